@@ -1,0 +1,154 @@
+//! The table of programs as a tree of command words, and the labels that it gives.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use serde::{Serialize, Serializer};
+
+use super::programs::TABLES;
+use super::row::{Kind, Role, Row, does};
+use super::script_name::LABELLED_SCRIPTS;
+use crate::Invalid;
+
+/// The kind of a shell command, such as `cargo test`. It comes from a fixed table, never from the command.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Label(u16);
+
+impl Label {
+    /// The label of every command that the table does not know.
+    pub const OTHER: Self = Self(0);
+
+    /// The label's text.
+    pub fn as_str(self) -> &'static str {
+        &CATALOGUE.labels[usize::from(self.0)]
+    }
+}
+
+impl FromStr for Label {
+    type Err = Invalid;
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        CATALOGUE.by_text.get(text).copied().ok_or(Invalid("a known command label"))
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl fmt::Debug for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}
+
+impl Serialize for Label {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+/// A program, or one of its subcommands.
+pub(super) struct Entry {
+    pub row: &'static Row,
+    pub label: Label,
+    /// For a script runner, its label with each of the `LABELLED_SCRIPTS`.
+    pub script_labels: Vec<Label>,
+    subcommands: FxHashMap<&'static str, usize>,
+}
+
+impl Entry {
+    pub(super) fn subcommand(&self, word: &str) -> Option<&'static Entry> {
+        self.subcommands.get(word).map(|&index| &CATALOGUE.entries[index])
+    }
+}
+
+/// Looks a program up by the word that starts it, which may be a path or carry a version.
+pub(super) fn program(word: &str) -> Option<&'static Entry> {
+    let programs = &CATALOGUE.entries[0];
+    if let Some(entry) = programs.subcommand(word) {
+        return Some(entry);
+    }
+    let (directory, file) = word.rsplit_once(['/', '\\']).unwrap_or(("", word));
+    let name = file.split('@').next()?.to_ascii_lowercase();
+    let name = [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
+    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
+    let entry = programs.subcommand(name).or_else(|| programs.subcommand(unversioned))?;
+    // The project's own `./test` or `bin/sort` is not the system's harmless one.
+    let is_utility = matches!(entry.row.role, Role::Does(kind) if kind <= Kind::Wait);
+    let is_system = directory.is_empty() || directory.starts_with('/') && directory.ends_with("/bin");
+    (!is_utility || is_system && (name == unversioned || programs.subcommand(name).is_some()))
+        .then_some(entry)
+}
+
+/// What a program does when the table knows only some of its subcommands.
+static ANY_COMMAND: Row = does(Kind::Command, "");
+
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
+    let mut catalogue = Catalogue::default();
+    catalogue.add_entry("other");
+    for row in TABLES.iter().copied().flatten() {
+        let mut parent = (0, String::new());
+        for name in row.names.split(", ") {
+            let (leading, last) = name.rsplit_once(' ').unwrap_or(("", name));
+            if !name.starts_with('~') {
+                parent = leading
+                    .split_whitespace()
+                    .fold((0, String::new()), |at, word| catalogue.descend(&at, word));
+            }
+            let (index, label) = catalogue.descend(&parent, last.trim_start_matches('~'));
+            catalogue.describe(index, &label, row);
+        }
+    }
+    catalogue
+});
+
+#[derive(Default)]
+struct Catalogue {
+    entries: Vec<Entry>,
+    labels: Vec<String>,
+    by_text: FxHashMap<String, Label>,
+}
+
+impl Catalogue {
+    /// The index and label of the entry below `parent`, made if need be.
+    fn descend(&mut self, (parent, label): &(usize, String), spellings: &'static str) -> (usize, String) {
+        let first = spellings.split('|').next().unwrap_or(spellings);
+        let label = if label.is_empty() { first.to_owned() } else { format!("{label} {first}") };
+        let known = self.entries[*parent].subcommands.get(first).copied();
+        let index = known.unwrap_or_else(|| self.add_entry(&label));
+        self.entries[*parent].subcommands.extend(spellings.split('|').map(|spelling| (spelling, index)));
+        (index, label)
+    }
+
+    fn describe(&mut self, index: usize, label: &str, row: &'static Row) {
+        debug_assert!(self.entries[index].row.names.is_empty(), "{label} has two rows");
+        self.entries[index].row = row;
+        if matches!(row.role, Role::Script | Role::Targets) {
+            let labels =
+                LABELLED_SCRIPTS.iter().map(|script| self.intern(format!("{label} {script}"))).collect();
+            self.entries[index].script_labels = labels;
+        }
+    }
+
+    fn add_entry(&mut self, label: &str) -> usize {
+        let label = self.intern(label.to_owned());
+        self.entries.push(Entry {
+            row: &ANY_COMMAND,
+            label,
+            script_labels: Vec::new(),
+            subcommands: Default::default(),
+        });
+        self.entries.len() - 1
+    }
+
+    fn intern(&mut self, text: String) -> Label {
+        *self.by_text.entry(text).or_insert_with_key(|text| {
+            self.labels.push(text.clone());
+            Label(self.labels.len() as u16 - 1)
+        })
+    }
+}

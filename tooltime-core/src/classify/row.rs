@@ -1,0 +1,164 @@
+//! One row of the table of programs.
+
+use super::args::Args;
+
+/// What a simple command does, from the lightest to the weightiest. The weightiest names the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    /// Glue, such as `echo` and `true`.
+    Glue,
+    /// Shows a fact about the machine.
+    Info,
+    /// Shows processes.
+    Status,
+    Read,
+    IssueRead,
+    /// Walks a tree to measure it.
+    Measure,
+    Search,
+    Web,
+    Database,
+    Wait,
+    /// Starts, stops or signals processes.
+    Control,
+    Write,
+    IssueWrite,
+    Command,
+    Build,
+    Check,
+    Test,
+}
+
+impl Kind {
+    pub(super) fn mutates(self) -> bool {
+        (Self::Control..=Self::Build).contains(&self)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Does(Kind),
+    /// Runs the command that follows its own operands. It never lends that command its label.
+    Prefix {
+        operands: usize,
+    },
+    /// Runs the command that follows, and lends an unknown one its label.
+    Launcher,
+    /// Runs a command on what it reads.
+    Xargs,
+    /// Runs one of the project's scripts, and passes on the other arguments.
+    Script,
+    /// Runs each operand as one of the project's targets.
+    Targets,
+    /// Runs the text given with `-c`.
+    Shell,
+    ChangeDirectory,
+}
+
+/// Which operands are paths.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Paths {
+    All,
+    /// None, as it works on the current directory.
+    None,
+    /// None, as it works on its standard input.
+    Stdin,
+    /// All but the pattern, which comes first unless a flag gives it.
+    AfterPattern,
+    /// Those before the first flag, and each `-exec` runs a command.
+    Find,
+    /// All, and it writes to them.
+    Written,
+    /// It searches an index of the whole disk.
+    Disk,
+}
+
+/// Flags are listed without their dashes, separated by spaces.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    /// Commands separated by `, `, each with its own label. `a|b` are two spellings of one word, and a
+    /// command that starts with `~` shares the leading words of the one before it.
+    pub names: &'static str,
+    pub role: Role,
+    pub paths: Paths,
+    pub takes: &'static str,
+    pub writes: &'static str,
+    pub outputs: &'static str,
+    pub moves: &'static str,
+    pub narrows: &'static str,
+    pub unless: Option<(&'static str, Kind)>,
+    pub writes_if: Option<fn(&Args<'_>) -> bool>,
+    pub long_flags: bool,
+}
+
+pub(super) const fn row(role: Role, names: &'static str) -> Row {
+    let (takes, writes, outputs, moves, narrows) = ("", "", "", "", "");
+    Row {
+        names,
+        role,
+        paths: Paths::All,
+        takes,
+        writes,
+        outputs,
+        moves,
+        narrows,
+        unless: None,
+        writes_if: None,
+        long_flags: false,
+    }
+}
+
+pub(super) const fn does(kind: Kind, names: &'static str) -> Row {
+    row(Role::Does(kind), names)
+}
+
+/// A formatter that rewrites files unless one of these flags makes it a check.
+pub(super) const fn formats(names: &'static str, check_flags: &'static str) -> Row {
+    does(Kind::Write, names).unless(check_flags, Kind::Check)
+}
+
+impl Row {
+    pub(super) const fn paths(self, paths: Paths) -> Self {
+        Self { paths, ..self }
+    }
+
+    /// Flags that take a value, which is then no operand.
+    pub(super) const fn takes(self, takes: &'static str) -> Self {
+        Self { takes, ..self }
+    }
+
+    /// Flags that make it mutate.
+    pub(super) const fn writes(self, writes: &'static str) -> Self {
+        Self { writes, ..self }
+    }
+
+    /// Flags whose value is a path that it writes.
+    pub(super) const fn outputs(self, outputs: &'static str) -> Self {
+        Self { outputs, ..self }
+    }
+
+    /// Flags whose value is the directory that it works in.
+    pub(super) const fn moves(self, moves: &'static str) -> Self {
+        Self { moves, ..self }
+    }
+
+    /// Flags that choose some of the tests.
+    pub(super) const fn narrows(self, narrows: &'static str) -> Self {
+        Self { narrows, ..self }
+    }
+
+    /// Flags that make it do something else.
+    pub(super) const fn unless(self, flags: &'static str, kind: Kind) -> Self {
+        Self { unless: Some((flags, kind)), ..self }
+    }
+
+    /// A test for mutation that flags alone cannot express.
+    pub(super) const fn writes_if(self, test: fn(&Args<'_>) -> bool) -> Self {
+        Self { writes_if: Some(test), ..self }
+    }
+
+    /// `-abc` is one flag, not three.
+    pub(super) const fn long_flags(self) -> Self {
+        Self { long_flags: true, ..self }
+    }
+}

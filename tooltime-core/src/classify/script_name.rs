@@ -1,0 +1,62 @@
+//! What a project's script or build target does, judged from its name.
+
+use super::row::Kind;
+use crate::words::{listed, mentions, words};
+
+/// Names that may follow a runner in a label, as in `npm run check`.
+pub(super) const LABELLED_SCRIPTS: &[&str] = &[
+    "test",
+    "e2e",
+    "lint",
+    "typecheck",
+    "check",
+    "format",
+    "fmt",
+    "fix",
+    "build",
+    "compile",
+    "package",
+    "verify",
+    "generate",
+    "clean",
+    "install",
+    "dev",
+    "start",
+    "bench",
+    "ci",
+    "deploy",
+];
+
+const FORMATS: &str = "format fmt prettier prettify spotless";
+const CHANGES: &str = "fix autofix write update updatesnapshot watch deploy publish release install setup prepare seed \
+                       migrate reset clean gen generate codegen create init record bless apply push upload start serve \
+                       dev up down sync bump add remove delete drop accept approve snapshot snapshots refresh correct \
+                       autocorrect commit baseline rewrite regen regenerate teardown db data fixtures env server";
+const TESTS: &str = "test tests spec specs unittest pytest jest vitest e2e t";
+const CHECKS: &str = "lint linter lints check checks typecheck typechecks types tsc eslint clippy vet mypy validate \
+                      analyze analyse detekt ktlint checkstyle rubocop";
+const BUILDS: &str = "build compile assemble bundle package dist all jar classes verify";
+
+pub(super) fn kind(name: &str) -> Kind {
+    let builds = mentions(name, BUILDS) && !mentions(name, "all verify");
+    if mentions(name, CHANGES) {
+        if mentions(name, FORMATS) || mentions(name, "fix") { Kind::Write } else { Kind::Command }
+    } else if builds {
+        Kind::Build
+    } else if mentions(name, TESTS) {
+        Kind::Test
+    } else if mentions(name, FORMATS) {
+        if mentions(name, "check verify") { Kind::Check } else { Kind::Write }
+    } else if mentions(name, CHECKS) {
+        Kind::Check
+    } else if listed(BUILDS, name) {
+        Kind::Build
+    } else {
+        Kind::Command
+    }
+}
+
+/// The index in [`LABELLED_SCRIPTS`] of the name's first word that is there.
+pub(super) fn label_index(name: &str) -> Option<usize> {
+    words(name).find_map(|word| LABELLED_SCRIPTS.iter().position(|script| script.eq_ignore_ascii_case(word)))
+}

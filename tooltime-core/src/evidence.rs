@@ -1,0 +1,39 @@
+//! What detectors need beyond a Task Trace. It lives only until the task closes, and cannot be serialised.
+
+use crate::{Digest, Ending, Millis};
+
+/// The evidence of one task.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// One entry for each of the trace's calls, in the same order.
+    pub calls: Vec<CallEvidence>,
+    /// The model time of each turn, those of subagents included.
+    pub turns: Vec<Millis>,
+    /// When the user spoke during the task, and so may have changed anything.
+    pub user_input: Vec<Millis>,
+}
+
+/// The evidence of one call. Equal digests mean equal content, and an absent one equals nothing.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct CallEvidence {
+    /// The whole call.
+    pub identity: Option<Digest>,
+    /// The command without its output filters.
+    pub unfiltered: Option<Digest>,
+    /// For a full test suite, its runner and directory.
+    pub suite: Option<Digest>,
+    /// For a call that only reads one file, that file.
+    pub file: Option<Digest>,
+    /// For a wait, what it waits on, whatever the delay.
+    pub wait: Option<Digest>,
+    /// Whether all that it changes is build output.
+    pub build: bool,
+    /// The turn that asked for it, as an index into [`Evidence::turns`].
+    pub turn: Option<usize>,
+    /// How it ended.
+    pub ending: Ending,
+    /// Whether only an upper bound of its time is known.
+    pub bounded_only: bool,
+}

@@ -1,0 +1,71 @@
+//! Intervals inside a task.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Millis;
+
+/// A half-open interval, as offsets from the start of its task. In JSON it is `[offset, duration]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "[Millis; 2]", into = "[Millis; 2]")]
+pub struct Span {
+    start: Millis,
+    end: Millis,
+}
+
+impl Span {
+    /// The interval from `start` to `end`. An end before the start makes it empty.
+    pub fn new(start: Millis, end: Millis) -> Self {
+        Self { start, end: end.max(start) }
+    }
+
+    /// Where it begins.
+    pub fn start(self) -> Millis {
+        self.start
+    }
+
+    /// Where it ends.
+    pub fn end(self) -> Millis {
+        self.end
+    }
+
+    /// How long it is.
+    pub fn duration(self) -> Millis {
+        self.end - self.start
+    }
+
+    /// The part that lies inside `bounds`.
+    pub fn within(self, bounds: Self) -> Self {
+        Self::new(self.start.clamp(bounds.start, bounds.end), self.end.min(bounds.end))
+    }
+}
+
+impl From<[Millis; 2]> for Span {
+    fn from([start, duration]: [Millis; 2]) -> Self {
+        Self::new(start, start + duration)
+    }
+}
+
+impl From<Span> for [Millis; 2] {
+    fn from(span: Span) -> Self {
+        [span.start, span.duration()]
+    }
+}
+
+/// How long at least one of the spans is open.
+///
+/// ```
+/// use tooltime_core::{Millis, Span, union};
+///
+/// let span = |start, end| Span::new(Millis::new(start), Millis::new(end));
+/// assert_eq!(union([span(0, 10), span(5, 20), span(30, 31)]), Millis::new(21));
+/// ```
+pub fn union(spans: impl IntoIterator<Item = Span>) -> Millis {
+    let mut spans: Vec<Span> = spans.into_iter().collect();
+    spans.sort_unstable();
+    let (mut covered, mut reached) = (Millis::ZERO, Millis::ZERO);
+    for span in spans {
+        covered += span.end - span.start.max(reached);
+        reached = reached.max(span.end);
+    }
+    covered
+}

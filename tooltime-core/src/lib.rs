@@ -1,0 +1,56 @@
+//! The vocabulary of Tooltime, and the recorder that turns an agent's events into a Task Trace.
+//!
+//! Prompts, commands, paths and results go into the [`Recorder`] and end there. What comes out is a
+//! [`TaskTrace`], which has no field for free text, and the short-lived [`Evidence`] that detectors
+//! read. The crate touches no file, clock, environment or network: the caller passes the time and
+//! the [`Key`].
+//!
+//! ```
+//! use tooltime_core::*;
+//!
+//! let at = Timestamp::from_unix_millis;
+//! let task = Task::new(Id::new("task-1")?, Id::new("session-1")?, Mode::Analytics);
+//! let place = Place::new("/home/dev/shop");
+//! let mut recorder = Recorder::start(at(0), task, place, Key::new([7; 32]));
+//!
+//! let input = Input::json(r#"{"command": "cd api && cargo test | tail"}"#);
+//! recorder.record(at(1_000), Event::CallStart { id: "a", tool: "bash" });
+//! recorder.record(at(1_000), Event::CallInput { id: "a", input: &input });
+//! recorder.record(at(4_000), CallEnd::new("a", Ending::Succeeded).output("ok").into());
+//! let (trace, _evidence) = recorder.finish(at(5_000), Outcome::Completed);
+//!
+//! assert_eq!(trace.tool_wall_ms, Millis::new(3_000));
+//! assert_eq!(trace.calls[0].operation, Operation::TestFull);
+//! assert_eq!(trace.calls[0].label.unwrap().as_str(), "cargo test");
+//! # Ok::<(), Invalid>(())
+//! ```
+
+mod classify;
+mod decode;
+mod evidence;
+mod fingerprint;
+mod id;
+mod input;
+mod intent;
+mod interval;
+mod output;
+mod recorder;
+mod shell;
+mod time;
+mod trace;
+mod vocabulary;
+mod words;
+
+pub use classify::{Classification, Label, Place, classify};
+pub use decode::{DecodeError, Invalid};
+pub use evidence::{CallEvidence, Evidence};
+pub use fingerprint::{Digest, Fingerprint, Key};
+pub use id::{Id, PolicyVersion, ToolId};
+pub use input::{Input, json_text};
+pub use interval::{Span, union};
+pub use recorder::{CallEnd, Ending, Event, Recorder, Task};
+pub use time::{Millis, Timestamp};
+pub use trace::{Call, Finding, Split, TaskTrace};
+pub use vocabulary::{
+    Agent, Arm, Confidence, Family, FindingCode, Intent, Mode, Operation, Outcome, ResultKind, RuleId, Scope,
+};

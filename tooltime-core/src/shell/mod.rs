@@ -1,0 +1,77 @@
+//! Splits a shell command into its simple commands, in one pass and without recursion.
+//!
+//! This runs inside the user's agent, so time is linear and every limit ends in giving up.
+
+mod splitter;
+mod word;
+
+pub(crate) use self::word::Word;
+
+/// Longer text is given up unread.
+pub(crate) const MAX_BYTES: usize = 256 * 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Posix,
+    PowerShell,
+}
+
+impl Dialect {
+    fn escape(self) -> u8 {
+        match self {
+            Self::Posix => b'\\',
+            Self::PowerShell => b'`',
+        }
+    }
+}
+
+/// A command's parts in the order in which they run, so a substitution precedes the command that holds it.
+#[derive(Debug, Default)]
+pub(crate) struct Script<'a> {
+    pub parts: Vec<Part<'a>>,
+    heredocs: Vec<&'a str>,
+    /// An expanding heredoc runs a command that was not examined.
+    pub hides_commands: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Part<'a> {
+    /// A subshell or substitution begins. A `cd` inside it lasts until the matching `Leave`.
+    Enter,
+    Leave,
+    Command(Command<'a>),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Command<'a> {
+    pub words: Vec<Word<'a>>,
+    /// Where its output is redirected.
+    pub outputs: Vec<Word<'a>>,
+    /// Whether it reads from a pipe.
+    pub piped: bool,
+    stdin: Option<Stdin<'a>>,
+}
+
+#[derive(Debug)]
+enum Stdin<'a> {
+    Heredoc(usize),
+    Text(Word<'a>),
+}
+
+impl Script<'_> {
+    /// The text of a command's heredoc or here-string.
+    pub(crate) fn stdin<'s>(&'s self, command: &'s Command<'_>) -> Option<&'s str> {
+        match command.stdin.as_ref()? {
+            Stdin::Heredoc(index) => self.heredocs.get(*index).copied(),
+            Stdin::Text(word) => Some(&word.text),
+        }
+    }
+}
+
+/// Gives `None` for broken syntax, for `case`, functions and arrays, and past any limit.
+pub(crate) fn split(source: &str, dialect: Dialect) -> Option<Script<'_>> {
+    if source.len() > MAX_BYTES {
+        return None;
+    }
+    splitter::Splitter::new(source, dialect).run()
+}
