@@ -1,0 +1,173 @@
+//! A task as detectors see it: one run for each call with its polls, and what changed between any two.
+
+use rustc_hash::FxHashMap;
+use tooltime_core::{
+    Call, CallEvidence, Digest, Ending, Evidence, Family, Intent, Millis, Operation, TaskTrace,
+};
+
+use crate::Thresholds;
+
+pub(crate) struct Runs<'a> {
+    /// In order of start.
+    runs: Vec<Run<'a>>,
+    user_input: Vec<Millis>,
+    pub intent: Option<Intent>,
+}
+
+pub(crate) struct Run<'a> {
+    pub call: &'a Call,
+    pub seen: &'a CallEvidence,
+    pub polls: Vec<u32>,
+    pub end: Millis,
+    pub ending: Ending,
+    pub is_slow: bool,
+    pub is_expensive: bool,
+    time: Millis,
+    /// Whether it is a change for other calls. Where there are inner calls, they decide.
+    changes: bool,
+    changes_before: usize,
+    waits_before: usize,
+    overlaps_earlier_change: bool,
+    overlaps_later_change: bool,
+}
+
+impl<'a> Runs<'a> {
+    pub(crate) fn new(trace: &'a TaskTrace, evidence: &'a Evidence, thresholds: Thresholds) -> Self {
+        let mut runs: Vec<Run<'a>> = Vec::with_capacity(trace.calls.len());
+        for (call, seen) in trace.calls.iter().zip(&evidence.calls) {
+            let find = |runs: &[Run<'_>], link: Option<u32>| {
+                runs.binary_search_by_key(&link?, |run| run.call.sequence).ok()
+            };
+            if let Some(parent) = find(&runs, call.parent) {
+                runs[parent].changes = false;
+            }
+            match find(&runs, call.continues) {
+                Some(origin) => runs[origin].add_poll(call, seen),
+                None => runs.push(Run::new(call, seen)),
+            }
+        }
+
+        let (mut changes, mut waits, mut changing_until) = (0, 0, Millis::ZERO);
+        for run in &mut runs {
+            run.is_slow = !run.seen.bounded_only && run.time >= thresholds.slow;
+            run.is_expensive = !run.seen.bounded_only && run.time >= thresholds.expensive;
+            (run.changes_before, run.waits_before) = (changes, waits);
+            run.overlaps_earlier_change = changing_until > run.start();
+            waits += usize::from(run.seen.wait.is_some());
+            if run.changes {
+                changes += 1;
+                changing_until = changing_until.max(run.end);
+            }
+        }
+        let mut next_change = None;
+        for run in runs.iter_mut().rev() {
+            run.overlaps_later_change = next_change.is_some_and(|start| start < run.end);
+            next_change = if run.changes { Some(run.start()) } else { next_change };
+        }
+
+        let mut user_input = evidence.user_input.clone();
+        user_input.sort_unstable();
+        Self { runs, user_input, intent: trace.intent }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Run<'a>> {
+        self.runs.iter()
+    }
+
+    /// The runs of each agent. A subagent does not see what its parent or its siblings got.
+    pub(crate) fn by_agent(&self) -> impl Iterator<Item = Vec<&Run<'a>>> {
+        self.grouped(|_| Some(()))
+    }
+
+    /// One agent's runs that share a digest.
+    pub(crate) fn alike(
+        &self,
+        digest: fn(&CallEvidence) -> Option<Digest>,
+    ) -> impl Iterator<Item = Vec<&Run<'a>>> {
+        self.grouped(move |run| digest(run.seen))
+    }
+
+    fn grouped<K: Eq + std::hash::Hash>(
+        &self,
+        key: impl Fn(&Run<'_>) -> Option<K>,
+    ) -> impl Iterator<Item = Vec<&Run<'a>>> {
+        let mut groups = FxHashMap::<_, Vec<_>>::default();
+        for run in &self.runs {
+            if let Some(key) = key(run) {
+                groups.entry((run.call.parent, key)).or_default().push(run);
+            }
+        }
+        groups.into_values()
+    }
+
+    /// Whether the agent had the first one's result, and no word from the user, when it asked for the second.
+    pub(crate) fn follows(&self, earlier: &Run<'_>, later: &Run<'_>) -> bool {
+        let input_before = |time| self.user_input.partition_point(|&input| input <= time);
+        let same_turn = earlier.seen.turn.is_some() && earlier.seen.turn == later.seen.turn;
+        earlier.end <= later.start()
+            && !same_turn
+            && input_before(earlier.start()) == input_before(later.start())
+    }
+
+    /// Whether the second run followed the first with nothing that could have altered its result.
+    pub(crate) fn unchanged(&self, earlier: &Run<'_>, later: &Run<'_>) -> bool {
+        // Servers, processes and trackers change by themselves while the agent waits.
+        let is_local = matches!(later.call.family, Family::Repository | Family::Test) || later.seen.build;
+        self.follows(earlier, later)
+            && later.changes_before == earlier.changes_before + usize::from(earlier.changes)
+            && (is_local || later.waits_before == earlier.waits_before)
+            && !earlier.overlaps_earlier_change
+            && !later.overlaps_later_change
+    }
+
+    /// Whether the second run only made again, at some cost, what the first had already given.
+    pub(crate) fn repeats(&self, earlier: &Run<'_>, later: &Run<'_>) -> bool {
+        later.is_expensive
+            && (!later.call.mutates || later.seen.build)
+            && later.seen.wait.is_none()
+            && later.call.operation != Operation::TestFull
+            && earlier.ending == Ending::Succeeded
+            && self.unchanged(earlier, later)
+    }
+}
+
+impl<'a> Run<'a> {
+    fn new(call: &'a Call, seen: &'a CallEvidence) -> Self {
+        Self {
+            call,
+            seen,
+            polls: Vec::new(),
+            end: call.span().end(),
+            ending: seen.ending,
+            is_slow: false,
+            is_expensive: false,
+            time: call.run_time(),
+            changes: call.mutates,
+            changes_before: 0,
+            waits_before: 0,
+            overlaps_earlier_change: false,
+            overlaps_later_change: false,
+        }
+    }
+
+    fn add_poll(&mut self, poll: &Call, seen: &CallEvidence) {
+        self.polls.push(poll.sequence);
+        self.end = self.end.max(poll.span().end());
+        self.ending = seen.ending;
+        self.time += poll.run_time();
+        self.changes |= poll.mutates;
+    }
+
+    pub(crate) fn start(&self) -> Millis {
+        self.call.start_offset_ms
+    }
+
+    /// Whether it failed by itself, as opposed to being stopped with the task.
+    pub(crate) fn failed(&self) -> bool {
+        matches!(self.ending, Ending::Failed | Ending::TimedOut)
+    }
+
+    pub(crate) fn searches_repository(&self) -> bool {
+        self.call.family == Family::Repository && self.call.operation == Operation::Search
+    }
+}
