@@ -5,7 +5,6 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer};
 use serde_json::value::RawValue;
-use smallvec::SmallVec;
 
 use crate::Digest;
 use crate::fingerprint::Digester;
@@ -154,7 +153,7 @@ impl<'de> Deserialize<'de> for Lossy<'de> {
 }
 
 #[derive(Clone, Default)]
-struct Members<'a>(SmallVec<[(Cow<'a, str>, &'a RawValue); 4]>);
+struct Members<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
 
 impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
