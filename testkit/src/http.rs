@@ -5,6 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -61,6 +62,14 @@ impl Server {
     pub fn start(
         answer: impl Fn(&Request, &mut TcpStream) -> io::Result<()> + Send + Sync + 'static,
     ) -> Self {
+        Self::over(|stream| stream, answer)
+    }
+
+    /// The same, with each connection wrapped first, as TLS needs.
+    pub fn over<S: Read + Send + 'static>(
+        wrap: impl Fn(TcpStream) -> S + Send + 'static,
+        answer: impl Fn(&Request, &mut S) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a free loopback port");
         let server = Self {
             port: listener.local_addr().unwrap().port(),
@@ -69,10 +78,10 @@ impl Server {
         };
         let (answer, requests, stopped) = (Arc::new(answer), server.requests.clone(), server.stopped.clone());
         thread::spawn(move || {
-            for mut stream in listener.incoming().flatten().take_while(|_| !stopped.load(Ordering::SeqCst)) {
-                let (answer, requests) = (answer.clone(), requests.clone());
+            for stream in listener.incoming().flatten().take_while(|_| !stopped.load(Ordering::SeqCst)) {
+                let (mut stream, answer, requests) = (wrap(stream), answer.clone(), requests.clone());
                 thread::spawn(move || {
-                    let request = Request::read(&stream)?;
+                    let request = Request::read(&mut stream)?;
                     requests.lock().unwrap().push(request.clone());
                     answer(&request, &mut stream)
                 });
@@ -105,6 +114,30 @@ impl Drop for Server {
         self.stopped.store(true, Ordering::SeqCst);
         // Wakes the accepting thread.
         let _ = TcpStream::connect(("127.0.0.1", self.port));
+    }
+}
+
+/// A loopback port that refuses connections. It is one end of a connection, so no other test can take it.
+pub struct ClosedPort {
+    pub port: u16,
+    _held: (TcpListener, TcpStream),
+}
+
+impl ClosedPort {
+    pub fn reserve() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").expect("a free loopback port");
+        let stream = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        Self { port: stream.local_addr().unwrap().port(), _held: (listener, stream) }
+    }
+}
+
+/// Waits for something that another thread does. Its half minute is only a guard against hangs.
+#[track_caller]
+pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !happened() {
+        assert!(start.elapsed() < Duration::from_secs(30), "still waiting until {what}");
+        thread::sleep(Duration::from_millis(5));
     }
 }
 

@@ -12,6 +12,7 @@ use url::{Host, SyntaxViolation, Url};
 pub struct Endpoint {
     pub(crate) uri: Uri,
     pub(crate) host: Host,
+    pub(crate) port: u16,
     origin: String,
 }
 
@@ -64,7 +65,8 @@ impl Endpoint {
         }
         // The client gets the normalised URL, so it cannot see another host than the one checked here.
         let uri = url.as_str().parse().map_err(|_| EndpointError::NotAbsolute)?;
-        Ok(Self { uri, host, origin: url.origin().ascii_serialization() })
+        let port = url.port_or_known_default().ok_or(EndpointError::Transport)?;
+        Ok(Self { uri, host, port, origin: url.origin().ascii_serialization() })
     }
 
     /// The scheme, the host and any unusual port, such as `https://telemetry.example.com`.

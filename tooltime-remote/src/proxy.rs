@@ -9,6 +9,8 @@ use ipnet::IpNet;
 use ureq::Proxy;
 use url::{Host, Url};
 
+use crate::Endpoint;
+
 /// The proxy that requests would go through cannot be used. Its URL can hold a password, so the message
 /// leaves it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,9 +18,9 @@ use url::{Host, Url};
 #[non_exhaustive]
 pub struct ProxyError;
 
-pub(crate) fn choose(host: &Host, https_proxy: &str, no_proxy: &str) -> Result<Option<Proxy>, ProxyError> {
+pub(crate) fn choose(to: &Endpoint, https_proxy: &str, no_proxy: &str) -> Result<Option<Proxy>, ProxyError> {
     let https_proxy = https_proxy.trim();
-    if https_proxy.is_empty() || is_direct(host, no_proxy) {
+    if https_proxy.is_empty() || is_loopback(&to.host) || is_listed(to, no_proxy) {
         return Ok(None);
     }
     let scheme = if https_proxy.contains("://") { "" } else { "http://" };
@@ -29,18 +31,25 @@ pub(crate) fn choose(host: &Host, https_proxy: &str, no_proxy: &str) -> Result<O
     Proxy::new(url.as_str()).map(Some).map_err(|_| ProxyError)
 }
 
-/// Whether the host is loopback, or is listed in the way that curl reads `NO_PROXY`.
-fn is_direct(host: &Host, no_proxy: &str) -> bool {
-    let mut entries = no_proxy.split(|c: char| c == ',' || c.is_whitespace());
-    let address = match host {
-        _ if no_proxy.trim() == "*" => return true,
-        Host::Domain(name) => {
-            return is_in_domain(name, "localhost") || entries.any(|entry| is_in_domain(name, entry));
-        }
-        Host::Ipv4(address) => IpAddr::V4(*address),
-        Host::Ipv6(address) => address.to_canonical(),
+fn is_loopback(host: &Host) -> bool {
+    match host {
+        Host::Domain(name) => is_in_domain(name, "localhost"),
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.to_canonical().is_loopback(),
+    }
+}
+
+/// `NO_PROXY` has no standard. An entry is `*`, a domain, an address or a network, and can end in a port.
+fn is_listed(endpoint: &Endpoint, no_proxy: &str) -> bool {
+    let port = format!(":{}", endpoint.port);
+    let covers = |entry: &str| match &endpoint.host {
+        _ if entry == "*" => true,
+        Host::Domain(name) => is_in_domain(name, entry.trim_start_matches("*.")),
+        Host::Ipv4(address) => is_in_network((*address).into(), entry),
+        Host::Ipv6(address) => is_in_network(address.to_canonical(), entry.trim_matches(['[', ']'])),
     };
-    address.is_loopback() || entries.any(|entry| is_in_network(address, entry))
+    let mut entries = no_proxy.split(|c: char| c == ',' || c.is_whitespace());
+    entries.any(|entry| covers(entry) || entry.strip_suffix(&port).is_some_and(covers))
 }
 
 fn is_in_domain(name: &str, domain: &str) -> bool {
@@ -58,12 +67,12 @@ mod tests {
     use super::*;
 
     fn chosen(host: &str, https_proxy: &str, no_proxy: &str) -> Result<Option<String>, ProxyError> {
-        let proxy = choose(&Host::parse(host).unwrap(), https_proxy, no_proxy)?;
+        let proxy = choose(&Endpoint::parse(&format!("https://{host}")).unwrap(), https_proxy, no_proxy)?;
         Ok(proxy.map(|proxy| format!("{:?} {}:{}", proxy.protocol(), proxy.host(), proxy.port())))
     }
 
     #[test]
-    fn no_proxy_is_read_as_curl_reads_it() {
+    fn no_proxy_lists_domains_addresses_and_networks() {
         for (host, no_proxy, direct) in [
             ("example.com", "", false),
             ("example.com", " , .,", false),
@@ -73,6 +82,12 @@ mod tests {
             ("example.com.", "EXAMPLE.com", true),
             ("a.b.example.com", "other.test , example.com.", true),
             ("example.com", "other.test example.com", true),
+            ("example.com", "other.test,*", true),
+            ("a.example.com", "*.example.com", true),
+            ("example.com", "example.com:443", true),
+            ("example.com:8443", "example.com:8443", true),
+            ("example.com:8443", "example.com:443", false),
+            ("example.com", ":443", false),
             ("notexample.com", "example.com", false),
             ("example.com", "a.example.com", false),
             ("example.com.test", "example.com", false),
@@ -82,6 +97,8 @@ mod tests {
             ("192.0.2.7", "192.0.2.8/29", false),
             ("[2001:db8::7]", "2001:DB8:0::7", true),
             ("[2001:db8::7]", "2001:db8::/32", true),
+            ("[2001:db8::7]", "[2001:db8::7]:443", true),
+            ("[2001:db8::443]", "2001:db8::443", true),
             ("[2001:db8::7]", "0.0.0.0/0", false),
         ] {
             assert_eq!(chosen(host, "proxy.test", no_proxy).unwrap().is_none(), direct, "{host} {no_proxy}");

@@ -11,7 +11,8 @@ use crate::trace::{CODES, MAX_MILLIS, RULES};
 
 /// The JSON Schema (draft 2020-12) of what [`Envelope::decode`] accepts.
 ///
-/// The decoder also limits the size, and refuses a repeated key and a day that its month does not have.
+/// The decoder also limits the size, and refuses a repeated key, a day that its month does not have, and a
+/// time after the start of 9999.
 pub fn envelope_schema() -> Value {
     SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<Envelope>().into()
 }

@@ -77,7 +77,8 @@ pub struct Status {
 
 /// Makes one POST for each Task Trace, with no retry, no redirect and no queue.
 ///
-/// Dropping it never waits. Requests in flight run on until they end or the process does.
+/// Dropping it never waits, and cuts off the requests in flight, so [`flush`](Sender::flush) first. A thread
+/// that is still looking up the host or connecting ends when that step does, and sends nothing.
 ///
 /// ```no_run
 /// use std::time::SystemTime;
@@ -104,11 +105,13 @@ impl Sender {
     ///
     /// Fails if requests would go through a proxy that cannot be used.
     pub fn new(settings: Settings) -> Result<Self, ProxyError> {
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc is a large C build")]
+        let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+            .unversioned_rustls_crypto_provider(crypto);
         let config = Agent::config_builder()
-            .proxy(proxy::choose(&settings.endpoint.host, &settings.https_proxy, &settings.no_proxy)?)
+            .proxy(proxy::choose(&settings.endpoint, &settings.https_proxy, &settings.no_proxy)?)
             .tls_config(tls.build())
             .timeout_global(Some(settings.timeout))
             .max_redirects(0)
@@ -117,13 +120,8 @@ impl Sender {
             .max_idle_connections(0)
             .user_agent(USER_AGENT)
             .accept(AutoHeaderValue::None);
-        let agent = config.build().into();
-        Ok(Self(Arc::new(Shared {
-            settings,
-            agent,
-            status: Mutex::default(),
-            request_ended: Condvar::new(),
-        })))
+        let (agent, status, request_ended) = (config.build().into(), Mutex::default(), Condvar::new());
+        Ok(Self(Arc::new(Shared { settings, agent, status, request_ended })))
     }
 
     /// Starts a request and returns at once. With eight in flight, it drops the trace and counts that.
@@ -136,15 +134,19 @@ impl Sender {
 
     /// Waits until no request is in flight, for the timeout at most.
     pub fn flush(&self) {
-        let Shared { settings, request_ended, .. } = &*self.0;
-        drop(
-            request_ended.wait_timeout_while(self.0.status(), settings.timeout, |status| status.pending > 0),
-        );
+        let (status, timeout) = (self.0.status(), self.0.settings.timeout);
+        drop(self.0.request_ended.wait_timeout_while(status, timeout, |status| status.pending > 0));
     }
 
     /// The counts and the latest error, as they are now.
     pub fn status(&self) -> Status {
         self.0.status().clone()
+    }
+}
+
+impl Drop for Sender {
+    fn drop(&mut self) {
+        self.0.agent.clone().shutdown();
     }
 }
 
@@ -203,5 +205,53 @@ impl Drop for Slot {
             Some(code) => status.latest_error = Some(format!("HTTP {code}")),
         }
         self.shared.request_ended.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use testkit::http::{Server, eventually};
+    use testkit::scenario::Scenario;
+
+    use super::*;
+
+    fn settings(receiver: &Server, timeout: Duration) -> Settings {
+        Settings::new(Endpoint::parse(&receiver.url("/")).unwrap()).timeout(timeout)
+    }
+
+    #[test]
+    fn the_timeout_is_five_seconds_and_stays_in_its_range() {
+        let settings = Settings::new(Endpoint::parse("https://example.com").unwrap());
+        assert_eq!(settings.timeout, Duration::from_secs(5));
+        assert_eq!(settings.clone().timeout(Duration::ZERO).timeout, Duration::from_millis(100));
+        assert_eq!(settings.timeout(Duration::MAX).timeout, Duration::from_secs(60));
+    }
+
+    #[test]
+    fn flush_gives_up_on_a_request_that_outlives_the_timeout() {
+        let receiver = Server::silent();
+        let sender = Sender::new(settings(&receiver, Duration::from_millis(100))).unwrap();
+        let _stuck = Slot::take(&sender.0).unwrap();
+        let flushing = thread::spawn(move || {
+            sender.flush();
+            sender.status()
+        });
+        eventually("flush returns", || flushing.is_finished());
+        assert_eq!(flushing.join().unwrap().pending, 1);
+    }
+
+    #[test]
+    fn dropping_the_sender_ends_its_threads() {
+        let receiver = Server::silent();
+        // Longer than `eventually` waits, so the timeout cannot be what ends them.
+        let sender = Sender::new(settings(&receiver, Duration::from_secs(60))).unwrap();
+        let threads = Arc::downgrade(&sender.0);
+        for _ in 0..3 {
+            sender.send(&Scenario::serial([]).trace(), Timestamp::default());
+        }
+        eventually("three requests arrive", || receiver.requests().len() == 3);
+        assert_eq!(threads.strong_count(), 4);
+        drop(sender);
+        eventually("the threads end", || threads.strong_count() == 0);
     }
 }

@@ -1,6 +1,6 @@
 //! The Remote Trace. These structs are the allowlist: what they do not name stays on the machine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use tooltime_core::{
@@ -213,7 +213,7 @@ impl RemoteFinding {
     /// None if receivers do not know the code, or if the trace carries none of the calls.
     fn new(local: &Finding, spans: &Spans) -> Option<Self> {
         let carried = local.call_sequences.iter().copied().filter(|sequence| spans.contains_key(sequence));
-        let call_sequences: Vec<u32> = carried.take(MAX_CALLS).collect();
+        let call_sequences: Vec<u32> = carried.collect::<BTreeSet<_>>().into_iter().collect();
         (CODES.contains(&local.code) && !call_sequences.is_empty()).then(|| Self {
             code: local.code,
             signature: local.code,
