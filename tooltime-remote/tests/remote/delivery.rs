@@ -102,27 +102,26 @@ fn a_receiver_that_never_answers_times_out() {
     assert_eq!(deliver(settings(&receiver.url("/")).timeout(SHORT)).as_deref(), FAILED);
 }
 
-#[test]
-fn the_timeout_is_for_the_whole_request_and_not_for_each_read() {
-    let receiver = Server::start(|_, stream| {
-        stream.write_all(b"HTTP/1.1 202 -\r\nSlow: ")?;
+/// A receiver that writes `start`, and then `more` for as long as the client stays.
+fn endless(start: &'static str, more: &'static str) -> Server {
+    Server::start(move |_, stream| {
+        stream.write_all(start.as_bytes())?;
         loop {
             thread::sleep(SHORT / 10);
-            stream.write_all(b"a")?;
+            stream.write_all(more.as_bytes())?;
         }
-    });
+    })
+}
+
+#[test]
+fn the_timeout_is_for_the_whole_request_and_not_for_each_read() {
+    let receiver = endless("HTTP/1.1 202 -\r\nSlow: ", "a");
     assert_eq!(deliver(settings(&receiver.url("/")).timeout(SHORT)).as_deref(), FAILED);
 }
 
 #[test]
 fn an_endless_response_body_is_not_read() {
-    let receiver = Server::start(|_, stream| {
-        stream.write_all(b"HTTP/1.1 200 -\r\nTransfer-Encoding: chunked\r\n\r\n")?;
-        loop {
-            stream.write_all(b"4\r\nmore\r\n")?;
-            thread::sleep(Duration::from_millis(1));
-        }
-    });
+    let receiver = endless("HTTP/1.1 200 -\r\nTransfer-Encoding: chunked\r\n\r\n", "4\r\nmore\r\n");
     assert_eq!(deliver(settings(&receiver.url("/"))), None);
 }
 
