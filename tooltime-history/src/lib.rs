@@ -1,1 +1,150 @@
-//! Transcripts.
+//! Reads the transcripts that Pi, Claude Code and Codex already keep, and makes Task Traces of them.
+//!
+//! Transcripts pass through the same recorder and detectors as live events. Files are recognised by
+//! content and streamed in parallel. A call counts when it has a result, and counts once, however many
+//! files hold it. A damaged line or file costs nothing but itself. The crate writes and prints nothing.
+//!
+//! ```
+//! use tooltime_core::{Key, Millis};
+//! use tooltime_history::{Options, read};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("session.jsonl");
+//! std::fs::write(&path, r#"
+//! {"type":"session","id":"s1","timestamp":"2026-03-02T09:00:00Z","cwd":"/home/dev/shop"}
+//! {"type":"message","timestamp":"2026-03-02T09:00:01Z","message":{"role":"user","content":"Test it"}}
+//! {"type":"message","timestamp":"2026-03-02T09:00:03Z","message":{"role":"assistant","content":[{"type":"toolCall","id":"a","name":"bash","arguments":{"command":"cargo test"}}]}}
+//! {"type":"message","timestamp":"2026-03-02T09:00:09Z","message":{"role":"toolResult","toolCallId":"a","content":"ok"}}
+//! "#)?;
+//!
+//! let history = read(&[path], &Options::new(Key::new([7; 32])).keep_commands(), || {});
+//!
+//! let task = &history.tasks[0];
+//! assert_eq!(task.trace.tool_wall_ms, Millis::new(6_000));
+//! assert_eq!(task.commands[&1], "cargo test");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod dedupe;
+mod draft;
+mod error;
+mod hosts;
+mod json;
+mod records;
+mod session;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use tooltime_core::{Agent, Key, TaskTrace};
+use tooltime_detect::Thresholds;
+
+pub use self::error::ReadError;
+use self::session::Transcript;
+
+/// How transcripts are read.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Options {
+    key: Key,
+    keep_commands: bool,
+    thresholds: Thresholds,
+}
+
+impl Options {
+    /// Reads with the default thresholds, keeps no command, and makes Local Fingerprints with this key.
+    pub fn new(key: Key) -> Self {
+        Self { key, keep_commands: false, thresholds: Thresholds::default() }
+    }
+
+    /// Fills [`HistoryTask::commands`].
+    pub fn keep_commands(self) -> Self {
+        Self { keep_commands: true, ..self }
+    }
+
+    /// Sets when the detectors take a call to be slow.
+    pub fn thresholds(self, thresholds: Thresholds) -> Self {
+        Self { thresholds, ..self }
+    }
+}
+
+/// Where a transcript comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Source {
+    /// The host that wrote it.
+    pub host: Agent,
+    /// The directory in which the session began, if the transcript says.
+    pub project: Option<String>,
+}
+
+/// What a set of transcripts holds.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct History {
+    /// The tasks, in order of start.
+    pub tasks: Vec<HistoryTask>,
+    /// Lines that were lost in whole or in part: torn, too long, or without a timestamp.
+    pub skipped_lines: u64,
+    /// Files that could not be read, or not all of them.
+    pub problems: Vec<ReadError>,
+}
+
+/// A Task Trace, and beside it the content that a trace has no room for.
+#[derive(Clone, PartialEq)]
+#[non_exhaustive]
+pub struct HistoryTask {
+    /// The trace, with its findings. Its task id is the same on every reading.
+    pub trace: TaskTrace,
+    /// The directory in which the session began, if the transcript says.
+    pub project: Option<String>,
+    /// Each shell call's command by sequence number, cut to 2,000 bytes. Needs [`Options::keep_commands`].
+    pub commands: BTreeMap<u32, String>,
+}
+
+// Paths and commands are content, so they stay out of logs and panic messages.
+impl fmt::Debug for HistoryTask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HistoryTask").field("trace", &self.trace).finish_non_exhaustive()
+    }
+}
+
+/// Tells from the head of a file which host wrote it, or gives `None` if it is no transcript.
+///
+/// # Errors
+///
+/// If the file cannot be read.
+pub fn recognise(path: &Path) -> Result<Option<Source>, ReadError> {
+    hosts::recognise(path).map_err(|error| ReadError::new(path, error))
+}
+
+/// Reads transcripts in parallel, and calls `on_file_done` once for each path.
+///
+/// A Claude Code transcript brings in the files of its subagents, whether or not they are among `paths`.
+pub fn read(paths: &[PathBuf], options: &Options, on_file_done: impl Fn() + Sync) -> History {
+    let roots = hosts::roots(paths);
+    (roots.len()..paths.len()).for_each(|_| on_file_done());
+    let read_one = |path: &&Path| {
+        let transcript = hosts::read(path, options, &dedupe::Overlaps::default());
+        on_file_done();
+        transcript
+    };
+    // Files differ in size by orders of magnitude, so each is a job of its own.
+    let transcripts: Vec<Transcript> = roots.par_iter().with_max_len(1).map(read_one).collect();
+
+    let mut history = History::default();
+    let mut files = Vec::with_capacity(transcripts.len());
+    for transcript in transcripts {
+        history.skipped_lines += transcript.skipped_lines;
+        history.problems.extend(transcript.problems);
+        files.push(transcript.tasks);
+    }
+    history.tasks =
+        dedupe::distinct(files, |file, overlaps| hosts::read(roots[file], options, overlaps).tasks);
+    history.tasks.sort_unstable_by(|a, b| {
+        (a.trace.started_at, &a.trace.task_id).cmp(&(b.trace.started_at, &b.trace.task_id))
+    });
+    history
+}

@@ -1,0 +1,129 @@
+//! Finds the tool calls in an `exec` script. It is JavaScript, so only what is literal can be known.
+
+use std::iter::from_fn;
+
+/// One `tools.name(...)` in a script.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Step<'a> {
+    pub tool: &'a str,
+    pub command: Option<String>,
+    pub directory: Option<String>,
+    pub is_escalated: bool,
+    /// The process that it polls, and whether it also types into it.
+    pub process: Option<u64>,
+    pub types: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Token<'a> {
+    Word(&'a str),
+    /// A string, with its quotes and escapes.
+    Text(&'a str),
+    Sign(char),
+}
+
+pub(super) fn steps(source: &str) -> Vec<Step<'_>> {
+    use Token::{Sign, Text, Word};
+    let mut steps: Vec<Step<'_>> = Vec::new();
+    let mut recent = [Sign(' '); 4];
+    // How many parentheses are open within the arguments of the last step.
+    let mut depth = 0_usize;
+    for token in tokens(source) {
+        recent.rotate_left(1);
+        recent[3] = token;
+        match (recent, steps.last_mut()) {
+            ([Word("tools"), Sign('.'), Word(tool), Sign('(')], _) => {
+                steps.push(Step { tool, ..Step::default() });
+                depth = 1;
+            }
+            ([.., Sign('(')], _) if depth > 0 => depth += 1,
+            ([.., Sign(')')], _) => depth = depth.saturating_sub(1),
+            ([Word(key) | Text(key), Sign(':'), value, Sign(',' | '}')], Some(step)) if depth == 1 => {
+                step.set(key.trim_matches(['"', '\'']), value);
+            }
+            _ => {}
+        }
+    }
+    steps
+}
+
+impl Step<'_> {
+    fn set(&mut self, key: &str, value: Token<'_>) {
+        let is_shell = matches!(self.tool, "exec_command" | "shell_command");
+        match (key, value) {
+            ("cmd" | "command", Token::Text(text)) if is_shell => self.command = literal(text),
+            ("workdir", Token::Text(text)) => self.directory = literal(text),
+            ("sandbox_permissions", Token::Text(text)) => {
+                self.is_escalated = text.contains("require_escalated")
+            }
+            ("session_id", Token::Word(number)) => self.process = number.parse().ok(),
+            ("chars", value) => self.types = !matches!(value, Token::Text(text) if text.len() == 2),
+            _ => {}
+        }
+    }
+}
+
+fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+    from_fn(move || {
+        loop {
+            rest = rest.trim_start();
+            let closer = match rest.get(..2) {
+                Some("//") => "\n",
+                Some("/*") => "*/",
+                _ => break,
+            };
+            rest = rest[2..].split_once(closer)?.1;
+        }
+        let first = rest.chars().next()?;
+        let (length, token): (_, fn(_) -> _) = match first {
+            '"' | '\'' | '`' => (string_length(rest, first), Token::Text),
+            _ if is_word(first) => (rest.find(|c| !is_word(c)).unwrap_or(rest.len()), Token::Word),
+            _ => {
+                rest = &rest[first.len_utf8()..];
+                return Some(Token::Sign(first));
+            }
+        };
+        let text;
+        (text, rest) = rest.split_at(length);
+        Some(token(text))
+    })
+}
+
+/// A plain string stops at the end of its line, so a quote in a regular expression hides no more than that.
+fn string_length(text: &str, quote: char) -> usize {
+    let mut escaped = false;
+    let mut ends = |c| {
+        !std::mem::replace(&mut escaped, false) && {
+            escaped = c == '\\';
+            c == quote || c == '\n' && quote != '`'
+        }
+    };
+    text[1..].char_indices().find(|&(_, c)| ends(c)).map_or(text.len(), |(at, _)| at + 2)
+}
+
+/// The value of a string, unless it has a substitution.
+fn literal(text: &str) -> Option<String> {
+    let quote = text.chars().next()?;
+    let mut letters = text[1..].strip_suffix(quote)?.chars().peekable();
+    let mut value = String::with_capacity(text.len());
+    while let Some(letter) = letters.next() {
+        value.push(match letter {
+            '$' if quote == '`' && letters.peek() == Some(&'{') => return None,
+            '\\' => match letters.next()? {
+                'n' => '\n',
+                't' => '\t',
+                'r' => '\r',
+                '\n' => continue,
+                kind @ ('u' | 'x') => {
+                    let digits: String = letters.by_ref().take(if kind == 'u' { 4 } else { 2 }).collect();
+                    char::from_u32(u32::from_str_radix(&digits, 16).ok()?)
+                        .unwrap_or(char::REPLACEMENT_CHARACTER)
+                }
+                other => other,
+            },
+            other => other,
+        });
+    }
+    Some(value)
+}

@@ -1,0 +1,167 @@
+//! Streams the JSON objects out of a file of lines, whatever state the lines are in.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::{ControlFlow, Range};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::json::{Index, Json, start_of_last_object};
+
+pub(crate) const MAX_LINE_BYTES: usize = 256 << 20;
+/// Small enough to stay in the processor's cache between the read and the scan.
+const CHUNK_BYTES: usize = 64 << 10;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub(crate) struct Records<R> {
+    lines: Lines<R>,
+    index: Index,
+    /// Lines of which something was lost.
+    pub skipped_lines: u64,
+    /// The numbers of the lines that passed the limit.
+    pub long_lines: Vec<u64>,
+}
+
+pub(crate) fn open(path: &Path) -> io::Result<Records<impl Read + use<>>> {
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(File::open(path)?);
+    Ok(Records::new(text, MAX_LINE_BYTES))
+}
+
+impl<R: Read> Records<R> {
+    fn new(reader: R, limit: usize) -> Self {
+        let lines = Lines { reader, limit, buffer: Vec::new(), unread: 0..0, number: 0 };
+        Self { lines, index: Index::default(), skipped_lines: 0, long_lines: Vec::new() }
+    }
+
+    /// Passes over lines that an earlier reading took.
+    pub(crate) fn skip_to(&mut self, line: u64) -> io::Result<()> {
+        while self.lines.number + 1 < line && self.lines.next()?.is_some() {}
+        Ok(())
+    }
+
+    /// The number of the line that was read last, from 1.
+    pub(crate) fn line(&self) -> u64 {
+        self.lines.number
+    }
+
+    /// Visits the records of the next line. Gives `Break(None)` at the end of the file.
+    pub(crate) fn next_line<T>(
+        &mut self,
+        mut visit: impl FnMut(Json<'_>) -> ControlFlow<T>,
+    ) -> io::Result<ControlFlow<Option<T>>> {
+        Ok(match self.lines.next()? {
+            None => ControlFlow::Break(None),
+            Some(Line::TooLong) => {
+                self.skipped_lines += 1;
+                self.long_lines.push(self.lines.number);
+                ControlFlow::Continue(())
+            }
+            Some(Line::Whole(line)) => {
+                split(line, &mut self.index, &mut self.skipped_lines, &mut visit).map_break(Some)
+            }
+        })
+    }
+
+    /// Visits the remaining records, until the visitor breaks.
+    pub(crate) fn each<T>(
+        &mut self,
+        mut visit: impl FnMut(Json<'_>) -> ControlFlow<T>,
+    ) -> io::Result<Option<T>> {
+        loop {
+            if let ControlFlow::Break(value) = self.next_line(&mut visit)? {
+                return Ok(value);
+            }
+        }
+    }
+}
+
+/// A writer that died leaves its record without a newline, whole or torn, and the next one follows on.
+fn split<T>(
+    mut line: &[u8],
+    index: &mut Index,
+    skipped_lines: &mut u64,
+    visit: &mut impl FnMut(Json<'_>) -> ControlFlow<T>,
+) -> ControlFlow<T> {
+    loop {
+        line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
+        if line.is_empty() {
+            return ControlFlow::Continue(());
+        }
+        let Some(length) = index.scan(line) else { break };
+        visit(index.root(line))?;
+        line = &line[length..];
+    }
+    // Nothing shows where a torn record stops, so what follows it is found from the end of the line.
+    *skipped_lines += 1;
+    let mut whole = Vec::new();
+    while let Some(start) = start_of_last_object(line) {
+        whole.push(&line[start..]);
+        line = line[..start].trim_ascii_end();
+    }
+    for record in whole.into_iter().rev() {
+        if index.scan(record).is_some() {
+            visit(index.root(record))?;
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+/// Lends each line from the buffer that it was read into, since copying would cost as much as scanning.
+struct Lines<R> {
+    reader: R,
+    limit: usize,
+    buffer: Vec<u8>,
+    unread: Range<usize>,
+    number: u64,
+}
+
+enum Line<'a> {
+    Whole(&'a [u8]),
+    TooLong,
+}
+
+impl<R: Read> Lines<R> {
+    fn next(&mut self) -> io::Result<Option<Line<'_>>> {
+        let (mut length, mut too_long) = (0, false);
+        loop {
+            let unsearched = &self.buffer[self.unread.start + length..self.unread.end];
+            if let Some(newline) = memchr::memchr(b'\n', unsearched) {
+                length += newline;
+                break;
+            }
+            if self.unread.len() > self.limit {
+                (too_long, self.unread) = (true, 0..0);
+            }
+            length = self.unread.len();
+            if self.fill()? == 0 {
+                if length == 0 && !too_long {
+                    return Ok(None);
+                }
+                break;
+            }
+        }
+        let line = self.unread.start..self.unread.start + length;
+        self.unread.start = self.unread.end.min(line.end + 1);
+        self.number += 1;
+        Ok(Some(if too_long || length > self.limit {
+            Line::TooLong
+        } else {
+            Line::Whole(&self.buffer[line])
+        }))
+    }
+
+    fn fill(&mut self) -> io::Result<usize> {
+        if self.unread.start > 0 {
+            self.buffer.copy_within(self.unread.clone(), 0);
+            self.unread = 0..self.unread.len();
+        }
+        let room = self.unread.end..self.unread.end + CHUNK_BYTES;
+        if self.buffer.len() < room.end {
+            self.buffer.resize(room.end, 0);
+        }
+        let count = self.reader.read(&mut self.buffer[room])?;
+        self.unread.end += count;
+        Ok(count)
+    }
+}
