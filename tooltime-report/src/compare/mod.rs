@@ -1,0 +1,165 @@
+//! Whether guidance helped.
+//!
+//! Tasks of one session resemble each other, and the session is what the holdout assigns. So each session
+//! gives one value for a measure, the mean over its tasks, and the intervals compare those values.
+
+mod welch;
+mod words;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use tooltime_core::{Arm, Id, Mode, Outcome, TaskTrace};
+
+use self::welch::{Difference, MIN_SAMPLE, difference};
+
+/// Standard errors that an effect must span to be found four times in five at the 95% level.
+const DETECTABLE: f64 = 2.8;
+/// Until the spread is known, plan for what finds a 30% gain in simulation.
+const PLANNED_SESSIONS: u64 = 60;
+const PLANNED_CHANGE: f64 = 0.3;
+/// A smaller change than this is seldom worth waiting for.
+const SMALL_CHANGE: f64 = 0.1;
+
+/// What the comparison says of Task Wall Time with guidance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// The whole 95% interval of the ratio is below 1.
+    Faster,
+    /// The whole interval is above 1.
+    Slower,
+    /// The interval holds 1, or there are too few sessions for one.
+    Inconclusive,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Basis {
+    /// Guided against holdout.
+    Arms,
+    /// Coach Mode against Analytics Mode, which shows no cause.
+    Modes,
+}
+
+/// Guided against holdout tasks or, where no task has an arm, Coach Mode against Analytics Mode.
+/// Serialise it for JSON.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Comparison {
+    verdict: Verdict,
+    basis: Basis,
+    cohorts: [Cohort; 2],
+    /// Geometric means, and their ratio.
+    task_wall_ms: Measure,
+    /// Means for a task, and their difference, as are the rest.
+    tool_wall_ms: Measure,
+    suspected_waste_ms: Measure,
+    call_count: Measure,
+    error_or_abort_share: Measure,
+    sessions_needed: Option<u64>,
+    #[serde(skip)]
+    change_sought: f64,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Cohort {
+    name: &'static str,
+    session_count: u64,
+    task_count: u64,
+}
+
+/// A value is NaN, and `null` in JSON, where its cohort is empty.
+#[derive(Debug, Serialize)]
+struct Measure {
+    values: [f64; 2],
+    effect: f64,
+    interval: Option<[f64; 2]>,
+}
+
+impl Measure {
+    fn new(difference: &Difference, scale: fn(f64) -> f64) -> Self {
+        let [treated, control] = difference.means;
+        let interval = difference.interval.map(|interval| interval.map(scale));
+        Self { values: difference.means.map(scale), effect: scale(treated - control), interval }
+    }
+}
+
+type Sessions<'a> = BTreeMap<&'a Id, Vec<&'a TaskTrace>>;
+
+impl Comparison {
+    /// Compares the traces. Give it only traces that were recorded live, whose modes are real.
+    pub fn new<'a>(traces: impl IntoIterator<Item = &'a TaskTrace>) -> Self {
+        let (basis, sides) = sides(traces.into_iter().collect());
+        let compare = |value: fn(&TaskTrace) -> f64| {
+            let mean = |tasks: &Vec<&TaskTrace>| {
+                tasks.iter().map(|task| value(task)).sum::<f64>() / tasks.len() as f64
+            };
+            difference(&sides.each_ref().map(|sessions| sessions.values().map(mean).collect()))
+        };
+        let mean_of = |value| Measure::new(&compare(value), |mean| mean);
+        let log_time = compare(|trace| (trace.task_wall_ms.get().max(1) as f64).ln());
+        let verdict = match log_time.interval {
+            Some([_, high]) if high < -f64::EPSILON.sqrt() => Verdict::Faster,
+            Some([low, _]) if low > f64::EPSILON.sqrt() => Verdict::Slower,
+            _ => Verdict::Inconclusive,
+        };
+        let names = if basis == Basis::Arms { ["guided", "holdout"] } else { ["coach", "analytics"] };
+        let cohorts = [0, 1].map(|side| Cohort {
+            name: names[side],
+            session_count: sides[side].len() as u64,
+            task_count: sides[side].values().map(|tasks| tasks.len() as u64).sum(),
+        });
+        let (sessions_needed, change_sought) = plan(&log_time, &cohorts);
+        Self {
+            verdict,
+            basis,
+            task_wall_ms: Measure::new(&log_time, f64::exp),
+            tool_wall_ms: mean_of(|trace| trace.tool_wall_ms.get() as f64),
+            suspected_waste_ms: mean_of(|trace| trace.suspected_waste_ms.get() as f64),
+            call_count: mean_of(|trace| trace.call_count() as f64),
+            error_or_abort_share: mean_of(|trace| f64::from(trace.outcome != Outcome::Completed)),
+            sessions_needed: (verdict == Verdict::Inconclusive).then_some(sessions_needed),
+            change_sought,
+            cohorts,
+        }
+    }
+
+    /// The verdict on Task Wall Time.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    pub(crate) fn has_both_sides(&self) -> bool {
+        self.cohorts.iter().all(|cohort| cohort.session_count > 0)
+    }
+}
+
+fn sides(traces: Vec<&TaskTrace>) -> (Basis, [Sessions<'_>; 2]) {
+    let basis = if traces.iter().any(|trace| trace.arm.is_some()) { Basis::Arms } else { Basis::Modes };
+    let mut sides: [Sessions; 2] = Default::default();
+    for trace in traces {
+        let side = match (basis, trace.arm, trace.mode) {
+            (Basis::Arms, Some(Arm::Guided), _) | (Basis::Modes, _, Mode::Coach) => 0,
+            (Basis::Arms, Some(Arm::Holdout), _) | (Basis::Modes, _, Mode::Analytics) => 1,
+            _ => continue,
+        };
+        sides[side].entry(&trace.session_id).or_default().push(trace);
+    }
+    (basis, sides)
+}
+
+/// Roughly how many more sessions would give a verdict, and on a change of what size.
+fn plan(log_time: &Difference, cohorts: &[Cohort; 2]) -> (u64, f64) {
+    let sessions = cohorts.each_ref().map(|cohort| cohort.session_count);
+    if log_time.interval.is_none() || log_time.standard_error == 0.0 {
+        let missing: u64 = sessions.iter().map(|&count| PLANNED_SESSIONS.saturating_sub(count)).sum();
+        return (missing.max(1), PLANNED_CHANGE);
+    }
+    let seen = (log_time.means[0] - log_time.means[1]).abs();
+    let sought = seen.max((-(1.0 - SMALL_CHANGE).ln()).min(2.0 * log_time.standard_error));
+    let growth = (DETECTABLE * log_time.standard_error / sought).powi(2) - 1.0;
+    let more = (growth * sessions.iter().sum::<u64>() as f64).ceil() as u64;
+    (more.max(1), 1.0 - (-sought).exp())
+}

@@ -1,0 +1,97 @@
+//! A comparison in words, for the terminal and the page alike.
+
+use tooltime_core::Millis;
+
+use super::{Basis, Comparison, MIN_SAMPLE, Measure, Verdict};
+use crate::format::{count, duration, number};
+
+impl Comparison {
+    pub(crate) fn headline(&self) -> String {
+        let [treated, control] = self.cohorts.each_ref().map(|cohort| cohort.name);
+        let change = (self.task_wall_ms.effect - 1.0).abs() * 100.0;
+        match self.verdict {
+            Verdict::Faster => format!(
+                "Verdict: faster. The {treated} tasks took {change:.0}% less time than the {control} tasks."
+            ),
+            Verdict::Slower => format!(
+                "Verdict: slower. The {treated} tasks took {change:.0}% more time than the {control} tasks."
+            ),
+            Verdict::Inconclusive => format!(
+                "Verdict: inconclusive. It would take roughly {} to show a change of {:.0}% in Task Wall Time.",
+                count(two_digits(self.sessions_needed.unwrap_or_default()), "more session"),
+                (self.change_sought * 100.0).max(1.0)
+            ),
+        }
+    }
+
+    pub(crate) fn columns(&self) -> [&'static str; 5] {
+        ["For each task", self.cohorts[0].name, self.cohorts[1].name, "Change", "95% interval"]
+    }
+
+    pub(crate) fn rows(&self) -> Vec<[String; 5]> {
+        let time = |millis: f64| duration(Millis::round(millis));
+        let signed_time =
+            |millis: f64| format!("{}{}", if millis <= -0.5 { '-' } else { '+' }, time(millis.abs()));
+        let share = |share: f64| format!("{:.0}%", share * 100.0);
+        vec![
+            self.task_wall_ms.row("Task Wall Time", time, |ratio| format!("×{ratio:.2}")),
+            self.tool_wall_ms.row("Tool Wall Time", time, signed_time),
+            self.suspected_waste_ms.row("Suspected time", time, signed_time),
+            self.call_count.row("Calls", |calls| format!("{calls:.1}"), |calls| format!("{calls:+.1}")),
+            self.error_or_abort_share
+                .row("Error or abort", share, |share| format!("{:+.0} pt", share * 100.0)),
+        ]
+    }
+
+    pub(crate) fn sizes(&self) -> String {
+        let [treated, control] = self.cohorts.each_ref().map(|cohort| {
+            format!(
+                "{}: {} in {}",
+                cohort.name,
+                count(cohort.task_count, "task"),
+                count(cohort.session_count, "session")
+            )
+        });
+        format!("{treated}; {control}")
+    }
+
+    /// What could make the verdict mislead.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.basis == Basis::Modes {
+            warnings.push(
+                "This compares Coach Mode with Analytics Mode, and shows no cause: the work may have differed. \
+                 Set coachHoldoutPercent for a randomised comparison."
+                    .into(),
+            );
+        }
+        if self.error_or_abort_share.interval.is_some_and(|[low, _]| low > 0.0) {
+            let name = self.cohorts[0].name;
+            warnings
+                .push(format!("More {name} tasks ended in error or abort. Giving up sooner is not speed."));
+        }
+        if self.task_wall_ms.interval.is_none() {
+            warnings.push(format!("An interval needs {} sessions on each side.", number(MIN_SAMPLE as u64)));
+        }
+        warnings
+    }
+
+    pub(crate) const METHOD: &str =
+        "Each session counts once. Task Wall Time is a geometric mean, and the others are plain means.";
+}
+
+impl Measure {
+    fn row(&self, name: &str, value: impl Fn(f64) -> String, effect: impl Fn(f64) -> String) -> [String; 5] {
+        let known = |number: f64, write: &dyn Fn(f64) -> String| {
+            if number.is_nan() { "-".into() } else { write(number) }
+        };
+        let interval = self.interval.map(|[low, high]| format!("{} to {}", effect(low), effect(high)));
+        let [treated, control] = self.values.map(|number| known(number, &value));
+        [name.into(), treated, control, known(self.effect, &effect), interval.unwrap_or_else(|| "-".into())]
+    }
+}
+
+/// Rounds up to two significant digits, since the count is rough.
+fn two_digits(value: u64) -> u64 {
+    value.next_multiple_of(10_u64.pow(value.max(10).ilog10() - 1))
+}

@@ -1,0 +1,86 @@
+//! How figures and users' text are written, the same in every output.
+
+use textwrap::core::display_width;
+use tooltime_core::Millis;
+
+pub(crate) fn duration(time: Millis) -> String {
+    let millis = time.get();
+    let (tenths, seconds, minutes) =
+        ((millis + 50) / 100, (millis + 500) / 1_000, (millis + 30_000) / 60_000);
+    match millis {
+        0 => "0s".into(),
+        ..1_000 => format!("{millis}ms"),
+        _ if tenths < 600 => format!("{}.{}s", tenths / 10, tenths % 10),
+        _ if seconds < 3_600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
+        _ => format!("{}h {:02}m", number(minutes / 60), minutes % 60),
+    }
+}
+
+/// From 0 to 1 where `part` is part of `whole`, and 0 of nothing.
+pub(crate) fn fraction(part: Millis, whole: Millis) -> f64 {
+    part.get() as f64 / whole.get().max(1) as f64
+}
+
+pub(crate) fn percent(part: Millis, whole: Millis) -> String {
+    match fraction(part, whole) * 100.0 {
+        share if share > 0.0 && share < 0.5 => "<1%".into(),
+        share => format!("{share:.0}%"),
+    }
+}
+
+pub(crate) fn number(value: u64) -> String {
+    match value {
+        ..1_000 => value.to_string(),
+        _ => format!("{},{:03}", number(value / 1_000), value % 1_000),
+    }
+}
+
+pub(crate) fn count(value: u64, noun: &str) -> String {
+    format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+/// Makes text safe for one line of a terminal: control characters, and those that reorder text, become spaces.
+pub fn printable(text: &str) -> String {
+    let unsafe_char =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(unsafe_char, " ")
+}
+
+/// Printable, with single spaces, and at most `width` columns wide.
+pub(crate) fn one_line(text: &str, width: usize) -> String {
+    let head: String = text.trim_start().chars().take(width * 8 + 8).collect();
+    let line = printable(&head).split_whitespace().collect::<Vec<_>>().join(" ");
+    clip(&line, width)
+}
+
+pub(crate) fn clip(line: &str, width: usize) -> String {
+    if display_width(line) <= width {
+        return line.into();
+    }
+    let mut used = 0;
+    let fits = |c: &char| {
+        used += display_width(c.encode_utf8(&mut [0; 4]));
+        used < width
+    };
+    line.chars().take_while(fits).chain(['…']).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_round_into_the_next_unit() {
+        let written = [0, 999, 1_000, 59_949, 59_950, 3_599_499, 3_599_500, 3_600_000_000];
+        assert_eq!(
+            written.map(|millis| duration(Millis::new(millis))),
+            ["0s", "999ms", "1.0s", "59.9s", "1m 00s", "59m 59s", "1h 00m", "1,000h 00m"]
+        );
+    }
+
+    #[test]
+    fn a_line_is_measured_in_columns_and_loses_its_controls() {
+        assert_eq!(one_line("echo 日本語のテキスト", 12), "echo 日本語…");
+        assert_eq!(one_line("a\x1b[2J\r\n\tb\u{9b}c\u{202e}d", 40), "a [2J b c d");
+    }
+}

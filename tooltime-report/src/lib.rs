@@ -1,0 +1,39 @@
+//! Where the time went: one analysis of Task Traces, and the ways to show it.
+//!
+//! A [`Report`] holds every figure, and its text, JSON and HTML only lay them out. A [`Comparison`] says
+//! whether guidance helped, and a [`Timeline`] draws one task.
+//!
+//! ```
+//! use tooltime_core::*;
+//! use tooltime_report::{Entry, Options, Report, Screen};
+//!
+//! # let at = Timestamp::from_unix_millis;
+//! # let task = Task::new(Id::new("task")?, Id::new("session")?, Mode::Analytics);
+//! # let recorder = Recorder::start(at(0), task, Place::new("/"), Key::new([7; 32]));
+//! # let (trace, _) = recorder.finish(at(4_200), Outcome::Completed);
+//! let entries = [Entry::from(trace)];
+//! let report = Report::new(&entries, Options::new("this project"));
+//!
+//! assert!(report.text(Screen::plain(80)).contains("4.2s"));
+//! assert_eq!(serde_json::to_value(&report)?["taskWallMs"], 4_200);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod analysis;
+mod coaching;
+mod compare;
+mod entry;
+mod export;
+mod format;
+mod html;
+mod text;
+mod timeline;
+
+pub use analysis::{Breakdown, Options, Report};
+pub use coaching::Coaching;
+pub use compare::{Comparison, Verdict};
+pub use entry::{Entry, TaskChoice, TaskChoiceError};
+pub use export::{write_csv, write_perfetto};
+pub use format::printable;
+pub use text::Screen;
+pub use timeline::Timeline;

@@ -1,0 +1,59 @@
+//! Findings, their distance from promotion, and the rules.
+
+use tooltime_core::Millis;
+use tooltime_guidance::{Promotion, rule_text};
+
+use super::report::finding;
+use super::{ALERT, BOLD, Page, Screen};
+use crate::Coaching;
+use crate::format::{count, duration};
+
+impl Coaching<'_> {
+    /// The findings and rules for a terminal.
+    pub fn text(&self, screen: Screen) -> String {
+        let report = self.report;
+        let mut page = Page::new(screen, &format!("Tooltime findings: {}", report.options.scope));
+        if report.totals.task_count == 0 {
+            page.paragraph(0, &format!("No tasks. {}", report.options.why_empty));
+        } else if self.findings.is_empty() {
+            page.paragraph(0, &format!("No Efficiency Findings in {}.", report.counts()));
+        } else {
+            let (tasks, time) = (count(self.min_tasks, "task"), duration(self.min_total_duration_ms));
+            page.paragraph(0, &format!("Findings are evidence, not proof. Those of high confidence promote their rule at {tasks} and {time} of suspected time."));
+        }
+        for candidate in &self.findings {
+            page.gap();
+            finding(&mut page, candidate.row, &candidate.row.commands);
+            let rule = candidate.row.total.guidance_id;
+            page.styled(BOLD, 4, &format!("Rule {rule}: {}", standing(candidate.promotion)));
+        }
+        match &self.policy {
+            None => page.heading("Coach Mode has no Guidance Rules to add."),
+            Some(policy) => {
+                page.heading(&format!("Guidance Rules for Coach Mode (Policy Version {})", policy.version));
+                for rule in &policy.rules {
+                    let source =
+                        if policy.observed.contains(rule) { "promoted" } else { "Baseline Guidance" };
+                    page.styled(ALERT, 2, &format!("{rule} ({source})"));
+                    page.paragraph(4, rule_text(*rule));
+                }
+            }
+        }
+        page.finish()
+    }
+}
+
+fn standing(promotion: Promotion) -> String {
+    match promotion {
+        Promotion::Promoted => "promoted.".into(),
+        Promotion::AdviceOnly => "advice only, since medium confidence never promotes.".into(),
+        Promotion::Pending { tasks_needed, time_needed_ms } => {
+            let needs = [
+                (tasks_needed > 0).then(|| count(tasks_needed, "more task")),
+                (time_needed_ms > Millis::ZERO)
+                    .then(|| format!("{} more suspected time", duration(time_needed_ms))),
+            ];
+            format!("needs {}.", needs.into_iter().flatten().collect::<Vec<_>>().join(" and "))
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Terminal text. Colour only ever repeats what the characters say.
+
+mod coaching;
+mod comparison;
+mod report;
+mod timeline;
+
+use anstyle::{AnsiColor, Style};
+use textwrap::core::display_width;
+
+use crate::analysis::Part;
+use crate::format::{clip, printable};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const ALERT: Style = AnsiColor::Yellow.on_default();
+
+/// Where text will be shown.
+#[derive(Clone, Copy, Debug)]
+pub struct Screen {
+    width: usize,
+    colour: bool,
+}
+
+impl Screen {
+    /// No escape sequences, and lines of at most `width` columns, taken as 40 if it is less.
+    pub fn plain(width: usize) -> Self {
+        Self { width: width.clamp(40, 400), colour: false }
+    }
+
+    /// The same, with ANSI colours.
+    pub fn coloured(width: usize) -> Self {
+        Self { colour: true, ..Self::plain(width) }
+    }
+
+    fn paint(self, style: Style, text: &str) -> String {
+        if self.colour && !text.is_empty() { format!("{style}{text}{style:#}") } else { text.into() }
+    }
+
+    fn blocks(self, part: Part, length: usize) -> String {
+        let (glyph, style) = look(part);
+        self.paint(style, &glyph.repeat(length))
+    }
+}
+
+fn look(part: Part) -> (&'static str, Style) {
+    match part {
+        Part::Model => ("▒", AnsiColor::Blue.on_default()),
+        Part::Tool => ("█", AnsiColor::Green.on_default()),
+        Part::Wait => ("░", AnsiColor::Magenta.on_default()),
+        Part::Other => ("·", DIM),
+    }
+}
+
+/// Text under construction.
+struct Page {
+    screen: Screen,
+    lines: Vec<String>,
+}
+
+impl Page {
+    fn new(screen: Screen, title: &str) -> Self {
+        let mut page = Self { screen, lines: Vec::new() };
+        page.styled(BOLD, 0, title);
+        page
+    }
+
+    fn line(&mut self, line: impl AsRef<str>) {
+        self.lines.push(line.as_ref().trim_end().into());
+    }
+
+    fn gap(&mut self) {
+        self.line("");
+    }
+
+    fn heading(&mut self, heading: &str) {
+        self.gap();
+        self.styled(BOLD, 0, heading);
+    }
+
+    fn paragraph(&mut self, indent: usize, text: &str) {
+        self.styled(Style::new(), indent, text);
+    }
+
+    fn styled(&mut self, style: Style, indent: usize, text: &str) {
+        // Prose stays readable on a wide screen.
+        let options = textwrap::Options::new(self.screen.width.min(100) - indent)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        for line in text.lines() {
+            for line in textwrap::wrap(&printable(line), &options) {
+                self.line(" ".repeat(indent) + &self.screen.paint(style, &line));
+            }
+        }
+    }
+
+    fn notes<T: ToString>(&mut self, notes: &[T]) {
+        if !notes.is_empty() {
+            self.gap();
+        }
+        notes.iter().for_each(|note| self.styled(DIM, 0, &note.to_string()));
+    }
+
+    /// Names on the left and figures on the right. On a narrow screen, names shrink and the last columns go.
+    fn table<const N: usize>(&mut self, header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+        const MIN_NAME_WIDTH: usize = 14;
+        let rows = rows.into_iter().map(|mut row| {
+            row[0] = format!("  {}", printable(&row[0]));
+            row
+        });
+        let rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
+        let mut widths: Vec<usize> = (0..N)
+            .map(|column| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0))
+            .collect();
+        let figures = |widths: &[usize]| widths[1..].iter().map(|width| width + 2).sum::<usize>();
+        while widths[0].min(MIN_NAME_WIDTH) + figures(&widths) > self.screen.width {
+            widths.pop();
+        }
+        widths[0] = widths[0].max(24).min(self.screen.width - figures(&widths));
+
+        self.gap();
+        for (index, row) in rows.iter().enumerate() {
+            let cells = row.iter().zip(&widths).skip(1).map(|(cell, &width)| format!("  {cell:>width$}"));
+            let line = padded(&row[0], widths[0]) + &cells.collect::<String>();
+            self.line(if index == 0 { self.screen.paint(BOLD, &line) } else { line });
+        }
+    }
+
+    fn finish(self) -> String {
+        self.lines.join("\n")
+    }
+}
+
+/// Exactly `width` columns.
+fn padded(text: &str, width: usize) -> String {
+    let text = clip(text, width);
+    let padding = " ".repeat(width.saturating_sub(display_width(&text)));
+    text + &padding
+}
