@@ -1,0 +1,156 @@
+//! The config keys. One table gives the parser, its messages and the JSON Schema.
+
+use std::ops::RangeInclusive;
+
+use serde_json::{Value, json};
+use tooltime_core::Mode;
+use tooltime_remote::{Endpoint, EndpointError};
+
+#[derive(Clone)]
+pub(crate) struct Values {
+    pub mode: Mode,
+    pub retention_days: u32,
+    pub max_tasks: u32,
+    pub max_calls_per_task: u32,
+    pub slow_call_ms: u32,
+    pub min_tasks: u32,
+    pub min_total_duration_ms: u32,
+    pub max_prompt_chars: u32,
+    pub max_prompt_rules: u32,
+    pub include_baseline_guidance: bool,
+    pub coach_holdout_percent: u32,
+    pub remote_enabled: bool,
+    /// A refused endpoint replaces an earlier one, since the user no longer means that receiver.
+    pub remote_endpoint: Option<Result<Endpoint, EndpointError>>,
+    pub remote_timeout_ms: u32,
+}
+
+impl Default for Values {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Analytics,
+            retention_days: 30,
+            max_tasks: 2_000,
+            max_calls_per_task: 500,
+            slow_call_ms: 5_000,
+            min_tasks: 3,
+            min_total_duration_ms: 30_000,
+            max_prompt_chars: 500,
+            max_prompt_rules: 3,
+            include_baseline_guidance: true,
+            coach_holdout_percent: 0,
+            remote_enabled: false,
+            remote_endpoint: None,
+            remote_timeout_ms: 5_000,
+        }
+    }
+}
+
+pub(super) struct Key {
+    pub name: &'static str,
+    meaning: &'static str,
+    form: Form,
+}
+
+enum Form {
+    Mode,
+    Flag(fn(&mut Values) -> &mut bool),
+    Whole(RangeInclusive<u32>, fn(&mut Values) -> &mut u32),
+    Endpoint,
+}
+
+const fn key(name: &'static str, form: Form, meaning: &'static str) -> Key {
+    Key { name, meaning, form }
+}
+
+#[rustfmt::skip]
+pub(super) const KEYS: &[Key] = &[
+    key("mode", Form::Mode,
+        "Off Mode, Analytics Mode or Coach Mode."),
+    key("retentionDays", Form::Whole(1..=3_650, |it| &mut it.retention_days),
+        "Older traces are deleted. A project's shorter value only narrows reports."),
+    key("maxTasks", Form::Whole(10..=10_000, |it| &mut it.max_tasks),
+        "How many of the newest traces the host's reports and guidance use."),
+    key("maxCallsPerTask", Form::Whole(10..=5_000, |it| &mut it.max_calls_per_task),
+        "Calls stored for one task. The rest count only in the totals."),
+    key("slowCallMs", Form::Whole(0..=3_600_000, |it| &mut it.slow_call_ms),
+        "A call is slow from this, and expensive from this or 2000, whichever is less."),
+    key("minTasks", Form::Whole(1..=100, |it| &mut it.min_tasks),
+        "Tasks that a finding must affect to promote its rule."),
+    key("minTotalDurationMs", Form::Whole(0..=86_400_000, |it| &mut it.min_total_duration_ms),
+        "Suspected time that a finding must reach to promote its rule."),
+    key("maxPromptChars", Form::Whole(120..=2_000, |it| &mut it.max_prompt_chars),
+        "Characters that Coach Mode may add."),
+    key("maxPromptRules", Form::Whole(1..=10, |it| &mut it.max_prompt_rules),
+        "Guidance Rules that Coach Mode may add."),
+    key("includeBaselineGuidance", Form::Flag(|it| &mut it.include_baseline_guidance),
+        "Whether Baseline Guidance fills the room that promoted rules leave."),
+    key("coachHoldoutPercent", Form::Whole(0..=90, |it| &mut it.coach_holdout_percent),
+        "Share of sessions that Coach Mode leaves unguided, for a comparison."),
+];
+
+/// The keys inside `remote`.
+#[rustfmt::skip]
+pub(super) const REMOTE_KEYS: &[Key] = &[
+    key("enabled", Form::Flag(|it| &mut it.remote_enabled),
+        "Turns Remote Export on."),
+    key("endpoint", Form::Endpoint,
+        "An HTTPS URL, or HTTP on loopback, with no credentials, query or fragment."),
+    key("timeoutMs", Form::Whole(100..=60_000, |it| &mut it.remote_timeout_ms),
+        "The time that one request may take."),
+];
+
+pub(super) const MODE_FORM: &str = "must be off, analytics or coach";
+pub(super) const FLAG_FORM: &str = "must be true or false";
+
+impl Key {
+    /// Sets the value, or says what is accepted. The message never repeats the value, which may be a secret.
+    pub(super) fn set(&self, value: &Value, values: &mut Values) -> Result<(), String> {
+        match &self.form {
+            Form::Mode => values.mode = value.as_str().and_then(|mode| mode.parse().ok()).ok_or(MODE_FORM)?,
+            Form::Flag(field) => *field(values) = value.as_bool().ok_or(FLAG_FORM)?,
+            Form::Whole(range, field) => {
+                let whole = value.as_f64().filter(|&number| f64::from(number as u32) == number);
+                let accepted = whole.map(|number| number as u32).filter(|number| range.contains(number));
+                *field(values) = accepted.ok_or_else(|| {
+                    format!("must be a whole number from {} to {}", range.start(), range.end())
+                })?;
+            }
+            Form::Endpoint => return values.set_endpoint(value.as_str().ok_or("must be a URL in quotes")?),
+        }
+        Ok(())
+    }
+
+    fn schema(&self) -> Value {
+        let defaults = &mut Values::default();
+        let mut schema = match &self.form {
+            Form::Mode => json!({ "enum": Mode::ALL, "default": defaults.mode }),
+            Form::Flag(field) => json!({ "type": "boolean", "default": field(defaults) }),
+            Form::Whole(range, field) => {
+                json!({ "type": "integer", "minimum": range.start(), "maximum": range.end(), "default": field(defaults) })
+            }
+            Form::Endpoint => json!({ "type": "string", "format": "uri" }),
+        };
+        schema["description"] = self.meaning.into();
+        schema
+    }
+}
+
+impl Values {
+    pub(super) fn set_endpoint(&mut self, text: &str) -> Result<(), String> {
+        let endpoint = self.remote_endpoint.insert(Endpoint::parse(text.trim()));
+        endpoint.as_ref().map(drop).map_err(|error| format!("is refused, so nothing is sent there: {error}"))
+    }
+}
+
+pub(super) fn schema() -> Value {
+    let object = |keys: &[Key], description: &str| {
+        let properties: Value = keys.iter().map(|key| (key.name, key.schema())).collect();
+        json!({ "type": "object", "description": description, "properties": properties, "additionalProperties": false })
+    };
+    let mut schema = object(KEYS, "Tooltime's config file, tooltime.json.");
+    schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
+    schema["properties"]["$schema"] = json!({ "type": "string" });
+    schema["properties"]["remote"] = object(REMOTE_KEYS, "Remote Export. A project's file cannot set it.");
+    schema
+}

@@ -1,0 +1,178 @@
+//! The host's side of one conversation.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tooltime_core::{Event, Mode, Outcome};
+
+use crate::commands::{self, Command};
+use crate::state::Shared;
+use crate::task::{OpenTask, START_PATIENCE};
+use crate::worker::{INTERNAL_ERROR, Jobs, Worker};
+use crate::{Pending, Reply, Setup};
+
+const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Tooltime inside one conversation. The [crate documentation](crate) has an example.
+///
+/// No method waits for a disk or a network, except that the first task may wait up to 300 ms for the config.
+pub struct Session {
+    shared: Arc<Shared>,
+    jobs: Jobs,
+    phase: Phase,
+    startup: Option<Pending>,
+    patience: Duration,
+    width: usize,
+}
+
+enum Phase {
+    Idle,
+    /// A task is running in Off Mode, or is an analysis, or met an internal error.
+    Untraced,
+    Recording(Box<OpenTask>),
+}
+
+impl Session {
+    /// Starts the session's thread, which reads the config and applies retention.
+    pub fn start(setup: Setup) -> Self {
+        let shared = Arc::new(Shared::new(setup));
+        shared.state().saved_mode = shared.setup.saved_mode;
+        let jobs = Jobs::start(&shared);
+        let startup =
+            jobs.ask(COMMAND_PATIENCE, |worker| Reply { warnings: worker.load_config(), ..Reply::default() });
+        jobs.run(Worker::load_history_if_needed);
+        jobs.run(Worker::apply_retention);
+        Self { shared, jobs, phase: Phase::Idle, startup: Some(startup), patience: START_PATIENCE, width: 78 }
+    }
+
+    /// The warnings that the user must see at the start: bad config, and where Remote Export sends. Given once.
+    pub fn startup(&mut self) -> Pending {
+        self.startup.take().unwrap_or_else(|| Reply::default().into())
+    }
+
+    /// Replaces the mode that is saved with the conversation, as when the user moves to another branch of it.
+    pub fn restore_mode(&mut self, saved: Option<Mode>) {
+        self.shared.state().saved_mode = saved;
+        self.jobs.run(Worker::load_history_if_needed);
+    }
+
+    /// Sets how many columns replies may fill. The default is 78.
+    pub fn set_width(&mut self, columns: usize) {
+        self.width = columns;
+    }
+
+    /// A short line for a status bar: the mode, and whether Remote Export is on.
+    pub fn footer(&self) -> String {
+        let state = self.shared.state();
+        let export = if state.active_exporter().is_some() { " · Remote Export on" } else { "" };
+        format!("tooltime: {}{export}", state.mode(&self.shared.setup).0)
+    }
+
+    /// Opens a task, and returns the text to append to this task's system prompt, if any.
+    ///
+    /// The prompt, which may be empty, is read for Source Intent and not kept. If a task is already under way,
+    /// it goes on, and its guidance is returned again.
+    pub fn begin_task(&mut self, prompt: &str) -> Option<String> {
+        if !matches!(&self.phase, Phase::Recording(task) if task.has_events) {
+            self.phase = Phase::Untraced;
+            if !commands::is_analysis(prompt) {
+                self.open(Some(prompt));
+            }
+        }
+        let Phase::Recording(task) = &self.phase else { return None };
+        task.guidance.clone()
+    }
+
+    /// Opens a task with no guidance, unless one is open. It is for runs that start with no notice.
+    pub fn ensure_task(&mut self) {
+        if matches!(self.phase, Phase::Idle) {
+            self.open(None);
+        }
+    }
+
+    /// Notes an event of the open task. With none open, it does nothing.
+    pub fn record(&mut self, event: Event<'_>) {
+        self.record_inside(None, event);
+    }
+
+    /// The same, for an event inside the call `parent`, such as the start of an inner call.
+    pub fn record_inside(&mut self, parent: Option<&str>, event: Event<'_>) {
+        self.guarded(|session| {
+            let Phase::Recording(task) = &mut session.phase else { return };
+            let now = task.now(&session.shared);
+            task.has_events = true;
+            match parent {
+                Some(parent) => task.recorder.record_inside(parent, now, event),
+                None => task.recorder.record(now, event),
+            }
+        });
+    }
+
+    /// Closes the task, once every retry and continuation is over. Its trace is written in the background.
+    pub fn end_task(&mut self, outcome: Outcome) {
+        if let Phase::Recording(task) = std::mem::replace(&mut self.phase, Phase::Untraced) {
+            self.guarded(|session| task.close(&session.shared, outcome));
+            self.jobs.run(Worker::save);
+        }
+        self.phase = Phase::Idle;
+    }
+
+    /// Runs a command, given as the words after `/tooltime`.
+    pub fn command(&mut self, arguments: &str) -> Pending {
+        let width = self.width;
+        match Command::parse(arguments) {
+            Err(usage) => Reply::warning(usage).into(),
+            // The mode changes even if the disk hangs.
+            Ok(Command::SetMode(mode)) => {
+                self.restore_mode(Some(mode));
+                self.patience = START_PATIENCE;
+                commands::mode_was_set(mode, &self.shared).into()
+            }
+            Ok(Command::Query(query)) => {
+                self.jobs.ask(COMMAND_PATIENCE, move |worker| query.answer(worker, width))
+            }
+        }
+    }
+
+    /// Closes an open task as aborted, and flushes: the store for two seconds at most, and Remote Export for
+    /// its timeout. Without this, a process that exits at once may lose its last trace.
+    pub fn shutdown(mut self) -> Pending {
+        self.end_task(Outcome::Aborted);
+        let saved = self.jobs.ask(SHUTDOWN_PATIENCE, |worker| {
+            worker.save();
+            let state = worker.shared.state();
+            match (state.unsaved.len() as u64 + state.lost, state.errors.front()) {
+                (0, _) | (_, None) => Reply::default(),
+                (lost, Some(error)) => {
+                    Reply::warning(format!("Tooltime could not save {lost} of its traces: {error}"))
+                }
+            }
+        });
+        let exporter = self.shared.state().active_exporter();
+        Pending::new(move || {
+            exporter.inspect(|exporter| exporter.sender.flush());
+            saved.wait()
+        })
+    }
+
+    fn open(&mut self, prompt: Option<&str>) {
+        // A disk that hangs delays one task, and not every task.
+        let patience = std::mem::take(&mut self.patience);
+        self.guarded(|session| {
+            let task = OpenTask::open(&session.shared, prompt, patience);
+            session.phase = task.map_or(Phase::Untraced, |task| Phase::Recording(task.into()));
+        });
+    }
+
+    /// A panic costs the task's trace and nothing more.
+    fn guarded(&mut self, step: impl FnOnce(&mut Self)) {
+        if catch_unwind(AssertUnwindSafe(|| step(self))).is_err() {
+            self.phase = Phase::Untraced;
+            let mut state = self.shared.state();
+            state.lost += 1;
+            state.note_error(INTERNAL_ERROR.into());
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! One task, from its prompt to its Task Trace.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use tooltime_core::{Arm, Id, Key, Mode, Outcome, Place, Recorder, Task, Timestamp};
+use uuid::Uuid;
+
+use crate::clock::Anchor;
+use crate::state::Shared;
+
+/// How long a session's first task waits for the config and, in Coach Mode, the store.
+pub(crate) const START_PATIENCE: Duration = Duration::from_millis(300);
+
+/// The random key of this process's Local Fingerprints. It is never stored.
+///
+/// # Panics
+/// If the operating system has no random bytes to give.
+pub fn process_key() -> Key {
+    static KEY: OnceLock<Key> = OnceLock::new();
+    let random = || {
+        let mut secret = [0; 32];
+        getrandom::fill(&mut secret).expect("the system gives random bytes");
+        Key::new(secret)
+    };
+    KEY.get_or_init(random).clone()
+}
+
+pub(crate) struct OpenTask {
+    pub recorder: Recorder,
+    pub guidance: Option<String>,
+    pub has_events: bool,
+    anchor: Anchor,
+    opened_unconfigured: bool,
+}
+
+impl OpenTask {
+    /// `None` in Off Mode. A task with no prompt is one whose system prompt is already settled.
+    pub(crate) fn open(shared: &Shared, prompt: Option<&str>, patience: Duration) -> Option<Self> {
+        let setup = &shared.setup;
+        let anchor = Anchor::new(&*setup.clock);
+        let state = shared.ready_state(patience);
+        let (mode, arm) = (state.mode(setup).0, state.arm(setup));
+        if mode == Mode::Off {
+            return None;
+        }
+        let mut task = Task::new(Id::or_hash(&Uuid::new_v4().to_string()), setup.session_id.clone(), mode)
+            .host(setup.host)
+            .prompt(prompt.unwrap_or_default())
+            .arm(arm)
+            .max_calls(state.config.values.max_calls_per_task as usize);
+        let coached = mode == Mode::Coach && arm != Some(Arm::Holdout) && prompt.is_some() && state.loaded;
+        let mut guidance = None;
+        if let Some(policy) = coached.then(|| state.policy(anchor.wall)).flatten() {
+            task = task.guidance(policy.version, policy.rules);
+            guidance = Some(policy.text);
+        }
+
+        let mut place =
+            Place::new(&setup.project.to_string_lossy()).temporary(&std::env::temp_dir().to_string_lossy());
+        if let Some(home) = std::env::home_dir() {
+            place = place.home(&home.to_string_lossy());
+        }
+        let recorder = Recorder::start(anchor.wall, task, place, process_key());
+        Some(Self { recorder, guidance, has_events: false, anchor, opened_unconfigured: !state.loaded })
+    }
+
+    pub(crate) fn now(&self, shared: &Shared) -> Timestamp {
+        self.anchor.now(&*shared.setup.clock)
+    }
+
+    /// Runs the detectors, queues the trace for the store, and starts its Remote Export.
+    pub(crate) fn close(self, shared: &Shared, outcome: Outcome) {
+        let now = self.now(shared);
+        let (mut trace, evidence) = self.recorder.finish(now, outcome);
+        let mut state = shared.state();
+        if !state.loaded {
+            // The config has still not been read, and it may say `off`.
+            state.lost += 1;
+            return;
+        }
+        if self.opened_unconfigured && state.mode(&shared.setup).0 == Mode::Off {
+            return;
+        }
+        tooltime_detect::detect(&mut trace, &evidence, state.config.thresholds());
+        if let Some(exporter) = state.active_exporter() {
+            exporter.sender.send(&trace, now);
+        }
+        state.add(Arc::new(trace));
+    }
+}

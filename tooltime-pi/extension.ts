@@ -1,0 +1,253 @@
+// Forwards Pi's events to the addon, and shows the text that comes back. Every rule and figure is in Rust.
+
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+interface Answer {
+  text: string;
+  warnings: string[];
+  saveMode?: string;
+  modelPrompt?: string;
+}
+
+interface Place {
+  agentDir: string;
+  project: string;
+  configFolder: string;
+  trusted: boolean;
+  sessionId: string;
+  savedModes: string[];
+}
+
+interface Tooltime {
+  startup(): Promise<Answer>;
+  restoreMode(savedModes: string[]): void;
+  footer(): string | null;
+  beginTask(prompt: string): string | null;
+  agentStarted(): void;
+  turnStarted(): void;
+  responseEnded(stopReason: string): void;
+  userSpoke(): void;
+  waitingForUser(waiting: boolean): void;
+  callStarted(id: string, tool: string, parent?: string): void;
+  callInput(id: string, json: string, whole: boolean): void;
+  callEnded(id: string, failed: boolean, output?: string, runMs?: number): void;
+  endTask(aborted: boolean): void;
+  command(args: string, columns: number): Promise<Answer>;
+  shutdown(): Promise<Answer>;
+}
+
+interface Addon {
+  Tooltime: new (place: Place) => Tooltime;
+  completions(typed: string): string[];
+  waitsForIdle(args: string): boolean;
+}
+
+const MODE_ENTRY = "pi-tooltime-mode";
+const MAX_INPUT_SIZE = 16_384;
+const MAX_INPUT_DEPTH = 16;
+const MAX_OUTLINE_KEYS = 32;
+const MAX_OUTPUT_SIZE = 256;
+const MAX_PROMPT_SIZE = 65_536;
+
+export default function tooltime(pi: ExtensionAPI): void {
+  let addon: Addon;
+  try {
+    addon = createRequire(import.meta.url)("./tooltime.node") as Addon;
+  } catch (error) {
+    return standDown(pi, error);
+  }
+  let session: Tooltime | undefined;
+  let started: Promise<unknown> = Promise.resolve();
+  const openCalls = new Map<string, { input: unknown; ran: boolean }>();
+
+  /** Whatever goes wrong in here must not reach Pi. */
+  function guarded<Event, Result>(handle: (session: Tooltime, event: Event, ctx: ExtensionContext) => Result) {
+    return (event: Event, ctx: ExtensionContext): Result | undefined => {
+      try {
+        return session && handle(session, event, ctx);
+      } catch {
+        return undefined;
+      }
+    };
+  }
+
+  function show(ctx: ExtensionContext, answer: Answer): void {
+    for (const warning of answer.warnings) tell(ctx, warning, "warning");
+    if (answer.text) tell(ctx, answer.text, "info");
+    ctx.ui.setStatus("tooltime", session?.footer() ?? undefined);
+  }
+
+  function sendOpenInputs(current: Tooltime): void {
+    for (const [id, { input }] of openCalls) sendInput(current, id, input);
+    openCalls.clear();
+  }
+
+  pi.on("session_start", (_event, ctx) => {
+    const start = async (): Promise<void> => {
+      void session?.shutdown().catch(ignore);
+      session = new addon.Tooltime({
+        agentDir: getAgentDir(),
+        project: ctx.cwd,
+        configFolder: CONFIG_DIR_NAME,
+        trusted: ctx.isProjectTrusted(),
+        sessionId: ctx.sessionManager.getSessionId(),
+        savedModes: savedModes(ctx),
+      });
+      show(ctx, await session.startup());
+    };
+    // Pi does not wait for this, so a slow disk cannot hold up its start.
+    started = start().catch(ignore);
+  });
+
+  pi.on("session_shutdown", async (_event, ctx) => {
+    const current = session;
+    session = undefined;
+    try {
+      if (!current) return;
+      sendOpenInputs(current);
+      show(ctx, await current.shutdown());
+    } catch {
+      // Pi is leaving, and there is nobody to tell.
+    }
+  });
+
+  pi.on("session_tree", guarded((current, _event, ctx) => {
+    current.restoreMode(savedModes(ctx));
+    ctx.ui.setStatus("tooltime", current.footer() ?? undefined);
+  }));
+
+  pi.on("before_agent_start", guarded((current, event) => {
+    const guidance = current.beginTask("prompt" in event ? event.prompt.slice(0, MAX_PROMPT_SIZE) : "");
+    if (guidance === null) return undefined;
+    // Pi 0.83 has no sections, and a prompt that an earlier extension has replaced ignores them.
+    const options: Partial<typeof event.systemPromptOptions> = event.systemPromptOptions;
+    if (!options.sections || options.forceSystemPrompt !== undefined) {
+      return { systemPrompt: `${event.systemPrompt}\n\n${guidance}` };
+    }
+    options.sections["tooltime"] = guidance;
+    return undefined;
+  }));
+
+  pi.on("agent_start", guarded((current) => current.agentStarted()));
+  pi.on("turn_start", guarded((current) => current.turnStarted()));
+  pi.on("ui_prompt_start", guarded((current) => current.waitingForUser(true)));
+  pi.on("ui_prompt_end", guarded((current) => current.waitingForUser(false)));
+
+  pi.on("message_end", guarded((current, { message }) => {
+    if (message.role === "assistant") current.responseEnded(message.stopReason);
+    else if (message.role === "user") current.userSpoke();
+  }));
+
+  pi.on("tool_execution_start", guarded((current, event) => {
+    current.callStarted(event.toolCallId, event.toolName, event.parentToolCallId);
+    openCalls.set(event.toolCallId, { input: event.args, ran: false });
+  }));
+
+  // This has the input as other extensions left it. A call that was blocked never gets here.
+  pi.on("tool_result", guarded((_current, event) => {
+    openCalls.set(event.toolCallId, { input: event.input, ran: true });
+  }));
+
+  pi.on("tool_execution_end", guarded((current, { toolCallId: id, isError, result, durationMs }) => {
+    const call = openCalls.get(id);
+    openCalls.delete(id);
+    sendInput(current, id, call?.input);
+    current.callEnded(id, isError === true, excerpt(result, isError), durationMs ?? (call?.ran ? undefined : 0));
+  }));
+
+  pi.on("agent_settled", guarded((current, event) => {
+    sendOpenInputs(current);
+    current.endTask(event.aborted === true);
+  }));
+
+  pi.registerCommand("tooltime", {
+    description: "Show where the agent's time went, and coach it",
+    getArgumentCompletions: (typed) => addon.completions(typed).map((value) => ({ value, label: value })),
+    handler: async (args, ctx) => {
+      await started;
+      if (addon.waitsForIdle(args)) await ctx.waitForIdle();
+      if (!session) return tell(ctx, "Tooltime could not start in this session. Try /reload.", "warning");
+      const answer = await session.command(args, (ctx.hasUI && process.stdout.columns) || 80);
+      if (answer.saveMode) pi.appendEntry(MODE_ENTRY, { mode: answer.saveMode });
+      if (answer.modelPrompt) pi.sendUserMessage(answer.modelPrompt);
+      show(ctx, answer);
+    },
+  });
+}
+
+/** Lets Pi run without Tooltime, and says why. */
+function standDown(pi: ExtensionAPI, error: unknown): void {
+  const cause = error instanceof Error ? error.message.split("\n")[0] : "unknown cause";
+  const root = fileURLToPath(new URL("..", import.meta.url));
+  const warning =
+    `Tooltime is off, because its addon did not load (${cause}). Run \`cargo xtask build\` in ${root}, ` +
+    `or install the package built for ${process.platform}-${process.arch}, and restart Pi.`;
+  pi.on("session_start", (event, ctx) => {
+    if (event.reason === "startup" || event.reason === "reload") tell(ctx, warning, "warning");
+  });
+  pi.registerCommand("tooltime", {
+    description: "Say why Tooltime is off",
+    handler: async (_args, ctx) => tell(ctx, warning, "warning"),
+  });
+}
+
+function tell(ctx: ExtensionContext, text: string, level: "info" | "warning"): void {
+  if (ctx.hasUI) ctx.ui.notify(text, level);
+  else console.log(text);
+}
+
+function ignore(): void {}
+
+function savedModes(ctx: ExtensionContext): string[] {
+  return ctx.sessionManager.getBranch().flatMap((entry) => {
+    const data = entry.type === "custom" && entry.customType === MODE_ENTRY ? entry.data : undefined;
+    return isObject(data) && typeof data["mode"] === "string" ? [data["mode"]] : [];
+  });
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+/** Sends a small input whole. Of a large, deep or cyclic one it sends only the short strings at the top. */
+function sendInput(session: Tooltime, id: string, input: unknown): void {
+  if (!isObject(input)) return;
+  try {
+    if (roomAfter(input, MAX_INPUT_SIZE, MAX_INPUT_DEPTH) >= 0) {
+      return session.callInput(id, JSON.stringify(input), true);
+    }
+    const entries = Object.keys(input).slice(0, MAX_OUTLINE_KEYS).map((key) => [key, input[key]] as const);
+    const short = entries.filter(([key, text]) => typeof text === "string" && key.length + text.length <= MAX_INPUT_SIZE);
+    session.callInput(id, JSON.stringify(Object.fromEntries(short)), false);
+  } catch {
+    // A call with no readable input counts as unknown and mutating.
+  }
+}
+
+/** What is left of `room` after the value. It stops looking once that is negative. */
+function roomAfter(value: unknown, room: number, depth: number): number {
+  if (typeof value === "string") return room - value.length - 2;
+  if (!isObject(value)) return typeof value === "bigint" ? -1 : room - 8;
+  if (depth === 0 || ArrayBuffer.isView(value) || (Array.isArray(value) && value.length > room)) return -1;
+  for (const key in value) {
+    room = roomAfter(value[key], room - key.length - 4, depth - 1);
+    if (room < 0) break;
+  }
+  return room;
+}
+
+/** Enough of a result for its Result Kind: all of a short one, and the end of a failure. */
+function excerpt(result: unknown, failed: boolean): string | undefined {
+  const blocks = isObject(result) ? result["content"] : undefined;
+  if (!Array.isArray(blocks)) return undefined;
+  let text = "";
+  for (const block of blocks.slice(-4) as unknown[]) {
+    const part = isObject(block) && typeof block["text"] === "string" ? block["text"] : "…";
+    // Even slicing a long string can make the engine copy all of it.
+    text += failed ? part.slice(-MAX_OUTPUT_SIZE) : part.length > MAX_OUTPUT_SIZE ? "…" : part;
+  }
+  return text;
+}

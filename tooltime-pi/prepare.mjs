@@ -1,0 +1,33 @@
+// Builds the addon when Pi installs this package from git. It needs only Node and cargo.
+
+import { spawnSync } from "node:child_process";
+import { copyFileSync, renameSync } from "node:fs";
+import { join } from "node:path";
+
+/**
+ * @param {string} reason
+ * @returns {never}
+ */
+function fail(reason) {
+  console.error(`Tooltime cannot be built: ${reason}`);
+  console.error("The package from `cargo xtask dist` is prebuilt, and needs no Rust toolchain.");
+  process.exit(1);
+}
+
+const cargo = spawnSync(
+  "cargo",
+  ["build", "--release", "--locked", "--package", "tooltime-pi", "--message-format", "json-render-diagnostics"],
+  { cwd: import.meta.dirname, stdio: ["ignore", "pipe", "inherit"], encoding: "utf8", maxBuffer: Infinity },
+);
+if (cargo.error) fail("cargo is not on the PATH. Install Rust 1.88 or later from https://rustup.rs.");
+if (cargo.status !== 0) fail("cargo failed, as shown above. It needs Rust 1.88 or later and a C compiler.");
+
+/** @type {{ target?: { name: string }, filenames?: string[] }[]} */
+const messages = cargo.stdout.trim().split("\n").map((line) => JSON.parse(line));
+const built = messages.find(({ target }) => target?.name === "tooltime_pi")?.filenames;
+const library = built?.find((file) => /\.(so|dylib|dll)$/.test(file)) ?? fail("cargo made no library.");
+
+// Writing over the file would crash a Pi that has it loaded.
+const addon = join(import.meta.dirname, "tooltime.node");
+copyFileSync(library, `${addon}.new`);
+renameSync(`${addon}.new`, addon);
