@@ -1,0 +1,76 @@
+//! Files of stored Task Traces or Remote Export envelopes.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::ensure;
+use memchr::memmem;
+use serde_json::value::RawValue;
+use tooltime_core::TaskTrace;
+use tooltime_remote::Envelope;
+use tooltime_store::read_lines;
+
+const HEAD_BYTES: u64 = 64 << 10;
+const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
+
+#[derive(Default)]
+pub(crate) struct Records {
+    pub stored: Vec<TaskTrace>,
+    /// Remote Traces, which have no ids of their own.
+    pub received: Vec<TaskTrace>,
+    pub skipped_lines: u64,
+}
+
+/// Whether the head of the file has keys that only our records have.
+pub(crate) fn may_be_in(path: &Path) -> bool {
+    let head = head(path, HEAD_BYTES).unwrap_or_default();
+    let has = |key: &str| memmem::find(&head, format!("\"{key}\"").as_bytes()).is_some();
+    has("startOffsetMs") || (has("schemaVersion") && has("taskWallMs"))
+}
+
+fn head(path: &Path, length: u64) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads JSON Lines, or else records as `jq` or a receiver may keep them: indented, joined, or in an array.
+pub(crate) fn read(path: &Path) -> anyhow::Result<Records> {
+    let mut records = Records::default();
+    if !without_mark(&head(path, 64)?).trim_ascii_start().starts_with(b"[") {
+        records.skipped_lines = read_lines(File::open(path)?, |line| records.accept(line))?;
+    }
+    if records.is_empty() {
+        ensure!(path.metadata()?.len() <= MAX_DOCUMENT_BYTES, "over 256 MiB, records must be one a line");
+        records.skipped_lines = records.accept_document(without_mark(&std::fs::read(path)?));
+    }
+    ensure!(!records.is_empty(), "it holds no whole Task Trace or envelope of schema version 1");
+    Ok(records)
+}
+
+fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+impl Records {
+    fn is_empty(&self) -> bool {
+        self.stored.is_empty() && self.received.is_empty()
+    }
+
+    fn accept(&mut self, json: &[u8]) -> bool {
+        TaskTrace::from_json(json).map(|trace| self.stored.push(trace)).is_ok()
+            || Envelope::decode(json).map(|envelope| self.received.push(envelope.to_task_trace())).is_ok()
+    }
+
+    /// Returns how many values were refused. A syntax error ends the document, and counts as one.
+    fn accept_document(&mut self, document: &[u8]) -> u64 {
+        let mut refused = 0;
+        for value in serde_json::Deserializer::from_slice(document).into_iter::<&RawValue>() {
+            let Ok(value) = value else { return refused + 1 };
+            let items: Vec<&RawValue> = serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]);
+            refused += items.iter().filter(|item| !self.accept(item.get().as_bytes())).count() as u64;
+        }
+        refused
+    }
+}
