@@ -1,6 +1,11 @@
 //! What Tooltime's tests, benchmarks and xtask share. Everything here talks only to loopback.
 
 pub mod http;
+pub mod model;
+pub mod node;
+pub mod pi;
+pub mod sample;
+pub mod sandbox;
 pub mod scenario;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,109 @@
+//! `cargo xtask`: builds, tests, measures and packages Tooltime.
+
+mod bench;
+mod build;
+mod demo;
+mod dist;
+mod fixtures;
+mod reference;
+mod tools;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+use testkit::sample::fixed_history;
+use testkit::sandbox::Sandbox;
+use testkit::{node, root};
+
+use self::tools::{cargo, run};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the Pi addon and the program, in release mode
+    Build,
+    /// Play a scripted model through the real Pi, and print its report
+    Demo,
+    /// Run every test, those in the real Pi included, and those in Chromium if it is installed
+    Test,
+    /// Run the test of the HTML report in Chromium
+    Browser,
+    /// Check formatting, lints and types, in Rust and TypeScript
+    Lint,
+    /// Regenerate recorded events, snapshots, schemas and docs/findings.md
+    Fixtures {
+        /// Change nothing, and fail if any is stale
+        #[arg(long)]
+        check: bool,
+    },
+    /// Measure speed and weight against their targets
+    Bench {
+        /// Run only these parts
+        #[arg(value_enum)]
+        parts: Vec<bench::Part>,
+        /// A home directory with Pi history to read, instead of a generated one
+        #[arg(long, value_name = "HOME")]
+        corpus: Option<PathBuf>,
+    },
+    /// Package the extension and the program for this platform, into target/dist
+    Dist,
+    /// Redraw docs/report.png from the fixtures
+    Screenshot,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Build => build::release().map(drop),
+        Task::Demo => demo::run(),
+        Task::Test => test(),
+        Task::Browser => browser(),
+        Task::Lint => lint(),
+        Task::Fixtures { check } => fixtures::run(check),
+        Task::Bench { parts, corpus } => bench::run(&parts, corpus),
+        Task::Dist => dist::run(),
+        Task::Screenshot => screenshot(),
+    }
+}
+
+fn test() -> Result<()> {
+    tools::install_packages()?;
+    build::release()?;
+    let mut tests = cargo(&["test", "--workspace", "--no-fail-fast", "--", "--include-ignored"]);
+    if let Err(missing) = tools::chromium() {
+        eprintln!("Skipping the test of the HTML page: {missing}");
+        tests.args(["--skip", "in_chromium"]);
+    }
+    run(&mut tests)?;
+    fixtures::generate(true)
+}
+
+fn browser() -> Result<()> {
+    tools::chromium()?;
+    tools::install_packages()?;
+    run(&mut cargo(&["test", "--workspace", "--test", "page", "--", "--ignored", "in_chromium"]))
+}
+
+fn lint() -> Result<()> {
+    run(&mut cargo(&["fmt", "--all", "--check"]))?;
+    run(&mut cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))?;
+    run(cargo(&["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"))?;
+    tools::install_packages()?;
+    let scripts = ["tooltime-pi", "tooltime-report/templates", "xtask/node", "fixtures/extensions"];
+    run(tools::node(node::package("oxlint").join("bin/oxlint")).arg("--deny-warnings").args(scripts))?;
+    run(tools::node(node::package("typescript").join("bin/tsc")).arg("-p").arg(node::folder()))
+}
+
+fn screenshot() -> Result<()> {
+    let (chromium, program) = (tools::chromium()?, build::release()?);
+    tools::install_packages()?;
+    let sandbox = Sandbox::default();
+    sandbox.plant("sample.jsonl", &fixed_history(60));
+    let page = sandbox.home.join("report.html");
+    run(sandbox.command(program).args(["--format", "html"]).stdout(std::fs::File::create(&page)?))?;
+    run(tools::node(node::folder().join("screenshot.ts")).args([
+        chromium,
+        page,
+        root().join("docs/report.png"),
+    ]))
+}
