@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tooltime_core::Timestamp;
+use tooltime_core::{Outcome, Timestamp};
 
 use crate::HistoryTask;
 use crate::draft::{Finished, Mark};
@@ -31,7 +31,8 @@ pub(crate) fn distinct(
         best_first.extend(tasks.iter().enumerate().map(|(position, task)| (file, position, task)));
     }
     best_first.sort_by_key(|(.., task)| {
-        (Reverse(task.calls.len()), Reverse(task.task.trace.task_wall_ms), task.is_copy)
+        let trace = &task.task.trace;
+        (Reverse((task.calls.len(), trace.task_wall_ms)), trace.outcome == Outcome::Aborted, task.is_copy)
     });
 
     let marks = best_first.iter().map(|(.., task)| task.calls.len() + task.openers.len()).sum();
@@ -43,7 +44,9 @@ pub(crate) fn distinct(
         match marks.iter().filter(|mark| counted.contains(*mark)).count() {
             0 => kept[file][position] = true,
             shared if shared == marks.len() => {}
-            _ => drop(overlapping.entry(file).or_default().insert(task.serial, overlap(task, &counted))),
+            _ => {
+                overlapping.entry(file).or_default().insert(task.serial, overlap(task, &counted));
+            }
         }
         counted.extend(task.calls.iter().chain(&task.openers));
     }
@@ -52,10 +55,17 @@ pub(crate) fn distinct(
     let remainders = overlapping.par_iter().flat_map_iter(|(&file, overlaps)| {
         read_again(file, overlaps).into_iter().filter(|task| overlaps.contains_key(&task.serial))
     });
-    let mut tasks: Vec<HistoryTask> = remainders.map(|remainder| remainder.task).collect();
-    tasks.reserve_exact(kept.iter().flatten().filter(|&&kept| kept).count());
-    let all = files.into_iter().flatten().zip(kept.into_iter().flatten());
-    tasks.extend(all.filter_map(|(finished, kept)| kept.then_some(finished.task)));
+    // Collected a file at a time, the tasks of one huge file stay in the memory that they already have.
+    let whole = files.into_iter().zip(kept).map(|(tasks, kept)| {
+        let mut kept = kept.into_iter();
+        tasks.into_iter().filter_map(|finished| kept.next()?.then_some(finished.task)).collect::<Vec<_>>()
+    });
+    let joined = whole.reduce(|mut all, mut more| {
+        all.append(&mut more);
+        all
+    });
+    let mut tasks = joined.unwrap_or_default();
+    tasks.par_extend(remainders.map(|remainder| remainder.task));
     tasks
 }
 

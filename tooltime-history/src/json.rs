@@ -125,12 +125,27 @@ fn expect(text: &[u8], at: usize, wanted: u8) -> Option<usize> {
 fn string_end(text: &[u8], start: usize) -> Option<usize> {
     let mut at = start + 1;
     loop {
-        at += memchr::memchr(b'"', &text[at..])?;
+        at += next_quote(&text[at..])?;
         if !is_escaped(text, at) {
             return Some(at + 1);
         }
         at += 1;
     }
+}
+
+/// Most strings are keys and short names, which end before a call to `memchr` would have paid for itself.
+#[inline]
+fn next_quote(text: &[u8]) -> Option<usize> {
+    const ONES: u128 = u128::MAX / 0xff;
+    if let Some(&head) = text.first_chunk() {
+        let others = u128::from_le_bytes(head) ^ (ONES * u128::from(b'"'));
+        // The lowest bit that this leaves set lies in the first byte of `others` that is zero.
+        let quotes = others.wrapping_sub(ONES) & !others & (ONES << 7);
+        if quotes != 0 {
+            return Some(quotes.trailing_zeros() as usize / 8);
+        }
+    }
+    memchr::memchr(b'"', text)
 }
 
 fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
@@ -141,7 +156,8 @@ fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
 
 #[inline]
 fn is_escaped(text: &[u8], at: usize) -> bool {
-    text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
+    let before = &text[..at];
+    before.last() == Some(&b'\\') && before.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
 }
 
 /// Where the object that `text` ends with begins. What comes before it may be anything.
@@ -233,6 +249,9 @@ impl<'a> Json<'a> {
     /// A string, decoded.
     pub(crate) fn text(self) -> Option<Cow<'a, str>> {
         match self.source() {
+            Cow::Borrowed(literal) if !literal.contains('\\') => {
+                Some(literal.strip_prefix('"')?.strip_suffix('"')?.into())
+            }
             Cow::Borrowed(literal) => json_text(literal),
             Cow::Owned(literal) => Some(json_text(&literal)?.into_owned().into()),
         }
@@ -284,11 +303,84 @@ impl<'a> Json<'a> {
 /// Whether a cut here is sure to leave every escape whole.
 fn may_cut(inner: &[u8], at: usize) -> bool {
     let before = &inner[at.saturating_sub(5)..at];
-    before.last() != Some(&b'\\') && !before.windows(2).any(|pair| pair == b"\\u")
-        || inner[at] == b'\\' && before.last() != Some(&b'\\')
+    let after_escape = before.windows(2).any(|pair| pair == b"\\u");
+    before.last() != Some(&b'\\') && (inner[at] == b'\\' || !after_escape)
 }
 
 fn decode<'a>(inner: &[u8]) -> Option<Cow<'a, str>> {
     let literal = ["\"", &String::from_utf8_lossy(inner), "\""].concat();
     Some(json_text(&literal)?.into_owned().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn text() -> impl Strategy<Value = String> {
+        r#"["\\{}\[\]u,: \n\x01aé☕]{0,40}"#
+    }
+
+    fn value() -> impl Strategy<Value = Value> {
+        let scalar =
+            prop_oneof![Just(Value::Null), any::<i32>().prop_map(Value::from), text().prop_map(Value::from)];
+        scalar.prop_recursive(4, 32, 4, |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+                prop::collection::vec(("[a-c]{1,20}", inner), 0..4).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    fn assert_reads_as(ours: Json<'_>, theirs: &Value) {
+        assert_eq!(&serde_json::from_slice::<Value>(ours.raw()).unwrap(), theirs);
+        assert_eq!((ours.text().as_deref(), ours.number()), (theirs.as_str(), theirs.as_f64()));
+        let items = theirs.as_array().into_iter().flatten();
+        assert_eq!(ours.items().count(), items.clone().count());
+        ours.items().zip(items).for_each(|(ours, theirs)| assert_reads_as(ours, theirs));
+        theirs
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, theirs)| assert_reads_as(ours.get(key), theirs));
+        assert!(!ours.get("z").get("z").exists());
+    }
+
+    proptest! {
+        #![proptest_config(testkit::seeded(256))]
+
+        #[test]
+        fn agrees_with_serde_json(value in value(), pretty: bool) {
+            let record = json!({ "v": value });
+            let written = if pretty { format!("{record:#}") } else { record.to_string() };
+            assert_reads_as(Index::default().parse(&written), &record);
+        }
+
+        #[test]
+        fn a_record_is_found_after_any_torn_one(first in value(), second in value(), cut: prop::sample::Index) {
+            let (first, second) = (json!({ "v": first }).to_string(), json!({ "v": second }).to_string());
+            let torn = &first.as_bytes()[..1 + cut.index(first.len() - 1)];
+            let line = [torn, second.as_bytes()].concat();
+            prop_assert_eq!(Index::default().scan(&line), None);
+            prop_assert_eq!(start_of_last_object(&line), Some(torn.len()));
+        }
+
+        #[test]
+        fn heads_and_tails_cut_no_escape(text in text(), limit in 0_usize..60) {
+            let (written, mut index) = (json!({ "v": text }).to_string(), Index::default());
+            let value = index.parse(&written).get("v");
+            prop_assert!(text.starts_with(value.head(limit).unwrap().trim_end_matches(char::REPLACEMENT_CHARACTER)));
+            prop_assert!(text.ends_with(value.tail(limit).unwrap_or_default().trim_start_matches(char::REPLACEMENT_CHARACTER)));
+        }
+    }
+
+    #[test]
+    fn a_record_with_too_many_values_keeps_its_outer_members() {
+        let written = format!(r#"{{"details":{{"rows":[{}0]}},"after":1}}"#, "0,".repeat(2 * MAX_NODES));
+        let mut index = Index::default();
+        assert_eq!(index.parse(&written).get("after").number(), Some(1.0));
+        assert!(index.nodes.len() < MAX_NODES + 10);
+    }
 }

@@ -165,3 +165,25 @@ impl<R: Read> Lines<R> {
         Ok(count)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_over_the_limit_is_skipped_in_bounded_memory() {
+        let line = |length: usize| format!(r#"{{"text":"{}"}}"#, "x".repeat(length - 11));
+        let limit = 3 * CHUNK_BYTES;
+        let file = [line(limit), line(limit + 1), line(20), line(20 * limit)].join("\n");
+        let mut records = Records::new(file.as_bytes(), limit);
+        let mut lengths = Vec::new();
+        let visit = |record: Json<'_>| {
+            lengths.push(record.raw().len());
+            ControlFlow::<()>::Continue(())
+        };
+        records.each(visit).unwrap();
+        assert_eq!(lengths, [limit, 20]);
+        assert_eq!((records.skipped_lines, records.long_lines), (2, vec![2, 4]));
+        assert!(records.lines.buffer.len() <= limit + CHUNK_BYTES);
+    }
+}

@@ -119,6 +119,11 @@ impl<'a> Session<'a> {
         self.current.as_ref().map(|draft| draft.end)
     }
 
+    /// Whether a task is open, and anything has followed what opened it.
+    pub(crate) fn has_work(&self) -> bool {
+        self.current.as_ref().is_some_and(|draft| !draft.is_empty())
+    }
+
     /// Whether a task is open, and was at work no longer than `gap` before this instant.
     pub(crate) fn worked_within(&self, gap: Millis, at: Timestamp) -> bool {
         self.last_work().is_some_and(|end| at.since(end) <= gap)
@@ -151,8 +156,9 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub(crate) fn user_wait(&mut self, from: Timestamp, to: Timestamp) {
-        if from < to {
+    /// Notes that a call was waiting for the user's approval.
+    pub(crate) fn user_wait(&mut self, call: CallRef, from: Timestamp, to: Timestamp) {
+        if from < to && self.is_current(call) {
             self.record(None, from, Event::WaitStart);
             self.record(None, to, Event::WaitEnd);
         }

@@ -1,6 +1,9 @@
-//! A message's content, which every host writes as a string or as a list of blocks.
+//! The little that the recorder needs of prompts, inputs and results, which are most of a transcript.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use crate::json::Json;
 
@@ -8,10 +11,12 @@ use crate::json::Json;
 const PROMPT_BYTES: usize = 8 << 10;
 /// Room for any phrase that means "nothing", and for a status line.
 pub(super) const STATUS_BYTES: usize = 256;
+/// The recorder takes no larger input to be identical to another.
+const MAX_COMPARED_BYTES: usize = 16 << 10;
 /// Stands for a result that is plainly not empty, so that it need not be decoded.
 pub(super) const SOMETHING: &str = "…";
 
-/// The strings in it.
+/// The strings in a message's content, which is a string or a list of blocks.
 pub(super) fn texts(content: Json<'_>) -> impl Iterator<Item = Json<'_>> {
     let blocks = content.items().map(|block| block.get("text"));
     [content].into_iter().chain(blocks).filter(|text| text.raw().starts_with(b"\""))
@@ -31,5 +36,15 @@ pub(super) fn output(content: Json<'_>, failed: bool) -> Cow<'_, str> {
         }
         None if content.items().next().is_none() => "".into(),
         _ => SOMETHING.into(),
+    }
+}
+
+/// A call's input as JSON text. The new text of a file only tells one edit from another, so a sum stands for it.
+pub(super) fn arguments<'a>(tool: &str, arguments: Json<'a>) -> Cow<'a, str> {
+    let path = arguments.get("path").or(arguments.get("file_path"));
+    if matches!(tool, "edit" | "write") && path.exists() && arguments.raw().len() <= MAX_COMPARED_BYTES {
+        format!(r#"{{"path":{},"sum":{}}}"#, path.source(), FxBuildHasher.hash_one(arguments.raw())).into()
+    } else {
+        arguments.source()
     }
 }

@@ -13,6 +13,10 @@ use crate::session::Session;
 /// No approval is marked, but a file tool that takes longer than this was waiting for one.
 const LONGEST_FILE_TOOL: Millis = Millis::new(5_000);
 
+/// The time limit of a command that sets none.
+const DEFAULT_TIME_LIMIT: Millis = Millis::new(120_000);
+const KILL_GRACE: Millis = Millis::new(5_000);
+
 #[derive(Default)]
 pub(super) struct Calls {
     open: FxHashMap<CompactString, Open>,
@@ -31,6 +35,7 @@ struct Open {
     parent: Option<CallRef>,
     is_file_tool: bool,
     polls: Option<CallRef>,
+    time_limit: Option<Millis>,
     running_since: Option<Timestamp>,
 }
 
@@ -64,7 +69,7 @@ impl Calls {
             return;
         }
         let tool = tools::name(block.get("name").word());
-        let (json, directory) = (arguments.source(), line.get("cwd").text());
+        let (json, directory) = (content::arguments(&tool, arguments), line.get("cwd").text());
         let input = directory
             .as_deref()
             .into_iter()
@@ -89,7 +94,10 @@ impl Calls {
             _ => {}
         }
         let is_file_tool = matches!(&*tool, "read" | "edit" | "write");
-        self.open.insert(id.into(), Open { call, parent, is_file_tool, polls, running_since: None });
+        let time_limit =
+            (tool == "bash").then(|| arguments.get("timeout").millis().unwrap_or(DEFAULT_TIME_LIMIT));
+        self.open
+            .insert(id.into(), Open { call, parent, is_file_tool, polls, time_limit, running_since: None });
     }
 
     /// Notes when a command began to run, after its hooks and any approval.
@@ -118,32 +126,35 @@ impl Calls {
         result.continues = open.polls;
         result.run = stated_duration(details).or(open.running_since.map(|since| at.since(since)));
 
-        // A call that is queued behind a slow one waits for that one, and not for the user.
+        let background = details.get("backgroundTaskId").word();
+        if !background.is_empty() {
+            self.background.insert(background.into(), open.call);
+        }
+
+        let span = at.since(open.call.start);
+        let outlasts_its_limit = open.time_limit.is_some_and(|limit| span > limit + KILL_GRACE);
+        let mut approved_at = None;
+        match verdict {
+            _ if open.is_file_tool && span > LONGEST_FILE_TOOL => approved_at = Some(at - LONGEST_FILE_TOOL),
+            _ if open.is_file_tool => {}
+            // Stopping a command reads the same as refusing it.
+            Verdict::Refused if open.running_since.is_some() => result.ending = Ending::Aborted,
+            Verdict::Refused => approved_at = Some(at),
+            Verdict::Ended(Ending::TimedOut) => {}
+            // It cannot have run for all that time, and nothing says for how much of it.
+            _ if outlasts_its_limit && background.is_empty() && result.run.is_none() => {
+                result.timing = Timing::UpperBound;
+            }
+            _ => {}
+        }
         let busy_until = self.busy_until.entry(open.parent).or_default();
-        let free = open.call.start.max(*busy_until);
-        let mut waited_until = free;
-        if open.is_file_tool {
-            if at.since(open.call.start) > LONGEST_FILE_TOOL {
-                (result.run, result.timing) = (Some(LONGEST_FILE_TOOL), Timing::UpperBound);
-                waited_until = at - LONGEST_FILE_TOOL;
-            }
-        } else {
+        if let Some(approved_at) = approved_at {
+            (result.run, result.timing) = (Some(at.since(approved_at)), Timing::UpperBound);
+            // A call that is queued behind a slow one waits for that one, and not for the user.
+            session.user_wait(open.call, open.call.start.max(*busy_until), approved_at);
+        }
+        if !open.is_file_tool {
             *busy_until = at.max(*busy_until);
-            match (verdict, open.running_since) {
-                // Stopping a command reads the same as refusing it.
-                (Verdict::Refused, Some(_)) => result.ending = Ending::Aborted,
-                (Verdict::Refused, None) => {
-                    (result.run, result.timing) = (Some(Millis::ZERO), Timing::UpperBound);
-                    waited_until = at;
-                }
-                _ => {}
-            }
-        }
-        if session.is_current(open.call) {
-            session.user_wait(free, waited_until);
-        }
-        if let task @ [_, ..] = details.get("backgroundTaskId").word().as_bytes() {
-            self.background.insert(CompactString::from_utf8_lossy(task), open.call);
         }
         session.end_call(open.call, result);
     }

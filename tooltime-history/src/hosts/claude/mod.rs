@@ -37,8 +37,8 @@ struct Claude {
     main: Thread,
     /// Whether the last response asked for no tool, so that the task is over unless more follows at once.
     settled: bool,
-    /// Whether the lines of the main thread are marked as a sidechain, as in a subagent's own file.
-    is_subagent: Option<bool>,
+    /// Whether a line outside any sidechain has come. In a subagent's own file, the sidechain is the main thread.
+    has_main_lines: bool,
     /// Lines come again after a resume, in a subagent's file, and in a subagent's copy of its parent.
     seen: FxHashSet<Mark>,
     calls: Calls,
@@ -80,14 +80,15 @@ impl Reader for Claude {
             _ => return,
         }
         let is_sidechain = line.get("isSidechain").is_true();
-        if is_sidechain && !*self.is_subagent.get_or_insert(true) {
+        if is_sidechain && self.has_main_lines {
             return self.inline_subagent(line, session);
         }
-        self.is_subagent.get_or_insert(false);
+
         if is_sidechain && subagents::is_housekeeping(line.get("agentId").word()) {
             return;
         }
         let Some(at) = self.admit(line, session) else { return };
+        self.has_main_lines |= !is_sidechain;
         session.set_id(line.get("sessionId").word());
         match kind {
             "user" => self.user(at, line, session),
@@ -121,21 +122,20 @@ impl Claude {
     }
 
     fn user(&mut self, at: Timestamp, line: Json<'_>, session: &mut Session<'_>) {
-        if self.results(at, line, session) {
-            return self.main.cue(at);
+        if blocks(line, "tool_result").next().is_some() {
+            if self.results(at, line, session) {
+                self.main.cue(at);
+            }
+            return;
         }
         let text = content::prompt(line.get("message").get("content"));
         let text = text.trim_start();
         let is_injected = line.get("isMeta").is_true()
             || line.get("isCompactSummary").is_true()
             || NOT_PROMPTS.iter().any(|start| text.starts_with(start));
-        let under_way = !self.settled && session.task().is_some_and(|task| !task.is_empty());
+        let under_way = !self.settled && session.has_work();
         if text.starts_with("[Request interrupted by user") {
-            if !self.settled && session.worked_within(IDLE_GAP, at) {
-                session.extend(at);
-            }
-            session.set_outcome(Outcome::Aborted);
-            (self.settled, self.main.cue) = (true, None);
+            self.cut_short(at, Outcome::Aborted, session);
         } else if is_injected {
             self.main.cue(at);
         } else if under_way && session.worked_within(STEERING_GAP, at) {
@@ -150,13 +150,9 @@ impl Claude {
 
     fn assistant(&mut self, at: Timestamp, line: Json<'_>, session: &mut Session<'_>) {
         if is_synthetic(line) {
-            if line.get("isApiErrorMessage").is_true() && !self.settled {
-                if session.worked_within(IDLE_GAP, self.main.cue.map_or(at, |cue| cue.max(at - IDLE_GAP))) {
-                    session.extend(at);
-                }
-                session.set_outcome(Outcome::Error);
+            if line.get("isApiErrorMessage").is_true() {
+                self.cut_short(at, Outcome::Error, session);
             }
-            (self.settled, self.main.cue) = (true, None);
             return;
         }
         if self.main.is_new_response(line) {
@@ -176,6 +172,14 @@ impl Claude {
         session.set_outcome(if is_answer { Outcome::Completed } else { Outcome::Aborted });
     }
 
+    fn cut_short(&mut self, at: Timestamp, outcome: Outcome, session: &mut Session<'_>) {
+        if session.worked_within(if self.settled { STEERING_GAP } else { IDLE_GAP }, at) {
+            session.extend(at);
+            session.set_outcome(outcome);
+        }
+        (self.settled, self.main.cue) = (true, None);
+    }
+
     /// One more line of a response, from any agent.
     fn response(&mut self, thread: &mut Thread, at: Timestamp, line: Json<'_>, session: &mut Session<'_>) {
         if thread.is_new_response(line) {
@@ -189,13 +193,13 @@ impl Claude {
         }
     }
 
-    /// Ends the calls whose results a line holds, and tells whether it holds any.
+    /// Ends the calls whose results a line holds, and tells whether any of them had started.
     fn results(&mut self, at: Timestamp, line: Json<'_>, session: &mut Session<'_>) -> bool {
         let mut any = false;
         for block in blocks(line, "tool_result") {
-            any = true;
             let details = line.get("toolUseResult");
             if let Some(call) = self.calls.get(block.get("tool_use_id").word()) {
+                any = true;
                 self.blocking_subagent(call, at, details, session);
             }
             self.calls.end(at, block, details, session);

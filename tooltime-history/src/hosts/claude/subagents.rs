@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
-use tooltime_core::{Millis, Timestamp};
+use tooltime_core::{Id, Millis, Timestamp};
 use walkdir::WalkDir;
 
 use super::{Claude, Thread, is_synthetic};
@@ -59,6 +59,12 @@ pub(super) fn is_housekeeping(agent: &str) -> bool {
 
 fn agent_id(path: &Path) -> Option<&str> {
     path.file_name()?.to_str()?.strip_prefix("agent-")?.strip_suffix(".jsonl")
+}
+
+/// Versions without the folder keep the file beside the transcript.
+fn beside(transcript: &Path, agent: &str) -> Option<Unread> {
+    let path = transcript.with_file_name(format!("agent-{}.jsonl", Id::new(agent).ok()?));
+    path.is_file().then_some(Unread { path, line: 1 })
 }
 
 impl Subagents {
@@ -161,7 +167,8 @@ impl Claude {
         if self.subagents.nesting == MAX_NESTING {
             return;
         }
-        let Some(file) = self.subagents.files(session).remove(agent) else { return };
+        let listed = self.subagents.files(session).remove(agent);
+        let Some(file) = listed.or_else(|| beside(session.path, agent)) else { return };
         let mut thread = Thread { parent: Some(caller), ..Thread::default() };
         self.subagents.nesting += 1;
         // An agent can be resumed, so its file may hold more than this call's work.
@@ -195,7 +202,7 @@ impl Claude {
             self.leave_task(session);
             session.close();
             let Some((_, file)) = self.subagents.files(session).pop_first() else { return };
-            (self.main, self.settled, self.is_subagent) = (Thread::default(), false, Some(true));
+            (self.main, self.settled, self.has_main_lines) = (Thread::default(), false, false);
             read_file(&file, session, |line, session| {
                 self.record(line, session);
                 Continue(())

@@ -96,9 +96,9 @@ impl Calls {
         if open.is_escalated && open.is_script {
             // A script's own clock runs on while the user decides.
             result.timing = Timing::UpperBound;
-        } else if (open.is_escalated || output.is_refusal) && session.is_current(open.call) {
+        } else if open.is_escalated || output.is_refusal {
             result.run = result.run.or(Some(Millis::ZERO));
-            session.user_wait(approval.start, approval.end);
+            session.user_wait(open.call, approval.start, approval.end);
         }
         session.end_call(open.call, result);
         model_done

@@ -65,7 +65,10 @@ impl Reader for Codex {
             return;
         }
         let Some(at) = session.time_of(line) else { return };
-        self.replaying &= at.since(self.last_line) <= REPLAY_PAUSE;
+        if self.replaying && at.since(self.last_line) > REPLAY_PAUSE {
+            // The fork's own prompt may have been the last of the burst.
+            (self.replaying, self.cue) = (false, Some(self.last_line));
+        }
         self.last_line = at;
         match (kind, payload.get("type").word()) {
             ("event_msg", "task_started" | "turn_started") => {
@@ -88,6 +91,7 @@ impl Reader for Codex {
     fn finish(&mut self, session: &mut Session<'_>) {
         self.end_response(None, session);
         session.close();
+        self.cue = None;
     }
 }
 
@@ -96,8 +100,8 @@ impl Codex {
         let meta = line.get("payload");
         let (thread, at) = (meta.get("id").word(), line.get("timestamp").instant().unwrap_or(self.last_line));
         // A fork's copy begins with the header of its parent.
-        let is_copy =
-            !self.thread.is_empty() && at >= self.last_line && at.since(self.last_line) <= REPLAY_PAUSE;
+        let follows_at_once = at >= self.last_line && at.since(self.last_line) <= REPLAY_PAUSE;
+        let is_copy = !self.thread.is_empty() && (self.replaying || follows_at_once);
         if thread == self.thread {
             return;
         } else if is_copy {
@@ -117,8 +121,8 @@ impl Codex {
             self.replaying = turn < self.thread.as_str();
         }
         let is_repeat = !turn.is_empty() && turn == self.turn && session.last_work().is_some();
+        (self.has_markers, self.turn) = (true, turn.into());
         if !self.replaying && !is_repeat {
-            (self.has_markers, self.turn) = (true, turn.into());
             self.open(at, "", session);
         }
     }
@@ -160,7 +164,9 @@ impl Codex {
         };
         match unanswered {
             // The marker comes first, and the recorder takes the prompt only at the start.
-            Some(start) if self.has_markers => self.open(start, prompt, session),
+            Some(start) if self.has_markers && at.since(start) <= IDLE_GAP => {
+                self.open(start, prompt, session)
+            }
             None if is_steering => session.record(None, at, Event::Steered),
             _ => self.open(at, prompt, session),
         }
@@ -197,7 +203,7 @@ impl Codex {
 
     fn response(&mut self, at: Timestamp, is_answer: bool, session: &mut Session<'_>) {
         if session.last_work().is_none() {
-            self.open(at, "", session);
+            self.open(self.cue.filter(|&cue| at.since(cue) <= IDLE_GAP).unwrap_or(at), "", session);
         }
         if let Some(requested) = self.cue.take() {
             session.record(None, requested, Event::TurnStart);

@@ -56,7 +56,14 @@ impl Output {
             if !block.trim().is_empty() {
                 read.body = Some(SOMETHING.into());
             }
-            read.running.extend(printed_processes(&block).filter(|_| is_script));
+            if is_script {
+                read.running.extend(printed(&block, "\"session_id\":").map(Handle::Process));
+                // Other JSON has exit codes too, such as the output of a command that lists jobs.
+                let is_result = block.starts_with(['{', '[']) && block.contains("\"wall_time_seconds\":");
+                if is_result && printed(&block, "\"exit_code\":").any(|code| code != 0) {
+                    read.ending = Ending::Failed;
+                }
+            }
         }
         if text.starts_with("aborted") {
             read.ending = Ending::Aborted;
@@ -115,10 +122,10 @@ fn exited(code: f64) -> Ending {
     }
 }
 
-/// The processes that a script left running, if it printed the results of its steps as JSON.
-fn printed_processes(text: &str) -> impl Iterator<Item = Handle> {
-    text.split("\"session_id\":").skip(1).filter_map(|rest| {
+/// The numbers under a key, for a script that printed the results of its steps as JSON.
+fn printed<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = u64> {
+    text.split(key).skip(1).filter_map(|rest| {
         let rest = rest.trim_start();
-        rest[..rest.find(|c: char| !c.is_ascii_digit())?].parse().ok().map(Handle::Process)
+        rest[..rest.find(|c: char| !c.is_ascii_digit())?].parse().ok()
     })
 }

@@ -127,3 +127,32 @@ fn literal(text: &str) -> Option<String> {
     }
     Some(value)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::steps;
+
+    #[test]
+    fn only_literal_commands_are_taken() {
+        for (source, commands) in [
+            (r#"tools.exec_command({"cmd":"echo \"a\"\n\u00e9"})"#, &[Some("echo \"a\"\né")][..]),
+            ("tools.exec_command({workdir: f('x'), cmd: `ls $HOME`})", &[Some("ls $HOME")]),
+            ("tools.exec_command({cmd: `ls ${name}`})", &[None]),
+            ("tools.exec_command({cmd: 'ls ' + name})", &[None]),
+            ("tools.exec_command({cmd}); show({cmd: 'ls'})", &[None]),
+            ("tools.run_query({command: 'ls'})", &[None]),
+            ("// tools.exec_command({cmd: 'a'})\n/* it's */ text('tools.exec_command({cmd: 1})')", &[]),
+            (
+                "x.replace(/'/g, 1)\ntools.exec_command({cmd: 'a'}); tools.exec_command({cmd: 'b",
+                &[Some("a"), None],
+            ),
+        ] {
+            let steps = steps(source);
+            assert_eq!(
+                steps.iter().map(|step| step.command.as_deref()).collect::<Vec<_>>(),
+                commands,
+                "{source}"
+            );
+        }
+    }
+}

@@ -110,17 +110,14 @@ fn start_call(
     parent: Option<CallRef>,
     session: &mut Session<'_>,
 ) -> Option<CallRef> {
-    let arguments = call.get("arguments").source();
-    session.start_call(
-        at,
-        &NewCall { mark, tool: call.get("name").word(), input: &Input::json(&arguments), parent },
-    )
+    let tool = call.get("name").word();
+    let arguments = content::arguments(tool, call.get("arguments"));
+    session.start_call(at, &NewCall { mark, tool, input: &Input::json(&arguments), parent })
 }
 
-fn start_inner_calls(outer: CallRef, of: Mark, calls: Json<'_>, session: &mut Session<'_>) -> Vec<Inner> {
+fn start_inner_calls<'a>(outer: CallRef, of: Mark, calls: Json<'a>, session: &mut Session<'_>) -> Vec<Inner> {
     let mut by_id = FxHashMap::default();
-    let start = |(position, record): (usize, _)| {
-        let record: Json<'_> = record;
+    let start = |(position, record): (usize, Json<'a>)| {
         let ending = match record.get("status").word() {
             "ok" => Ending::Succeeded,
             "error" => Ending::Failed,

@@ -24,6 +24,8 @@ pub(super) const HOST: Host = Host {
 struct Pi {
     state: State,
     batch: Batch,
+    /// When the last response was written, and its length.
+    last_response: Option<(Timestamp, usize)>,
     /// In a fork, the instant before which entries are copies of the parent's.
     forked_at: Option<Timestamp>,
 }
@@ -59,12 +61,8 @@ impl Reader for Pi {
         match role {
             "user" => self.prompt(at, entry, session),
             "assistant" => self.response(at, entry, session),
-            // An extension can start work with no prompt.
-            "custom" | "hookMessage"
-                if self.state == State::Settled || !session.worked_within(IDLE_GAP, at) =>
-            {
-                self.open(at, entry, "", session);
-            }
+
+            "custom" | "hookMessage" => self.injected(at, entry, session),
             _ => {}
         }
     }
@@ -72,7 +70,7 @@ impl Reader for Pi {
     fn finish(&mut self, session: &mut Session<'_>) {
         self.batch.close(session);
         session.close();
-        self.state = State::Settled;
+        (self.state, self.last_response) = (State::Settled, None);
     }
 }
 
@@ -95,15 +93,27 @@ impl Pi {
     }
 
     fn prompt(&mut self, at: Timestamp, entry: Json<'_>, session: &mut Session<'_>) {
-        let under_way = self.state == State::Working && session.task().is_some_and(|task| !task.is_empty());
-        if under_way && session.worked_within(STEERING_GAP, at) {
+        if self.state == State::Working && session.has_work() && session.worked_within(STEERING_GAP, at) {
             session.record(None, at, Event::Steered);
         } else {
             self.open(at, entry, &content::prompt(entry.get("message").get("content")), session);
         }
     }
 
+    /// An extension's message can start work with no prompt, or start nothing at all.
+    fn injected(&mut self, at: Timestamp, entry: Json<'_>, session: &mut Session<'_>) {
+        let gap = if session.has_work() { IDLE_GAP } else { STEERING_GAP };
+        if self.state == State::Settled || !session.worked_within(gap, at) {
+            self.open(at, entry, "", session);
+        }
+    }
+
     fn response(&mut self, at: Timestamp, entry: Json<'_>, session: &mut Session<'_>) {
+        // A line that was written twice must not end the batch that it began.
+        let this = Some((at, entry.raw().len()));
+        if std::mem::replace(&mut self.last_response, this) == this {
+            return;
+        }
         self.batch.close(session);
         let message = entry.get("message");
         let ongoing = session.last_work().filter(|_| self.state != State::Settled);

@@ -1,0 +1,52 @@
+//! Reads the transcripts in `fixtures/transcripts`, as they are and as they get damaged.
+
+mod conformance;
+mod copies;
+mod timelines;
+
+use std::path::PathBuf;
+
+use tooltime_core::Key;
+use tooltime_history::{History, Options, read};
+
+const HOSTS: [&str; 3] = ["pi", "claude-code", "codex"];
+
+fn options() -> Options {
+    Options::new(Key::new([7; 32])).keep_commands()
+}
+
+fn transcript(name: &str) -> PathBuf {
+    testkit::fixture(&format!("transcripts/{name}.jsonl"))
+}
+
+/// The transcripts that lie directly in a host's folder.
+fn transcripts_of(host: &str) -> Vec<PathBuf> {
+    let entries = testkit::fixture("transcripts").join(host).read_dir().unwrap();
+    let mut paths: Vec<_> =
+        entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    paths.sort();
+    paths
+}
+
+fn read_named(names: &[&str]) -> History {
+    read(&names.iter().map(|name| transcript(name)).collect::<Vec<_>>(), &options(), || {})
+}
+
+/// Reads files with these contents.
+fn read_contents(contents: &[impl AsRef<[u8]>]) -> History {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |(index, content)| {
+        let path = folder.path().join(format!("{index}.jsonl"));
+        std::fs::write(&path, content).unwrap();
+        path
+    };
+    read(&contents.iter().enumerate().map(write).collect::<Vec<_>>(), &options(), || {})
+}
+
+fn text_of(name: &str) -> String {
+    std::fs::read_to_string(transcript(name)).unwrap()
+}
+
+fn call_count(history: &History) -> u64 {
+    history.tasks.iter().map(|task| task.trace.call_count()).sum()
+}
