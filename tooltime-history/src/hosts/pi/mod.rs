@@ -2,7 +2,7 @@
 
 mod batch;
 
-use tooltime_core::{Agent, Event, Outcome, Timestamp};
+use tooltime_core::{Agent, Event, Millis, Outcome, Timestamp};
 
 use self::batch::Batch;
 use super::{Host, IDLE_GAP, Reader, STEERING_GAP, content};
@@ -19,6 +19,9 @@ pub(super) const HOST: Host = Host {
     directory: |record| record.get("cwd"),
     reader: || Box::new(Pi::default()),
 };
+
+/// Providers set a response's own timestamp. One that is older than this is in another unit, or a placeholder.
+const LONGEST_REQUEST: Millis = Millis::from_days(1);
 
 #[derive(Default)]
 struct Pi {
@@ -118,7 +121,7 @@ impl Pi {
         let message = entry.get("message");
         let ongoing = session.last_work().filter(|_| self.state != State::Settled);
         // The message's own timestamp is when its request went out.
-        let stated = message.get("timestamp").instant();
+        let stated = message.get("timestamp").instant().filter(|&sent| at.since(sent) <= LONGEST_REQUEST);
         let stated = stated.or_else(|| message.get("durationMs").millis().map(|duration| at - duration));
         let requested = stated.or(ongoing).unwrap_or(at).min(at);
         if ongoing.is_none() || !session.worked_within(IDLE_GAP, requested) {
