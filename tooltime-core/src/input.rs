@@ -13,7 +13,8 @@ use crate::fingerprint::Digester;
 const MAX_CANONICAL_BYTES: usize = 16 * 1024;
 const MAX_CANONICAL_DEPTH: usize = 8;
 
-/// The input of one call. The classifier reads the keys `command`, `path`, `action`, `method`, `sql` and `query`.
+/// The input of one call. The classifier reads the keys `command`, `path`, `action`, `method`, `sql`,
+/// `query`, `statement`, `chars`, `fix`, `write` and `apply`.
 #[derive(Clone, Default)]
 pub struct Input<'a> {
     members: Members<'a>,
@@ -127,7 +128,11 @@ fn add_value(digester: &mut Digester, json: &str, depth: usize) -> Option<()> {
 /// assert_eq!(tooltime_core::json_text("12"), None);
 /// ```
 pub fn json_text(literal: &str) -> Option<Cow<'_, str>> {
-    serde_json::from_str(literal).ok().map(|Lossy(text)| text)
+    let inner = literal.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    match inner.filter(|inner| memchr::memchr2(b'"', b'\\', inner.as_bytes()).is_none()) {
+        Some(plain) => Some(plain.into()),
+        None => serde_json::from_str(literal).ok().map(|Lossy(text)| text),
+    }
 }
 
 struct Lossy<'a>(Cow<'a, str>);
@@ -141,15 +146,20 @@ impl<'de> Deserialize<'de> for Lossy<'de> {
                 f.write_str("a string")
             }
             fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Lossy<'de>, E> {
-                Ok(Lossy(String::from_utf8_lossy(bytes)))
+                Ok(Lossy(lossy(bytes)))
             }
             fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Lossy<'de>, E> {
-                Ok(Lossy(String::from_utf8_lossy(bytes).into_owned().into()))
+                Ok(Lossy(lossy(bytes).into_owned().into()))
             }
         }
         // serde_json refuses lone surrogates in a string, and lets them through as bytes.
         deserializer.deserialize_bytes(Visitor)
     }
+}
+
+/// Checking is several times faster than repairing, and nearly all text is valid.
+fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 #[derive(Clone, Default)]

@@ -10,11 +10,14 @@ const MAX_GAP: usize = 6;
 
 const NEGATIONS: &str = "not no never without don't dont don’t avoid skip cannot can't can’t shouldn't shouldn’t \
                          needn't won't stop instead rather";
+/// Words that may come before a request's verb.
+const OPENERS: &str = "please kindly can could would you i we i'd i’d need want like to should must first then and also just now so \
+                       ok quickly maybe try let's let’s go ahead tell show me how";
 const DETERMINERS: &str =
     "the our my this your production prod staging local live dev postgres sql sqlite mysql";
 /// Words that may follow a source. Any other turns it into a modifier: "the database schema", "the web app".
 const FOLLOWERS: &str = "for to and or about if whether on how what which why when where who is are do does did first \
-                         please directly with using that we i you it again now then so before only";
+                         please directly with using that we i you it again now then so before only docs documentation";
 
 struct Request {
     intent: Intent,
@@ -44,10 +47,25 @@ const REQUESTS: &[Request] = &[
         verbs: "search searching grep scan explore check",
         lookups: "where look find search grep locate which",
     },
+    Request {
+        intent: Intent::Repository,
+        sources: "code project",
+        verbs: "search grep",
+        lookups: "where search grep",
+    },
 ];
+
+/// Lookups that are named as things: "do a web search".
+const ACTS: &[(&str, &str, Intent)] =
+    &[("web", "search", Intent::Web), ("sql database db", "query", Intent::Database)];
 
 pub(crate) fn source_intent(prompt: &str) -> Option<Intent> {
     let end = (0..=prompt.len().min(MAX_EXAMINED)).rfind(|&end| prompt.is_char_boundary(end))?;
+    let lowered = prompt[..end].to_ascii_lowercase();
+    let mut sources =
+        REQUESTS.iter().flat_map(|request| request.sources.split(' ')).chain(["online", "google", "sql"]);
+    // Most prompts name no source, and need not be read word by word.
+    sources.find(|source| lowered.contains(source))?;
     let mut found = None;
     let mut clause = Vec::new();
     // Text between backticks is code.
@@ -73,27 +91,39 @@ pub(crate) fn source_intent(prompt: &str) -> Option<Intent> {
 }
 
 fn requested_at(clause: &[&str], index: usize) -> Option<Intent> {
-    let (before, word) = (&clause[..index], clause[index]);
-    let stands_alone = || clause.get(index + 1).is_none_or(|next| listed(FOLLOWERS, next));
-    let recently = |words: &[&str], list| words.iter().rev().take(MAX_GAP).any(|word| listed(list, word));
+    let (before, word, next) = (&clause[..index], clause[index], clause.get(index + 1));
+    let stands_alone = || next.is_none_or(|next| listed(FOLLOWERS, next));
     let follows = |words: &[&str], list| words.last().is_some_and(|word| listed(list, word));
+    // Whether one of the last few words is such a verb, and is meant for the agent.
+    let asks = |words: &[&str], verbs, gap| {
+        (0..words.len()).rev().take(gap).any(|at| listed(verbs, words[at]) && addresses_agent(&words[..at]))
+    };
 
-    let intent = if word.eq_ignore_ascii_case("online") {
-        (recently(before, REQUESTS[0].lookups) && !follows(before, "is are it's be goes") && stands_alone())
-            .then_some(Intent::Web)?
+    if word.eq_ignore_ascii_case("online") {
+        let is_state = follows(before, "is are it's be goes stays")
+            || before.iter().any(|word| listed("why that if", word));
+        (asks(before, REQUESTS[0].lookups, MAX_GAP) && !is_state && stands_alone()).then_some(Intent::Web)
     } else if word.eq_ignore_ascii_case("google") {
-        let imperative = before.is_empty() || follows(before, "please you just then");
-        (imperative
-            && clause.get(index + 1).is_some_and(|next| listed("it for the how what this that", next)))
-        .then_some(Intent::Web)?
-    } else if word.eq_ignore_ascii_case("search") {
-        let asked = follows(before, "web") && recently(&before[..index - 1], "do use run try perform");
-        (asked && stands_alone()).then_some(Intent::Web)?
+        let has_object = next.is_some_and(|next| listed("it for the how what this that", next));
+        (has_object && addresses_agent(before)).then_some(Intent::Web)
+    } else if let Some(&(.., intent)) = ACTS.iter().find(|act| listed(act.1, word) && follows(before, act.0))
+    {
+        (asks(&before[..index - 1], "do use run try perform", 3) && stands_alone()).then_some(intent)
     } else {
         let request = REQUESTS.iter().find(|request| listed(request.sources, word))?;
         let lead = &before[..before.iter().rposition(|word| !listed(DETERMINERS, word))? + 1];
-        let located = follows(lead, "in on from across through against") && recently(lead, request.lookups);
-        ((follows(lead, request.verbs) || located) && stands_alone()).then_some(request.intent)?
-    };
-    (!before.iter().any(|word| listed(NEGATIONS, word))).then_some(intent)
+        let located =
+            follows(lead, "in on from across through against") && asks(lead, request.lookups, MAX_GAP);
+        ((asks(lead, request.verbs, 1) || located) && stands_alone()).then_some(request.intent)
+    }
+}
+
+/// Whether a verb after these words is a request, and no account of what some code does or should do.
+fn addresses_agent(before: &[&str]) -> bool {
+    let Some(last) = before.iter().rposition(|word| !listed(OPENERS, word)) else { return true };
+    let is_joined = before.get(last + 1).is_some_and(|word| listed("and then", word));
+    is_joined
+        && !before[..=last]
+            .iter()
+            .any(|word| listed(NEGATIONS, word) || listed("to that should must will", word))
 }

@@ -17,7 +17,13 @@ pub(crate) fn words(name: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// Whether a space-separated list has this word, in any case.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry.eq_ignore_ascii_case(word.as_bytes()))
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let Some(first) = word.first() else { return false };
+    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list).any(|at| {
+        (at == 0 || list[at - 1] == b' ')
+            && list.get(at + word.len()).is_none_or(|&next| next == b' ')
+            && list.get(at..at + word.len()).is_some_and(|entry| entry.eq_ignore_ascii_case(word))
+    }) && !word.contains(&b' ')
 }
 
 /// Whether any word of the name is in a space-separated list.

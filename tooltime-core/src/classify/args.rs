@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::row::Row;
+use super::row::{Row, Style};
+use super::{powershell, settings};
 use crate::shell::Word;
 
 #[derive(Default)]
@@ -10,8 +11,10 @@ pub(super) struct Args<'a> {
     /// Names without their dashes, and values.
     pub flags: SmallVec<[(&'a str, Option<&'a str>); 6]>,
     pub operands: SmallVec<[&'a str; 6]>,
-    /// The text of a heredoc or here-string.
+    /// The text of a heredoc or here-string, or empty for input that cannot be seen.
     pub stdin: Option<&'a str>,
+    /// `xargs` or `find -exec` supplies more operands.
+    pub hidden_operands: bool,
 }
 
 impl<'a> Args<'a> {
@@ -19,7 +22,8 @@ impl<'a> Args<'a> {
     pub(super) fn read(&mut self, row: &Row, words: &'a [Word<'a>]) -> &'a [Word<'a>] {
         let Some((word, mut rest)) = words.split_first() else { return words };
         let mut value_of = |name: &str, attached: Option<&'a str>| {
-            if attached.is_some() || !row.takes_value(name) {
+            let is_switched = name.len() > 1 && rest.first().is_some_and(|next| next.text == "false");
+            if attached.is_some() || !is_switched && !row.takes_value(name) {
                 return attached;
             }
             let value;
@@ -29,10 +33,11 @@ impl<'a> Args<'a> {
         let text = &*word.text;
         if !is_flag(text) {
             self.operands.push(text);
-        } else if text.starts_with("--") || row.long_flags || !text.is_ascii() {
+        } else if text.starts_with("--") || row.style != Style::Clustered || !text.is_ascii() {
             let flag = text.trim_start_matches('-');
             let (name, attached) =
-                flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+                flag.split_once(['=', ':']).map_or((flag, None), |(name, value)| (name, Some(value)));
+            let name = if row.style == Style::Cmdlet { powershell::parameter(name) } else { name };
             // `--` is passed over, since what follows it is most often another program's flags.
             if !name.is_empty() {
                 self.flags.push((name, value_of(name, attached)));
@@ -54,6 +59,11 @@ impl<'a> Args<'a> {
         !list.is_empty() && self.flags.iter().any(|(name, _)| has_flag(list, name))
     }
 
+    /// Like [`Self::has`], but `--flag false` does not count.
+    pub(super) fn enables(&self, list: &str) -> bool {
+        self.flags.iter().any(|(name, value)| has_flag(list, name) && !value.is_some_and(settings::is_off))
+    }
+
     pub(super) fn values<'s>(&'s self, list: &'s str) -> impl Iterator<Item = &'a str> + 's {
         self.flags.iter().filter_map(move |&(name, value)| value.filter(|_| has_flag(list, name)))
     }
@@ -64,7 +74,8 @@ const MAX_CLUSTER: usize = 32;
 
 impl Row {
     fn takes_value(&self, name: &str) -> bool {
-        [self.takes, self.outputs, self.moves].iter().any(|list| has_flag(list, name))
+        let common = if self.style == Style::Cmdlet { powershell::VALUES } else { "" };
+        [self.takes, self.outputs, self.moves, self.targets, common].iter().any(|list| has_flag(list, name))
     }
 }
 

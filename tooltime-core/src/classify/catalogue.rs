@@ -73,12 +73,18 @@ pub(super) fn program(word: &str) -> Option<&'static Entry> {
         return Some(entry);
     }
     let (directory, file) = word.rsplit_once(['/', '\\']).unwrap_or(("", word));
+    let suffixes =
+        if directory.contains("node_modules") { [".js", ".mjs", ".cmd"] } else { [".exe", ".cmd", ".bat"] };
     let name = file.split('@').next()?.to_ascii_lowercase();
-    let name = [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
+    let name = suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
     let entry = programs.subcommand(name).or_else(|| programs.subcommand(unversioned))?;
     // The project's own `./test` or `bin/sort` is not the system's harmless one.
-    let is_utility = matches!(entry.row.role, Role::Does(kind) if kind <= Kind::Wait);
+    let is_utility = match entry.row.role {
+        Role::Does(kind) => kind <= Kind::Wait,
+        Role::Prefix { .. } => !directory.contains("node_modules"),
+        role => matches!(role, Role::Xargs | Role::Shell(_) | Role::ChangeDirectory),
+    };
     let is_system = directory.is_empty() || directory.starts_with('/') && directory.ends_with("/bin");
     (!is_utility || is_system && (name == unversioned || programs.subcommand(name).is_some()))
         .then_some(entry)

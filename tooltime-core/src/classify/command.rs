@@ -1,15 +1,18 @@
 //! Classifies a whole shell command from the effects of its parts.
 
 use std::borrow::Cow;
+use std::hash::Hash;
+use std::mem;
 
-use super::Classification;
 use super::catalogue::Label;
+use super::effect::Effect;
 use super::place::{Place, Resolved, broader};
 use super::row::Kind;
-use super::step::{Effect, Judge, Step};
+use super::step::{Judge, Step};
+use super::{Classification, powershell};
+use crate::Input;
 use crate::fingerprint::Digester;
-use crate::shell::{self, Command, Dialect, Part};
-use crate::{Family, Input, Operation, Scope};
+use crate::shell::{self, Command, Dialect, Joint, Part, Script, Word};
 
 /// How deep `bash -c` may nest. It bounds the only recursion here.
 const MAX_SHELLS: usize = 3;
@@ -26,7 +29,7 @@ pub(super) fn classify(
     let directory = place.start(input.directory());
     let mut reading = Reading::new(place, digester);
     let Some(command) = command.filter(|command| command.len() <= shell::MAX_BYTES) else {
-        reading.add(Effect::unknown());
+        reading.give_up();
         return reading.conclude();
     };
     // The time limit and the description are no part of what runs.
@@ -51,6 +54,8 @@ struct Reading<'a> {
     waits: bool,
     parsed: bool,
     wrote_scratch: bool,
+    /// Variables, loop items and unknown directories so far, any of which may choose a test suite.
+    context: Digester,
     unfiltered: Digester,
     awaited: Digester,
 }
@@ -65,55 +70,95 @@ impl<'a> Reading<'a> {
             mutates: false,
             changes_beyond_build: false,
             waits: false,
-            parsed: false,
+            parsed: true,
             wrote_scratch: false,
+            context: digester,
             unfiltered: digester,
             awaited: digester,
         }
     }
 
     fn read_script(&mut self, text: &str, dialect: Dialect, mut directory: Resolved<'_>, shells: usize) {
-        let script = shell::split(text, dialect).filter(|_| shells > 0);
-        self.parsed = script.is_some() && (self.parsed || shells == MAX_SHELLS);
-        let Some(script) = script else { return self.add(Effect::unknown()) };
+        let Some(script) = shell::split(text, dialect).filter(|_| shells > 0) else { return self.give_up() };
         let mut outer = Vec::new();
+        // Whether the last `cd` may not have run, and whether it was the last command.
+        let (mut doubtful, mut just_moved) = (false, false);
         for part in &script.parts {
             match part {
-                Part::Enter => outer.push(directory.clone()),
-                Part::Leave => directory = outer.pop().flatten(),
+                Part::Enter => outer.push((directory.clone(), mem::take(&mut doubtful))),
+                Part::Leave => (directory, doubtful) = outer.pop().unwrap_or_default(),
+                Part::Data(word) => self.add_context(word),
                 Part::Command(command) => {
-                    let writes =
-                        !command.outputs.iter().all(|path| self.place.is_scratch(&directory, &path.text));
-                    let stdin = script.stdin(command);
-                    let judge = Judge::new(self.place, directory.as_deref(), self.digester, stdin);
-                    let mut effect = match judge.judge(&command.words) {
-                        Step::Does(effect) => effect,
-                        Step::Runs(inner) => {
-                            self.read_script(
-                                inner,
-                                dialect,
-                                directory.as_deref().map(Cow::Borrowed),
-                                shells - 1,
-                            );
-                            Effect::new(Kind::Glue, Label::OTHER)
-                        }
-                        Step::ChangesDirectory(target) => {
-                            directory = target;
-                            Effect::new(Kind::Glue, Label::OTHER)
-                        }
-                    };
-                    effect.writes |= writes || script.hides_commands;
-                    self.add_command(effect, command, stdin, &directory);
+                    if doubtful && command.joint == Joint::Sequence
+                        || just_moved && command.joint == Joint::Pipe
+                    {
+                        self.add_context(directory.take());
+                    }
+                    let target = self.read_command(&script, command, dialect, &directory, shells);
+                    just_moved = target.is_some();
+                    if let Some(target) = target {
+                        (directory, doubtful) = (target, command.joint != Joint::Sequence);
+                    }
                 }
             }
         }
+        self.mutates |= script.hides_commands;
+        self.changes_beyond_build |= script.hides_commands;
+    }
+
+    /// Gives the new directory, if the command changes it.
+    fn read_command(
+        &mut self,
+        script: &Script<'_>,
+        command: &Command<'_>,
+        dialect: Dialect,
+        directory: &Resolved<'_>,
+        shells: usize,
+    ) -> Option<Resolved<'static>> {
+        let stdin = script.stdin(command);
+        let words =
+            if dialect == Dialect::PowerShell { powershell::command(&command.words) } else { &command.words };
+        let judge = Judge::new(self.place, directory.as_deref(), stdin, self.digester, self.context);
+        // The words that tell this call from another, once its filters are set aside.
+        let (mut effect, mut telling, mut target) = (Effect::GLUE, &command.words[..], None);
+        match judge.judge(words) {
+            Step::Does(does) => effect = does,
+            Step::Runs(inner, dialect) => {
+                telling = &telling[..telling.len() - 1];
+                // More than `bash -c` is a wrapper, which may be a container or set a variable.
+                if telling.len() > 2 {
+                    self.context.add(telling);
+                }
+                self.read_script(inner, dialect, directory.as_deref().map(Cow::Borrowed), shells - 1);
+            }
+            // It counts through the directory of what follows it.
+            Step::ChangesDirectory(Some(known)) => (telling, target) = (&[], Some(Some(known))),
+            Step::ChangesDirectory(None) => target = Some(None),
+        }
+        if effect.kind == Kind::Glue && matches!(effect.label.as_str(), "other" | "export" | "source") {
+            telling.iter().for_each(|word| self.context.add(word));
+        }
+        effect.writes |= !command.outputs.iter().all(|path| self.place.is_scratch(directory, &path.text));
+        self.add_command(effect, command, (telling, stdin), directory);
+        target
+    }
+
+    fn add_context(&mut self, content: impl Hash) {
+        for digester in [&mut self.context, &mut self.unfiltered, &mut self.awaited] {
+            digester.add(&content);
+        }
+    }
+
+    fn give_up(&mut self) {
+        self.parsed = false;
+        self.add(Effect::UNKNOWN);
     }
 
     fn add_command(
         &mut self,
         mut effect: Effect,
         command: &Command<'_>,
-        stdin: Option<&str>,
+        content: (&[Word<'_>], Option<&str>),
         directory: &Resolved<'_>,
     ) {
         if effect.writes {
@@ -129,19 +174,24 @@ impl<'a> Reading<'a> {
             }
         }
         // `make > /tmp/log; tail /tmp/log` filters as a pipe does.
-        let reads_output =
-            command.piped && effect.takes_no_path || self.wrote_scratch && effect.reads_only_scratch;
+        let piped = command.joint == Joint::Pipe;
+        let reads_output = piped && effect.takes_no_path || self.wrote_scratch && effect.reads_only_scratch;
         if reads_output && effect.kind <= Kind::Search && !effect.writes && self.weightiest.is_some() {
             return;
         }
         self.wrote_scratch |= command.outputs.iter().any(|path| !path.text.starts_with("/dev/"));
-        // A `cd` counts through the directory of what follows it.
-        if command.words.first().is_none_or(|word| word.text != "cd") {
-            let content = (&command.words, stdin, directory);
-            self.unfiltered.add(content);
+        if !content.0.is_empty() {
+            self.unfiltered.add((content, directory));
             if effect.label.as_str() != "sleep" {
-                self.awaited.add(content);
+                self.awaited.add((content, directory));
             }
+        }
+        if piped && effect.kind == Kind::Search && effect.scope.is_none() {
+            effect.scope = self.weightiest.and_then(|source| source.scope);
+        }
+        // In `./report | python -c …` the time is the first command's.
+        if let Some(source) = self.weightiest.filter(|source| piped && source.kind == effect.kind) {
+            effect.label = source.label;
         }
         self.add(effect);
     }
@@ -159,33 +209,17 @@ impl<'a> Reading<'a> {
             // Of equals the later one names the call, as the earlier ones tend to prepare for it.
             if earlier.kind == effect.kind {
                 effect.scope = earlier.scope.into_iter().chain(effect.scope).reduce(broader);
+                effect.suite = effect
+                    .suite
+                    .map(|suite| earlier.suite.map_or(suite, |other| self.digester.of((other, suite))));
             }
         }
         self.weightiest = Some(effect);
     }
 
     fn conclude(self) -> Classification {
-        let top = self.weightiest.unwrap_or(Effect::new(Kind::Glue, Label::OTHER));
-        let (family, operation) = match top.kind {
-            Kind::Glue | Kind::Command | Kind::Build => (Family::Shell, Operation::Command),
-            Kind::Info => (Family::Shell, Operation::Read),
-            Kind::Status => (Family::Process, Operation::Read),
-            Kind::Read => (Family::Repository, Operation::Read),
-            Kind::IssueRead => (Family::Issues, Operation::Read),
-            Kind::Measure => (Family::Repository, Operation::Analyze),
-            Kind::Search => (Family::Repository, Operation::Search),
-            Kind::Web => (Family::Web, Operation::Request),
-            Kind::Database => {
-                (Family::Database, if top.writes { Operation::Mutate } else { Operation::Query })
-            }
-            Kind::Wait => (Family::Process, Operation::Command),
-            Kind::Control => (Family::Process, Operation::Mutate),
-            Kind::Write => (Family::Repository, Operation::Mutate),
-            Kind::IssueWrite => (Family::Issues, Operation::Mutate),
-            Kind::Check => (Family::Test, Operation::Analyze),
-            Kind::Test if top.scope == Some(Scope::Full) => (Family::Test, Operation::TestFull),
-            Kind::Test => (Family::Test, Operation::TestTargeted),
-        };
+        let top = self.weightiest.unwrap_or(Effect::GLUE);
+        let (family, operation) = top.terms();
         let mut class = Classification::new(family, operation, self.mutates);
         (class.scope, class.label) = (top.scope, Some(top.label));
         class.evidence.unfiltered = self.parsed.then(|| self.unfiltered.finish());

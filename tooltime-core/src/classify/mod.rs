@@ -6,10 +6,13 @@
 mod args;
 mod catalogue;
 mod command;
+mod effect;
 mod place;
+mod powershell;
 mod programs;
 mod row;
 mod script_name;
+mod settings;
 mod sql;
 mod step;
 mod tool;

@@ -8,7 +8,8 @@ use crate::Scope;
 
 const TEMPORARY: &[&str] =
     &["/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm"];
-const SINKS: &[&str] = &["-", "/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "$null", "NUL", "nul"];
+const SINKS: &[&str] =
+    &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2", "/dev/tty", "$null"];
 /// Longer paths are unknown, which also bounds what a chain of `cd` can build up.
 const MAX_PATH_BYTES: usize = 4096;
 
@@ -67,7 +68,7 @@ impl Place {
     pub(super) fn scope(&self, directory: &Resolved<'_>, path: &str) -> Scope {
         let fixed = path
             .find(['*', '?'])
-            .map_or(path, |glob| &path[..path[..glob].rfind('/').map_or(0, |at| at + 1)]);
+            .map_or(path, |glob| &path[..path[..glob].rfind(['/', '\\']).map_or(0, |at| at + 1)]);
         let Some(path) = self.resolve(directory, fixed) else { return Scope::Unknown };
         let holds_home = contains(&path, self.home.as_deref().unwrap_or("/~"));
         if holds_home || is_drive(path.trim_start_matches('/')) {
@@ -112,11 +113,15 @@ pub(super) fn broader(a: Scope, b: Scope) -> Scope {
 fn join(base: &str, path: &str) -> String {
     let mut joined = String::with_capacity(base.len() + path.len() + 1);
     joined.push_str(base);
-    for segment in path.split(['/', '\\']) {
-        match segment {
+    let mut start = 0;
+    for end in memchr::memchr2_iter(b'/', b'\\', path.as_bytes()).chain([path.len()]) {
+        match &path[std::mem::replace(&mut start, end + 1)..end] {
             "" | "." => {}
             ".." => joined.truncate(joined.rfind('/').unwrap_or(0)),
-            _ => joined.extend(["/", segment]),
+            segment => {
+                joined.push('/');
+                joined.push_str(segment);
+            }
         }
     }
     joined

@@ -1,6 +1,7 @@
 //! One row of the table of programs.
 
 use super::args::Args;
+use crate::shell::Dialect;
 
 /// What a simple command does, from the lightest to the weightiest. The weightiest names the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +43,12 @@ pub(super) enum Role {
     Prefix {
         operands: usize,
     },
+    /// Runs a command in the container that its first operand names.
+    Container,
+    /// Runs a file, which is known only if it is an installed tool.
+    Interpreter,
+    /// Names a member of a workspace, and goes on as its program would.
+    Member,
     /// Runs the command that follows, and lends an unknown one its label.
     Launcher,
     /// Runs a command on what it reads.
@@ -51,7 +58,7 @@ pub(super) enum Role {
     /// Runs each operand as one of the project's targets.
     Targets,
     /// Runs the text given with `-c`.
-    Shell,
+    Shell(Dialect),
     ChangeDirectory,
 }
 
@@ -63,14 +70,25 @@ pub(super) enum Paths {
     None,
     /// None, as it works on its standard input.
     Stdin,
-    /// All but the pattern, which comes first unless a flag gives it.
-    AfterPattern,
+    /// All but the pattern, which comes first unless one of these flags gives it.
+    AfterPattern(&'static str),
     /// Those before the first flag, and each `-exec` runs a command.
     Find,
     /// All, and it writes to them.
     Written,
     /// It searches an index of the whole disk.
     Disk,
+}
+
+/// How flags are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    /// `-abc` is three flags.
+    Clustered,
+    /// `-abc` is one.
+    Long,
+    /// `-abc` is one, in any case and perhaps cut short.
+    Cmdlet,
 }
 
 /// Flags are listed without their dashes, separated by spaces.
@@ -88,7 +106,9 @@ pub(super) struct Row {
     pub narrows: &'static str,
     pub unless: Option<(&'static str, Kind)>,
     pub writes_if: Option<fn(&Args<'_>) -> bool>,
-    pub long_flags: bool,
+    pub targets: &'static str,
+    pub bare: Kind,
+    pub style: Style,
 }
 
 pub(super) const fn row(role: Role, names: &'static str) -> Row {
@@ -104,12 +124,18 @@ pub(super) const fn row(role: Role, names: &'static str) -> Row {
         narrows,
         unless: None,
         writes_if: None,
-        long_flags: false,
+        targets: "",
+        bare: Kind::Command,
+        style: Style::Clustered,
     }
 }
 
 pub(super) const fn does(kind: Kind, names: &'static str) -> Row {
     row(Role::Does(kind), names)
+}
+
+pub(super) const fn cmdlet(kind: Kind, names: &'static str) -> Row {
+    Row { style: Style::Cmdlet, ..does(kind, names) }
 }
 
 /// A formatter that rewrites files unless one of these flags makes it a check.
@@ -147,6 +173,16 @@ impl Row {
         Self { narrows, ..self }
     }
 
+    /// Flags whose values are more targets.
+    pub(super) const fn targets(self, targets: &'static str) -> Self {
+        Self { targets, ..self }
+    }
+
+    /// What it does when it is given no target.
+    pub(super) const fn bare(self, bare: Kind) -> Self {
+        Self { bare, ..self }
+    }
+
     /// Flags that make it do something else.
     pub(super) const fn unless(self, flags: &'static str, kind: Kind) -> Self {
         Self { unless: Some((flags, kind)), ..self }
@@ -159,6 +195,6 @@ impl Row {
 
     /// `-abc` is one flag, not three.
     pub(super) const fn long_flags(self) -> Self {
-        Self { long_flags: true, ..self }
+        Self { style: Style::Long, ..self }
     }
 }

@@ -31,7 +31,7 @@ const FORMATS: &str = "format fmt prettier prettify spotless";
 const CHANGES: &str = "fix autofix write update updatesnapshot watch deploy publish release install setup prepare seed \
                        migrate reset clean gen generate codegen create init record bless apply push upload start serve \
                        dev up down sync bump add remove delete drop accept approve snapshot snapshots refresh correct \
-                       autocorrect commit baseline rewrite regen regenerate teardown db data fixtures env server";
+                       autocorrect commit baseline rewrite regen regenerate teardown staged in data fixtures env";
 const TESTS: &str = "test tests spec specs unittest pytest jest vitest e2e t";
 const CHECKS: &str = "lint linter lints check checks typecheck typechecks types tsc eslint clippy vet mypy validate \
                       analyze analyse detekt ktlint checkstyle rubocop";
@@ -39,11 +39,11 @@ const BUILDS: &str = "build compile assemble bundle package dist all jar classes
 
 pub(super) fn kind(name: &str) -> Kind {
     let builds = mentions(name, BUILDS) && !mentions(name, "all verify");
-    if mentions(name, CHANGES) {
+    if changes(name) {
         if mentions(name, FORMATS) || mentions(name, "fix") { Kind::Write } else { Kind::Command }
     } else if builds {
         Kind::Build
-    } else if mentions(name, TESTS) {
+    } else if mentions(name, TESTS) || is_python_version(name) {
         Kind::Test
     } else if mentions(name, FORMATS) {
         if mentions(name, "check verify") { Kind::Check } else { Kind::Write }
@@ -54,6 +54,22 @@ pub(super) fn kind(name: &str) -> Kind {
     } else {
         Kind::Command
     }
+}
+
+/// Whether the name itself says that something is changed.
+pub(super) fn changes(name: &str) -> bool {
+    // `test:server` tests a server, and `test-server` may start one.
+    mentions(name, CHANGES) || !name.starts_with("test:") && mentions(name, "db server")
+}
+
+/// Whether a test target chooses some tests: Gradle's `:app:test`, or sbt's `app/test` and `testOnly Name`.
+pub(super) fn narrows(name: &str) -> bool {
+    name.strip_prefix(':').is_some_and(|path| path.contains(':')) || name.contains(['/', ' '])
+}
+
+/// The environments of tox, such as `py312`.
+fn is_python_version(word: &str) -> bool {
+    word.strip_prefix("py").is_some_and(|version| version.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// The index in [`LABELLED_SCRIPTS`] of the name's first word that is there.

@@ -3,7 +3,7 @@
 use super::place::Place;
 use super::{Classification, sql};
 use crate::fingerprint::Digester;
-use crate::words::{listed, mentions};
+use crate::words::{listed, mentions, words};
 use crate::{Family, Input, Operation};
 
 /// The first row that a name mentions gives its family.
@@ -13,7 +13,7 @@ const FAMILIES: &[(Family, &str)] = &[
         "db database sql postgres postgresql psql pg mysql mariadb sqlite supabase mongo mongodb redis bigquery \
          snowflake clickhouse duckdb neon dynamodb",
     ),
-    (Family::Issues, "issue issues jira linear github gitlab gh pr pull ticket tickets sentry asana trello"),
+    (Family::Issues, "issue issues jira linear github gitlab gh pr prs ticket tickets sentry asana trello"),
     (
         Family::Web,
         "web websearch webfetch fetch http url browser browse playwright puppeteer chrome crawl firecrawl scrape exa \
@@ -35,13 +35,13 @@ const OPERATIONS: &[(Operation, &str)] = &[
         "create update delete remove write edit set add insert drop put post patch apply merge close reopen move rename \
          replace save upload download send push commit publish deploy install kill stop start restart cancel reset \
          clear assign submit archive migrate upsert append fix format sync import mark approve reply revert restore \
-         checkout transition spawn rerun dismiss toggle enable disable purge truncate modify change",
+         checkout transition spawn rerun dismiss toggle enable disable purge truncate modify change generate stage",
     ),
     (Operation::Interact, "click type press navigate fill select hover drag scroll evaluate stdin"),
     (Operation::Command, "run exec execute eval"),
     (Operation::Search, "search websearch find grep glob lookup locate"),
     (Operation::Query, "query"),
-    (Operation::Request, "fetch webfetch request scrape crawl"),
+    (Operation::Request, "fetch webfetch scrape crawl"),
     (Operation::Analyze, "analyze analyse diagnostics lint typecheck explain"),
     (
         Operation::Read,
@@ -50,19 +50,24 @@ const OPERATIONS: &[(Operation, &str)] = &[
     ),
 ];
 
-const WAITS: &str = "wait sleep poll output";
-/// Tools that keep the agent's own notes, and change nothing that other calls see.
-const NOTES: &[&str] = &[
-    "todo",
-    "todos",
-    "todo_write",
-    "todo_read",
-    "update_plan",
-    "task_create",
-    "task_update",
-    "task_list",
-    "task_get",
+/// Words that have this meaning in one family, and mean something else or nothing in the others.
+const SENSES: &[(Family, &str, Operation)] = &[
+    (Family::Repository, "hover", Operation::Read),
+    (Family::Repository, "pull", Operation::Mutate),
+    (Family::Repository, "blame", Operation::Read),
+    (Family::Web, "messages requests", Operation::Read),
+    (Family::Web, "request", Operation::Request),
+    (Family::Web, "resolve", Operation::Search),
 ];
+const LOOKUPS: &str = "get list search find read view show describe fetch";
+/// Words of change that are things after a lookup, as in `get_commit`.
+const NOUNS: &str = "commit run post patch merge deploy release type change sync import upload download archive reply \
+                     transition stage";
+
+const WAITS: &str = "wait sleep poll output";
+/// Tools that keep the agent's own books, and change nothing that other calls see.
+const NOTES: &str = "todo todos todo_write todo_read update_plan task_create task_update task_list task_get enter_plan_mode \
+                     close_agent";
 
 pub(super) fn classify(
     tool: &str,
@@ -76,7 +81,13 @@ pub(super) fn classify(
         "write" | "edit" => on_path(Operation::Mutate, tool, input, place, digester),
         // Its inner calls are recorded, and they decide.
         "codemode" => Classification::new(Family::Other, Operation::Command, false),
-        _ if NOTES.contains(&tool) => Classification::new(Family::Other, Operation::Report, false),
+        "skill" => Classification::new(Family::Other, Operation::Read, false),
+        // With nothing to type, this is how a host fetches more of a running command's output.
+        "write_stdin" if input.text("chars").is_none_or(|chars| chars.is_empty()) => {
+            Classification::new(Family::Process, Operation::Read, false)
+        }
+        "write_stdin" => Classification::new(Family::Process, Operation::Interact, true),
+        _ if listed(NOTES, tool) => Classification::new(Family::Other, Operation::Report, false),
         _ if asks_user(tool) => Classification {
             asks_user: true,
             ..Classification::new(Family::Other, Operation::Interact, false)
@@ -121,8 +132,9 @@ fn asks_user(tool: &str) -> bool {
 
 fn by_words(tool: &str, input: &Input<'_>) -> Classification {
     let family = FAMILIES.iter().find(|(_, words)| mentions(tool, words)).map_or(Family::Other, |row| row.0);
-    let operation_of =
-        |name: &str| OPERATIONS.iter().find(|(_, words)| mentions(name, words)).map(|row| row.0);
+    let family =
+        if tool.contains("pull_request") || tool.contains("merge_request") { Family::Issues } else { family };
+    let operation_of = |name: &str| operation_of(name, family);
     // In `mcp__server__tool`, the server's name says nothing of what this call does.
     let named = operation_of(tool.rsplit("__").next().unwrap_or(tool));
     let mut operation = match (named, input.text("action")) {
@@ -150,5 +162,32 @@ fn by_words(tool: &str, input: &Input<'_>) -> Classification {
         }
         _ => input.text("method").is_some_and(|method| listed("post put patch delete", &method)),
     };
-    Classification::new(family, operation, mutates)
+    let told_to_change = input.raw("command").is_some()
+        || ["fix", "write", "apply"].iter().any(|key| input.raw(key) == Some("true"));
+    Classification::new(family, operation, mutates || told_to_change)
+}
+
+fn operation_of(name: &str, family: Family) -> Option<Operation> {
+    // `status_and_stage` does two things, and the second may be any word.
+    let joins = mentions(name, "and or then");
+    let mut looked_up = false;
+    let verbs = words(name).filter(|word| {
+        looked_up |= !joins && listed(LOOKUPS, word);
+        !(looked_up && listed(NOUNS, word))
+    });
+    let senses =
+        |word| SENSES.iter().find(|sense| sense.0 == family && listed(sense.1, word)).map(|sense| sense.2);
+    let rank = |word| {
+        let sense = senses(word);
+        OPERATIONS.iter().position(|&(operation, list)| {
+            sense.map_or_else(|| listed(list, word), |sense| sense == operation)
+        })
+    };
+    match verbs.filter_map(rank).min().map(|rank| OPERATIONS[rank].0) {
+        Some(Operation::Mutate) => Some(Operation::Mutate),
+        _ if joins => Some(Operation::Unknown),
+        // `report_bug` files one.
+        None if words(name).last().is_some_and(|word| listed("report", word)) => Some(Operation::Report),
+        operation => operation,
+    }
 }

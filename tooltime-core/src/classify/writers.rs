@@ -1,17 +1,28 @@
 //! Programs that read or write according to more than their flags.
 
+use std::iter::from_fn;
+
 use super::args::Args;
-use super::sql;
+use super::row::Kind;
+use super::{script_name, settings, sql};
 use crate::words::{listed, mentions};
 
 /// `git remote`, `hostname` and their like only read when they are given nothing.
 pub(super) fn has_operand(args: &Args<'_>) -> bool {
-    !args.operands.is_empty()
+    args.hidden_operands || !args.operands.is_empty()
 }
 
 /// `uniq IN OUT`, `git config KEY VALUE`.
 pub(super) fn has_second_operand(args: &Args<'_>) -> bool {
-    args.operands.len() > 1
+    args.hidden_operands || args.operands.len() > 1
+}
+
+/// With a relative template or directory, the file lands among the user's own.
+pub(super) fn mktemp(args: &Args<'_>) -> bool {
+    let templates = args.operands.iter().copied().filter(|_| !args.has("t p tmpdir"));
+    templates
+        .chain(args.values("p tmpdir"))
+        .any(|path| !path.contains("tmp/") && !path.ends_with("tmp") && !path.contains("TMPDIR"))
 }
 
 /// Only the usual files that set up an environment are harmless to `source`.
@@ -22,13 +33,41 @@ pub(super) fn source(args: &Args<'_>) -> bool {
         || listed("env nvm.sh .bashrc .zshrc .profile .bash_profile", file))
 }
 
+/// An exported variable reaches the commands that follow.
+pub(super) fn export(args: &Args<'_>) -> bool {
+    args.operands.iter().filter_map(|operand| settings::assignment(operand)).any(settings::variable_writes)
+}
+
+/// What follows a recipe of `just` is its arguments, or more recipes.
+pub(super) fn further_recipes(args: &Args<'_>) -> bool {
+    let changes = |name: &&str| {
+        script_name::changes(name) || matches!(script_name::kind(name), Kind::Write | Kind::Build)
+    };
+    args.operands.iter().skip(1).filter(|name| !name.contains(['/', '.'])).any(changes)
+}
+
+/// `ForEach-Object Name` calls the method of that name. A block's commands are judged by themselves.
+pub(super) fn for_each(args: &Args<'_>) -> bool {
+    args.operands.iter().any(|operand| !operand.starts_with(['{', '(']))
+}
+
 pub(super) fn git_branch_or_tag(args: &Args<'_>) -> bool {
-    has_operand(args) && !args.has("l list contains no-contains merged no-merged points-at verify")
+    has_operand(args) && !args.has("l list n contains no-contains merged no-merged points-at verify")
 }
 
 pub(super) fn sed(args: &Args<'_>) -> bool {
     let inline = args.operands.first().filter(|_| !args.has("e expression"));
-    args.values("e expression").chain(inline.copied()).any(|script| sed_script_writes(script.as_bytes()))
+    let mut scripts = args.values("e expression").chain(inline.copied());
+    // GNU sed takes any abbreviation of `--in-place`.
+    args.flags.iter().any(|(name, _)| "in-place".starts_with(name))
+        || scripts.any(|script| is_variable(script) || sed_script_writes(script.as_bytes()))
+}
+
+/// Whether a whole program is a shell variable or a substitution, and so cannot be seen.
+fn is_variable(program: &str) -> bool {
+    let Some(name) = program.strip_prefix('$') else { return program.starts_with('`') };
+    let is_name = name.len() > 1 && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_name || name.starts_with(['{', '(']) && name.ends_with(['}', ')'])
 }
 
 /// Looks for the commands `w` and `e`, and for the same letters as flags of `s`.
@@ -53,7 +92,15 @@ fn sed_script_writes(script: &[u8]) -> bool {
             b'a' | b'i' | b'c' | b'#' => skip_to(&mut bytes, b'\n'),
             // A shell variable, as in `${start},${end}p`.
             b'$' if bytes.peek() == Some(&b'{') => skip_to(&mut bytes, b'}'),
-            b'$' => while bytes.next_if(|byte| byte.is_ascii_alphabetic() || *byte == b'_').is_some() {},
+            b'$' if bytes.peek() == Some(&b'(') => skip_to(&mut bytes, b')'),
+            b'$' => {
+                let name: Vec<u8> =
+                    from_fn(|| bytes.next_if(|byte| byte.is_ascii_alphabetic() || *byte == b'_')).collect();
+                // This is sed's own last line, with a command.
+                if matches!(name[..], [b'w' | b'W' | b'e']) {
+                    return true;
+                }
+            }
             _ => {}
         }
     }
@@ -62,13 +109,32 @@ fn sed_script_writes(script: &[u8]) -> bool {
 
 pub(super) fn awk(args: &Args<'_>) -> bool {
     let Some(program) = args.operands.first() else { return false };
-    let code = program.split('"').step_by(2).collect::<String>().replace("||", "");
+    let code = awk_code(program).replace("||", "");
     let redirects = |after_print: &str| {
         after_print.split([';', '}', '\n']).next().is_some_and(|rest| rest.contains(['>', '|']))
     };
-    code.contains("system")
+    is_variable(program)
+        || code.contains("system")
         || code.contains("getline") && code.contains('|')
         || code.split("print").skip(1).any(redirects)
+}
+
+/// The program without its strings and regular expressions.
+fn awk_code(program: &str) -> String {
+    let (mut code, mut chars, mut expects_value) = (String::new(), program.chars(), true);
+    while let Some(c) = chars.next() {
+        if c == '"' || c == '/' && expects_value {
+            while let Some(inner) = chars.next().filter(|&inner| inner != c) {
+                if inner == '\\' {
+                    chars.next();
+                }
+            }
+        } else {
+            code.push(c);
+        }
+        expects_value = "({},;~!&|\n".contains(c) || expects_value && c == ' ';
+    }
+    code
 }
 
 fn changes_by_method(args: &Args<'_>, flags: &str) -> Option<bool> {
@@ -93,7 +159,7 @@ pub(super) fn httpie(args: &Args<'_>) -> bool {
 }
 
 pub(super) fn powershell_request(args: &Args<'_>) -> bool {
-    changes_by_method(args, "Method method") == Some(true)
+    changes_by_method(args, "Method") == Some(true)
 }
 
 pub(super) fn gh_api(args: &Args<'_>) -> bool {
@@ -117,7 +183,7 @@ pub(super) fn psql(args: &Args<'_>) -> bool {
 }
 
 pub(super) fn mysql(args: &Args<'_>) -> bool {
-    statements_write(args.values("e execute q query").chain(args.stdin))
+    statements_write(args.values("e execute q Q query").chain(args.stdin))
 }
 
 pub(super) fn sqlite(args: &Args<'_>) -> bool {
@@ -127,7 +193,7 @@ pub(super) fn sqlite(args: &Args<'_>) -> bool {
 pub(super) fn redis(args: &Args<'_>) -> bool {
     const READS: &str = "get mget keys scan exists ttl type info ping dbsize hget hgetall hkeys lrange llen smembers \
                          scard zrange zcard xrange xlen strlen";
-    !args.operands.first().is_some_and(|command| listed(READS, command))
+    !args.operands.first().map_or(args.has("scan bigkeys"), |command| listed(READS, command))
 }
 
 pub(super) fn mongo(args: &Args<'_>) -> bool {
@@ -140,5 +206,5 @@ pub(super) fn mongo(args: &Args<'_>) -> bool {
             .filter_map(|before| before.rsplit(|c: char| !c.is_alphanumeric()).next());
         callees.into_iter().all(|callee| listed(READS, callee))
     };
-    !args.values("eval").next().is_some_and(only_reads)
+    args.values("eval").map(only_reads).reduce(|a, b| a && b) != Some(true)
 }

@@ -2,7 +2,11 @@
 //!
 //! This runs inside the user's agent, so time is linear and every limit ends in giving up.
 
+mod frame;
+mod scan;
 mod splitter;
+#[cfg(test)]
+mod tests;
 mod word;
 
 pub(crate) use self::word::Word;
@@ -39,6 +43,8 @@ pub(crate) enum Part<'a> {
     /// A subshell or substitution begins. A `cd` inside it lasts until the matching `Leave`.
     Enter,
     Leave,
+    /// A word that is no command's and still decides the result: an item, a pattern, or a file that is read in.
+    Data(Word<'a>),
     Command(Command<'a>),
 }
 
@@ -47,28 +53,40 @@ pub(crate) struct Command<'a> {
     pub words: Vec<Word<'a>>,
     /// Where its output is redirected.
     pub outputs: Vec<Word<'a>>,
-    /// Whether it reads from a pipe.
-    pub piped: bool,
+    pub joint: Joint,
     stdin: Option<Stdin<'a>>,
+}
+
+/// How a command follows the one before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Joint {
+    #[default]
+    Sequence,
+    /// It may not run at all: it comes after `&&`, `||`, `then` or `else`.
+    Condition,
+    Pipe,
 }
 
 #[derive(Debug)]
 enum Stdin<'a> {
+    File,
     Heredoc(usize),
     Text(Word<'a>),
 }
 
 impl Script<'_> {
-    /// The text of a command's heredoc or here-string.
+    /// The text of a command's heredoc or here-string. What comes from a pipe or a file is unseen, and empty.
     pub(crate) fn stdin<'s>(&'s self, command: &'s Command<'_>) -> Option<&'s str> {
-        match command.stdin.as_ref()? {
-            Stdin::Heredoc(index) => self.heredocs.get(*index).copied(),
-            Stdin::Text(word) => Some(&word.text),
+        match &command.stdin {
+            Some(Stdin::Heredoc(index)) => self.heredocs.get(*index).copied(),
+            Some(Stdin::Text(word)) => Some(&word.text),
+            Some(Stdin::File) => Some(""),
+            None => (command.joint == Joint::Pipe).then_some(""),
         }
     }
 }
 
-/// Gives `None` for broken syntax, for `case`, functions and arrays, and past any limit.
+/// Gives `None` for broken syntax, for functions, and past any limit.
 pub(crate) fn split(source: &str, dialect: Dialect) -> Option<Script<'_>> {
     if source.len() > MAX_BYTES {
         return None;

@@ -1,10 +1,11 @@
 //! The state machine behind [`super::split`]. Every step gives `None` to give up.
 
-use std::borrow::Cow;
 use std::mem;
 
+use super::frame::{Expects, Frame, Redirect};
+use super::scan::{self, Heredoc};
 use super::word::OpenWord;
-use super::{Command, Dialect, Part, Script, Stdin};
+use super::{Dialect, Joint, Part, Script, Stdin};
 
 const MAX_DEPTH: usize = 32;
 /// Words and parts together.
@@ -20,35 +21,6 @@ pub(super) struct Splitter<'a> {
     announced: Vec<Heredoc<'a>>,
     tokens: usize,
     script: Script<'a>,
-}
-
-/// The state of one nesting level.
-#[derive(Default)]
-struct Frame<'a> {
-    /// The byte that ends this level.
-    closer: u8,
-    command: Command<'a>,
-    word: Option<OpenWord>,
-    redirect: Option<Redirect>,
-    in_double_quotes: bool,
-    /// Inside `[[ ]]`, where operators are plain text.
-    in_condition: bool,
-    /// In the header of a `for` loop, whose words are no command.
-    in_loop_header: bool,
-}
-
-enum Redirect {
-    Output,
-    Duplicate,
-    Input,
-    HereString,
-    Heredoc { strips_tabs: bool },
-}
-
-struct Heredoc<'a> {
-    delimiter: Cow<'a, str>,
-    expands: bool,
-    strips_tabs: bool,
 }
 
 impl<'a> Splitter<'a> {
@@ -76,15 +48,21 @@ impl<'a> Splitter<'a> {
             }
         }
         self.end_command()?;
-        (self.outer.is_empty() && !self.frame.in_double_quotes).then_some(self.script)
+        (self.outer.is_empty() && self.frame.is_complete()).then_some(self.script)
     }
 
     fn unquoted(&mut self, byte: u8) -> Option<()> {
-        let is_operator = |byte| matches!(byte, b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')');
+        let has_blocks = self.dialect == Dialect::PowerShell;
+        let is_operator = |byte| {
+            matches!(byte, b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')')
+                || has_blocks && matches!(byte, b'{' | b'}')
+        };
         if is_operator(byte) && self.word_so_far() == "]]" {
             self.end_word()?;
         }
         match byte {
+            // Scripts saved with CRLF are read as meant, but to the shell a lone CR starts no comment.
+            b'\r' if self.rest().starts_with(b"\r#") => return None,
             b' ' | b'\t' | b'\r' => {
                 self.end_word()?;
                 self.at += 1;
@@ -113,6 +91,13 @@ impl<'a> Splitter<'a> {
 
     fn operator(&mut self) -> Option<()> {
         match self.rest() {
+            [operator, ..] if self.frame.expects == Expects::ArrayItems && *operator != b')' => None,
+            [b'(' | b')', ..] if self.frame.expects == Expects::Patterns => self.pattern_bracket(),
+            [b';', b';' | b'&', ..] if self.dialect == Dialect::Posix => {
+                self.separate(2, Joint::Sequence)?;
+                self.frame.expects = Expects::Patterns;
+                Some(())
+            }
             [b'<' | b'>', b'(', ..] => self.substitute(2, b')'),
             [b'<', b'<', b'<', ..] => self.redirect(3, Redirect::HereString),
             [b'<', b'<', b'-', ..] => self.redirect(3, Redirect::Heredoc { strips_tabs: true }),
@@ -122,19 +107,52 @@ impl<'a> Splitter<'a> {
             [b'>' | b'<', b'&', ..] => self.redirect(2, Redirect::Duplicate),
             [b'>', ..] => self.redirect(1, Redirect::Output),
             [b'<', ..] => self.redirect(1, Redirect::Input),
-            [b'|', b'|', ..] => self.separate(2, false),
-            [b'|', b'&', ..] => self.separate(2, true),
-            [b'|', ..] => self.separate(1, true),
-            [b'(', ..] if self.dialect == Dialect::PowerShell => self.substitute(1, b')'),
-            [b'(', b'(', ..] => self.skip_expansion(0, b'(', b')'),
+            [b'|', b'|', ..] | [b'&', b'&', ..] => self.separate(2, Joint::Condition),
+            [b'|', b'&', ..] => self.separate(2, Joint::Pipe),
+            [b'|', ..] => self.separate(1, Joint::Pipe),
+            [byte @ (b'(' | b'{' | b'&'), ..] if self.dialect == Dialect::PowerShell => {
+                self.powershell(*byte)
+            }
+            [b'(', b'(', ..] => self.skip_expansion(0),
+            [b'(', ..] if self.word_so_far().ends_with('=') => {
+                self.substitute(1, b')')?;
+                self.frame.expects = Expects::ArrayItems;
+                Some(())
+            }
             [b'(', ..] => {
                 self.end_word()?;
                 self.frame.command.words.pop_if(|word| word.text == "time");
-                // After any other word, this defines a function or an array.
+                // After any other word, this defines a function.
                 self.frame.command.words.is_empty().then(|| self.enter(1, b')'))?
             }
-            [b')', ..] => (self.frame.closer == b')').then(|| self.leave())?,
-            _ => self.separate(1, false),
+            [closer @ (b')' | b'}'), ..] => (self.frame.closer == *closer).then(|| self.leave())?,
+            _ => self.separate(1, Joint::Sequence),
+        }
+    }
+
+    fn pattern_bracket(&mut self) -> Option<()> {
+        self.end_word()?;
+        // The word may have been `esac`, and then the bracket is not the pattern's.
+        if self.frame.expects == Expects::Patterns {
+            if self.rest()[0] == b')' {
+                (self.frame.expects, self.frame.command.joint) = (Expects::Command, Joint::Condition);
+            }
+            self.at += 1;
+        }
+        Some(())
+    }
+
+    fn powershell(&mut self, operator: u8) -> Option<()> {
+        match operator {
+            b'{' => self.substitute(1, b'}'),
+            b'(' => (!scan::calls_method(self.word_so_far())).then(|| self.substitute(1, b')'))?,
+            // The call operator stays as a word, since it makes a command of the string after it.
+            _ => {
+                self.end_word()?;
+                self.word();
+                self.at += 1;
+                self.end_word()
+            }
         }
     }
 
@@ -149,17 +167,11 @@ impl<'a> Splitter<'a> {
         let word = self.word();
         let was_dynamic = mem::replace(&mut word.dynamic, true);
         match self.rest() {
-            [_, b'(', b'(', ..] => self.skip_expansion(1, b'(', b')'),
+            [_, b'(', b'(', ..] if self.dialect == Dialect::Posix => self.skip_expansion(1),
             [_, b'(', ..] => self.substitute(2, b')'),
-            [_, b'{', ..] => self.skip_expansion(1, b'{', b'}'),
-            [_, b'\'', quoted @ ..] if !self.frame.in_double_quotes => {
-                let mut escaped = false;
-                let length = quoted.iter().position(|&byte| {
-                    let closes = byte == b'\'' && !escaped;
-                    escaped = byte == b'\\' && !escaped;
-                    closes
-                })?;
-                self.at += length + 3;
+            [_, b'{', ..] => self.skip_expansion(1),
+            text @ [_, b'\'', ..] if !self.frame.in_double_quotes => {
+                self.at += scan::escaped_string(text)?;
                 Some(())
             }
             rest => {
@@ -173,18 +185,9 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    /// Skips `${…}` or arithmetic, unless it runs a command.
-    fn skip_expansion(&mut self, prefix: usize, open: u8, close: u8) -> Option<()> {
-        let (text, mut depth) = (&self.rest()[prefix..], 0_usize);
-        let length = text.iter().position(|&byte| {
-            depth = depth + usize::from(byte == open) - usize::from(byte == close);
-            depth == 0
-        })?;
-        // `((a); b)` is two subshells, and no arithmetic.
-        let is_subshell =
-            open == b'(' && (text[length - 1] != b')' || text[..length].windows(2).any(|pair| pair == b"&&"));
-        self.at += prefix + length + 1;
-        (!is_subshell && !runs_command(&text[..length])).then_some(())
+    fn skip_expansion(&mut self, prefix: usize) -> Option<()> {
+        self.at += prefix + scan::expansion(&self.rest()[prefix..])?;
+        Some(())
     }
 
     fn redirect(&mut self, length: usize, redirect: Redirect) -> Option<()> {
@@ -197,9 +200,9 @@ impl<'a> Splitter<'a> {
         self.frame.redirect.replace(redirect).is_none().then_some(())
     }
 
-    fn separate(&mut self, length: usize, pipes: bool) -> Option<()> {
+    fn separate(&mut self, length: usize, joint: Joint) -> Option<()> {
         self.end_command()?;
-        self.frame.command.piped = pipes;
+        self.frame.command.joint = joint;
         self.at += length;
         Some(())
     }
@@ -220,7 +223,7 @@ impl<'a> Splitter<'a> {
         self.end_command()?;
         let inner = mem::replace(&mut self.frame, self.outer.pop()?);
         self.at += 1;
-        (!inner.in_double_quotes).then(|| self.push(Part::Leave))?
+        inner.is_complete().then(|| self.push(Part::Leave))?
     }
 
     fn end_word(&mut self) -> Option<()> {
@@ -231,18 +234,27 @@ impl<'a> Splitter<'a> {
             Some(Redirect::Duplicate)
                 if word.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') => {}
             Some(Redirect::Output | Redirect::Duplicate) => command.outputs.push(word),
-            Some(Redirect::Input) => {}
+            Some(Redirect::Input) => {
+                command.stdin = Some(Stdin::File);
+                self.script.parts.push(Part::Data(word));
+            }
             Some(Redirect::HereString) => command.stdin = Some(Stdin::Text(word)),
             Some(Redirect::Heredoc { strips_tabs }) => {
                 command.stdin = Some(Stdin::Heredoc(self.script.heredocs.len() + self.announced.len()));
                 self.announced.push(Heredoc { delimiter: word.text, expands: !open.quoted, strips_tabs });
             }
-            None if self.frame.in_loop_header => self.frame.in_loop_header = raw != "do",
+            None if self.frame.expects != Expects::Command => match (self.frame.expects, raw) {
+                (Expects::LoopItems, "do") | (Expects::Patterns, "esac") => {
+                    self.frame.expects = Expects::Command
+                }
+                _ => self.script.parts.push(Part::Data(word)),
+            },
             None if command.words.is_empty() => match raw {
-                "if" | "then" | "elif" | "else" | "fi" | "while" | "until" | "do" | "done" | "{" | "}"
-                | "!" => {}
-                "for" | "select" => self.frame.in_loop_header = true,
-                "case" | "function" | "coproc" => return None,
+                "if" | "elif" | "fi" | "while" | "until" | "do" | "done" | "esac" | "{" | "}" | "!" => {}
+                "then" | "else" => command.joint = Joint::Condition,
+                "for" | "select" if self.dialect == Dialect::Posix => self.frame.expects = Expects::LoopItems,
+                "case" if self.dialect == Dialect::Posix => self.frame.expects = Expects::Patterns,
+                "function" | "coproc" => return None,
                 _ => {
                     self.frame.in_condition = raw == "[[";
                     command.words.reserve(8);
@@ -259,11 +271,13 @@ impl<'a> Splitter<'a> {
 
     fn end_command(&mut self) -> Option<()> {
         self.end_word()?;
-        self.frame.in_loop_header = false;
+        if self.frame.expects == Expects::LoopItems {
+            self.frame.expects = Expects::Command;
+        }
         if self.frame.redirect.is_some() || self.frame.in_condition {
             return None;
         }
-        // An empty command keeps `piped`, since a pipe may end its line.
+        // An empty command keeps its joint, since `|` or `&&` may end its line.
         if self.frame.command.words.is_empty() && self.frame.command.outputs.is_empty() {
             return Some(());
         }
@@ -273,18 +287,10 @@ impl<'a> Splitter<'a> {
 
     fn read_heredocs(&mut self) {
         for heredoc in mem::take(&mut self.announced) {
-            let rest = &self.source[self.at..];
-            let mut body = 0;
-            let terminator = rest.split_inclusive('\n').find(|line| {
-                let text = line.trim_end_matches(['\n', '\r']);
-                let ends = heredoc.delimiter
-                    == if heredoc.strips_tabs { text.trim_start_matches('\t') } else { text };
-                body += if ends { 0 } else { line.len() };
-                ends
-            });
-            self.at += body + terminator.map_or(0, str::len);
-            self.script.hides_commands |= heredoc.expands && runs_command(&rest.as_bytes()[..body]);
-            self.script.heredocs.push(&rest[..body]);
+            let (body, length) = heredoc.body(&self.source[self.at..]);
+            self.at += length;
+            self.script.hides_commands |= heredoc.expands && scan::runs_command(body.as_bytes());
+            self.script.heredocs.push(body);
         }
     }
 
@@ -315,8 +321,4 @@ impl<'a> Splitter<'a> {
     fn skip_while(&mut self, passes: impl Fn(u8) -> bool) {
         self.at += 1 + self.rest()[1..].iter().take_while(|&&byte| passes(byte)).count();
     }
-}
-
-fn runs_command(text: &[u8]) -> bool {
-    memchr::memchr2_iter(b'`', b'$', text).any(|at| text[at] == b'`' || text.get(at + 1) == Some(&b'('))
 }

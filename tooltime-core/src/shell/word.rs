@@ -1,14 +1,24 @@
 //! One shell word, with its quotes removed.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 
 use super::Dialect;
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct Word<'a> {
     pub text: Cow<'a, str>,
     /// Whether it holds a variable or a substitution, which `text` shows unexpanded.
     pub dynamic: bool,
+    /// Whether it begins with a quote, which in PowerShell makes it a string and no command.
+    pub is_string: bool,
+}
+
+// How a word was quoted makes no difference to what runs.
+impl Hash for Word<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.text, self.dynamic).hash(state);
+    }
 }
 
 /// A word that is still being read.
@@ -24,7 +34,7 @@ impl OpenWord {
     pub(super) fn close(self, raw: &str, dialect: Dialect) -> Word<'_> {
         // Unquoting around a substitution would read nested text once for every level.
         let text = if self.quoted && !self.substituted { unquote(raw, dialect.escape()) } else { raw.into() };
-        Word { text, dynamic: self.dynamic }
+        Word { text, dynamic: self.dynamic, is_string: raw.starts_with(['"', '\'']) }
     }
 }
 

@@ -17,6 +17,7 @@ pub(super) static TABLES: &[&[Row]] =
 
 mod prelude {
     pub(super) use crate::classify::row::Kind::*;
-    pub(super) use crate::classify::row::{Paths, Role, Row, does, formats, row};
+    pub(super) use crate::classify::row::{Paths, Role, Row, cmdlet, does, formats, row};
     pub(super) use crate::classify::writers;
+    pub(super) use crate::shell::Dialect;
 }

@@ -1,0 +1,162 @@
+//! Applies a program's row to its arguments.
+
+use super::{Judge, Step};
+use crate::Scope;
+use crate::classify::args::Args;
+use crate::classify::catalogue::{Entry, Label};
+use crate::classify::effect::Effect;
+use crate::classify::place::broader;
+use crate::classify::row::{Kind, Paths, Role};
+use crate::classify::script_name;
+use crate::classify::settings::{self, assignment};
+use crate::shell::Word;
+
+impl<'a> Judge<'a> {
+    pub(super) fn effect(
+        mut self,
+        program: &Entry,
+        entry: &Entry,
+        args: &Args<'a>,
+        words: &'a [Word<'a>],
+    ) -> Effect {
+        let row = entry.row;
+        let (mut effect, operands) = match row.role {
+            Role::Does(kind) => {
+                self.suite.add(entry.label);
+                (Effect::new(kind, entry.label), &args.operands[..])
+            }
+            role => {
+                let count =
+                    if role == Role::Script { args.operands.len().min(1) } else { args.operands.len() };
+                let (scripts, passed_on) = args.operands.split_at(count);
+                // The operand of `cmake --build` is a directory.
+                let scripts = if row.paths == Paths::None {
+                    self.suite.add(scripts);
+                    &[]
+                } else {
+                    scripts
+                };
+                let flagged = args.values(row.targets).flat_map(|names| names.split(','));
+                self.suite.add(program.label);
+                (self.run_scripts(entry, scripts.iter().copied().chain(flagged)), passed_on)
+            }
+        };
+        if let Some((_, kind)) = row.unless.filter(|(flags, _)| args.enables(flags)) {
+            // `npm run format -- --check` is a check, and `npm run deploy -- --check` may be anything.
+            if matches!(row.role, Role::Does(_)) || effect.kind == Kind::Write {
+                effect.kind = kind;
+            }
+        }
+        // `flow init` is no check, while `cargo test init` chooses tests.
+        let sets_up =
+            entry.label == program.label && args.operands.first().is_some_and(|word| settings::sets_up(word));
+        effect.writes = self.writes
+            || row.writes_if.is_some_and(|writes| writes(args))
+            || effect.kind >= Kind::Check
+                && (args.flags.iter().copied().any(settings::flag_writes) || sets_up);
+        effect.takes_no_path = !self.hidden_operands;
+
+        let narrowed = || {
+            self.narrowed || self.hidden_operands || operands.iter().copied().any(settings::operand_narrows)
+        };
+        match effect.kind {
+            Kind::Test if narrowed() => effect.scope = Some(Scope::Targeted),
+            Kind::Test => {
+                (effect.scope, effect.suite) = (Some(Scope::Full), Some(self.suite.of(&self.directory)))
+            }
+            Kind::Read | Kind::Measure | Kind::Search | Kind::Write | Kind::Check => {
+                self.locate(&mut effect, row.paths, args, operands, words);
+            }
+            _ => {}
+        }
+        effect
+    }
+
+    fn run_scripts<'n>(&mut self, entry: &Entry, names: impl Iterator<Item = &'n str>) -> Effect {
+        let mut weightiest: Option<Effect> = None;
+        for name in names {
+            if let Some(variable) = assignment(name) {
+                self.note_variable(variable);
+                self.narrowed |= settings::variable_narrows(variable.0);
+                continue;
+            }
+            let label =
+                script_name::label_index(name).map_or(entry.label, |index| entry.script_labels[index]);
+            let mut effect = Effect::new(script_name::kind(name), label);
+            if effect.kind == Kind::Test {
+                self.suite.add(name);
+                self.narrowed |= script_name::narrows(name);
+            }
+            if let Some(earlier) = weightiest {
+                let lighter;
+                (effect, lighter) =
+                    if earlier.kind > effect.kind { (earlier, effect) } else { (effect, earlier) };
+                self.writes |= lighter.mutates() && (lighter.kind, effect.kind) != (Kind::Build, Kind::Build);
+            }
+            weightiest = Some(effect);
+        }
+        weightiest.unwrap_or(Effect::new(entry.row.bare, entry.label))
+    }
+
+    /// Finds the scope, and the one file, that a command works on.
+    fn locate(
+        &self,
+        effect: &mut Effect,
+        rule: Paths,
+        args: &Args<'_>,
+        operands: &[&str],
+        words: &'a [Word<'a>],
+    ) {
+        let paths = match rule {
+            Paths::All | Paths::Written => operands,
+            Paths::None | Paths::Stdin => &[],
+            Paths::Disk => &["/"],
+            Paths::AfterPattern(flags) if args.has(flags) => operands,
+            Paths::AfterPattern(_) => operands.get(1..).unwrap_or_default(),
+            Paths::Find => {
+                effect.writes |= self.executes_writer(words);
+                let words = words.iter().skip_while(|word| matches!(&*word.text, "-L" | "-H" | "-P" | "-E"));
+                let leading = words.take_while(|word| !word.text.starts_with(['-', '(', '!'])).count();
+                &operands[..leading.min(operands.len())]
+            }
+        };
+        let is_scratch = |path: &&str| self.place.is_scratch(&self.directory, path);
+        if rule == Paths::Written {
+            effect.writes |= self.hidden_operands || !paths.iter().all(is_scratch);
+            return;
+        }
+        effect.takes_no_path &=
+            paths.iter().all(|&path| path == "-") && rule != Paths::Find && rule != Paths::None;
+        if self.hidden_operands {
+            return;
+        }
+        let scopes = paths.iter().map(|path| self.place.scope(&self.directory, path));
+        effect.scope = scopes.reduce(broader).or_else(|| Some(self.place.scope(&self.directory, "")));
+        effect.reads_only_scratch =
+            effect.scope == Some(Scope::Outside) && !paths.is_empty() && paths.iter().all(is_scratch);
+        if let (Kind::Read, [path]) = (effect.kind, paths)
+            && shows_file(effect.label)
+            && !path.contains(['*', '?', '{', '$'])
+        {
+            effect.file = self.place.resolve(&self.directory, path).map(|path| self.digester.of(path));
+        }
+    }
+
+    fn executes_writer(&self, words: &'a [Word<'a>]) -> bool {
+        let mut actions =
+            words.split(|word| matches!(&*word.text, "-exec" | "-execdir" | "-ok" | "-okdir")).skip(1);
+        // Splitting leaves no `-exec` in an action, so this goes one level deep.
+        actions.any(|action| {
+            let end = action.iter().position(|word| matches!(&*word.text, ";" | "+")).unwrap_or(action.len());
+            let judge = Judge {
+                hidden_operands: true,
+                ..Judge::new(self.place, None, None, self.digester, self.suite)
+            };
+            !matches!(judge.judge(&action[..end]), Step::Does(effect) if !effect.mutates())
+        })
+    }
+}
+
+fn shows_file(label: Label) -> bool {
+    matches!(label.as_str(), "cat" | "head" | "tail" | "sed" | "nl" | "bat" | "get-content")
+}

@@ -1,0 +1,213 @@
+//! Judges one simple command: sees through its wrappers, and applies its program's row.
+
+mod apply;
+
+use std::borrow::Cow;
+
+use super::args::{Args, has_flag, is_flag};
+use super::catalogue::{self, Entry};
+use super::effect::Effect;
+use super::place::{Place, Resolved};
+use super::row::{Kind, Paths, Role};
+use super::script_name;
+use super::settings::{self, assignment};
+use crate::Scope;
+use crate::fingerprint::Digester;
+use crate::shell::{Dialect, Word};
+
+pub(super) enum Step<'a> {
+    Does(Effect),
+    /// Runs this text as a script.
+    Runs(&'a str, Dialect),
+    ChangesDirectory(Resolved<'static>),
+}
+
+/// What the wrappers and leading flags of a command have established so far.
+pub(super) struct Judge<'a> {
+    place: &'a Place,
+    directory: Resolved<'a>,
+    stdin: Option<&'a str>,
+    digester: Digester,
+    /// All that tells this command's test suite from another.
+    suite: Digester,
+    writes: bool,
+    narrowed: bool,
+    /// `xargs` or `find -exec` supplies operands that cannot be seen.
+    hidden_operands: bool,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(
+        place: &'a Place,
+        directory: Option<&'a str>,
+        stdin: Option<&'a str>,
+        digester: Digester,
+        suite: Digester,
+    ) -> Self {
+        let (directory, writes, narrowed, hidden_operands) =
+            (directory.map(Cow::Borrowed), false, false, false);
+        Self { place, directory, stdin, digester, suite, writes, narrowed, hidden_operands }
+    }
+
+    pub(super) fn judge(mut self, mut words: &'a [Word<'a>]) -> Step<'a> {
+        // What it does if the next program is unknown, and if there is none.
+        let (mut unknown, mut bare) = (Effect::UNKNOWN, Effect::GLUE);
+        loop {
+            while let Some(variable) = words.first().and_then(|word| assignment(&word.text)) {
+                self.note_variable(variable);
+                words = &words[1..];
+            }
+            let Some((name, rest)) = words.split_first() else { return Step::Does(bare) };
+            let Some(program) = catalogue::program(&name.text) else { return Step::Does(unknown) };
+            // `python3.12` runs another suite than `python3.13`.
+            if let Some((_, minor)) = name.text.rsplit_once('.').filter(|(_, end)| end.parse::<u8>().is_ok())
+            {
+                self.suite.add(minor);
+            }
+            let (entry, mut args, rest) = self.descend(program, rest);
+            if rest.is_empty() && only_describes_itself(entry, &args) {
+                return Step::Does(Effect::new(Kind::Info, entry.label));
+            }
+            words = rest;
+            let next = rest.first().map(|word| &*word.text);
+            match entry.row.role {
+                Role::Prefix { operands } => {
+                    words = rest.get(operands..).unwrap_or_default();
+                    bare = Effect::new(Kind::Info, entry.label);
+                }
+                Role::Container => {
+                    self.suite.add(next);
+                    words = rest.get(1..).unwrap_or_default();
+                    unknown.label = entry.label;
+                    bare = unknown;
+                }
+                Role::Launcher => {
+                    unknown.label = entry.label;
+                    bare = unknown;
+                }
+                Role::Xargs => self.hidden_operands = true,
+                Role::Script if next.is_some_and(is_developer_tool) => {}
+                Role::Interpreter
+                    if next.is_some_and(|path| is_installed(path) && is_developer_tool(path)) => {}
+                Role::Interpreter => {
+                    let runs_test = next.is_some_and(|path| path.ends_with("_test.rb"));
+                    let mut effect =
+                        Effect::new(if runs_test { Kind::Test } else { Kind::Command }, entry.label);
+                    (effect.scope, effect.writes) = (runs_test.then_some(Scope::Targeted), self.writes);
+                    return Step::Does(effect);
+                }
+                Role::Shell(dialect) => {
+                    return match rest {
+                        // A variable in the script could hold any command.
+                        [script]
+                            if args.has("c Command")
+                                && !(script.dynamic || self.writes || self.hidden_operands) =>
+                        {
+                            Step::Runs(&script.text, dialect)
+                        }
+                        _ if args.has("n") => Step::Does(Effect::new(Kind::Check, entry.label)),
+                        _ => Step::Does(unknown),
+                    };
+                }
+                Role::ChangeDirectory => {
+                    let target =
+                        next.or((entry.label.as_str() == "cd").then_some("~")).filter(|&path| path != "-");
+                    let target = target.and_then(|path| self.place.resolve(&self.directory, path));
+                    return Step::ChangesDirectory(target.map(Cow::Owned));
+                }
+                Role::Member => return Step::Does(unknown),
+                Role::Does(_) | Role::Script | Role::Targets => {
+                    let leading_flags = args.flags.len();
+                    while !words.is_empty() {
+                        words = args.read(entry.row, words);
+                    }
+                    self.note_flags(entry, &args.flags[leading_flags..]);
+                    return Step::Does(self.effect(program, entry, &args, rest));
+                }
+            }
+            if args.has(entry.row.writes) {
+                return Step::Does(unknown);
+            }
+        }
+    }
+
+    /// Follows subcommands, and reads the flags before the first operand.
+    fn descend(
+        &mut self,
+        program: &'static Entry,
+        mut words: &'a [Word<'a>],
+    ) -> (&'static Entry, Args<'a>, &'a [Word<'a>]) {
+        let (mut entry, mut args) =
+            (program, Args { stdin: self.stdin, hidden_operands: self.hidden_operands, ..Args::default() });
+        while let Some((word, rest)) = words.split_first() {
+            if let Some(subcommand) = entry.subcommand(&word.text) {
+                self.note_flags(entry, &args.flags);
+                args.flags.clear();
+                (entry, words) = (subcommand, rest);
+            } else if entry.row.role == Role::Member {
+                (entry, words, self.narrowed) = (program, rest, true);
+            } else if word.text.starts_with('+') && entry.label.as_str() == "cargo" {
+                self.suite.add(word);
+                words = rest;
+            } else if is_flag(&word.text) && entry.row.paths != Paths::Find {
+                words = args.read(entry.row, words);
+            } else {
+                break;
+            }
+        }
+        self.note_flags(entry, &args.flags);
+        (entry, args, words)
+    }
+
+    fn note_variable(&mut self, variable: (&str, &str)) {
+        self.writes |= settings::variable_writes(variable);
+        if settings::variable_makes_variant(variable.0) {
+            self.suite.add(variable);
+        }
+    }
+
+    fn note_flags(&mut self, entry: &Entry, flags: &[(&str, Option<&str>)]) {
+        let row = entry.row;
+        let may_test = !matches!(row.role, Role::Does(kind) if kind < Kind::Command);
+        for &(name, value) in flags {
+            self.narrowed |= has_flag(row.narrows, name);
+            self.writes |= has_flag(row.writes, name);
+            if may_test && settings::flag_makes_variant(name) {
+                self.suite.add((name, value));
+            }
+            let Some(value) = value else { continue };
+            if has_flag(row.moves, name) {
+                self.directory = self.place.resolve(&self.directory, value).map(Cow::Owned);
+                self.suite.add(self.directory.is_none().then_some(value));
+            } else if has_flag(row.outputs, name) {
+                self.writes |=
+                    !matches!(value, "-" | "NUL") && !self.place.is_scratch(&self.directory, value);
+            }
+        }
+    }
+}
+
+fn only_describes_itself(entry: &Entry, args: &Args<'_>) -> bool {
+    match args.flags[..] {
+        [("help" | "version", None)] => true,
+        // To a test runner these mean verbose.
+        [("v" | "V", None)] => matches!(entry.row.role, Role::Script | Role::Interpreter),
+        _ => false,
+    }
+}
+
+/// Whether `yarn NAME` is likely to start the program of that name, and not a script.
+fn is_developer_tool(name: &str) -> bool {
+    catalogue::program(name).is_some_and(|entry| {
+        let is_tool = match entry.row.role {
+            Role::Does(Kind::Write) => entry.row.unless.is_some_and(|(_, kind)| kind == Kind::Check),
+            Role::Does(kind) => kind >= Kind::Command,
+            role => role == Role::Interpreter,
+        };
+        is_tool && (is_installed(name) || script_name::label_index(name).is_none())
+    })
+}
+
+fn is_installed(path: &str) -> bool {
+    path.contains("node_modules/") || path.contains("bin/")
+}
