@@ -1,11 +1,15 @@
 //! A task as detectors see it: one run for each call with its polls, and what changed between any two.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tooltime_core::{
-    Call, CallEvidence, Digest, Ending, Evidence, Family, Intent, Millis, Operation, TaskTrace,
+    Call, CallEvidence, Digest, Ending, Evidence, Family, Intent, Millis, Operation, ResultKind, TaskTrace,
 };
 
 use crate::Thresholds;
+
+/// Most calls are like no other, so a small group needs no allocation.
+type Group<'r, 'a> = SmallVec<[&'r Run<'a>; 2]>;
 
 pub(crate) struct Runs<'a> {
     /// In order of start.
@@ -22,8 +26,11 @@ pub(crate) struct Run<'a> {
     pub ending: Ending,
     pub is_slow: bool,
     pub is_expensive: bool,
+    pub is_empty: bool,
+    /// The call that runs the subagent which made this one. A script's calls belong to the agent that wrote it.
+    agent: Option<u32>,
     time: Millis,
-    /// Whether it is a change for other calls. Where there are inner calls, they decide.
+    /// Whether it is a change for other calls.
     changes: bool,
     changes_before: usize,
     waits_before: usize,
@@ -38,12 +45,17 @@ impl<'a> Runs<'a> {
             let find = |runs: &[Run<'_>], link: Option<u32>| {
                 runs.binary_search_by_key(&link?, |run| run.call.sequence).ok()
             };
-            if let Some(parent) = find(&runs, call.parent) {
-                runs[parent].changes = false;
-            }
+            let agent = find(&runs, call.parent).and_then(|parent| match seen.turn {
+                // A subagent changes nothing but through its calls. Any other tool may.
+                Some(_) => {
+                    runs[parent].changes = false;
+                    call.parent
+                }
+                None => runs[parent].agent,
+            });
             match find(&runs, call.continues) {
                 Some(origin) => runs[origin].add_poll(call, seen),
-                None => runs.push(Run::new(call, seen)),
+                None => runs.push(Run::new(call, seen, agent)),
             }
         }
 
@@ -74,27 +86,27 @@ impl<'a> Runs<'a> {
         self.runs.iter()
     }
 
-    /// The runs of each agent. A subagent does not see what its parent or its siblings got.
-    pub(crate) fn by_agent(&self) -> impl Iterator<Item = Vec<&Run<'a>>> {
-        self.grouped(|_| Some(()))
+    /// The runs that each agent asked for itself. A subagent does not see what its parent or its siblings got.
+    pub(crate) fn by_agent(&self) -> impl Iterator<Item = Group<'_, 'a>> {
+        self.grouped(|run| (run.call.parent == run.agent).then_some(()))
     }
 
     /// One agent's runs that share a digest.
     pub(crate) fn alike(
         &self,
         digest: fn(&CallEvidence) -> Option<Digest>,
-    ) -> impl Iterator<Item = Vec<&Run<'a>>> {
+    ) -> impl Iterator<Item = Group<'_, 'a>> {
         self.grouped(move |run| digest(run.seen))
     }
 
     fn grouped<K: Eq + std::hash::Hash>(
         &self,
         key: impl Fn(&Run<'_>) -> Option<K>,
-    ) -> impl Iterator<Item = Vec<&Run<'a>>> {
-        let mut groups = FxHashMap::<_, Vec<_>>::default();
+    ) -> impl Iterator<Item = Group<'_, 'a>> {
+        let mut groups = FxHashMap::<_, Group<'_, 'a>>::default();
         for run in &self.runs {
             if let Some(key) = key(run) {
-                groups.entry((run.call.parent, key)).or_default().push(run);
+                groups.entry((run.agent, key)).or_default().push(run);
             }
         }
         groups.into_values()
@@ -132,7 +144,7 @@ impl<'a> Runs<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(call: &'a Call, seen: &'a CallEvidence) -> Self {
+    fn new(call: &'a Call, seen: &'a CallEvidence, agent: Option<u32>) -> Self {
         Self {
             call,
             seen,
@@ -141,6 +153,8 @@ impl<'a> Run<'a> {
             ending: seen.ending,
             is_slow: false,
             is_expensive: false,
+            is_empty: call.result_kind == ResultKind::Empty,
+            agent,
             time: call.run_time(),
             changes: call.mutates,
             changes_before: 0,
@@ -154,6 +168,7 @@ impl<'a> Run<'a> {
         self.polls.push(poll.sequence);
         self.end = self.end.max(poll.span().end());
         self.ending = seen.ending;
+        self.is_empty &= poll.result_kind == ResultKind::Empty;
         self.time += poll.run_time();
         self.changes |= poll.mutates;
     }

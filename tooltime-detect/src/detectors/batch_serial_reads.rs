@@ -26,15 +26,15 @@ fn check(runs: &Runs<'_>, hits: &mut Hits) {
                 }
                 _ => None,
             };
-            let continues = read.is_some_and(|(file, run)| {
-                !files.contains(&file) && streak.last().is_some_and(|last| runs.follows(last, run))
-            });
-            if !continues {
+            // A further piece of a file ends the streak, and begins none.
+            let is_piece = read.is_some_and(|(file, _)| files.contains(&file));
+            let follows = read.zip(streak.last()).is_some_and(|((_, run), last)| runs.follows(last, run));
+            if is_piece || !follows {
                 report(&std::mem::take(&mut streak), hits);
                 files = FxHashSet::default();
             }
             files.extend(read.map(|(file, _)| file));
-            streak.extend(read.map(|(_, run)| run));
+            streak.extend(read.filter(|_| !is_piece).map(|(_, run)| run));
         }
         report(&streak, hits);
     }

@@ -1,4 +1,4 @@
-use tooltime_core::{FindingCode, Operation, ResultKind};
+use tooltime_core::{FindingCode, Operation};
 
 use super::{Detector, Explanation, Hits};
 use crate::runs::Runs;
@@ -17,5 +17,5 @@ pub(super) const DETECTOR: Detector = Detector {
 
 fn check(runs: &Runs<'_>, hits: &mut Hits) {
     let slow_searches = runs.iter().filter(|run| run.is_slow && run.call.operation == Operation::Search);
-    hits.medium(slow_searches.filter(|run| run.failed() || run.call.result_kind == ResultKind::Empty));
+    hits.medium(slow_searches.filter(|run| run.failed() || run.is_empty));
 }

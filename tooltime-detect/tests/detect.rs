@@ -1,0 +1,253 @@
+//! Each detector on its fixture, and what only a host's own events can express.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use serde::Deserialize;
+use serde_json::json;
+use testkit::scenario::{Scenario, bash, key, place};
+use tooltime_core::*;
+use tooltime_detect::{Thresholds, detect, explain, totals};
+
+/// Model-labelled. `expect` holds every finding of the task, whatever its code.
+#[derive(Deserialize)]
+struct Case {
+    #[serde(flatten)]
+    scenario: Scenario,
+    expect: BTreeMap<FindingCode, Vec<u32>>,
+}
+
+fn referred(trace: &TaskTrace) -> BTreeMap<FindingCode, Vec<u32>> {
+    let mut calls = BTreeMap::<_, Vec<_>>::new();
+    for finding in &trace.findings {
+        calls.entry(finding.code).or_default().extend(&finding.call_sequences);
+    }
+    calls
+}
+
+#[test]
+fn every_detector_has_hits_and_near_misses() {
+    for &code in FindingCode::ALL {
+        let cases = testkit::fixture_lines::<Case>(&format!("findings/{code}.jsonl"));
+        let hits = cases.iter().filter(|case| case.expect.contains_key(&code)).count();
+        assert!(0 < hits && hits < cases.len(), "{code}");
+
+        let mut shown = format!("{} {}\n", explain(code).happened, explain(code).instead);
+        for Case { scenario, expect } in cases {
+            let trace = scenario.trace();
+            assert_eq!(referred(&trace), expect, "{code}: {}", scenario.name);
+            for finding in trace.findings.iter().filter(|finding| finding.code == code) {
+                let (name, confidence, suspected) =
+                    (&scenario.name, finding.confidence, finding.suspected_waste_ms.get());
+                let round_trip = finding.round_trip_ms.unwrap_or_default().get();
+                write!(
+                    shown,
+                    "\n{name}: {confidence}, {suspected} ms suspected, {round_trip} ms of round trips"
+                )
+                .unwrap();
+            }
+        }
+        testkit::with_snapshots(|| insta::assert_snapshot!(format!("detect_{code}"), shown));
+    }
+}
+
+fn at(millis: i64) -> Timestamp {
+    Timestamp::from_unix_millis(millis)
+}
+
+struct Host(Recorder);
+
+impl Host {
+    fn new() -> Self {
+        let task = Task::new(Id::hash("task"), Id::hash("session"), Mode::Analytics);
+        Self(Recorder::start(at(0), task, place(), key()))
+    }
+
+    fn begin(&mut self, start: i64, id: &str, tool: &str, input: &Input<'_>) -> &mut Self {
+        self.0.record(at(start), Event::CallStart { id, tool });
+        self.event(start, Event::CallInput { id, input })
+    }
+
+    fn event<'a>(&mut self, time: i64, event: impl Into<Event<'a>>) -> &mut Self {
+        self.0.record(at(time), event.into());
+        self
+    }
+
+    fn run(&mut self, start: i64, end: i64, command: &str) -> &mut Self {
+        let id = start.to_string();
+        self.begin(start, &id, "bash", &Input::command(command)).event(end, done(&id))
+    }
+
+    /// A subagent that takes one turn for each command, of five seconds each.
+    fn delegate(&mut self, start: i64, commands: &[&str]) -> &mut Self {
+        let (agent, mut now) = (format!("agent-{start}"), start);
+        self.begin(start, &agent, "subagent", &Input::default().incomplete());
+        for command in commands {
+            self.0.record_inside(&agent, at(now), Event::TurnStart);
+            self.0.record_inside(&agent, at(now), Event::CallStart { id: &now.to_string(), tool: "bash" });
+            self.run(now, now + 5000, command);
+            now += 5000;
+        }
+        self.event(now, done(&agent))
+    }
+
+    fn close(&mut self, end: i64, thresholds: Thresholds) -> TaskTrace {
+        let (mut trace, evidence) =
+            std::mem::replace(self, Self::new()).0.finish(at(end), Outcome::Completed);
+        detect(&mut trace, &evidence, thresholds);
+        trace
+    }
+
+    #[track_caller]
+    fn expect(&mut self, findings: serde_json::Value) {
+        assert_eq!(json!(referred(&self.close(100_000, Thresholds::default()))), findings);
+    }
+}
+
+fn done(id: &str) -> CallEnd<'_> {
+    CallEnd::new(id, Ending::Succeeded).output("ok")
+}
+
+#[test]
+fn the_example_in_the_specification() {
+    let (file, pattern) = (Input::json(r#"{"path":"src/tax.rs"}"#), Input::json(r#"{"pattern":"tax"}"#));
+    let mut host = Host::new();
+    host.begin(100, "a", "read", &file)
+        .begin(500, "b", "grep", &pattern)
+        .event(1200, done("b"))
+        .event(1600, done("a"));
+    let trace =
+        host.begin(2500, "c", "read", &file).event(4500, done("c")).close(5000, Thresholds::default());
+
+    let times = [trace.task_wall_ms, trace.tool_wall_ms, trace.tool_call_ms, trace.suspected_waste_ms];
+    assert_eq!(times.map(Millis::get), [5000, 3500, 4200, 2000]);
+    let expected =
+        Finding::new(FindingCode::RepeatExpensiveIdentical, Confidence::High, vec![3], Millis::new(2000));
+    assert_eq!(trace.findings, [expected]);
+}
+
+#[test]
+fn a_round_trip_counts_only_turns_that_did_nothing_else() {
+    let mut scenario = Scenario::serial(vec![bash("rg tax", 3000); 4]);
+    scenario.turns[2].push(bash("git status", 10));
+    scenario.model_ms = 700;
+    let trace = scenario.trace();
+    assert_eq!(trace.findings[0].call_sequences, [2, 3, 5]);
+    assert_eq!(
+        (trace.findings[0].round_trip_ms, trace.suspected_waste_ms),
+        (Some(Millis::new(1400)), Millis::new(9000))
+    );
+}
+
+#[test]
+fn a_word_from_the_user_is_a_change() {
+    Host::new()
+        .run(0, 3000, "rg tax")
+        .event(3500, Event::Steered)
+        .run(4000, 7000, "rg tax")
+        .expect(json!({}));
+}
+
+#[test]
+fn an_approval_wait_or_an_upper_bound_makes_no_call_expensive() {
+    for end in [done("b").ran_for(Some(Millis::new(50))), done("b").upper_bound()] {
+        let search = Input::command("rg tax");
+        Host::new().run(0, 50, "rg tax").begin(100, "b", "bash", &search).event(9000, end).expect(json!({}));
+    }
+}
+
+#[test]
+fn expensive_is_the_lower_of_slow_and_two_seconds() {
+    let found = |slow, time| {
+        let thresholds = Thresholds::new(Millis::new(slow));
+        !Host::new().run(0, time, "rg tax /").close(time, thresholds).findings.is_empty()
+    };
+    assert_eq!(
+        [found(300, 299), found(300, 300), found(9000, 1999), found(9000, 2000)],
+        [false, true, false, true]
+    );
+}
+
+#[test]
+fn polls_belong_to_the_command_that_they_wait_on() {
+    let mut host = Host::new();
+    for start in [0, 20_000] {
+        host.begin(start, "search", "bash", &Input::command("rg tax"))
+            .event(start + 1000, done("search").output(""));
+        for (step, output) in [(1, ""), (2, ""), (3, "a.rs")] {
+            host.begin(start + step * 3000, "poll", "write_stdin", &Input::json(r#"{"chars":""}"#));
+            host.event(start + step * 3000 + 2000, done("poll").output(output).continuing("search"));
+        }
+    }
+    host.expect(json!({ "repeat.expensive-identical": [5, 6, 7, 8] }));
+}
+
+#[test]
+fn a_subagent_is_judged_by_itself_and_changes_only_through_its_calls() {
+    let around = |commands, findings| {
+        Host::new()
+            .run(0, 3000, "rg tax")
+            .delegate(4000, commands)
+            .run(50_000, 53_000, "rg tax")
+            .expect(findings);
+    };
+    around(&["rg tax", "touch a"], json!({}));
+    around(&["rg vat", "rg vat"], json!({ "repeat.expensive-identical": [4, 5] }));
+    around(&[], json!({}));
+}
+
+#[test]
+fn totals_count_tasks_and_put_the_most_time_first() {
+    let repeats = Scenario::serial(vec![bash("rg tax", 3000); 3]).trace();
+    let mut twice = repeats.clone();
+    twice.findings.extend(repeats.findings.clone());
+    let broad = Scenario::serial([bash("rg tax /", 60_000), bash("rg tax /etc", 2000)]).trace();
+    let found: Vec<_> = totals([&repeats, &twice, &broad])
+        .iter()
+        .map(|total| {
+            (
+                total.code,
+                total.confidence,
+                [
+                    total.task_count,
+                    total.occurrence_count,
+                    total.call_count,
+                    total.total_waste_ms.get(),
+                    total.round_trip_ms.get(),
+                ],
+            )
+        })
+        .collect();
+    let expected = [
+        (FindingCode::SearchBroadScope, Confidence::High, [1, 1, 1, 60_000, 1000]),
+        (FindingCode::RepeatExpensiveIdentical, Confidence::High, [2, 3, 6, 18_000, 6000]),
+        (FindingCode::SearchBroadScope, Confidence::Medium, [1, 1, 1, 2000, 1000]),
+    ];
+    assert_eq!(found, expected);
+}
+
+const COMMANDS: &[&str] =
+    &["rg a /", "rg a / | head", "npm test", "make", "touch a", "sleep 1", "cat a", "cat b", "cat c"];
+
+proptest! {
+    #![proptest_config(testkit::seeded(300))]
+
+    #[test]
+    fn suspected_time_is_the_union_of_real_calls(turns in vec(vec((select(COMMANDS), 0..7000_u64, any::<bool>()), 1..3), 0..15)) {
+        let step = |(command, ms, fails)| if fails { bash(command, ms).failing("no") } else { bash(command, ms) };
+        let turns = turns.into_iter().map(|turn| turn.into_iter().map(step).collect()).collect();
+        let trace = Scenario { turns, ..Scenario::serial([]) }.trace();
+
+        for finding in &trace.findings {
+            prop_assert!(finding.call_sequences.is_sorted_by(|a, b| a < b));
+            prop_assert!(finding.call_sequences.iter().all(|&sequence| trace.call(sequence).is_some()));
+            prop_assert!(finding.suspected_waste_ms <= trace.suspected_waste_ms);
+            prop_assert!(finding.round_trip_ms.unwrap_or_default() <= trace.split.unwrap().model_ms);
+        }
+        prop_assert!(trace.suspected_waste_ms <= trace.findings.iter().map(|finding| finding.suspected_waste_ms).sum());
+        prop_assert!(trace.suspected_waste_ms <= trace.tool_wall_ms && trace.tool_wall_ms <= trace.task_wall_ms);
+    }
+}
