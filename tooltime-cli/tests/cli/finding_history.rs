@@ -1,0 +1,108 @@
+use super::*;
+
+#[test]
+fn it_takes_this_project_or_all_and_writes_nothing() {
+    let sandbox = home_with_history();
+    let files = || walkdir::WalkDir::new(&sandbox.home).into_iter().count();
+    let before = files();
+    assert_eq!(report(&sandbox, "")["taskCount"], 3);
+    assert_eq!(report(&sandbox, "--all")["taskCount"], 4);
+    assert_eq!(files(), before);
+}
+
+#[test]
+fn it_looks_where_each_host_keeps_its_history() {
+    let sandbox = Sandbox::default();
+    let hosts = |run: Run| run.json()["breakdowns"][0]["groups"].as_array().unwrap().len();
+    let arguments = ["--all", "--format", "json", "--by", "host"];
+    copy_fixture("pi/basic.jsonl", &sandbox.home.join("p/sessions/a/b.jsonl"));
+    copy_fixture("claude-code/basic.jsonl", &sandbox.home.join("c/projects/a/b.jsonl"));
+    copy_fixture("codex/basic.jsonl", &sandbox.home.join("x/archived_sessions/b.jsonl"));
+    assert_eq!(hosts(Run::of(program(&sandbox).args(arguments))), 0);
+
+    let moved = [("PI_CODING_AGENT_DIR", "~/p"), ("CLAUDE_CONFIG_DIR", "../c"), ("CODEX_HOME", "../x")];
+    assert_eq!(hosts(Run::of(program(&sandbox).args(arguments).envs(moved))), 3);
+    assert_eq!(
+        hosts(Run::of(program(&sandbox).args(arguments).args(["--host", "claude,codex"]).envs(moved))),
+        2
+    );
+
+    std::fs::rename(sandbox.home.join("c"), sandbox.home.join(".claude")).unwrap();
+    copy_fixture("codex/basic.jsonl", &sandbox.home.join(".codex/sessions/2026/03/b.jsonl"));
+    assert_eq!(hosts(Run::of(program(&sandbox).args(arguments))), 2);
+}
+
+#[test]
+fn filters_choose_tasks_by_their_start_in_local_time() {
+    let sandbox = home_with_history();
+    let cases = [
+        ("--since 2026-03-02", 2),
+        ("--until 2026-03-02", 2),
+        ("--until 2026-03-02T12:00", 1),
+        ("--session day1", 1),
+    ];
+    for (filter, count) in
+        cases.into_iter().chain([("--since 12h", 0), ("--since 9000d --until 1w", 3), ("--host codex", 0)])
+    {
+        assert_eq!(report(&sandbox, filter)["taskCount"], count, "{filter}");
+    }
+    // Two hours east, the last task falls on the next day.
+    let east = Run::of(program(&sandbox).env("TZ", "EET-2").args(["--since", "2026-03-04", "--by", "day"]));
+    assert_has(&east.out, &["1 task,", "\n  2026-03-04"]);
+}
+
+#[test]
+fn bad_arguments_say_what_would_work() {
+    let sandbox = Sandbox::default();
+    let cases = [
+        ("--since yesterday", "12h, 7d or 2w"),
+        ("--since 2026-02-30", "2026-08-05"),
+        ("--since 1d --until 7d", "earlier than"),
+        ("--host cursor", "claude-code"),
+        ("--format json findings", "after the command"),
+    ];
+    for (arguments, hint) in cases {
+        let run = run(&sandbox, arguments);
+        assert_eq!((run.code, run.out.as_str()), (Some(2), ""));
+        assert_has(&run.err, &[hint]);
+    }
+}
+
+#[test]
+fn an_empty_report_says_why_and_status_says_where() {
+    let sandbox = Sandbox::default();
+    assert_has(&run(&sandbox, "").out, &["No history of Pi"]);
+    plant_transcript(&sandbox, "other", "/home/dev/blog".as_ref(), "2026-03-09T10:00:00Z");
+    assert_has(&run(&sandbox, "").out, &["--all"]);
+    assert_has(&run(&sandbox, "--all --since 1d").out, &["since 1d ago", "The filters leave out all 1"]);
+
+    sandbox.plant("stored.jsonl", &fixed_history(2));
+    let status = run(&sandbox, "status").out.replace(sandbox.home.to_str().unwrap(), "~");
+    testkit::with_snapshots(|| insta::assert_snapshot!("cli_status", status));
+}
+
+#[test]
+fn the_store_beats_a_transcript_which_still_gives_the_commands() {
+    let sandbox = home_with_history();
+    let mut stored =
+        tooltime_core::TaskTrace::from_json(run(&sandbox, "export --session day2").out.as_bytes()).unwrap();
+    (stored.task_id, stored.dropped_call_count) = (Id::new("live").unwrap(), 100);
+    stored.started_at = stored.started_at - Millis::new(30);
+    sandbox.plant("live.jsonl", &[stored]);
+
+    let figures = report(&sandbox, "--show-commands");
+    assert_eq!((&figures["taskCount"], &figures["callCount"]), (&json!(3), &json!(106)));
+    assert_eq!(figures["slowestCommands"][0]["callCount"], 6);
+    assert_eq!(run(&sandbox, "compare --format json").json()["cohorts"][1]["taskCount"], 1);
+}
+
+#[test]
+fn no_retention_or_cap_applies_and_the_thresholds_do() {
+    let sandbox = home_with_history();
+    sandbox.plant("old.jsonl", &fixed_history(20));
+    sandbox.configure(
+        json!({ "retentionDays": 1, "maxTasks": 10, "minTasks": 100, "includeBaselineGuidance": false }),
+    );
+    assert_eq!(report(&sandbox, "")["taskCount"], 23);
+    assert_eq!(run(&sandbox, "prompt").out, "");
+}

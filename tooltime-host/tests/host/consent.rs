@@ -1,0 +1,121 @@
+use serde_json::{Value, json};
+use testkit::http::Server;
+use testkit::sandbox::{MARKER, write};
+
+use super::*;
+
+const ENABLED: &str = "PI_TOOLTIME_REMOTE_ENABLED";
+const ENDPOINT: &str = "PI_TOOLTIME_REMOTE_ENDPOINT";
+const TOKEN: &str = "PI_TOOLTIME_REMOTE_TOKEN";
+
+fn remote(receiver: &Server) -> Value {
+    json!({ "remote": { "enabled": true, "endpoint": receiver.url(&format!("/{MARKER}-path")) } })
+}
+
+/// Runs one task. Returns how many requests it made, and all that the user was told.
+fn run(setup: Setup, receiver: &Server) -> (usize, String) {
+    let before = receiver.requests().len();
+    let mut host = Host::start(setup);
+    host.wasteful_task();
+    host.text("reload");
+    let told = [host.warnings.concat(), host.text("status"), host.session.footer()].concat();
+    host.quit();
+    assert!(!told.contains("-path") && !told.contains("secret"), "{told}");
+    (receiver.requests().len() - before, told)
+}
+
+#[test]
+fn the_users_file_turns_it_on_and_the_user_is_told() {
+    let (sandbox, receiver) = (Sandbox::default(), Server::answering(503));
+    sandbox.configure(remote(&receiver));
+    let (requests, told) = run(setup(&sandbox, &[(TOKEN, " secret ")]), &receiver);
+    assert_eq!((requests, sandbox.traces().len()), (1, 1));
+    let origin = receiver.url("");
+    assert_has(
+        &told,
+        &[&format!("go to {origin}"), "0 pending, 0 dropped, latest error: HTTP 503", "Remote Export on"],
+    );
+    assert_eq!(receiver.requests()[0].header("authorization"), Some("Bearer secret"));
+}
+
+#[test]
+fn the_environment_has_the_last_word() {
+    let (sandbox, receiver, other) = (Sandbox::default(), Server::answering(202), Server::answering(202));
+    let url = receiver.url("/");
+    assert_eq!(run(setup(&sandbox, &[(ENDPOINT, &url)]), &receiver).0, 0);
+    assert_eq!(run(setup(&sandbox, &[(ENABLED, " TRUE "), (ENDPOINT, &url)]), &receiver).0, 1);
+    sandbox.configure(remote(&other));
+    assert_eq!(run(setup(&sandbox, &[(ENABLED, ""), (ENDPOINT, &url)]), &receiver).0, 1);
+    assert_eq!(run(setup(&sandbox, &[(ENABLED, "False")]), &other).0, 0);
+    assert_eq!(run(setup(&sandbox, &[("PI_TOOLTIME_MODE", "off")]), &other).0, 0);
+}
+
+#[test]
+fn a_refused_endpoint_or_token_stops_delivery_and_is_not_repeated() {
+    let (sandbox, receiver) = (Sandbox::default(), Server::answering(202));
+    sandbox.configure(remote(&receiver));
+    for (variable, value, cause) in
+        [(ENDPOINT, receiver.url("/?secret"), "no query"), (TOKEN, "a secret".into(), TOKEN)]
+    {
+        let setup = setup(&sandbox, &[(variable, &value)]);
+        assert_eq!(Host::start(setup.clone()).warnings.len(), 1);
+        let (requests, told) = run(setup, &receiver);
+        assert_eq!(requests, 0);
+        assert_has(&told, &[cause, "off, since"]);
+    }
+}
+
+#[test]
+fn a_trusted_project_can_neither_start_nor_redirect_nor_stop_it() {
+    let (sandbox, theirs, ours) = (Sandbox::default(), Server::answering(202), Server::answering(202));
+    sandbox.configure_project(remote(&theirs));
+    assert_has(&run(setup(&sandbox, &[]), &theirs).1, &["a project cannot control Remote Export"]);
+    sandbox.configure(remote(&ours));
+    assert_eq!(run(setup(&sandbox, &[]), &ours).0, 1);
+    sandbox.configure_project(json!({ "remote": { "enabled": false } }));
+    assert_eq!((run(setup(&sandbox, &[]), &ours).0, theirs.requests().len()), (1, 0));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_that_the_project_could_have_written_gives_no_consent() {
+    use std::os::unix::fs::symlink;
+
+    let (sandbox, receiver) = (Sandbox::default(), Server::answering(202));
+    let (home, project) = (&sandbox.home, &sandbox.project);
+    let mut config = remote(&receiver);
+    config["minTasks"] = 7.into();
+    let beside = project.with_file_name(format!("shop-{MARKER}-2"));
+    for folder in [&project.join("agent"), &beside] {
+        write(&folder.join("tooltime.json"), config.to_string());
+    }
+    symlink(project.join("agent"), home.join("link-in")).unwrap();
+    symlink(&beside, project.join("link-out")).unwrap();
+    symlink(project.join("agent/tooltime.json"), sandbox.agent_dir.join("tooltime.json")).unwrap();
+    symlink(project, home.join("project-link")).unwrap();
+    let to_root = "../".repeat(std::env::current_dir().unwrap().components().count());
+    let relative = format!("{to_root}{}", beside.display()).into();
+
+    let inside = [
+        project.join("agent"),
+        home.join("link-in"),
+        project.join("link-out"),
+        sandbox.agent_dir.clone(),
+        relative,
+    ];
+    let cases = inside.map(|agent_dir| (agent_dir, project.clone())).into_iter();
+    for (agent_dir, project) in cases.chain([(project.join("agent"), home.join("project-link"))]) {
+        let setup = Setup::new(&agent_dir, project, "session");
+        let (requests, told) = run(setup.clone().environment(|_| None), &receiver);
+        assert_eq!(requests, 0, "{agent_dir:?}");
+        assert_has(&told, &["remote is ignored", "from 7 tasks"]);
+        let by_variables = |name: &str| {
+            [(ENABLED, "true".into()), (ENDPOINT, receiver.url("/"))]
+                .into_iter()
+                .find(|it| it.0 == name)
+                .map(|it| it.1)
+        };
+        assert_eq!(run(setup.environment(by_variables), &receiver).0, 1);
+    }
+    assert_eq!(run(Setup::new(beside, project, "session").environment(|_| None), &receiver).0, 1);
+}

@@ -1,0 +1,99 @@
+use std::fs;
+use std::sync::{Mutex, mpsc};
+
+use super::*;
+
+#[test]
+fn a_store_that_cannot_be_written_shows_in_status_and_catches_up_later() {
+    let sandbox = Sandbox::default();
+    fs::write(sandbox.agent_dir.join("state"), "").unwrap();
+    let mut host = Host::new(&sandbox);
+    for _ in 0..70 {
+        host.wasteful_task();
+    }
+    assert_has(&host.text("status"), &["cannot write to", "64 waiting to be written, 6 lost"]);
+    assert_has(&host.text("report"), &["64 tasks"]);
+
+    fs::remove_file(sandbox.agent_dir.join("state")).unwrap();
+    assert_has(&host.quit().warnings[0], &["could not save 6"]);
+    assert_eq!(sandbox.traces().len(), 64);
+}
+
+#[test]
+fn a_clock_that_jumps_bends_no_duration_and_deletes_nothing() {
+    let sandbox = Sandbox::default();
+    let mut host = Host::new(&sandbox);
+    for days in [-400, 400] {
+        host.session.begin_task("");
+        host.call("ls", 100);
+        host.clock.jump.store(days * 86_400_000, SeqCst);
+        host.call("ls", 100);
+        host.session.end_task(Outcome::Completed);
+        host.text("reload");
+    }
+    host.quit();
+    assert_eq!(sandbox.traces().iter().map(|trace| trace.task_wall_ms.get()).collect::<Vec<_>>(), [200, 200]);
+}
+
+#[test]
+fn a_panic_costs_one_trace_and_shows_in_status() {
+    let sandbox = Sandbox::default();
+    let mut host = Host::new(&sandbox);
+    host.session.begin_task("");
+    host.clock.panics.store(true, SeqCst);
+    host.call("ls", 1);
+    host.session.end_task(Outcome::Completed);
+    assert_has(&host.text("reload"), &["internal error"]);
+
+    host.clock.panics.store(false, SeqCst);
+    host.wasteful_task();
+    assert_has(&host.text("status"), &["internal error", "1 lost"]);
+    assert_eq!(sandbox.traces().len(), 1);
+}
+
+/// Holds up Tooltime's own thread, as a disk that hangs would.
+struct Stall(Mutex<mpsc::Receiver<()>>, TestClock);
+
+impl Clock for Stall {
+    fn wall(&self) -> Timestamp {
+        if std::thread::current().name() == Some("tooltime") {
+            let _ = self.0.lock().unwrap().recv();
+        }
+        self.1.wall()
+    }
+
+    fn steady(&self) -> Duration {
+        self.1.steady()
+    }
+}
+
+#[test]
+fn tasks_and_modes_go_on_while_the_worker_hangs() {
+    let (sandbox, (release, held)) = (Sandbox::default(), mpsc::channel());
+    let setup = setup(&sandbox, &[]).saved_mode(Some(Mode::Coach));
+    let mut session = Session::start(setup.clock(Arc::new(Stall(held.into(), TestClock::default()))));
+    session.startup().wait();
+    for _ in 0..3 {
+        assert!(session.begin_task("").is_some(), "Baseline Guidance needs no store");
+        session.end_task(Outcome::Completed);
+    }
+    assert_eq!(session.command("mode analytics").wait().save_mode, Some(Mode::Analytics));
+    assert_has(&session.shutdown().wait().warnings[0], &["still waiting for the disk"]);
+
+    drop(release);
+    testkit::http::eventually("the traces are written", || sandbox.stored_text().matches('\n').count() == 3);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_in_place_of_the_config_is_not_read() {
+    let sandbox = Sandbox::default();
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(sandbox.agent_dir.join("tooltime.json"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_has(&Host::new(&sandbox).warnings[0], &["not a regular file"]);
+}

@@ -1,0 +1,80 @@
+use testkit::http::{ClosedPort, Server, respond};
+
+use super::*;
+
+fn remote(endpoint: &str, timeout_ms: u32) -> serde_json::Value {
+    json!({ "remote": { "enabled": true, "endpoint": endpoint, "timeoutMs": timeout_ms } })
+}
+
+#[test]
+#[ignore = "needs Pi"]
+fn a_task_is_sent_before_pi_exits() {
+    for rig in both_versions() {
+        let receiver = Server::answering(202);
+        rig.sandbox.configure(remote(&receiver.url("/in"), 5_000));
+        let mut pi = rig.start_with(|pi| pi.env("PI_TOOLTIME_REMOTE_TOKEN", "token"));
+        pi.task(MARKER, [bash(&format!("echo {MARKER}"))]);
+        assert_has(&pi.notifications().concat(), &[&receiver.url("")]);
+        assert_has(&pi.footer().unwrap(), &["Remote Export on"]);
+        pi.quit();
+
+        let [request] = &receiver.requests()[..] else { panic!("one request") };
+        assert_eq!(request.json()["trace"]["taskWallMs"], rig.sandbox.traces()[0].task_wall_ms.get());
+        assert_eq!(request.header("authorization"), Some("Bearer token"));
+        assert!(!request.json().to_string().contains(MARKER));
+    }
+}
+
+#[test]
+#[ignore = "needs Pi"]
+fn no_failing_receiver_costs_a_task_or_a_local_trace() {
+    let (rig, closed, target) = (Rig::new(Version::Newest), ClosedPort::reserve(), Server::answering(202));
+    let location = format!("Location: {}\r\n", target.url("/"));
+    let receivers = [
+        Server::answering(503),
+        Server::start(move |_, stream| respond(stream, 307, &location, "")),
+        Server::silent(),
+    ];
+    let endpoints = receivers
+        .iter()
+        .map(|receiver| receiver.url("/"))
+        .chain([format!("http://127.0.0.1:{}/", closed.port)]);
+
+    let mut pi = rig.start();
+    for endpoint in endpoints {
+        rig.sandbox.configure(remote(&endpoint, 300));
+        pi.tooltime("reload");
+        pi.task("Go", [bash("ls")]);
+        testkit::http::eventually("the request ends", || pi.tooltime("status").contains("0 pending"));
+        assert!(!pi.tooltime("status").contains("latest error: none"));
+    }
+    pi.quit();
+    assert_eq!((rig.sandbox.traces().len(), target.requests().len()), (4, 0));
+}
+
+#[test]
+#[ignore = "needs Pi"]
+fn ten_tasks_finish_while_eight_requests_hang() {
+    let (rig, receiver) = (Rig::new(Version::Newest), Server::silent());
+    rig.sandbox.configure(remote(&receiver.url("/"), 60_000));
+    let mut pi = rig.start();
+    (0..10).for_each(|_| pi.task("Go", []));
+    assert_has(&pi.tooltime("status"), &["8 pending, 2 dropped"]);
+    assert_eq!(rig.sandbox.traces().len(), 10);
+}
+
+#[test]
+#[ignore = "needs Pi"]
+fn a_trusted_projects_remote_sends_nothing() {
+    for rig in both_versions() {
+        let receiver = Server::answering(202);
+        let mut config = remote(&receiver.url("/"), 5_000);
+        config["mode"] = "coach".into();
+        rig.sandbox.configure_project(config);
+        let mut pi = rig.start();
+        pi.task("Go", []);
+        assert_has(&pi.tooltime("status"), &["coach, from", "remote is ignored"]);
+        pi.quit();
+        assert_eq!((rig.sandbox.traces().len(), receiver.requests().len()), (1, 0));
+    }
+}
