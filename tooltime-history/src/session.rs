@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use compact_str::ToCompactString;
 use tooltime_core::{Agent, Event, Id, Millis, Mode, Outcome, Place, Recorder, Task, Timestamp};
 
 use crate::dedupe::Overlaps;
@@ -91,7 +92,7 @@ impl<'a> Session<'a> {
     pub(crate) fn open(&mut self, at: Timestamp, opener: &str, prompt: &str) {
         self.close();
         self.opened += 1;
-        let id = Id::hash(&format!("{} {} {opener}", self.id, at.unix_millis()));
+        let id = Id::hash(&[self.id.as_str(), &at.unix_millis().to_compact_string(), opener].join(" "));
         let task = Task::new(id, self.id.clone(), Mode::Analytics);
         let task = task.host(self.host).prompt(prompt).max_calls(MAX_STORED_CALLS);
         let start = self.overlaps.get(&self.opened).map_or(at, |overlap| overlap.until.max(at));

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 
+use compact_str::ToCompactString;
 use rustc_hash::FxBuildHasher;
 
+use crate::draft::Mark;
 use crate::json::Json;
 
 /// Room for the 4,096 characters that Source Intent examines, with their escapes.
@@ -40,11 +42,12 @@ pub(super) fn output(content: Json<'_>, failed: bool) -> Cow<'_, str> {
 }
 
 /// A call's input as JSON text. The new text of a file only tells one edit from another, so a sum stands for it.
-pub(super) fn arguments<'a>(tool: &str, arguments: Json<'a>) -> Cow<'a, str> {
-    let path = arguments.get("path").or(arguments.get("file_path"));
-    if matches!(tool, "edit" | "write") && path.exists() && arguments.raw().len() <= MAX_COMPARED_BYTES {
-        format!(r#"{{"path":{},"sum":{}}}"#, path.source(), FxBuildHasher.hash_one(arguments.raw())).into()
-    } else {
-        arguments.source()
+pub(super) fn arguments<'a>(tool: &str, arguments: Json<'a>, call: Mark) -> Cow<'a, str> {
+    let path = || arguments.get("path").or(arguments.get("file_path"));
+    if !matches!(tool, "edit" | "write") || !path().exists() {
+        return arguments.source();
     }
+    let whole = arguments.raw();
+    let sum = if whole.len() <= MAX_COMPARED_BYTES { FxBuildHasher.hash_one(whole) } else { call };
+    [r#"{"path":"#, &path().source(), r#","sum":"#, &sum.to_compact_string(), "}"].concat().into()
 }

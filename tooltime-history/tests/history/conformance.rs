@@ -163,6 +163,19 @@ fn content_reaches_no_trace_and_ids_do_not_depend_on_the_key() {
 }
 
 #[test]
+fn edits_are_identical_only_if_all_of_their_text_is() {
+    for clean in HOSTS.map(basic) {
+        let edit = |new_text: &str, year| {
+            let text = clean.replace("round", new_text).replace("\"2026-", year);
+            read_contents(&[text]).tasks[0].trace.calls[1].fingerprint
+        };
+        let same = |first, second| edit(first, "\"2026-") == edit(second, "\"2027-");
+        let huge = &"x".repeat(20_000);
+        assert_eq!([same("ceil", "ceil"), same("ceil", "trunc"), same(huge, huge)], [true, false, false]);
+    }
+}
+
+#[test]
 fn thresholds_reach_the_detectors() {
     let count = |options| read(&[transcript("pi/version-1")], &options, || {}).tasks[0].trace.findings.len();
     assert_eq!((count(options()), count(options().thresholds(Thresholds::new(Millis::new(60_000))))), (2, 1));

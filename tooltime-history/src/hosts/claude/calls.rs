@@ -69,12 +69,13 @@ impl Calls {
             return;
         }
         let tool = tools::name(block.get("name").word());
-        let (json, directory) = (content::arguments(&tool, arguments), line.get("cwd").text());
+        let mark_of_call = mark((id, at));
+        let (json, directory) = (content::arguments(&tool, arguments, mark_of_call), line.get("cwd").text());
         let input = directory
             .as_deref()
             .into_iter()
             .fold(tools::input(&tool, &json), |input, directory| input.in_directory(directory));
-        let new = NewCall { mark: mark((id, at)), tool: &tool, input: &input, parent };
+        let new = NewCall { mark: mark_of_call, tool: &tool, input: &input, parent };
         let Some(call) = session.start_call(at, &new) else { return };
         if let Some((end, ending)) = self.early.remove(id) {
             return session.end_call(call, CallResult::new(end.max(at), ending, None));

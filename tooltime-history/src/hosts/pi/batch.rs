@@ -111,7 +111,7 @@ fn start_call(
     session: &mut Session<'_>,
 ) -> Option<CallRef> {
     let tool = call.get("name").word();
-    let arguments = content::arguments(tool, call.get("arguments"));
+    let arguments = content::arguments(tool, call.get("arguments"), mark);
     session.start_call(at, &NewCall { mark, tool, input: &Input::json(&arguments), parent })
 }
 
