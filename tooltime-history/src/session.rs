@@ -75,9 +75,19 @@ impl<'a> Session<'a> {
     /// Names the project of the tasks that open from now on.
     pub(crate) fn set_project(&mut self, directory: Json<'_>) {
         let Some(directory) = directory.text().filter(|text| !text.is_empty()) else { return };
-        let place = Place::new(&directory);
-        self.place = home_of(&directory).into_iter().fold(place, Place::home);
+        self.place = place_at(&directory);
         self.project = Some(directory.into_owned());
+    }
+
+    /// Names the directory in which the next tasks begin. A session can be resumed in another checkout or
+    /// move to a worktree, and a search there is no search outside the project.
+    pub(crate) fn work_in(&mut self, directory: &str) {
+        let holds_it = |project: &&str| {
+            directory
+                .strip_prefix(project)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']))
+        };
+        self.place = place_at(self.project().filter(holds_it).unwrap_or(directory));
     }
 
     /// When a message was written. One that does not say is counted as lost.
@@ -221,6 +231,10 @@ impl<'a> Session<'a> {
 
 /// Stands for a project that the transcript does not name, so that relative paths still lie inside it.
 const UNKNOWN_PROJECT: &str = "/project";
+
+fn place_at(project: &str) -> Place {
+    home_of(project).into_iter().fold(Place::new(project), Place::home)
+}
 
 /// A transcript may come from another machine, so the home directory is taken from the project's path.
 fn home_of(project: &str) -> Option<&str> {

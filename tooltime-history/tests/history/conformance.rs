@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use proptest::prelude::*;
 use serde_json::Value;
-use tooltime_core::{FindingCode, Intent, Key, Millis, Mode, Outcome, TaskTrace};
+use tooltime_core::{FindingCode, Intent, Key, Millis, Mode, Outcome, Scope, TaskTrace};
 use tooltime_detect::Thresholds;
 use tooltime_history::{Options, read, recognise};
 
@@ -172,6 +172,22 @@ fn edits_are_identical_only_if_all_of_their_text_is() {
         let same = |first, second| edit(first, "\"2026-") == edit(second, "\"2027-");
         let huge = &"x".repeat(20_000);
         assert_eq!([same("ceil", "ceil"), same("ceil", "trunc"), same(huge, huge)], [true, false, false]);
+    }
+}
+
+#[test]
+fn scope_follows_a_session_that_moves_to_another_checkout() {
+    let moved = |text: String| {
+        let (header, rest) = text.split_once('\n').unwrap();
+        let header = header.replace(r#""snapshot":{}"#, r#""cwd":"/home/dev/shop""#);
+        let task = read_contents(&[format!("{header}\n{}", rest.replace("/home/dev/shop", "/srv/shop"))])
+            .tasks
+            .remove(0);
+        (task.project.unwrap(), task.trace.calls[1].scope)
+    };
+    // Pi names its directory only once.
+    for host in ["claude-code", "codex"] {
+        assert_eq!(moved(basic(host)), ("/home/dev/shop".into(), Some(Scope::Targeted)), "{host}");
     }
 }
 

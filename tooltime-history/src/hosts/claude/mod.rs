@@ -113,6 +113,9 @@ impl Claude {
 
     fn open(&mut self, at: Timestamp, line: Json<'_>, prompt: &str, session: &mut Session<'_>) {
         self.leave_task(session);
+        if let Some(directory) = line.get("cwd").text() {
+            session.work_in(&directory);
+        }
         session.open(at, line.get("uuid").word(), prompt);
         if let Some(task) = session.task() {
             task.is_copy = line.get("forkedFrom").exists();

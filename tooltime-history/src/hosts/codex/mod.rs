@@ -82,6 +82,9 @@ impl Reader for Codex {
                 if session.project().is_none() {
                     session.set_project(payload.get("cwd"));
                 }
+                if let Some(directory) = &self.directory {
+                    session.work_in(directory);
+                }
             }
             ("compacted", _) if session.worked_within(IDLE_GAP, at) => self.cue(at, session),
             _ => {}
