@@ -169,7 +169,9 @@ impl Reading {
         let history = tooltime_history::read(paths, &options, || progress.inc(1));
         progress.finish_and_clear();
 
-        history.problems.iter().for_each(|problem| diagnostics.error(problem));
+        // An old file with no timestamps stays in a history for good, and must not fail every run.
+        let tell = if history.tasks.is_empty() { Diagnostics::error } else { Diagnostics::note };
+        history.problems.iter().for_each(|problem| tell(diagnostics, problem));
         self.skipped_lines += history.skipped_lines;
         for task in history.tasks {
             let mut entry = entry(task.trace, task.project.map(|directory| self.key_of(directory.as_ref())));

@@ -9,7 +9,7 @@ pub(crate) fn duration(time: Millis) -> String {
         ((millis + 50) / 100, (millis + 500) / 1_000, (millis + 30_000) / 60_000);
     match millis {
         0 => "0s".into(),
-        ..1_000 => format!("{millis}ms"),
+        1..1_000 => format!("{millis}ms"),
         _ if tenths < 600 => format!("{}.{}s", tenths / 10, tenths % 10),
         _ if seconds < 3_600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
         _ => format!("{}h {:02}m", number(minutes / 60), minutes % 60),

@@ -3,7 +3,7 @@
 use askama::Template;
 use tooltime_core::{Millis, Span};
 
-use crate::analysis::{Group, Groups, Part, TaskRow, Totals, Usage, groups, slowest_tasks};
+use crate::analysis::{Group, Groups, Part, TaskRow, Totals, Usage, costliest, groups, slowest_tasks};
 use crate::entry::short_id;
 use crate::format::{self, fraction};
 use crate::timeline::Row;
@@ -14,11 +14,15 @@ const MAX_WATERFALL_ROWS: usize = 150;
 /// Waterfalls fill what the rest of the page leaves of this.
 const PAGE_BUDGET: usize = 4_500_000;
 
+/// Heading, title of the first column, and rows.
+type UsageTable<'a> = (&'a str, &'a str, Vec<(&'a str, &'a Usage)>);
+
 #[derive(Template)]
 #[template(path = "page.html", whitespace = "minimize")]
 struct Page<'a> {
     report: &'a Report<'a>,
     comparison: Option<&'a Comparison>,
+    costliest: Option<(&'a str, Usage)>,
     days: Vec<Group>,
     tasks: Vec<TaskRow<'a>>,
     /// Those of the first tasks, already rendered.
@@ -39,6 +43,7 @@ impl Report<'_> {
         let mut page = Page {
             report: self,
             comparison: Some(comparison).filter(|comparison| comparison.has_both_sides()),
+            costliest: costliest(self.entries),
             days: groups(self.entries, Breakdown::Day, &self.options).groups,
             tasks: slowest_tasks(self.entries, MAX_TASK_ROWS),
             waterfalls: Vec::new(),
@@ -79,23 +84,11 @@ impl Page<'_> {
         format!("{subject} took {} of {}", format::percent(time, whole), format::duration(whole))
     }
 
-    /// The command label or tool with the most time. A shell counts by its commands.
-    fn costliest(&self) -> Option<(&str, &Usage)> {
-        let commands = self.report.commands.iter().filter(|row| row.label != "other");
-        let is_shell = |name| matches!(name, "bash" | "powershell") && !self.report.commands.is_empty();
-        let tools = self.tools().into_iter().filter(|&(name, _)| !is_shell(name));
-        commands.map(|row| (row.label, &row.usage)).chain(tools).max_by_key(|(_, usage)| usage.call_ms)
-    }
-
-    fn tools(&self) -> Vec<(&str, &Usage)> {
-        self.report.tools.iter().map(|row| (row.tool_name.as_str(), &row.usage)).collect()
-    }
-
-    fn usage_tables(&self) -> Vec<(&str, &str, Vec<(&str, &Usage)>)> {
+    fn usage_tables(&self) -> Vec<UsageTable<'_>> {
         let report = self.report;
-        let mut tables = vec![
+        let mut tables: Vec<UsageTable> = vec![
             ("Commands", "Kind", report.commands.iter().map(|row| (row.label, &row.usage)).collect()),
-            ("Tools", "Tool", self.tools()),
+            ("Tools", "Tool", report.tools.iter().map(|row| (row.tool_name.as_str(), &row.usage)).collect()),
             (
                 "Slowest commands",
                 "Command",
@@ -134,18 +127,25 @@ impl Part {
 }
 
 impl Row {
-    /// Left edges and widths in percent. Spans too close to tell apart become one.
-    fn bars(&self, length: &Millis) -> Vec<(String, String)> {
-        let mut spans = self.spans.clone();
-        spans.sort_unstable();
-        spans.dedup_by(|next, last| {
-            let touches = fraction(next.start() - last.end(), *length) < 0.001;
-            if touches {
-                *last = Span::new(last.start(), last.end().max(next.end()));
-            }
-            touches
-        });
-        spans.iter().map(|span| (share(&span.start(), length), share(&span.duration(), length))).collect()
+    /// Class, left edge and width of each bar. Spans too close to tell apart become one.
+    fn bars(&self, length: &Millis) -> Vec<(&'static str, String, String)> {
+        let mut bars = Vec::new();
+        for (part, mut spans) in [(self.part, self.spans.clone()), (Part::Wait, self.waited.clone())] {
+            spans.sort_unstable();
+            spans.dedup_by(|next, last| {
+                let touches = fraction(next.start() - last.end(), *length) < 0.001;
+                if touches {
+                    *last = Span::new(last.start(), last.end().max(next.end()));
+                }
+                touches
+            });
+            bars.extend(
+                spans
+                    .iter()
+                    .map(|it| (part.class(), share(&it.start(), length), share(&it.duration(), length))),
+            );
+        }
+        bars
     }
 }
 

@@ -97,9 +97,12 @@ fn tables_use_run_time_and_give_polls_to_their_command() {
     let mut trace = Scenario::serial([bash("cargo build", 9_000), call("poll", json!({}), 4_000)]).trace();
     trace.calls[0].run_ms = Some(Millis::new(1_000));
     trace.calls[1].continues = Some(1);
-    let commands = figures(&entries([trace]))["commands"].clone();
+    let polled = entries([trace]);
+    let commands = figures(&polled)["commands"].clone();
     let row = json!({ "label": "cargo build", "callCount": 1, "failureCount": 0, "callMs": 5_000, "medianMs": 5_000, "p95Ms": 5_000 });
     assert_eq!(commands, json!([row]));
+    assert!(page(&polled).contains("<code>cargo build</code>:"));
+    assert!(!Timeline::new(&polled[0], &options()).text(Screen::plain(80)).contains("poll"));
 }
 
 #[test]

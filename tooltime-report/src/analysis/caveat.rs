@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use tooltime_core::Millis;
+use tooltime_core::{Agent, Millis};
 
 use super::Options;
 use crate::Entry;
@@ -14,6 +14,7 @@ use crate::format::{count, duration};
 pub(crate) enum Caveat {
     NoSplit { task_count: u64, task_wall_ms: Millis },
     InferredTiming { call_count: u64, call_ms: Millis },
+    UnmarkedApprovals { task_count: u64 },
     DroppedCalls { call_count: u64 },
     SkippedLines { line_count: u64 },
     OlderTasks { task_count: u64 },
@@ -27,9 +28,11 @@ pub(super) fn of(entries: &[Entry], options: &Options) -> Vec<Caveat> {
     let inferred = traces().flat_map(|trace| &trace.calls).filter(|call| call.inferred);
     let (call_count, call_ms) = inferred.map(|call| call.duration_ms).fold(Default::default(), tally);
     let dropped = traces().map(|trace| u64::from(trace.dropped_call_count)).sum();
+    let unmarked = traces().filter(|trace| trace.host == Agent::ClaudeCode).count() as u64;
     [
         (task_count, Caveat::NoSplit { task_count, task_wall_ms }),
         (call_count, Caveat::InferredTiming { call_count, call_ms }),
+        (unmarked, Caveat::UnmarkedApprovals { task_count: unmarked }),
         (dropped, Caveat::DroppedCalls { call_count: dropped }),
         (options.skipped_lines, Caveat::SkippedLines { line_count: options.skipped_lines }),
         (options.left_out, Caveat::OlderTasks { task_count: options.left_out }),
@@ -53,6 +56,11 @@ impl fmt::Display for Caveat {
                 "Timing is inferred for {} ({} of Tool Call Time), where the transcript has no true timestamps.",
                 count(call_count, "call"),
                 duration(call_ms)
+            ),
+            Self::UnmarkedApprovals { task_count } => write!(
+                f,
+                "Claude Code ({}) marks no approval, so a command's time may include waiting for you.",
+                count(task_count, "task")
             ),
             Self::DroppedCalls { call_count } => write!(
                 f,

@@ -1,12 +1,13 @@
 //! Findings in plain words, and the changes that would answer them.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tooltime_core::{Finding, Millis, RuleId};
 use tooltime_detect::{FindingTotal, explain, totals};
 
-use super::usage::{RealCommand, real_commands};
+use super::usage::{RealCommand, real_commands, with_polls};
 use crate::Entry;
 
 const COMMANDS_SHOWN: usize = 3;
@@ -38,7 +39,10 @@ pub(super) fn rows(entries: &[Entry]) -> Vec<FindingRow<'_>> {
             |finding: &&Finding| (finding.code, finding.confidence) == (total.code, total.confidence);
         let calls = entries.iter().filter(|entry| !entry.commands.is_empty()).flat_map(|entry| {
             let sequences = entry.trace.findings.iter().filter(is_this).flat_map(|it| &it.call_sequences);
-            sequences.filter_map(|&it| entry.trace.call(it)).map(move |call| (entry, (call, call.run_time())))
+            let sequences: BTreeSet<u32> = sequences.copied().collect();
+            let referred =
+                with_polls(&entry.trace).filter(move |(call, _)| sequences.contains(&call.sequence));
+            referred.map(move |charged| (entry, charged))
         });
         let (commands, explanation) = (real_commands(calls, COMMANDS_SHOWN), explain(total.code));
         FindingRow { total, happened: explanation.happened, instead: explanation.instead, commands }

@@ -15,7 +15,7 @@ use tooltime_core::{Agent, Id, Outcome, Timestamp};
 pub(crate) use self::caveat::Caveat;
 pub(crate) use self::findings::{Change, FindingRow};
 pub(crate) use self::totals::{Part, Totals};
-pub(crate) use self::usage::{CommandRow, RealCommand, ToolRow, Usage};
+pub(crate) use self::usage::{CommandRow, RealCommand, ToolRow, Usage, call_name, costliest};
 use crate::Entry;
 
 const SLOWEST_SHOWN: usize = 10;

@@ -64,7 +64,7 @@ impl Totals {
     pub(crate) fn times(&self) -> [(&'static str, Millis, &'static str); 4] {
         [
             ("Task Wall Time", self.task_wall_ms, "from prompt to answer"),
-            ("Tool Wall Time", self.tool_wall_ms, "at least one call was open"),
+            ("Tool Wall Time", self.tool_wall_ms, "a call was open, approvals included"),
             ("Tool Call Time", self.tool_call_ms, "parallel calls each count"),
             ("Suspected Avoidable Wall Time", self.suspected_waste_ms, "calls that findings refer to"),
         ]

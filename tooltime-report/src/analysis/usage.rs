@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use tooltime_core::{Call, Millis, Span, TaskTrace, ToolId, union};
+use tooltime_core::{Call, Label, Millis, Span, TaskTrace, ToolId, union};
 
 use crate::Entry;
 
@@ -59,6 +59,22 @@ pub(super) fn commands<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Vec<C
     tally(labelled).map(|(label, usage)| CommandRow { label, usage }).collect()
 }
 
+/// The label or tool with the most time. Commands with no label of their own are not one kind.
+pub(crate) fn costliest(entries: &[Entry]) -> Option<(&str, Usage)> {
+    let calls = entries.iter().flat_map(|entry| with_polls(&entry.trace));
+    tally(
+        calls
+            .filter(|(call, _)| call.label != Some(Label::OTHER))
+            .map(|charged| (call_name(charged.0), charged)),
+    )
+    .next()
+}
+
+/// The command's label where it says something, or else the tool.
+pub(crate) fn call_name(call: &Call) -> &str {
+    call.label.filter(|&label| label != Label::OTHER).map_or(call.tool_name.as_str(), |label| label.as_str())
+}
+
 pub(super) fn slowest_commands(entries: &[Entry], limit: usize) -> Vec<RealCommand<'_>> {
     let calls = entries
         .iter()
@@ -91,7 +107,7 @@ fn own_times(trace: &TaskTrace) -> impl Iterator<Item = Charged<'_>> {
 }
 
 /// A poll is no command of its own: its time goes to the call whose process it waited on.
-fn with_polls(trace: &TaskTrace) -> impl Iterator<Item = Charged<'_>> {
+pub(super) fn with_polls(trace: &TaskTrace) -> impl Iterator<Item = Charged<'_>> {
     let mut polled = BTreeMap::<u32, Millis>::new();
     let mut calls: Vec<Charged> = own_times(trace).collect();
     for (call, time) in calls.iter_mut().rev() {

@@ -19,7 +19,7 @@ const DETECTABLE: f64 = 2.8;
 const PLANNED_SESSIONS: u64 = 60;
 const PLANNED_CHANGE: f64 = 0.3;
 /// A smaller change than this is seldom worth waiting for.
-const SMALL_CHANGE: f64 = 0.1;
+const SMALL_CHANGE: f64 = 0.2;
 
 /// What the comparison says of Task Wall Time with guidance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

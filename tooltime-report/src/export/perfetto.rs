@@ -9,8 +9,8 @@ use tooltime_core::Span;
 
 use super::finding_codes;
 use crate::Entry;
+use crate::analysis::call_name;
 use crate::entry::short_id;
-use crate::timeline::call_name;
 
 /// Writes a process for each task, with tracks for the task, the model, waits and calls.
 ///

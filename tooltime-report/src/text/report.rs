@@ -114,7 +114,7 @@ fn split(page: &mut Page, totals: &Totals) {
     }
     page.gap();
     for (name, time, meaning) in totals.times() {
-        let meaning = if screen.width >= 72 { meaning } else { "" };
+        let meaning = if screen.width >= 76 { meaning } else { "" };
         page.line(format!("{name:29} {:>9}  {}", duration(time), screen.paint(DIM, meaning)));
     }
 }

@@ -31,7 +31,7 @@ impl Timeline {
         for ((row, name), flags) in self.rows.iter().zip(&names).zip(&flags) {
             let edge = screen.paint(DIM, "│");
             let bar = screen.paint(look(row.part).1, &bar(row, self.length, columns));
-            let time = format!("{}{}", if row.inferred { "~" } else { "" }, duration(row.time));
+            let time = format!("{}{}", if row.inferred { "~" } else { "" }, duration(row.time()));
             let flags = screen.paint(ALERT, padded(flags, flag_width.max(1)).trim_end());
             page.line(format!("{} {edge}{bar}{edge}{time:>TIME_WIDTH$} {flags}", padded(name, name_width)));
         }
@@ -56,22 +56,26 @@ fn name(row: &Row) -> String {
 }
 
 fn flags(row: &Row) -> String {
-    format!("{}{}", if row.failed { "!" } else { "" }, row.marks)
+    format!("{}{}", if row.failed { "!" } else { "" }, row.letters())
 }
 
 fn bar(row: &Row, length: Millis, columns: usize) -> String {
     // In units of a column's fraction of a millisecond, so that column edges are whole numbers.
     let (length, columns) = (length.get().max(1), columns as u64);
     let scaled = |time: Millis| Millis::new(time.get() * columns);
-    let spans: Vec<Span> =
-        row.spans.iter().map(|span| Span::new(scaled(span.start()), scaled(span.end()))).collect();
+    let [spans, waited] = [&row.spans, &row.waited].map(|spans| {
+        spans.iter().map(|span| Span::new(scaled(span.start()), scaled(span.end()))).collect::<Vec<_>>()
+    });
     let cell = |column: u64| {
         let bounds = Span::new(Millis::new(column * length), Millis::new((column + 1) * length));
+        let fills = |spans: &[Span]| union(spans.iter().map(|span| span.within(bounds))).get() * 2 >= length;
         let starts_here = |span: &Span| (span.start().get() / length).min(columns - 1) == column;
-        match union(spans.iter().map(|span| span.within(bounds))).get() {
-            covered if covered * 2 >= length => look(row.part).0,
-            _ if spans.iter().any(starts_here) => BRIEF,
-            _ => " ",
+        if fills(&spans) {
+            look(if fills(&waited) { Part::Wait } else { row.part }).0
+        } else if spans.iter().any(starts_here) {
+            BRIEF
+        } else {
+            " "
         }
     };
     (0..columns).map(cell).collect()
