@@ -12,6 +12,10 @@ interface Answer {
   modelPrompt?: string;
 }
 
+interface Ticket {
+  answer(): Promise<Answer>;
+}
+
 interface Place {
   agentDir: string;
   project: string;
@@ -22,7 +26,7 @@ interface Place {
 }
 
 interface Tooltime {
-  startup(): Promise<Answer>;
+  startup(): Ticket;
   restoreMode(savedModes: string[]): void;
   footer(): string | null;
   beginTask(prompt: string): string | null;
@@ -35,8 +39,8 @@ interface Tooltime {
   callInput(id: string, json: string, whole: boolean): void;
   callEnded(id: string, failed: boolean, output?: string, runMs?: number): void;
   endTask(aborted: boolean): void;
-  command(args: string, columns: number): Promise<Answer>;
-  shutdown(): Promise<Answer>;
+  command(args: string, columns: number): Ticket;
+  shutdown(): Ticket;
 }
 
 interface Addon {
@@ -46,6 +50,7 @@ interface Addon {
 }
 
 const MODE_ENTRY = "pi-tooltime-mode";
+const MISSED_EVENT = "Tooltime could not record an event, so a trace may be incomplete. The agent is not affected.";
 const MAX_INPUT_SIZE = 16_384;
 const MAX_INPUT_DEPTH = 16;
 const MAX_OUTLINE_KEYS = 32;
@@ -61,6 +66,7 @@ export default function tooltime(pi: ExtensionAPI): void {
   }
   let session: Tooltime | undefined;
   let started: Promise<unknown> = Promise.resolve();
+  let warned = false;
   const openCalls = new Map<string, { input: unknown; ran: boolean }>();
 
   /** Whatever goes wrong in here must not reach Pi. */
@@ -69,6 +75,8 @@ export default function tooltime(pi: ExtensionAPI): void {
       try {
         return session && handle(session, event, ctx);
       } catch {
+        if (!warned) Promise.resolve().then(() => tell(ctx, MISSED_EVENT, "warning")).catch(ignore);
+        warned = true;
         return undefined;
       }
     };
@@ -87,7 +95,7 @@ export default function tooltime(pi: ExtensionAPI): void {
 
   pi.on("session_start", (_event, ctx) => {
     const start = async (): Promise<void> => {
-      void session?.shutdown().catch(ignore);
+      void session?.shutdown().answer().catch(ignore);
       session = new addon.Tooltime({
         agentDir: getAgentDir(),
         project: ctx.cwd,
@@ -96,7 +104,7 @@ export default function tooltime(pi: ExtensionAPI): void {
         sessionId: ctx.sessionManager.getSessionId(),
         savedModes: savedModes(ctx),
       });
-      show(ctx, await session.startup());
+      show(ctx, await session.startup().answer());
     };
     // Pi does not wait for this, so a slow disk cannot hold up its start.
     started = start().catch(ignore);
@@ -108,7 +116,7 @@ export default function tooltime(pi: ExtensionAPI): void {
     try {
       if (!current) return;
       sendOpenInputs(current);
-      show(ctx, await current.shutdown());
+      show(ctx, await current.shutdown().answer());
     } catch {
       // Pi is leaving, and there is nobody to tell.
     }
@@ -170,7 +178,7 @@ export default function tooltime(pi: ExtensionAPI): void {
       await started;
       if (addon.waitsForIdle(args)) await ctx.waitForIdle();
       if (!session) return tell(ctx, "Tooltime could not start in this session. Try /reload.", "warning");
-      const answer = await session.command(args, (ctx.hasUI && process.stdout.columns) || 80);
+      const answer = await session.command(args, (ctx.hasUI && process.stdout.columns) || 80).answer();
       if (answer.saveMode) pi.appendEntry(MODE_ENTRY, { mode: answer.saveMode });
       if (answer.modelPrompt) pi.sendUserMessage(answer.modelPrompt);
       show(ctx, answer);

@@ -6,11 +6,10 @@
 
 mod reply;
 
-use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
 use tooltime_host::{Agent, CallEnd, Ending, Event, Input, Millis, Mode, Outcome, Session, Setup};
 
-use self::reply::Waiting;
+use self::reply::Ticket;
 
 /// Pi indents a notification by one column, and leaves one free on the right.
 const NOTIFICATION_MARGIN: u32 = 2;
@@ -47,8 +46,8 @@ impl Tooltime {
     }
 
     #[napi(catch_unwind)]
-    pub fn startup(&mut self) -> AsyncTask<Waiting> {
-        Waiting::on(self.session.as_mut().map(Session::startup))
+    pub fn startup(&mut self) -> Ticket {
+        Ticket::new(self.session.as_mut().map(Session::startup))
     }
 
     #[napi(catch_unwind)]
@@ -123,14 +122,14 @@ impl Tooltime {
     }
 
     #[napi(catch_unwind)]
-    pub fn command(&mut self, arguments: String, columns: u32) -> AsyncTask<Waiting> {
+    pub fn command(&mut self, arguments: String, columns: u32) -> Ticket {
         self.with(|session| session.set_width(columns.saturating_sub(NOTIFICATION_MARGIN) as usize));
-        Waiting::on(self.session.as_mut().map(|session| session.command(&arguments)))
+        Ticket::new(self.session.as_mut().map(|session| session.command(&arguments)))
     }
 
     #[napi(catch_unwind)]
-    pub fn shutdown(&mut self) -> AsyncTask<Waiting> {
-        Waiting::on(self.session.take().map(Session::shutdown))
+    pub fn shutdown(&mut self) -> Ticket {
+        Ticket::new(self.session.take().map(Session::shutdown))
     }
 }
 

@@ -15,14 +15,29 @@ pub struct Answer {
     pub model_prompt: Option<String>,
 }
 
-/// Waits on Node's thread pool.
-pub struct Waiting(Option<Pending>);
+/// Stands between a session and its promise. napi keeps an object borrowed until the promise that it returned
+/// settles, and the session must take events meanwhile.
+#[napi]
+pub struct Ticket {
+    pending: Option<Pending>,
+}
 
-impl Waiting {
-    pub(crate) fn on(pending: Option<Pending>) -> AsyncTask<Self> {
-        AsyncTask::new(Self(pending))
+impl Ticket {
+    pub(crate) fn new(pending: Option<Pending>) -> Self {
+        Self { pending }
     }
 }
+
+#[napi]
+impl Ticket {
+    #[napi(catch_unwind)]
+    pub fn answer(&mut self) -> AsyncTask<Waiting> {
+        AsyncTask::new(Waiting(self.pending.take()))
+    }
+}
+
+/// Waits on Node's thread pool.
+pub struct Waiting(Option<Pending>);
 
 impl Task for Waiting {
     type Output = Reply;

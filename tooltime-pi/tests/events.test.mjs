@@ -27,6 +27,18 @@ test("both versions' recorded events give the same calls", async () => {
   assert.deepEqual(await summary("oldest"), newest);
 });
 
+test("events are recorded while the start or a command is still pending", async () => {
+  const pi = new StandIn(newAgentDir());
+  pi.task([]);
+  await pi.command("status");
+  const pending = pi.command("report");
+  await Promise.resolve();
+  pi.task([]);
+  await pending;
+  assert.match(await pi.command("report"), /2 tasks/);
+  await pi.shutdown();
+});
+
 test("cyclic, deep and huge inputs are classified and never identical", async () => {
   const cyclic = { command: "cargo test" };
   cyclic.self = cyclic;
