@@ -1,7 +1,7 @@
 //! What the core costs for one call, and for one stored line.
 
 use std::hint::black_box;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use criterion::Criterion;
 use serde_json::{Value, json};
@@ -9,11 +9,8 @@ use testkit::scenario::{Scenario, bash, key, place};
 use tooltime_core::*;
 
 fn main() {
-    let mut criterion = Criterion::default()
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1))
-        .sample_size(20)
-        .configure_from_args();
+    let time = Duration::from_millis(500);
+    let mut criterion = Criterion::default().warm_up_time(time).measurement_time(time).configure_from_args();
     let cases = testkit::fixture_lines::<Value>("calls.jsonl");
     let shell_cases = cases.iter().filter(|case| case["toolName"] == "bash");
     let commands: Vec<&str> = shell_cases.filter_map(|case| case["input"]["command"].as_str()).collect();
@@ -24,9 +21,18 @@ fn main() {
 
 fn commands_and_limits(criterion: &mut Criterion, commands: &[&str]) {
     let (place, key) = (place(), key());
-    let mut next = commands.iter().cycle();
-    criterion.bench_function("classify/one command", |bencher| {
-        bencher.iter(|| classify("bash", &Input::command(next.next().unwrap()), &place, &key));
+    criterion.bench_function("classify/median command", |bencher| {
+        bencher.iter_custom(|runs| {
+            let time = |command| {
+                let start = Instant::now();
+                for _ in 0..runs {
+                    black_box(classify("bash", &Input::command(black_box(command)), &place, &key));
+                }
+                start.elapsed()
+            };
+            let mut times: Vec<_> = commands.iter().copied().map(time).collect();
+            *times.select_nth_unstable(commands.len() / 2).1
+        });
     });
     let heredoc = |lines| format!("cat > a <<END\n{}END", "some text\n".repeat(lines));
     for (name, command) in [

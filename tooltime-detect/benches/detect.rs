@@ -8,11 +8,8 @@ use tooltime_core::{Id, Mode, Task, Timestamp};
 use tooltime_detect::{Thresholds, detect};
 
 fn main() {
-    let mut criterion = Criterion::default()
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1))
-        .sample_size(20)
-        .configure_from_args();
+    let time = Duration::from_millis(500);
+    let mut criterion = Criterion::default().warm_up_time(time).measurement_time(time).configure_from_args();
     for calls in [50, 500, 5000] {
         // Repeats, suites, reads and waits, so that the detectors have work to do.
         let steps = (0..calls).map(|index| match index % 10 {

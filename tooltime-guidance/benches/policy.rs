@@ -9,11 +9,8 @@ use tooltime_detect::totals;
 use tooltime_guidance::{Limits, Policy};
 
 fn main() {
-    let mut criterion = Criterion::default()
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1))
-        .sample_size(20)
-        .configure_from_args();
+    let time = Duration::from_millis(500);
+    let mut criterion = Criterion::default().warm_up_time(time).measurement_time(time).configure_from_args();
     let commands = ["rg tax /", "rg tax /", "cargo test", "sleep 5", "sleep 5", "sleep 5", "touch a"];
     let trace = Scenario::serial(commands.iter().cycle().take(20).map(|command| bash(command, 5000))).trace();
     let traces = vec![trace; 2000];
