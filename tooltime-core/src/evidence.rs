@@ -30,6 +30,10 @@ pub struct CallEvidence {
     pub wait: Option<Digest>,
     /// Whether all that it changes is build output.
     pub build: bool,
+    /// Whether it writes in the temporary directory, which is no mutation.
+    pub writes_scratch: bool,
+    /// Whether it runs in the temporary directory or names a path there, so that such a write may alter it.
+    pub uses_scratch: bool,
     /// The turn that asked for it, as an index into [`Evidence::turns`].
     pub turn: Option<usize>,
     /// How it ended.

@@ -95,7 +95,7 @@ impl ToolId {
         &["bash", "powershell", "read", "write", "edit", "grep", "find", "ls", "codemode", "tool_search"];
 
     /// The name if it is safe to store, or else the family's.
-    pub fn or_family(name: &str, family: Family) -> Self {
+    pub(crate) fn or_family(name: &str, family: Family) -> Self {
         Self::new(name).unwrap_or_else(|_| family.into())
     }
 

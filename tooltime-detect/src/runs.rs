@@ -33,7 +33,9 @@ pub(crate) struct Run<'a> {
     /// Whether it is a change for other calls.
     changes: bool,
     changes_before: usize,
-    waits_before: usize,
+    /// Earlier waits and test runs, during which a server or a tracker may have moved on.
+    pauses_before: usize,
+    scratch_writes_before: usize,
     overlaps_earlier_change: bool,
     overlaps_later_change: bool,
 }
@@ -59,13 +61,15 @@ impl<'a> Runs<'a> {
             }
         }
 
-        let (mut changes, mut waits, mut changing_until) = (0, 0, Millis::ZERO);
+        let (mut changes, mut pauses, mut scratch_writes, mut changing_until) = (0, 0, 0, Millis::ZERO);
         for run in &mut runs {
             run.is_slow = !run.seen.bounded_only && run.time >= thresholds.slow;
             run.is_expensive = !run.seen.bounded_only && run.time >= thresholds.expensive;
-            (run.changes_before, run.waits_before) = (changes, waits);
+            (run.changes_before, run.pauses_before) = (changes, pauses);
+            run.scratch_writes_before = scratch_writes;
+            scratch_writes += usize::from(run.seen.writes_scratch);
             run.overlaps_earlier_change = changing_until > run.start();
-            waits += usize::from(run.seen.wait.is_some());
+            pauses += usize::from(run.seen.wait.is_some() || run.call.family == Family::Test);
             if run.changes {
                 changes += 1;
                 changing_until = changing_until.max(run.end);
@@ -123,11 +127,20 @@ impl<'a> Runs<'a> {
 
     /// Whether the second run followed the first with nothing that could have altered its result.
     pub(crate) fn unchanged(&self, earlier: &Run<'_>, later: &Run<'_>) -> bool {
-        // Servers, processes and trackers change by themselves while the agent waits.
-        let is_local = matches!(later.call.family, Family::Repository | Family::Test) || later.seen.build;
+        // What lies outside the files changes by itself, and a process with any call that reaches it.
+        let stood_still = match later.call.family {
+            Family::Repository | Family::Test => true,
+            _ if later.seen.build => true,
+            Family::Process => {
+                later.call.sequence <= earlier.polls.last().unwrap_or(&earlier.call.sequence) + 1
+            }
+            _ => later.pauses_before == earlier.pauses_before,
+        };
+        let scratch_writes = earlier.scratch_writes_before + usize::from(earlier.seen.writes_scratch);
         self.follows(earlier, later)
+            && (!later.seen.uses_scratch || later.scratch_writes_before == scratch_writes)
             && later.changes_before == earlier.changes_before + usize::from(earlier.changes)
-            && (is_local || later.waits_before == earlier.waits_before)
+            && stood_still
             && !earlier.overlaps_earlier_change
             && !later.overlaps_later_change
     }
@@ -158,7 +171,8 @@ impl<'a> Run<'a> {
             time: call.run_time(),
             changes: call.mutates,
             changes_before: 0,
-            waits_before: 0,
+            pauses_before: 0,
+            scratch_writes_before: 0,
             overlaps_earlier_change: false,
             overlaps_later_change: false,
         }

@@ -14,7 +14,7 @@ prompt, so a detector that lacks evidence stays silent.
 - A call is **slow** from `slowCallMs`, and **expensive** from that or 2 s, whichever is less. Where the host says
   how long the tool really ran, that time counts, and an approval does not.
 - **Unchanged** means that no other mutating call lies between. A build is a change for other calls, and none for
-  its own rerun.
+  its own rerun. A write to the temporary directory is a change for the calls that use it.
 - **Suspected time** is the union of the calls' Tool Spans. `roundTripMs` is the model time of the turns that made
   only those calls. Reports show the two side by side and never add them.
 - Findings of high confidence can [promote their rule](coaching.md). Those of medium confidence are advice only.

@@ -6,7 +6,7 @@ use std::mem;
 
 use super::catalogue::Label;
 use super::effect::Effect;
-use super::place::{Place, Resolved, broader};
+use super::place::{Place, Resolved, broader, is_sink};
 use super::row::Kind;
 use super::step::{Judge, Step};
 use super::{Classification, powershell};
@@ -53,7 +53,9 @@ struct Reading<'a> {
     /// Whether it waits before it changes anything.
     waits: bool,
     parsed: bool,
-    wrote_scratch: bool,
+    /// Whether it has written a file, which a later part may read back.
+    wrote_file: bool,
+    uses_scratch: bool,
     /// Variables, loop items and unknown directories so far, any of which may choose a test suite.
     context: Digester,
     unfiltered: Digester,
@@ -71,7 +73,8 @@ impl<'a> Reading<'a> {
             changes_beyond_build: false,
             waits: false,
             parsed: true,
-            wrote_scratch: false,
+            wrote_file: false,
+            uses_scratch: false,
             context: digester,
             unfiltered: digester,
             awaited: digester,
@@ -116,6 +119,11 @@ impl<'a> Reading<'a> {
         shells: usize,
     ) -> Option<Resolved<'static>> {
         let stdin = script.stdin(command);
+        // A variable may hold any path.
+        let mut paths = command.words.iter().map(|word| word.text.rsplit('=').next().unwrap_or_default());
+        self.uses_scratch |= directory.as_deref().is_some_and(|path| self.place.is_temporary(path))
+            || paths
+                .any(|path| path.starts_with('$') || path.starts_with('/') && self.place.is_temporary(path));
         let words =
             if dialect == Dialect::PowerShell { powershell::command(&command.words) } else { &command.words };
         let judge = Judge::new(self.place, directory.as_deref(), stdin, self.digester, self.context);
@@ -139,6 +147,9 @@ impl<'a> Reading<'a> {
             telling.iter().for_each(|word| self.context.add(word));
         }
         effect.writes |= !command.outputs.iter().all(|path| self.place.is_scratch(directory, &path.text));
+        // What follows could then write anywhere under the name of the temporary directory.
+        effect.writes |=
+            effect.kind == Kind::Glue && telling.iter().any(|word| word.text.starts_with("TMPDIR="));
         self.add_command(effect, command, (telling, stdin), directory);
         target
     }
@@ -175,11 +186,11 @@ impl<'a> Reading<'a> {
         }
         // `make > /tmp/log; tail /tmp/log` filters as a pipe does.
         let piped = command.joint == Joint::Pipe;
-        let reads_output = piped && effect.takes_no_path || self.wrote_scratch && effect.reads_only_scratch;
+        let reads_output = piped && effect.takes_no_path || self.wrote_file && effect.reads_only_scratch;
+        self.wrote_file |= effect.writes_scratch || !command.outputs.iter().all(|path| is_sink(&path.text));
         if reads_output && effect.kind <= Kind::Search && !effect.writes && self.weightiest.is_some() {
             return;
         }
-        self.wrote_scratch |= command.outputs.iter().any(|path| !path.text.starts_with("/dev/"));
         if !content.0.is_empty() {
             self.unfiltered.add((content, directory));
             if effect.label.as_str() != "sleep" {
@@ -227,6 +238,8 @@ impl<'a> Reading<'a> {
         class.evidence.file = top.file.filter(|_| self.working_parts == 1 && !self.mutates);
         class.evidence.wait =
             (self.waits && self.parsed && top.kind < Kind::Build).then(|| self.awaited.finish());
+        class.evidence.writes_scratch = self.wrote_file && !self.mutates;
+        class.evidence.uses_scratch = self.uses_scratch;
         class.evidence.build = self.mutates && !self.changes_beyond_build;
         class
     }

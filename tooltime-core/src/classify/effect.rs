@@ -10,6 +10,7 @@ pub(super) struct Effect {
     pub label: Label,
     /// Whether it changes more than its kind implies.
     pub writes: bool,
+    pub writes_scratch: bool,
     pub scope: Option<Scope>,
     pub suite: Option<Digest>,
     pub file: Option<Digest>,
@@ -28,6 +29,7 @@ impl Effect {
             kind,
             label,
             writes: false,
+            writes_scratch: false,
             scope,
             suite,
             file,

@@ -84,14 +84,20 @@ impl Place {
 
     /// Whether writing there leaves the user's work as it was.
     pub(super) fn is_scratch(&self, directory: &Resolved<'_>, path: &str) -> bool {
-        SINKS.contains(&path)
-            || self.resolve(directory, path).is_some_and(|path| {
-                let mut temporary = TEMPORARY.iter().copied().chain(self.temporary.as_deref());
-                // A project may itself lie in a temporary directory.
-                let in_project = !self.project.is_empty() && contains(&self.project, &path);
-                !in_project && temporary.any(|temporary| contains(temporary, &path))
-            })
+        is_sink(path) || self.resolve(directory, path).is_some_and(|path| self.is_temporary(&path))
     }
+
+    /// Whether an absolute path lies in a temporary directory. A project may itself lie in one.
+    pub(super) fn is_temporary(&self, path: &str) -> bool {
+        let mut temporary = TEMPORARY.iter().copied().chain(self.temporary.as_deref());
+        let in_project = !self.project.is_empty() && contains(&self.project, path);
+        !in_project && temporary.any(|temporary| contains(temporary, path))
+    }
+}
+
+/// Whether what is written there is gone, or only shown.
+pub(super) fn is_sink(path: &str) -> bool {
+    SINKS.contains(&path)
 }
 
 // Paths are content, so they stay out of logs and panic messages.

@@ -31,7 +31,8 @@ const FORMATS: &str = "format fmt prettier prettify spotless";
 const CHANGES: &str = "fix autofix write update updatesnapshot watch deploy publish release install setup prepare seed \
                        migrate reset clean gen generate codegen create init record bless apply push upload start serve \
                        dev up down sync bump add remove delete drop accept approve snapshot snapshots refresh correct \
-                       autocorrect commit baseline rewrite regen regenerate teardown staged in data fixtures env";
+                       autocorrect commit baseline rewrite regen regenerate teardown staged in data fixtures env u save \
+                       sort";
 const TESTS: &str = "test tests spec specs unittest pytest jest vitest e2e t";
 const CHECKS: &str = "lint linter lints check checks typecheck typechecks types tsc eslint clippy vet mypy validate \
                       analyze analyse detekt ktlint checkstyle rubocop";

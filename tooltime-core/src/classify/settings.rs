@@ -10,11 +10,16 @@ const NARROWING_VARIABLES: &str = "test tests file files filter pkg package args
 /// Variables that change how a suite prints or where it caches, and not what it tests.
 const NEUTRAL_VARIABLES: &str = "ci color colors term log backtrace debug verbose cache gocache gomodcache tmpdir \
                                  pythonpath pythonunbuffered";
-/// Flags that make a different suite of the same runner and directory.
-const VARIANT_FLAGS: &str = "race tags features F all-features no-default-features release target profile config c \
-                             configuration manifest-path doc ignored include-ignored cover coverage cov env browser \
-                             framework short preset test-dir scheme destination include exclude only workspace \
-                             workspaces all all-targets r recursive python extra group with";
+/// Flags that change how a suite prints, caches or stops. Any other may make a different suite of it.
+const NEUTRAL_FLAGS: &str = "q quiet s silent v vv vvv verbose verbosity V color colors colour no-color no-colors no-ansi \
+                             tb r a A l showlocals no-header no-summary disable-warnings durations capture nocapture \
+                             no-capture show-output json format message-format reporter reporters logger console plain \
+                             stacktrace info output-on-failure trace log-level loglevel progress no-progress testdox B \
+                             batch-mode ntp nologo x exitfirst maxfail bail failfast fail-fast no-fail-fast continue \
+                             timeout testTimeout forceExit ci run watch watchAll no-watch passWithNoTests y yes locked \
+                             frozen offline no-sync no-daemon no-cache no-build no-restore no-coverage no-cov rm T i t it";
+/// Flags that make a test runner list its tests, and run none.
+pub(super) const LISTING_FLAGS: &str = "collect-only co list listTests list-tests show-only dry-run";
 /// Operands that stand for every test.
 const WHOLE_SUITE: &[&str] = &[".", "./...", "...", "//...", "test", "tests", "spec", "src", "all", "run"];
 
@@ -57,8 +62,21 @@ pub(super) fn variable_makes_variant(name: &str) -> bool {
     !mentions(name, NEUTRAL_VARIABLES)
 }
 
-pub(super) fn flag_makes_variant(name: &str) -> bool {
-    has_flag(VARIANT_FLAGS, name) || name.len() > 1 && name.starts_with(['D', 'P'])
+pub(super) fn flag_makes_variant(flag: (&str, Option<&str>)) -> bool {
+    // The first is how Go is told not to answer from its cache, and the second how pytest is told to keep none.
+    !matches!(flag, ("count", Some("1")) | ("p", Some("no:cacheprovider")))
+        && !has_flag(NEUTRAL_FLAGS, flag.0)
+}
+
+/// `python3.12` runs another suite than `python3.13`, and so does the `pytest` of another environment.
+pub(super) fn program_makes_variant(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, minor)| minor.parse::<u8>().is_ok())
+        || path.rsplit_once('/').is_some_and(|(folder, _)| folder.ends_with("/bin"))
+}
+
+/// The tests beside the source are others than those that a runner finds by itself.
+pub(super) fn is_source_folder(operand: &str) -> bool {
+    operand.trim_start_matches("./").trim_end_matches('/') == "src"
 }
 
 pub(super) fn operand_narrows(operand: &str) -> bool {

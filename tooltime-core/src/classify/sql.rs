@@ -12,7 +12,8 @@ const PURE: &str = "count sum avg min max coalesce nullif ifnull if iif cast con
                     row_number rank dense_rank lag lead group_concat unnest generate_series bool_and bool_or stddev \
                     percentile_cont pg_size_pretty pg_database_size pg_relation_size pg_total_relation_size pg_typeof \
                     varchar char numeric decimal in exists any all as and or not on using over filter values from join \
-                    where select distinct explain array table_info table_xinfo index_list index_info foreign_key_list";
+                    where select distinct by having when then else case between like is union except intersect \
+                    lateral materialized within group limit explain array table_info table_xinfo index_list index_info foreign_key_list";
 const PURE_PREFIXES: &[&str] = &[
     "json", "array_", "string_", "regexp_", "date_", "to_", "current_", "pg_get_", "pragma_", "read_", "st_",
 ];
@@ -71,7 +72,8 @@ fn statement_only_reads(statement: &str) -> bool {
     let is_break = |c: char| !c.is_alphanumeric() && c != '_';
     let mut words = statement.split(is_break).filter(|word| !word.is_empty());
     let Some(first) = words.next() else { return true };
-    let mut callees = statement.rsplit('(').skip(1).filter_map(|before| before.rsplit(is_break).next());
+    let before_brackets = statement.rsplit('(').skip(1);
+    let mut callees = before_brackets.filter_map(|before| before.trim_end().rsplit(is_break).next());
     if first.eq_ignore_ascii_case("pragma")
         && (statement.contains('=') || !words.next().is_some_and(|name| listed(READING_PRAGMAS, name)))
     {

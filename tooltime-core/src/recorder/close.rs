@@ -65,7 +65,8 @@ impl Recorder {
                 run_ms: if class.asks_user {
                     Some(Millis::ZERO)
                 } else {
-                    call.run.map(|run| run.min(span.duration()))
+                    let rebuilt = (call.timing == Timing::Rebuilt).then(|| span.duration());
+                    call.run.map(|run| run.min(span.duration())).or(rebuilt)
                 },
                 parent: earlier(call.parent),
                 continues: earlier(call.continues),

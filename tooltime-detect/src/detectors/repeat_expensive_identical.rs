@@ -11,7 +11,8 @@ pub(super) const DETECTOR: Detector = Detector {
         refers_to: "An expensive call that only reads, or a known build, when the same call last succeeded \
             and nothing changed since.",
         stays_silent: "For cheap calls, calls made side by side, a retry after a failure, waits and full \
-            suites. A wait between two looks at a server, process or tracker counts as a change.",
+            suites. Between two looks at a server, database or tracker, a wait or a test run counts as a \
+            change. Between two looks at a process, any call does.",
         confidence: "high",
     },
     check,

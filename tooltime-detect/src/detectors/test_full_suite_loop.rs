@@ -11,8 +11,8 @@ pub(super) const DETECTOR: Detector = Detector {
         refers_to: "An expensive run of a full suite that is neither its first nor its last in the task, or \
             that follows a passing run with nothing changed. A suite is a runner in a directory. A run \
             that fails at once counts as neither first nor last.",
-        stays_silent: "For fail, fix and confirm, for quick suites, and for runs that differ in a variable, or \
-            in a flag such as `--features` or `-race`.",
+        stays_silent: "For fail, fix and confirm, for quick suites, and for runs that differ in a variable or a \
+            flag, unless that only changes how the suite prints, caches or stops.",
         confidence: "high",
     },
     check,

@@ -38,7 +38,7 @@ pub(super) const ROWS: &[Row] = &[
     does(Test, "rspec, cucumber").takes("f format r require seed I order").narrows("e example t tag only-failures n next-failure").outputs("o out"),
     does(Test, "rails test|t, rails test:system, ~test:all").narrows("n name"),
     does(Check, "rubocop, standardrb, brakeman, reek, srb tc, steep check, erb_lint|erblint, bundle audit|bundler-audit, bundle check")
-        .takes("only except format f c").writes("a A x auto-correct auto-correct-all auto-gen-config"),
+        .takes("only except format f c").writes("a A x auto-correct auto-correct-all auto-gen-config").outputs("o out output"),
     row(Role::Interpreter, "ruby").takes("e I r"),
     does(Command, "perl, lua, rscript, julia, bundle install, gem, rails"),
     does(Info, "rails routes, ~about, ~stats, ~db:migrate:status, bundle list, ~show, ~info, ~outdated, gem list, ~which"),

@@ -5,7 +5,7 @@ use crate::Scope;
 use crate::classify::args::Args;
 use crate::classify::catalogue::{Entry, Label};
 use crate::classify::effect::Effect;
-use crate::classify::place::broader;
+use crate::classify::place::{broader, is_sink};
 use crate::classify::row::{Kind, Paths, Role};
 use crate::classify::script_name;
 use crate::classify::settings::{self, assignment};
@@ -47,6 +47,9 @@ impl<'a> Judge<'a> {
                 effect.kind = kind;
             }
         }
+        if effect.kind == Kind::Test && args.enables(settings::LISTING_FLAGS) {
+            effect.kind = Kind::Check;
+        }
         // `flow init` is no check, while `cargo test init` chooses tests.
         let sets_up =
             entry.label == program.label && args.operands.first().is_some_and(|word| settings::sets_up(word));
@@ -54,6 +57,7 @@ impl<'a> Judge<'a> {
             || row.writes_if.is_some_and(|writes| writes(args))
             || effect.kind >= Kind::Check
                 && (args.flags.iter().copied().any(settings::flag_writes) || sets_up);
+        effect.writes_scratch = self.writes_scratch;
         effect.takes_no_path = !self.hidden_operands;
 
         let narrowed = || {
@@ -62,6 +66,7 @@ impl<'a> Judge<'a> {
         match effect.kind {
             Kind::Test if narrowed() => effect.scope = Some(Scope::Targeted),
             Kind::Test => {
+                self.suite.add(operands.iter().copied().any(settings::is_source_folder));
                 (effect.scope, effect.suite) = (Some(Scope::Full), Some(self.suite.of(&self.directory)))
             }
             Kind::Read | Kind::Measure | Kind::Search | Kind::Write | Kind::Check => {
@@ -123,6 +128,7 @@ impl<'a> Judge<'a> {
         let is_scratch = |path: &&str| self.place.is_scratch(&self.directory, path);
         if rule == Paths::Written {
             effect.writes |= self.hidden_operands || !paths.iter().all(is_scratch);
+            effect.writes_scratch |= !paths.iter().copied().all(is_sink);
             return;
         }
         effect.takes_no_path &=

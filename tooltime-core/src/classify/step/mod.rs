@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use super::args::{Args, has_flag, is_flag};
 use super::catalogue::{self, Entry};
 use super::effect::Effect;
-use super::place::{Place, Resolved};
+use super::place::{Place, Resolved, is_sink};
 use super::row::{Kind, Paths, Role};
 use super::script_name;
 use super::settings::{self, assignment};
@@ -31,6 +31,7 @@ pub(super) struct Judge<'a> {
     /// All that tells this command's test suite from another.
     suite: Digester,
     writes: bool,
+    writes_scratch: bool,
     narrowed: bool,
     /// `xargs` or `find -exec` supplies operands that cannot be seen.
     hidden_operands: bool,
@@ -44,9 +45,9 @@ impl<'a> Judge<'a> {
         digester: Digester,
         suite: Digester,
     ) -> Self {
-        let (directory, writes, narrowed, hidden_operands) =
-            (directory.map(Cow::Borrowed), false, false, false);
-        Self { place, directory, stdin, digester, suite, writes, narrowed, hidden_operands }
+        let directory = directory.map(Cow::Borrowed);
+        let (writes, writes_scratch, narrowed, hidden_operands) = Default::default();
+        Self { place, directory, stdin, digester, suite, writes, writes_scratch, narrowed, hidden_operands }
     }
 
     pub(super) fn judge(mut self, mut words: &'a [Word<'a>]) -> Step<'a> {
@@ -59,10 +60,8 @@ impl<'a> Judge<'a> {
             }
             let Some((name, rest)) = words.split_first() else { return Step::Does(bare) };
             let Some(program) = catalogue::program(&name.text) else { return Step::Does(unknown) };
-            // `python3.12` runs another suite than `python3.13`.
-            if let Some((_, minor)) = name.text.rsplit_once('.').filter(|(_, end)| end.parse::<u8>().is_ok())
-            {
-                self.suite.add(minor);
+            if settings::program_makes_variant(&name.text) {
+                self.suite.add(&name.text);
             }
             let (entry, mut args, rest) = self.descend(program, rest);
             if rest.is_empty() && only_describes_itself(entry, &args) {
@@ -172,16 +171,17 @@ impl<'a> Judge<'a> {
         for &(name, value) in flags {
             self.narrowed |= has_flag(row.narrows, name);
             self.writes |= has_flag(row.writes, name);
-            if may_test && settings::flag_makes_variant(name) {
+            let names_place = || has_flag(row.moves, name) || has_flag(row.outputs, name);
+            if may_test && settings::flag_makes_variant((name, value)) && !names_place() {
                 self.suite.add((name, value));
             }
             let Some(value) = value else { continue };
             if has_flag(row.moves, name) {
                 self.directory = self.place.resolve(&self.directory, value).map(Cow::Owned);
                 self.suite.add(self.directory.is_none().then_some(value));
-            } else if has_flag(row.outputs, name) {
-                self.writes |=
-                    !matches!(value, "-" | "NUL") && !self.place.is_scratch(&self.directory, value);
+            } else if has_flag(row.outputs, name) && !matches!(value, "-" | "NUL") && !is_sink(value) {
+                self.writes_scratch = true;
+                self.writes |= !self.place.is_scratch(&self.directory, value);
             }
         }
     }
