@@ -90,7 +90,7 @@ impl Collection {
         let options = Options::new([vec![whose.into()], filters.describe()].concat().join(", "))
             .time_zone(TimeZone::system())
             .skipped_lines(skipped_lines);
-        let why_empty = why_empty(found, &places, paths.is_empty());
+        let why_empty = why_empty(found, &places, filters, paths.is_empty());
         Ok(Self {
             places,
             config,
@@ -112,9 +112,11 @@ impl Collection {
     }
 }
 
-fn why_empty(found: usize, places: &[Place], are_usual: bool) -> String {
+fn why_empty(found: usize, places: &[Place], filters: &Filters, are_usual: bool) -> String {
     if found > 0 {
         format!("The filters leave out all {found} that were found.")
+    } else if places.iter().flat_map(|place| &place.transcripts).any(|(host, _)| !filters.allow_host(*host)) {
+        "--host leaves out the transcripts that were found.".into()
     } else if !are_usual {
         "No transcript, Task Trace or envelope there holds one.".into()
     } else if places.iter().any(|place| place.elsewhere > 0) {

@@ -40,7 +40,7 @@ pub(crate) fn run(command: Command, filters: &Filters, diagnostics: &Diagnostics
             let Collection { entries, comparison, options, .. } = collect(&paths, Depth::StoredOnly)?;
             if entries.is_empty() {
                 diagnostics.note(
-                    "no stored Task Traces were found, and transcripts do not say whether a task was guided",
+                    "no stored Task Trace matches, and transcripts do not say whether a task was guided",
                 );
             }
             if format == TextOrJson::Json {
@@ -92,6 +92,11 @@ fn prompt(
     Collection { entries, options, config, .. }: Collection,
     diagnostics: &Diagnostics,
 ) -> io::Result<()> {
+    // Baseline Guidance must not reach AGENTS.md because of a mistyped path.
+    if entries.is_empty() {
+        diagnostics.note("there is no task to draw rules from; `tooltime status` says where it looked");
+        return Ok(());
+    }
     let report = Report::new(&entries, options);
     let coaching = Coaching::new(&report, &config.limits());
     let Some(policy) = coaching.policy() else {

@@ -38,12 +38,21 @@ fn head(path: &Path, length: u64) -> std::io::Result<Vec<u8>> {
 /// Reads JSON Lines, or else records as `jq` or a receiver may keep them: indented, joined, or in an array.
 pub(crate) fn read(path: &Path) -> anyhow::Result<Records> {
     let mut records = Records::default();
-    if !without_mark(&head(path, 64)?).trim_ascii_start().starts_with(b"[") {
+    let fits = path.metadata()?.len() <= MAX_DOCUMENT_BYTES;
+    let read_document = |records: &mut Records| -> anyhow::Result<()> {
+        ensure!(fits, "over 256 MiB, records must be one a line");
+        records.skipped_lines = records.accept_document(without_mark(&std::fs::read(path)?));
+        Ok(())
+    };
+    // Read by lines, an array would give only its last record, which has no comma.
+    if fits && without_mark(&head(path, 64)?).trim_ascii_start().starts_with(b"[") {
+        read_document(&mut records)?;
+    }
+    if records.is_empty() {
         records.skipped_lines = read_lines(File::open(path)?, |line| records.accept(line))?;
     }
     if records.is_empty() {
-        ensure!(path.metadata()?.len() <= MAX_DOCUMENT_BYTES, "over 256 MiB, records must be one a line");
-        records.skipped_lines = records.accept_document(without_mark(&std::fs::read(path)?));
+        read_document(&mut records)?;
     }
     ensure!(!records.is_empty(), "it holds no whole Task Trace or envelope of schema version 1");
     Ok(records)

@@ -33,6 +33,7 @@ impl Default for Limits {
 /// How far the findings of one code are from promoting their rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "state", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+#[non_exhaustive]
 pub enum Promotion {
     /// They meet both thresholds.
     Promoted,

@@ -5,7 +5,7 @@ use tooltime_core::Millis;
 use tooltime_guidance::{Limits, Policy, Promotion};
 
 use crate::Report;
-use crate::analysis::FindingRow;
+use crate::analysis::{Caveat, FindingRow};
 
 /// How far each finding is from promotion, and the rules that result. Serialise it for JSON.
 #[derive(Debug, Serialize)]
@@ -18,6 +18,7 @@ pub struct Coaching<'a> {
     pub(crate) min_total_duration_ms: Millis,
     pub(crate) findings: Vec<Candidate<'a>>,
     pub(crate) policy: Option<Policy>,
+    pub(crate) caveats: Vec<&'a Caveat>,
 }
 
 #[derive(Debug, Serialize)]
@@ -40,6 +41,11 @@ impl<'a> Coaching<'a> {
             min_total_duration_ms: limits.min_total,
             findings: report.findings.iter().map(candidate).collect(),
             policy: Policy::select(&totals, limits),
+            caveats: report
+                .caveats
+                .iter()
+                .filter(|caveat| !matches!(caveat, Caveat::NoSplit { .. }))
+                .collect(),
         }
     }
 

@@ -96,13 +96,30 @@ fn a_parent_is_charged_only_its_own_time() {
 fn tables_use_run_time_and_give_polls_to_their_command() {
     let mut trace = Scenario::serial([bash("cargo build", 9_000), call("poll", json!({}), 4_000)]).trace();
     trace.calls[0].run_ms = Some(Millis::new(1_000));
-    trace.calls[1].continues = Some(1);
+    (trace.calls[1].continues, trace.calls[1].is_error) = (Some(1), true);
     let polled = entries([trace]);
     let commands = figures(&polled)["commands"].clone();
-    let row = json!({ "label": "cargo build", "callCount": 1, "failureCount": 0, "callMs": 5_000, "medianMs": 5_000, "p95Ms": 5_000 });
+    let row = json!({ "label": "cargo build", "callCount": 1, "failureCount": 1, "callMs": 5_000, "upperBoundMs": 0, "medianMs": 5_000, "p95Ms": 5_000 });
     assert_eq!(commands, json!([row]));
     assert!(page(&polled).contains("<code>cargo build</code>:"));
     assert!(!Timeline::new(&polled[0], &options()).text(Screen::plain(80)).contains("poll"));
+}
+
+#[test]
+fn an_upper_bound_is_marked_and_is_not_named_as_the_largest_cost() {
+    let mut trace = Scenario::serial([bash("cargo build", 9_000), bash("git log", 60_000)]).trace();
+    (trace.calls[1].inferred, trace.calls[1].run_ms) = (true, None);
+    let entries = entries([trace]);
+    assert_eq!(figures(&entries)["commands"][0]["upperBoundMs"], 60_000);
+    assert!(Report::new(&entries, options()).text(Screen::plain(80)).contains("≤ 1m 00s"));
+    testkit::assert_has(&page(&entries), &["<code>cargo build</code>:", "≤ 1m 00s"]);
+}
+
+#[test]
+fn json_with_commands_holds_no_control_character() {
+    let mut entries = entries([Scenario::serial([bash("ls", 9)]).trace()]);
+    entries[0].commands.insert(1, "a\u{9b}b\u{202e}c\nd".into());
+    assert_eq!(figures(&entries)["slowestCommands"][0]["command"], "a b c\nd");
 }
 
 #[test]

@@ -55,3 +55,36 @@ fn an_export_reads_back_as_the_same_report() {
     write(&sandbox.project.join("exported"), run(&sandbox, "export").out);
     assert_eq!(report(&sandbox, "exported"), report(&sandbox, ""));
 }
+
+#[test]
+fn a_task_counts_once_under_another_session_id_or_none() {
+    let sandbox = Sandbox::default();
+    let file = |name: &str, content| write(&sandbox.project.join(name), content);
+    file("fork", pi_transcript("fork", &sandbox.project, "2026-03-01T10:00:00Z"));
+    file("later", pi_transcript("later", &sandbox.project, "2026-03-01T10:00:02Z"));
+    let mut live = tooltime_core::TaskTrace::from_json(run(&sandbox, "export fork").out.as_bytes()).unwrap();
+    (live.session_id, live.started_at) = (Id::new("parent").unwrap(), live.started_at - Millis::new(30));
+    file("received", json_lines(&[Envelope::new(&live, live.completed_at)]));
+    file("stored", json_lines(&[live]));
+    for (paths, tasks) in
+        [("fork stored", 1), ("fork received", 1), ("later stored", 2), ("later received", 2)]
+    {
+        assert_eq!(report(&sandbox, paths)["taskCount"], tasks, "{paths}");
+    }
+}
+
+#[test]
+fn a_first_line_torn_at_a_bracket_costs_no_other() {
+    let sandbox = Sandbox::default();
+    write(&sandbox.project.join("torn"), "[1,2]}]}\n".to_owned() + &json_lines(&fixed_history(2)));
+    let figures = report(&sandbox, "torn");
+    assert_eq!((&figures["taskCount"], &figures["skippedLines"]), (&json!(2), &json!(1)));
+}
+
+#[test]
+fn nothing_read_gives_the_reason_and_no_rules() {
+    let sandbox = Sandbox::default();
+    copy_fixture("pi/basic.jsonl", &sandbox.project.join("pi"));
+    assert_has(&run(&sandbox, "--host codex pi").out, &["--host leaves out"]);
+    assert_eq!(run(&sandbox, "prompt missing").out, "");
+}

@@ -53,7 +53,8 @@ impl fmt::Display for Caveat {
             ),
             Self::InferredTiming { call_count, call_ms } => write!(
                 f,
-                "Timing is inferred for {} ({} of Tool Call Time), where the transcript has no true timestamps.",
+                "Timing is inferred for {} ({} of Tool Call Time), where the transcript has no true timestamps. \
+                 A total marked ≤ is an upper bound.",
                 count(call_count, "call"),
                 duration(call_ms)
             ),

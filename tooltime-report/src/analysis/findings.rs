@@ -40,8 +40,7 @@ pub(super) fn rows(entries: &[Entry]) -> Vec<FindingRow<'_>> {
         let calls = entries.iter().filter(|entry| !entry.commands.is_empty()).flat_map(|entry| {
             let sequences = entry.trace.findings.iter().filter(is_this).flat_map(|it| &it.call_sequences);
             let sequences: BTreeSet<u32> = sequences.copied().collect();
-            let referred =
-                with_polls(&entry.trace).filter(move |(call, _)| sequences.contains(&call.sequence));
+            let referred = with_polls(&entry.trace).filter(move |it| sequences.contains(&it.call.sequence));
             referred.map(move |charged| (entry, charged))
         });
         let (commands, explanation) = (real_commands(calls, COMMANDS_SHOWN), explain(total.code));

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use tooltime_core::Span;
 
 use super::finding_codes;
-use crate::Entry;
 use crate::analysis::call_name;
 use crate::entry::short_id;
+use crate::{Entry, printable};
 
 /// Writes a process for each task, with tracks for the task, the model, waits and calls.
 ///
@@ -50,7 +50,7 @@ fn events(Entry { trace, commands, .. }: &Entry, next_id: &mut u64) -> Vec<Value
             args["findings"] = json!(codes);
         }
         if let Some(command) = commands.get(&call.sequence) {
-            args["command"] = json!(command);
+            args["command"] = json!(printable(command));
         }
         Slice { name: call_name(call), span: call.span(), args }
     });

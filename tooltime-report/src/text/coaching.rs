@@ -39,6 +39,7 @@ impl Coaching<'_> {
                 }
             }
         }
+        page.notes(&self.caveats);
         page.finish()
     }
 }
@@ -46,7 +47,6 @@ impl Coaching<'_> {
 fn standing(promotion: Promotion) -> String {
     match promotion {
         Promotion::Promoted => "promoted.".into(),
-        Promotion::AdviceOnly => "advice only, since medium confidence never promotes.".into(),
         Promotion::Pending { tasks_needed, time_needed_ms } => {
             let needs = [
                 (tasks_needed > 0).then(|| count(tasks_needed, "more task")),
@@ -55,5 +55,6 @@ fn standing(promotion: Promotion) -> String {
             ];
             format!("needs {}.", needs.into_iter().flatten().collect::<Vec<_>>().join(" and "))
         }
+        _ => "advice only, since medium confidence never promotes.".into(),
     }
 }

@@ -131,8 +131,8 @@ fn usage(page: &mut Page, heading: &str, rows: Vec<(&str, &Usage)>) {
     let mut cells: Vec<[String; 6]> = Vec::new();
     for (name, usage) in shown {
         let [calls, failures] = [usage.call_count, usage.failure_count].map(number);
-        let [total, median, p95] = [usage.call_ms, usage.median_ms, usage.p95_ms].map(duration);
-        cells.push([name.to_string(), calls, failures, total, median, p95]);
+        let [median, p95] = [usage.median_ms, usage.p95_ms].map(duration);
+        cells.push([name.to_string(), calls, failures, usage.total(), median, p95]);
     }
     if !rest.is_empty() {
         let sum = |figure: fn(&Usage) -> u64| rest.iter().map(|(_, usage)| figure(usage)).sum::<u64>();
@@ -157,7 +157,7 @@ pub(super) fn finding(page: &mut Page, row: &FindingRow<'_>, commands: &[RealCom
 
 fn real_commands(page: &mut Page, indent: usize, commands: &[RealCommand<'_>]) {
     for RealCommand { command, usage } in commands {
-        let figures = format!("{:indent$}{:>8} {:>4}×  ", "", duration(usage.call_ms), usage.call_count);
+        let figures = format!("{:indent$}{:>9} {:>4}×  ", "", usage.total(), usage.call_count);
         let command = one_line(command, page.screen.width.saturating_sub(figures.chars().count()));
         page.line(page.screen.paint(DIM, &figures) + &command);
     }
