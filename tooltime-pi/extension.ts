@@ -40,7 +40,7 @@ interface Tooltime {
   callEnded(id: string, failed: boolean, output?: string, runMs?: number): void;
   endTask(aborted: boolean): void;
   command(args: string, columns: number): Ticket;
-  shutdown(): Ticket;
+  shutdown(quitting: boolean): Ticket;
 }
 
 interface Addon {
@@ -95,7 +95,7 @@ export default function tooltime(pi: ExtensionAPI): void {
 
   pi.on("session_start", (_event, ctx) => {
     const start = async (): Promise<void> => {
-      void session?.shutdown().answer().catch(ignore);
+      void session?.shutdown(false).answer().catch(ignore);
       session = new addon.Tooltime({
         agentDir: getAgentDir(),
         project: ctx.cwd,
@@ -110,13 +110,13 @@ export default function tooltime(pi: ExtensionAPI): void {
     started = start().catch(ignore);
   });
 
-  pi.on("session_shutdown", async (_event, ctx) => {
+  pi.on("session_shutdown", async (event, ctx) => {
     const current = session;
     session = undefined;
     try {
       if (!current) return;
       sendOpenInputs(current);
-      show(ctx, await current.shutdown().answer());
+      show(ctx, await current.shutdown(event.reason === "quit").answer());
     } catch {
       // Pi is leaving, and there is nobody to tell.
     }

@@ -39,5 +39,6 @@ pub use config::Config;
 pub use reply::{Pending, Reply};
 pub use session::Session;
 pub use setup::Setup;
+#[doc(hidden)]
 pub use task::process_key;
 pub use tooltime_core::{Agent, CallEnd, Ending, Event, Input, Millis, Mode, Outcome, Timestamp};

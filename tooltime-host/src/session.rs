@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use tooltime_core::{Event, Mode, Outcome};
 
-use crate::commands::{self, Command};
+use crate::commands::{self, Command, Query};
+use crate::config::Exporter;
 use crate::state::Shared;
 use crate::task::{OpenTask, START_PATIENCE};
 use crate::worker::{INTERNAL_ERROR, Jobs, Worker};
@@ -17,7 +18,8 @@ const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Tooltime inside one conversation. The [crate documentation](crate) has an example.
 ///
-/// No method waits for a disk or a network, except that the first task may wait up to 300 ms for the config.
+/// No method waits for a disk or a network, except that the first task, and the first after a change of mode,
+/// may wait up to 300 ms for the config and the store.
 pub struct Session {
     shared: Arc<Shared>,
     jobs: Jobs,
@@ -131,7 +133,13 @@ impl Session {
                 commands::mode_was_set(mode, &self.shared).into()
             }
             Ok(Command::Query(query)) => {
-                self.jobs.ask(COMMAND_PATIENCE, move |worker| query.answer(worker, width))
+                // Taken first, since a reload may replace it.
+                let exporter =
+                    self.shared.state().active_exporter().filter(|_| matches!(query, Query::Reload));
+                after_flush(
+                    exporter,
+                    self.jobs.ask(COMMAND_PATIENCE, move |worker| query.answer(worker, width)),
+                )
             }
         }
     }
@@ -139,6 +147,23 @@ impl Session {
     /// Closes an open task as aborted, and flushes: the store for two seconds at most, and Remote Export for
     /// its timeout. Without this, a process that exits at once may lose its last trace.
     pub fn shutdown(mut self) -> Pending {
+        let (exporter, saved) = self.finish();
+        after_flush(exporter, saved)
+    }
+
+    /// The same where the process goes on, as for a new conversation. It does not wait for Remote Export, whose
+    /// requests finish in the background.
+    pub fn leave(mut self) -> Pending {
+        let (exporter, saved) = self.finish();
+        if let Some(exporter) = exporter {
+            let _ = std::thread::Builder::new()
+                .name("tooltime-flush".into())
+                .spawn(move || exporter.sender.flush());
+        }
+        saved
+    }
+
+    fn finish(&mut self) -> (Option<Arc<Exporter>>, Pending) {
         self.end_task(Outcome::Aborted);
         let saved = self.jobs.ask(SHUTDOWN_PATIENCE, |worker| {
             worker.save();
@@ -150,11 +175,7 @@ impl Session {
                 }
             }
         });
-        let exporter = self.shared.state().active_exporter();
-        Pending::new(move || {
-            exporter.inspect(|exporter| exporter.sender.flush());
-            saved.wait()
-        })
+        (self.shared.state().active_exporter(), saved)
     }
 
     fn open(&mut self, prompt: Option<&str>) {
@@ -175,4 +196,12 @@ impl Session {
             state.note_error(INTERNAL_ERROR.into());
         }
     }
+}
+
+/// The flush runs on the waiter's thread, so that a slow receiver never holds up the store.
+fn after_flush(exporter: Option<Arc<Exporter>>, reply: Pending) -> Pending {
+    Pending::new(move || {
+        exporter.inspect(|exporter| exporter.sender.flush());
+        reply.wait()
+    })
 }

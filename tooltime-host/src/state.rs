@@ -64,9 +64,9 @@ impl State {
         from_environment.or(from_session).unwrap_or((self.config.values.mode, file.unwrap_or("the default")))
     }
 
+    /// The session's arm whenever it is in Coach Mode.
     pub(crate) fn arm(&self, setup: &Setup) -> Option<Arm> {
-        let percent = self.config.values.coach_holdout_percent as u8;
-        tooltime_guidance::arm(&setup.session_id, percent).filter(|_| self.mode(setup).0 == Mode::Coach)
+        tooltime_guidance::arm(&setup.session_id, self.config.values.coach_holdout_percent as u8)
     }
 
     pub(crate) fn lacks_history(&self, setup: &Setup) -> bool {

@@ -40,7 +40,8 @@ impl OpenTask {
         let setup = &shared.setup;
         let anchor = Anchor::new(&*setup.clock);
         let state = shared.ready_state(patience);
-        let (mode, arm) = (state.mode(setup).0, state.arm(setup));
+        let mode = state.mode(setup).0;
+        let arm = state.arm(setup).filter(|_| mode == Mode::Coach);
         if mode == Mode::Off {
             return None;
         }
@@ -77,6 +78,7 @@ impl OpenTask {
         if !state.loaded {
             // The config has still not been read, and it may say `off`.
             state.lost += 1;
+            state.note_error("a task ended before the config could be read".into());
             return;
         }
         if self.opened_unconfigured && state.mode(&shared.setup).0 == Mode::Off {

@@ -24,6 +24,8 @@ pub(crate) struct Jobs(mpsc::Sender<Job>);
 pub(crate) struct Worker {
     pub shared: Arc<Shared>,
     pub project: Project,
+    /// Why the latest reading of the store missed a file, if it did.
+    pub unread: Option<String>,
     writer: Writer,
     started: Option<Anchor>,
 }
@@ -39,7 +41,8 @@ pub(crate) struct Loaded {
 impl Jobs {
     pub(crate) fn start(shared: &Arc<Shared>) -> Self {
         let project = Store::new(&shared.setup.agent_dir).project(project_key(&shared.setup.project));
-        let mut worker = Worker { shared: shared.clone(), writer: project.writer(), project, started: None };
+        let mut worker =
+            Worker { shared: shared.clone(), writer: project.writer(), project, unread: None, started: None };
         let (jobs, queue) = mpsc::channel::<Job>();
         // If no thread can start, the queue closes, and every reply says so.
         let _ = std::thread::Builder::new().name("tooltime".into()).spawn(move || {
@@ -150,6 +153,7 @@ impl Worker {
             }
         });
         unsaved.iter().for_each(|trace| add(TaskTrace::clone(trace)));
+        self.unread = scan.problems.first().map(StoreError::to_string);
         self.note(scan.problems);
         keep_newest(&mut traces);
         traces.reverse();

@@ -128,8 +128,8 @@ impl Tooltime {
     }
 
     #[napi(catch_unwind)]
-    pub fn shutdown(&mut self) -> Ticket {
-        Ticket::new(self.session.take().map(Session::shutdown))
+    pub fn shutdown(&mut self, quitting: bool) -> Ticket {
+        Ticket::new(self.session.take().map(if quitting { Session::shutdown } else { Session::leave }))
     }
 }
 

@@ -36,11 +36,6 @@ impl Envelope {
         Self { schema_version: SCHEMA_VERSION, r#type: TYPE, sent_at, trace }
     }
 
-    /// When it was sent, by the sender's clock.
-    pub fn sent_at(&self) -> Timestamp {
-        self.sent_at
-    }
-
     /// Its Remote Trace.
     pub fn trace(&self) -> &RemoteTrace {
         &self.trace

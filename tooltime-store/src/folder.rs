@@ -70,7 +70,15 @@ pub(crate) fn names(folder: &Dir) -> io::Result<Vec<String>> {
 
 /// Makes a new entry of the folder durable. NTFS journals entries by itself.
 pub(crate) fn sync(folder: &Dir) -> io::Result<()> {
-    if cfg!(unix) { folder.open(".")?.sync_all() } else { Ok(()) }
+    if cfg!(unix) { where_supported(folder.open(".")?.sync_all()) } else { Ok(()) }
+}
+
+/// Some network and FUSE mounts cannot sync. What was written is there all the same.
+pub(crate) fn where_supported(synced: io::Result<()>) -> io::Result<()> {
+    match synced {
+        Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
+        other => other,
+    }
 }
 
 /// Another process may delete a file at any moment, which is no fault.
@@ -78,5 +86,18 @@ pub(crate) fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> 
     match result {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_system_that_cannot_sync_a_folder_is_no_fault() {
+        let folder = Dir::open_ambient_dir("/proc/self", ambient_authority()).unwrap();
+        assert!(folder.open(".").unwrap().sync_all().is_err());
+        sync(&folder).unwrap();
+        assert!(where_supported(Err(ErrorKind::StorageFull.into())).is_err());
     }
 }

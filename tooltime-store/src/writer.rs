@@ -59,7 +59,7 @@ impl Writer {
         serde_json::to_writer(&mut line, trace)?;
         line.push(b'\n');
         file.write_all(&line)?;
-        file.sync_data()?;
+        folder::where_supported(file.sync_data())?;
         if is_new { folder::sync(&folder) } else { Ok(()) }
     }
 }

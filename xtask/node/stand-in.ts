@@ -79,6 +79,6 @@ export class StandIn {
   }
 
   async shutdown(): Promise<void> {
-    await this.emit({ type: "session_shutdown" });
+    await this.emit({ type: "session_shutdown", reason: "quit" });
   }
 }

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use tooltime_core::{Arm, Mode};
 use tooltime_report::{Coaching, Screen, TaskChoice, Timeline};
 
-pub(crate) use self::parse::Command;
-use self::parse::{Query, Range};
+use self::parse::Range;
+pub(crate) use self::parse::{Command, Query};
 pub use self::parse::{completions, waits_for_idle};
 use self::selection::Selection;
 use crate::Reply;
@@ -26,7 +26,10 @@ const ANALYSIS_REQUEST: &str = "Say briefly where the time went, and name up to 
 const HOLDOUT: &str = "This session is in the holdout, so Coach Mode adds nothing to it.";
 
 pub(crate) fn is_analysis(prompt: &str) -> bool {
-    prompt.contains(ANALYSIS_OPENING)
+    // Another extension may have put its own text first.
+    prompt
+        .split_once(ANALYSIS_OPENING)
+        .is_some_and(|(_, rest)| rest.trim_start().starts_with(ANALYSIS_REQUEST))
 }
 
 pub(crate) fn mode_was_set(mode: Mode, shared: &Shared) -> Reply {
@@ -43,8 +46,9 @@ pub(crate) fn mode_was_set(mode: Mode, shared: &Shared) -> Reply {
 impl Query {
     pub(crate) fn answer(self, worker: &mut Worker, width: usize) -> Reply {
         let screen = Screen::plain(width);
-        match self {
-            Self::Status => Reply::text(status::text(worker)),
+        worker.unread = None;
+        let mut reply = match self {
+            Self::Status => return Reply::text(status::text(worker)),
             Self::Report(range) => Reply::text(Selection::load(worker, range).report().text(screen)),
             Self::Html(range) => html(&Selection::load(worker, range)),
             Self::Analyze(range) => analysis(&Selection::load(worker, range), screen),
@@ -56,7 +60,9 @@ impl Query {
             Self::Findings => findings(worker, screen),
             Self::Prompt => prompt(worker),
             Self::Reload => reload(worker),
-        }
+        };
+        reply.warnings.extend(worker.unread.take().map(|cause| format!("Tooltime left traces out: {cause}")));
+        reply
     }
 }
 
@@ -124,8 +130,6 @@ fn findings(worker: &mut Worker, screen: Screen) -> Reply {
 
 fn reload(worker: &mut Worker) -> Reply {
     worker.save();
-    let exporter = worker.shared.state().active_exporter();
-    exporter.inspect(|exporter| exporter.sender.flush());
     let warnings = worker.load_config();
     worker.load_history_if_needed();
     worker.apply_retention();

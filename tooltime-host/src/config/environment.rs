@@ -33,7 +33,7 @@ impl Environment {
     }
 
     pub(crate) fn mode(&self) -> Option<tooltime_core::Mode> {
-        self.mode.as_ref()?.parse().ok()
+        self.mode.as_ref()?.to_ascii_lowercase().parse().ok()
     }
 
     /// Sets the Remote Export values, and gives a warning for each bad variable.

@@ -16,6 +16,7 @@ pub(super) type Object = Map<String, Value>;
 /// The file's object, `None` if there is no file, or why it cannot be used.
 pub(super) fn read(path: &Path) -> Result<Option<Object>, String> {
     match std::fs::metadata(path) {
+        Err(_) if path.is_symlink() => return Err("it is a link that cannot be followed".into()),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
         }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
 use tooltime_core::Mode;
+use tooltime_guidance::Limits;
 use tooltime_remote::{Endpoint, EndpointError};
 
 #[derive(Clone)]
@@ -27,17 +28,18 @@ pub(crate) struct Values {
 
 impl Default for Values {
     fn default() -> Self {
+        let limits = Limits::default();
         Self {
             mode: Mode::Analytics,
             retention_days: 30,
             max_tasks: 2_000,
             max_calls_per_task: 500,
             slow_call_ms: 5_000,
-            min_tasks: 3,
-            min_total_duration_ms: 30_000,
-            max_prompt_chars: 500,
-            max_prompt_rules: 3,
-            include_baseline_guidance: true,
+            min_tasks: limits.min_tasks as u32,
+            min_total_duration_ms: limits.min_total.get() as u32,
+            max_prompt_chars: limits.max_chars as u32,
+            max_prompt_rules: limits.max_rules as u32,
+            include_baseline_guidance: limits.baseline,
             coach_holdout_percent: 0,
             remote_enabled: false,
             remote_endpoint: None,

@@ -17,6 +17,7 @@ pub(crate) use self::remote::Exporter;
 use crate::Setup;
 
 const FILE_NAME: &str = "tooltime.json";
+const RETENTION: &str = "retentionDays";
 const MAX_WARNINGS_A_FILE: usize = 20;
 
 /// The settings in force. A [`Session`](crate::Session) loads its own.
@@ -45,7 +46,12 @@ impl Config {
                 retention_is_sure &=
                     config.read(project.folder.join(FILE_NAME), Some(remote::IN_PROJECT_FILE));
             }
-            Some(project) => config.files.push((project.folder.join(FILE_NAME), "project not trusted")),
+            Some(project) => {
+                let file = project.folder.join(FILE_NAME);
+                // It may have been trusted, with a longer retention, when the traces were written.
+                retention_is_sure &= file.symlink_metadata().is_err();
+                config.files.push((file, "project not trusted"));
+            }
             None => {}
         }
         // A project can be trusted without a question, so it must not be able to delete anything.
@@ -77,7 +83,8 @@ impl Config {
         limits
     }
 
-    /// The JSON Schema of `tooltime.json`.
+    /// The JSON Schema of `tooltime.json`, for xtask to write out.
+    #[doc(hidden)]
     pub fn schema() -> serde_json::Value {
         keys::schema()
     }
@@ -92,8 +99,9 @@ impl Config {
                     self.mode_file = Some(path.clone());
                 }
                 let warnings = file::apply(&object, remote_ban, &mut self.values);
-                let is_doubt = |warning: &String| warning.to_ascii_lowercase().starts_with("retention");
-                let understood = !warnings.iter().any(is_doubt);
+                // Without the key, any mistake may be a misspelling of it.
+                let has_key = object.contains_key(RETENTION);
+                let understood = !warnings.iter().any(|warning| !has_key || warning.starts_with(RETENTION));
                 ("loaded", warnings, understood)
             }
         };

@@ -127,7 +127,31 @@ fn only_the_users_retention_deletes() {
 
 #[test]
 fn a_typo_that_may_hide_a_longer_retention_deletes_nothing() {
-    for project in [r#"{"retentionDays": 90,}"#, r#"{"retentionDays": "90"}"#, r#"{"retentiondays": 90}"#] {
-        assert!(retention(r#"{"retentionDays": 7}"#, project).0, "{project}");
+    let short = r#"{"retentionDays": 7}"#;
+    for project in [
+        r#"{"retentionDays": 90,}"#,
+        r#"{"retentionDays": "90"}"#,
+        r#"{"retensionDays": 90}"#,
+        r#"{"tooltime": {"retentionDays": 90}}"#,
+    ] {
+        assert!(retention(short, project).0, "{project}");
     }
+    assert!(!retention(r#"{"retentionDays": 7, "colour": 1}"#, "{}").0);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_config_that_is_out_of_reach_deletes_nothing() {
+    let survives = |prepare: fn(&Sandbox)| {
+        let sandbox = Sandbox::default();
+        sandbox.plant("old.jsonl", &[]);
+        let old = sandbox.store().join("old.jsonl");
+        File::open(&old).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        prepare(&sandbox);
+        Host::start(setup(&sandbox, &[]).project_config(".pi", false));
+        old.exists()
+    };
+    assert!(!survives(|_| {}));
+    assert!(survives(|sandbox| sandbox.configure_project("{}")));
+    assert!(survives(|it| std::os::unix::fs::symlink("moved", it.agent_dir.join("tooltime.json")).unwrap()));
 }

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use testkit::http::Server;
+use testkit::http::{Server, eventually};
 use testkit::sandbox::{MARKER, write};
 
 use super::*;
@@ -39,6 +39,24 @@ fn the_users_file_turns_it_on_and_the_user_is_told() {
 }
 
 #[test]
+fn a_reload_stops_it_at_once_and_a_stuck_request_holds_up_no_write() {
+    let (sandbox, receiver) = (Sandbox::default(), Server::silent());
+    let mut config = remote(&receiver);
+    config["remote"]["timeoutMs"] = 60_000.into();
+    sandbox.configure(config);
+    let mut host = Host::new(&sandbox);
+    host.wasteful_task();
+    eventually("the request arrives", || receiver.requests().len() == 1);
+
+    sandbox.configure("{}");
+    let _still_flushing = host.session.command("reload");
+    eventually("export is off", || !host.session.footer().contains("Remote Export"));
+    host.wasteful_task();
+    host.text("status");
+    assert_eq!((sandbox.traces().len(), receiver.requests().len()), (2, 1));
+}
+
+#[test]
 fn the_environment_has_the_last_word() {
     let (sandbox, receiver, other) = (Sandbox::default(), Server::answering(202), Server::answering(202));
     let url = receiver.url("/");
@@ -47,7 +65,7 @@ fn the_environment_has_the_last_word() {
     sandbox.configure(remote(&other));
     assert_eq!(run(setup(&sandbox, &[(ENABLED, ""), (ENDPOINT, &url)]), &receiver).0, 1);
     assert_eq!(run(setup(&sandbox, &[(ENABLED, "False")]), &other).0, 0);
-    assert_eq!(run(setup(&sandbox, &[("PI_TOOLTIME_MODE", "off")]), &other).0, 0);
+    assert_eq!(run(setup(&sandbox, &[("PI_TOOLTIME_MODE", "OFF")]), &other).0, 0);
 }
 
 #[test]

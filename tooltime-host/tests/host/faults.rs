@@ -97,3 +97,12 @@ fn a_pipe_in_place_of_the_config_is_not_read() {
     );
     assert_has(&Host::new(&sandbox).warnings[0], &["not a regular file"]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_report_names_a_file_that_it_could_not_read() {
+    let sandbox = Sandbox::default();
+    sandbox.plant("good.jsonl", &testkit::sample::recent_history(1));
+    std::os::unix::fs::symlink("good.jsonl", sandbox.store().join("link.jsonl")).unwrap();
+    assert_has(&Host::new(&sandbox).text("report"), &["left traces out", "link.jsonl is a link", "1 task"]);
+}

@@ -1,3 +1,7 @@
+use std::io::{Read, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
 use testkit::http::{ClosedPort, Server, respond};
 
 use super::*;
@@ -34,11 +38,14 @@ fn no_failing_receiver_costs_a_task_or_a_local_trace() {
         Server::answering(503),
         Server::start(move |_, stream| respond(stream, 307, &location, "")),
         Server::silent(),
+        Server::start(|_, stream| {
+            stream.write_all(b"HTTP/1.1 500 -\r\n\r\n")?;
+            std::io::copy(&mut std::io::repeat(b'x'), stream).map(drop)
+        }),
     ];
-    let endpoints = receivers
-        .iter()
-        .map(|receiver| receiver.url("/"))
-        .chain([format!("http://127.0.0.1:{}/", closed.port)]);
+    let unanswered =
+        [format!("http://127.0.0.1:{}/", closed.port), format!("https://127.0.0.1:{}/", target.port)];
+    let endpoints = receivers.iter().map(|receiver| receiver.url("/")).chain(unanswered);
 
     let mut pi = rig.start();
     for endpoint in endpoints {
@@ -49,18 +56,23 @@ fn no_failing_receiver_costs_a_task_or_a_local_trace() {
         assert!(!pi.tooltime("status").contains("latest error: none"));
     }
     pi.quit();
-    assert_eq!((rig.sandbox.traces().len(), target.requests().len()), (4, 0));
+    assert_eq!((rig.sandbox.traces().len(), target.requests().len()), (6, 0));
 }
 
 #[test]
 #[ignore = "needs Pi"]
-fn ten_tasks_finish_while_eight_requests_hang() {
-    let (rig, receiver) = (Rig::new(Version::Newest), Server::silent());
+fn ten_tasks_and_a_new_session_finish_while_eight_requests_hang() {
+    let (rig, hung_up) = (Rig::new(Version::Newest), Arc::new(AtomicBool::new(false)));
+    let noted = hung_up.clone();
+    let receiver = Server::start(move |_, stream| stream.read(&mut [0]).map(|_| noted.store(true, SeqCst)));
     rig.sandbox.configure(remote(&receiver.url("/"), 60_000));
     let mut pi = rig.start();
     (0..10).for_each(|_| pi.task("Go", []));
     assert_has(&pi.tooltime("status"), &["8 pending, 2 dropped"]);
-    assert_eq!(rig.sandbox.traces().len(), 10);
+    pi.request(json!({ "type": "new_session" }));
+    pi.task("Go", []);
+    assert_has(&pi.tooltime("status"), &["1 pending, 0 dropped"]);
+    assert_eq!((rig.sandbox.traces().len(), hung_up.load(SeqCst)), (11, false));
 }
 
 #[test]
