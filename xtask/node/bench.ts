@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { performance } from "node:perf_hooks";
 import { PROJECT, StandIn, call, newAgentDir, recordedEvents } from "./stand-in.ts";
 import type { PiEvent } from "./stand-in.ts";
 

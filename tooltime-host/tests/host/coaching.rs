@@ -50,12 +50,10 @@ fn a_session_keeps_one_arm_and_the_holdout_gets_no_rules() {
     for session in 0..12 {
         let setup =
             Setup::new(&sandbox.agent_dir, &sandbox.project, &format!("s{session}")).environment(|_| None);
+        let preview = Host::start(setup.clone().saved_mode(Some(Mode::Analytics))).text("prompt");
         let mut host = Host::start(setup);
         let guided = host.wasteful_task().is_some();
-        assert_eq!(
-            (host.wasteful_task().is_some(), host.text("prompt").contains("holdout")),
-            (guided, !guided)
-        );
+        assert_eq!((host.wasteful_task().is_some(), preview.contains("holdout")), (guided, !guided));
         host.quit();
     }
     let traces = sandbox.traces();
@@ -83,8 +81,9 @@ fn an_analysis_is_neither_traced_nor_coached_and_the_next_task_is_both() {
     host.call("ls", 5);
     host.session.end_task(Outcome::Completed);
     assert!(host.wasteful_task().is_some());
+    assert!(host.session.begin_task(&format!("Who wrote `{}`?", &prompt[..90])).is_some());
     host.quit();
-    assert_eq!(sandbox.traces().len(), 3);
+    assert_eq!(sandbox.traces().len(), 4);
 }
 
 #[test]
