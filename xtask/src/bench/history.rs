@@ -11,7 +11,7 @@ use wait4::Wait4;
 
 use super::{corpus, median, show};
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 15;
 
 pub(super) fn run(program: &Path, given: Option<&Path>) -> Result<()> {
     let tooltime = |sandbox: &Sandbox| {
