@@ -1,7 +1,7 @@
 // Builds the addon when Pi installs this package from git. It needs only Node and cargo.
 
 import { spawnSync } from "node:child_process";
-import { copyFileSync, renameSync } from "node:fs";
+import { copyFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
 /**
@@ -14,10 +14,14 @@ function fail(reason) {
   process.exit(1);
 }
 
+// The build leaves some 400 MB, of which only the addon is needed.
+const scratch = join(import.meta.dirname, "../target/install");
+const env = { CARGO_TARGET_DIR: scratch, ...process.env };
+
 const cargo = spawnSync(
   "cargo",
   ["build", "--release", "--locked", "--package", "tooltime-pi", "--message-format", "json-render-diagnostics"],
-  { cwd: import.meta.dirname, stdio: ["ignore", "pipe", "inherit"], encoding: "utf8", maxBuffer: Infinity },
+  { cwd: import.meta.dirname, env, stdio: ["ignore", "pipe", "inherit"], encoding: "utf8", maxBuffer: Infinity },
 );
 if (cargo.error) fail("cargo is not on the PATH. Install Rust 1.88 or later from https://rustup.rs.");
 if (cargo.status !== 0) fail("cargo failed, as shown above. It needs Rust 1.88 or later and a C compiler.");
@@ -31,3 +35,4 @@ const library = built?.find((file) => /\.(so|dylib|dll)$/.test(file)) ?? fail("c
 const addon = join(import.meta.dirname, "tooltime.node");
 copyFileSync(library, `${addon}.new`);
 renameSync(`${addon}.new`, addon);
+rmSync(scratch, { recursive: true, force: true });

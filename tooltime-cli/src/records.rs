@@ -20,6 +20,8 @@ pub(crate) struct Records {
     /// Remote Traces, which have no ids of their own.
     pub received: Vec<TaskTrace>,
     pub skipped_lines: u64,
+    /// Why the first refused record was refused. The decoders quote nothing of it.
+    fault: Option<String>,
 }
 
 /// Whether the head of the file has keys that only our records have.
@@ -54,7 +56,8 @@ pub(crate) fn read(path: &Path) -> anyhow::Result<Records> {
     if records.is_empty() {
         read_document(&mut records)?;
     }
-    ensure!(!records.is_empty(), "it holds no whole Task Trace or envelope of schema version 1");
+    let fault = records.fault.as_deref().unwrap_or("it is not JSON");
+    ensure!(!records.is_empty(), "it holds no whole Task Trace or envelope of schema version 1: {fault}");
     Ok(records)
 }
 
@@ -68,8 +71,16 @@ impl Records {
     }
 
     fn accept(&mut self, json: &[u8]) -> bool {
-        TaskTrace::from_json(json).map(|trace| self.stored.push(trace)).is_ok()
-            || Envelope::decode(json).map(|envelope| self.received.push(envelope.to_task_trace())).is_ok()
+        let Err(as_trace) = TaskTrace::from_json(json).map(|trace| self.stored.push(trace)) else {
+            return true;
+        };
+        let Err(as_envelope) = Envelope::decode(json).map(|it| self.received.push(it.to_task_trace())) else {
+            return true;
+        };
+        let is_envelope = memmem::find(json, b"\"sentAt\"").is_some();
+        self.fault
+            .get_or_insert_with(|| if is_envelope { as_envelope.to_string() } else { as_trace.to_string() });
+        false
     }
 
     /// Returns how many values were refused. A syntax error ends the document, and counts as one.

@@ -1,6 +1,6 @@
-//! The Node-API binding that `extension.ts` calls. It gives Pi's events their meaning, and holds no rule or figure.
+//! The Node-API binding that `tooltime.ts` calls. It gives Pi's events their meaning, and holds no rule or figure.
 //!
-//! It is private to the extension: `Addon` in `extension.ts` is its type.
+//! It is private to the extension: `Addon` in `tooltime.ts` is its type.
 
 #![allow(missing_docs, reason = "the macros generate public items of their own")]
 

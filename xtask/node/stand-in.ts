@@ -16,7 +16,7 @@ registerHooks({
   resolve: (name, context, next) =>
     next(name === "@earendil-works/pi-coding-agent" ? `data:text/javascript,${PI}` : name, context),
 });
-const { default: extension } = await import("../../tooltime-pi/extension.ts");
+const { default: extension } = await import("../../tooltime-pi/tooltime.ts");
 
 /** One task, as the real Pi gave it. */
 export function recordedEvents(version: "oldest" | "newest"): PiEvent[] {

@@ -35,6 +35,8 @@ fn envelopes_read_however_a_receiver_kept_them() {
     }
     write(&sandbox.project.join("stored"), json_lines(&traces[..2]));
     assert_eq!(report(&sandbox, "received stored")["taskCount"], 3);
+    write(&sandbox.project.join("received"), lines.replace("Z\"", "+00:00\""));
+    assert_has(&run(&sandbox, "received").err, &["envelope.sentAt"]);
 }
 
 #[test]

@@ -113,7 +113,8 @@ pub fn completions(typed: &str) -> Vec<String> {
         true => syntax.examples.iter().map(|example| format!("{} {example}", syntax.name)).collect(),
         false => vec![syntax.name.to_owned()],
     });
-    lines.filter(|line| line.starts_with(typed)).collect()
+    // An open menu would take the Enter that is meant to run a finished command.
+    lines.filter(|line| line.starts_with(typed) && line != typed).collect()
 }
 
 /// Whether the host should let the running task finish before it runs this command.

@@ -103,7 +103,9 @@ fn every_completion_is_a_command() {
     let names = completions("").into_iter().filter(|name| name != "html");
     for line in names.flat_map(|name| completions(&format!("{name} "))) {
         assert_eq!(host.session.command(&line).wait().warnings, [""; 0], "{line}");
+        assert_eq!(completions(&line), [""; 0], "a finished command opens no menu");
     }
+    assert_eq!((completions("repor"), completions("report")), (vec!["report".to_owned()], vec![]));
 }
 
 #[test]

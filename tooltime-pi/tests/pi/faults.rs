@@ -28,7 +28,7 @@ fn pi_goes_on_with_a_broken_config_and_a_store_that_cannot_be_written() {
 fn pi_starts_with_one_warning_when_the_addon_cannot_load() {
     for (rig, addon) in both_versions().zip([None, Some("not a library")]) {
         let package = rig.sandbox.home.join("package");
-        for file in ["package.json", "tooltime-pi/extension.ts"] {
+        for file in ["package.json", "tooltime-pi/tooltime.ts"] {
             write(&package.join(file), fs::read(root().join(file)).unwrap());
         }
         addon.inspect(|content| write(&package.join("tooltime-pi/tooltime.node"), content));
