@@ -14,9 +14,6 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
-        with:
-          # The check of the released surface builds the released commit.
-          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 22

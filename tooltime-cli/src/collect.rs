@@ -7,11 +7,12 @@ use std::collections::BTreeMap;
 use anyhow::Context as _;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
-pub(crate) use tooltime_collect::Depth;
-use tooltime_collect::{
-    AskedCommands, Collection as Found, Drift, Environment, Location, Project, Projects, Query, collect,
-};
 use tooltime_host::{Config, Setup, process_key};
+pub(crate) use tooltime_library::collect::Depth;
+use tooltime_library::collect::{
+    AskedCommands, Collection as Found, Drift, Location, Projects, Query, collect,
+};
+use tooltime_library::{Environment, Project};
 use tooltime_report::{Comparison, Entry, Options};
 
 use crate::args::Paths;

@@ -2,8 +2,8 @@
 
 use clap::Args;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
-use tooltime_collect::{Projects, Query};
 use tooltime_core::Agent;
+use tooltime_library::collect::{Projects, Query};
 
 use crate::moment::Moment;
 

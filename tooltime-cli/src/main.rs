@@ -5,6 +5,7 @@ mod collect;
 mod commands;
 mod diagnostics;
 mod filters;
+mod hooks;
 mod moment;
 mod output;
 

@@ -24,7 +24,7 @@ pub struct Setup {
     pub(crate) environment: Environment,
     pub(crate) in_hook: bool,
     /// Where the hosts keep their transcripts, if those are to be read.
-    pub(crate) transcripts: Option<tooltime_collect::Environment>,
+    pub(crate) transcripts: Option<tooltime_library::Environment>,
     pub(crate) clock: Arc<dyn Clock>,
 }
 
@@ -77,7 +77,7 @@ impl Setup {
     /// Lets reports and guidance also use the project's transcripts, from the hosts' usual folders. Variables such
     /// as `HOME` come from `lookup`.
     pub fn transcripts(self, lookup: impl Fn(&str) -> Option<OsString> + Send + Sync + 'static) -> Self {
-        let environment = tooltime_collect::Environment::new(&self.project, lookup);
+        let environment = tooltime_library::Environment::new(&self.project, lookup);
         Self { transcripts: Some(environment.with_pi_agent_dir(&self.agent_dir)), ..self }
     }
 

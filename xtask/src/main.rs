@@ -6,7 +6,6 @@ mod dist;
 mod fixtures;
 mod hosts;
 mod reference;
-mod surface;
 mod tools;
 
 use std::path::PathBuf;
@@ -58,8 +57,6 @@ enum Task {
         #[arg(long, value_enum)]
         platform: Option<dist::Platform>,
     },
-    /// Check that every released Rust item is still there, with the same signature
-    Surface,
     /// Redraw docs/report.png from the fixtures
     Screenshot,
 }
@@ -75,7 +72,6 @@ fn main() -> Result<()> {
         Task::Fixtures { check, no_hosts } => fixtures::run(check, no_hosts),
         Task::Bench { parts, corpus } => bench::run(&parts, corpus),
         Task::Dist { platform } => dist::run(platform),
-        Task::Surface => surface::run(),
         Task::Screenshot => screenshot(),
     }
 }

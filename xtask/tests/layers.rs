@@ -15,14 +15,12 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("store", &["core"]),
     ("remote", &["core"]),
     ("history", &["core", "detect"]),
-    ("collect", &["core", "detect", "report", "store", "remote", "history"]),
-    ("settings", &["core", "guidance", "advice"]),
-    ("host", &["core", "detect", "guidance", "advice", "report", "store", "remote", "collect", "settings"]),
-    ("hooks", &["core", "detect", "guidance", "store", "remote", "history", "collect", "settings", "host"]),
+    ("library", &["core", "detect", "guidance", "advice", "report", "store", "remote", "history"]),
+    ("host", &["core", "detect", "guidance", "advice", "report", "store", "remote", "library"]),
     ("pi", &["host"]),
     (
         "cli",
-        &["core", "advice", "report", "store", "remote", "history", "collect", "settings", "host", "hooks"],
+        &["core", "detect", "guidance", "advice", "report", "store", "remote", "history", "library", "host"],
     ),
 ];
 

@@ -1,8 +1,8 @@
 //! Says why no task was found, and what would find some.
 
 use jiff::tz::TimeZone;
-use tooltime_collect::{Collection, LeftOut, Projects, Query};
 use tooltime_core::Timestamp;
+use tooltime_library::collect::{Collection, LeftOut, Projects, Query};
 
 const MAX_NAMES: usize = 12;
 

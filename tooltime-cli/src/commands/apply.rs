@@ -7,8 +7,8 @@ use std::time::SystemTime;
 
 use anyhow::{Context as _, bail, ensure};
 use tooltime_advice::Change;
-use tooltime_collect::Home;
-use tooltime_settings::Settings;
+use tooltime_library::Home;
+use tooltime_library::settings::Settings;
 
 pub(super) use self::consent::{Consent, say};
 use super::Context;

@@ -50,7 +50,7 @@ fn applied_changes(paths: &Paths, context: &Context) -> anyhow::Result<Vec<Appli
         Vec::new()
     });
     if !context.filters.all && paths.paths.is_empty() {
-        let here = tooltime_collect::Project::here(&environment()?);
+        let here = tooltime_library::Project::here(&environment()?);
         applied.retain(|change| change.project == here.key().as_str());
     }
     Ok(applied)

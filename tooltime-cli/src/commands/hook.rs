@@ -11,10 +11,10 @@ pub(crate) fn run_if_asked(arguments: &[OsString]) -> bool {
         return false;
     }
     let host = word(1).and_then(|host| host.parse().ok());
-    if word(2) == Some(tooltime_hooks::CATCH_UP) {
-        tooltime_hooks::catch_up(host);
+    if word(2) == Some(crate::hooks::CATCH_UP) {
+        crate::hooks::catch_up(host);
     } else {
-        tooltime_hooks::answer(host);
+        crate::hooks::answer(host);
     }
     true
 }

@@ -32,9 +32,9 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         Choice::Analytics => Mode::Analytics,
         Choice::Coach => Mode::Coach,
     });
-    let file = wanted.map(|mode| tooltime_hooks::set_mode(mode, &environment)).transpose()?;
+    let file = wanted.map(|mode| crate::hooks::set_mode(mode, &environment)).transpose()?;
 
-    let config = tooltime_hooks::config(&environment);
+    let config = crate::hooks::config(&environment);
     config.warnings().iter().for_each(|warning| context.diagnostics.note(warning));
     let (mode, source) = (config.mode(), config.mode_source());
     if let Some((wanted, file)) = wanted.zip(file).filter(|(wanted, _)| *wanted != mode) {

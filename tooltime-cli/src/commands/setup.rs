@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::Context as _;
-use tooltime_settings::{Host, Settings};
+use tooltime_library::settings::{Host, Settings};
 
 use super::Context;
 use super::apply::{Consent, say, settings};

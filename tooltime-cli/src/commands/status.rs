@@ -1,7 +1,8 @@
 //! `tooltime status`.
 
-use tooltime_collect::{Environment, Location};
 use tooltime_core::Agent;
+use tooltime_library::Environment;
+use tooltime_library::collect::Location;
 use tooltime_report::printable;
 
 use crate::args::Paths;
@@ -30,7 +31,7 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 fn hooks(environment: &Environment) -> String {
     let mut lines = vec!["Hooks".to_owned()];
     for (host, name) in [(Agent::ClaudeCode, "Claude Code"), (Agent::Codex, "Codex")] {
-        for (index, line) in tooltime_hooks::status(host, environment).iter().enumerate() {
+        for (index, line) in crate::hooks::status(host, environment).iter().enumerate() {
             lines.push(format!("{:12} {}", if index == 0 { name } else { "" }, printable(line)));
         }
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context as _, bail};
 use jiff::tz::TimeZone;
 use tooltime_advice::Applied;
-use tooltime_collect::Project;
-use tooltime_settings::Settings;
+use tooltime_library::Project;
+use tooltime_library::settings::Settings;
 
 use super::Context;
 use super::apply::{Consent, all_projects, parse_id, say, settings};

@@ -2,9 +2,9 @@
 
 use jiff::tz::TimeZone;
 use tooltime_advice::{Advice, Facts, Options, Task, advise};
-use tooltime_collect::Home;
+use tooltime_library::Home;
+use tooltime_library::settings::Settings;
 use tooltime_report::Entry;
-use tooltime_settings::Settings;
 
 use crate::worker::Worker;
 

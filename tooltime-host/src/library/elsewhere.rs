@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use tooltime_collect::{AskedCommands, Environment, Project, Query, collect};
 use tooltime_core::Timestamp;
+use tooltime_library::collect::{AskedCommands, Query, collect};
+use tooltime_library::{Environment, Project};
 use tooltime_report::Entry;
 
 use crate::process_key;

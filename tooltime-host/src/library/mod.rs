@@ -126,7 +126,7 @@ impl Library {
             entries.partition(|entry| self.stored.holds(&entry.trace));
         keep_latest_versions(&mut stored);
         stored.sort_by_key(|entry| entry.trace.started_at);
-        let others = tooltime_collect::not_among(&stored, others);
+        let others = tooltime_library::collect::not_among(&stored, others);
         self.entries = stored;
         self.entries.extend(others);
         for entry in limits.trim(&mut self.entries) {

@@ -6,8 +6,8 @@ use anyhow::bail;
 use clap::builder::styling::{AnsiColor, Style};
 use terminal_size::{Width, terminal_size_of};
 use textwrap::WordSplitter;
+use tooltime_library::settings::Plan;
 use tooltime_report::printable;
-use tooltime_settings::Plan;
 
 use crate::output;
 

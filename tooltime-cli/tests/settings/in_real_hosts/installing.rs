@@ -1,12 +1,12 @@
 //! Installing the hooks, with `setup` or as a plugin.
 
 use testkit::hosts::Terminal;
-use tooltime_settings::Hooks;
+use tooltime_library::settings::Hooks;
 
 use super::*;
 
 fn hooks(rig: &Rig) -> Hooks {
-    let host = tooltime_settings::Host::of(rig.host.name().parse().unwrap()).unwrap();
+    let host = tooltime_library::settings::Host::of(rig.host.name().parse().unwrap()).unwrap();
     settings(rig).hooks(host).unwrap()
 }
 

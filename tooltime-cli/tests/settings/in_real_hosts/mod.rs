@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use testkit::hosts::{Host, Rig, isolated};
-use tooltime_settings::Settings;
+use tooltime_library::settings::Settings;
 
 use super::*;
 

@@ -1,0 +1,27 @@
+//! Runs Tooltime inside Claude Code and Codex, through their hooks.
+//!
+//! Their transcripts say more than their hooks do, so a hook mostly says when to read. The work has two halves:
+//!
+//! - `answer` runs while the host waits. It gives the Guidance Rules, notes in the session's journal what was
+//!   in force, and reads only a few small files.
+//! - `catch_up` runs in a process of its own, which the host does not wait for. It reads what the transcript
+//!   has gained, stores and exports the tasks that are over, and keeps the project's summary fresh.
+//!
+//! Neither fails, and neither prints an error. `status` tells the user what went wrong.
+
+mod answer;
+mod catch_up;
+mod context;
+mod event;
+mod files;
+mod hosts;
+mod journal;
+mod mode;
+mod process;
+mod progress;
+mod status;
+mod summary;
+
+pub(crate) use self::mode::{ModeError, config, set_mode};
+pub(crate) use self::process::{CATCH_UP, answer, catch_up};
+pub(crate) use self::status::status;

@@ -1,0 +1,95 @@
+//! The two processes, and what keeps either from failing or holding up its host.
+
+use std::io::{self, Read, Write};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, panic, thread};
+
+use tooltime_core::Agent;
+
+use crate::hooks::catch_up::Job;
+use crate::hooks::event::Event;
+use crate::hooks::hosts::{self, Host};
+
+/// The word after `tooltime hook HOST` with which a hook starts the second process.
+pub(crate) const CATCH_UP: &str = "catch-up";
+
+/// Only a hung disk, or input that never ends, takes this long.
+const ANSWER_PATIENCE: Duration = Duration::from_secs(2);
+const CATCH_UP_PATIENCE: Duration = Duration::from_secs(600);
+/// An event holds a whole prompt or result. A longer one is ignored.
+const MAX_EVENT_BYTES: u64 = 64 << 20;
+
+/// Answers the event on standard input. The caller must exit as soon as it returns.
+pub(crate) fn answer(agent: Option<Agent>) {
+    within(ANSWER_PATIENCE, move || {
+        // The input is read even for an unknown host, since Codex counts unread input as an error.
+        let input = read_input();
+        let (Some(host), Some(event)) = (agent.and_then(hosts::find), Event::parse(&input)) else { return };
+        let answer = crate::hooks::answer::to(host, &event);
+        if let Some(output) = answer.output {
+            let _ = writeln!(io::stdout(), "{output}");
+        }
+        if let Some(job) = answer.job {
+            let _ = hand_over(host, &job);
+        }
+    });
+}
+
+/// Does the job that a hook wrote to standard input. The caller must exit as soon as it returns.
+pub(crate) fn catch_up(agent: Option<Agent>) {
+    within(CATCH_UP_PATIENCE, move || {
+        if let (Some(host), Ok(job)) = (agent.and_then(hosts::find), serde_json::from_slice(&read_input())) {
+            crate::hooks::catch_up::run(host, &job);
+        }
+    });
+}
+
+/// Returns when the work is done, has panicked, or has run out of time.
+fn within(patience: Duration, work: impl FnOnce() + Send + 'static) {
+    // A panic's message could quote the input.
+    panic::set_hook(Box::new(|_| {}));
+    let (running, ended) = mpsc::channel::<()>();
+    let _ = thread::Builder::new().spawn(move || {
+        let _running = running;
+        work();
+    });
+    let _ = ended.recv_timeout(patience);
+}
+
+fn read_input() -> Vec<u8> {
+    let (mut stdin, mut input) = (io::stdin().lock(), Vec::new());
+    let _ = stdin.by_ref().take(MAX_EVENT_BYTES).read_to_end(&mut input);
+    if input.len() as u64 == MAX_EVENT_BYTES {
+        let _ = io::copy(&mut stdin, &mut io::sink());
+    }
+    input
+}
+
+/// Starts the second process. It gets none of the host's pipes, which the host would wait on.
+fn hand_over(host: &Host, job: &Job) -> io::Result<()> {
+    let mut command = Command::new(env::current_exe()?);
+    command.args(["hook", host.agent.as_str(), CATCH_UP]);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    detach(&mut command);
+    // Paths go through the pipe, since other users can read a command line.
+    let input = command.spawn()?.stdin.take();
+    input.map_or(Ok(()), |mut input| input.write_all(&serde_json::to_vec(job)?))
+}
+
+/// In a group of its own, it outlives a Ctrl-C and the host's exit.
+#[cfg(unix)]
+fn detach(command: &mut Command) {
+    std::os::unix::process::CommandExt::process_group(command, 0);
+}
+
+#[cfg(windows)]
+fn detach(command: &mut Command) {
+    const DETACHED_PROCESS: u32 = 0x8;
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    std::os::windows::process::CommandExt::creation_flags(
+        command,
+        DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP,
+    );
+}

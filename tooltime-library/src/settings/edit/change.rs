@@ -1,0 +1,219 @@
+//! Applying a change to a project's files, and undoing it.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tooltime_advice::{Action, Applied, HostFacts};
+use tooltime_core::{Agent, Id};
+
+use super::file::File;
+use super::json::{Document, Step};
+use super::{Direction, Plan, block, diff, project};
+use crate::settings::block::Markers;
+use crate::settings::error::{At, Error, Problem};
+use crate::settings::hosts::codex;
+use crate::settings::ledger::{Added, Record, Target};
+use crate::settings::read::{items, split_mark};
+use crate::settings::{Settings, guidance};
+
+/// The only list of Claude Code's permissions that is ever touched.
+const ALLOW: [&str; 2] = ["permissions", "allow"];
+
+impl Settings {
+    /// Plans `action` in the project whose root is `project`, to be recorded as `applied`. What a file
+    /// already has is not added again, and so is not taken out by an undo.
+    pub fn plan_apply(&self, project: &Path, action: &Action, applied: Applied) -> Result<Plan, Error> {
+        if self.holds_home(project) {
+            return Err(Problem::HoldsHome.at(project));
+        }
+        let (targets, entries) = match action {
+            Action::Allow { host: Agent::ClaudeCode, rules } => (vec![Target::ClaudeRules], rules.clone()),
+            Action::Allow { host: Agent::Codex, rules } => {
+                self.check_codex_limits(project, rules)?;
+                (vec![Target::CodexRules], rules.iter().map(|rule| codex::allow_line(rule)).collect())
+            }
+            Action::Guide { hosts, lines } => {
+                (hosts.iter().map(|&host| guidance::file_for(host, project)).collect(), lines.clone())
+            }
+            _ => return Err(Problem::NothingToWrite.at(project)),
+        };
+
+        let mut plan = Plan::new(self, Direction::Add)?;
+        let earlier = plan.take_record(&applied.id);
+        let mut added = earlier.map(|record| record.added).unwrap_or_default();
+        for target in targets {
+            let file = project::open(self, project, target)?;
+            // Two hosts may read one file, also under two names.
+            if plan.edits.iter().any(|edit| edit.file.real_path() == file.real_path()) {
+                continue;
+            }
+            let digest = file.digest();
+            let new = match markers(target) {
+                Some(markers) => plan.add_lines(file, markers, &entries)?,
+                None => plan.add_rules(file, &entries)?,
+            };
+            if !new.is_empty() {
+                plan.notes.extend(self.notes_on(project, target));
+                remember(&mut added, Added { target, file: digest, entries: new });
+            }
+        }
+        plan.ledger.changes.push(Record { applied, added });
+        Ok(plan)
+    }
+
+    /// Plans taking out what the change with this id added, wherever in its files that now stands.
+    pub fn plan_undo(&self, project: &Path, id: &str) -> Result<Plan, Error> {
+        let mut plan = Plan::new(self, Direction::Remove)?;
+        let added = plan.take_record(id).map(|record| record.added).unwrap_or_default();
+        for Added { target, file: digest, entries } in added {
+            let file = project::open(self, project, target)?;
+            // The user may since have made one of two files a link to the other.
+            let is_done = plan.edits.iter().any(|edit| edit.file.real_path() == file.real_path());
+            let digests = [digest, file.digest()];
+            let missing = match markers(target) {
+                _ if is_done => 0,
+                Some(markers) => plan.remove_lines(file, markers, &entries)?,
+                None => plan.remove_rules(file, &entries)?,
+            };
+            if missing > 0 {
+                let name = target.relative_path();
+                plan.notes.push(format!(
+                    "{name} no longer has all that was added to it. If you have reworded that, take it out by hand."
+                ));
+            }
+            for digest in digests {
+                let mut others = plan.ledger.changes.iter().flat_map(|record| &record.added);
+                if !others.any(|other| other.file == digest) {
+                    plan.ledger.scaffolds.remove(&digest);
+                }
+            }
+        }
+        Ok(plan)
+    }
+
+    /// Our line stops every rule for its program from matching by path, the user's stricter ones too.
+    fn check_codex_limits(&self, project: &Path, rules: &[String]) -> Result<(), Error> {
+        let (mut facts, mut unread) = (HostFacts::default(), None);
+        for folder in [&self.codex, &project.join(".codex")] {
+            codex::add_rules(folder, &mut facts, &mut |error| unread = Some(error));
+        }
+        if let Some(error) = unread {
+            return Err(error);
+        }
+        let same_program = |one: &String, other: &String| one.split(' ').next() == other.split(' ').next();
+        let mut limits = facts.ask.iter().chain(&facts.deny);
+        if limits.any(|limit| rules.iter().any(|rule| same_program(rule, limit))) {
+            return Err(Problem::WouldLoosen.at(&project.join(Target::CodexRules.relative_path())));
+        }
+        Ok(())
+    }
+
+    fn notes_on(&self, project: &Path, target: Target) -> Vec<String> {
+        let mut notes = Vec::new();
+        if matches!(target, Target::ClaudeRules | Target::CodexRules) {
+            notes.extend(project::sharing_note(project, target));
+        }
+        if target == Target::CodexRules {
+            notes.push(
+                "Codex reads the rule at its next start, and not in the project's other worktrees.".into(),
+            );
+            if !codex::config(self).is_ok_and(|config| codex::trusts(&config, project)) {
+                notes.push("Codex ignores the rule until you tell it that you trust this project.".into());
+            }
+        }
+        notes
+    }
+}
+
+/// The markers of a target's block. Claude Code's rules are JSON, and have none.
+fn markers(target: Target) -> Option<Markers> {
+    match target {
+        Target::ClaudeRules => None,
+        Target::CodexRules => Some(codex::MARKERS),
+        _ => Some(guidance::MARKERS),
+    }
+}
+
+/// A change is applied a second time when the user has taken some of it out by hand.
+fn remember(added: &mut Vec<Added>, new: Added) {
+    let Some(earlier) = added.iter_mut().find(|earlier| earlier.file == new.file) else {
+        return added.push(new);
+    };
+    earlier.entries.retain(|entry| !new.entries.contains(entry));
+    earlier.entries.extend(new.entries);
+}
+
+impl Plan {
+    fn take_record(&mut self, id: &str) -> Option<Record> {
+        let index = self.ledger.changes.iter().position(|record| record.applied.id == id)?;
+        Some(self.ledger.changes.remove(index))
+    }
+
+    /// Returns the digests of those that were not there yet.
+    fn add_lines(&mut self, file: File, markers: Markers, lines: &[String]) -> Result<Vec<Id>, Error> {
+        let before = file.text().unwrap_or_default();
+        let mut text = before.to_owned();
+        let mut added = Vec::new();
+        for line in lines {
+            let entry = markers.entry(line);
+            if !markers.entries(split_mark(&text).1).at(file.path())?.contains(&entry) {
+                text = block::add(&text, markers, line).at(file.path())?;
+                added.push(Id::hash(entry));
+            }
+        }
+        let hunks = diff::of_lines(before, &text);
+        self.push(file, text, hunks)?;
+        Ok(added)
+    }
+
+    /// Returns how many were not found.
+    fn remove_lines(&mut self, file: File, markers: Markers, digests: &[Id]) -> Result<usize, Error> {
+        let before = file.text().unwrap_or_default();
+        let mut text = before.to_owned();
+        let mut missing = 0;
+        for digest in digests {
+            match block::remove(&text, markers, |entry| Id::hash(entry) == *digest).at(file.path())? {
+                Some(shorter) => text = shorter,
+                None => missing += 1,
+            }
+        }
+        let hunks = diff::of_lines(before, &text);
+        self.push(file, text, hunks)?;
+        Ok(missing)
+    }
+
+    /// Returns the digests of those that were not there yet.
+    fn add_rules(&mut self, file: File, rules: &[String]) -> Result<Vec<Id>, Error> {
+        let mut document = self.document(&file)?;
+        let mut added = Vec::new();
+        for rule in rules {
+            if !allowed(&document).at(file.path())?.iter().any(|other| other == rule) {
+                document.push(&ALLOW, rule).at(file.path())?;
+                added.push(Id::hash(rule));
+            }
+        }
+        self.push_json(file, document, &ALLOW.join("."), &[json!(ALLOW), json!(rules)])?;
+        Ok(added)
+    }
+
+    /// Returns how many were not found.
+    fn remove_rules(&mut self, file: File, digests: &[Id]) -> Result<usize, Error> {
+        let mut document = self.document(&file)?;
+        let mut removed = Vec::new();
+        for digest in digests {
+            let mut rules = allowed(&document).at(file.path())?;
+            let is_wanted = |rule: &Value| rule.as_str().is_some_and(|rule| Id::hash(rule) == *digest);
+            if let Some(index) = rules.iter().rposition(is_wanted) {
+                document.remove(&ALLOW.map(Step::Key), index).at(file.path())?;
+                removed.push(rules.swap_remove(index));
+            }
+        }
+        self.push_json(file, document, &ALLOW.join("."), &[json!(ALLOW), json!(removed)])?;
+        Ok(digests.len() - removed.len())
+    }
+}
+
+fn allowed(document: &Document) -> Result<Vec<Value>, Problem> {
+    document.check_list(&ALLOW)?;
+    Ok(items(&document.value()?[ALLOW[0]][ALLOW[1]]).to_vec())
+}

@@ -1,0 +1,227 @@
+//! Adding to a list in a JSON file and taking out of it, with every other byte left as it is.
+//!
+//! The parser only says where things are. Each edit is one splice of the text, and removing an item is the
+//! exact reverse of adding it, which an editor that tidies white space cannot promise.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+use serde::Serialize;
+use serde_json::ser::PrettyFormatter;
+use serde_json::{Value, json};
+
+use super::line_end;
+use crate::settings::error::Problem;
+use crate::settings::ledger::Was;
+use crate::settings::read::{parse_json, split_mark};
+
+/// One step from a container to what it holds.
+#[derive(Clone, Copy)]
+pub(super) enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+pub(super) struct Document {
+    mark: String,
+    body: String,
+    /// What the containers were before their first item, by [`name`].
+    pub scaffold: BTreeMap<String, Was>,
+}
+
+/// Where an object or a list stands in the text.
+struct Container {
+    is_list: bool,
+    /// Between its brackets.
+    inside: Range<usize>,
+    /// Its elements, or its keys together with their values.
+    items: Vec<Range<usize>>,
+    /// Where the item starts that holds it, and that item's index in its own container.
+    holder: (usize, usize),
+}
+
+impl Document {
+    pub(super) fn parse(text: &str, scaffold: BTreeMap<String, Was>) -> Result<Self, Problem> {
+        let (mark, body) = split_mark(text);
+        parse_json(body)?;
+        Ok(Self { mark: mark.into(), body: body.into(), scaffold })
+    }
+
+    pub(super) fn text(&self) -> String {
+        format!("{}{}", self.mark, self.body)
+    }
+
+    pub(super) fn value(&self) -> Result<Value, Problem> {
+        parse_json(&self.body)
+    }
+
+    /// Refuses a file where these keys lead to anything but one list, or to nothing.
+    pub(super) fn check_list(&self, keys: &[&str]) -> Result<(), Problem> {
+        let path: Vec<Step> = keys.iter().copied().map(Step::Key).collect();
+        match self.find(&path)? {
+            Some(container) if !container.is_list => Err(wrong_type(&path, "a list")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds an item at the end of the list that these keys lead to, and makes what is missing on the way.
+    pub(super) fn push(&mut self, keys: &[&str], item: &impl Serialize) -> Result<(), Problem> {
+        self.check_list(keys)?;
+        let path: Vec<Step> = keys.iter().copied().map(Step::Key).collect();
+        let mut made = Vec::new();
+        if self.find(&[])?.is_none() {
+            self.body = format!("{}{{}}{}", self.body, line_end(&self.body));
+            made.push(name(&[]));
+        }
+        for (depth, key) in keys.iter().enumerate() {
+            if self.find(&path[..=depth])?.is_none() {
+                let empty = if depth + 1 == keys.len() { json!([]) } else { json!({}) };
+                self.append(&path[..depth], Some(key), &empty)?;
+                made.push(name(&path[..=depth]));
+            }
+        }
+        self.append(&path, None, item)?;
+        self.scaffold.extend(made.into_iter().map(|name| (name, Was::Missing)));
+        Ok(())
+    }
+
+    /// Takes an item out of a container. If that leaves it empty, it becomes what it was before.
+    pub(super) fn remove(&mut self, path: &[Step], index: usize) -> Result<(), Problem> {
+        let container = self.existing(path)?;
+        let items = &container.items;
+        if index > 0 {
+            self.body.replace_range(items[index - 1].end..items[index].end, "");
+        } else if items.len() > 1 {
+            self.body.replace_range(items[0].start..items[1].start, "");
+        } else {
+            match (self.scaffold.remove(&name(path)), path.split_last()) {
+                (Some(Was::Missing), Some((_, parent))) => self.remove(parent, container.holder.1)?,
+                (Some(Was::Missing), None) => {
+                    let eol = line_end(&self.body);
+                    let tail = &self.body[container.inside.end + 1..];
+                    let tail = tail.strip_prefix(eol).unwrap_or(tail);
+                    self.body = format!("{}{tail}", &self.body[..container.inside.start - 1]);
+                }
+                (Some(Was::Empty(space)), _) if space.trim_ascii().is_empty() => {
+                    self.body.replace_range(container.inside, &space);
+                }
+                _ => self.body.replace_range(container.inside, ""),
+            }
+        }
+        Ok(())
+    }
+
+    /// Lays the new item out like the one before it, or like the container's own line if it is the first.
+    fn append(&mut self, path: &[Step], key: Option<&str>, value: &impl Serialize) -> Result<(), Problem> {
+        let container = self.existing(path)?;
+        let (eol, unit) = (line_end(&self.body), self.indent_unit()?);
+        let render = |indent: Option<&str>| {
+            let key = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
+            match indent {
+                Some(indent) => key + &pretty(value, &unit).replace('\n', &format!("{eol}{indent}")),
+                None => key + &serde_json::to_string(value).expect("its keys are text"),
+            }
+        };
+
+        if let Some(last) = container.items.last() {
+            let new = match self.indent_at(last.start) {
+                Some(indent) => format!(",{eol}{indent}{}", render(Some(indent))),
+                None => format!(", {}", render(None)),
+            };
+            self.body.insert_str(last.end, &new);
+            return Ok(());
+        }
+        let outer = if path.is_empty() { Some("") } else { self.indent_at(container.holder.0) };
+        let new = match outer {
+            Some(outer) => {
+                format!("{eol}{outer}{unit}{}{eol}{outer}", render(Some(&format!("{outer}{unit}"))))
+            }
+            None => render(None),
+        };
+        self.scaffold.insert(name(path), Was::Empty(self.body[container.inside.clone()].into()));
+        self.body.replace_range(container.inside, &new);
+        Ok(())
+    }
+
+    /// The indentation before an offset, if nothing else is before it on its line.
+    fn indent_at(&self, offset: usize) -> Option<&str> {
+        let before = self.body[..offset].trim_end_matches([' ', '\t']);
+        before.ends_with('\n').then(|| &self.body[before.len()..offset])
+    }
+
+    /// One level of indentation: that of the first key, or else two spaces.
+    fn indent_unit(&self) -> Result<String, Problem> {
+        let first = self.existing(&[])?.items.first().map(|item| item.start);
+        Ok(first.and_then(|start| self.indent_at(start)).unwrap_or("  ").into())
+    }
+
+    fn existing(&self, path: &[Step]) -> Result<Container, Problem> {
+        self.find(path)?.ok_or_else(|| wrong_type(path, "there"))
+    }
+
+    fn find(&self, path: &[Step]) -> Result<Option<Container>, Problem> {
+        let parsed = jsonc_parser::parse_to_ast(&self.body, &Default::default(), &Default::default())
+            .map_err(|error| Problem::NotJson(error.to_string()))?;
+        let Some(mut value) = parsed.value.as_ref() else { return Ok(None) };
+        let mut holder = (value.start(), 0);
+        for (depth, step) in path.iter().enumerate() {
+            match (step, value) {
+                (Step::Key(key), ast::Value::Object(object)) => {
+                    let properties = object.properties.iter().enumerate();
+                    let mut named = properties.filter(|(_, property)| property.name.as_str() == *key);
+                    let Some((index, property)) = named.next() else { return Ok(None) };
+                    if named.next().is_some() {
+                        return Err(Problem::DuplicateKey(name(&path[..=depth])));
+                    }
+                    holder = (property.start(), index);
+                    value = &property.value;
+                }
+                (&Step::Index(index), ast::Value::Array(list)) => {
+                    let Some(element) = list.elements.get(index) else { return Ok(None) };
+                    holder = (element.start(), index);
+                    value = element;
+                }
+                (Step::Key(_), _) => return Err(wrong_type(&path[..depth], "an object")),
+                (Step::Index(_), _) => return Err(wrong_type(&path[..depth], "a list")),
+            }
+        }
+        let (is_list, items) = match value {
+            ast::Value::Object(object) => (false, object.properties.iter().map(range).collect()),
+            ast::Value::Array(list) => (true, list.elements.iter().map(range).collect()),
+            _ => return Err(wrong_type(path, "a list")),
+        };
+        Ok(Some(Container { is_list, inside: value.start() + 1..value.end() - 1, items, holder }))
+    }
+}
+
+fn range(node: &impl Ranged) -> Range<usize> {
+    node.start()..node.end()
+}
+
+/// As in `permissions.allow`. The whole document has the empty name.
+fn name(path: &[Step]) -> String {
+    let steps = path.iter().map(|step| match step {
+        Step::Key(key) => key.to_string(),
+        Step::Index(index) => index.to_string(),
+    });
+    steps.collect::<Vec<_>>().join(".")
+}
+
+fn wrong_type(path: &[Step], expected: &'static str) -> Problem {
+    let place = if path.is_empty() { "its content".into() } else { format!("\"{}\"", name(path)) };
+    Problem::WrongType { place, expected }
+}
+
+fn pretty(value: &impl Serialize, unit: &str) -> String {
+    let mut bytes = Vec::new();
+    let formatter = PrettyFormatter::with_indent(unit.as_bytes());
+    value
+        .serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, formatter))
+        .expect("its keys are text");
+    String::from_utf8(bytes).expect("JSON is UTF-8")
+}

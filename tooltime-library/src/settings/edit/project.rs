@@ -1,0 +1,97 @@
+//! Opening a file of a project. A project may be anybody's clone, so its links are not simply followed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::file::{File, resolve};
+use crate::settings::error::{At, Error, Problem};
+use crate::settings::ledger::Target;
+use crate::settings::{Host, Settings};
+
+pub(super) fn open(settings: &Settings, project: &Path, target: Target) -> Result<File, Error> {
+    let root = fs::canonicalize(project).at(project)?;
+    let relative = Path::new(target.relative_path());
+    let path: PathBuf = project.components().chain(relative.components()).collect();
+    let real = resolve(&path)?;
+    if is_shared(settings, &real) {
+        return Err(Problem::NotPersonal.at(&path));
+    }
+    if real.extension() != path.extension() {
+        return Err(Problem::LinkToOtherKind.at(&path));
+    }
+    // Many repositories link CLAUDE.md to AGENTS.md.
+    let is_own_page = real.starts_with(&root) && real.extension().is_some_and(|it| it == "md");
+    if !is_own_page {
+        let mut parts = path.ancestors().take(relative.components().count());
+        // An unpacked archive brings links too, and nothing tells them from the user's own.
+        if !real.starts_with(&root) && !root.join(".git").exists() {
+            return Err(Problem::LinkOutOfProject.at(parts.find(|part| part.is_symlink()).unwrap_or(&path)));
+        }
+        if let Some(link) = parts.find(|part| part.is_symlink() && !is_the_users_own(part)) {
+            return Err(Problem::LinkFromRepository.at(link));
+        }
+    }
+    File::open(&path)
+}
+
+/// Whether a file holds for every project, or for everyone in one.
+fn is_shared(settings: &Settings, real: &Path) -> bool {
+    let leads_to = |path: &PathBuf, place: &Path| resolve(path).is_ok_and(|it| it == place);
+    let folders = [settings.claude.clone(), settings.codex.clone(), settings.codex.join("rules")];
+    let files = [
+        settings.hooks_file(Host::ClaudeCode),
+        settings.claude.join("CLAUDE.md"),
+        settings.codex.join("AGENTS.md"),
+        settings.codex.join("rules/default.rules"),
+    ];
+    real.ends_with(".claude/settings.json")
+        || files.iter().any(|file| leads_to(file, real))
+        || real.parent().is_some_and(|parent| folders.iter().any(|folder| leads_to(folder, parent)))
+}
+
+/// A link that git does not track was made on this machine, by the user or their dotfile manager.
+fn is_the_users_own(link: &Path) -> bool {
+    !in_repository(link) || is_tracked(link) == Some(false)
+}
+
+/// A warning, if the next commit could hand a personal file to everyone.
+pub(super) fn sharing_note(project: &Path, target: Target) -> Option<String> {
+    let relative = target.relative_path();
+    let path = project.join(relative);
+    if !in_repository(&path) {
+        None
+    } else if is_tracked(&path) == Some(true) {
+        Some(format!("Git tracks {relative}, so a commit would give this rule to everyone."))
+    } else if git(project, &["check-ignore", "--quiet", "--", relative]) == Some(false) {
+        Some(format!("Git does not ignore {relative}. To keep it personal, add it to .git/info/exclude."))
+    } else {
+        None
+    }
+}
+
+fn in_repository(path: &Path) -> bool {
+    path.ancestors().skip(1).any(|folder| folder.join(".git").exists())
+}
+
+fn is_tracked(path: &Path) -> Option<bool> {
+    // Where file names ignore case, a tracked `.Claude` is `.claude` too.
+    let name = format!(":(icase,literal){}", path.file_name()?.to_str()?);
+    git(path.parent()?, &["ls-files", "--error-unmatch", "--", &name])
+}
+
+/// Git's yes or no, or `None` if it is missing or fails.
+fn git(folder: &Path, arguments: &[&str]) -> Option<bool> {
+    let mut command = Command::new("git");
+    // Reading the index would otherwise start the repository's file monitor.
+    command.arg("-C").arg(folder).args(["-c", "core.fsmonitor=false"]);
+    // A clone can hold a folder that looks like a bare repository, in which git would find nothing tracked.
+    command.args(["-c", "safe.bareRepository=explicit"]).args(arguments);
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    let status = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().ok()?;
+    match status.code() {
+        Some(0) => Some(true),
+        Some(1) => Some(false),
+        _ => None,
+    }
+}

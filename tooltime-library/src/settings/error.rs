@@ -1,0 +1,101 @@
+//! Why a file was not read or not changed. No message quotes a file, since settings can hold secrets.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+/// A file, and what is wrong with it.
+#[derive(thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct Error {
+    path: PathBuf,
+    problem: Problem,
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Error").field("problem", &self.problem).finish_non_exhaustive()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Problem {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("it is not a plain file")]
+    NotAFile,
+    #[error("it is or would be larger than {} MiB", crate::settings::read::MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("it is not UTF-8 text. Save it as UTF-8")]
+    NotUtf8,
+    /// The parsers name what they expected and where, and never what they found.
+    #[error("it is not strict JSON, which has no comments: {0}")]
+    NotJson(String),
+    #[error("it is not valid TOML at line {line}")]
+    NotToml { line: usize },
+    #[error("it is not a record that this release of Tooltime can read")]
+    NotALedger,
+    #[error("{place} is not {expected}")]
+    WrongType { place: String, expected: &'static str },
+    #[error("it has the key \"{0}\" twice, so it is unclear which one counts. Merge the two")]
+    DuplicateKey(String),
+    #[error("it must have one `{begin}` line and then one `{end}` line, or neither")]
+    BrokenBlock { begin: &'static str, end: &'static str },
+    #[error("it ends inside a code fence, where a new line would be only an example. Close the fence")]
+    OpenFence,
+    #[error("it starts with a byte-order mark, so Codex cannot read it. Save it as UTF-8 without one")]
+    MarkStopsCodex,
+    #[error("it is read-only. Make it writable, or make the edit where the file comes from")]
+    ReadOnly,
+    #[error("it has a second name (a hard link), which would keep the old text. Make the edit by hand")]
+    HardLinked,
+    #[error("it is a link that leads nowhere")]
+    DanglingLink,
+    #[error("it leads to another kind of file, so it was left alone")]
+    LinkToOtherKind,
+    #[error("this link may have come with the repository, so it was not followed. Make the edit by hand")]
+    LinkFromRepository,
+    #[error(
+        "this link leaves the project, and with no repository its origin is unknown. Make the edit by hand"
+    )]
+    LinkOutOfProject,
+    #[error("it is or leads to settings for more than you and this one project, so it was left alone")]
+    NotPersonal,
+    #[error("you have a `prompt` or `forbidden` rule for the same program, and this one would loosen it")]
+    WouldLoosen,
+    #[error(
+        "it may have a `prompt` or `forbidden` rule whose program is not spelled out. A new Codex rule \
+         could loosen that one, so Tooltime adds none"
+    )]
+    UnclearRule,
+    #[error("it is or holds your home directory, so a rule there would reach more than one project")]
+    HoldsHome,
+    #[error("it has changed since the diff was made, and was left alone. Run the command again")]
+    Changed,
+    #[error("its name is not UTF-8, so it cannot stand in a settings file")]
+    NameNotUtf8,
+    #[error("this change has nothing that Tooltime can write")]
+    NothingToWrite,
+}
+
+impl Problem {
+    pub(crate) fn at(self, path: &Path) -> Error {
+        Error { path: path.into(), problem: self }
+    }
+}
+
+impl From<serde_json::Error> for Problem {
+    fn from(error: serde_json::Error) -> Self {
+        Self::NotJson(error.to_string())
+    }
+}
+
+/// Names the file that a result is about.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T, Error>;
+}
+
+impl<T, P: Into<Problem>> At<T> for Result<T, P> {
+    fn at(self, path: &Path) -> Result<T, Error> {
+        self.map_err(|problem| problem.into().at(path))
+    }
+}

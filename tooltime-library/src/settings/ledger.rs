@@ -1,0 +1,97 @@
+//! Tooltime's record of what it has added. It holds no path and no text of the user's.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use tooltime_advice::Applied;
+use tooltime_core::Id;
+
+use crate::settings::error::{Error, Problem};
+use crate::settings::read;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Ledger {
+    /// How many folders were made for this record itself. They go with it, unless they have come into use.
+    #[serde(default)]
+    pub new_folders: usize,
+    /// The oldest first.
+    pub changes: Vec<Record>,
+    /// By the digest of a file's real path. It belongs to the file and not to a change, so that whichever
+    /// change is undone last takes it down.
+    pub scaffolds: BTreeMap<Id, Scaffold>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Record {
+    #[serde(flatten)]
+    pub applied: Applied,
+    pub added: Vec<Added>,
+}
+
+/// What one change added to one file.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Added {
+    pub target: Target,
+    /// The digest of the file's real path.
+    pub file: Id,
+    /// The digest of each rule or line.
+    pub entries: Vec<Id>,
+}
+
+/// The files of a project that a change can go to.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Target {
+    ClaudeRules,
+    CodexRules,
+    Agents,
+    AgentsOverride,
+    Claude,
+    ClaudeInFolder,
+}
+
+impl Target {
+    pub(crate) fn relative_path(self) -> &'static str {
+        match self {
+            Self::ClaudeRules => ".claude/settings.local.json",
+            Self::CodexRules => ".codex/rules/tooltime.rules",
+            Self::Agents => "AGENTS.md",
+            Self::AgentsOverride => "AGENTS.override.md",
+            Self::Claude => "CLAUDE.md",
+            Self::ClaudeInFolder => ".claude/CLAUDE.md",
+        }
+    }
+}
+
+/// What had to be put up around the entries: all that an undo cannot tell from the file itself.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Scaffold {
+    pub new_file: bool,
+    /// How many of the folders directly above the file were made for it.
+    pub new_folders: usize,
+    /// The JSON objects and lists that were missing or empty, by their fixed keys joined with dots.
+    pub containers: BTreeMap<String, Was>,
+}
+
+/// A JSON object or list before its first entry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Was {
+    Missing,
+    /// With this white space between its brackets.
+    Empty(String),
+}
+
+impl Ledger {
+    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
+        Self::parse(read::text(path)?.as_deref(), path)
+    }
+
+    pub(crate) fn parse(text: Option<&str>, path: &Path) -> Result<Self, Error> {
+        let Some(text) = text else { return Ok(Self::default()) };
+        serde_json::from_str(read::split_mark(text).1).map_err(|_| Problem::NotALedger.at(path))
+    }
+}
