@@ -199,7 +199,7 @@ export default function tooltime(pi: ExtensionAPI): void {
     sendOpenInputs(current);
     const news = current.endTask(event.aborted === true);
     // With no UI, a script may be reading what Pi prints, and it hears of lost traces at the end.
-    if (ctx.hasUI) news.answer().then((answer) => tellAll(ctx, answer)).catch(ignore);
+    if (ctx.hasUI) news.answer().then((answer) => show(ctx, answer)).catch(ignore);
   }));
 
   pi.registerCommand("tooltime", {

@@ -7,11 +7,12 @@ use std::collections::BTreeMap;
 use anyhow::Context as _;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
-use tooltime_host::{Config, Setup, process_key};
+use tooltime_host::process_key;
 pub(crate) use tooltime_library::collect::Depth;
 use tooltime_library::collect::{
     AskedCommands, Collection as Found, Drift, Location, Projects, Query, collect,
 };
+use tooltime_library::config::{Config, Sources};
 use tooltime_library::{Environment, Project};
 use tooltime_report::{Comparison, Entry, Options};
 
@@ -27,6 +28,8 @@ pub(crate) struct Collection {
     pub comparison: Comparison,
     pub options: Options,
     pub skipped_lines: u64,
+    /// How many tasks are left out because they were done in Off Mode.
+    pub off_count: usize,
     /// The projects whose directories are known, by key.
     pub projects: BTreeMap<String, Project>,
     pub asked: AskedCommands,
@@ -93,10 +96,8 @@ struct Request {
 impl Request {
     fn new(Paths { paths }: &Paths, context: &Context, depth: Depth) -> anyhow::Result<Self> {
         let environment = environment()?;
-        // Nothing that a project's file can set makes this program write or send.
-        let setup = Setup::new(environment.pi_agent_dir(), environment.directory(), "");
-        let config = Config::load(&setup.project_config(".pi", true));
-        config.warnings().iter().for_each(|warning| context.diagnostics.note(warning));
+        let config = Config::load(&Sources::of_program(&environment));
+        config.warnings.iter().for_each(|warning| context.diagnostics.note(warning));
 
         let mut query = Query::new(process_key().without_fingerprints());
         query.paths.clone_from(paths);
@@ -130,6 +131,7 @@ impl Request {
         title.extend(filters.describe());
         let options = Options::new(title.join(", "))
             .time_zone(TimeZone::system())
+            .off_by_mistake(self.config.mode(None).mistake.is_some())
             .why_empty(empty::why(&found, &self.query));
         let options = found.caveats(options);
         Collection {
@@ -139,6 +141,7 @@ impl Request {
             entries: found.entries,
             options,
             skipped_lines: found.skipped_lines,
+            off_count: found.off.len(),
             projects: found.projects,
             asked: found.asked,
             drift: found.drift,

@@ -22,7 +22,7 @@ fn sample() -> Vec<Entry> {
     let mut entries = Vec::new();
     for (index, mut trace) in fixed_history(240).into_iter().enumerate() {
         let session = index / 4;
-        (trace.mode, trace.arm) = (Mode::Coach, Some(Arm::ALL[session % 2]));
+        (trace.mode, trace.arm) = (Some(Mode::Coach), Some(Arm::ALL[session % 2]));
         let earlier = Millis::from_days(session as u32 % 7 * 8);
         (trace.started_at, trace.completed_at) = (trace.started_at - earlier, trace.completed_at - earlier);
         let mut entry = Entry::from(trace);

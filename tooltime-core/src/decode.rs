@@ -8,8 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
     Agent, Approval, Call, Confidence, Family, Finding, FindingCode, Fingerprint, HookEvent, Label, Millis,
-    Mode, Operation, Origin, Outcome, Pause, PauseKind, ResultKind, RuleId, Scope, Span, TaskTrace, Timing,
-    ToolId,
+    Operation, Origin, Outcome, Pause, PauseKind, ResultKind, RuleId, Scope, Span, TaskTrace, Timing, ToolId,
 };
 
 /// Text did not have the form that was asked for. The message gives the form, never the text.
@@ -141,11 +140,6 @@ pub(crate) fn host<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Agent, 
 /// A task that ended in a way that this release does not know is not known to have completed.
 pub(crate) fn outcome<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Outcome, D::Error> {
     Ok(Term::deserialize(deserializer)?.0.unwrap_or(Outcome::Aborted))
-}
-
-/// Nothing is recorded in Off Mode, so it stands for an unknown mode and is on neither side of a comparison.
-pub(crate) fn mode<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Mode, D::Error> {
-    Ok(Term::deserialize(deserializer)?.0.unwrap_or(Mode::Off))
 }
 
 pub(crate) fn first_origin() -> Origin {

@@ -72,13 +72,16 @@ pub struct Options {
 }
 
 impl Options {
+    /// How many calls of a task are kept, unless [`Options::max_calls`] sets another number.
+    pub const MAX_CALLS: usize = 10_000;
+
     /// Reads with the default thresholds, keeps no command, and makes Local Fingerprints with this key.
     pub fn new(key: Key) -> Self {
         Self {
             key,
             keep_commands: false,
             keep_asked: false,
-            max_calls: 10_000,
+            max_calls: Self::MAX_CALLS,
             follows_children: false,
             thresholds: Thresholds::default(),
             period: None,

@@ -25,7 +25,7 @@
 
 mod clock;
 mod commands;
-mod config;
+mod configure;
 mod jobs;
 mod library;
 mod reply;
@@ -35,11 +35,11 @@ mod setup;
 mod state;
 mod summary;
 mod task;
+mod watcher;
 mod worker;
 
 pub use clock::Clock;
 pub use commands::{Completion, completions, described_completions, waits_for_idle};
-pub use config::Config;
 pub use reply::{Pending, Reply};
 pub use session::Session;
 pub use setup::Setup;

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tooltime_core::{Event, Mode, Outcome};
+use tooltime_library::config::Exporter;
 
 use crate::commands::{self, Command, Query};
-use crate::config::Exporter;
 use crate::jobs::{INTERNAL_ERROR, Jobs};
-use crate::saving::Saver;
+use crate::saving::{FLUSH_PATIENCE, Saver};
 use crate::state::Shared;
 use crate::task::{OpenTask, Opening, START_PATIENCE};
+use crate::watcher::Watcher;
 use crate::worker::Worker;
 use crate::{Pending, Reply, Setup};
 
@@ -19,12 +20,13 @@ const COMMAND_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Tooltime inside one conversation. The [crate documentation](crate) has an example.
 ///
-/// No method waits for a disk or a network, except that the first task, and the first after a change of mode,
-/// may wait up to 300 ms for the config and the earlier tasks.
+/// No method waits for a disk or a network, except that a task may wait for the config and the earlier tasks:
+/// the first, and the first after a change of mode, up to 300 ms, and any other up to 50 ms.
 pub struct Session {
     shared: Arc<Shared>,
     jobs: Jobs<Worker>,
     saver: Saver,
+    watcher: Watcher,
     phase: Phase,
     startup: Option<Pending>,
     summary: Option<String>,
@@ -50,6 +52,7 @@ impl Session {
         jobs.run(Worker::load_history_if_needed);
         Self {
             saver: Saver::start(&shared),
+            watcher: Watcher::start(&shared),
             shared,
             jobs,
             phase: Phase::Idle,
@@ -78,14 +81,14 @@ impl Session {
 
     /// The mode that the next task will have.
     pub fn mode(&self) -> Mode {
-        self.shared.state().mode(&self.shared.setup).0
+        self.shared.state().mode()
     }
 
     /// A short line for a status bar: the mode, and whether Remote Export is on.
     pub fn footer(&self) -> String {
         let state = self.shared.state();
         let export = if state.active_exporter().is_some() { " · Remote Export on" } else { "" };
-        format!("tooltime: {}{export}", state.mode(&self.shared.setup).0)
+        format!("tooltime: {}{export}", state.mode())
     }
 
     /// Opens a task, and returns the text to append to this task's system prompt, if any.
@@ -129,16 +132,17 @@ impl Session {
     /// Closes the task, once every retry and continuation is over. Its trace is written in the background.
     pub fn end_task(&mut self, outcome: Outcome) {
         if let Phase::Recording(task) = std::mem::replace(&mut self.phase, Phase::Untraced) {
-            self.guarded(|session| session.summary = task.close(&session.shared, outcome));
+            self.guarded(|session| session.summary = task.close(&session.shared, &session.watcher, outcome));
             self.saver.save();
         }
         self.phase = Phase::Idle;
     }
 
     /// What to show the user after [`end_task`](Self::end_task): a line on where a long task's time went, and a
-    /// warning if traces cannot be saved. Neither is for the model.
+    /// warning if traces cannot be saved or the config has gone wrong. None of it is for the model.
     pub fn after_task(&mut self) -> Pending {
-        self.saver.with_news(Reply::text(self.summary.take().unwrap_or_default()))
+        let warnings = std::mem::take(&mut self.shared.state().config_news);
+        self.saver.with_news(Reply { warnings, ..Reply::text(self.summary.take().unwrap_or_default()) })
     }
 
     /// Runs a command, given as the words after `/tooltime`.
@@ -157,10 +161,8 @@ impl Session {
                 // Taken first, since a reload may replace it.
                 let exporter =
                     self.shared.state().active_exporter().filter(|_| matches!(query, Query::Reload));
-                after_flush(
-                    exporter,
-                    self.jobs.ask(COMMAND_PATIENCE, move |worker| query.answer(worker, width)),
-                )
+                let reply = self.jobs.ask(COMMAND_PATIENCE, move |worker| query.answer(worker, width));
+                after_flush(&self.shared, exporter, reply)
             }
         }
     }
@@ -169,16 +171,16 @@ impl Session {
     /// its timeout. Without this, a process that exits at once may lose its last trace.
     pub fn shutdown(mut self) -> Pending {
         let exporter = self.finish();
-        after_flush(exporter, self.saver.quit())
+        after_flush(&self.shared, exporter, self.saver.quit())
     }
 
     /// The same where the process goes on, as for a new conversation. It does not wait for Remote Export, whose
     /// requests finish in the background. Traces that cannot be written yet pass to the next session.
     pub fn leave(mut self) -> Pending {
         if let Some(exporter) = self.finish() {
-            let _ = std::thread::Builder::new()
-                .name("tooltime-flush".into())
-                .spawn(move || exporter.sender.flush());
+            let shared = self.shared.clone();
+            let thread = std::thread::Builder::new().name("tooltime-flush".into());
+            let _ = thread.spawn(move || flush_export(&shared, &exporter));
         }
         self.saver.leave()
     }
@@ -203,9 +205,11 @@ impl Session {
         // A disk that hangs delays one task, and not every task.
         let patience = std::mem::take(&mut self.patience);
         self.guarded(|session| {
-            let task = OpenTask::open(&session.shared, opening, patience);
+            let task = OpenTask::open(&session.shared, &session.watcher, opening, patience);
             session.phase = task.map_or(Phase::Untraced, |task| Phase::Recording(task.into()));
         });
+        // The config may just have asked for Coach Mode.
+        self.jobs.run(Worker::load_history_if_needed);
     }
 
     /// A panic costs the task's trace and nothing more.
@@ -218,9 +222,16 @@ impl Session {
 }
 
 /// The flush runs on the waiter's thread, so that a slow receiver never holds up the store.
-fn after_flush(exporter: Option<Arc<Exporter>>, reply: Pending) -> Pending {
+fn after_flush(shared: &Arc<Shared>, exporter: Option<Arc<Exporter>>, reply: Pending) -> Pending {
+    let shared = shared.clone();
     Pending::new(move || {
-        exporter.inspect(|exporter| exporter.sender.flush());
+        exporter.inspect(|exporter| flush_export(&shared, exporter));
         reply.wait()
     })
+}
+
+fn flush_export(shared: &Shared, exporter: &Exporter) {
+    // The latest trace is sent only once the config has been looked at again.
+    drop(shared.wait_until(FLUSH_PATIENCE, |state| state.open_checks == 0));
+    exporter.sender.flush();
 }

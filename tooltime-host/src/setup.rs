@@ -1,15 +1,17 @@
 //! What a host says about itself.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use tooltime_core::{Agent, Id, Mode};
+use tooltime_library::Environment;
+use tooltime_library::config::{HostFiles, Sources, VARIABLES};
 
 use crate::Clock;
 use crate::clock::SystemClock;
-use crate::config::Environment;
 
 /// Where a [`Session`](crate::Session) runs.
 #[derive(Clone)]
@@ -19,19 +21,18 @@ pub struct Setup {
     pub(crate) project: PathBuf,
     pub(crate) session_id: Id,
     pub(crate) host: Agent,
-    pub(crate) project_config: Option<ProjectConfig>,
+    project_config: Option<ProjectConfig>,
     pub(crate) saved_mode: Option<Mode>,
-    pub(crate) environment: Environment,
-    pub(crate) in_hook: bool,
+    environment: Environment,
     /// Where the hosts keep their transcripts, if those are to be read.
-    pub(crate) transcripts: Option<tooltime_library::Environment>,
+    pub(crate) transcripts: Option<Environment>,
     pub(crate) clock: Arc<dyn Clock>,
 }
 
 #[derive(Clone)]
-pub(crate) struct ProjectConfig {
-    pub folder: PathBuf,
-    pub trusted: bool,
+struct ProjectConfig {
+    folder: PathBuf,
+    trusted: bool,
 }
 
 impl Setup {
@@ -40,15 +41,15 @@ impl Setup {
     /// A session id that does not match `[A-Za-z0-9_-]{1,128}` is stored as a hash.
     pub fn new(agent_dir: impl Into<PathBuf>, project: impl AsRef<Path>, session_id: &str) -> Self {
         let project = project.as_ref();
+        let project = path_clean::clean(std::path::absolute(project).as_deref().unwrap_or(project));
         Self {
             agent_dir: agent_dir.into(),
-            project: path_clean::clean(std::path::absolute(project).as_deref().unwrap_or(project)),
+            environment: copy_variables(&project, |name| std::env::var_os(name)),
+            project,
             session_id: Id::or_hash(session_id),
             host: Agent::Other,
             project_config: None,
             saved_mode: None,
-            environment: Environment::read(|name| Some(std::env::var_os(name)?.to_string_lossy().into())),
-            in_hook: false,
             transcripts: None,
             clock: Arc::new(SystemClock(Instant::now())),
         }
@@ -59,9 +60,11 @@ impl Setup {
         Self { host, ..self }
     }
 
-    /// Names the folder in the project, such as `.pi`, that may hold a `tooltime.json`. It is read only if trusted.
+    /// Names the folder in the project, such as `.pi`, that may hold a `tooltime.json`.
+    ///
+    /// The file of a project that is not trusted can turn Tooltime off, and do no more.
     pub fn project_config(self, folder: impl AsRef<Path>, trusted: bool) -> Self {
-        Self { project_config: Some(ProjectConfig { folder: self.project.join(folder), trusted }), ..self }
+        Self { project_config: Some(ProjectConfig { folder: folder.as_ref().into(), trusted }), ..self }
     }
 
     /// Gives back the mode that was saved with the conversation from [`Reply::save_mode`](crate::Reply::save_mode).
@@ -69,26 +72,36 @@ impl Setup {
         Self { saved_mode, ..self }
     }
 
-    /// Takes environment variables from `lookup` instead of the process.
+    /// Takes environment variables from `lookup` instead of the process. `HOME` leads to Tooltime's own config.
     pub fn environment(self, lookup: impl Fn(&str) -> Option<String>) -> Self {
-        Self { environment: Environment::read(lookup), ..self }
+        Self { environment: copy_variables(&self.project, |name| lookup(name).map(Into::into)), ..self }
     }
 
     /// Lets reports and guidance also use the project's transcripts, from the hosts' usual folders. Variables such
     /// as `HOME` come from `lookup`.
     pub fn transcripts(self, lookup: impl Fn(&str) -> Option<OsString> + Send + Sync + 'static) -> Self {
-        let environment = tooltime_library::Environment::new(&self.project, lookup);
+        let environment = Environment::new(&self.project, lookup);
         Self { transcripts: Some(environment.with_pi_agent_dir(&self.agent_dir)), ..self }
-    }
-
-    /// Says that a project can set the environment, which may then turn Remote Export off and no more.
-    #[doc(hidden)]
-    pub fn in_hook(self) -> Self {
-        Self { in_hook: true, ..self }
     }
 
     /// Replaces the system's clocks.
     pub fn clock(self, clock: Arc<dyn Clock>) -> Self {
         Self { clock, ..self }
     }
+
+    pub(crate) fn config_sources(&self) -> Sources {
+        let files = HostFiles {
+            agent_dir: self.agent_dir.clone(),
+            project_folder: self.project_config.as_ref().map(|config| config.folder.clone()),
+            is_trusted: self.project_config.as_ref().is_some_and(|config| config.trusted),
+        };
+        Sources::of_host(&self.environment, files)
+    }
+}
+
+/// The session keeps the values that the variables have now.
+fn copy_variables(project: &Path, lookup: impl Fn(&str) -> Option<OsString>) -> Environment {
+    let values: BTreeMap<&str, OsString> =
+        VARIABLES.iter().filter_map(|&name| Some((name, lookup(name)?))).collect();
+    Environment::new(project, move |name| values.get(name).cloned())
 }

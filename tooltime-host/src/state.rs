@@ -6,17 +6,20 @@ use std::time::Duration;
 
 use tooltime_core::{Arm, Millis, Mode, TaskTrace, Timestamp};
 use tooltime_guidance::Policy;
+use tooltime_library::config::{Chosen, Config, Exporter, Sources};
 use tooltime_store::{Project, Store, project_key};
 
-use crate::config::{Exporter, MODE_VARIABLE};
+use crate::Setup;
 use crate::saving::Outbox;
-use crate::{Config, Setup};
 
 const MAX_ERRORS: usize = 5;
 const MAX_LATEST: usize = 64;
 
 pub(crate) struct Shared {
     pub setup: Setup,
+    pub sources: Sources,
+    /// Held while the config is read and put in force, so that an older reading never replaces a newer one.
+    pub configuring: Mutex<()>,
     /// The session's folder in the store.
     pub project: Project,
     state: Mutex<State>,
@@ -25,9 +28,17 @@ pub(crate) struct Shared {
 
 #[derive(Default)]
 pub(crate) struct State {
-    /// The defaults until `loaded`.
+    /// The defaults and the variables until `loaded`.
     pub config: Arc<Config>,
     pub loaded: bool,
+    /// The revision of the user's files at the latest look.
+    pub revision: Option<Timestamp>,
+    /// Jobs that the watcher was given and has not finished.
+    pub open_checks: usize,
+    /// Whether the latest look at the config was over at once.
+    pub is_disk_quick: bool,
+    /// What the user has not yet heard of a config that changed during the session.
+    pub config_news: Vec<String>,
     pub saved_mode: Option<Mode>,
     pub exporter: Option<Result<Arc<Exporter>, String>>,
     /// The newest tasks, oldest first. They are read only once guidance needs them.
@@ -49,8 +60,10 @@ pub(crate) struct History {
 impl Shared {
     pub(crate) fn new(setup: Setup) -> Self {
         let project = Store::new(&setup.agent_dir).project(project_key(&setup.project));
-        let state = State { saved_mode: setup.saved_mode, ..State::default() };
-        Self { setup, project, state: Mutex::new(state), changed: Condvar::new() }
+        let sources = setup.config_sources();
+        let config = Config::without_files(&sources).into();
+        let state = Mutex::new(State { config, saved_mode: setup.saved_mode, ..State::default() });
+        Self { setup, sources, configuring: Mutex::default(), project, state, changed: Condvar::new() }
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -73,13 +86,13 @@ impl Shared {
 }
 
 impl State {
+    pub(crate) fn mode(&self) -> Mode {
+        self.chosen_mode().mode
+    }
+
     /// The mode, and where it came from.
-    pub(crate) fn mode(&self, setup: &Setup) -> (Mode, &str) {
-        match (setup.environment.mode(), self.saved_mode) {
-            (Some(mode), _) => (mode, MODE_VARIABLE),
-            (None, Some(mode)) => (mode, "this session"),
-            (None, None) => (self.config.mode(), self.config.mode_source()),
-        }
+    pub(crate) fn chosen_mode(&self) -> Chosen {
+        self.config.mode(self.saved_mode)
     }
 
     /// The session's arm whenever it is in Coach Mode.
@@ -87,8 +100,8 @@ impl State {
         tooltime_guidance::arm(&setup.session_id, self.config.holdout_percent())
     }
 
-    pub(crate) fn lacks_history(&self, setup: &Setup) -> bool {
-        !self.history.is_whole && self.mode(setup).0 == Mode::Coach
+    pub(crate) fn lacks_history(&self) -> bool {
+        !self.history.is_whole && self.mode() == Mode::Coach
     }
 
     pub(crate) fn active_exporter(&self) -> Option<Arc<Exporter>> {
@@ -96,7 +109,7 @@ impl State {
     }
 
     pub(crate) fn policy(&self, now: Timestamp) -> Option<Policy> {
-        let cutoff = now - Millis::from_days(self.config.retention_days());
+        let cutoff = now - Millis::from_days(self.config.window_days());
         let traces = self.history.tasks.iter().flatten().map(Arc::as_ref);
         let current = traces.filter(|trace| trace.completed_at >= cutoff);
         Policy::select(&tooltime_detect::totals(current), &self.config.limits())

@@ -6,10 +6,12 @@ use std::time::Duration;
 use tooltime_core::{Arm, Id, Key, Mode, Origin, Outcome, Place, Recorder, Task, Timestamp};
 use uuid::Uuid;
 
+use crate::Setup;
 use crate::clock::Anchor;
 use crate::saving::Unsaved;
-use crate::state::Shared;
+use crate::state::{Shared, State};
 use crate::summary;
+use crate::watcher::{Consent, Watcher};
 
 /// How long a session's first task waits for the config and, in Coach Mode, the store.
 pub(crate) const START_PATIENCE: Duration = Duration::from_millis(300);
@@ -43,20 +45,35 @@ pub(crate) struct OpenTask {
     pub guidance: Option<String>,
     pub has_events: bool,
     anchor: Anchor,
-    opened_unconfigured: bool,
+    /// Whether it opened before the config had been read, or read again.
+    opened_unchecked: bool,
+    consent: Option<Consent>,
 }
 
 impl OpenTask {
     /// `None` in Off Mode.
-    pub(crate) fn open(shared: &Shared, opening: Opening<'_>, patience: Duration) -> Option<Self> {
+    pub(crate) fn open(
+        shared: &Shared,
+        watcher: &Watcher,
+        opening: Opening<'_>,
+        patience: Duration,
+    ) -> Option<Self> {
         let setup = &shared.setup;
         let anchor = Anchor::new(&*setup.clock);
-        let state = shared.wait_until(patience, |state| state.loaded && !state.lacks_history(setup));
-        let mode = state.mode(setup).0;
+        watcher.check_config();
+        let is_checked = |state: &State| state.loaded && state.open_checks == 0;
+        let state = shared.wait_until(patience, |state| is_checked(state) && !state.lacks_history());
+        let mode = state.mode();
+        let task = (mode != Mode::Off).then(|| Self::new(setup, &state, opening, anchor));
+        let task = task.map(|task| Self { opened_unchecked: !is_checked(&state), ..task });
+        drop(state);
+        watcher.note_mode(anchor.wall, mode);
+        task
+    }
+
+    fn new(setup: &Setup, state: &State, opening: Opening<'_>, anchor: Anchor) -> Self {
+        let mode = state.mode();
         let arm = state.arm(setup).filter(|_| mode == Mode::Coach);
-        if mode == Mode::Off {
-            return None;
-        }
         let mut task = Task::new(Id::or_hash(&Uuid::new_v4().to_string()), setup.session_id.clone(), mode)
             .host(setup.host)
             .arm(arm)
@@ -79,7 +96,14 @@ impl OpenTask {
             place = place.home(&home.to_string_lossy());
         }
         let recorder = Recorder::start(anchor.wall, task, place, process_key());
-        Some(Self { recorder, guidance, has_events: false, anchor, opened_unconfigured: !state.loaded })
+        Self {
+            recorder,
+            guidance,
+            has_events: false,
+            anchor,
+            opened_unchecked: true,
+            consent: Consent::of(state),
+        }
     }
 
     pub(crate) fn now(&self, shared: &Shared) -> Timestamp {
@@ -87,7 +111,7 @@ impl OpenTask {
     }
 
     /// Runs the detectors, queues the trace for the store, and starts its Remote Export. Returns its summary.
-    pub(crate) fn close(self, shared: &Shared, outcome: Outcome) -> Option<String> {
+    pub(crate) fn close(self, shared: &Shared, watcher: &Watcher, outcome: Outcome) -> Option<String> {
         let now = self.now(shared);
         let (mut trace, evidence) = self.recorder.finish(now, outcome);
         let mut state = shared.state();
@@ -96,16 +120,20 @@ impl OpenTask {
             state.lose("a task ended before the config could be read");
             return None;
         }
-        if self.opened_unconfigured && state.mode(&shared.setup).0 == Mode::Off {
+        if self.opened_unchecked && state.mode() == Mode::Off {
+            drop(state);
+            watcher.note_mode(self.anchor.wall, Mode::Off);
             return None;
         }
         tooltime_detect::detect(&mut trace, &evidence, state.config.thresholds());
-        if let Some(exporter) = state.active_exporter() {
-            exporter.sender.send(&trace, now);
-        }
+        let trace = Arc::new(trace);
         let summary = summary::line(&trace).filter(|_| state.config.values.show_task_summary);
         state.remember(&trace);
-        state.outbox.add(Unsaved { project: shared.project.clone(), trace: Arc::new(trace) });
+        state.outbox.add(Unsaved { project: shared.project.clone(), trace: trace.clone() });
+        drop(state);
+        if let Some(consent) = self.consent {
+            watcher.send(trace, consent);
+        }
         summary
     }
 }

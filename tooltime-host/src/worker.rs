@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tooltime_core::Mode;
+use tooltime_core::{Millis, Mode};
 
-use crate::Config;
 use crate::clock::Anchor;
-use crate::commands::LastReport;
-use crate::config::Exporter;
+use crate::commands::{LastReport, Range};
+use crate::configure;
 use crate::jobs::Owner;
 use crate::library::Library;
 use crate::state::{History, Shared, findings_only};
@@ -52,36 +51,11 @@ impl Worker {
     /// Reads the config, and starts or stops Remote Export. Returns what the user must be told.
     pub(crate) fn load_config(&mut self) -> Vec<String> {
         self.library = Library::default();
-        let config = Config::load(&self.shared.setup);
-        let mut warnings: Vec<String> =
-            config.warnings().iter().map(|warning| format!("Tooltime: {warning}")).collect();
-        let earlier = self.shared.state().active_exporter();
-        let exporter = Exporter::new(&config).map(|started| {
-            // An unchanged exporter keeps its counts.
-            started
-                .map(|new| earlier.filter(|old| old.settings == new.settings).unwrap_or_else(|| new.into()))
-        });
-        match &exporter {
-            Some(Ok(exporter)) => warnings.push(format!(
-                "Tooltime: Remote Export is on. Each task's timings and tool names go to {}",
-                exporter.origin
-            )),
-            Some(Err(cause)) if !warnings.iter().any(|warning| warning.ends_with(cause)) => {
-                warnings.push(format!("Tooltime: Remote Export did not start: {cause}"));
-            }
-            _ => {}
-        }
-        let mut state = self.shared.state();
-        state.config = config.into();
-        state.exporter = exporter;
-        state.history.is_whole = false;
-        state.loaded = true;
-        self.shared.announce_change();
-        warnings
+        configure::load(&self.shared)
     }
 
     pub(crate) fn load_history_if_needed(&mut self) {
-        if !self.shared.state().lacks_history(&self.shared.setup) {
+        if !self.shared.state().lacks_history() {
             return;
         }
         let was_in_use = !self.library.entries().is_empty();
@@ -97,15 +71,16 @@ impl Worker {
     }
 
     pub(crate) fn load_history(&mut self) {
-        self.read_tasks();
+        self.read_tasks(Range::Project);
         self.share_history(true);
     }
 
     /// Brings the library up to date, so that other sessions' tasks are there too.
-    pub(crate) fn read_tasks(&mut self) {
+    pub(crate) fn read_tasks(&mut self, range: Range) {
         self.read_store();
         let began = self.started().wall;
-        self.library.follow_transcripts(&self.shared, began);
+        let config = self.shared.state().config.clone();
+        self.library.follow_transcripts(&self.shared, began, range.days(&config).max(config.window_days()));
         let problem = self.library.elsewhere().and_then(|elsewhere| elsewhere.problem.clone());
         self.unread = self.unread.take().or(problem);
     }
@@ -138,12 +113,12 @@ impl Worker {
         // A clock that jumps ahead during the session must not expire anything.
         let now = self.started().now(&*self.shared.setup.clock);
         let state = self.shared.state();
-        let (config, mode) = (state.config.clone(), state.mode(&self.shared.setup).0);
+        let Some(days) = state.config.deletes_after_days().filter(|_| state.mode() != Mode::Off) else {
+            return;
+        };
         drop(state);
-        if mode != Mode::Off {
-            for error in config.apply_retention(&self.shared.project, now) {
-                self.shared.state().note_error(error.to_string());
-            }
+        for error in self.shared.project.expire(Millis::from_days(days), now) {
+            self.shared.state().note_error(error.to_string());
         }
     }
 

@@ -1,4 +1,4 @@
-//! Tooltime's own folders, for the hosts that give it none.
+//! Tooltime's own folders.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use tooltime_store::Store;
 
 use crate::Environment;
 
-/// Where the config and the store of Claude Code and Codex lie. Pi keeps its own in its agent directory.
+/// Where Tooltime's own config lies, and the store of Claude Code and Codex. Pi's store is in its agent directory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Home {
     config_dir: PathBuf,
@@ -31,6 +31,14 @@ impl Home {
             let config_dir = usual("XDG_CONFIG_HOME", ".config");
             Self { config_dir, state_dir: usual("XDG_STATE_HOME", ".local/state") }
         }
+    }
+
+    /// Where it is for this user when no variable moves it.
+    pub(crate) fn usual(user_home: &Path) -> Self {
+        let user_home = user_home.to_owned();
+        let only_home =
+            move |name: &str| ["HOME", "USERPROFILE"].contains(&name).then(|| user_home.clone().into());
+        Self::find(&Environment::new("", only_home))
     }
 
     /// The folder that holds `tooltime.json`.

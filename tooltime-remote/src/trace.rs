@@ -142,7 +142,8 @@ impl RemoteTrace {
             started_at: local.started_at,
             completed_at: local.completed_at,
             outcome: local.outcome,
-            mode: local.mode,
+            // Receivers know no other word. Only a task whose mode is known is ever sent.
+            mode: local.mode.unwrap_or(Mode::Analytics),
             intent: local.intent,
             policy_version: local.policy_version.clone(),
             injected_rule_ids: known_rules.take(MAX_RULES).collect(),

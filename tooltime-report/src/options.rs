@@ -24,6 +24,8 @@ pub struct Options {
     pub(crate) by: Vec<Breakdown>,
     pub(crate) skipped_lines: u64,
     pub(crate) left_out: u64,
+    pub(crate) off_tasks: u64,
+    pub(crate) is_off_by_mistake: bool,
     pub(crate) unread_files: u64,
     pub(crate) untested_hosts: Vec<Caveat>,
     pub(crate) project_names: bool,
@@ -42,6 +44,8 @@ impl Options {
             by: Vec::new(),
             skipped_lines: 0,
             left_out: 0,
+            off_tasks: 0,
+            is_off_by_mistake: false,
             unread_files: 0,
             untested_hosts: Vec::new(),
             project_names: false,
@@ -71,6 +75,16 @@ impl Options {
     /// Says how many older tasks `maxTasks` left out.
     pub fn left_out(self, left_out: u64) -> Self {
         Self { left_out, ..self }
+    }
+
+    /// Says how many tasks were left out because they were done in Off Mode.
+    pub fn off_tasks(self, off_tasks: u64) -> Self {
+        Self { off_tasks, ..self }
+    }
+
+    /// Says whether a mistake in the config keeps Tooltime in Off Mode.
+    pub fn off_by_mistake(self, is_off_by_mistake: bool) -> Self {
+        Self { is_off_by_mistake, ..self }
     }
 
     /// Sets the explanation that is shown if there is no task.

@@ -13,7 +13,7 @@ use tooltime_report::{BeforeAfter, Comparison, Entry, Options, Screen, Verdict};
 fn task(session: &str, mode: Mode, arm: Option<Arm>, millis: f64, outcome: Outcome) -> TaskTrace {
     static EMPTY: LazyLock<TaskTrace> = LazyLock::new(|| Scenario::serial([]).trace());
     let mut trace = EMPTY.clone();
-    (trace.session_id, trace.mode, trace.arm) = (Id::new(session).unwrap(), mode, arm);
+    (trace.session_id, trace.mode, trace.arm) = (Id::new(session).unwrap(), Some(mode), arm);
     (trace.task_wall_ms, trace.outcome) = (Millis::round(millis), outcome);
     trace
 }
@@ -106,7 +106,8 @@ fn giving_up_does_not_pass_for_speed() {
 fn without_arms_it_compares_modes_and_claims_no_cause() {
     let mut traces = experiment(&mut Dice::new(4), [10, 10], 0.9);
     for trace in &mut traces {
-        trace.mode = if trace.arm.take() == Some(Arm::Guided) { Mode::Coach } else { Mode::Analytics };
+        trace.mode =
+            if trace.arm.take() == Some(Arm::Guided) { Some(Mode::Coach) } else { Some(Mode::Analytics) };
     }
     testkit::with_snapshots(|| {
         insta::assert_snapshot!("compare_modes", text(&traces));

@@ -35,7 +35,6 @@ use tooltime_core::Id;
 
 pub use self::lines::read_lines;
 pub use self::project::{FileStamp, Project, Scan};
-pub use self::retention::Retention;
 pub use self::writer::{Writer, Written};
 
 const STORE_FOLDER: &str = "pi-tooltime";

@@ -1,30 +1,32 @@
-//! Deleting expired files, and the note of the retention that a project's traces were stored under.
+//! Deleting expired files, in a way that no jump of the date can set off.
 
-use std::io::{self, Read, Write};
+use std::io;
 
-use cap_std::fs::{Dir, OpenOptions};
-use serde::{Deserialize, Serialize};
-use tooltime_core::Timestamp;
-use uuid::Uuid;
+use cap_std::fs::Dir;
+use tooltime_core::{Millis, Timestamp};
 
 use crate::lines::texts_of;
 use crate::project::open_to_read;
-use crate::{FileStamp, Project, STORE_FOLDER, StoreError, folder, read_lines};
-
-const MAX_NOTE_BYTES: u64 = 4096;
-
-/// The retention in force for a project. It is kept in the store, since config files come and go.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Retention {
-    /// How long traces are kept.
-    pub days: u32,
-    /// The latest value that the user's own file held.
-    pub user_days: Option<u32>,
-}
+use crate::{FileStamp, Project, StoreError, read_lines};
 
 impl Project {
+    /// Deletes the files that are older than `retention`, and returns what went wrong.
+    ///
+    /// A clock that was set a year ahead looks just like a year in which nothing was stored. So of the time since
+    /// a file was written, the longest stretch in which the store gained nothing does not count.
+    pub fn expire(&self, retention: Millis, now: Timestamp) -> Vec<StoreError> {
+        let dates_in =
+            |project: &Self| project.files().0.into_iter().map(|file| Timestamp::from(file.modified));
+        if dates_in(self).all(|date| now.since(date) <= retention) {
+            return Vec::new();
+        }
+        let projects = self.store.projects().unwrap_or_default();
+        match cutoff(projects.iter().flat_map(dates_in).collect(), retention, now) {
+            Some(cutoff) => self.delete_before(cutoff),
+            None => Vec::new(),
+        }
+    }
+
     /// Deletes the files that were last written before `cutoff` and hold no trace that ended later. Returns what
     /// went wrong.
     ///
@@ -40,49 +42,22 @@ impl Project {
         }));
         problems
     }
+}
 
-    /// What [`Project::remember_retention`] last noted.
-    #[doc(hidden)]
-    pub fn retention(&self) -> Result<Option<Retention>, StoreError> {
-        let name = self.note_name();
-        let read = || {
-            let Some(store) = folder::open(&self.store.state, &[STORE_FOLDER])? else { return Ok(None) };
-            let file = folder::open_file(&store, &name, OpenOptions::new().read(true));
-            let Some(file) = folder::unless_missing(file)? else { return Ok(None) };
-            let mut text = Vec::new();
-            file.take(MAX_NOTE_BYTES).read_to_end(&mut text)?;
-            serde_json::from_slice(&text).map(Some).map_err(|_| {
-                io::Error::other("it is damaged, so nothing is deleted until you set retentionDays")
-            })
-        };
-        read().map_err(StoreError::doing("read", self.store.path().join(&name)))
+/// The instant just after the newest of the dates that has expired, if any has.
+fn cutoff(mut dates: Vec<Timestamp>, retention: Millis, now: Timestamp) -> Option<Timestamp> {
+    dates.retain(|&date| date <= now);
+    dates.sort_unstable();
+    let mut longest_gap = Millis::ZERO;
+    let mut later = now;
+    for date in dates.into_iter().rev() {
+        longest_gap = longest_gap.max(later.since(date));
+        if now.since(date) - longest_gap > retention {
+            return Some(date + Millis::new(1));
+        }
+        later = date;
     }
-
-    /// Replaces the note in one step. A project with no folder has nothing to protect, and gets none.
-    #[doc(hidden)]
-    pub fn remember_retention(&self, retention: Retention) -> Result<(), StoreError> {
-        let name = self.note_name();
-        let write = || {
-            if self.open()?.is_none() {
-                return Ok(());
-            }
-            let store = folder::create(&self.store.state, &[STORE_FOLDER])?;
-            let draft = format!("{name}.{}", Uuid::new_v4());
-            let mut file =
-                folder::open_file(&store, &draft, OpenOptions::new().write(true).create_new(true))?;
-            let written = file.write_all(&serde_json::to_vec(&retention)?);
-            drop(file);
-            written.and_then(|()| store.rename(&draft, &store, &name)).inspect_err(|_| {
-                let _ = store.remove_file(&draft);
-            })
-        };
-        write().map_err(StoreError::doing("write", self.store.path().join(&name)))
-    }
-
-    /// It lies beside the project's folder, which holds only traces.
-    fn note_name(&self) -> String {
-        format!("{}.retention", self.key)
-    }
+    None
 }
 
 fn has_trace_since(folder: &Dir, file: &FileStamp, cutoff: Timestamp) -> io::Result<bool> {

@@ -32,7 +32,7 @@ pub(crate) fn generate(check: bool) -> Result<()> {
         ("docs/findings.md".to_owned(), reference::findings()),
         (
             "schemas/config.schema.json".into(),
-            serde_json::to_string_pretty(&tooltime_host::Config::schema())? + "\n",
+            serde_json::to_string_pretty(&tooltime_library::config::schema())? + "\n",
         ),
         (
             "schemas/envelope.schema.json".into(),

@@ -9,7 +9,9 @@ const MAX_NAMES: usize = 12;
 pub(super) fn why(found: &Collection, query: &Query) -> String {
     let LeftOut { tasks, transcripts, .. } = found.left_out;
     let mut hosts = found.locations.iter().flat_map(|location| &location.transcripts).map(|file| file.host);
-    if tasks + transcripts > 0 {
+    if !found.off.is_empty() {
+        "Those that were found were done in Off Mode.".into()
+    } else if tasks + transcripts > 0 {
         filtered_out(found.left_out, query)
     } else if !query.hosts.is_empty() && hosts.any(|host| !query.hosts.contains(&host)) {
         "--host leaves out the transcripts that were found.".into()
@@ -30,7 +32,7 @@ pub(super) fn why(found: &Collection, query: &Query) -> String {
 pub(super) fn unknown_project(found: &Collection, query: &Query) -> Option<String> {
     let Projects::Named(name) = &query.projects else { return None };
     let LeftOut { tasks, transcripts, older_transcripts, .. } = found.left_out;
-    let is_unknown = found.entries.len() + tasks + transcripts + older_transcripts == 0;
+    let is_unknown = found.entries.len() + found.off.len() + tasks + transcripts + older_transcripts == 0;
     let mut names = found.known_names.clone();
     if !is_unknown || names.is_empty() || names.iter().any(|known| known.eq_ignore_ascii_case(name)) {
         return None;

@@ -7,7 +7,6 @@ use std::time::SystemTime;
 
 use anyhow::{Context as _, bail, ensure};
 use tooltime_advice::Change;
-use tooltime_library::Home;
 use tooltime_library::settings::Settings;
 
 pub(super) use self::consent::{Consent, say};
@@ -111,6 +110,5 @@ pub(super) fn parse_id(text: &str) -> Result<String, &'static str> {
 pub(super) fn settings() -> anyhow::Result<Settings> {
     let environment = environment()?;
     ensure!(environment.home().is_absolute(), "cannot tell your home directory: set HOME");
-    let home = Home::find(&environment);
-    Ok(Settings::new(|variable, name| environment.folder_or(variable, name), home.state_dir()))
+    Ok(Settings::new(&environment))
 }

@@ -77,10 +77,13 @@ pub(super) fn run(mut args: Args, context: &Context) -> anyhow::Result<()> {
             .note("--show-commands has no effect: only a csv of calls and perfetto have room for commands");
         args.show_commands = false;
     }
-    let Collection { mut entries, options, skipped_lines, .. } =
+    let Collection { mut entries, options, skipped_lines, off_count, .. } =
         Collection::read_with_fingerprints(&args.paths, context, Depth::showing(args.show_commands))?;
     if entries.is_empty() {
         diagnostics.note("there is no task to export; `tooltime status` says where it looked");
+    }
+    if off_count > 0 {
+        diagnostics.note(format_args!("tasks left out, since they were done in Off Mode: {off_count}"));
     }
     if skipped_lines > 0 {
         diagnostics.note(format_args!("lines that could not be read: {skipped_lines}"));

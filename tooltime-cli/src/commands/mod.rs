@@ -45,9 +45,9 @@ pub(crate) enum Command {
     Export(export::Args),
     /// Run Tooltime live in Claude Code or Codex, by adding its hooks
     Setup(setup::Args),
-    /// Show or set the mode in Claude Code and Codex
+    /// Show or set the mode, for every host
     Mode(mode::Args),
-    /// Say what was found where, and whether the hooks have run
+    /// Say what was found where, and whether the hooks work
     Status(status::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),

@@ -1,16 +1,21 @@
 //! `tooltime mode`.
 
+use std::collections::BTreeSet;
+
+use anyhow::ensure;
 use clap::ValueEnum;
 use tooltime_core::Mode;
+use tooltime_library::Home;
+use tooltime_library::config::{self, Chosen, Config, Sources};
 use tooltime_report::printable;
 
 use super::Context;
 use crate::collect::environment;
-use crate::output;
+use crate::{hooks, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The new mode, for every project [default: show the mode]
+    /// The new mode, for every project and every host [default: show the mode]
     #[arg(value_enum, ignore_case = true)]
     mode: Option<Choice>,
 }
@@ -32,19 +37,32 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         Choice::Analytics => Mode::Analytics,
         Choice::Coach => Mode::Coach,
     });
-    let file = wanted.map(|mode| crate::hooks::set_mode(mode, &environment)).transpose()?;
-
-    let config = crate::hooks::config(&environment);
-    config.warnings().iter().for_each(|warning| context.diagnostics.note(warning));
-    let (mode, source) = (config.mode(), config.mode_source());
-    if let Some((wanted, file)) = wanted.zip(file).filter(|(wanted, _)| *wanted != mode) {
-        context
-            .diagnostics
-            .note(format_args!("{} now says {wanted}, but {source} overrides it", file.display()));
+    if let Some(mode) = wanted {
+        let home = Home::find(&environment);
+        ensure!(home.config_dir().is_absolute(), "cannot tell your home directory: set HOME");
+        config::set_mode(mode, &home)?;
+        hooks::refresh_here(&environment);
     }
-    output::text(&format!("Mode in Claude Code and Codex: {mode}, from {}", printable(source)))?;
-    if wanted.is_some_and(|wanted| wanted == mode) {
-        output::text(effect(mode))?;
+
+    let (of_hooks, of_pi) = (hooks::config(&environment), Config::load(&Sources::of_program(&environment)));
+    let warnings: BTreeSet<&String> = of_hooks.warnings.iter().chain(&of_pi.warnings).collect();
+    warnings.iter().for_each(|warning| context.diagnostics.note(warning));
+
+    let (in_hooks, in_pi) = (of_hooks.mode(None), of_pi.mode(None));
+    let rows = if in_hooks == in_pi {
+        vec![("Pi, Claude Code and Codex", in_hooks)]
+    } else {
+        vec![("Claude Code and Codex", in_hooks), ("Pi", in_pi)]
+    };
+    for (hosts, Chosen { mode, source, .. }) in &rows {
+        if let Some(wanted) = wanted.filter(|wanted| wanted != mode) {
+            let note = format!("Tooltime's own file now says {wanted}, but {source} overrides it in {hosts}");
+            context.diagnostics.note(note);
+        }
+        output::text(&format!("Mode in {hosts}: {mode}, from {}", printable(source)))?;
+    }
+    if let Some(wanted) = wanted.filter(|&wanted| rows.iter().any(|(_, chosen)| chosen.mode == wanted)) {
+        output::text(effect(wanted))?;
     }
     Ok(())
 }

@@ -3,11 +3,17 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use anyhow::Context as _;
+use anyhow::{Context as _, ensure};
+use tooltime_advice::format::count;
+use tooltime_core::Mode;
+use tooltime_host::process_key;
 use tooltime_library::settings::{Host, Settings};
+use tooltime_library::{Backlog, Environment};
 
 use super::Context;
 use super::apply::{Consent, say, settings};
+use crate::collect::environment;
+use crate::hooks;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,6 +23,9 @@ pub(crate) struct Args {
     /// Take Tooltime's hooks out again
     #[arg(long)]
     remove: bool,
+    /// Do not offer to store the tasks that the host's transcripts already have
+    #[arg(long, conflicts_with = "remove")]
+    no_history: bool,
     #[command(flatten)]
     consent: Consent,
 }
@@ -34,15 +43,11 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         HostName::Codex => Host::Codex,
     };
     let settings = settings()?;
-    if args.remove {
-        remove(host, &settings, &args.consent)
-    } else {
-        add(host, &settings, &args.consent, context)
-    }
+    if args.remove { remove(host, &settings, &args.consent) } else { add(host, &settings, &args, context) }
 }
 
-fn add(host: Host, settings: &Settings, consent: &Consent, context: &Context) -> anyhow::Result<()> {
-    let (name, word) = (host.name(), host.agent());
+fn add(host: Host, settings: &Settings, args: &Args, context: &Context) -> anyhow::Result<()> {
+    let (name, word, consent) = (host.name(), host.agent(), &args.consent);
     let plan = settings.plan_setup(host, &program()?)?;
     let is_new = !plan.is_empty();
     if !is_new {
@@ -57,6 +62,10 @@ fn add(host: Host, settings: &Settings, consent: &Consent, context: &Context) ->
             return Ok(());
         }
         say(&format!("Added, for new sessions. To take them out: tooltime setup {word} --remove"))?;
+    }
+
+    if !args.no_history {
+        offer_backlog(host, consent, context)?;
     }
 
     // What is left to say is only advice, so a config that cannot be read is no failure here.
@@ -75,6 +84,37 @@ fn add(host: Host, settings: &Settings, consent: &Consent, context: &Context) ->
     say("")?;
     say("To see whether they have run: tooltime status")?;
     Ok(say("To give the agent guidance too: tooltime mode coach")?)
+}
+
+/// Hooks store only the tasks that they see, and a host may delete its transcripts of the earlier ones.
+fn offer_backlog(host: Host, consent: &Consent, context: &Context) -> anyhow::Result<()> {
+    let environment = environment()?;
+    // This is for every project, so the directory's own file has no say.
+    let config = hooks::config(&Environment::of_process(environment.home()));
+    if config.mode(None).mode == Mode::Off {
+        return Ok(());
+    }
+    let backlog = Backlog::find(host.agent(), &environment, &config, process_key());
+    backlog.problems.iter().for_each(|problem| context.diagnostics.note(problem));
+    let tasks = match backlog.task_count() {
+        0 => return Ok(()),
+        tasks => count(tasks as u64, "earlier task"),
+    };
+    let deletion = if host == Host::ClaudeCode { ", and by default deletes them after 30 days" } else { "" };
+    say("")?;
+    say(&format!(
+        "{} has transcripts of {tasks}{deletion}. Tooltime can keep their timings, with no prompt, command or \
+         path. Remote Export never sends them.",
+        host.name()
+    ))?;
+    if !consent.can_answer() {
+        return Ok(say("To store them, run this again with --yes.")?);
+    }
+    if consent.agrees("Store them?")? {
+        backlog.store()?;
+        say(&format!("Stored {tasks}."))?;
+    }
+    Ok(())
 }
 
 fn remove(host: Host, settings: &Settings, consent: &Consent) -> anyhow::Result<()> {
@@ -98,6 +138,10 @@ fn remove(host: Host, settings: &Settings, consent: &Consent) -> anyhow::Result<
 fn program() -> anyhow::Result<PathBuf> {
     let own = env::current_exe().context("cannot tell where this program is")?;
     let real = fs::canonicalize(&own).context("cannot tell where this program is")?;
+    ensure!(
+        !real.components().any(|part| part.as_os_str() == "_npx"),
+        "this copy lies in npx's cache, which npm may empty at any time. Install Tooltime, and run `setup` from there"
+    );
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
     let mut names = folders.map(|folder| folder.join(format!("tooltime{}", env::consts::EXE_SUFFIX)));

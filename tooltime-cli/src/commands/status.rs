@@ -1,15 +1,16 @@
 //! `tooltime status`.
 
-use tooltime_core::Agent;
-use tooltime_library::Environment;
+use serde::Serialize;
+use tooltime_core::{Agent, Mode};
 use tooltime_library::collect::Location;
+use tooltime_library::settings::Host;
 use tooltime_report::printable;
 
-use crate::args::Paths;
-use crate::collect::{Collection, environment};
-use crate::output;
-
 use super::Context;
+use crate::args::{FORMAT, Paths, TextOrJson};
+use crate::collect::{Collection, environment};
+use crate::hooks::{self, HostStatus};
+use crate::output;
 
 /// Enough of each host's transcripts to show whether its present version is understood.
 const NEWEST_BYTES: u64 = 32 << 20;
@@ -18,24 +19,73 @@ const NEWEST_BYTES: u64 = 32 << 20;
 pub(crate) struct Args {
     #[command(flatten)]
     paths: Paths,
+    #[arg(long, value_enum, default_value_t, help = FORMAT)]
+    format: TextOrJson,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Status {
+    locations: Vec<Place>,
+    task_count: usize,
+    /// Transcripts whose tasks are not in that count.
+    older_transcript_count: usize,
+    skipped_lines: u64,
+    warnings: Vec<String>,
+    /// The hooks' mode in this directory, and what sets it.
+    mode: Mode,
+    mode_source: String,
+    hooks: Vec<HostStatus>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Place {
+    kind: String,
+    path: String,
+    transcript_count: usize,
+    is_unreadable: bool,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let mut status = text(&Collection::read_newest(&args.paths, context, NEWEST_BYTES)?);
-    if args.paths.paths.is_empty() {
-        status = format!("{status}\n\n{}", hooks(&environment()?));
-    }
-    Ok(output::text(&status)?)
-}
+    let collection = Collection::read_newest(&args.paths, context, NEWEST_BYTES)?;
+    let environment = environment()?;
+    let chosen = hooks::config(&environment).mode(None);
+    let hosts = [Host::ClaudeCode, Host::Codex].map(|host| (host, hooks::status(host.agent(), &environment)));
 
-fn hooks(environment: &Environment) -> String {
-    let mut lines = vec!["Hooks".to_owned()];
-    for (host, name) in [(Agent::ClaudeCode, "Claude Code"), (Agent::Codex, "Codex")] {
-        for (index, line) in crate::hooks::status(host, environment).iter().enumerate() {
-            lines.push(format!("{:12} {}", if index == 0 { name } else { "" }, printable(line)));
+    if args.format == TextOrJson::Json {
+        return Ok(output::json(&Status {
+            locations: collection.locations.iter().map(Place::from).collect(),
+            task_count: collection.entries.len(),
+            older_transcript_count: collection.older_transcripts,
+            skipped_lines: collection.skipped_lines,
+            warnings: collection.drift.iter().map(ToString::to_string).collect(),
+            mode: chosen.mode,
+            mode_source: chosen.source,
+            hooks: hosts.into_iter().filter_map(|(_, status)| status).collect(),
+        })?);
+    }
+    let mut lines = vec![text(&collection)];
+    if args.paths.paths.is_empty() {
+        lines.push(format!("\nHooks\n{:12} {}, from {}", "Mode", chosen.mode, printable(&chosen.source)));
+        for (host, status) in hosts {
+            for (index, line) in status.iter().flat_map(HostStatus::lines).enumerate() {
+                lines.push(format!("{:12} {}", if index == 0 { host.name() } else { "" }, printable(&line)));
+            }
         }
     }
-    lines.join("\n")
+    Ok(output::text(&lines.join("\n"))?)
+}
+
+impl From<&Location> for Place {
+    fn from(location: &Location) -> Self {
+        Self {
+            kind: location.kind.to_string(),
+            path: location.path.to_string_lossy().into(),
+            transcript_count: location.transcripts.len(),
+            is_unreadable: location.is_unreadable,
+        }
+    }
 }
 
 fn text(collection: &Collection) -> String {

@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-use tooltime_core::{Arm, Id, Millis, Mode};
+use serde_json::{Map, Value, json};
+use tooltime_core::{Id, Millis, Mode};
 use tooltime_guidance::Policy;
+use tooltime_library::notes::{Guidance, Journal, Moment, Note, Setting, Start};
+use tooltime_report::printable;
 
 use crate::hooks::catch_up::Job;
 use crate::hooks::context::{Context, now};
-use crate::hooks::event::{Event, Name, Start};
+use crate::hooks::event::{Event, Name};
 use crate::hooks::hosts::Host;
-use crate::hooks::journal::{Entry, Guidance, Journal, Setting};
+use crate::hooks::setting::Situation;
 use crate::hooks::{status, summary};
 
 /// With both the plugin and `tooltime setup`, each event comes twice, at most this far apart.
@@ -32,10 +34,9 @@ struct Hook<'a> {
 }
 
 pub(crate) fn to(host: &Host, event: &Event) -> Answer {
-    let Some(context) = directory(host, event).and_then(|directory| Context::in_directory(&directory)) else {
-        return Answer::default();
-    };
-    let is_off = context.config.mode() == Mode::Off;
+    let directories = directories(host, event);
+    let Some(context) = Context::in_directories(&directories) else { return Answer::default() };
+    let is_off = context.mode() == Mode::Off;
     if matches!(event.name, Name::PostToolUse | Name::PostToolUseFailure) {
         // It lands in the transcript, where it is the only evidence of some approvals.
         let duration = event.duration_ms.filter(|_| host.keeps_own_keys && !is_off);
@@ -45,68 +46,82 @@ pub(crate) fn to(host: &Host, event: &Event) -> Answer {
     status::note_run(&context, host);
 
     let hook = Hook { host, event, context: &context, session };
-    let rules = match (event.name, &event.agent_id) {
-        (Name::SubagentStart | Name::SessionStart, Some(subagent)) => hook.rules_for_subagent(subagent),
-        (Name::SessionStart | Name::UserPromptSubmit, None) => hook.rules_for_conversation(),
-        _ => None,
-    };
-    let output = rules.map(|policy| {
-        json!({ "hookSpecificOutput": { "hookEventName": event.name, "additionalContext": policy.text } })
-    });
-    Answer { output, job: if is_off { None } else { hook.job() } }
+    Answer { output: hook.output(), job: if is_off { None } else { hook.job(directories) } }
 }
 
-/// Where the session began, or else where it is now.
-fn directory(host: &Host, event: &Event) -> Option<PathBuf> {
+/// Where the session began, and where it is now.
+fn directories(host: &Host, event: &Event) -> Vec<PathBuf> {
     let began = host.project_variable.and_then(std::env::var_os).map(PathBuf::from);
-    let mut known = began.into_iter().chain(event.cwd.clone());
-    known.find(|directory| directory.is_absolute()).or_else(|| std::env::current_dir().ok())
+    let mut known: Vec<_> =
+        began.into_iter().chain(event.cwd.clone()).filter(|it| it.is_absolute()).collect();
+    if known.is_empty() {
+        known.extend(std::env::current_dir());
+    }
+    known
 }
 
 impl Hook<'_> {
-    /// Notes the setting in the journal, and returns the rules if the context needs them.
-    ///
-    /// A conversation keeps its rules until a compaction drops them, since a hook can add text and never remove it.
-    fn rules_for_conversation(&self) -> Option<Policy> {
-        let start = self.event.start();
+    /// Notes in the journal what is in force, and returns what the model or the user must be told.
+    fn output(&self) -> Option<Value> {
         let mut journal = self.open_journal(&self.session);
-        if self.is_twin(&journal) {
-            return None;
+        let (mut rules, mut mistake) = (None, None);
+        match (self.event.name, &self.event.agent_id) {
+            (Name::SubagentStart | Name::SessionStart, Some(subagent)) => {
+                rules = self.rules_for_subagent(subagent, &journal);
+                // Without a note of the conversation, the next subagent's rules come from the summary too.
+                if journal.latest().is_some() {
+                    self.note(&mut journal, Moment::Opening);
+                }
+            }
+            (_, Some(_)) => {}
+            (Name::SessionStart | Name::UserPromptSubmit, None) if !self.is_twin(&journal) => {
+                rules = self.rules_for_conversation(&mut journal);
+                mistake = self.event.start().and_then(|_| self.context.config.mode(None).warning());
+            }
+            (Name::Stop | Name::StopFailure | Name::Interrupt, None) => self.note(&mut journal, Moment::Stop),
+            (Name::SessionEnd, None) => self.note(&mut journal, Moment::Exit),
+            _ => {}
         }
-        let held = match start {
-            Some(Start::Fresh | Start::Compacted) => None,
-            Some(Start::Forked) => journal.guidance().cloned().or_else(|| self.guidance_of_original()),
-            Some(Start::Resumed) | None => journal.guidance().cloned(),
-        };
 
-        let mode = self.context.config.mode();
-        let arm = tooltime_guidance::arm(&self.session, self.context.config.holdout_percent());
-        let is_held_out = arm == Some(Arm::Holdout);
-        let needs_rules = mode == Mode::Coach && !is_held_out && held.is_none();
-        let policy = needs_rules.then(|| summary::policy(self.context)).flatten();
+        let mut output = Map::new();
+        if let Some(policy) = rules {
+            let for_model = json!({ "hookEventName": self.event.name, "additionalContext": policy.text });
+            output.insert("hookSpecificOutput".into(), for_model);
+        }
+        // Both hosts show this to the user, and neither to the model.
+        if let Some(mistake) = mistake {
+            output.insert("systemMessage".into(), format!("Tooltime: {}.", printable(&mistake)).into());
+        }
+        (!output.is_empty()).then(|| output.into())
+    }
 
-        // A fork has another session's past, and a holdout that was raised can take in a guided session.
-        let is_fork = journal.is_fork() || start == Some(Start::Forked);
-        let is_randomised = mode == Mode::Coach && !is_fork && !(is_held_out && held.is_some());
-        let guidance = held.or(policy.as_ref().map(Guidance::from));
-        let setting = Setting { mode, arm: arm.filter(|_| is_randomised), guidance };
-
-        let is_news = start.is_some() || journal.latest().is_none_or(|entry| entry.setting != setting);
-        let is_noted = !is_news || self.add(&mut journal, setting);
+    /// Notes the opening, and returns the rules if the context needs them. It keeps them until a compaction.
+    fn rules_for_conversation(&self, journal: &mut Journal) -> Option<Policy> {
+        let start = self.event.start();
+        let mut situation = self.situation(journal);
+        match start {
+            Some(Start::Fresh | Start::Compacted) => situation.held = None,
+            Some(Start::Forked) => {
+                situation.is_fork = true;
+                situation.held = situation.held.or_else(|| self.guidance_of_original());
+            }
+            Some(Start::Resumed) | None => {}
+        }
+        let policy = situation.needs_rules().then(|| summary::policy(self.context)).flatten();
+        let setting = situation.setting(policy.as_ref().map(Guidance::from));
+        let is_noted = journal.add(&Note { start, ..self.new_note(setting) }).is_ok();
         // With no journal, each prompt would add one more copy.
         policy.filter(|_| is_noted || matches!(start, Some(Start::Fresh | Start::Compacted)))
     }
 
     /// A subagent gets the rules that its conversation has, so that one task has one Policy Version.
-    fn rules_for_subagent(&self, subagent: &str) -> Option<Policy> {
-        let config = &self.context.config;
-        let arm = tooltime_guidance::arm(&self.session, config.holdout_percent());
-        if config.mode() != Mode::Coach || arm == Some(Arm::Holdout) {
+    fn rules_for_subagent(&self, subagent: &str, conversation: &Journal) -> Option<Policy> {
+        let situation = Situation { held: None, ..self.situation(conversation) };
+        if !situation.needs_rules() {
             return None;
         }
-        let conversation = Journal::read(&self.context.files.of_session(&self.session, "journal"));
         let policy = match conversation.latest() {
-            Some(entry) => Policy::of_rules(&entry.setting.guidance.as_ref()?.rules)?,
+            Some(note) => Policy::of_rules(&note.setting.guidance?.rules)?,
             None => summary::policy(self.context)?,
         };
 
@@ -116,33 +131,54 @@ impl Hook<'_> {
         if has_rules || self.is_twin(&journal) {
             return None;
         }
-        self.add(&mut journal, Setting { mode: Mode::Coach, arm, guidance: Some((&policy).into()) });
+        let note = self.new_note(situation.setting(Some((&policy).into())));
+        let _ = journal.add(&Note { start: self.event.start(), ..note });
         let transcript = self.event.transcript_path.as_deref();
         let has_inherited = transcript.is_some_and(|path| (self.host.has_inherited)(path, &policy.text));
         (!has_inherited).then_some(policy)
     }
 
+    fn situation(&self, journal: &Journal) -> Situation {
+        Situation {
+            mode: self.context.mode(),
+            drawn_arm: tooltime_guidance::arm(&self.session, self.context.config.holdout_percent()),
+            is_fork: journal.is_fork(),
+            held: journal.guidance(),
+        }
+    }
+
     fn guidance_of_original(&self) -> Option<Guidance> {
         let original = (self.host.forked_from)(self.event.transcript_path.as_deref()?)?;
-        Journal::read(&self.context.files.of_session(&original, "journal")).guidance().cloned()
+        Journal::read(&self.context.notes.journal(&original)).guidance()
     }
 
     fn open_journal(&self, conversation: &Id) -> Journal {
-        Journal::open(&self.context.files.of_session(conversation, "journal")).unwrap_or_default()
+        Journal::open(&self.context.notes.journal(conversation)).unwrap_or_default()
     }
 
-    /// Returns whether the entry was written.
-    fn add(&self, journal: &mut Journal, setting: Setting) -> bool {
-        journal
-            .add(Entry { at: now(), setting, start: self.event.start(), by_plugin: self.is_plugin() })
-            .is_ok()
+    /// For a moment at which the context gets no rules.
+    fn note(&self, journal: &mut Journal, moment: Moment) {
+        let setting = self.situation(journal).setting(None);
+        let _ = journal.add(&Note { moment, ..self.new_note(setting) });
+    }
+
+    fn new_note(&self, setting: Setting) -> Note {
+        Note {
+            at: now(),
+            setting,
+            start: None,
+            by_plugin: self.is_plugin(),
+            moment: Moment::Opening,
+            host: Some(self.host.agent),
+            consent: self.context.consent(),
+        }
     }
 
     /// Whether the other installation has just answered this same start.
     fn is_twin(&self, journal: &Journal) -> bool {
-        journal.latest().is_some_and(|entry| {
-            let is_same_start = entry.start.is_some() && entry.start == self.event.start();
-            is_same_start && entry.by_plugin != self.is_plugin() && now().since(entry.at) < TWIN_WINDOW
+        journal.latest().is_some_and(|note| {
+            let is_same_start = note.start.is_some() && note.start == self.event.start();
+            is_same_start && note.by_plugin != self.is_plugin() && now().since(note.at) < TWIN_WINDOW
         })
     }
 
@@ -150,7 +186,7 @@ impl Hook<'_> {
         self.context.environment.variable("CLAUDE_PLUGIN_ROOT").is_some()
     }
 
-    fn job(&self) -> Option<Job> {
+    fn job(&self, directories: Vec<PathBuf>) -> Option<Job> {
         // In Codex, an event inside a subagent names the subagent's transcript, which its parent's brings in.
         let is_inside_subagent = self.event.agent_id.is_some() && self.event.name != Name::SubagentStop;
         if is_inside_subagent || self.event.name == Name::SubagentStart {
@@ -161,13 +197,7 @@ impl Hook<'_> {
             at: now(),
             session: self.session.clone(),
             transcript: self.event.transcript_path.clone(),
-            directory: self.context.environment.directory().into(),
+            directories,
         })
-    }
-}
-
-impl From<&Policy> for Guidance {
-    fn from(policy: &Policy) -> Self {
-        Self { version: policy.version.clone(), rules: policy.rules.clone() }
     }
 }

@@ -8,20 +8,19 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tooltime_core::{Id, Millis, Mode, Origin, TaskTrace, Timestamp};
 use tooltime_history::{HistoryTask, Options};
+use tooltime_library::notes::{self, Journal, Note};
 
 use crate::hooks::context::{Context, now};
 use crate::hooks::event::Name;
 use crate::hooks::hosts::Host;
-use crate::hooks::journal::{Journal, Setting};
 use crate::hooks::progress::{Progress, digest};
 use crate::hooks::status::{self, Step};
-use crate::hooks::{files, summary};
+use crate::hooks::summary;
+use crate::hooks::witness::Witness;
 
 /// A host writes a task's last records only after its Stop hooks, and not at once.
 const QUIET: Duration = Duration::from_millis(300);
 const MAX_WAITS_FOR_QUIET: u32 = 10;
-/// A journal lasts as long as its tasks. Without it, a resumed conversation would get its rules again.
-const MIN_JOURNAL_DAYS: u32 = 365;
 
 /// What a hook hands over. It has no `Debug`, since it holds paths.
 #[derive(Serialize, Deserialize)]
@@ -30,18 +29,19 @@ pub(crate) struct Job {
     pub at: Timestamp,
     pub session: Id,
     pub transcript: Option<PathBuf>,
-    pub directory: PathBuf,
+    /// Where the session began, and where it is now.
+    pub directories: Vec<PathBuf>,
 }
 
 /// A task that is over, with its mode, arm and rules.
 struct Finished {
     trace: TaskTrace,
-    /// False for a task that ran before the hooks were there, when nobody had agreed to send it.
-    may_be_exported: bool,
+    /// Whether the user's consent to Remote Export has held since it began.
+    has_consent: bool,
 }
 
 pub(crate) fn run(host: &Host, job: &Job) {
-    let Some(context) = Context::in_directory(&job.directory) else { return };
+    let Some(context) = Context::in_directories(&job.directories) else { return };
     // Reading anything but a regular file might never end.
     if let Some(transcript) = job.transcript.as_deref().filter(|path| path.is_file()) {
         if !matches!(job.event, Name::SessionStart | Name::UserPromptSubmit) {
@@ -52,9 +52,9 @@ pub(crate) fn run(host: &Host, job: &Job) {
         }
     }
     if job.event == Name::SessionStart {
-        tidy(&context);
+        apply_retention(&context);
     }
-    if context.config.mode() == Mode::Coach {
+    if context.mode() == Mode::Coach {
         let _ = summary::refresh(&context);
     }
 }
@@ -71,73 +71,78 @@ fn wait_until_quiet(transcript: &Path) {
 }
 
 fn take_in(host: &Host, job: &Job, transcript: &Path, here: &Context) -> io::Result<()> {
-    let lock = files::lock(&here.files.of_session(&job.session, "lock"))?;
-    let progress_file = here.files.of_session(&job.session, "progress");
-    let mut progress: Progress = files::read(&progress_file).unwrap_or_default();
+    let lock = notes::lock(&here.notes.of_session(&job.session, "lock"))?;
+    let progress_file = here.notes.of_session(&job.session, "progress");
+    let mut progress: Progress = notes::read(&progress_file).unwrap_or_default();
 
     let options = Options::new(tooltime_host::process_key())
         .thresholds(here.config.thresholds())
         .max_calls(here.config.max_calls_per_task());
     let (history, bookmark) = tooltime_history::read_from(transcript, progress.bookmark, &options);
 
-    // The agent may have changed directory, and a task belongs where its session began.
-    let began_in = history.tasks.iter().find_map(|task| task.project.as_deref()).map(Path::new);
-    let began_in = began_in.filter(|directory| directory.is_absolute()).and_then(Context::in_directory);
-    let context = began_in.as_ref().unwrap_or(here);
+    // A task belongs where its session began. The config is read again too, since the waiting took time.
+    let began_in = history.tasks.iter().find_map(|task| task.project.as_deref()).map(PathBuf::from);
+    let began_in = began_in.filter(|directory| directory.is_absolute());
+    let directories: Vec<_> = began_in.into_iter().chain(job.directories.clone()).collect();
+    let Some(context) = &Context::in_directories(&directories).filter(|it| it.mode() != Mode::Off) else {
+        return Ok(());
+    };
 
-    let journal = Journal::read(&context.files.of_session(&job.session, "journal"));
-    let tasks = finished(history.tasks, job, &journal);
+    let journal: Vec<Note> = Journal::read(&context.notes.journal(&job.session)).notes().collect();
+    let over = tasks_over(&history.tasks, job);
+    let tasks = witnessed(&over, &history.tasks, &journal, context);
     let changed = store(host, &tasks, &mut progress, context);
     if changed.is_some() {
         progress.bookmark = bookmark;
     }
-    let mut unsent = Vec::new();
-    for task in &tasks {
-        if progress.offered.insert(task.trace.task_id.clone()) && task.may_be_exported {
-            unsent.push(&task.trace);
-        }
-    }
+    let is_due = |task: &&Finished| task.has_consent && !progress.offered.contains(&task.trace.task_id);
+    let unsent: Vec<&TaskTrace> = tasks.iter().filter(is_due).map(|task| &task.trace).collect();
+    progress.offered.extend(over.iter().map(|task| task.task_id.clone()));
     // Saved before anything is sent, so that a crash can lose an envelope and never repeat one.
-    files::replace(&progress_file, &progress)?;
+    notes::replace(&progress_file, &progress)?;
     drop(lock);
 
     let summarised = summary::add(context, &changed.unwrap_or_default());
-    if !unsent.is_empty() && context.may_export(&[&job.directory, context.environment.directory()]) {
-        for trace in unsent {
-            status::note(context, host, Step::Export, context.config.export(trace, now()).map(drop));
-        }
-    }
+    export(host, &unsent, context);
     summarised
 }
 
-fn finished(tasks: Vec<HistoryTask>, job: &Job, journal: &Journal) -> Vec<Finished> {
-    let has_just_stopped = matches!(job.event, Name::Stop | Name::StopFailure | Name::Interrupt);
-    let count = tasks.len();
+fn tasks_over<'a>(tasks: &'a [HistoryTask], job: &Job) -> Vec<&'a TaskTrace> {
     let running =
         tasks.iter().rfind(|task| task.trace.origin != Origin::Background).filter(|task| !task.is_over);
-    let running_since = running.map(|task| task.trace.started_at);
-    let mut finished = Vec::new();
-    for (number, task) in (1..).zip(tasks) {
+    let is_over = |task: &&HistoryTask| {
         // A session that ends cuts off whatever was under way.
         let is_cut_off = job.event == Name::SessionEnd && task.trace.started_at < job.at;
         // A subagent looks like a task of its own until its caller has the result.
-        let may_be_inner = running_since.is_some_and(|since| since <= task.trace.started_at);
-        if (!task.is_over || may_be_inner) && !is_cut_off {
+        let may_be_inner = running.is_some_and(|running| running.trace.started_at <= task.trace.started_at);
+        (task.is_over && !may_be_inner) || is_cut_off
+    };
+    tasks.iter().filter(is_over).map(|task| &task.trace).collect()
+}
+
+/// Those of the tasks that the journal shows not to have been off.
+fn witnessed(over: &[&TaskTrace], all: &[HistoryTask], journal: &[Note], context: &Context) -> Vec<Finished> {
+    let mut all: Vec<&TaskTrace> = all.iter().map(|task| &task.trace).collect();
+    all.sort_by_key(|task| task.started_at);
+    let mut finished = Vec::new();
+    for &task in over {
+        let Some(witness) = Witness::of(task, &all, journal) else {
             continue;
-        }
-        let mut trace = task.trace;
-        let known = journal.setting_of(&trace);
-        // What a fork holds from before its start are copies of another session's tasks.
-        if known.is_none() && journal.is_fork() {
-            continue;
-        }
-        let may_be_exported = known.is_some() || (has_just_stopped && number == count);
-        known.unwrap_or(&Setting::UNCOACHED).mark(&mut trace);
-        if trace.mode != Mode::Off {
-            finished.push(Finished { trace, may_be_exported });
-        }
+        };
+        let mut trace = task.clone();
+        witness.setting().mark(&mut trace);
+        let has_consent = context.consent().is_some_and(|revision| witness.had_consent(revision));
+        finished.push(Finished { trace, has_consent });
     }
     finished
+}
+
+fn export(host: &Host, tasks: &[&TaskTrace], context: &Context) {
+    for task in tasks {
+        // `status` says why an exporter cannot start.
+        let Some(Ok(exporter)) = context.config.exporter() else { return };
+        status::note(context, host, Step::Export, exporter.sender.send_and_wait(task, now()));
+    }
 }
 
 /// Stores the tasks that are new or have grown, and returns them. `None` means that they must be read again.
@@ -168,9 +173,9 @@ fn store<'a>(
     Some(changed)
 }
 
-fn tidy(context: &Context) {
-    let project = context.home.store().project(context.project().key().clone());
-    context.config.apply_retention(&project, now());
-    let days = context.config.retention_days().max(MIN_JOURNAL_DAYS);
-    context.files.delete_before(now() - Millis::from_days(days));
+fn apply_retention(context: &Context) {
+    if let Some(days) = context.config.deletes_after_days().filter(|_| context.mode() != Mode::Off) {
+        let project = context.home.store().project(context.project().key().clone());
+        project.expire(Millis::from_days(days), now());
+    }
 }

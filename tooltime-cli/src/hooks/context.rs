@@ -1,55 +1,56 @@
 //! Where a hook runs: Tooltime's home, the project, and the config that follows from them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
-use tooltime_core::Timestamp;
-use tooltime_host::{Config, Setup};
+use tooltime_core::{Mode, Timestamp};
+use tooltime_library::config::{Config, Sources};
+use tooltime_library::notes::Notes;
 use tooltime_library::{Environment, Home, Project};
-
-use crate::hooks::files::Files;
 
 pub(crate) struct Context {
     pub environment: Environment,
     pub home: Home,
     pub config: Config,
-    pub files: Files,
+    pub notes: Notes,
 }
 
 impl Context {
-    pub(crate) fn new(environment: Environment) -> Self {
+    /// `others` are further directories that the session has worked in. Each can turn Tooltime off.
+    pub(crate) fn new(environment: Environment, others: &[PathBuf]) -> Self {
         let home = Home::find(&environment);
-        let config = load_config(&home, environment.directory());
-        Self { files: Files::new(&home), environment, home, config }
+        let sources =
+            others.iter().fold(Sources::of_hook(&environment), |sources, other| sources.also_in(other));
+        Self { config: Config::load(&sources), notes: Notes::new(&home), environment, home }
     }
 
+    /// The first directory is where the session began.
+    ///
     /// `None` if there is no home directory, since a relative path would put Tooltime's files in the project.
-    pub(crate) fn in_directory(directory: &Path) -> Option<Self> {
-        Some(Self::new(Environment::of_process(directory))).filter(|it| it.home.state_dir().is_absolute())
+    pub(crate) fn in_directories(directories: &[PathBuf]) -> Option<Self> {
+        let (first, others) = directories.split_first()?;
+        Some(Self::new(Environment::of_process(first), others)).filter(|it| it.home.state_dir().is_absolute())
     }
 
     pub(crate) fn project(&self) -> Project {
         Project::here(&self.environment)
     }
 
-    /// Whether the user has agreed to Remote Export, for a session that has worked in these directories.
-    ///
-    /// A project's settings can move Tooltime's home, so a config in any of their checkouts gives no consent.
-    pub(crate) fn may_export(&self, directories: &[&Path]) -> bool {
-        let mut projects: Vec<PathBuf> = vec![self.project().root().into()];
-        for &directory in directories {
-            let checkout = directory.ancestors().find(|folder| folder.join(".git").exists());
-            projects.push(checkout.unwrap_or(directory).into());
-        }
-        projects.iter().all(|project| load_config(&self.home, project).receiver().is_some())
+    pub(crate) fn mode(&self) -> Mode {
+        self.config.mode(None).mode
     }
-}
 
-/// No project's file is read, since a hook cannot tell whether the user trusts the project.
-fn load_config(home: &Home, project: &Path) -> Config {
-    Config::load(&Setup::new(home.config_dir(), project, "hook").in_hook())
+    /// The revision of the config, if it agrees to Remote Export.
+    pub(crate) fn consent(&self) -> Option<Timestamp> {
+        self.config.revision.filter(|_| self.config.has_consent() && self.mode() != Mode::Off)
+    }
 }
 
 pub(crate) fn now() -> Timestamp {
     SystemTime::now().into()
+}
+
+/// The config that a hook would get in this directory.
+pub(crate) fn config(environment: &Environment) -> Config {
+    Config::load(&Sources::of_hook(environment))
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use tooltime_core::Millis;
+use tooltime_library::notes::Start;
 
 /// Both hosts spell these alike. It has no `Debug`, since it holds paths.
 #[derive(Deserialize)]
@@ -36,20 +37,6 @@ pub(crate) enum Name {
     SubagentStop,
     Interrupt,
     SessionEnd,
-}
-
-/// What the model's context holds when a session starts.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Start {
-    /// Nothing, and the session has no earlier task.
-    Fresh,
-    /// A summary, without what hooks had added.
-    Compacted,
-    /// All that it held before.
-    Resumed,
-    /// A copy of another session.
-    Forked,
 }
 
 impl Event {

@@ -1,15 +1,35 @@
-//! Whether the hooks have really run, and what last went wrong. Hooks print nothing, so this is where it shows.
+//! Whether the hooks work, and what went wrong. Hooks print no error, so this is where it shows.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use tooltime_core::{Agent, Timestamp};
-use tooltime_library::Environment;
-use tooltime_library::settings::Settings;
+use tooltime_library::settings::{self, Hooks, Settings};
+use tooltime_library::{Environment, notes};
 
 use crate::hooks::context::{Context, now};
-use crate::hooks::files;
 use crate::hooks::hosts::{self, Host};
+
+/// How one host's hooks stand. Its texts can quote a file's name, which is anybody's text.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct HostStatus {
+    host: Agent,
+    /// Whether the user's settings have the hooks of `tooltime setup`.
+    set_up: bool,
+    plugin: bool,
+    last_ran_at: Option<Timestamp>,
+    /// Where Remote Export sends, if it is on.
+    exports_to: Option<String>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Serialize)]
+struct Problem {
+    code: &'static str,
+    message: String,
+}
 
 /// What can go wrong out of the host's sight.
 #[derive(Clone, Copy)]
@@ -19,7 +39,7 @@ pub(crate) enum Step {
 }
 
 pub(crate) fn note_run(context: &Context, host: &Host) {
-    let _ = files::touch(&context.files.of_host(host.agent, "ran"));
+    let _ = notes::touch(&context.notes.of_host(host.agent, "ran"));
 }
 
 /// Keeps a step's error until the step next succeeds. The error must name no path.
@@ -27,63 +47,120 @@ pub(crate) fn note(context: &Context, host: &Host, step: Step, result: Result<()
     let file = step.error_file(context, host);
     let _ = match result {
         Ok(()) => fs::remove_file(file),
-        Err(error) => files::replace(&file, &error),
+        Err(error) => notes::replace(&file, &error),
     };
 }
 
-/// The lines of `tooltime status` about one host's hooks: how they stand, and then anything to do or know.
-///
-/// It is empty for a host that has no hooks. The lines can quote a file's name, which is anybody's text.
-pub(crate) fn status(agent: Agent, environment: &Environment) -> Vec<String> {
-    let (Some(host), Some(in_settings)) = (hosts::find(agent), tooltime_library::settings::Host::of(agent))
-    else {
-        return Vec::new();
+/// `None` for a host that has no hooks.
+pub(crate) fn status(agent: Agent, environment: &Environment) -> Option<HostStatus> {
+    let (host, in_settings) = hosts::find(agent).zip(settings::Host::of(agent))?;
+    let context = Context::new(environment.clone(), &[]);
+    let read = Settings::new(environment).hooks(in_settings);
+    let hooks = read.as_ref().cloned().unwrap_or_default();
+    let mut status = HostStatus {
+        host: agent,
+        set_up: hooks.program.is_some(),
+        plugin: hooks.plugin,
+        last_ran_at: notes::modified(&context.notes.of_host(agent, "ran")),
+        exports_to: None,
+        problems: Vec::new(),
     };
-    let context = Context::new(environment.clone());
-    let last_run = files::modified(&context.files.of_host(agent, "ran"));
-    let ran = last_run.map_or("never run".into(), |time| format!("last ran {}", ago(time)));
-    let settings =
-        Settings::new(|variable, name| environment.folder_or(variable, name), context.home.state_dir());
-    let hooks = match settings.hooks(in_settings) {
-        Ok(hooks) => hooks,
-        Err(error) => return vec![ran, error.to_string()],
-    };
-
-    let mut lines = match (hooks.is_installed(), last_run) {
-        (false, None) => return vec![format!("not set up; `tooltime setup {agent}` adds them")],
-        (false, Some(_)) => vec![format!("not in your user settings; {ran}")],
-        (true, _) => vec![format!("set up; {ran}")],
-    };
-    let mode = context.config.mode();
-    if last_run.is_some() {
-        lines[0] += &format!("; mode {mode}");
+    if let Err(error) = read {
+        status.add("settings", error.to_string());
     }
-    if hooks.disabled {
-        lines.push(format!("{}'s settings turn all hooks off.", in_settings.name()));
-    } else if hooks.is_installed() && (last_run.is_none() || hooks.untrusted) {
-        lines.push(host.if_never_run.into());
+    if hooks.is_installed() || status.last_ran_at.is_some() {
+        status.check_program(&hooks, environment);
+        status.check_folders(&context);
+        status.check_host(&hooks, host, in_settings.name());
+        status.check_work(&context, host);
     }
-    if hooks.plugin && !hooks.set_up && last_run.is_none() {
-        lines.push("The plugin needs `tooltime` on the PATH.".into());
-    }
-    lines.extend(problems(&context, host));
-    lines
+    Some(status)
 }
 
-fn problems(context: &Context, host: &Host) -> Vec<String> {
-    let mut lines = context.config.warnings().to_vec();
-    match context.config.receiver() {
-        Some(Ok(origin)) => lines.push(format!("Remote Export is on, to {origin}")),
-        Some(Err(cause)) => lines.push(format!("Remote Export cannot start: {cause}")),
-        None => {}
+impl HostStatus {
+    /// How they stand, and then anything to do or know.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let ran = self.last_ran_at.map_or("never run".into(), |time| format!("last ran {}", ago(time)));
+        let is_broken = self.has("program") || self.has("folder") || self.has("disabled");
+        let state = match (self.set_up || self.plugin, self.last_ran_at) {
+            _ if self.has("settings") => ran,
+            _ if is_broken => "not working".into(),
+            (true, _) => format!("set up; {ran}"),
+            (false, Some(_)) => format!("not in your user settings; {ran}"),
+            (false, None) => format!("not set up; `tooltime setup {}` adds them", self.host),
+        };
+        let mut lines = vec![state];
+        lines.extend(self.exports_to.iter().map(|origin| format!("Remote Export is on, to {origin}")));
+        lines.extend(self.problems.iter().map(|problem| problem.message.clone()));
+        lines
     }
-    for (step, what) in [(Step::Store, "Storing a task"), (Step::Export, "Remote Export")] {
-        let file = step.error_file(context, host);
-        if let (Some(error), Some(time)) = (files::read::<String>(&file), files::modified(&file)) {
-            lines.push(format!("{what} failed {}: {error}", ago(time)));
+
+    fn check_program(&mut self, hooks: &Hooks, environment: &Environment) {
+        if let Some(program) = hooks.program.as_ref().filter(|program| !can_run(program)) {
+            let (program, host) = (program.display(), self.host);
+            self.add(
+                "program",
+                format!("{program} is gone, or cannot run. `tooltime setup {host}` mends that."),
+            );
+        }
+        let path = environment.variable("PATH").unwrap_or_default();
+        let name = format!("tooltime{}", std::env::consts::EXE_SUFFIX);
+        let is_on_path = || std::env::split_paths(&path).any(|folder| can_run(&folder.join(&name)));
+        if hooks.plugin && hooks.program.is_none() && !is_on_path() {
+            self.add("program", "The plugin runs `tooltime`, which is not on this PATH.".into());
         }
     }
-    lines
+
+    /// A folder that cannot be written cannot take the note of an error either, so each is tried now.
+    fn check_folders(&mut self, context: &Context) {
+        let store = context.home.store().project(context.project().key().clone()).path();
+        for folder in [context.home.state_dir().into(), context.notes.sessions(), store] {
+            if let Err(error) = notes::probe(&folder) {
+                let message = format!(
+                    "No task can be stored: {} cannot be written: {}",
+                    folder.display(),
+                    error.kind()
+                );
+                return self.add("folder", message);
+            }
+        }
+    }
+
+    fn check_host(&mut self, hooks: &Hooks, host: &Host, name: &str) {
+        let has_no_excuse = self.last_ran_at.is_none() && self.problems.is_empty();
+        if hooks.disabled {
+            self.add("disabled", format!("{name}'s settings turn all hooks off."));
+        } else if hooks.untrusted || has_no_excuse {
+            self.add("not-run", host.if_never_run.into());
+        }
+    }
+
+    fn check_work(&mut self, context: &Context, host: &Host) {
+        for warning in &context.config.warnings {
+            self.add("config", warning.clone());
+        }
+        match context.config.exporter() {
+            Some(Ok(exporter)) => self.exports_to = Some(exporter.origin),
+            Some(Err(cause)) => self.add("export", format!("Remote Export cannot start: {cause}")),
+            None => {}
+        }
+        for (step, code, what) in
+            [(Step::Store, "store", "Storing a task"), (Step::Export, "export", "Remote Export")]
+        {
+            let file = step.error_file(context, host);
+            if let (Some(error), Some(time)) = (notes::read::<String>(&file), notes::modified(&file)) {
+                self.add(code, format!("{what} failed {}: {error}", ago(time)));
+            }
+        }
+    }
+
+    fn add(&mut self, code: &'static str, message: String) {
+        self.problems.push(Problem { code, message });
+    }
+
+    fn has(&self, code: &str) -> bool {
+        self.problems.iter().any(|problem| problem.code == code)
+    }
 }
 
 impl Step {
@@ -92,8 +169,17 @@ impl Step {
             Self::Store => "store-error",
             Self::Export => "export-error",
         };
-        context.files.of_host(host.agent, extension)
+        context.notes.of_host(host.agent, extension)
     }
+}
+
+fn can_run(program: &Path) -> bool {
+    let Ok(metadata) = program.metadata() else { return false };
+    #[cfg(unix)]
+    if std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 == 0 {
+        return false;
+    }
+    metadata.is_file()
 }
 
 fn ago(time: Timestamp) -> String {

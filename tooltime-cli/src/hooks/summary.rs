@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 use std::io;
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::{Id, Millis, TaskTrace, Timestamp};
+use tooltime_core::{Id, Millis, Mode, TaskTrace, Timestamp};
 use tooltime_detect::FindingTotal;
 use tooltime_guidance::Policy;
 use tooltime_library::collect::Query;
+use tooltime_library::{Environment, notes};
 
 use crate::hooks::context::{Context, now};
-use crate::hooks::files;
 
 /// How often Coach Mode reads the project's whole history, to take in what the hooks did not see.
 const REFRESH_INTERVAL: Millis = Millis::from_days(1);
@@ -28,8 +28,8 @@ struct Evidence {
 
 /// The rules that the project's findings choose. With no summary yet, that is Baseline Guidance.
 pub(crate) fn policy(context: &Context) -> Option<Policy> {
-    let summary = context.files.of_project(context.project().key(), "summary");
-    let mut totals: Vec<FindingTotal> = files::read(&summary).unwrap_or_default();
+    let summary = context.notes.of_project(context.project().key(), "summary");
+    let mut totals: Vec<FindingTotal> = notes::read(&summary).unwrap_or_default();
     // Nothing has refreshed the summary of a project that lay idle.
     totals.retain(|total| total.last_seen_at >= cutoff(context));
     Policy::select(&totals, &context.config.limits())
@@ -68,23 +68,31 @@ pub(crate) fn refresh(context: &Context) -> io::Result<()> {
     })
 }
 
+/// The same for the project of this directory, so that its first session in Coach Mode has its own rules.
+pub(crate) fn refresh_here(environment: &Environment) {
+    let context = Context::new(environment.clone(), &[]);
+    if context.mode() == Mode::Coach {
+        let _ = refresh(&context);
+    }
+}
+
 /// `change` returns whether it changed anything.
 fn update(context: &Context, change: impl FnOnce(&mut Evidence) -> bool) -> io::Result<()> {
     let project = context.project();
-    let file = |extension| context.files.of_project(project.key(), extension);
-    let _lock = files::lock(&file("lock"))?;
-    let mut evidence: Evidence = files::read(&file("evidence")).unwrap_or_default();
+    let file = |extension| context.notes.of_project(project.key(), extension);
+    let _lock = notes::lock(&file("lock"))?;
+    let mut evidence: Evidence = notes::read(&file("evidence")).unwrap_or_default();
     if !change(&mut evidence) {
         return Ok(());
     }
     let cutoff = cutoff(context);
     evidence.tasks.retain(|_, totals| totals.iter().any(|total| total.last_seen_at >= cutoff));
-    files::replace(&file("summary"), &evidence.totals())?;
-    files::replace(&file("evidence"), &evidence)
+    notes::replace(&file("summary"), &evidence.totals())?;
+    notes::replace(&file("evidence"), &evidence)
 }
 
 fn cutoff(context: &Context) -> Timestamp {
-    now() - Millis::from_days(context.config.retention_days())
+    now() - Millis::from_days(context.config.window_days())
 }
 
 impl Evidence {

@@ -87,6 +87,7 @@ fn the_store_beats_a_transcript_which_still_gives_the_commands() {
     let mut stored =
         tooltime_core::TaskTrace::from_json(run(&sandbox, "export --session day2").out.as_bytes()).unwrap();
     (stored.task_id, stored.dropped_call_count) = (Id::new("live").unwrap(), 100);
+    stored.mode = Some(tooltime_core::Mode::Analytics);
     stored.started_at = stored.started_at - Millis::new(30);
     sandbox.plant("live.jsonl", &[stored]);
 

@@ -1,126 +1,14 @@
 //! `tooltime hook`, with made-up events, in the conditions that a real host is hard to put in.
 
-use std::fs::{self, OpenOptions};
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::time::{Duration, SystemTime};
+use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use testkit::assert_has;
 use testkit::http::Server;
-use testkit::sandbox::{MARKER, Sandbox, json_lines, write};
-use tooltime_core::{Mode, RuleId, Timestamp};
+use tooltime_core::{Mode, RuleId};
 
+use crate::session::*;
 use crate::*;
-
-/// A made-up session of Claude Code.
-struct Session<'a> {
-    sandbox: &'a Sandbox,
-    id: String,
-    variables: Vec<(&'static str, String)>,
-}
-
-impl<'a> Session<'a> {
-    fn new(sandbox: &'a Sandbox, id: &str) -> Self {
-        Self { sandbox, id: id.into(), variables: Vec::new() }
-    }
-
-    fn transcript(&self) -> PathBuf {
-        self.sandbox.home.join(format!(".claude/projects/shop/{}.jsonl", self.id))
-    }
-
-    /// Runs the hook, and returns what it printed.
-    fn hook(&self, name: &str, mut event: Value) -> String {
-        event["hook_event_name"] = name.into();
-        event["session_id"] = self.id.as_str().into();
-        event["transcript_path"] = json!(self.transcript());
-        event["cwd"] = json!(self.sandbox.project);
-        let mut hook = self.sandbox.command(PROGRAM);
-        feed(hook.args(["hook", "claude-code"]).envs(self.variables.clone()), event.to_string().as_bytes())
-    }
-
-    fn start(&self, source: &str) -> String {
-        self.hook("SessionStart", json!({ "source": source }))
-    }
-
-    fn prompt(&self) -> String {
-        self.hook("UserPromptSubmit", json!({ "prompt": MARKER }))
-    }
-
-    fn stop(&self) {
-        assert_eq!(self.hook("Stop", json!({ "last_assistant_message": MARKER })), "");
-    }
-
-    /// A whole task with no calls, which begins and ends now.
-    fn task(&self) -> String {
-        let output = self.prompt();
-        self.record(0, "user", json!(MARKER));
-        std::thread::sleep(Duration::from_millis(5));
-        self.answer(0);
-        self.stop();
-        output
-    }
-
-    fn answer(&self, seconds_ago: i64) {
-        self.record(seconds_ago, "assistant", json!([{ "type": "text", "text": MARKER }]));
-    }
-
-    fn call(&self, command: &str, began_seconds_ago: i64, ended_seconds_ago: i64) {
-        let id = format!("{}-{began_seconds_ago}", self.id);
-        let call = json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": { "command": command } }]);
-        self.record(began_seconds_ago, "assistant", call);
-        let result = json!([{ "type": "tool_result", "tool_use_id": id, "content": MARKER }]);
-        self.record(ended_seconds_ago, "user", result);
-    }
-
-    fn record(&self, seconds_ago: i64, role: &str, content: Value) {
-        let path = self.transcript();
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        let mut file = OpenOptions::new().append(true).create(true).open(path).unwrap();
-        let id = format!("{}-{}", self.id, file.metadata().unwrap().len());
-        let at = Timestamp::from(SystemTime::now()).unix_millis() - seconds_ago * 1_000;
-        let stop_reason = if content[0]["type"] == "tool_use" { "tool_use" } else { "end_turn" };
-        let record = json!({
-            "type": role,
-            "uuid": id,
-            "sessionId": self.id,
-            "cwd": self.sandbox.project,
-            "permissionMode": "bypassPermissions",
-            "timestamp": Timestamp::from_unix_millis(at),
-            "message": { "id": id, "role": role, "content": content, "stop_reason": stop_reason },
-        });
-        file.write_all(json_lines(&[record]).as_bytes()).unwrap();
-    }
-
-    /// A task of a few minutes ago, which ran one slow command twice.
-    fn wasteful_task(&self) {
-        self.record(300, "user", json!(MARKER));
-        self.call("cargo clippy", 290, 250);
-        self.call("cargo clippy", 240, 200);
-        self.answer(190);
-    }
-}
-
-/// Whatever it is given, a hook reads all its input, exits 0 and has no error to show.
-#[track_caller]
-fn feed(hook: &mut Command, input: &[u8]) -> String {
-    let mut child = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr).as_ref()), (Some(0), ""));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-fn with_config(config: Value) -> Sandbox {
-    let sandbox = Sandbox::default();
-    configure(&sandbox, config);
-    sandbox
-}
-
-fn exporting_to(receiver: &Server) -> Value {
-    json!({ "remote": { "enabled": true, "endpoint": receiver.url("/traces") } })
-}
 
 #[test]
 fn rules_reach_each_context_once() {
@@ -201,7 +89,10 @@ fn each_task_keeps_the_mode_of_its_start() {
     let tasks: Vec<_> =
         stored(&sandbox).iter().map(|task| (task.mode, task.policy_version.is_some())).collect();
     // The last one still has the rules in its context.
-    assert_eq!(tasks, [(Mode::Analytics, false), (Mode::Coach, true), (Mode::Analytics, true)]);
+    assert_eq!(
+        tasks,
+        [(Some(Mode::Analytics), false), (Some(Mode::Coach), true), (Some(Mode::Analytics), true)]
+    );
 }
 
 #[test]
@@ -225,53 +116,6 @@ fn a_task_that_grows_is_stored_again_and_sent_once() {
     session.hook("SessionEnd", json!({}));
     assert_eq!(stored(&sandbox)[0].calls.len(), 2);
     assert_eq!((stored_lines(&sandbox).len(), receiver.requests().len()), (2, 1));
-}
-
-#[test]
-fn tasks_from_before_the_hooks_or_the_consent_are_not_sent() {
-    let receiver = Server::answering(204);
-    let sandbox = with_config(exporting_to(&receiver));
-    let session = Session::new(&sandbox, "one");
-    session.wasteful_task();
-    session.start("resume");
-    wait_for_catch_up(&sandbox);
-
-    configure(&sandbox, json!({}));
-    session.task();
-    wait_for_catch_up(&sandbox);
-    configure(&sandbox, exporting_to(&receiver));
-    session.task();
-    let tasks = stored(&sandbox);
-    let sent: Vec<_> = receiver.requests().iter().map(|it| it.json()["trace"]["startedAt"].clone()).collect();
-    assert_eq!(sent, [json!(tasks[2].started_at)]);
-}
-
-#[test]
-fn nothing_that_a_project_can_set_gives_consent() {
-    let receiver = Server::answering(204);
-    let sandbox = Sandbox::default();
-    let inside = sandbox.project.join(".tooltime");
-    write(&inside.join("tooltime.json"), exporting_to(&receiver).to_string());
-    fs::create_dir(sandbox.project.join(".git")).unwrap();
-
-    let mut session = Session::new(&sandbox, "variables");
-    session.variables.push(("PI_TOOLTIME_REMOTE_ENABLED", "true".into()));
-    session.variables.push(("PI_TOOLTIME_REMOTE_ENDPOINT", receiver.url("/traces")));
-    session.task();
-    assert_eq!(stored(&sandbox).len(), 1);
-
-    let mut session = Session::new(&sandbox, "home");
-    session.variables.push(("TOOLTIME_HOME", inside.to_str().unwrap().into()));
-    session.variables.push(("CLAUDE_PROJECT_DIR", sandbox.project.join("src").to_str().unwrap().into()));
-    session.task();
-    wait_for_catch_up(&sandbox);
-    assert!(inside.join("state").exists());
-
-    configure(&sandbox, exporting_to(&receiver));
-    let mut session = Session::new(&sandbox, "off");
-    session.variables.push(("PI_TOOLTIME_REMOTE_ENABLED", "false".into()));
-    session.task();
-    assert_eq!((stored(&sandbox).len(), receiver.requests().len()), (2, 0));
 }
 
 #[test]
@@ -327,16 +171,6 @@ fn with_nowhere_to_write_the_rules_still_come_once() {
     assert_ne!(session.start("startup"), "");
     assert_eq!([session.task(), session.task()], ["", ""]);
     wait_for_catch_up(&sandbox);
-}
-
-#[test]
-fn a_broken_config_gives_no_rules_and_no_error() {
-    let sandbox = Sandbox::default();
-    write(&config_file(&sandbox), r#"{"mode": "coach",,}"#);
-    let session = Session::new(&sandbox, "one");
-    assert_eq!([session.start("startup"), session.task()], ["", ""]);
-    wait_for_catch_up(&sandbox);
-    assert_has(&tooltime(&sandbox, "status"), &["tooltime.json"]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::{assert_no_content_or_path, configure, stored, tasks_in, tooltime};
 /// How the Guidance Rules begin.
 const HEADING: &str = "To save time:";
 
-fn set_up(host: Host, config: Value) -> Rig {
+pub(crate) fn set_up(host: Host, config: Value) -> Rig {
     let mut rig = Rig::new(host);
     configure(&rig.sandbox, config);
     tooltime(&rig.sandbox, &format!("setup {} --yes", host.name()));
@@ -49,7 +49,7 @@ fn delegate(host: Host, prompt: &str, turns_to_share: &str) -> Vec<Turn> {
 
 /// A trace without what only a hook knows, and without its Local Fingerprints, whose key is each process's own.
 fn as_transcribed(mut task: TaskTrace) -> TaskTrace {
-    task.mode = Mode::Analytics;
+    task.mode = None;
     task.arm = None;
     task.policy_version = None;
     task.injected_rule_ids.clear();
@@ -74,7 +74,7 @@ fn coaches_stores_and_exports(host: Host) {
 
     let tasks = stored(&rig.sandbox);
     for task in &tasks {
-        assert_eq!((task.mode, task.injected_rule_ids.len()), (Mode::Coach, 3));
+        assert_eq!((task.mode, task.injected_rule_ids.len()), (Some(Mode::Coach), 3));
     }
     let transcribed: Vec<_> = tasks_in(&rig.transcripts()).into_iter().map(as_transcribed).collect();
     assert_eq!(tasks.iter().cloned().map(as_transcribed).collect::<Vec<_>>(), transcribed);
@@ -161,8 +161,8 @@ fn follows_a_conversation(rig: &Rig, mut user: Box<dyn Conversation + '_>) {
     assert_eq!(copies, [0, 1, 1, 1]);
     let tasks = stored(&rig.sandbox);
     let modes: Vec<_> = tasks.iter().map(|task| (task.mode, task.policy_version.is_some())).collect();
-    assert_eq!(modes[0], (Mode::Analytics, false));
-    assert_eq!(modes[1..], [(Mode::Coach, true); 4]);
+    assert_eq!(modes[0], (Some(Mode::Analytics), false));
+    assert_eq!(modes[1..], [(Some(Mode::Coach), true); 4]);
     assert_eq!(tasks[4].outcome, Outcome::Aborted);
 }
 

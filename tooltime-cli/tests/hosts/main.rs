@@ -1,9 +1,14 @@
 //! Tooltime with Claude Code and Codex. `cargo xtask hosts` runs the tests that need the real programs.
 #![cfg(target_os = "linux")]
 
+mod consent;
 mod hook;
 mod live;
 mod mode;
+mod off;
+mod retention;
+mod session;
+mod status;
 mod timing;
 
 use std::fs;

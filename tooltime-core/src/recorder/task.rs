@@ -8,7 +8,7 @@ use crate::{Agent, Arm, Id, Intent, Mode, Origin, PolicyVersion, RuleId};
 pub struct Task {
     pub(super) id: Id,
     pub(super) session: Id,
-    pub(super) mode: Mode,
+    pub(super) mode: Option<Mode>,
     pub(super) host: Agent,
     pub(super) origin: Origin,
     pub(super) intent: Option<Intent>,
@@ -20,11 +20,11 @@ pub struct Task {
 
 impl Task {
     /// A task with no prompt and no guidance, which stores up to 500 calls.
-    pub fn new(id: Id, session: Id, mode: Mode) -> Self {
+    pub fn new(id: Id, session: Id, mode: impl Into<Option<Mode>>) -> Self {
         Self {
             id,
             session,
-            mode,
+            mode: mode.into(),
             host: Agent::Other,
             origin: Origin::Prompt,
             intent: None,

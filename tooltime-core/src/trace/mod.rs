@@ -10,7 +10,7 @@ mod split;
 mod totals;
 mod turn;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 pub use self::call::{Approval, Call};
 pub use self::causes::{Causes, Pause};
@@ -44,9 +44,9 @@ pub struct TaskTrace {
     /// How it ended.
     #[serde(deserialize_with = "decode::outcome")]
     pub outcome: Outcome,
-    /// The mode at its start.
-    #[serde(deserialize_with = "decode::mode")]
-    pub mode: Mode,
+    /// The mode at its start, which a transcript does not say. A line has `unknown` for none.
+    #[serde(deserialize_with = "decode::known", serialize_with = "mode_or_unknown")]
+    pub mode: Option<Mode>,
     /// Source Intent of its prompt.
     #[serde(default, deserialize_with = "decode::known", skip_serializing_if = "Option::is_none")]
     pub intent: Option<Intent>,
@@ -152,6 +152,10 @@ impl TaskTrace {
     pub fn active_time(&self) -> Millis {
         self.task_wall_ms - self.causes().unwrap_or_default().inactive()
     }
+}
+
+fn mode_or_unknown<S: Serializer>(mode: &Option<Mode>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(mode.map_or("unknown", Mode::as_str))
 }
 
 fn is_prompt(origin: &Origin) -> bool {

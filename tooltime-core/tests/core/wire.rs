@@ -70,7 +70,7 @@ fn every_cut_of_a_line_is_torn() {
 fn an_unknown_word_costs_its_field_and_not_the_trace() {
     let edits = [("/outcome", json!("fine")), ("/mode", json!("turbo")), ("/pauses/0/kind", json!("nap"))];
     let trace = tampered(&edits).unwrap();
-    assert_eq!((trace.outcome, trace.mode), (Outcome::Aborted, Mode::Off));
+    assert_eq!((trace.outcome, trace.mode), (Outcome::Aborted, None));
     assert_eq!((trace.pauses.len(), trace.split), (0, sample().split));
 }
 

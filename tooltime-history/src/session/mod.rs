@@ -51,6 +51,8 @@ pub(crate) struct Session<'a> {
     pub whereabouts: Whereabouts,
     /// What ties the tasks that open from now on to other transcripts.
     pub kinship: Kinship,
+    /// Whether the transcript says that Tooltime is in Off Mode.
+    pub is_off: bool,
     options: &'a Options,
     overlaps: &'a Overlaps,
     id: Id,
@@ -83,6 +85,7 @@ impl<'a> Session<'a> {
             mode: None,
             current: None,
             previous: None,
+            is_off: false,
             opened: 0,
             has_timestamps: false,
             untimed_messages: 0,
@@ -99,6 +102,7 @@ impl<'a> Session<'a> {
         self.whereabouts = Whereabouts::default();
         self.kinship = Kinship::default();
         self.mode = None;
+        self.is_off = false;
     }
 
     /// Names the session of the tasks that open from now on.
@@ -160,7 +164,8 @@ impl<'a> Session<'a> {
         self.close();
         self.opened += 1;
         let id = Id::hash(&[self.id.as_str(), &at.unix_millis().to_compact_string(), opener].join(" "));
-        let task = Task::new(id, self.id.clone(), Mode::Analytics).host(self.host).origin(origin);
+        let task =
+            Task::new(id, self.id.clone(), self.is_off.then_some(Mode::Off)).host(self.host).origin(origin);
         // The draft drops calls itself, once their times are settled.
         let task = task.prompt(prompt).max_calls(usize::MAX);
         let start = self.overlaps.get(&self.opened).map_or(at, |overlap| overlap.until.max(at));

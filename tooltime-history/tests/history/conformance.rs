@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use proptest::prelude::*;
 use serde_json::Value;
-use tooltime_core::{FindingCode, Intent, Key, Millis, Mode, Outcome, Scope, TaskTrace};
+use tooltime_core::{FindingCode, Intent, Key, Millis, Outcome, Scope, TaskTrace};
 use tooltime_detect::Thresholds;
 use tooltime_history::{Options, read, recognise};
 
@@ -20,7 +20,7 @@ fn the_same_session_gives_the_same_figures() {
         let history = read_contents(&[basic(host)]);
         let [work, question] = &history.tasks[..] else { panic!("{host}: {history:?}") };
         let trace = &work.trace;
-        assert_eq!((trace.host.as_str(), trace.mode), (host, Mode::Analytics));
+        assert_eq!((trace.host.as_str(), trace.mode), (host, None));
         assert_eq!((trace.outcome, trace.intent), (Outcome::Completed, Some(Intent::Repository)), "{host}");
         let times = [trace.task_wall_ms, trace.tool_wall_ms, trace.split.unwrap().model_ms];
         assert_eq!(times.map(Millis::get), [25_000, 14_100, 10_900], "{host}");

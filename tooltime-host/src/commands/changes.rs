@@ -2,7 +2,6 @@
 
 use jiff::tz::TimeZone;
 use tooltime_advice::{Advice, Facts, Options, Task, advise};
-use tooltime_library::Home;
 use tooltime_library::settings::Settings;
 use tooltime_report::Entry;
 
@@ -30,7 +29,5 @@ pub(super) fn facts(worker: &Worker) -> Facts {
     else {
         return Facts::default();
     };
-    let home = Home::find(environment);
-    let settings = Settings::new(|variable, name| environment.folder_or(variable, name), home.state_dir());
-    settings.facts(elsewhere.project.root(), drop)
+    Settings::new(environment).facts(elsewhere.project.root(), drop)
 }

@@ -11,12 +11,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use tooltime_core::{Arm, Mode};
-use tooltime_report::{Coaching, Screen, TaskChoice, Timeline};
+use tooltime_library::config::Chosen;
+use tooltime_report::{Coaching, Screen, TaskChoice, Timeline, printable};
 
 pub use self::completion::{Completion, completions, described_completions};
-use self::parse::Range;
+use self::parse::MAX_DAYS;
 pub use self::parse::waits_for_idle;
-pub(crate) use self::parse::{Command, Query};
+pub(crate) use self::parse::{Command, Query, Range};
 pub(crate) use self::report::LastReport;
 use self::selection::Selection;
 use crate::state::Shared;
@@ -38,14 +39,27 @@ pub(crate) fn is_analysis(prompt: &str) -> bool {
 }
 
 pub(crate) fn mode_was_set(mode: Mode, shared: &Shared) -> Reply {
-    let state = shared.state();
-    let reply = match state.mode(&shared.setup) {
-        (actual, source) if actual != mode => Reply::warning(format!(
+    let Chosen { mode: actual, source, .. } = shared.state().chosen_mode();
+    let reply = if actual == mode {
+        Reply::text(format!(
+            "Tooltime mode: {mode}, from the next task on, in this session only.\n{}",
+            how_to_keep(mode, shared)
+        ))
+    } else {
+        let source = printable(&source);
+        Reply::warning(format!(
             "Saved mode {mode} for this session, but {source} keeps Tooltime in mode {actual}."
-        )),
-        _ => Reply::text(format!("Tooltime mode: {mode}, from the next task on.")),
+        ))
     };
     Reply { save_mode: Some(mode), ..reply }
+}
+
+fn how_to_keep(mode: Mode, shared: &Shared) -> String {
+    let file = shared.setup.agent_dir.join("tooltime.json");
+    format!(
+        "To make it last, put \"mode\": \"{mode}\" in {}, or run `tooltime mode {mode}` for every host.",
+        printable(&file.to_string_lossy())
+    )
 }
 
 impl Query {
@@ -56,13 +70,16 @@ impl Query {
             Self::Status | Self::Reload => saving::flush(&worker.shared),
             // The rules that are shown must be those that the next task gets.
             Self::Findings | Self::Prompt => worker.load_history(),
-            _ => worker.read_tasks(),
+            Self::Report(range, _) | Self::Html(range) | Self::Analyze(range) => worker.read_tasks(range),
+            Self::Compare(_) | Self::Timeline(_) => worker.read_tasks(Range::Project),
         }
         let mut reply = match self {
             Self::Report(range, layout) => Reply::text(report::text(worker, range, layout, width)),
             Self::Html(range) => html(&Selection::new(worker, range).with_changes(&changes::facts(worker))),
             Self::Analyze(range) => analysis(&Selection::new(worker, range), screen),
             Self::Compare(range) => {
+                // A holdout takes months to tell anything.
+                let range = if range == Range::Project { Range::Days(MAX_DAYS) } else { range };
                 let selection = Selection::new(worker, range);
                 Reply::text(selection.comparison().text(&selection.options, screen))
             }
@@ -126,7 +143,7 @@ fn prompt(worker: &Worker) -> Reply {
 fn findings(worker: &Worker, screen: Screen) -> Reply {
     let selection = Selection::new(worker, Range::Project);
     let (state, setup) = (worker.shared.state(), &worker.shared.setup);
-    let (limits, mode, arm) = (state.config.limits(), state.mode(setup).0, state.arm(setup));
+    let (limits, mode, arm) = (state.config.limits(), state.mode(), state.arm(setup));
     drop(state);
     let text = Coaching::new(&selection.report(), &limits).text(screen);
     Reply::text(match mode {
@@ -140,6 +157,6 @@ fn reload(worker: &mut Worker) -> Reply {
     let warnings = worker.load_config();
     worker.apply_retention();
     worker.load_history_if_needed();
-    let mode = worker.shared.state().mode(&worker.shared.setup).0;
+    let mode = worker.shared.state().mode();
     Reply { warnings, ..Reply::text(format!("Tooltime reloaded its config and traces. Mode: {mode}.")) }
 }

@@ -1,6 +1,7 @@
 //! The words after `/tooltime`.
 
 use tooltime_core::Mode;
+use tooltime_library::config::Config;
 use tooltime_report::Breakdown;
 
 pub(crate) enum Command {
@@ -35,6 +36,19 @@ pub(crate) enum Range {
     Days(u32),
 }
 
+/// The longest range that can be asked for.
+pub(super) const MAX_DAYS: u32 = 3_650;
+
+impl Range {
+    /// How many days back it reaches.
+    pub(crate) fn days(self, config: &Config) -> u32 {
+        match self {
+            Self::Days(days) => days.min(config.values.retention_days.unwrap_or(MAX_DAYS)),
+            Self::Session | Self::Project => config.window_days(),
+        }
+    }
+}
+
 /// A command's arguments, each with what it means.
 type Arguments = &'static [(&'static str, &'static str)];
 
@@ -52,11 +66,8 @@ const MODES: Arguments = &[
     ("analytics", "Record tasks, and leave the prompt alone"),
     ("coach", "Record tasks, and add Guidance Rules to the prompt"),
 ];
-const PERIODS: Arguments = &[
-    ("project", "All the project's tasks within retention"),
-    ("7d", "The last 7 days"),
-    ("30d", "The last 30 days"),
-];
+const PERIODS: Arguments =
+    &[("project", "The project's recent tasks"), ("7d", "The last 7 days"), ("30d", "The last 30 days")];
 const SESSION: Arguments = &[("session", "Only this session")];
 const LAYOUTS: Arguments = &[
     ("details", "With every table"),
@@ -153,7 +164,7 @@ fn range(words: &[&str]) -> Option<Range> {
         "project" => Some(Range::Project),
         "session" => Some(Range::Session),
         days => {
-            days.strip_suffix('d')?.parse().ok().filter(|days| (1..=3_650).contains(days)).map(Range::Days)
+            days.strip_suffix('d')?.parse().ok().filter(|days| (1..=MAX_DAYS).contains(days)).map(Range::Days)
         }
     }
 }

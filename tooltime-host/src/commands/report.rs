@@ -26,6 +26,7 @@ struct Basis {
     tasks_in_range: u64,
     skipped_lines: u64,
     facts: Facts,
+    is_off_by_mistake: bool,
 }
 
 pub(super) fn text(worker: &mut Worker, range: Range, layout: Layout, width: usize) -> String {
@@ -38,6 +39,7 @@ pub(super) fn text(worker: &mut Worker, range: Range, layout: Layout, width: usi
         tasks_in_range: selection.tasks_in_range,
         skipped_lines: worker.library.skipped_lines(),
         facts: changes::facts(worker),
+        is_off_by_mistake: worker.shared.state().chosen_mode().mistake.is_some(),
     };
     // An empty report also says why, which depends on the mode and the latest error.
     if let Some(last) = &worker.last_report

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use jiff::tz::TimeZone;
 use tooltime_advice::Facts;
-use tooltime_core::{Millis, Mode};
+use tooltime_core::{Millis, Mode, TaskTrace};
 use tooltime_report::{Comparison, Entry, Options, Report};
 
-use super::{Range, changes};
+use super::{MAX_DAYS, Range, changes};
 use crate::library::Known;
 use crate::worker::Worker;
 
@@ -23,10 +23,7 @@ impl<'a> Selection<'a> {
     pub(super) fn new(worker: &'a Worker, range: Range) -> Self {
         let (library, setup) = (&worker.library, &worker.shared.setup);
         let config = worker.shared.state().config.clone();
-        let days = match range {
-            Range::Days(days) => days.min(config.retention_days()),
-            Range::Session | Range::Project => config.retention_days(),
-        };
+        let days = range.days(&config);
         let now = setup.clock.wall();
         let since = now - Millis::from_days(days);
 
@@ -37,23 +34,32 @@ impl<'a> Selection<'a> {
             (of_session.cloned().collect(), "this session".to_owned())
         } else {
             let newest = &recent[recent.len().saturating_sub(config.max_tasks())..];
-            (
-                Cow::Borrowed(newest),
-                format!("this project, last {days} day{}", if days == 1 { "" } else { "s" }),
-            )
+            let scope = match days {
+                MAX_DAYS => "this project".to_owned(),
+                1 => "this project, last 1 day".to_owned(),
+                _ => format!("this project, last {days} days"),
+            };
+            (Cow::Borrowed(newest), scope)
         };
 
         let mut counts = Counts::default();
         for Known { completed_at, is_of_session } in library.all_tasks(&setup.session_id) {
-            if completed_at < now - Millis::from_days(config.retention_days()) {
-                counts.expired += 1;
+            if completed_at < since.min(now - Millis::from_days(config.window_days())) {
+                counts.older += 1;
             } else if completed_at >= since && (is_of_session || range != Range::Session) {
                 counts.in_range += 1;
             } else {
                 counts.out_of_range += 1;
             }
         }
+        let is_in_range = |trace: &TaskTrace| {
+            trace.completed_at >= since && (range != Range::Session || trace.session_id == setup.session_id)
+        };
+        let off = library.elsewhere().into_iter().flat_map(|elsewhere| &elsewhere.off);
+        let is_off_by_mistake = worker.shared.state().chosen_mode().mistake.is_some();
         let options = Options::new(scope)
+            .off_tasks(off.filter(|entry| is_in_range(&entry.trace)).count() as u64)
+            .off_by_mistake(is_off_by_mistake)
             .time_zone(TimeZone::system())
             .skipped_lines(library.skipped_lines())
             .left_out(counts.in_range.saturating_sub(entries.len() as u64))
@@ -82,17 +88,21 @@ impl<'a> Selection<'a> {
 struct Counts {
     in_range: u64,
     out_of_range: u64,
-    expired: u64,
+    /// Those that the range `project` has not either.
+    older: u64,
 }
 
 fn why_empty(worker: &Worker, counts: &Counts) -> String {
     let state = worker.shared.state();
     if counts.out_of_range > 0 {
         format!("The project has {} outside this range: try /tooltime report project.", counts.out_of_range)
-    } else if state.mode(&worker.shared.setup).0 == Mode::Off {
-        "Off Mode records nothing. Type /tooltime mode analytics to start.".into()
-    } else if counts.expired > 0 {
-        format!("The stored ones are older than retentionDays, which is {}.", state.config.retention_days())
+    } else if state.mode() == Mode::Off {
+        "Off Mode records nothing. /tooltime status says what sets it.".into()
+    } else if counts.older > 0 {
+        match state.config.values.retention_days {
+            Some(days) => format!("The stored ones are older than retentionDays, which is {days}."),
+            None => "The stored ones are older: try /tooltime report 365d.".into(),
+        }
     } else if let Some(error) = state.errors.front() {
         format!("The latest error was: {error}")
     } else {

@@ -1,6 +1,6 @@
 //! What Tooltime is doing, and what is wrong.
 
-use tooltime_core::Millis;
+use tooltime_library::config::Chosen;
 use tooltime_report::printable;
 
 use crate::state::State;
@@ -9,9 +9,8 @@ use crate::worker::Worker;
 pub(super) fn text(worker: &mut Worker) -> String {
     worker.read_store();
     let (library, project, setup) = (&worker.library, &worker.shared.project, &worker.shared.setup);
-    let (now, noted_retention) = (setup.clock.wall(), project.retention());
     let state = worker.shared.state();
-    let (values, (mode, source)) = (&state.config.values, state.mode(setup));
+    let (values, Chosen { mode, source, .. }) = (&state.config.values, state.chosen_mode());
 
     let mut rows = vec![("Mode", format!("{mode}, from {source}"))];
     rows.extend(
@@ -21,14 +20,11 @@ pub(super) fn text(worker: &mut Worker) -> String {
         state.config.files.iter().map(|(path, fate)| ("Config", format!("{} ({fate})", path.display()))),
     );
     rows.push(("Store", project.path().display().to_string()));
-    let cutoff = now - Millis::from_days(values.retention_days);
-    let count = library.stored_tasks().filter(|task| task.completed_at >= cutoff).count();
-    rows.push(("Traces", format!("{count} within retention of {} days", values.retention_days)));
-    if let Ok(Some(noted)) = noted_retention
-        && noted.days > values.retention_days
-    {
-        rows.push(("Traces", format!("kept for {} days, until your own config sets less", noted.days)));
-    }
+    let kept = match state.config.deletes_after_days() {
+        Some(days) => format!("deleted after {days} days"),
+        None => "none is deleted".into(),
+    };
+    rows.push(("Traces", format!("{}; {kept}", library.stored_tasks().count())));
     rows.push(("Skipped lines", library.skipped_lines().to_string()));
     let (waiting, lost) = (state.outbox.waiting.len(), state.outbox.lost);
     if waiting > 0 || lost > 0 {
@@ -39,7 +35,7 @@ pub(super) fn text(worker: &mut Worker) -> String {
         format!("from {} tasks and {} ms of avoidable time", values.min_tasks, values.min_total_duration_ms),
     ));
     rows.extend(remote_export(&state).into_iter().map(|line| ("Remote Export", line)));
-    rows.extend(state.config.warnings().iter().map(|warning| ("Warnings", warning.clone())));
+    rows.extend(state.config.warnings.iter().map(|warning| ("Warnings", warning.clone())));
     rows.extend(state.errors.iter().map(|error| ("Latest errors", error.clone())));
 
     let mut previous = "";

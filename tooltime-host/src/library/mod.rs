@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 use tooltime_core::{Id, Millis, TaskTrace, Timestamp};
+use tooltime_library::collect::not_among;
 use tooltime_report::Entry;
 use uuid::Uuid;
 
@@ -98,10 +99,14 @@ impl Library {
     }
 
     /// Reads the project's transcripts, unless that was done a short while ago. `began` is the session's start.
-    pub(crate) fn follow_transcripts(&mut self, shared: &Shared, began: Timestamp) {
+    pub(crate) fn follow_transcripts(&mut self, shared: &Shared, began: Timestamp, days: u32) {
         let Some(environment) = &shared.setup.transcripts else { return };
         let now = shared.setup.clock.steady();
-        if self.elsewhere.as_ref().is_some_and(|read| now < read.read_at + TRANSCRIPTS_KEEP_FOR) {
+        if self
+            .elsewhere
+            .as_ref()
+            .is_some_and(|read| now < read.read_at + TRANSCRIPTS_KEEP_FOR && days <= read.days)
+        {
             return;
         }
         let limits = Limits::of(shared);
@@ -109,8 +114,10 @@ impl Library {
         self.left_out.clear();
         // Nothing older could be among the newest, or be told from the stored tasks that were left out.
         let oldest_kept = self.entries.len().checked_sub(limits.max_tasks).map(|index| &self.entries[index]);
-        let since = oldest_kept.map_or(limits.cutoff, |entry| entry.trace.started_at);
-        let (elsewhere, mut found) = Elsewhere::read(shared, environment, since);
+        let (mut elsewhere, mut found) = Elsewhere::read(shared, environment, days, oldest_kept);
+        // A task that this host recorded was not off, whatever a file says now.
+        self.entries.sort_by_key(|entry| entry.trace.started_at);
+        elsewhere.off = not_among(&self.entries, elsewhere.off);
         // What this session did not record is still running, or ran in Off Mode, or was an analysis.
         found.retain(|Entry { trace, .. }| trace.session_id != *limits.session || trace.completed_at < began);
         self.elsewhere = Some(elsewhere);
@@ -126,7 +133,7 @@ impl Library {
             entries.partition(|entry| self.stored.holds(&entry.trace));
         keep_latest_versions(&mut stored);
         stored.sort_by_key(|entry| entry.trace.started_at);
-        let others = tooltime_library::collect::not_among(&stored, others);
+        let others = not_among(&stored, others);
         self.entries = stored;
         self.entries.extend(others);
         for entry in limits.trim(&mut self.entries) {
@@ -154,8 +161,9 @@ struct Limits<'a> {
 impl<'a> Limits<'a> {
     fn of(shared: &'a Shared) -> Self {
         let config = shared.state().config.clone();
+        let retention = config.values.retention_days.map(Millis::from_days);
         Self {
-            cutoff: shared.setup.clock.wall() - Millis::from_days(config.retention_days()),
+            cutoff: retention.map(|retention| shared.setup.clock.wall() - retention).unwrap_or_default(),
             max_tasks: config.max_tasks(),
             session: &shared.setup.session_id,
         }

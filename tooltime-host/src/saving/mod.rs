@@ -9,12 +9,12 @@ use std::time::Duration;
 pub(crate) use self::outbox::{Outbox, Unsaved};
 use self::threads::Scribe;
 use crate::jobs::Jobs;
-use crate::state::Shared;
+use crate::state::{Shared, State};
 use crate::{Pending, Reply};
 
 /// How long a warning about a task's trace waits for the outcome of its write.
 const NEWS_PATIENCE: Duration = Duration::from_millis(500);
-const FLUSH_PATIENCE: Duration = Duration::from_secs(2);
+pub(crate) const FLUSH_PATIENCE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Saver {
     shared: Arc<Shared>,
@@ -66,14 +66,16 @@ impl Saver {
         self.scribe.run(Scribe::leave_behind);
         let shared = self.shared;
         Pending::new(move || {
-            let mut state = shared.wait_until(FLUSH_PATIENCE, |state| state.outbox.open_writes == 0);
+            let mut state =
+                shared.wait_until(FLUSH_PATIENCE, |state| state.outbox.open_writes + state.open_checks == 0);
             state.outbox.leave_behind(&shared.setup.agent_dir);
             state.outbox.last_words(false).map(Reply::warning).unwrap_or_default()
         })
     }
 }
 
-/// Waits a little for the writes and syncs that are under way.
+/// Waits a little for the writes, syncs and notes that are under way.
 pub(crate) fn flush(shared: &Shared) {
-    drop(shared.wait_until(FLUSH_PATIENCE, |state| state.outbox.open_writes + state.outbox.open_syncs == 0));
+    let under_way = |state: &State| state.outbox.open_writes + state.outbox.open_syncs + state.open_checks;
+    drop(shared.wait_until(FLUSH_PATIENCE, |state| under_way(state) == 0));
 }

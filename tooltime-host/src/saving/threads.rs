@@ -15,7 +15,6 @@ pub(super) struct Scribe {
     shared: Arc<Shared>,
     writer: Writer,
     syncer: Jobs<Syncer>,
-    has_noted_retention: bool,
 }
 
 impl Owner for Scribe {
@@ -37,7 +36,6 @@ impl Scribe {
             shared: shared.clone(),
             writer: shared.project.writer(),
             syncer: Jobs::start(shared, Syncer(shared.clone())),
-            has_noted_retention: false,
         }
     }
 
@@ -73,7 +71,6 @@ impl Scribe {
         if wrote_any {
             self.shared.state().outbox.open_syncs += 1;
             self.syncer.run(Syncer::sync);
-            self.note_retention();
         }
     }
 
@@ -82,16 +79,6 @@ impl Scribe {
             self.writer.write(&unsaved.trace)
         } else {
             unsaved.project.writer().write(&unsaved.trace)
-        }
-    }
-
-    /// A project gets its folder with its first trace, so the start of the session could not note this.
-    fn note_retention(&mut self) {
-        let state = self.shared.state();
-        if state.loaded && !self.has_noted_retention {
-            let config = state.config.clone();
-            drop(state);
-            self.has_noted_retention = config.remember_retention(&self.shared.project).is_ok();
         }
     }
 }
@@ -139,7 +126,9 @@ mod tests {
     /// Saves seven traces and quits, while one of the two threads hangs as it would on a slow disk.
     fn quit_during(hang: impl FnOnce(&mut Scribe, mpsc::Receiver<()>) + Send + 'static) -> (usize, Reply) {
         let sandbox = Sandbox::default();
-        let shared = Arc::new(Shared::new(Setup::new(&sandbox.agent_dir, &sandbox.project, "session")));
+        let shared = Arc::new(Shared::new(
+            Setup::new(&sandbox.agent_dir, &sandbox.project, "session").environment(|_| None),
+        ));
         let saver = Saver::start(&shared);
         let (_release, held) = mpsc::channel();
         saver.scribe.run(|scribe| hang(scribe, held));

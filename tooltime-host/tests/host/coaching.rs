@@ -57,11 +57,9 @@ fn a_session_keeps_one_arm_and_the_holdout_gets_no_rules() {
         host.quit();
     }
     let traces = sandbox.traces();
-    assert!(
-        traces
-            .iter()
-            .all(|it| it.mode == Mode::Coach && it.policy_version.is_some() == (it.arm == Some(Arm::Guided)))
-    );
+    assert!(traces.iter().all(
+        |it| it.mode == Some(Mode::Coach) && it.policy_version.is_some() == (it.arm == Some(Arm::Guided))
+    ));
     assert!(Arm::ALL.iter().all(|&arm| traces.iter().any(|trace| trace.arm == Some(arm))));
     assert_has(&Host::new(&sandbox).text("compare"), &["guided: ", "holdout: ", "Verdict: inconclusive"]);
 }

@@ -79,20 +79,27 @@ fn a_switch_that_does_not_say_true_stops_it() {
 }
 
 #[test]
-fn in_a_hook_the_environment_can_only_turn_it_off() {
-    let (sandbox, ours, theirs) = (Sandbox::default(), Server::answering(202), Server::answering(503));
-    let trace = &testkit::sample::recent_history(1)[0];
-    let export = |environment: &[(&str, &str)]| {
-        Config::load(&setup(&sandbox, environment).in_hook()).export(trace, trace.completed_at)
+fn a_task_is_sent_only_if_consent_held_from_its_start_to_its_end() {
+    let (sandbox, receiver) = (Sandbox::default(), Server::answering(202));
+    let mut host = Host::new(&sandbox);
+    let mut task_during = |configs: &[Value], command: &str| {
+        host.session.begin_task("");
+        host.text("status");
+        for config in configs {
+            // A file's date is only so exact.
+            std::thread::sleep(Duration::from_millis(20));
+            sandbox.configure(config);
+            host.text(command);
+        }
+        host.session.end_task(Outcome::Completed);
+        host.text("reload");
+        receiver.requests().len()
     };
-    let url = theirs.url("/");
-    assert_eq!(export(&[(ENABLED, "true"), (ENDPOINT, &url)]), Ok(false));
-    sandbox.configure(remote(&ours));
-    assert_eq!(export(&[(ENABLED, "true"), (ENDPOINT, &url)]), Ok(true));
-    assert_eq!(export(&[(ENABLED, "0")]), Ok(false));
-    assert_eq!((ours.requests().len(), theirs.requests().len()), (1, 0));
-    sandbox.configure(remote(&theirs));
-    assert_eq!(export(&[]), Err("HTTP 503".into()));
+    assert_eq!(task_during(&[remote(&receiver)], "reload"), 0, "given during the task");
+    assert_eq!(task_during(&[], ""), 1);
+    assert_eq!(task_during(&[json!({}), remote(&receiver)], "status"), 1, "withdrawn for a while");
+    assert_eq!(task_during(&[json!({})], "status"), 1, "withdrawn, with no reload");
+    assert_eq!(sandbox.traces().len(), 4);
 }
 
 #[test]

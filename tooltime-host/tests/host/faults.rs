@@ -124,7 +124,7 @@ fn a_pipe_in_place_of_the_config_is_not_read() {
             .unwrap()
             .success()
     );
-    assert_has(&Host::new(&sandbox).warnings[0], &["not a regular file"]);
+    assert_has(&Host::new(&sandbox).warnings[0], &["not a plain file"]);
 }
 
 #[test]

@@ -18,6 +18,8 @@ pub struct Collection {
     /// Each task once, in order of start. `project` holds the key of its project, and its name and directory
     /// are there too where they are known.
     pub entries: Vec<Entry>,
+    /// The tasks that are left out because they were done in Off Mode.
+    pub off: Vec<Entry>,
     /// The projects whose directories are known, by key. A store or an export gives only a key.
     pub projects: BTreeMap<String, Project>,
     /// The names of all the projects that have transcripts, asked for or not.
@@ -40,7 +42,7 @@ pub struct Collection {
 impl Collection {
     /// Gives a report's options what the reading lost or doubts.
     pub fn caveats(&self, options: Options) -> Options {
-        let mut options = options.skipped_lines(self.skipped_lines);
+        let mut options = options.skipped_lines(self.skipped_lines).off_tasks(self.off.len() as u64);
         let mut unread_files = 0;
         for drift in &self.drift {
             match drift {
@@ -56,7 +58,12 @@ impl Collection {
 
     /// The traces that come from a store or an export. Only these say whether their task was guided.
     pub fn stored(&self) -> impl Iterator<Item = &TaskTrace> + Clone {
-        self.entries.iter().map(|entry| &entry.trace).filter(|trace| self.stored.contains(&trace.task_id))
+        self.entries.iter().map(|entry| &entry.trace).filter(|trace| self.is_stored(trace))
+    }
+
+    /// Whether the task will still be known once its transcript is gone.
+    pub fn is_stored(&self, trace: &TaskTrace) -> bool {
+        self.stored.contains(&trace.task_id)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tooltime_core::{Agent, Key, Millis, TaskTrace, Timestamp};
 use tooltime_detect::Thresholds;
-use tooltime_history::Period;
+use tooltime_history::{Options, Period};
 
 /// What to collect.
 #[derive(Clone)]
@@ -12,6 +12,8 @@ use tooltime_history::Period;
 pub struct Query {
     /// Files and folders to read in place of the usual ones.
     pub paths: Vec<PathBuf>,
+    /// Files of tasks that `apply` kept, to read as well.
+    pub baselines: Vec<PathBuf>,
     /// Whose tasks.
     pub projects: Projects,
     /// Only these hosts, unless it is empty.
@@ -26,6 +28,8 @@ pub struct Query {
     pub depth: Depth,
     /// For the detectors, in the tasks of transcripts.
     pub thresholds: Thresholds,
+    /// How many calls of a transcript's task are kept. Later ones count only in its totals.
+    pub max_calls: usize,
     /// A store's folder that the caller reads itself. See [`not_among`](crate::collect::not_among).
     pub skip_store_folder: Option<PathBuf>,
     /// Reads only the newest transcripts of each host, up to about this many bytes of them.
@@ -72,6 +76,7 @@ impl Query {
     pub fn new(key: Key) -> Self {
         Self {
             paths: Vec::new(),
+            baselines: Vec::new(),
             projects: Projects::This,
             hosts: Vec::new(),
             session: None,
@@ -79,6 +84,7 @@ impl Query {
             until: None,
             depth: Depth::Traces,
             thresholds: Thresholds::default(),
+            max_calls: Options::MAX_CALLS,
             skip_store_folder: None,
             newest_bytes: None,
             threads: 0,

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::off::OffTimes;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tooltime_core::Id;
+use tooltime_core::{Id, Mode};
 use tooltime_history::{HistoryTask, Options, Period};
 use tooltime_report::Entry;
 
@@ -38,6 +39,9 @@ pub(crate) fn read(environment: &Environment, query: &Query, progress: Progress<
     for location in &locations {
         reading.read_records(location);
     }
+    for baseline in &query.baselines {
+        reading.read_file_of_records(baseline);
+    }
     let mut transcripts = transcripts_in(&locations);
     transcripts.retain(|transcript| query.allows_host(transcript.host));
     let mut transcribed = Vec::new();
@@ -45,7 +49,7 @@ pub(crate) fn read(environment: &Environment, query: &Query, progress: Progress<
         let paths = sift(&transcripts, query, &mut reading.collection.left_out);
         transcribed = reading.read_transcripts(&paths, progress);
     }
-    let mut collection = reading.finish(transcribed, &transcripts);
+    let mut collection = reading.finish(transcribed, &transcripts, environment);
     collection.locations = locations;
     collection
 }
@@ -121,20 +125,23 @@ impl Reading<'_> {
             self.collection.problems.extend(scan.problems.iter().map(Problem::error));
         }
         for path in &location.records {
-            match records::read(path) {
-                Ok(records) => {
-                    self.collection.skipped_lines += records.skipped_lines;
-                    for mut entry in records.stored {
-                        entry.project = entry.project.or_else(|| key_of_folder(path));
-                        self.add_stored(entry);
-                    }
-                    // An envelope names no project.
-                    if self.choice.allows(None) {
-                        self.received.extend(records.received);
-                    }
-                }
-                Err(error) => self.collection.problems.push(Problem::error_in(path, error)),
-            }
+            self.read_file_of_records(path);
+        }
+    }
+
+    fn read_file_of_records(&mut self, path: &Path) {
+        let records = match records::read(path) {
+            Ok(records) => records,
+            Err(error) => return self.collection.problems.push(Problem::error_in(path, error)),
+        };
+        self.collection.skipped_lines += records.skipped_lines;
+        for mut entry in records.stored {
+            entry.project = entry.project.or_else(|| key_of_folder(path));
+            self.add_stored(entry);
+        }
+        // An envelope names no project.
+        if self.choice.allows(None) {
+            self.received.extend(records.received);
         }
     }
 
@@ -157,6 +164,7 @@ impl Reading<'_> {
         let mut options = Options::new(self.query.key.clone())
             .thresholds(self.query.thresholds)
             .keep_asked()
+            .max_calls(self.query.max_calls)
             .only_within(self.query.surroundings());
         if self.query.depth == Depth::Commands {
             options = options.keep_commands();
@@ -195,11 +203,23 @@ impl Reading<'_> {
         entry
     }
 
-    fn finish(self, transcribed: Vec<Entry>, transcripts: &[&Transcript]) -> Collection {
+    fn finish(
+        self,
+        transcribed: Vec<Entry>,
+        transcripts: &[&Transcript],
+        environment: &Environment,
+    ) -> Collection {
         let Self { query, map, mut collection, .. } = self;
-        let Merged { mut stored, others: mut entries } = merge(self.stored, self.received, transcribed);
-        collection.stored = stored.iter().map(|entry| entry.trace.task_id.clone()).collect();
-        entries.append(&mut stored);
+        let Merged { recorded, transcribed: mut entries, stored, received } =
+            merge(self.stored, self.received, transcribed);
+        collection.stored = stored;
+
+        // A task that was recorded was not off, whatever a file says now.
+        let mut off_times = OffTimes::read(environment);
+        collection.off = entries.extract_if(.., |entry| was_off(entry, query, &mut off_times)).collect();
+        collection.off.retain(|entry| query.allows(&entry.trace));
+        entries.extend(recorded.into_iter().chain(received));
+
         for entry in entries.extract_if(.., |entry| !query.allows(&entry.trace)) {
             collection.left_out.add_task(&entry.trace);
         }
@@ -220,6 +240,15 @@ impl Reading<'_> {
         collection.entries = entries;
         collection
     }
+}
+
+fn was_off(entry: &Entry, query: &Query, off_times: &mut OffTimes) -> bool {
+    let (trace, directory) = (&entry.trace, entry.directory.as_deref());
+    // Files that the user names may be anybody's, and this machine's config says nothing of those.
+    let ran_here = query.paths.is_empty() || directory.is_some_and(|directory| Path::new(directory).is_dir());
+    trace.mode == Some(Mode::Off)
+        || (entry.tag.is_none() && off_times.was_noted(trace))
+        || (ran_here && off_times.was_configured(trace, directory))
 }
 
 fn directories_by_session<'a>(transcripts: &[&'a Transcript]) -> FxHashMap<&'a str, &'a str> {

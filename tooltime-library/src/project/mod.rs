@@ -25,7 +25,11 @@ pub struct Project {
 impl Project {
     /// The project of the working directory. It costs a few looks at the disk, and reads no history.
     pub fn here(environment: &Environment) -> Self {
-        Self::on_disk(environment.directory(), &real(environment.home()))
+        Self::of_directory(environment.directory(), environment.home())
+    }
+
+    pub(crate) fn of_directory(directory: &Path, user_home: &Path) -> Self {
+        Self::on_disk(directory, &real(user_home))
     }
 
     /// The project of a directory that exists.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::settings::error::Problem;
+use crate::file::Problem;
 
 /// The two comments that a block stands between.
 #[derive(Clone, Copy)]

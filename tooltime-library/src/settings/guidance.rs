@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use crate::file::read;
+use crate::file::{At, Error};
 use crate::settings::block::Markers;
-use crate::settings::error::{At, Error};
 use crate::settings::ledger::Target;
-use crate::settings::read;
 
 pub(crate) const MARKERS: Markers =
     Markers { begin: "<!-- tooltime:begin -->", end: "<!-- tooltime:end -->", bullet: "- " };

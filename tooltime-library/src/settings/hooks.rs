@@ -1,17 +1,19 @@
 //! Telling Tooltime's hooks from the user's. Both hosts lay hooks out alike:
 //! `{"hooks": {EVENT: [{"hooks": [HANDLER]}]}}`.
 
-use serde_json::Value;
+use std::path::PathBuf;
 
+use serde_json::{Value, json};
+
+use crate::file::read::items;
 use crate::settings::Host;
-use crate::settings::read::items;
 
 /// What one host's settings say about Tooltime's hooks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Hooks {
-    /// `tooltime setup` has added them.
-    pub set_up: bool,
+    /// The program that the hooks of `tooltime setup` run, if it has added them.
+    pub program: Option<PathBuf>,
     /// The plugin is installed and enabled.
     pub plugin: bool,
     /// The user has turned off all hooks.
@@ -22,8 +24,8 @@ pub struct Hooks {
 
 impl Hooks {
     /// Whether they are there, in either way.
-    pub fn is_installed(self) -> bool {
-        self.set_up || self.plugin
+    pub fn is_installed(&self) -> bool {
+        self.program.is_some() || self.plugin
     }
 }
 
@@ -38,13 +40,22 @@ pub(crate) fn command_tail(host: Host) -> String {
     format!(" hook {} 2>/dev/null || cat >/dev/null", host.agent())
 }
 
-/// Whether `setup` wrote this handler, wherever the program was then.
-pub(crate) fn is_ours(handler: &Value, host: Host) -> bool {
-    let command = handler["command"].as_str().unwrap_or_default();
-    let program = command.strip_suffix(&command_tail(host)).unwrap_or_default();
-    let quoted = program.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+/// The arguments of a hook that the host runs with no shell.
+pub(crate) fn arguments(host: Host) -> [&'static str; 2] {
+    ["hook", host.agent().as_str()]
+}
+
+/// The program that a handler runs, if `setup` wrote the handler.
+pub(crate) fn program_of(handler: &Value, host: Host) -> Option<PathBuf> {
+    let command = handler["command"].as_str()?;
+    if handler["args"] == json!(arguments(host)) {
+        let name = command.rsplit(['/', '\\']).next()?;
+        return name.starts_with("tooltime").then(|| command.into());
+    }
+    let path = command.strip_suffix(&command_tail(host))?.strip_prefix('\'')?.strip_suffix('\'')?;
     // Any other quote means that the user has built a command of their own around ours.
-    quoted.is_some_and(|path| !path.replace(r"'\''", "").contains('\''))
+    let is_one_word = !path.replace(r"'\''", "").contains('\'');
+    is_one_word.then(|| path.replace(r"'\''", "'").into())
 }
 
 /// Where one of our handlers stands.
@@ -53,6 +64,7 @@ pub(crate) struct Position<'a> {
     pub group: usize,
     pub index: usize,
     pub handler: &'a Value,
+    pub program: PathBuf,
 }
 
 /// Our handlers in a file, in their order within each event.
@@ -61,8 +73,8 @@ pub(crate) fn ours(file: &Value, host: Host) -> Vec<Position<'_>> {
     for (event, groups) in file["hooks"].as_object().into_iter().flatten() {
         for (group, handlers) in items(groups).iter().enumerate() {
             for (index, handler) in items(&handlers["hooks"]).iter().enumerate() {
-                if is_ours(handler, host) {
-                    found.push(Position { event, group, index, handler });
+                if let Some(program) = program_of(handler, host) {
+                    found.push(Position { event, group, index, handler, program });
                 }
             }
         }

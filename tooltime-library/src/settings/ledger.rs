@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use tooltime_advice::Applied;
 use tooltime_core::Id;
 
-use crate::settings::error::{Error, Problem};
-use crate::settings::read;
+use crate::file::read;
+use crate::file::{Error, Problem};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

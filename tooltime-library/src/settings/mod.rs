@@ -5,23 +5,22 @@
 
 mod block;
 mod edit;
-mod error;
 mod guidance;
 mod hooks;
 mod hosts;
 mod ledger;
-mod read;
 
 use std::path::{Path, PathBuf};
 
 use tooltime_advice::{Applied, Facts};
 
 pub use self::edit::Plan;
-pub use self::error::Error;
 pub use self::hooks::Hooks;
 pub use self::hosts::Host;
 use self::hosts::{claude, codex};
 use self::ledger::Ledger;
+pub use crate::file::Error;
+use crate::{Environment, Home};
 
 /// Where one user's settings are.
 #[derive(Clone)]
@@ -34,14 +33,13 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// `folder_or(variable, name)` gives the folder that an environment variable names, or else the one of
-    /// that name in the user's home. `state` is Tooltime's own folder, for the record of changes.
-    pub fn new(folder_or: impl Fn(&str, &str) -> PathBuf, state: &Path) -> Self {
+    /// Those of the user whose environment this is.
+    pub fn new(environment: &Environment) -> Self {
         Self {
-            home: folder_or(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, ""),
-            claude: folder_or("CLAUDE_CONFIG_DIR", ".claude"),
-            codex: folder_or("CODEX_HOME", ".codex"),
-            ledger: state.join("applied.json"),
+            home: environment.home().into(),
+            claude: environment.folder_or("CLAUDE_CONFIG_DIR", ".claude"),
+            codex: environment.folder_or("CODEX_HOME", ".codex"),
+            ledger: Home::find(environment).state_dir().join("applied.json"),
         }
     }
 

@@ -69,7 +69,7 @@ fn the_latest_version_of_a_task_wins_and_stays_guided() {
     let whole = first_trace(&session.claude());
     let first_lines: Vec<_> = session.claude().lines().take(3).map(|line| format!("{line}\n")).collect();
     let mut early = first_trace(&first_lines.concat());
-    early.mode = Mode::Coach;
+    early.mode = Some(Mode::Coach);
     assert!(early.task_id == whole.task_id && early.completed_at < whole.completed_at);
     let store = Home::find(&environment(&sandbox, &sandbox.project, &[])).store();
     store.project(project_key(&sandbox.project)).writer().append(&early).unwrap();
@@ -77,14 +77,14 @@ fn the_latest_version_of_a_task_wins_and_stays_guided() {
         let found = collect_in(&sandbox, &sandbox.project, |_| {});
         found.stored().map(|trace| (trace.completed_at, trace.mode)).collect::<Vec<_>>()
     };
-    assert_eq!(latest(), [(early.completed_at, Mode::Coach)]);
+    assert_eq!(latest(), [(early.completed_at, Some(Mode::Coach))]);
 
     let transcript = session.plant_claude(&sandbox);
-    assert_eq!(latest(), [(whole.completed_at, Mode::Coach)]);
+    assert_eq!(latest(), [(whole.completed_at, Some(Mode::Coach))]);
 
     std::fs::remove_file(transcript).unwrap();
     sandbox.plant("other-store.jsonl", std::slice::from_ref(&whole));
-    assert_eq!(latest(), [(whole.completed_at, Mode::Analytics)]);
+    assert_eq!(latest(), [(whole.completed_at, Some(Mode::Coach))]);
 }
 
 #[test]

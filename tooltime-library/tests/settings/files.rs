@@ -149,11 +149,12 @@ fn the_home_directory_and_those_above_it_are_no_project() {
     let user = User::new();
     let home = user.path("~/users/dev");
     fs::create_dir_all(&home).unwrap();
-    let moved = |variable: &str, name: &str| match variable {
-        "HOME" => home.clone(),
-        _ => user.path("~/elsewhere").join(name),
-    };
-    let settings = Settings::new(moved, &user.path("~/state"));
+    let elsewhere = user.path("~/elsewhere");
+    let settings = settings_with([
+        ("HOME", home.clone()),
+        ("CLAUDE_CONFIG_DIR", elsewhere.join(".claude")),
+        ("CODEX_HOME", elsewhere.join(".codex")),
+    ]);
     for folder in home.ancestors().take(2) {
         assert!(settings.facts(folder, drop).holds_home);
         for action in [make_test(), allow(Agent::Codex, &["ls"]), guide(&[Agent::Pi], "Be quick.")] {

@@ -16,6 +16,7 @@ use testkit::assert_has;
 use testkit::sandbox::{MARKER, Sandbox, write};
 use tooltime_advice::{Action, Applied};
 use tooltime_core::Agent;
+use tooltime_library::Environment;
 use tooltime_library::settings::{Error, Host, Plan, Settings};
 
 const LOCAL: &str = ".claude/settings.local.json";
@@ -28,7 +29,9 @@ struct User {
 impl User {
     fn new() -> Self {
         let sandbox = Sandbox::default();
-        let settings = Settings::new(|_, name| sandbox.home.join(name), &sandbox.home.join("state/tooltime"));
+        let home = sandbox.home.clone();
+        let settings =
+            settings_with([("HOME", home.clone()), ("TOOLTIME_HOME", home.join("state/tooltime"))]);
         Self { sandbox, settings }
     }
 
@@ -95,6 +98,13 @@ impl User {
         }
         found
     }
+}
+
+fn settings_with<const N: usize>(folders: [(&'static str, PathBuf); N]) -> Settings {
+    let folders = BTreeMap::from(folders);
+    let lookup =
+        move |name: &str| folders.get(if name == "USERPROFILE" { "HOME" } else { name }).map(Into::into);
+    Settings::new(&Environment::new("/", lookup))
 }
 
 fn record(id: &str) -> Applied {

@@ -24,7 +24,7 @@ fn setup_can_run_twice_and_remove_leaves_nothing() {
             let before = user.everything();
             assert!(!user.settings.hooks(host).unwrap().is_installed());
             user.set_up(host, "/bin/tooltime");
-            assert!(user.settings.hooks(host).unwrap().set_up);
+            assert_eq!(user.settings.hooks(host).unwrap().program, Some("/bin/tooltime".into()));
             assert!(user.settings.plan_setup(host, Path::new("/bin/tooltime")).unwrap().is_empty());
             assert!(!user.settings.plan_remove_setup(host).unwrap().diff().contains("hunter2"));
             user.remove(host);

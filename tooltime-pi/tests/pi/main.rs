@@ -4,6 +4,7 @@ mod causes;
 mod coaching;
 mod faults;
 mod history;
+mod off;
 mod recording;
 mod remote_export;
 

@@ -21,6 +21,7 @@ pub fn detailed_otlp_request(
     let ids = IdSource::new(&format!("{} {}", trace.task_id, trace.started_at));
     let start = trace.started_at;
     let coaching = Coaching {
+        mode: trace.mode,
         rules: &trace.injected_rule_ids,
         findings: &trace.findings,
         suspected: trace.suspected_waste_ms,

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use tooltime_core::{Finding, Millis, Outcome, RuleId, Timestamp};
+use tooltime_core::{Finding, Millis, Mode, Outcome, RuleId, Timestamp};
 
 use super::wire::{Ids, Span, Value};
 use crate::{RemoteCall, RemoteTrace};
 
 /// The values in which a Remote Trace says less than the local one.
 pub(super) struct Coaching<'a> {
+    pub mode: Option<Mode>,
     pub rules: &'a [RuleId],
     pub findings: &'a [Finding],
     pub suspected: Millis,
@@ -18,7 +19,7 @@ pub(super) fn task_span(ids: Ids, trace: &RemoteTrace, coaching: &Coaching<'_>) 
     let span = Span::new(ids, "invoke_agent".into(), trace.started_at, trace.task_wall_ms)
         .with("gen_ai.operation.name", Value::text("invoke_agent"))
         .with("tooltime.outcome", Value::text(trace.outcome))
-        .with("tooltime.mode", Value::text(trace.mode))
+        .with("tooltime.mode", coaching.mode.map(Value::text))
         .with("tooltime.intent", trace.intent.map(Value::text))
         .with("tooltime.policy_version", trace.policy_version.as_ref().map(Value::text))
         .with("tooltime.injected_rule_ids", Value::list(coaching.rules, Value::text))

@@ -12,6 +12,8 @@ use crate::{Entry, Options};
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub(crate) enum Caveat {
+    OffByMistake,
+    OffTasks { task_count: u64 },
     UntestedHost { host: Agent, version: String, tested_version: String },
     UnreadWork { file_count: u64 },
     NoSplit { task_count: u64, task_wall_ms: Millis },
@@ -30,6 +32,8 @@ pub(super) fn of(entries: &[Entry], options: &Options) -> Vec<Caveat> {
     let mut caveats = options.untested_hosts.clone();
     let mut add = |affected: u64, caveat: Caveat| caveats.extend((affected > 0).then_some(caveat));
 
+    add(options.is_off_by_mistake.into(), Caveat::OffByMistake);
+    add(options.off_tasks, Caveat::OffTasks { task_count: options.off_tasks });
     add(options.unread_files, Caveat::UnreadWork { file_count: options.unread_files });
 
     let unsplit = traces().filter(|trace| trace.split.is_none());
@@ -92,6 +96,12 @@ impl Caveat {
 impl fmt::Display for Caveat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
+            Self::OffByMistake => f.write_str(
+                "Tooltime is in Off Mode, since its config has a mistake. Its status names the file.",
+            ),
+            Self::OffTasks { task_count } => {
+                write!(f, "Left out {} done in Off Mode.", count(task_count, "task"))
+            }
             Self::UntestedHost { host, ref version, ref tested_version } => write!(
                 f,
                 "{host} {version} is newer than any tested ({tested_version}), so figures may be off."

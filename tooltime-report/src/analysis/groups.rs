@@ -54,7 +54,7 @@ impl Breakdown {
             Self::Week => Some(options.week(trace.started_at).to_string()),
             Self::Model => main_model(trace).map(ToString::to_string),
             Self::Tag => entry.tag.clone(),
-            Self::Mode => Some(trace.mode.to_string()),
+            Self::Mode => trace.mode.map(|mode| mode.to_string()),
         }
     }
 }

@@ -168,8 +168,8 @@ fn sides(traces: Vec<&TaskTrace>) -> (Basis, [Sessions<'_>; 2]) {
     let mut sides: [Sessions; 2] = Default::default();
     for trace in traces {
         let side = match (basis, trace.arm, trace.mode) {
-            (Basis::Arms, Some(Arm::Guided), _) | (Basis::Modes, _, Mode::Coach) => 0,
-            (Basis::Arms, Some(Arm::Holdout), _) | (Basis::Modes, _, Mode::Analytics) => 1,
+            (Basis::Arms, Some(Arm::Guided), _) | (Basis::Modes, _, Some(Mode::Coach)) => 0,
+            (Basis::Arms, Some(Arm::Holdout), _) | (Basis::Modes, _, Some(Mode::Analytics)) => 1,
             _ => continue,
         };
         sides[side].entry(&trace.session_id).or_default().push(trace);

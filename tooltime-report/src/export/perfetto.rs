@@ -35,8 +35,9 @@ struct Slice<'a> {
 
 fn task_slice(entry: &Entry) -> Slice<'_> {
     let trace = &entry.trace;
+    let mode = trace.mode.map_or("unknown", tooltime_core::Mode::as_str);
     let args = json!({
-        "taskId": trace.task_id, "sessionId": trace.session_id, "mode": trace.mode, "outcome": trace.outcome,
+        "taskId": trace.task_id, "sessionId": trace.session_id, "mode": mode, "outcome": trace.outcome,
         "origin": trace.origin, "projectKey": entry.project, "tag": entry.tag,
         "activeMs": trace.active_time(), "causes": trace.causes(),
     });

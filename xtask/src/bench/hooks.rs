@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 use testkit::hosts::files_below;
 use testkit::sample::recent_history;
 use testkit::sandbox::{Sandbox, json_lines, write};
-use tooltime_core::{Id, Millis, Timestamp};
+use tooltime_core::{Id, Millis, Mode, Timestamp};
+use tooltime_library::notes::{Journal, Note};
 
 use super::{median, show};
 
@@ -103,6 +104,13 @@ impl<'a> Session<'a> {
 
     fn add_task(&mut self) -> Result<()> {
         self.tasks += 1;
+        // The prompt's hook would have noted this.
+        let journal = self.sandbox.home.join(format!("tooltime/hooks/sessions/{}.journal", self.id));
+        Journal::open(&journal)?.add(&Note::of_mode(
+            self.clock + Millis::new(1_000),
+            Mode::Analytics,
+            None,
+        ))?;
         let mut records = vec![self.record("user", json!("Fix the cart"), "")];
         for call in 0..CALLS_A_TASK {
             let id = format!("{}-{}-{call}", self.id, self.tasks);
@@ -139,7 +147,7 @@ impl<'a> Session<'a> {
             "at": self.clock,
             "session": self.id,
             "transcript": self.transcript,
-            "directory": self.sandbox.project,
+            "directories": [self.sandbox.project],
         });
         Ok(self.run(&["catch-up"], &job)?.0)
     }

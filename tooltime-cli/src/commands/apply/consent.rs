@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use anyhow::bail;
+use anyhow::ensure;
 use clap::builder::styling::{AnsiColor, Style};
 use terminal_size::{Width, terminal_size_of};
 use textwrap::WordSplitter;
@@ -29,20 +29,29 @@ impl Consent {
             say(note)?;
             say("")?;
         }
-        if !self.yes && !ask(question)? {
+        if !self.agrees(question)? {
             say("Nothing was changed.")?;
             return Ok(false);
         }
         plan.write()?;
         Ok(true)
     }
+
+    /// An answer counts only from somebody who has seen the question.
+    pub(crate) fn can_answer(&self) -> bool {
+        self.yes || (io::stdin().is_terminal() && io::stdout().is_terminal())
+    }
+
+    pub(crate) fn agrees(&self, question: &str) -> anyhow::Result<bool> {
+        ensure!(
+            self.can_answer(),
+            "nothing was changed, since there is no terminal to ask in. To write this, add --yes"
+        );
+        Ok(self.yes || ask(question)?)
+    }
 }
 
-fn ask(question: &str) -> anyhow::Result<bool> {
-    // An answer counts only from somebody who has seen the diff.
-    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        bail!("nothing was changed, since there is no terminal to ask in. To write this, add --yes");
-    }
+fn ask(question: &str) -> io::Result<bool> {
     write!(io::stdout(), "{question} [y/N] ")?;
     io::stdout().flush()?;
     let mut answer = String::new();

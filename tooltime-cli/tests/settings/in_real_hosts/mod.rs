@@ -7,12 +7,14 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use testkit::hosts::{Host, Rig, isolated};
+use tooltime_library::Environment;
 use tooltime_library::settings::Settings;
 
 use super::*;
 
 fn settings(rig: &Rig) -> Settings {
-    Settings::new(|_, name| rig.sandbox.home.join(name), &rig.sandbox.home)
+    let home = rig.sandbox.home.clone();
+    Settings::new(&Environment::new("/", move |name| (name == "HOME").then(|| home.clone().into())))
 }
 
 /// Puts a program on the host's `PATH` that only writes `line` to a log outside the project. Returns the log.

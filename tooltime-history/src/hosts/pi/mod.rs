@@ -5,7 +5,7 @@ mod files;
 mod subagents;
 
 use compact_str::CompactString;
-use tooltime_core::{Event, Millis, Origin, Outcome, Timestamp, Tokens, TurnDetails};
+use tooltime_core::{Event, Millis, Mode, Origin, Outcome, Timestamp, Tokens, TurnDetails};
 
 use self::batch::Batch;
 pub(super) use self::files::HOST;
@@ -15,6 +15,8 @@ use crate::session::Session;
 
 /// The newest session format that this reader was tested with.
 const TESTED_FORMAT: &str = "3";
+/// The entry in which `/tooltime mode` saves its choice.
+const MODE_ENTRY: &str = "pi-tooltime-mode";
 /// Providers set a response's own timestamp. One that is older than this is in another unit, or a placeholder.
 const LONGEST_REQUEST: Millis = Millis::from_days(1);
 
@@ -49,6 +51,9 @@ impl Reader for Pi {
             "session" => return self.header(entry, session),
             "compaction" => return self.compaction(entry, session),
             "thinking_level_change" => return self.thinking_level = entry.get("thinkingLevel").word().into(),
+            "custom" if entry.get("customType").word() == MODE_ENTRY => {
+                return session.is_off = entry.get("data").get("mode").word() == Mode::Off.as_str();
+            }
             "custom" | "model_change" | "session_info" | "label" | "branch_summary" => return,
             kind => return session.unknown(kind, entry),
         };
@@ -85,6 +90,7 @@ impl Reader for Pi {
 impl Pi {
     fn header(&mut self, header: Json<'_>, session: &mut Session<'_>) {
         self.finish(session);
+        session.is_off = false;
         session.set_id(header.get("id").word());
         session.whereabouts.set_project(header.get("cwd"));
         let format = header.get("version").number().unwrap_or_default();

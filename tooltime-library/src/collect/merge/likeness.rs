@@ -19,7 +19,11 @@ pub(super) fn copies<'a>(entries: &'a [Entry], task: &'a Entry) -> impl Iterator
 
 fn are_alike(a: &Entry, b: &Entry) -> bool {
     let host = |entry: &Entry| Some(entry.trace.host).filter(|&host| host != Agent::Other);
-    agree(host(a), host(b))
+    // Only Pi's recordings have other ids than its transcripts.
+    let are_of_one_transcript =
+        a.trace.session_id == b.trace.session_id && host(a).is_some_and(|it| it != Agent::Pi);
+    !are_of_one_transcript
+        && agree(host(a), host(b))
         && agree(a.project.as_ref(), b.project.as_ref())
         && agree(a.tag.as_ref(), b.tag.as_ref())
         && did_the_same(&a.trace, &b.trace)

@@ -5,7 +5,7 @@ mod twins;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tooltime_core::{Call, Id, TaskTrace};
 use tooltime_report::Entry;
 
@@ -14,13 +14,33 @@ use self::twins::{Twin, twins, version};
 
 /// Each task once.
 pub(crate) struct Merged {
-    /// Those that a store or an export holds.
-    pub stored: Vec<Entry>,
-    pub others: Vec<Entry>,
+    /// Those that a host or a hook recorded as they ran.
+    pub recorded: Vec<Entry>,
+    /// Those of transcripts, and the copies that stores, exports and baselines keep of such.
+    pub transcribed: Vec<Entry>,
+    /// The ids of those that a store, an export or a baseline holds.
+    pub stored: FxHashSet<Id>,
+    /// Those that only an envelope has.
+    pub received: Vec<Entry>,
 }
 
-/// A stored task wins, unless it has grown since. It takes its commands from the transcript that it replaces.
-pub(crate) fn merge(stored: Vec<Entry>, received: Vec<Entry>, mut transcribed: Vec<Entry>) -> Merged {
+/// A recording says more than a transcript or a copy of one, and those say more than an envelope.
+pub(crate) fn merge(stored: Vec<Entry>, received: Vec<Entry>, transcribed: Vec<Entry>) -> Merged {
+    let (recorded, copied): (Vec<_>, Vec<_>) =
+        stored.into_iter().partition(|entry| entry.trace.mode.is_some());
+    let ids = |entries: &[Entry]| entries.iter().map(|entry| entry.trace.task_id.clone()).collect::<Vec<_>>();
+    let (mut copied, mut transcribed) = join(copied, transcribed);
+    let mut stored = FxHashSet::from_iter(ids(&copied));
+    transcribed.append(&mut copied);
+    let (recorded, transcribed) = join(recorded, transcribed);
+    stored.extend(ids(&recorded));
+
+    let received = without_copies(without_copies(latest_versions(received), &recorded), &transcribed);
+    Merged { recorded, transcribed, stored, received }
+}
+
+/// Returns the stored tasks with what their twins add, and the transcripts' other tasks. Both are in order of start.
+fn join(stored: Vec<Entry>, mut transcribed: Vec<Entry>) -> (Vec<Entry>, Vec<Entry>) {
     let mut stored = latest_versions(stored);
     sort_by_start(&mut transcribed);
 
@@ -33,10 +53,7 @@ pub(crate) fn merge(stored: Vec<Entry>, received: Vec<Entry>, mut transcribed: V
     });
     sort_by_start(&mut stored);
     pair_commands(&mut stored, commands);
-
-    let received = without_copies(without_copies(latest_versions(received), &stored), &transcribed);
-    transcribed.extend(received);
-    Merged { stored, others: transcribed }
+    (stored, transcribed)
 }
 
 /// The entries of `others` that are no copy of a stored task. `stored` is in order of start.
@@ -91,7 +108,7 @@ fn absorb(
         std::mem::swap(&mut kept.trace, &mut entry.trace);
         // A transcript does not say whether its task was guided.
         let old = &mut entry.trace;
-        kept.trace.mode = old.mode;
+        kept.trace.mode = old.mode.or(kept.trace.mode);
         kept.trace.arm = old.arm;
         kept.trace.policy_version = old.policy_version.take();
         kept.trace.injected_rule_ids = std::mem::take(&mut old.injected_rule_ids);

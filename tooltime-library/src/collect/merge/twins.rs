@@ -1,7 +1,7 @@
 //! Finds the stored copy of each task of a transcript.
 
 use rustc_hash::FxHashMap;
-use tooltime_core::{Id, Millis, TaskTrace, Timestamp};
+use tooltime_core::{Agent, Id, Millis, Origin, TaskTrace, Timestamp};
 use tooltime_report::Entry;
 
 use super::likeness::{DRIFT, copies};
@@ -11,7 +11,7 @@ use super::likeness::{DRIFT, copies};
 pub(super) enum Twin {
     /// The stored task at this position holds all of it.
     Holds(usize),
-    /// The stored task at this position is an earlier version of it.
+    /// The stored task at this position is a copy of it, or of an earlier version.
     Outgrown(usize),
 }
 
@@ -26,8 +26,9 @@ pub(super) fn twins(stored: &[Entry], others: &[Entry]) -> Vec<Option<Twin>> {
     for (twin, other) in twins.iter_mut().zip(others) {
         let Some(&index) = ids.get(&other.trace.task_id) else { continue };
         let (old, new) = (&stored[index].trace, &other.trace);
-        let has_grown = version(new) > version(old);
-        *twin = Some(if has_grown { Twin::Outgrown(index) } else { Twin::Holds(index) });
+        // The stored copy may have had its calls capped, so the transcript also wins a tie.
+        let is_as_new = version(new) >= version(old);
+        *twin = Some(if is_as_new { Twin::Outgrown(index) } else { Twin::Holds(index) });
         is_taken[index] = new.completed_at >= old.completed_at;
     }
 
@@ -38,7 +39,10 @@ pub(super) fn twins(stored: &[Entry], others: &[Entry]) -> Vec<Option<Twin>> {
     }
     for (twin, other) in twins.iter_mut().zip(others).filter(|(twin, _)| twin.is_none()) {
         let session = sessions.get_mut(&other.trace.session_id);
-        if let Some(index) = session.and_then(|session| session.holder(stored, &other.trace)) {
+        let holder = session.and_then(|session| session.holder(stored, &other.trace));
+        // Hooks store a background agent apart from the task that it runs beside.
+        let is_apart = other.trace.origin == Origin::Background && other.trace.host != Agent::Pi;
+        if let Some(index) = holder.filter(|_| !is_apart) {
             *twin = Some(Twin::Holds(index));
             is_taken[index] = true;
         }

@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 use tooltime_advice::{Action, Applied, HostFacts};
 use tooltime_core::{Agent, Id};
 
-use super::file::File;
 use super::json::{Document, Step};
 use super::{Direction, Plan, block, diff, project};
+use crate::file::File;
+use crate::file::read::{items, split_mark};
+use crate::file::{At, Error, Problem};
 use crate::settings::block::Markers;
-use crate::settings::error::{At, Error, Problem};
 use crate::settings::hosts::codex;
 use crate::settings::ledger::{Added, Record, Target};
-use crate::settings::read::{items, split_mark};
 use crate::settings::{Settings, guidance};
 
 /// The only list of Claude Code's permissions that is ever touched.

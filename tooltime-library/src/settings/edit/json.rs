@@ -16,9 +16,9 @@ use serde_json::ser::PrettyFormatter;
 use serde_json::{Value, json};
 
 use super::line_end;
-use crate::settings::error::Problem;
+use crate::file::Problem;
+use crate::file::read::{parse_json, split_mark};
 use crate::settings::ledger::Was;
-use crate::settings::read::{parse_json, split_mark};
 
 /// One step from a container to what it holds.
 #[derive(Clone, Copy)]

@@ -3,7 +3,6 @@
 mod block;
 mod change;
 mod diff;
-mod file;
 mod json;
 mod project;
 mod setup;
@@ -12,11 +11,12 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use self::file::File;
 use self::json::Document;
-use crate::settings::error::{At, Error, Problem};
+use crate::file::File;
+use crate::file::read;
+use crate::file::{At, Error, Problem};
+use crate::settings::Settings;
 use crate::settings::ledger::Ledger;
-use crate::settings::{Settings, read};
 
 /// Edits that are worked out and not yet written.
 pub struct Plan {
@@ -62,7 +62,7 @@ impl Plan {
         self.ledger_file.check_writable()?;
         // It could not be read again, and so not be undone.
         if after.len() as u64 > read::MAX_BYTES {
-            return Err(Problem::TooLarge.at(file.path()));
+            return Err(Problem::TooLarge { max_bytes: read::MAX_BYTES }.at(file.path()));
         }
         let scaffold = self.ledger.scaffolds.entry(file.digest()).or_default();
         if file.text().is_none_or(str::is_empty) {

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::file::{File, resolve};
-use crate::settings::error::{At, Error, Problem};
+use crate::file::{At, Error, Problem};
+use crate::file::{File, resolve};
 use crate::settings::ledger::Target;
 use crate::settings::{Host, Settings};
 

@@ -5,11 +5,11 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::file::File;
 use super::json::{Document, Step};
 use super::{Direction, Plan};
-use crate::settings::error::{At, Error, Problem};
-use crate::settings::read::items;
+use crate::file::File;
+use crate::file::read::items;
+use crate::file::{At, Error, Problem};
 use crate::settings::{Host, Settings, hooks};
 
 #[derive(Serialize)]
@@ -23,20 +23,30 @@ struct Handler {
     r#type: &'static str,
     command: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    args: Option<[&'static str; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     command_windows: Option<String>,
     timeout: u32,
 }
 
 impl Handler {
-    fn new(host: Host, program: &str, timeout: u32) -> Self {
-        // On Windows, Claude Code runs a hook in Git Bash, and Codex runs it in PowerShell.
-        let program = if cfg!(windows) { program.replace('\\', "/") } else { program.into() };
-        let command_windows = (cfg!(windows) && host == Host::Codex).then(|| {
-            let program = program.replace('\'', "''");
-            format!("try {{ & '{program}' hook codex 2>$null }} catch {{ $null = @($input) }}; exit 0")
-        });
+    fn for_posix(host: Host, program: &str, timeout: u32) -> Self {
         let command = format!("'{}'{}", program.replace('\'', r"'\''"), hooks::command_tail(host));
-        Self { r#type: "command", command, command_windows, timeout }
+        Self { r#type: "command", command, args: None, command_windows: None, timeout }
+    }
+
+    fn for_windows(host: Host, program: &str, timeout: u32) -> Self {
+        let program = program.replace('\\', "/");
+        let posix = Self::for_posix(host, &program, timeout);
+        match host {
+            // Its shell is Git Bash or PowerShell, whichever is there. With `args` it uses none.
+            Host::ClaudeCode => Self { command: program, args: Some(hooks::arguments(host)), ..posix },
+            Host::Codex => {
+                let run = format!("& '{}' hook codex 2>$null", program.replace('\'', "''"));
+                let in_powershell = format!("try {{ {run} }} catch {{ $null = @($input) }}; exit 0");
+                Self { command_windows: Some(in_powershell), ..posix }
+            }
+        }
     }
 }
 
@@ -45,9 +55,9 @@ impl Settings {
     /// from another place are replaced.
     pub fn plan_setup(&self, host: Host, program: &Path) -> Result<Plan, Error> {
         let program = program.to_str().ok_or_else(|| Problem::NameNotUtf8.at(program))?;
+        let handler = if cfg!(windows) { Handler::for_windows } else { Handler::for_posix };
         let events = host.events().iter();
-        let wanted: Vec<_> =
-            events.map(|&(event, limit)| (event, Handler::new(host, program, limit))).collect();
+        let wanted: Vec<_> = events.map(|&(event, limit)| (event, handler(host, program, limit))).collect();
         let file = File::open(&self.hooks_file(host))?.private();
         if host == Host::Codex && file.text().is_some_and(|text| text.starts_with('\u{feff}')) {
             return Err(Problem::MarkStopsCodex.at(file.path()));
@@ -89,6 +99,7 @@ impl Plan {
             }
             moves_others |= remove_hook(&mut document, hook).at(file.path())?;
             shown.push(json!([hook.event, "type", "command", hook.handler["command"], "timeout", 3, 5]));
+            shown.push(json!(["args", hooks::arguments(host)]));
         }
         for (event, handler) in missing {
             document.push(&["hooks", event], &Group { hooks: [handler] }).at(file.path())?;
@@ -115,5 +126,20 @@ fn remove_hook(document: &mut Document, hook: &hooks::Position) -> Result<bool, 
     } else {
         document.remove(&[event[0], event[1], Step::Index(hook.group), Step::Key("hooks")], hook.index)?;
         Ok(hook.index + 1 < handlers.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_windows_claude_codes_hook_needs_no_shell_and_is_known_again() {
+        let handler = json!(Handler::for_windows(Host::ClaudeCode, r"C:\Users\O'Neil B\tooltime.exe", 5));
+        let path = "C:/Users/O'Neil B/tooltime.exe";
+        let expected =
+            json!({ "type": "command", "command": path, "args": ["hook", "claude-code"], "timeout": 5 });
+        assert_eq!(handler, expected);
+        assert_eq!(hooks::program_of(&handler, Host::ClaudeCode), Some(path.into()));
     }
 }

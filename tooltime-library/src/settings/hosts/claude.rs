@@ -6,9 +6,9 @@ use serde_json::Value;
 use tooltime_advice::HostFacts;
 use tooltime_core::PermissionMode;
 
+use crate::file::read::{self, items};
 use crate::settings::hooks::{self, Hooks};
 use crate::settings::ledger::Target;
-use crate::settings::read::{self, items};
 use crate::settings::{Error, Host, Settings};
 
 pub(crate) const EVENTS: &[(&str, u32)] = &[
@@ -70,7 +70,7 @@ pub(crate) fn hooks(settings: &Settings) -> Result<Hooks, Error> {
     let file = read::json(&settings.hooks_file(Host::ClaudeCode))?;
     let mut plugins = file["enabledPlugins"].as_object().into_iter().flatten();
     Ok(Hooks {
-        set_up: !hooks::ours(&file, Host::ClaudeCode).is_empty(),
+        program: hooks::ours(&file, Host::ClaudeCode).pop().map(|hook| hook.program),
         plugin: plugins.any(|(name, enabled)| name.starts_with(hooks::PLUGIN) && enabled == true),
         disabled: file["disableAllHooks"] == true,
         untrusted: false,

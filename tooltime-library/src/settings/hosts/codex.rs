@@ -11,9 +11,9 @@ use tooltime_advice::HostFacts;
 use tooltime_core::PermissionMode;
 
 pub(crate) use self::rules::{MARKERS, allow_line};
-use crate::settings::error::At;
+use crate::file::At;
+use crate::file::read::{self, items};
 use crate::settings::hooks::{self, Hooks, Position};
-use crate::settings::read::{self, items};
 use crate::settings::{Error, Host, Settings};
 
 /// Codex warns at every start about more than 3 seconds for the last two.
@@ -116,7 +116,7 @@ pub(crate) fn hooks(settings: &Settings) -> Result<Hooks, Error> {
 
     let features = &config["features"];
     Ok(Hooks {
-        set_up: !ours.is_empty(),
+        program: ours.last().map(|hook| hook.program.clone()),
         plugin,
         disabled: features["hooks"] == false || features["codex_hooks"] == false,
         untrusted: (plugin || !ours.is_empty()) && !setup_runs && !plugin_runs,

@@ -6,7 +6,7 @@
 
 use tooltime_advice::HostFacts;
 
-use crate::settings::error::Problem;
+use crate::file::Problem;
 
 pub(crate) const MARKERS: crate::settings::block::Markers =
     crate::settings::block::Markers { begin: "# tooltime:begin", end: "# tooltime:end", bullet: "" };

@@ -1,4 +1,4 @@
-//! Reading a settings file. One that is missing is no error.
+//! Reading a small file whole. One that is missing is no error.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -6,12 +6,16 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::settings::error::{At, Error, Problem};
+use crate::file::{At, Error, Problem};
 
 pub(crate) const MAX_BYTES: u64 = 4 << 20;
 
 /// The file's exact text, with its byte-order mark if it has one.
 pub(crate) fn text(path: &Path) -> Result<Option<String>, Error> {
+    text_up_to(MAX_BYTES, path)
+}
+
+pub(crate) fn text_up_to(max_bytes: u64, path: &Path) -> Result<Option<String>, Error> {
     let metadata = match fs::metadata(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
@@ -22,8 +26,8 @@ pub(crate) fn text(path: &Path) -> Result<Option<String>, Error> {
     if !metadata.is_file() {
         return Err(Problem::NotAFile.at(path));
     }
-    if metadata.len() > MAX_BYTES {
-        return Err(Problem::TooLarge.at(path));
+    if metadata.len() > max_bytes {
+        return Err(Problem::TooLarge { max_bytes }.at(path));
     }
     let bytes = fs::read(path).at(path)?;
     String::from_utf8(bytes).map(Some).map_err(|_| Problem::NotUtf8.at(path))

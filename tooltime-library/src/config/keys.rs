@@ -7,12 +7,13 @@ use tooltime_core::Mode;
 use tooltime_guidance::Limits;
 use tooltime_remote::{Endpoint, EndpointError};
 
-use super::{retention, switch};
+use super::switch;
 
+/// What the config files say. The table of keys below has each one's meaning.
 #[derive(Clone)]
-pub(crate) struct Values {
-    pub mode: Mode,
-    pub retention_days: u32,
+#[expect(missing_docs, reason = "each field is a key of the table")]
+pub struct Values {
+    pub retention_days: Option<u32>,
     pub max_tasks: u32,
     pub max_calls_per_task: u32,
     pub slow_call_ms: u32,
@@ -23,18 +24,17 @@ pub(crate) struct Values {
     pub include_baseline_guidance: bool,
     pub coach_holdout_percent: u32,
     pub show_task_summary: bool,
-    pub remote_enabled: bool,
+    pub(super) remote_enabled: bool,
     /// A refused endpoint replaces an earlier one, since the user no longer means that receiver.
-    pub remote_endpoint: Option<Result<Endpoint, EndpointError>>,
-    pub remote_timeout_ms: u32,
+    pub(super) remote_endpoint: Option<Result<Endpoint, EndpointError>>,
+    pub(super) remote_timeout_ms: u32,
 }
 
 impl Default for Values {
     fn default() -> Self {
         let limits = Limits::default();
         Self {
-            mode: Mode::Analytics,
-            retention_days: retention::DEFAULT_DAYS,
+            retention_days: None,
             max_tasks: 2_000,
             max_calls_per_task: 500,
             slow_call_ms: 5_000,
@@ -62,6 +62,8 @@ enum Form {
     Mode,
     Flag(fn(&mut Values) -> &mut bool),
     Whole(RangeInclusive<u32>, fn(&mut Values) -> &mut u32),
+    /// A whole number with no default.
+    Optional(RangeInclusive<u32>, fn(&mut Values) -> &mut Option<u32>),
     Endpoint,
 }
 
@@ -73,8 +75,8 @@ const fn key(name: &'static str, form: Form, meaning: &'static str) -> Key {
 pub(super) const KEYS: &[Key] = &[
     key("mode", Form::Mode,
         "Off Mode, Analytics Mode or Coach Mode."),
-    key("retentionDays", Form::Whole(1..=3_650, |it| &mut it.retention_days),
-        "Older traces are deleted. A project's shorter value only narrows reports."),
+    key("retentionDays", Form::Optional(1..=3_650, |it| &mut it.retention_days),
+        "In your own file, older traces are deleted. A project's file can keep them longer."),
     key("maxTasks", Form::Whole(10..=10_000, |it| &mut it.max_tasks),
         "How many of the newest traces the host's reports and guidance use."),
     key("maxCallsPerTask", Form::Whole(10..=5_000, |it| &mut it.max_calls_per_task),
@@ -108,25 +110,18 @@ pub(super) const REMOTE_KEYS: &[Key] = &[
         "The time that one request may take."),
 ];
 
+pub(super) const DEFAULT_MODE: Mode = Mode::Analytics;
 pub(super) const FLAG_FORM: &str = "must be true or false";
 
 impl Key {
     /// Sets the value, or says what is accepted. The message never repeats the value, which may be a secret.
     pub(super) fn set(&self, value: &Value, values: &mut Values) -> Result<(), String> {
         match &self.form {
-            Form::Mode => {
-                let (mode, fault) = read_mode(value);
-                values.mode = mode.unwrap_or(values.mode);
-                return fault.map_or(Ok(()), |fault| Err(fault.into()));
-            }
+            // No later file simply replaces the mode, so it is not among the values.
+            Form::Mode => drop(read_mode(value)?),
             Form::Flag(field) => *field(values) = value.as_bool().ok_or(FLAG_FORM)?,
-            Form::Whole(range, field) => {
-                let whole = value.as_f64().filter(|&number| f64::from(number as u32) == number);
-                let accepted = whole.map(|number| number as u32).filter(|number| range.contains(number));
-                *field(values) = accepted.ok_or_else(|| {
-                    format!("must be a whole number from {} to {}", range.start(), range.end())
-                })?;
-            }
+            Form::Whole(range, field) => *field(values) = read_whole(value, range)?,
+            Form::Optional(range, field) => *field(values) = Some(read_whole(value, range)?),
             Form::Endpoint => return values.set_endpoint(value.as_str().ok_or("must be a URL in quotes")?),
         }
         Ok(())
@@ -135,10 +130,13 @@ impl Key {
     fn schema(&self) -> Value {
         let defaults = &mut Values::default();
         let mut schema = match &self.form {
-            Form::Mode => json!({ "enum": Mode::ALL, "default": defaults.mode }),
+            Form::Mode => json!({ "enum": Mode::ALL, "default": DEFAULT_MODE }),
             Form::Flag(field) => json!({ "type": "boolean", "default": field(defaults) }),
             Form::Whole(range, field) => {
                 json!({ "type": "integer", "minimum": range.start(), "maximum": range.end(), "default": field(defaults) })
+            }
+            Form::Optional(range, _) => {
+                json!({ "type": "integer", "minimum": range.start(), "maximum": range.end() })
             }
             Form::Endpoint => json!({ "type": "string", "format": "uri" }),
         };
@@ -147,12 +145,14 @@ impl Key {
     }
 }
 
-/// `false` and `0` are read as their words are.
-pub(super) fn read_mode(value: &Value) -> (Option<Mode>, Option<&'static str>) {
-    match value {
-        Value::String(word) => switch::mode(word),
-        other => switch::mode(&other.to_string()),
-    }
+pub(super) fn read_mode(value: &Value) -> Result<Mode, &'static str> {
+    switch::mode(value.as_str().unwrap_or_default())
+}
+
+fn read_whole(value: &Value, range: &RangeInclusive<u32>) -> Result<u32, String> {
+    let whole = value.as_f64().filter(|&number| f64::from(number as u32) == number);
+    let accepted = whole.map(|number| number as u32).filter(|number| range.contains(number));
+    accepted.ok_or_else(|| format!("must be a whole number from {} to {}", range.start(), range.end()))
 }
 
 impl Values {
@@ -162,7 +162,8 @@ impl Values {
     }
 }
 
-pub(super) fn schema() -> Value {
+/// The JSON Schema of `tooltime.json`.
+pub fn schema() -> Value {
     let object = |keys: &[Key], description: &str| {
         let properties: Value = keys.iter().map(|key| (key.name, key.schema())).collect();
         json!({ "type": "object", "description": description, "properties": properties, "additionalProperties": false })

@@ -11,6 +11,13 @@ pub struct Error {
     problem: Problem,
 }
 
+impl Error {
+    /// The cause without the file.
+    pub(crate) fn problem(&self) -> &Problem {
+        &self.problem
+    }
+}
+
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Error").field("problem", &self.problem).finish_non_exhaustive()
@@ -23,13 +30,17 @@ pub(crate) enum Problem {
     Io(#[from] io::Error),
     #[error("it is not a plain file")]
     NotAFile,
-    #[error("it is or would be larger than {} MiB", crate::settings::read::MAX_BYTES >> 20)]
-    TooLarge,
+    #[error("it is or would be larger than {} MiB", max_bytes >> 20)]
+    TooLarge { max_bytes: u64 },
     #[error("it is not UTF-8 text. Save it as UTF-8")]
     NotUtf8,
     /// The parsers name what they expected and where, and never what they found.
     #[error("it is not strict JSON, which has no comments: {0}")]
     NotJson(String),
+    #[error("it cannot be read as JSON: {0}")]
+    NotJsonc(#[from] jsonc_parser::errors::ParseError),
+    #[error(r#"it must hold a JSON object, such as {{"mode": "coach"}}"#)]
+    NotAConfig,
     #[error("it is not valid TOML at line {line}")]
     NotToml { line: usize },
     #[error("it is not a record that this release of Tooltime can read")]

@@ -1,19 +1,38 @@
-//! The environment variables, which have the last word.
-
-use tooltime_core::Mode;
+//! The environment variables.
 
 use super::keys::{FLAG_FORM, Values};
-use super::switch::{self, says_no};
+use super::switch::says_no;
+use crate::Environment;
 
-pub(crate) const MODE: &str = "PI_TOOLTIME_MODE";
-pub(super) const ENABLED: &str = "PI_TOOLTIME_REMOTE_ENABLED";
+pub(super) const MODE: &str = "PI_TOOLTIME_MODE";
+const ENABLED: &str = "PI_TOOLTIME_REMOTE_ENABLED";
 pub(super) const ENDPOINT: &str = "PI_TOOLTIME_REMOTE_ENDPOINT";
 pub(super) const TOKEN: &str = "PI_TOOLTIME_REMOTE_TOKEN";
 
+/// Every variable that bears on the config, or on where it lies.
+pub const VARIABLES: &[&str] = &[
+    MODE,
+    ENABLED,
+    ENDPOINT,
+    TOKEN,
+    "https_proxy",
+    "HTTPS_PROXY",
+    "no_proxy",
+    "NO_PROXY",
+    "NODE_EXTRA_CA_CERTS",
+    "TOOLTIME_HOME",
+    "HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_STATE_HOME",
+    "USERPROFILE",
+    "APPDATA",
+    "LOCALAPPDATA",
+];
+
 /// Trimmed values. An empty one counts as unset.
 #[derive(Clone, Default)]
-pub(crate) struct Environment {
-    mode: Option<String>,
+pub(super) struct Variables {
+    pub(super) mode: Option<String>,
     enabled: Option<String>,
     endpoint: Option<String>,
     pub(super) token: Option<String>,
@@ -22,10 +41,12 @@ pub(crate) struct Environment {
     pub(super) extra_certificates: Option<String>,
 }
 
-impl Environment {
-    pub(crate) fn read(lookup: impl Fn(&str) -> Option<String>) -> Self {
-        let get =
-            |name: &str| lookup(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
+impl Variables {
+    pub(super) fn read(environment: &Environment) -> Self {
+        let get = |name: &str| {
+            let value = environment.variable(name)?.to_string_lossy().trim().to_owned();
+            (!value.is_empty()).then_some(value)
+        };
         Self {
             mode: get(MODE),
             enabled: get(ENABLED),
@@ -47,16 +68,9 @@ impl Environment {
         }
     }
 
-    pub(crate) fn mode(&self) -> Option<Mode> {
-        switch::mode(self.mode.as_ref()?).0
-    }
-
     /// Sets the Remote Export values, and gives a warning for each bad variable.
     pub(super) fn apply(&self, values: &mut Values) -> Vec<String> {
         let mut warnings = Vec::new();
-        if let Some(fault) = self.mode.as_deref().and_then(|mode| switch::mode(mode).1) {
-            warnings.push(format!("{MODE} {fault}"));
-        }
         if let Some(flag) = &self.enabled {
             values.remote_enabled = flag.eq_ignore_ascii_case("true");
             if !values.remote_enabled && !says_no(flag) {

@@ -1,0 +1,60 @@
+//! Storing the tasks that only transcripts have, since a host may delete those.
+
+use tooltime_core::{Agent, Id, Key, TaskTrace};
+use tooltime_store::StoreError;
+
+use crate::collect::{Problem, Projects, Query, collect};
+use crate::config::Config;
+use crate::off::OffTimes;
+use crate::{Environment, Home};
+
+/// One host's tasks that are in no store, in all projects. They get no mode, and Remote Export never sends them.
+pub struct Backlog {
+    /// Each with its project's key, in order of project, session and start.
+    tasks: Vec<(Id, TaskTrace)>,
+    /// What could not be read.
+    pub problems: Vec<Problem>,
+    home: Home,
+}
+
+impl Backlog {
+    /// It has none that was done in Off Mode, and none of a project that is off now.
+    pub fn find(host: Agent, environment: &Environment, config: &Config, key: Key) -> Self {
+        let mut query = Query::new(key);
+        query.projects = Projects::All;
+        query.hosts = vec![host];
+        query.thresholds = config.thresholds();
+        query.max_calls = config.max_calls_per_task();
+        let mut found = collect(environment, &query, |_, _| {});
+
+        let mut off_times = OffTimes::read(environment);
+        let mut tasks = Vec::new();
+        for entry in std::mem::take(&mut found.entries) {
+            let Some(project) = entry.project.and_then(|key| Id::new(&key).ok()) else { continue };
+            let off_since = entry.directory.and_then(|directory| off_times.project_since(&directory));
+            if off_since.is_none() && !found.is_stored(&entry.trace) {
+                tasks.push((project, entry.trace));
+            }
+        }
+        tasks.sort_by(|(a, of_a), (b, of_b)| (a, &of_a.session_id).cmp(&(b, &of_b.session_id)));
+        Self { tasks, problems: found.problems, home: Home::find(environment) }
+    }
+
+    /// How many tasks it has.
+    pub fn task_count(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// Adds them to Tooltime's own store.
+    pub fn store(&self) -> Result<(), StoreError> {
+        for of_project in self.tasks.chunk_by(|(a, _), (b, _)| a == b) {
+            let mut writer = self.home.store().project(of_project[0].0.clone()).writer();
+            let lines: Vec<_> =
+                of_project.iter().map(|(_, trace)| writer.write(trace)).collect::<Result<_, _>>()?;
+            for of_file in lines.chunk_by(|a, b| a.shares_file_with(b)) {
+                of_file[0].sync()?;
+            }
+        }
+        Ok(())
+    }
+}

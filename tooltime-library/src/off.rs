@@ -1,0 +1,134 @@
+//! Which of a transcript's tasks are known to have been done in Off Mode.
+//!
+//! A host writes its transcript whatever Tooltime's mode is. These tell that the mode was off:
+//!
+//! - the journal of the task's session, or of the session that it was forked or started from;
+//! - Tooltime's own file, over the times that `tooltime mode` has noted;
+//! - any other config file that says off, since it was last written.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use tooltime_core::{Agent, Id, Millis, Mode, TaskTrace, Timestamp};
+
+use crate::config::{ConfigFile, files_around};
+use crate::notes::{self, Journal, Moment, Note, Notes, first_response};
+use crate::{Environment, Home};
+
+/// How long before a task's first record its opening may have been noted.
+const NOTED_EARLY: Millis = Millis::new(2_000);
+
+pub(crate) struct OffTimes {
+    /// The notes of each session that was ever off.
+    by_session: FxHashMap<Id, Vec<Note>>,
+    /// When something opened in Off Mode, and in which host, in order of time.
+    openings: Vec<(Timestamp, Agent)>,
+    /// What Tooltime's own file has said, in order of time.
+    own_modes: Vec<Note>,
+    pi_since: Option<Timestamp>,
+    /// For each directory that was asked about, since when a project's file says off.
+    projects_since: FxHashMap<String, Option<Timestamp>>,
+    user_home: PathBuf,
+}
+
+impl OffTimes {
+    pub(crate) fn read(environment: &Environment) -> Self {
+        let home = Home::find(environment);
+        let by_session = sessions_ever_off(&Notes::new(&home));
+        let mut openings = Vec::new();
+        for note in by_session.values().flatten() {
+            if let (Mode::Off, Moment::Opening, Some(host)) = (note.setting.mode, note.moment, note.host) {
+                openings.push((note.at, host));
+            }
+        }
+        openings.sort_unstable();
+
+        let mut own_modes: Vec<Note> = Journal::read(&Notes::new(&home).own_modes()).notes().collect();
+        let present = present_own_mode(&home, own_modes.last());
+        own_modes.push(present);
+        Self {
+            by_session,
+            openings,
+            own_modes,
+            pi_since: off_since(ConfigFile::in_folder(&environment.pi_agent_dir())),
+            projects_since: FxHashMap::default(),
+            user_home: environment.home().into(),
+        }
+    }
+
+    /// Whether a journal says that the task was off.
+    pub(crate) fn was_noted(&self, task: &TaskTrace) -> bool {
+        if let Some(notes) = self.by_session.get(&task.session_id)
+            && let Some(index) = Journal::in_force(notes, task)
+        {
+            return notes::was_off(&notes[index..], task);
+        }
+        // A fork's copy of a task, and some subagents, have a session id of their own and keep their time.
+        let first = self.openings.partition_point(|&(at, _)| at + NOTED_EARLY < task.started_at);
+        let answered = first_response(task);
+        let mut near = self.openings[first..].iter().take_while(|&&(at, _)| at <= answered);
+        near.any(|&(_, host)| host == task.host)
+    }
+
+    /// Whether a config file of this machine said off when the task began.
+    pub(crate) fn was_configured(&mut self, task: &TaskTrace, directory: Option<&str>) -> bool {
+        let own_mode = self.own_modes.iter().rfind(|note| note.at <= task.started_at);
+        let has_begun = |since: Option<Timestamp>| since.is_some_and(|since| since <= task.started_at);
+        own_mode.is_some_and(|note| note.setting.mode == Mode::Off)
+            || (task.host == Agent::Pi && has_begun(self.pi_since))
+            || has_begun(directory.and_then(|directory| self.project_since(directory)))
+    }
+
+    /// Since when a project's file turns Tooltime off in this directory.
+    pub(crate) fn project_since(&mut self, directory: &str) -> Option<Timestamp> {
+        // A path of another system is relative here.
+        if !Path::new(directory).is_absolute() {
+            return None;
+        }
+        let read = || off_since(files_around(&[directory.into()], &self.user_home, None));
+        *self.projects_since.entry(directory.into()).or_insert_with(read)
+    }
+}
+
+/// Adds the present mode of Tooltime's own file to its journal, if that is news. A failure costs only the note.
+pub(crate) fn note_own_mode(home: &Home) {
+    let path = Notes::new(home).own_modes();
+    let latest = Journal::read(&path).latest();
+    let present = present_own_mode(home, latest.as_ref());
+    let is_off = |note: &Note| note.setting.mode == Mode::Off;
+    if is_off(&present) != latest.as_ref().is_some_and(is_off) {
+        let _ = Journal::open(&path).and_then(|mut journal| journal.add(&present));
+    }
+}
+
+/// The mode of Tooltime's own file, since it was last written or deleted.
+fn present_own_mode(home: &Home, latest: Option<&Note>) -> Note {
+    let file = ConfigFile::in_folder(home.config_dir());
+    let mode = file.as_ref().and_then(ConfigFile::mode).unwrap_or(Mode::Analytics);
+    let since = file.and_then(|file| file.modified).or_else(|| notes::modified(home.config_dir()));
+    // A file that is put back from a copy keeps its old date.
+    let since = since.max(latest.map(|note| note.at));
+    match since {
+        Some(since) => Note::of_mode(since, mode, None),
+        None => Note::of_mode(Timestamp::default(), Mode::Analytics, None),
+    }
+}
+
+fn off_since(files: impl IntoIterator<Item = ConfigFile>) -> Option<Timestamp> {
+    files.into_iter().filter(|file| file.mode() == Some(Mode::Off)).filter_map(|file| file.modified).min()
+}
+
+fn sessions_ever_off(notes: &Notes) -> FxHashMap<Id, Vec<Note>> {
+    let mut sessions = FxHashMap::default();
+    for entry in fs::read_dir(notes.sessions()).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let session = name.to_str().and_then(|name| Id::new(name.strip_suffix(".journal")?).ok());
+        let Some(session) = session else { continue };
+        let journal = Journal::read(&entry.path());
+        if journal.may_say_off() {
+            sessions.insert(session, journal.notes().collect());
+        }
+    }
+    sessions
+}
