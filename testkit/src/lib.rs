@@ -1,5 +1,6 @@
 //! What Tooltime's tests, benchmarks and xtask share. Everything here talks only to loopback.
 
+pub mod approvals;
 pub mod hosts;
 pub mod http;
 pub mod model;

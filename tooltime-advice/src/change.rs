@@ -27,6 +27,8 @@ pub enum Kind {
     Model,
     /// The host's own notification.
     Notify,
+    /// Taking out an applied change that does harm. It has that change's id.
+    Undo,
 }
 
 /// What `tooltime apply` writes. Every word of it comes from a fixed table.
@@ -36,10 +38,9 @@ pub enum Kind {
 pub enum Action {
     /// Add permission rules to the user's personal settings for the project.
     Allow {
-        /// Claude Code or Codex.
+        /// Claude Code.
         host: Agent,
-        /// For Claude Code, entries of `permissions.allow`. For Codex, the words of a `prefix_rule` with a
-        /// space between them.
+        /// Entries of `permissions.allow`.
         rules: Vec<String>,
     },
     /// Add lines to the marked block of the file that these hosts read.
@@ -78,8 +79,8 @@ pub struct Change {
     /// What to do by hand, where there is no action.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub how: Option<String>,
-    /// Whether it is a permission rule that allows any arguments.
-    pub wide: bool,
+    /// Part of the JSON. No rule that allows any arguments is proposed, so it is false.
+    wide: bool,
     /// Whether it has an action, and a project to carry it out in.
     pub can_apply: bool,
     /// What to write.
@@ -167,6 +168,14 @@ impl Change {
     pub(crate) fn set_action(&mut self, action: Action) {
         self.can_apply = self.project.is_some();
         self.action = Some(action);
+    }
+
+    /// The command line that carries it out, if there is one.
+    pub fn command(&self) -> Option<String> {
+        match self.kind {
+            Kind::Undo => Some(format!("tooltime undo {}", self.id)),
+            _ => self.can_apply.then(|| format!("tooltime apply {}", self.id)),
+        }
     }
 
     /// The title, with the project's name if there is one.

@@ -1,8 +1,11 @@
 //! What the user's settings say today.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use tooltime_core::{Agent, PermissionMode};
+
+use crate::Applied;
 
 /// The settings in force in one project, the user's own included. The default knows of none.
 #[derive(Clone, Default, PartialEq)]
@@ -12,13 +15,44 @@ pub struct Facts {
     pub claude_code: HostFacts,
     /// Codex's.
     pub codex: HostFacts,
-    /// The lines in the marked block of AGENTS.md or CLAUDE.md, as [`Action::Guide`](crate::Action) gave them.
-    pub guidance: Vec<String>,
+    /// The lines of marked blocks that reach each host's model, as [`Action::Guide`](crate::Action) gave them.
+    pub guidance: BTreeMap<Agent, Vec<String>>,
+    /// The project's applied changes that its files still hold.
+    pub in_force: Vec<InForce>,
     /// Whether the project's root is the user's home or a folder above it. It then gets no rule or guidance.
     pub holds_home: bool,
 }
 
+/// An applied change, and what the files still hold of it.
+#[derive(Clone, PartialEq)]
+pub struct InForce {
+    /// Its record.
+    pub applied: Applied,
+    /// What it wrote.
+    pub written: Written,
+}
+
+/// What an applied change wrote.
+#[derive(Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Written {
+    /// These entries of `permissions.allow`.
+    ClaudeCodeRules(Vec<String>),
+    /// Rules for Codex.
+    CodexRules,
+    /// Lines in a marked block.
+    Guidance {
+        /// Whether their file was made for them, and stands in the way of one of the user's.
+        hides_instructions: bool,
+    },
+}
+
 impl Facts {
+    /// Whether this host's model is already given the sentence.
+    pub(crate) fn guides(&self, host: Agent, sentence: &str) -> bool {
+        self.guidance.get(&host).into_iter().flatten().any(|line| line.contains(sentence))
+    }
+
     /// The settings of a host that has permission rules.
     pub(crate) fn of(&self, host: Agent) -> Option<&HostFacts> {
         match host {
@@ -31,8 +65,7 @@ impl Facts {
 
 /// One host's settings.
 ///
-/// A rule is written as in [`Action::Allow`](crate::Action): `Bash(make test)` for Claude Code, and for Codex
-/// the words of the prefix with a space between them.
+/// The rules and what bears on them are read only for Claude Code. A rule is written as in `Bash(make test)`.
 #[derive(Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct HostFacts {
@@ -42,8 +75,12 @@ pub struct HostFacts {
     pub ask: Vec<String>,
     /// Rules for what never runs.
     pub deny: Vec<String>,
-    /// Whether some Codex rules could not be read, so that `ask` and `deny` may lack any program.
-    pub has_unread_rules: bool,
+    /// Whether a file could not be read, so that any of these may be incomplete.
+    pub has_unread_files: bool,
+    /// Whether commands run in a sandbox that they can ask to leave.
+    pub has_leavable_sandbox: bool,
+    /// Whether the host by itself runs a command, such as a hook, that may run a file of the project.
+    pub runs_project_files: bool,
     /// The mode that a session starts in, if the settings choose one.
     pub default_mode: Option<PermissionMode>,
     /// Whether the user has set up a notification for when the agent is blocked.

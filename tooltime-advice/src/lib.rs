@@ -33,8 +33,9 @@ use tooltime_core::Millis;
 
 pub use self::applied::{Aim, Applied};
 pub use self::change::{Action, Behind, Change, Figures, Kind};
-pub use self::facts::{Facts, HostFacts};
+pub use self::facts::{Facts, HostFacts, InForce, Written};
 use self::kinds::permission::LeftOut;
+pub use self::kinds::permission::{Objection, is_inert};
 use self::project::{MIN_TIME, Project};
 #[doc(hidden)]
 pub use self::replay::{Replay, replay};
@@ -53,11 +54,13 @@ pub struct Options {
     pub window: Option<Millis>,
     /// The zone in which dates are written.
     pub time_zone: TimeZone,
+    /// The key of a project whose applied changes are looked at even if it has no task.
+    pub also_project: Option<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { window: Some(Millis::from_days(30)), time_zone: TimeZone::UTC }
+        Self { window: Some(Millis::from_days(30)), time_zone: TimeZone::UTC, also_project: None }
     }
 }
 
@@ -70,7 +73,7 @@ pub struct Advice {
     pub active_ms: Millis,
     /// How many tasks those are.
     pub task_count: u64,
-    /// The largest saving first, and then those with no figure, by the time that they concern.
+    /// What to undo, then the largest saving first, and then those with no figure, by the time that they concern.
     pub changes: Vec<Change>,
     /// What was left out, and why, in sentences.
     pub notes: Vec<String>,
@@ -96,6 +99,7 @@ pub fn advise(tasks: &[Task<'_>], facts: impl FnMut(&str) -> Facts, options: &Op
     changes.extend(kinds::notify::changes(&projects));
     changes.retain(|change| change.figures.time_ms >= share_of_all(MIN_SHARE_OF_ALL));
     changes.sort_by_key(|change| Reverse((change.saves_ms, change.figures.time_ms)));
+    changes.splice(..0, projects.iter().flat_map(kinds::undo::changes));
 
     Advice {
         active_ms,

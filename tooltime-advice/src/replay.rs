@@ -16,15 +16,13 @@ pub struct Replay {
     pub active_ms: Millis,
     /// The approvals in them.
     pub approval_ms: Millis,
-    /// Saved by the rule for edits and by exact rules.
-    pub narrow_rules_ms: Millis,
-    /// Saved by wide rules, beyond that.
-    pub wide_rules_ms: Millis,
+    /// Saved by permission rules.
+    pub rules_ms: Millis,
     /// Saved by guidance, at most.
     pub guidance_ms: Millis,
     /// Saved by not waiting for hooks.
     pub hook_ms: Millis,
-    /// The sum of the four.
+    /// The sum of the three.
     pub saves_ms: Millis,
     /// Refused calls that the rules would have let through.
     pub refused_count: u64,
@@ -49,7 +47,7 @@ pub fn replay(tasks: &[Task<'_>]) -> Replay {
             total.add(&later, &chosen);
         }
     }
-    total.saves_ms = total.narrow_rules_ms + total.wide_rules_ms + total.guidance_ms + total.hook_ms;
+    total.saves_ms = total.rules_ms + total.guidance_ms + total.hook_ms;
     total
 }
 
@@ -57,24 +55,16 @@ impl Replay {
     fn add(&mut self, later: &Project<'_>, chosen: &[Change]) {
         self.active_ms += later.active;
         self.approval_ms += later.traces().filter_map(|trace| Some(trace.causes()?.approval_ms)).sum();
-        for host in permission::HOSTS {
-            let (mut narrow, mut all) = (Vec::new(), Vec::new());
-            for change in chosen {
-                match &change.action {
-                    Some(Action::Allow { host: other, rules }) if *other == host => {
-                        all.extend(rules);
-                        narrow.extend(rules.iter().filter(|_| !change.wide));
-                    }
-                    _ => {}
-                }
+        let mut rules = Vec::new();
+        for change in chosen {
+            if let Some(Action::Allow { rules: of_change, .. }) = &change.action {
+                rules.extend(of_change);
             }
-            let (by_narrow, _) = permission::replay(later, host, |rule| narrow.contains(&rule));
-            let (by_all, refused) = permission::replay(later, host, |rule| all.contains(&rule));
-            self.whole_table_ms += permission::replay(later, host, |_| true).0;
-            self.narrow_rules_ms += by_narrow;
-            self.wide_rules_ms += by_all - by_narrow;
-            self.refused_count += refused;
         }
+        let (saved, refused) = permission::replay(later, |rule| rules.contains(&rule));
+        self.rules_ms += saved;
+        self.refused_count += refused;
+        self.whole_table_ms += permission::replay(later, |_| true).0;
 
         let is_chosen = |aim: Aim| chosen.iter().any(|change| change.aim == aim);
         let time = |behind: &[Behind]| behind.iter().map(|part| part.time_ms).sum::<Millis>();

@@ -3,6 +3,7 @@
 mod empty;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::Context as _;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -32,6 +33,8 @@ pub(crate) struct Collection {
     pub off_count: usize,
     /// The projects whose directories are known, by key.
     pub projects: BTreeMap<String, Project>,
+    /// The key of the working directory's project, if that is among those asked for.
+    pub here: Option<String>,
     pub asked: AskedCommands,
     pub drift: Vec<Drift>,
     /// Transcripts that [`Collection::read_newest`] passed over.
@@ -75,6 +78,18 @@ impl Collection {
     ) -> anyhow::Result<Self> {
         let mut request = Request::new(paths, context, depth)?;
         request.query.key = process_key();
+        Ok(request.tell(request.collect(), context))
+    }
+
+    /// The same, with the tasks that `apply` kept in these files.
+    pub(crate) fn read_with_baselines(
+        paths: &Paths,
+        context: &Context,
+        depth: Depth,
+        baselines: Vec<PathBuf>,
+    ) -> anyhow::Result<Self> {
+        let mut request = Request::new(paths, context, depth)?;
+        request.query.baselines = baselines;
         Ok(request.tell(request.collect(), context))
     }
 
@@ -134,7 +149,9 @@ impl Request {
             .off_by_mistake(self.config.mode(None).mistake.is_some())
             .why_empty(empty::why(&found, &self.query));
         let options = found.caveats(options);
+        let is_here = self.query.paths.is_empty() && !matches!(self.query.projects, Projects::Named(_));
         Collection {
+            here: is_here.then(|| Project::here(&self.environment).key().to_string()),
             comparison: Comparison::new(found.stored()),
             locations: found.locations,
             config: self.config.clone(),

@@ -24,11 +24,14 @@ pub(crate) fn changes(project: &Project<'_>) -> Vec<Change> {
     let mut changes = Vec::new();
     for (rule, answered) in answered(project) {
         let Answered { codes, hosts, calls, behind } = answered;
-        let mut change = project.change(Kind::Guidance, &format!("guidance {rule}"), behind);
+        let mut subject = format!("guidance {rule}");
+        // What was applied for one host stays on record under its own id.
+        if Agent::ALL.iter().any(|&host| project.facts.guides(host, rule_text(rule))) {
+            subject.extend(hosts.iter().map(|host| format!(" {host}")));
+        }
+        let mut change = project.change(Kind::Guidance, &subject, behind);
         let figures = change.figures;
-        let is_written = project.facts.guidance.iter().any(|line| line.contains(rule_text(rule)));
-        if is_written || figures.task_count < Limits::default().min_tasks || !project.matters(figures.time_ms)
-        {
+        if figures.task_count < Limits::default().min_tasks || !project.matters(figures.time_ms) {
             continue;
         }
         let Some((&commonest, _)) = codes.iter().max_by_key(|&(_, findings)| findings) else { continue };
@@ -94,8 +97,8 @@ pub(crate) fn answered<'a>(project: &Project<'a>) -> BTreeMap<RuleId, Answered<'
         let mut by_rule: BTreeMap<RuleId, BTreeSet<u32>> = BTreeMap::new();
         for finding in trace.findings.iter().filter(|finding| finding.confidence == Confidence::High) {
             let rule = finding.code.rule();
-            // The task had this rule, and it did not help.
-            if trace.injected_rule_ids.contains(&rule) {
+            // The task had this rule and it did not help, or its host has the rule by now.
+            if trace.injected_rule_ids.contains(&rule) || project.facts.guides(trace.host, rule_text(rule)) {
                 continue;
             }
             *all.entry(rule).or_default().codes.entry(finding.code).or_default() += 1;

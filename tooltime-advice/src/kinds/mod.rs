@@ -6,3 +6,4 @@ pub(crate) mod hook;
 pub(crate) mod model;
 pub(crate) mod notify;
 pub(crate) mod permission;
+pub(crate) mod undo;

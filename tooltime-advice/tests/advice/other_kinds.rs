@@ -40,7 +40,7 @@ fn guidance_saves_the_run_time_and_the_round_trips() {
 
     let Some(Action::Guide { hosts, lines }) = change.action else { panic!("no lines") };
     assert_eq!(hosts, [Agent::Pi]);
-    history.facts.guidance = lines;
+    history.facts.guidance.insert(Agent::Pi, lines);
     assert!(history.changes(Kind::Guidance).is_empty());
 }
 

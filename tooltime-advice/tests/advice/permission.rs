@@ -76,12 +76,9 @@ fn a_habit_takes_five_approvals_in_three_sessions() {
 }
 
 #[test]
-fn a_wide_rule_is_a_change_of_its_own_with_only_the_further_saving() {
-    let history = History::approving(&["go test ./...", "go test ./...", "go test ./cart -run Total"]);
-    assert_eq!(history.rules(), ["Bash(go test ./...) 200", "Bash(go test *) 100"]);
-    let changes = history.changes(Kind::Permission);
-    assert_eq!([changes[0].wide, changes[1].wide], [false, true]);
-    assert_has(&changes[1].gives_up, &["`-exec` runs any program"]);
+fn no_rule_allows_any_arguments() {
+    let history = History::approving(&["go test ./...", "go test ./cart -run Total", "gh pr view 7"]);
+    assert_eq!(history.rules(), ["Bash(go test ./...) 100"]);
 }
 
 #[test]
@@ -91,20 +88,13 @@ fn rules_that_help_only_together_are_one_change() {
 }
 
 #[test]
-fn a_wide_rule_brings_the_exact_one_that_it_is_used_with() {
-    let history = History::approving(&["go test ./cart && gofmt -l ."]);
-    assert_eq!(history.rules(), ["Bash(gofmt -l .) + Bash(go test *) 100"]);
-    assert_eq!(history.advice().changes[0].title, "Stop approving `gofmt -l .` and any `go test`");
-}
-
-#[test]
 fn a_refusal_rules_out_each_rule_that_may_have_let_it_through() {
     let after = |refused| History::approving(&["go test ./...", "go test ./cart"]).refused(refused).rules();
     assert_eq!(after("go test ./..."), NONE);
     assert_eq!(after("LANG=C nice go test ./... | sort"), NONE);
     assert_eq!(after("go test -exec 'rm -rf x' ./cart"), ["Bash(go test ./...) 100"]);
     assert_eq!(after("go test -run \"$NAME\""), ["Bash(go test ./...) 100"]);
-    assert_eq!(after("go test ./... && rm -rf build").len(), 2);
+    assert_eq!(after("go test ./... && rm -rf build"), ["Bash(go test ./...) 100"]);
 }
 
 #[test]
@@ -135,25 +125,41 @@ fn a_wait_beside_one_that_stays_is_not_saved() {
 
 #[test]
 fn what_the_settings_allow_ask_or_deny_is_left_out() {
-    let with = |list: usize, rule: &str| {
-        let mut history = History::approving(&["make test", "edit src/a.rs"]);
+    let is_proposed = |call: &str, list: usize, rule: &str| {
+        let mut history = History::approving(&[call]);
         let facts = &mut history.facts.claude_code;
         [&mut facts.allow, &mut facts.ask, &mut facts.deny][list].push(rule.into());
-        history.rules()
+        !history.rules().is_empty()
     };
     for list in 0..3 {
         for rule in
             ["Bash", "Bash(*)", "Bash(make test)", "Bash(make:*)", "Bash(make test *)", "Bash(* test)"]
         {
-            assert_eq!(with(list, rule), ["Edit(/**) 100"], "{rule}");
+            assert!(!is_proposed("make test", list, rule), "{rule}");
+        }
+        for rule in ["Bash(make)", "Bash(mak *)", "BashOutput", "Read(**)"] {
+            assert!(is_proposed("make test", list, rule), "{rule}");
         }
         for rule in ["Edit", "Edit(/**)", "Edit(./src/**)", "Edit(**/*.rs)"] {
-            assert_eq!(with(list, rule), ["Bash(make test) 100"], "{rule}");
+            assert!(!is_proposed("edit src/a.rs", list, rule), "{rule}");
         }
-        for rule in ["Bash(make)", "Bash(mak *)", "BashOutput", "Edit(docs/**)", "Read(**)"] {
-            assert_eq!(with(list, rule).len(), 2, "{rule}");
-        }
+        assert!(is_proposed("edit src/a.rs", list, "Edit(docs/**)"));
     }
+}
+
+#[test]
+fn edits_and_commands_that_run_them_are_never_both_allowed() {
+    let beside = |rule: &str| {
+        let mut history = History::approving(&["make test", "gh pr list", "edit src/a.rs"]);
+        history.facts.claude_code.allow.push(rule.into());
+        let mut rules = history.rules();
+        rules.sort();
+        (rules, history.advice().notes.concat())
+    };
+    assert_eq!(beside("Bash(git status:*)").0.len(), 3);
+    assert_eq!(beside("Bash(npm run build)").0, ["Bash(gh pr list) 100", "Bash(make test) 100"]);
+    assert_eq!(beside("Edit(docs/**)").0, ["Bash(gh pr list) 100", "Edit(/**) 100"]);
+    assert_has(&beside("Edit(docs/**)").1, &["1m 40s of approvals get no rule", "any code"]);
 }
 
 #[test]
@@ -193,19 +199,17 @@ fn switching_to_accept_edits_in_each_session_still_costs_a_question() {
 }
 
 #[test]
-fn codex_gets_only_reads_and_pi_nothing() {
-    let calls = ["gh pr view 7", "gh pr view 7 > pr.txt", "gh pr view 7 | head", "cargo test", "edit a.rs"];
-    let mut codex = History::of(Agent::Codex).approved(5, &calls);
-    assert_eq!(codex.rules(), ["gh pr view 100"]);
-    assert_has(&codex.changes(Kind::Permission)[0].gives_up, &["outside its sandbox"]);
-    codex.facts.codex.deny.push("gh pr merge".into());
+fn codex_and_pi_get_no_rule() {
+    let calls = ["gh pr list", "cargo test", "edit a.rs"];
+    let codex = History::of(Agent::Codex).approved(5, &calls);
     assert_eq!(codex.rules(), NONE);
+    assert_has(&codex.advice().notes.concat(), &["5m 00s", "in Codex"]);
     assert_eq!(History::of(Agent::Pi).approved(5, &calls).rules(), NONE);
 }
 
 #[test]
 fn a_command_that_is_unknown_or_cut_is_never_matched() {
-    let long = format!("go test ./{}", "a".repeat(2_000));
+    let long = format!("make test && echo {}", "a".repeat(2_000));
     assert_eq!(History::approving(&[&long]).rules(), NONE);
 
     let mut stored = History::approving(&["make test"]);
@@ -215,28 +219,9 @@ fn a_command_that_is_unknown_or_cut_is_never_matched() {
 }
 
 #[test]
-fn home_gets_no_rule_and_nor_does_codex_beside_unread_ones() {
+fn home_gets_no_rule() {
     let mut home = History::approving(&["make test", "edit a.rs"]);
     home.facts.holds_home = true;
     assert_eq!(home.rules(), NONE);
     assert_has(&home.advice().notes.concat(), &["3m 20s", "home directory"]);
-
-    let mut codex = History::of(Agent::Codex).approved(5, &["gh pr view 7"]);
-    codex.facts.codex.has_unread_rules = true;
-    assert_eq!(codex.rules(), NONE);
-}
-
-#[test]
-fn a_wide_rules_price_starts_with_the_worst() {
-    for (command, risk, runs_anything) in [
-        ("pnpm test cart", "output flags overwrite any file", true),
-        ("yarn test cart", "output flags overwrite any file", true),
-        ("pytest cart", "`--pastebin` publishes", true),
-        ("gh pr view 7", "GH_ENTERPRISE_TOKEN", false),
-        ("make test", "whatever the tests", false),
-    ] {
-        let price = &History::approving(&[command]).changes(Kind::Permission)[0].gives_up;
-        assert_has(price, &[risk]);
-        assert_eq!(price.starts_with("This rule alone can let the agent run any program."), runs_anything);
-    }
 }

@@ -33,7 +33,8 @@ fn an_id_stays_as_work_is_added_and_differs_between_projects() {
 
 #[test]
 fn no_command_or_path_is_in_the_advice_or_the_record() {
-    let history = History::approving(&[&format!("go test ./{MARKER}"), &format!("edit {MARKER}.go")]);
+    let history =
+        History::approving(&[&format!("go test ./... | grep {MARKER}"), &format!("edit {MARKER}.go")]);
     let advice = history.advice();
     assert_eq!(advice.changes.len(), 2);
     assert!(!format!("{advice:?} {:?}", history.given()).contains(MARKER));

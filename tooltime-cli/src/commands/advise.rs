@@ -45,6 +45,7 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 pub(super) fn ranking(collection: &Collection, context: &Context, name_projects: bool) -> Advice {
     let mut options = Options::default();
     options.time_zone = TimeZone::system();
+    options.also_project.clone_from(&collection.here);
     if context.filters.since.is_some() {
         options.window = None;
     }

@@ -2,12 +2,17 @@
 
 mod consent;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context as _, bail, ensure};
-use tooltime_advice::Change;
+use tooltime_advice::{Applied, Change, Kind};
+use tooltime_core::Mode;
+use tooltime_host::process_key;
+use tooltime_library::Environment;
+use tooltime_library::collect::{Query, collect};
 use tooltime_library::settings::Settings;
+use tooltime_report::{BeforeAfter, Entry};
 
 pub(super) use self::consent::{Consent, say};
 use super::Context;
@@ -15,6 +20,7 @@ use super::advise::ranking;
 use crate::args::Paths;
 use crate::collect::{Collection, Depth, environment};
 use crate::diagnostics::Diagnostics;
+use crate::hooks;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -69,7 +75,8 @@ fn list_offers(context: &Context) -> anyhow::Result<Vec<Offer>> {
         let project = change.project.as_ref().and_then(|key| collection.projects.get(key));
         Offer { root: project.map(|project| project.root().into()), change }
     };
-    Ok(ranking(&collection, context, true).changes.into_iter().map(offer).collect())
+    let changes = ranking(&collection, context, true).changes.into_iter();
+    Ok(changes.filter(|change| change.kind != Kind::Undo).map(offer).collect())
 }
 
 fn apply(Offer { change, root }: &Offer, settings: &Settings, consent: &Consent) -> anyhow::Result<()> {
@@ -81,7 +88,9 @@ fn apply(Offer { change, root }: &Offer, settings: &Settings, consent: &Consent)
     let (root, record) = root
         .zip(change.applied(SystemTime::now().into()))
         .context("its project's folder is not on this machine, or has moved")?;
-    let plan = settings.plan_apply(root, action, record)?;
+    let baseline = baseline(root, &record);
+    let mut plan = consent.take_turn(settings).plan_apply(root, action, record)?;
+    plan.keep_baseline(&baseline);
     if plan.is_empty() {
         return Ok(say(&format!("Your settings already have {id}, so nothing was changed."))?);
     }
@@ -93,6 +102,19 @@ fn apply(Offer { change, root }: &Offer, settings: &Settings, consent: &Consent)
         say(&format!("To take it out: tooltime undo {id}"))?;
     }
     Ok(())
+}
+
+/// The tasks that the change will be judged against, whatever filters chose it. Off Mode stores none.
+fn baseline(root: &Path, change: &Applied) -> Vec<Entry> {
+    let environment = Environment::of_process(root);
+    let config = hooks::config(&environment);
+    if config.mode(None).mode == Mode::Off {
+        return Vec::new();
+    }
+    let mut query = Query::new(process_key().without_fingerprints());
+    query.thresholds = config.thresholds();
+    let entries = collect(&environment, &query, |_, _| {}).entries;
+    BeforeAfter::baseline(&entries, change).into_iter().cloned().collect()
 }
 
 /// The same choice of tasks in every project, since an id may come from `advise --all`.

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use tooltime_advice::Applied;
+use tooltime_library::settings::Settings;
 use tooltime_report::{BeforeAfter, Comparison};
 
 use super::Context;
@@ -29,10 +30,16 @@ struct Answer<'a> {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let applied = applied_changes(&args.paths, context)?;
+    let settings = super::apply::settings()?;
+    let mut applied = applied_changes(&settings, &args.paths, context)?;
     // Transcripts do not say whether a task was guided, so only a before and after reads them.
     let depth = if args.at.is_none() && applied.is_empty() { Depth::StoredOnly } else { Depth::Traces };
-    let collection = Collection::read(&args.paths, context, depth)?;
+    let baselines = applied.iter().map(|change| settings.baseline(&change.id));
+    let baselines = baselines.filter(|file| args.paths.paths.is_empty() && file.exists()).collect();
+    let collection = Collection::read_with_baselines(&args.paths, context, depth, baselines)?;
+    applied.retain(|change| {
+        collection.entries.iter().any(|entry| entry.project.as_ref() == Some(&change.project))
+    });
     let Some(moment) = args.at else { return guidance_and_changes(&collection, &applied, args.format) };
 
     let comparison = BeforeAfter::at(&collection.entries, moment.at, &applied);
@@ -44,12 +51,12 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 }
 
 /// Those of this project, unless more were asked for. A record that cannot be read costs only this part.
-fn applied_changes(paths: &Paths, context: &Context) -> anyhow::Result<Vec<Applied>> {
-    let mut applied = super::apply::settings()?.applied().unwrap_or_else(|error| {
+fn applied_changes(settings: &Settings, paths: &Paths, context: &Context) -> anyhow::Result<Vec<Applied>> {
+    let mut applied = settings.applied().unwrap_or_else(|error| {
         context.diagnostics.error(error);
         Vec::new()
     });
-    if !context.filters.all && paths.paths.is_empty() {
+    if !context.filters.all && context.filters.project.is_none() && paths.paths.is_empty() {
         let here = tooltime_library::Project::here(&environment()?);
         applied.retain(|change| change.project == here.key().as_str());
     }
@@ -62,11 +69,8 @@ fn guidance_and_changes(
     format: TextOrJson,
 ) -> anyhow::Result<()> {
     let Collection { entries, comparison, options, .. } = collection;
-    let changes: Vec<BeforeAfter> = applied
-        .iter()
-        .filter(|change| entries.iter().any(|entry| entry.project.as_ref() == Some(&change.project)))
-        .map(|change| BeforeAfter::of_change(entries, change, applied))
-        .collect();
+    let changes: Vec<BeforeAfter> =
+        applied.iter().map(|change| BeforeAfter::of_change(entries, change, applied)).collect();
     if format == TextOrJson::Json {
         return Ok(json(&Answer { guidance: comparison, changes: &changes })?);
     }

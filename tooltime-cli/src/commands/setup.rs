@@ -48,9 +48,10 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 
 fn add(host: Host, settings: &Settings, args: &Args, context: &Context) -> anyhow::Result<()> {
     let (name, word, consent) = (host.name(), host.agent(), &args.consent);
-    let plan = settings.plan_setup(host, &program()?)?;
+    let plan = consent.take_turn(settings).plan_setup(host, &program()?)?;
     let is_new = !plan.is_empty();
     if !is_new {
+        drop(plan);
         say(&format!("{name} already has Tooltime's hooks."))?;
     } else {
         let purpose = format!(
@@ -119,7 +120,7 @@ fn offer_backlog(host: Host, consent: &Consent, context: &Context) -> anyhow::Re
 
 fn remove(host: Host, settings: &Settings, consent: &Consent) -> anyhow::Result<()> {
     let name = host.name();
-    let plan = settings.plan_remove_setup(host)?;
+    let plan = consent.take_turn(settings).plan_remove_setup(host)?;
     if plan.is_empty() {
         // The user may have taken them out by hand, and this clears our own record.
         plan.write()?;

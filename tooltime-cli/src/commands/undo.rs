@@ -1,12 +1,12 @@
 //! `tooltime undo`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail};
 use jiff::tz::TimeZone;
 use tooltime_advice::Applied;
-use tooltime_library::Project;
 use tooltime_library::settings::Settings;
+use tooltime_library::{Environment, Project};
 
 use super::Context;
 use super::apply::{Consent, all_projects, parse_id, say, settings};
@@ -59,7 +59,8 @@ fn list(applied: &[Applied]) -> anyhow::Result<()> {
 
 fn undo(change: &Applied, settings: &Settings, consent: &Consent, context: &Context) -> anyhow::Result<()> {
     let id = &change.id;
-    let plan = settings.plan_undo(&root_of(&change.project, context)?, id)?;
+    let root = root_of(&change.project, context)?;
+    let plan = consent.take_turn(settings).plan_undo(&root, id)?;
     say(&format!("Undoing: {}.", change.title))?;
     if plan.is_empty() {
         // The lines may only be on another branch, and without the record they could never be undone.
@@ -83,7 +84,12 @@ fn root_of(key: &str, context: &Context) -> anyhow::Result<PathBuf> {
     if here.key().as_str() == key {
         return Ok(here.root().into());
     }
+    // A project that has moved has another key, so only the user can tell where it is.
+    if let Some(folder) = context.filters.project.as_ref().map(Path::new).filter(|folder| folder.is_dir()) {
+        return Ok(Project::here(&Environment::of_process(std::path::absolute(folder)?)).root().into());
+    }
     let collection = Collection::read(&Paths::default(), &all_projects(context), Depth::Traces)?;
     let root = collection.projects.get(key).map(Project::root).filter(|root| root.is_dir());
-    root.map(PathBuf::from).context("its project was not found. Run this in the folder where it was applied")
+    root.map(PathBuf::from)
+        .context("its project was not found. Give the folder where that is now, as in --project ~/shop")
 }

@@ -99,3 +99,17 @@ fn the_home_directory_gets_no_guidance() {
     assert_has(&advice, &["6 tasks"]);
     assert!(!advice.contains(&id), "{advice}");
 }
+
+#[test]
+fn guidance_is_still_offered_for_a_host_that_does_not_read_its_file() {
+    let sandbox = Sandbox::default();
+    write(&sandbox.project.join("CLAUDE.md"), "# Shop\n");
+    for host in ["claude-code", "codex"] {
+        plant_repeats(&sandbox, host);
+        let [change] = &advised(&sandbox, "guidance")[..] else { panic!("none for {host}") };
+        assert_eq!(change["action"]["hosts"], json!([host]));
+        run(&sandbox, &format!("apply {} --yes", id_of(change)));
+        assert!(advised(&sandbox, "guidance").is_empty());
+    }
+    assert_eq!(run(&sandbox, "undo").matches("reuse results").count(), 2);
+}

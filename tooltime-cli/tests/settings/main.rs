@@ -2,15 +2,21 @@
 #![cfg(unix)]
 
 mod applying;
+mod crashes;
 mod in_real_hosts;
+mod released;
+mod rules;
 mod setting_up;
 
 use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
+use testkit::approvals::{march, work};
 use testkit::assert_has;
 use testkit::sandbox::{Sandbox, write};
+use testkit::scenario::{Scenario, bash};
+use tooltime_core::{Id, Mode, Task};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_tooltime");
 
@@ -50,4 +56,28 @@ fn answer(sandbox: &Sandbox, arguments: &str) -> Value {
 fn advised(sandbox: &Sandbox, kind: &str) -> Vec<Value> {
     let advice = answer(sandbox, "advise");
     advice["changes"].as_array().unwrap().iter().filter(|change| change["kind"] == kind).cloned().collect()
+}
+
+/// The rules that `advise` proposes, in order.
+fn advised_rules(sandbox: &Sandbox) -> Vec<String> {
+    let changes = advised(sandbox, "permission");
+    let rules = changes.iter().flat_map(|change| change["action"]["rules"].as_array().unwrap());
+    let mut rules: Vec<String> = rules.map(|rule| rule.as_str().unwrap().into()).collect();
+    rules.sort();
+    rules
+}
+
+fn id_of(change: &Value) -> &str {
+    change["id"].as_str().unwrap()
+}
+
+/// Stores tasks of this host that each repeat a slow command, which earns guidance.
+fn plant_repeats(sandbox: &Sandbox, host: &str) {
+    let task = |number: u32| {
+        let id = Id::new(&format!("{host}-{number}")).unwrap();
+        let task = Task::new(id.clone(), id, Mode::Analytics).host(host.parse().unwrap());
+        let steps = [bash("cargo clippy", 40_000), bash("cargo clippy", 40_000)];
+        Scenario::serial(steps).trace_as(task, march(number))
+    };
+    sandbox.plant(&format!("{host}.jsonl"), &Vec::from_iter((1..=5).map(task)));
 }

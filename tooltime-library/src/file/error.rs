@@ -71,13 +71,14 @@ pub(crate) enum Problem {
     LinkOutOfProject,
     #[error("it is or leads to settings for more than you and this one project, so it was left alone")]
     NotPersonal,
-    #[error("you have a `prompt` or `forbidden` rule for the same program, and this one would loosen it")]
-    WouldLoosen,
-    #[error(
-        "it may have a `prompt` or `forbidden` rule whose program is not spelled out. A new Codex rule \
-         could loosen that one, so Tooltime adds none"
-    )]
-    UnclearRule,
+    #[error("Git tracks it, so the next commit would give your rule to everyone")]
+    Tracked,
+    #[error("the change was made, but the tasks to compare it with could not be kept: {0}")]
+    NoBaseline(io::Error),
+    #[error("the rule {0}")]
+    Objected(tooltime_advice::Objection),
+    #[error("{0}")]
+    NoPlace(#[from] crate::settings::NoPlace),
     #[error("it is or holds your home directory, so a rule there would reach more than one project")]
     HoldsHome,
     #[error("it has changed since the diff was made, and was left alone. Run the command again")]

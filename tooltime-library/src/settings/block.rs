@@ -21,6 +21,11 @@ pub(crate) struct Block {
 }
 
 impl Markers {
+    pub(crate) const MARKDOWN: Self =
+        Self { begin: "<!-- tooltime:begin -->", end: "<!-- tooltime:end -->", bullet: "- " };
+    /// For a file whose comments start with `#`.
+    pub(crate) const HASH: Self = Self { begin: "# tooltime:begin", end: "# tooltime:end", bullet: "" };
+
     /// Markers in a code fence are an example, and do not count.
     pub(crate) fn find(self, text: &str) -> Result<Option<Block>, Problem> {
         let mut lines = Vec::new();
@@ -58,6 +63,13 @@ impl Markers {
         } else {
             line.trim().trim_start_matches(['-', '*', '+']).trim()
         }
+    }
+
+    /// The most that a file can grow by for these entries, with a new block and CRLF line ends.
+    pub(crate) fn most_bytes_for(self, entries: &[String]) -> usize {
+        let lines = ["", "", self.begin, self.end].map(str::len).into_iter();
+        let of_entries = entries.iter().map(|entry| self.bullet.len() + entry.len());
+        lines.chain(of_entries).map(|length| length + "\r\n".len()).sum()
     }
 
     /// What the block says, line by line.

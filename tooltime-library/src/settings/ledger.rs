@@ -1,6 +1,6 @@
 //! Tooltime's record of what it has added. It holds no path and no text of the user's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,7 @@ use tooltime_core::Id;
 
 use crate::file::read;
 use crate::file::{Error, Problem};
+use crate::settings::block::Markers;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,6 +22,9 @@ pub(crate) struct Ledger {
     /// By the digest of a file's real path. It belongs to the file and not to a change, so that whichever
     /// change is undone last takes it down.
     pub scaffolds: BTreeMap<Id, Scaffold>,
+    /// The digests of the folders that were made for those files, since two files can share one.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    folders: BTreeSet<Id>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,11 +49,14 @@ pub(crate) struct Added {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Target {
     ClaudeRules,
+    /// No new change goes here. Those that did can be undone.
     CodexRules,
     Agents,
     AgentsOverride,
     Claude,
     ClaudeInFolder,
+    /// Claude Code reads it beside the user's instructions, so it hides none.
+    OwnPage,
 }
 
 impl Target {
@@ -61,6 +68,16 @@ impl Target {
             Self::AgentsOverride => "AGENTS.override.md",
             Self::Claude => "CLAUDE.md",
             Self::ClaudeInFolder => ".claude/CLAUDE.md",
+            Self::OwnPage => ".claude/rules/tooltime.md",
+        }
+    }
+
+    /// The markers of its block. Claude Code's rules are JSON, and have none.
+    pub(crate) fn markers(self) -> Option<Markers> {
+        match self {
+            Self::ClaudeRules => None,
+            Self::CodexRules => Some(Markers::HASH),
+            _ => Some(Markers::MARKDOWN),
         }
     }
 }
@@ -74,6 +91,9 @@ pub(crate) struct Scaffold {
     pub new_folders: usize,
     /// The JSON objects and lists that were missing or empty, by their fixed keys joined with dots.
     pub containers: BTreeMap<String, Was>,
+    /// Whether Git was told to ignore the new file.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_excluded: bool,
 }
 
 /// A JSON object or list before its first entry.
@@ -86,12 +106,23 @@ pub(crate) enum Was {
 }
 
 impl Ledger {
+    /// Notes the folders that must be made for this file. Returns how many of those directly above it are ours.
+    pub(crate) fn claim_folders(&mut self, file: &Path) -> usize {
+        let digest = |folder: &Path| Id::hash(&folder.to_string_lossy());
+        let above = || file.ancestors().skip(1);
+        self.folders.extend(above().take_while(|folder| !folder.exists()).map(digest));
+        above().take_while(|folder| self.folders.contains(&digest(folder))).count()
+    }
+
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         Self::parse(read::text(path)?.as_deref(), path)
     }
 
     pub(crate) fn parse(text: Option<&str>, path: &Path) -> Result<Self, Error> {
-        let Some(text) = text else { return Ok(Self::default()) };
-        serde_json::from_str(read::split_mark(text).1).map_err(|_| Problem::NotALedger.at(path))
+        let body = read::split_mark(text.unwrap_or_default()).1;
+        if body.trim().is_empty() {
+            return Ok(Self::default());
+        }
+        serde_json::from_str(body).map_err(|_| Problem::NotALedger.at(path))
     }
 }

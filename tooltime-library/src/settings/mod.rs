@@ -8,18 +8,25 @@ mod edit;
 mod guidance;
 mod hooks;
 mod hosts;
+mod in_force;
 mod ledger;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tooltime_advice::{Applied, Facts};
+use tooltime_core::Id;
 
+use self::edit::Lock;
 pub use self::edit::Plan;
+use self::guidance::Instructions;
+pub(crate) use self::guidance::NoPlace;
 pub use self::hooks::Hooks;
 pub use self::hosts::Host;
 use self::hosts::{claude, codex};
 use self::ledger::Ledger;
 pub use crate::file::Error;
+use crate::file::read;
 use crate::{Environment, Home};
 
 /// Where one user's settings are.
@@ -27,9 +34,13 @@ use crate::{Environment, Home};
 pub struct Settings {
     home: PathBuf,
     claude: PathBuf,
+    /// Claude Code's file of state, which also lists the user's MCP servers.
+    claude_state: PathBuf,
     codex: PathBuf,
+    pi: PathBuf,
     /// Tooltime's record of what it has added.
     ledger: PathBuf,
+    lock: Option<Arc<Lock>>,
 }
 
 impl Settings {
@@ -39,17 +50,33 @@ impl Settings {
             home: environment.home().into(),
             claude: environment.folder_or("CLAUDE_CONFIG_DIR", ".claude"),
             codex: environment.folder_or("CODEX_HOME", ".codex"),
+            claude_state: environment.folder_or("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
+            pi: environment.pi_agent_dir(),
             ledger: Home::find(environment).state_dir().join("applied.json"),
+            lock: None,
         }
+    }
+
+    /// Waits for any other command that is changing settings, and keeps them out until this value and its plans
+    /// are dropped. Without it, a plan takes its turn only to write, and fails if another came between.
+    #[must_use]
+    pub fn locked(self) -> Self {
+        // Where no lock can be made, the record cannot be written either, and that error says more.
+        Self { lock: Lock::take(&self.ledger).ok().map(Arc::new), ..self }
     }
 
     /// What the settings say for the project whose root is `project`. A file that cannot be read adds
     /// nothing, and goes to `warn`.
     pub fn facts(&self, project: &Path, mut warn: impl FnMut(Error)) -> Facts {
         let mut facts = Facts::default();
-        facts.claude_code = claude::facts(self, project, &mut warn);
-        facts.codex = codex::facts(self, project, &mut warn);
-        facts.guidance = guidance::lines(project, &mut warn);
+        let (of_claude, of_codex) =
+            (claude::Files::read(self, project, &mut warn), codex::configs(self, project, &mut warn));
+        let instructions = Instructions::new(self, project, &of_claude, &of_codex);
+        facts.claude_code = claude::facts(&of_claude, self, project);
+        facts.codex = codex::facts(&of_codex);
+        facts.guidance = instructions.lines(&mut warn);
+        let ledger = read::or_warn(Ledger::read(&self.ledger), &mut warn);
+        facts.in_force = in_force::changes(ledger, project, &facts.claude_code, &instructions);
         facts.holds_home = self.holds_home(project);
         facts
     }
@@ -64,6 +91,11 @@ impl Settings {
     pub fn applied(&self) -> Result<Vec<Applied>, Error> {
         let ledger = Ledger::read(&self.ledger)?;
         Ok(ledger.changes.into_iter().map(|record| record.applied).collect())
+    }
+
+    /// The file that has the tasks which a change is judged against, if any were kept.
+    pub fn baseline(&self, change_id: &str) -> PathBuf {
+        self.ledger.with_file_name("baselines").join(format!("{}.jsonl", Id::or_hash(change_id)))
     }
 
     /// Whether the user's settings run Tooltime's hooks in this host.

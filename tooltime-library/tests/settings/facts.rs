@@ -31,45 +31,83 @@ fn claude_codes_lists_add_up_and_the_nearest_mode_wins() {
 }
 
 #[test]
-fn codex_reads_a_projects_rules_only_if_it_is_trusted() {
-    let rules = r#"
-        # prefix_rule(pattern = ["commented"])
-        prefix_rule(pattern=["git", ["log", 'show']], justification = "a \" and a ) and prefix_rule(")
-        prefix_rule(
-            decision = "prompt",  # why
-            pattern = ["gh", "pr",],
-            match = ["gh pr view"],
-        )
-        prefix_rule(pattern = ["rm"], decision = "forbidden")
-        prefix_rule(pattern = ["make", TARGET])
-    "#;
-    let user = User::with("~/.codex/rules/default.rules", rules);
-    user.apply("a1", &allow(Agent::Codex, &["git status"]));
+fn codex_reads_a_projects_config_only_if_it_is_trusted() {
+    let user = User::with(".codex/config.toml", "approval_policy = 'never'\ntui.notifications = true\n");
     let facts = user.facts().0.codex;
-    assert_eq!(facts.allow, ["git log", "git show"]);
-    assert_eq!((facts.ask.concat(), facts.deny.concat()), ("gh pr".into(), "rm".into()));
     assert_eq!((facts.default_mode, facts.notifies), (None, false));
 
     let project = user.sandbox.project.display();
-    let config = format!(
-        "approval_policy = 'never'\ntui.notifications = true\n[projects.'{project}']\ntrust_level = 'trusted'\n"
+    write(
+        &user.path("~/.codex/config.toml"),
+        format!("\u{feff}[projects.'{project}']\r\ntrust_level = 'trusted'\r\n"),
     );
-    write(&user.path("~/.codex/config.toml"), format!("\u{feff}{}", config.replace('\n', "\r\n")));
     let facts = user.facts().0.codex;
-    assert_eq!(facts.allow, ["git log", "git show", "git status"]);
     assert_eq!((facts.default_mode, facts.notifies), (Some(PermissionMode::Never), true));
 }
 
 #[test]
-fn a_file_that_does_not_parse_costs_only_itself() {
-    let user = User::with("~/.claude/settings.json", "{ hunter2");
-    write(&user.path("~/.codex/config.toml"), "a = 1\nhunter2");
+fn only_a_command_that_is_known_to_run_nothing_leaves_edits_harmless() {
+    let runs_project_files = |file: &str, content: Value| {
+        let user = User::with(file, content.to_string());
+        write(&user.path("~/bin/ring.sh"), "#!/bin/sh\n# Rings\nprintf '\\a'\n");
+        write(&user.path("~/bin/lint.sh"), "#!/bin/sh\nnpm run lint\n");
+        write(&user.path("ring.sh"), "true");
+        user.facts().0.claude_code.runs_project_files
+    };
+    let hook = |command: &str| json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": command }] }] } });
+    for (command, expected) in [
+        ("notify-send Done", false),
+        ("jq -r .tool_name | tee -a ~/log", false),
+        ("$HOME/bin/ring.sh", false),
+        ("bash ~/bin/ring.sh", false),
+        ("'/bin/tooltime' hook claude-code 2>/dev/null || cat >/dev/null", false),
+        ("./ring.sh", true),
+        ("sh ring.sh", true),
+        ("\"$CLAUDE_PROJECT_DIR\"/ring.sh", true),
+        (&format!("~/shop-{MARKER}/ring.sh"), true),
+        ("~/bin/lint.sh", true),
+        ("echo ok && npx prettier --write .", true),
+        ("echo $(./ring.sh)", true),
+    ] {
+        for file in ["~/.claude/settings.json", ".claude/settings.json"] {
+            assert_eq!(runs_project_files(file, hook(command)), expected, "{command}");
+        }
+    }
+    let server = json!({ "mcpServers": { "db": { "command": "node", "args": ["tools/db.js"] } } });
+    assert!(runs_project_files(".mcp.json", server.clone()) && runs_project_files("~/.claude.json", server));
+    assert!(!runs_project_files(
+        ".mcp.json",
+        json!({ "mcpServers": { "docs": { "url": "https://example.com" } } })
+    ));
+    assert!(runs_project_files(
+        LOCAL,
+        json!({ "statusLine": { "type": "command", "command": "./ring.sh" } })
+    ));
+}
+
+#[test]
+fn an_enabled_plugin_with_hooks_may_run_project_files() {
+    let user = User::with("~/plugin/hooks/hooks.json", "{}");
+    let installed = json!({ "plugins": { "lint@team": [{ "installPath": user.path("~/plugin") }] } });
+    write(&user.path("~/.claude/plugins/installed_plugins.json"), installed.to_string());
+    for is_enabled in [false, true] {
+        write(&user.path(LOCAL), json!({ "enabledPlugins": { "lint@team": is_enabled } }).to_string());
+        assert_eq!(user.facts().0.claude_code.runs_project_files, is_enabled);
+    }
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_named_and_allows_no_new_rule() {
+    let user = User::new();
     user.apply("a1", &make_test());
     user.apply("a2", &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."));
+    write(&user.path("~/.claude/settings.json"), "{ hunter2");
+    write(&user.path("~/.codex/config.toml"), "a = 1\nhunter2");
+    assert_has(&user.refusal(&allow(Agent::ClaudeCode, &["Bash(make lint)"])), &["cannot be checked"]);
 
     let (facts, warnings) = user.facts();
     assert_eq!(facts.claude_code.allow, ["Bash(make test)"]);
-    assert_eq!(facts.guidance, ["Be quick."]);
+    assert_eq!(facts.guidance[&Agent::Codex], ["Be quick."]);
     assert_has(&warnings[0], &["settings.json: it is not strict JSON", "at line 1"]);
     assert_has(&warnings[1], &["config.toml: it is not valid TOML at line 2"]);
     assert!(!warnings.concat().contains("hunter2"));

@@ -96,7 +96,7 @@ fn a_link_that_came_with_the_repository_is_not_followed() {
         (LOCAL, "~/blog/.claude/settings.local.json", make_test()),
         (LOCAL, "package.json", make_test()),
         (".claude", "~/blog/.claude", make_test()),
-        (".codex", "~/blog/.claude", allow(Agent::Codex, &["ls"])),
+        (".claude", "~/blog/.claude", guide(&[Agent::ClaudeCode], "Be quick.")),
         ("AGENTS.md", "~/blog/AGENTS.md", guide(&[Agent::Codex], "Be quick.")),
     ];
     for (name, to, action) in cases {
@@ -157,7 +157,7 @@ fn the_home_directory_and_those_above_it_are_no_project() {
     ]);
     for folder in home.ancestors().take(2) {
         assert!(settings.facts(folder, drop).holds_home);
-        for action in [make_test(), allow(Agent::Codex, &["ls"]), guide(&[Agent::Pi], "Be quick.")] {
+        for action in [make_test(), guide(&[Agent::Pi], "Be quick.")] {
             let refusal = settings.plan_apply(folder, &action, record("a1")).err().unwrap();
             assert_has(&refusal.to_string(), &["your home directory"]);
         }
@@ -204,15 +204,21 @@ fn one_page_under_two_names_gets_the_line_once() {
 }
 
 #[test]
-fn the_user_hears_when_a_commit_would_share_the_rule() {
-    let user = User::with(".codex/rules/tooltime.rules", "");
-    let notes = || user.plan("a1", &allow(Agent::Codex, &["ls"])).unwrap().notes().concat();
+fn a_rule_stays_out_of_commits() {
+    let user = User::new();
     user.git(&["init"]);
-    assert_has(&notes(), &["Git does not ignore"]);
-    write(&user.path(".gitignore"), ".codex\n");
-    assert!(!notes().contains("Git"));
-    user.git(&["add", "--force", "."]);
-    assert_has(&notes(), &["Git tracks"]);
+    let before = user.everything();
+    user.apply("a1", &make_test());
+    user.apply("a2", &allow(Agent::ClaudeCode, &["Bash(make lint)"]));
+    user.undo("a1");
+    user.git(&["check-ignore", "--quiet", LOCAL]);
+    user.undo("a2");
+    assert_eq!(user.everything(), before);
+
+    write(&user.path(LOCAL), "{}");
+    assert_has(&user.plan("a1", &make_test()).unwrap().notes().concat(), &["Git does not ignore"]);
+    user.git(&["add", "."]);
+    assert_has(&user.refusal(&make_test()), &["Git tracks"]);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use super::*;
 
+const OWN_PAGE: &str = ".claude/rules/tooltime.md";
+
 #[test]
 fn the_block_goes_at_the_end_and_the_diff_shows_only_the_block() {
     let user = User::with("AGENTS.md", "# Shop\r\nThe password is hunter2.");
@@ -17,11 +19,13 @@ fn the_block_goes_at_the_end_and_the_diff_shows_only_the_block() {
 
 #[test]
 fn each_host_gets_the_file_that_it_reads_and_none_is_hidden() {
-    let cases: [(Agent, &[&str], &str); 9] = [
-        (Agent::ClaudeCode, &[], "CLAUDE.md"),
+    let cases: [(Agent, &[&str], &str); 11] = [
+        (Agent::ClaudeCode, &[], OWN_PAGE),
+        (Agent::ClaudeCode, &["api/AGENTS.md"], OWN_PAGE),
+        (Agent::ClaudeCode, &["AGENTS.md", "~/CLAUDE.md"], OWN_PAGE),
         (Agent::ClaudeCode, &["AGENTS.md"], "AGENTS.md"),
         (Agent::ClaudeCode, &["AGENTS.md", "CLAUDE.md"], "CLAUDE.md"),
-        (Agent::ClaudeCode, &["AGENTS.md", "CLAUDE.local.md"], "CLAUDE.md"),
+        (Agent::ClaudeCode, &["AGENTS.md", "CLAUDE.local.md"], OWN_PAGE),
         (Agent::ClaudeCode, &["AGENTS.md", ".claude/CLAUDE.md"], ".claude/CLAUDE.md"),
         (Agent::Codex, &["CLAUDE.md"], "AGENTS.md"),
         (Agent::Codex, &["AGENTS.md", "AGENTS.override.md"], "AGENTS.override.md"),
@@ -38,6 +42,43 @@ fn each_host_gets_the_file_that_it_reads_and_none_is_hidden() {
     write(&user.path("AGENTS.md"), "");
     let plan = user.plan("a1", &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick.")).unwrap();
     assert_eq!(plan.files(), [user.path("AGENTS.md")]);
+}
+
+#[test]
+fn where_the_block_would_hide_something_or_not_be_read_it_is_refused() {
+    let (config, settings) = ("~/.codex/config.toml", "~/.claude/settings.json");
+    let large = "x".repeat(20_000);
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let cases: [(Agent, Files<'_>, &str); 7] = [
+        (
+            Agent::Codex,
+            &[(config, "project_doc_fallback_filenames = ['TEAM.md']"), ("TEAM.md", "x")],
+            "reads TEAM.md",
+        ),
+        (
+            Agent::Pi,
+            &[(config, "project_doc_fallback_filenames = ['TEAM.md']"), ("TEAM.md", "x")],
+            "keep Codex from",
+        ),
+        (
+            Agent::Codex,
+            &[("~/.pi/agent/settings.json", "{}"), ("CLAUDE.md", "x")],
+            "keep Pi from reading CLAUDE.md",
+        ),
+        (Agent::Pi, &[("CLAUDE.md", "<!-- later -->"), ("api/AGENTS.md", "x")], "keep Claude Code from"),
+        (Agent::Codex, &[("AGENTS.md", &large), ("api/AGENTS.md", &large[..12_760])], "would not fit"),
+        (Agent::Codex, &[(config, "project_doc_max_bytes = 0")], "keep it from reading"),
+        (Agent::ClaudeCode, &[(settings, r#"{"claudeMdExcludes": ["**/*.md"]}"#)], "keep it from reading"),
+    ];
+    for (host, files, cause) in cases {
+        let user = User::new();
+        files.iter().for_each(|(name, text)| write(&user.path(name), text));
+        assert_has(&user.refusal(&guide(&[host], "Be quick.")), &[cause]);
+    }
+
+    let user = User::with("AGENTS.md", "x".repeat(40_000));
+    let plan = user.plan("a1", &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick.")).unwrap();
+    assert_has(&plan.notes().concat(), &["Codex does not get it", "32768 bytes"]);
 }
 
 #[test]

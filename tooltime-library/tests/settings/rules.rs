@@ -130,60 +130,23 @@ fn the_record_holds_no_path_and_no_text_of_the_file() {
 }
 
 #[test]
+fn two_plans_that_write_at_once_never_lose_a_record() {
+    for _ in 0..50 {
+        let user = User::new();
+        let plans = [("a1", make_test()), ("a2", guide(&[Agent::Codex], "Be quick."))];
+        let plans = plans.map(|(id, action)| user.plan(id, &action).unwrap());
+        let written = std::thread::scope(|scope| {
+            plans.map(|plan| scope.spawn(|| plan.write().is_ok())).map(|thread| thread.join().unwrap())
+        });
+        assert_eq!([LOCAL, "AGENTS.md"].map(|name| user.path(name).exists()), written);
+        assert_eq!(user.settings.applied().unwrap().len(), 1, "the later one is told to run again");
+    }
+}
+
+#[test]
 fn a_damaged_record_is_not_written_over() {
     let user = User::with("~/state/tooltime/applied.json", "{\"changes\": [");
     assert_has(&user.refusal(&make_test()), &["applied.json", "not a record"]);
-}
-
-#[test]
-fn codex_gets_a_rules_file_of_its_own_and_the_user_hears_about_trust() {
-    let user = User::new();
-    let plan = user.plan("a1", &allow(Agent::Codex, &["git status"])).unwrap();
-    assert_has(&plan.notes().concat(), &["until you tell it that you trust this project"]);
-    plan.write().unwrap();
-    assert_eq!(
-        user.read(".codex/rules/tooltime.rules"),
-        r#"# tooltime:begin
-host_executable(name = "git", paths = []); prefix_rule(pattern = ["git", "status"], decision = "allow")
-# tooltime:end
-"#
-    );
-}
-
-#[test]
-fn a_codex_rule_never_loosens_one_of_the_users() {
-    let rule = r#"prefix_rule(pattern = ["gh", "pr", "merge"], decision = "forbidden")"#;
-    let user = User::with("~/.codex/rules/default.rules", rule);
-    assert_has(&user.refusal(&allow(Agent::Codex, &["gh pr view"])), &["would loosen it"]);
-    user.apply("a1", &allow(Agent::Codex, &["git status"]));
-}
-
-#[test]
-fn a_codex_rule_that_is_computed_or_unreadable_is_not_loosened() {
-    let (known, unknown) = ("would loosen it", "not spelled out");
-    let cases: [(&[u8], &str); 10] = [
-        (b"for v in V:\n  prefix_rule(pattern = ['gh', 'pr', v], decision = 'forbidden')", known),
-        (b"prefix_rule(pattern = [['hub', 'gh']] + words(1), decision = 'prompt')", known),
-        (b"prefix_rule(['gh'], 'forbidden')", known),
-        (b"prefix_rule(pattern = ['gh'], decision = 'allow' if CI else 'forbidden')", known),
-        (b"'''It's mine'''\nprefix_rule(pattern = ['gh'], decision = 'forbidden')", known),
-        (b"prefix_rule(pattern = [program, 'pr'], decision = 'forbidden')", unknown),
-        (b"prefix_rule(pattern = ['g' + 'h'], decision = 'forbidden')", unknown),
-        (b"prefix_rule(**options)", unknown),
-        (b"rule = prefix_rule", unknown),
-        (b"# \xff", "not UTF-8"),
-    ];
-    for (rules, cause) in cases {
-        for name in ["~/.codex/rules/default.rules", ".codex/rules/team.rules"] {
-            let user = User::with(name, rules);
-            assert_has(&user.refusal(&allow(Agent::Codex, &["gh pr view"])), &[cause]);
-            assert_eq!(user.plan("a1", &allow(Agent::Codex, &["ls"])).is_ok(), cause == known);
-            assert_eq!(
-                user.settings.facts(&user.sandbox.project, drop).codex.has_unread_rules,
-                cause != known
-            );
-        }
-    }
 }
 
 proptest! {
@@ -197,9 +160,9 @@ proptest! {
     ) {
         let actions = [
             make_test(),
-            allow(Agent::ClaudeCode, &["Edit(/**)", "Bash(make test)"]),
-            allow(Agent::Codex, &["git status"]),
-            allow(Agent::Codex, &["ls", "pwd"]),
+            allow(Agent::ClaudeCode, &["Bash(make lint)", "Bash(make test)"]),
+            allow(Agent::ClaudeCode, &["Bash(make build)"]),
+            guide(&[Agent::ClaudeCode], "Wait once."),
             guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."),
             guide(&[Agent::Pi], "Read files together."),
         ];

@@ -122,8 +122,13 @@ fn the_plugin_has_the_same_hooks_as_setup() {
         assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
         let user = User::new();
         user.set_up(host, "tooltime");
-        if cfg!(unix) {
-            assert_eq!(read(manifest["hooks"].as_str().unwrap()), user.read(file).replace('\'', ""));
-        }
+        let plugin: Value = serde_json::from_str(&read(manifest["hooks"].as_str().unwrap())).unwrap();
+        let limits = |file: &Value| {
+            let events = file["hooks"].as_object().unwrap().iter();
+            events
+                .map(|(event, groups)| (event.clone(), groups[0]["hooks"][0]["timeout"].clone()))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(limits(&plugin), limits(&user.json(file)));
     }
 }

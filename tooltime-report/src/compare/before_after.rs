@@ -51,12 +51,13 @@ impl BeforeAfter {
 
     /// Judges a change by what it aimed at, from the tasks of its project.
     pub fn of_change(entries: &[Entry], change: &Applied, applied: &[Applied]) -> Self {
-        let is_affected = |entry: &&Entry| {
-            entry.project.as_ref() == Some(&change.project)
-                && change.aim.host().is_none_or(|host| host == entry.trace.host)
-        };
-        let sides = Sides::of_change(entries.iter().filter(is_affected).collect(), change.applied_at);
-        Self::new(sides, change.applied_at, Some(change), applied)
+        Self::new(sides_of(entries, change), change.applied_at, Some(change), applied)
+    }
+
+    /// The tasks that the change will be judged against.
+    pub fn baseline<'a>(entries: &'a [Entry], change: &Applied) -> Vec<&'a Entry> {
+        let [_, before] = sides_of(entries, change).tasks;
+        before
     }
 
     /// The verdict on what the change aimed at, or else on the active time of a task.
@@ -105,6 +106,14 @@ impl BeforeAfter {
             left_out_task_count,
         }
     }
+}
+
+fn sides_of<'a>(entries: &'a [Entry], change: &Applied) -> Sides<'a> {
+    let is_affected = |entry: &&Entry| {
+        entry.project.as_ref() == Some(&change.project)
+            && change.aim.host().is_none_or(|host| host == entry.trace.host)
+    };
+    Sides::of_change(entries.iter().filter(is_affected).collect(), change.applied_at)
 }
 
 /// What a change aimed at, on both sides.

@@ -65,7 +65,7 @@ pub(super) struct ChangeWords<'a> {
     evidence: &'a str,
     gives_up: &'a str,
     how: Option<&'a str>,
-    /// The command that applies it.
+    /// The command that carries it out.
     apply: Option<String>,
     saves_ms: Option<Millis>,
     time_ms: Millis,
@@ -82,7 +82,7 @@ impl<'a> ChangeWords<'a> {
             evidence: &change.evidence,
             gives_up: &change.gives_up,
             how: change.how.as_deref(),
-            apply: change.can_apply.then(|| format!("tooltime apply {}", change.id)),
+            apply: change.command(),
             saves_ms: change.saves_ms,
             time_ms: change.figures.time_ms,
             task_count: change.behind.len(),
@@ -92,7 +92,11 @@ impl<'a> ChangeWords<'a> {
 
 /// Says so where the changes rest on fewer tasks than the figures above them.
 pub(super) fn advice_notes(advice: &Advice, totals: &Totals) -> Vec<String> {
-    let mut notes = Vec::new();
+    // The page finds a change through its tasks, and an undo has none.
+    let undos = advice.changes.iter().filter(|change| change.kind == Kind::Undo);
+    let mut notes: Vec<String> = undos
+        .map(|undo| format!("{} with `tooltime undo {}`. {}", undo.title, undo.id, undo.evidence))
+        .collect();
     if advice.task_count < totals.task_count {
         let (recent, all) = (number(advice.task_count), count(totals.task_count, "task"));
         notes.push(format!("Changes rest on each project's recent work: {recent} of {all}."));

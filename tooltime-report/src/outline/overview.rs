@@ -1,6 +1,6 @@
 //! The answer: where the time went, and what to change.
 
-use tooltime_advice::Change;
+use tooltime_advice::{Change, Kind};
 use tooltime_core::Millis;
 
 use super::{Block, Item, Outline, some_of};
@@ -52,10 +52,11 @@ impl Outline<'_> {
             project: project(change),
             figure: match change.saves_ms {
                 Some(saving) => format!("would have saved {}", duration(saving)),
+                None if change.kind == Kind::Undo => "for safety".into(),
                 None => format!("concerns {}", duration(change.figures.time_ms)),
             },
             remark: change.evidence.clone(),
-            command: change.can_apply.then(|| format!("tooltime apply {}", change.id)),
+            command: change.command(),
         };
         self.blocks.push(Block::Heading(heading));
         self.blocks.push(Block::Changes(advice.changes.iter().take(CHANGES_SHOWN).map(item).collect()));

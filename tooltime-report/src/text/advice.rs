@@ -4,7 +4,7 @@ use textwrap::core::display_width;
 use tooltime_advice::{Action, Advice, Change};
 use tooltime_core::Millis;
 
-use super::{ALERT, BOLD, DIM, Page, Screen};
+use super::{BOLD, DIM, Page, Screen};
 use crate::Options;
 use crate::format::{count, duration, percent, printable};
 
@@ -16,12 +16,12 @@ pub fn advice_text(advice: &Advice, period: &str, options: &Options, screen: Scr
     let mut page = Page::new(screen, &format!("Tooltime advice: {}", options.scope));
     if advice.task_count == 0 {
         page.paragraph(0, format!("No tasks. {}", options.why_empty).trim_end());
-        return page.finish();
-    }
-    let (tasks, active) = (count(advice.task_count, "task"), duration(advice.active_ms));
-    page.paragraph(0, &format!("From {period}: {tasks} and {active} of active time."));
-    if advice.changes.is_empty() {
-        page.heading("Nothing worth changing.");
+    } else {
+        let (tasks, active) = (count(advice.task_count, "task"), duration(advice.active_ms));
+        page.paragraph(0, &format!("From {period}: {tasks} and {active} of active time."));
+        if advice.changes.is_empty() {
+            page.heading("Nothing worth changing.");
+        }
     }
     for (rank, change) in (1..).zip(&advice.changes) {
         page.gap();
@@ -55,14 +55,8 @@ fn details(page: &mut Page, change: &Change) {
         Some(Action::Guide { lines, .. }) => page.paragraph(INDENT, &format!("Adds: {}", lines.join(" "))),
         _ => {}
     }
-    if change.wide {
-        page.styled(ALERT, INDENT, &format!("This is wide. {}", change.gives_up));
-    } else {
-        page.styled(DIM, INDENT, &format!("The price: {}", change.gives_up));
-    }
-    if change.can_apply {
-        page.paragraph(INDENT, &format!("tooltime apply {}", change.id));
-    } else if let Some(how) = &change.how {
-        page.paragraph(INDENT, how);
+    page.styled(DIM, INDENT, &format!("The price: {}", change.gives_up));
+    if let Some(next_step) = change.command().or(change.how.clone()) {
+        page.paragraph(INDENT, &next_step);
     }
 }

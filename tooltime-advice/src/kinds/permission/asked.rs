@@ -1,12 +1,14 @@
-//! The approvals of one project and host, with the rules that would have spared each.
+//! The approvals of one project, with the rules that would have spared each.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use tooltime_core::{Agent, Approval, Call, Millis, PauseKind, Span, TaskTrace, union};
+use tooltime_core::{Approval, Call, Millis, PauseKind, Span, TaskTrace, union};
 
 use super::matching::{Matcher, Needs, is_edit};
 use super::mode::Modes;
+use super::objection::Objection;
 use super::rule::Rule;
+use super::{HOST, HOSTS};
 use crate::Behind;
 use crate::project::Project;
 use crate::spans::time_outside;
@@ -16,22 +18,7 @@ pub(super) struct Asked<'a> {
     pub trace: &'a TaskTrace,
     pub call: &'a Call,
     pub approval: Approval,
-    needs: Needs,
-}
-
-impl Asked<'_> {
-    /// The exact rules that it needs, if those would do. With `wide`, a wide rule is taken wherever there is one.
-    pub(super) fn rules(&self, wide: bool) -> Option<BTreeSet<Rule>> {
-        let choose = |choices: &Vec<Rule>| {
-            let of_width = |wide: bool| choices.iter().copied().find(|rule| rule.is_wide() == wide);
-            of_width(wide).or(of_width(false))
-        };
-        self.needs.iter().map(choose).collect()
-    }
-
-    pub(super) fn passes(&self, is_allowed: impl Fn(Rule) -> bool) -> bool {
-        self.needs.iter().all(|choices| choices.iter().any(|&rule| is_allowed(rule)))
-    }
+    pub needs: Needs,
 }
 
 #[derive(Default)]
@@ -43,22 +30,24 @@ pub(super) struct Approvals<'a> {
 }
 
 /// Approval time that is no saving, by reason.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(crate) struct LeftOut {
     pub in_left_mode: Millis,
     pub already_allowed: Millis,
     pub without_command: Millis,
     pub outside_table: Millis,
     pub in_home: Millis,
+    pub in_other_host: Millis,
+    pub objected: BTreeMap<Objection, Millis>,
 }
 
 impl<'a> Approvals<'a> {
     /// With `only_todays_mode`, it leaves out what the mode of today would not ask.
-    pub(super) fn new(project: &Project<'a>, host: Agent, only_todays_mode: bool) -> Self {
+    pub(super) fn new(project: &Project<'a>, only_todays_mode: bool) -> Self {
         let mut all = Self::default();
-        let Some(facts) = project.facts.of(host) else { return all };
-        let (matcher, modes) = (Matcher { host, facts }, Modes::new(project, host));
-        for task in project.tasks.iter().filter(|task| task.trace.host == host) {
+        all.left_out.in_other_host = waits_in_other_hosts(project);
+        let (matcher, modes) = (Matcher { facts: &project.facts.claude_code }, Modes::new(project, HOST));
+        for task in project.tasks.iter().filter(|task| task.trace.host == HOST) {
             let [mut in_left_mode, mut allowed, mut without_command, mut outside_table] =
                 [const { Vec::new() }; 4];
             for call in &task.trace.calls {
@@ -100,7 +89,16 @@ impl LeftOut {
         self.without_command += other.without_command;
         self.outside_table += other.outside_table;
         self.in_home += other.in_home;
+        self.in_other_host += other.in_other_host;
+        for (objection, time) in other.objected {
+            *self.objected.entry(objection).or_default() += time;
+        }
     }
+}
+
+fn waits_in_other_hosts(project: &Project<'_>) -> Millis {
+    let traces = project.traces().filter(|trace| trace.host != HOST && HOSTS.contains(&trace.host));
+    traces.map(|trace| union(trace.calls.iter().filter_map(|call| Some(call.approval?.attended())))).sum()
 }
 
 /// What sparing these approvals saves in each task. Time in which another wait was open too is not saved.

@@ -1,11 +1,11 @@
-//! Which rules would have let a call through, judged as its host judges.
+//! Which rules would have let a call through, judged as Claude Code judges.
 //!
 //! Doubt counts against a rule both ways: an approval that may still be asked for is no saving, and a refused
 //! command that may have passed rules its rule out.
 
 use std::collections::BTreeSet;
 
-use tooltime_core::{Agent, Call, PlainCommand, Scope, plain_commands};
+use tooltime_core::{Call, PlainCommand, Scope, plain_commands};
 
 use super::rule::{Rule, arguments};
 use super::table::PROTECTED;
@@ -24,11 +24,10 @@ const SOMETIMES_READ_ONLY: &[&str] = &[
 /// Variables that it looks past when it matches a rule.
 const HARMLESS_VARIABLES: &[&str] = &["CI=", "NODE_ENV="];
 
-/// For each part of a call that needs a rule, the rules of the table that would do.
-pub(super) type Needs = Vec<Vec<Rule>>;
+/// The rules of the table that the parts of a call need.
+pub(super) type Needs = BTreeSet<Rule>;
 
 pub(super) struct Matcher<'a> {
-    pub host: Agent,
     pub facts: &'a HostFacts,
 }
 
@@ -43,7 +42,7 @@ impl Matcher<'_> {
             return self.edit_needs(task, call);
         }
         let command = task.command(call).filter(|command| command.len() < CUT_BYTES)?;
-        if call.tool_name.as_str() != "bash" || self.is_opaque(command) {
+        if call.tool_name.as_str() != "bash" {
             return None;
         }
         let parts = plain_commands(command)?;
@@ -55,21 +54,16 @@ impl Matcher<'_> {
         }
         let mut needs = Needs::new();
         for part in &parts {
-            let words = self.unwrapped(&part.words);
+            let words = unwrapped(&part.words);
             let text = words.join(" ");
             if writes_file(part) || self.is_held_back(&text) {
                 return None;
             }
-            if match_command(&self.facts.allow, self.host, &text) || self.is_read_only(words, task) {
+            if match_command(&self.facts.allow, &text) || is_read_only(words, task) {
                 continue;
             }
             // The host compares text, so other quotes or spaces are another command.
-            let fits = |rule: &Rule| rule.allows(&text) && command.contains(&rule.words());
-            let rules: Vec<Rule> = Rule::for_commands(self.host).filter(fits).collect();
-            if rules.is_empty() {
-                return None;
-            }
-            needs.push(rules);
+            needs.insert(Rule::for_command(&text).filter(|rule| command.contains(&rule.words()))?);
         }
         Some(needs)
     }
@@ -79,7 +73,7 @@ impl Matcher<'_> {
         if is_edit(call) {
             return BTreeSet::new();
         }
-        let all = Rule::for_commands(self.host);
+        let all = Rule::for_commands();
         let Some(command) = task.command(call) else {
             let Some(label) = call.label else { return BTreeSet::new() };
             return all.filter(|rule| arguments(&rule.words(), label.as_str()).is_some()).collect();
@@ -92,10 +86,9 @@ impl Matcher<'_> {
             // The host looks past more wrappers and variables than are known here, so try after each word.
             let tails: Vec<String> =
                 (0..part.words.len().min(8)).map(|skip| part.words[skip..].join(" ")).collect();
-            let fits = |rule: &Rule| tails.iter().any(|tail| rule.allows(tail));
-            let rules: Vec<Rule> = Rule::for_commands(self.host).filter(fits).collect();
-            let text = self.unwrapped(&part.words).join(" ");
-            let may_pass = match_command(&self.facts.allow, self.host, &text)
+            let rules: Vec<Rule> = tails.iter().filter_map(|tail| Rule::for_command(tail)).collect();
+            let text = unwrapped(&part.words).join(" ");
+            let may_pass = match_command(&self.facts.allow, &text)
                 || READ_ONLY.iter().chain(SOMETIMES_READ_ONLY).any(|stem| arguments(&text, stem).is_some());
             if rules.is_empty() && !may_pass {
                 // Refusing `make test && rm -rf build` says nothing of `make test`: it is still asked about.
@@ -107,7 +100,7 @@ impl Matcher<'_> {
     }
 
     fn edit_needs(&self, task: &Task<'_>, call: &Call) -> Option<Needs> {
-        if self.host != Agent::ClaudeCode || !matches!(call.scope, Some(Scope::Targeted | Scope::Project)) {
+        if !matches!(call.scope, Some(Scope::Targeted | Scope::Project)) {
             return None;
         }
         // A stored trace has no paths. Then only a rule for every file is known to match.
@@ -119,53 +112,40 @@ impl Matcher<'_> {
         if is_protected || match_edit(&self.facts.deny, path) || match_edit(&self.facts.ask, path) {
             return None;
         }
-        Some(if match_edit(&self.facts.allow, path) { Needs::new() } else { vec![vec![Rule::Edits]] })
-    }
-
-    /// Codex splits only a script of plain words, and matches no rule to any other.
-    fn is_opaque(&self, command: &str) -> bool {
-        self.host == Agent::Codex && command.contains(['>', '<', '*', '?', '$', '~', '\\'])
+        Some(if match_edit(&self.facts.allow, path) { Needs::new() } else { Needs::from([Rule::Edits]) })
     }
 
     fn is_held_back(&self, command: &str) -> bool {
-        let holds_back = |rules: &Vec<String>| match self.host {
-            // Our rule stops Codex matching its program by path, which would weaken the user's rules for it.
-            Agent::Codex => rules.iter().any(|rule| rule.split(' ').next() == command.split(' ').next()),
-            _ => match_command(rules, self.host, command),
-        };
-        self.facts.has_unread_rules || holds_back(&self.facts.deny) || holds_back(&self.facts.ask)
+        match_command(&self.facts.deny, command) || match_command(&self.facts.ask, command)
     }
+}
 
-    /// The words without what Claude Code looks past: `CI=1 timeout 60 make test` is `make test`.
-    fn unwrapped<'w>(&self, mut words: &'w [String]) -> &'w [String] {
-        if self.host != Agent::ClaudeCode {
-            return words;
-        }
-        loop {
-            words = match words {
-                [first, limit, rest @ ..] if first == "timeout" && !limit.starts_with('-') => rest,
-                [first, rest @ ..] if first == "time" => rest,
-                [first, rest @ ..] if HARMLESS_VARIABLES.iter().any(|name| first.starts_with(name)) => rest,
-                _ => return words,
-            };
-        }
-    }
-
-    fn is_read_only(&self, words: &[String], task: &Task<'_>) -> bool {
-        let stays_inside = |word: &String| {
-            let is_absolute = word.starts_with(['/', '~']) || word.contains(":\\") || word.contains(":/");
-            let is_below = task.directory.is_some_and(|directory| below(word, directory).is_some());
-            !word.split('/').any(|name| name == "..") && (!is_absolute || is_below)
+/// The words without what Claude Code looks past: `CI=1 timeout 60 make test` is `make test`.
+fn unwrapped(mut words: &[String]) -> &[String] {
+    loop {
+        words = match words {
+            [first, limit, rest @ ..] if first == "timeout" && !limit.starts_with('-') => rest,
+            [first, rest @ ..] if first == "time" => rest,
+            [first, rest @ ..] if HARMLESS_VARIABLES.iter().any(|name| first.starts_with(name)) => rest,
+            _ => return words,
         };
-        if self.host != Agent::ClaudeCode || !words.iter().all(stays_inside) {
-            return false;
-        }
-        let text = words.join(" ");
-        match words {
-            [program, folder] if program == "cd" => folder != "-",
-            [program, ..] if program == "git" && (text.contains('*') || text.contains("--output")) => false,
-            _ => READ_ONLY.iter().any(|stem| arguments(&text, stem).is_some()),
-        }
+    }
+}
+
+fn is_read_only(words: &[String], task: &Task<'_>) -> bool {
+    let stays_inside = |word: &String| {
+        let is_absolute = word.starts_with(['/', '~']) || word.contains(":\\") || word.contains(":/");
+        let is_below = task.directory.is_some_and(|directory| below(word, directory).is_some());
+        !word.split('/').any(|name| name == "..") && (!is_absolute || is_below)
+    };
+    if !words.iter().all(stays_inside) {
+        return false;
+    }
+    let text = words.join(" ");
+    match words {
+        [program, folder] if program == "cd" => folder != "-",
+        [program, ..] if program == "git" && (text.contains('*') || text.contains("--output")) => false,
+        _ => READ_ONLY.iter().any(|stem| arguments(&text, stem).is_some()),
     }
 }
 

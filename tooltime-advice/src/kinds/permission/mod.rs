@@ -3,6 +3,7 @@
 mod asked;
 mod matching;
 mod mode;
+mod objection;
 mod rule;
 mod table;
 mod user_rules;
@@ -16,6 +17,7 @@ pub(crate) use self::asked::LeftOut;
 use self::asked::{Approvals, Asked, savings};
 pub(crate) use self::matching::is_edit;
 pub(crate) use self::mode::Modes;
+pub use self::objection::{Objection, is_inert};
 use self::rule::Rule;
 use crate::project::Project;
 use crate::{Action, Aim, Change, Kind};
@@ -23,48 +25,45 @@ use crate::{Action, Aim, Change, Kind};
 const MIN_APPROVALS: usize = 5;
 const MIN_SESSIONS: usize = 3;
 
-/// The hosts that have permission rules.
+/// The hosts that ask for approvals.
 pub(crate) const HOSTS: [Agent; 2] = [Agent::ClaudeCode, Agent::Codex];
+/// The one that has rules narrow enough to propose.
+const HOST: Agent = Agent::ClaudeCode;
 
 type Rules = BTreeSet<Rule>;
 
-/// Exact rules come first. A wide one is credited only with the approvals that they leave.
 pub(crate) fn changes(project: &Project<'_>, left_out: &mut LeftOut) -> Vec<Change> {
+    let Approvals { asked, ruled_out, left_out: without_rule } = Approvals::new(project, true);
+    left_out.add(without_rule);
+    let (refused, approved): (Vec<&Asked>, Vec<&Asked>) =
+        asked.iter().partition(|asked| asked.approval.refused);
+    if project.facts.holds_home {
+        left_out.in_home += savings(&approved).iter().map(|part| part.time_ms).sum::<Millis>();
+        return Vec::new();
+    }
+
     let mut changes = Vec::new();
-    for host in HOSTS {
-        let approvals = Approvals::new(project, host, true);
-        left_out.add(approvals.left_out);
-        let (refused, mut open): (Vec<&Asked>, Vec<&Asked>) =
-            approvals.asked.iter().partition(|asked| asked.approval.refused);
-        if project.facts.holds_home {
-            left_out.in_home += savings(&open).iter().map(|part| part.time_ms).sum::<Millis>();
-            continue;
-        }
-        for wide in [false, true] {
-            for rules in bundles(&open, wide, &approvals.ruled_out) {
-                let passes = |asked: &&Asked| asked.passes(|rule| rules.contains(&rule));
-                let spared: Vec<&Asked> = open.iter().copied().filter(passes).collect();
-                let mut change = propose(project, host, &rules, &spared);
-                if is_habit(&spared) && project.matters(change.figures.time_ms) {
-                    change.figures.refused_count = refused.iter().copied().filter(passes).count() as u64;
-                    words::describe(&mut change, host, &rules, &spared);
-                    changes.push(change);
-                    open.retain(|asked| !passes(asked));
-                }
-            }
+    for rules in bundles(&approved, &ruled_out) {
+        let passes = |asked: &&Asked| asked.needs.is_subset(&rules);
+        let spared: Vec<&Asked> = approved.iter().copied().filter(passes).collect();
+        let mut change = propose(project, &rules, &spared);
+        let objection = rules.iter().find_map(|rule| Objection::to(&rule.text(), &project.facts.claude_code));
+        if let Some(objection) = objection {
+            *left_out.objected.entry(objection).or_default() += change.figures.time_ms;
+        } else if is_habit(&spared) && project.matters(change.figures.time_ms) {
+            change.figures.refused_count = refused.iter().copied().filter(passes).count() as u64;
+            words::describe(&mut change, &rules, &spared);
+            changes.push(change);
         }
     }
     changes
 }
 
 /// The time that the allowed rules would have saved together, and how many refused calls they let through.
-pub(crate) fn replay(
-    project: &Project<'_>,
-    host: Agent,
-    is_allowed: impl Fn(&String) -> bool,
-) -> (Millis, u64) {
-    let approvals = Approvals::new(project, host, false);
-    let passed = approvals.asked.iter().filter(|asked| asked.passes(|rule| is_allowed(&rule.text(host))));
+pub(crate) fn replay(project: &Project<'_>, is_allowed: impl Fn(&String) -> bool) -> (Millis, u64) {
+    let approvals = Approvals::new(project, false);
+    let passed =
+        approvals.asked.iter().filter(|asked| asked.needs.iter().all(|rule| is_allowed(&rule.text())));
     let (refused, spared): (Vec<&Asked>, Vec<&Asked>) = passed.partition(|asked| asked.approval.refused);
     (savings(&spared).iter().map(|part| part.time_ms).sum(), refused.len() as u64)
 }
@@ -74,16 +73,15 @@ fn is_habit(approved: &[&Asked<'_>]) -> bool {
     approved.len() >= MIN_APPROVALS && sessions.len() >= MIN_SESSIONS
 }
 
-/// The rules that the user approves by habit: the exact ones, or those that take a wide one.
+/// The rules that the user approves by habit.
 ///
 /// `go build ./... && go test ./...` is spared only by both rules, so a habit of that makes them one bundle.
-fn bundles(approved: &[&Asked<'_>], wide: bool, ruled_out: &Rules) -> Vec<Rules> {
+fn bundles(approved: &[&Asked<'_>], ruled_out: &Rules) -> Vec<Rules> {
     // A rule paired with itself stands for all its uses.
     let mut by_pair: BTreeMap<[Rule; 2], Vec<&Asked>> = BTreeMap::new();
-    for &asked in approved {
-        let Some(rules) = asked.rules(wide).filter(|rules| rules.is_disjoint(ruled_out)) else { continue };
-        for &first in &rules {
-            for &second in rules.range(first..) {
+    for &asked in approved.iter().filter(|asked| asked.needs.is_disjoint(ruled_out)) {
+        for &first in &asked.needs {
+            for &second in asked.needs.range(first..) {
                 by_pair.entry([first, second]).or_default().push(asked);
             }
         }
@@ -95,18 +93,17 @@ fn bundles(approved: &[&Asked<'_>], wide: bool, ruled_out: &Rules) -> Vec<Rules>
         bundles = apart;
         bundles.push(joined.into_iter().flatten().chain(pair).collect());
     }
-    bundles.retain(|rules| rules.iter().any(|rule| rule.is_wide()) == wide);
     bundles
 }
 
-fn propose(project: &Project<'_>, host: Agent, rules: &Rules, spared: &[&Asked<'_>]) -> Change {
-    let texts: Vec<String> = rules.iter().map(|rule| rule.text(host)).collect();
+fn propose(project: &Project<'_>, rules: &Rules, spared: &[&Asked<'_>]) -> Change {
+    let host = HOST;
+    let texts: Vec<String> = rules.iter().map(|rule| rule.text()).collect();
     // The id names the very rules, so `apply` never writes others than the user saw.
     let subject = format!("permission {host} {}", texts.join("\n"));
     let mut change = project.change(Kind::Permission, &subject, savings(spared));
     change.saves_ms = Some(change.figures.time_ms);
     change.figures.inferred_count = spared.iter().filter(|asked| asked.approval.inferred).count() as u64;
-    change.wide = rules.iter().any(|rule| rule.is_wide());
     change.set_action(Action::Allow { host, rules: texts });
     change.aim = if rules.contains(&Rule::Edits) {
         Aim::EditApprovals { host }

@@ -10,6 +10,8 @@ use crate::project::Project;
 pub(crate) struct Modes<'a> {
     asks_for_commands: bool,
     asks_for_edits: bool,
+    /// Whether the host reviews calls by itself today.
+    pub is_auto: bool,
     /// By task, the mode in which the session's previous task ended.
     at_start: HashMap<&'a Id, PermissionMode>,
 }
@@ -35,6 +37,7 @@ impl<'a> Modes<'a> {
         Self {
             asks_for_commands,
             asks_for_edits: asks_for_commands && !accepts_edits,
+            is_auto: starts_in(&[PermissionMode::Auto]) || all_ran_in(&[PermissionMode::Auto]),
             at_start: at_start(project, host),
         }
     }

@@ -1,62 +1,41 @@
-//! One rule of the table, as a host spells it.
+//! One rule of the table, as Claude Code spells it.
 
-use tooltime_core::Agent;
-
-use super::table::{Does, EDITS, Row, TABLE};
+use super::table::{EDITS, Row, TABLE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rule {
     Edits,
-    /// A row's stem, followed by one of its exact endings.
-    Exact(&'static Row, &'static str),
-    /// A row's stem, followed by anything.
-    Wide(&'static Row),
+    /// A row's stem, followed by one of its endings.
+    Command(&'static Row, &'static str),
 }
 
 impl Rule {
-    /// Every rule for a command that may be proposed to this host, a row's exact ones before its wide one.
-    pub(super) fn for_commands(host: Agent) -> impl Iterator<Item = Self> {
-        let of_row = |row: &'static Row| {
-            let exact = row.exact.iter().map(move |ending| Self::Exact(row, ending));
-            exact.chain(row.wide.map(|_| Self::Wide(row)))
-        };
-        TABLE.iter().flat_map(of_row).filter(move |rule| match (host, rule) {
-            (Agent::ClaudeCode, _) => true,
-            // Codex has no exact form.
-            (Agent::Codex, Self::Wide(row)) => row.does == Does::Read,
-            _ => false,
-        })
+    pub(super) fn for_commands() -> impl Iterator<Item = Self> {
+        TABLE.iter().flat_map(|row| row.endings.iter().map(move |ending| Self::Command(row, ending)))
     }
 
-    pub(super) fn is_wide(self) -> bool {
-        matches!(self, Self::Wide(_))
-    }
-
-    /// Whether it allows this simple command, whose words have one space between them.
-    pub(super) fn allows(self, command: &str) -> bool {
-        match self {
+    /// The rule that allows this simple command, whose words have one space between them.
+    pub(super) fn for_command(command: &str) -> Option<Self> {
+        Self::for_commands().find(|rule| match rule {
             Self::Edits => false,
-            Self::Exact(row, ending) => arguments(command, row.stem) == Some(ending),
-            Self::Wide(row) => arguments(command, row.stem).is_some(),
-        }
+            Self::Command(row, ending) => arguments(command, row.stem) == Some(ending),
+        })
     }
 
     /// The words that it fixes.
     pub(super) fn words(self) -> String {
         match self {
             Self::Edits => "edits".into(),
-            Self::Exact(row, "") | Self::Wide(row) => row.stem.into(),
-            Self::Exact(row, ending) => format!("{} {ending}", row.stem),
+            Self::Command(row, "") => row.stem.into(),
+            Self::Command(row, ending) => format!("{} {ending}", row.stem),
         }
     }
 
-    /// Its text in the host's settings.
-    pub(super) fn text(self, host: Agent) -> String {
+    /// Its text in the settings.
+    pub(super) fn text(self) -> String {
         match self {
             Self::Edits => EDITS.into(),
-            _ if host == Agent::Codex => self.words(),
-            Self::Exact(..) => format!("Bash({})", self.words()),
-            Self::Wide(_) => format!("Bash({} *)", self.words()),
+            Self::Command(..) => format!("Bash({})", self.words()),
         }
     }
 }

@@ -5,7 +5,8 @@
 //!
 //! - Deleting, pushing, publishing and installing.
 //! - Interpreters and wrappers, also before a test: `python -m`, `npx`, `uv run`, `bundle exec`, `mise exec`.
-//! - Any arguments after a task runner's target, since `make test *` allows `make test deploy`.
+//! - Any arguments at all: `go test *` runs any program through `-exec`, and `make test *` allows `make test deploy`.
+//! - Rules for Codex, which have no exact form and lift its sandbox.
 //! - `gh api`, which can write, and `git`, `find`, `sed`, `sort` and `rg`, whose flags write or run programs.
 
 /// Claude Code's rule for edits below the folder where a session starts.
@@ -13,7 +14,7 @@ pub(super) const EDITS: &str = "Edit(/**)";
 
 pub(super) const EDITS_LET_THROUGH: &str = "The agent can change or empty any file in the project without \
     asking, also by a shell redirect. That includes .env, CI workflows, build scripts, CLAUDE.md and other \
-    agents' settings. With a rule for tests or builds, or a watcher that runs what changes, it can run any code.";
+    agents' settings. If you keep a watcher that runs what changes, it can run any code.";
 
 /// What Claude Code still asks about under [`EDITS`]: a folder or a file of this name, at any depth.
 #[rustfmt::skip]
@@ -27,7 +28,7 @@ pub(super) const PROTECTED: &[&str] = &[
 /// What the commands of a row do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Does {
-    /// They read from a service. Only these are proposed for Codex, whose rules lift the sandbox.
+    /// They read from a service.
     Read,
     /// They test, check or build. Even a linter can run the project's code, as a plugin or a config file.
     RunProjectCode,
@@ -42,8 +43,8 @@ impl Does {
             }
             Self::RunProjectCode => {
                 "The agent can run whatever the tests, scripts and build files in any folder of the project \
-                 say, even if they delete or publish, and fetch the dependencies and tools that they name. If \
-                 it may also edit without asking, it can run any code."
+                 say, even if they delete or publish, and fetch the dependencies and tools that they name. In a \
+                 session where you accept its edits unseen, it can run any code."
             }
         }
     }
@@ -53,23 +54,17 @@ impl Does {
 pub(super) struct Row {
     /// The words that every command of the row starts with.
     pub stem: &'static str,
-    /// What may follow the stem in an exact rule. Each gives a rule of its own.
-    pub exact: &'static [&'static str],
-    /// What the stem with any arguments lets through. With `None`, that rule is never proposed.
-    pub wide: Option<&'static str>,
+    /// What may follow the stem. Each gives a rule of its own.
+    pub endings: &'static [&'static str],
     pub does: Does,
 }
 
-const fn exact(stem: &'static str, exact: &'static [&'static str]) -> Row {
-    Row { stem, exact, wide: None, does: Does::RunProjectCode }
-}
-
-const fn wide(stem: &'static str, exact: &'static [&'static str], lets_through: &'static str) -> Row {
-    Row { stem, exact, wide: Some(lets_through), does: Does::RunProjectCode }
+const fn exact(stem: &'static str, endings: &'static [&'static str]) -> Row {
+    Row { stem, endings, does: Does::RunProjectCode }
 }
 
 const fn github(stem: &'static str) -> Row {
-    Row { stem, exact: BARE, wide: Some(GITHUB), does: Does::Read }
+    Row { stem, endings: BARE, does: Does::Read }
 }
 
 /// The stem alone.
@@ -98,32 +93,25 @@ const CLIPPY: &[&str] = &[
 const SCRIPTS: &[&str] = &["test", "lint", "check", "typecheck", "build"];
 const TARGETS: &[&str] = &["test", "lint", "check", "build"];
 
-const CARGO_CONFIG: &str = "`--config` runs any program, and `--target-dir` writes to any folder";
-const TEST_SCRIPT: &str = "the test script gets any arguments: a test runner's `--config` runs any file, and \
-    its output flags overwrite any file";
-const GITHUB: &str = "`--repo` reads any repository that you can, and `--repo` or a URL sends text, and \
-    GH_ENTERPRISE_TOKEN if set, to any host. `--jq` and `--web`, where there are such flags, print \
-    environment variables and open a browser";
-
 #[rustfmt::skip]
 pub(super) static TABLE: &[Row] = &[
-    wide("go test", GO_TESTS, "`-exec` runs any program, and `-o` overwrites any file"),
-    wide("go build", &["", "./..."], "`-toolexec` runs any program, and `-o` overwrites any file"),
-    wide("go vet", &["", "./..."], "`-vettool` runs any program"),
-    wide("golangci-lint run", &["", "./..."], "`--config` can load any plugin, `--fix` edits files, and the output flags overwrite any file"),
+    exact("go test", GO_TESTS),
+    exact("go build", &["", "./..."]),
+    exact("go vet", &["", "./..."]),
+    exact("golangci-lint run", &["", "./..."]),
     exact("gofmt", &["-l .", "-l -s .", "-s -l .", "-d ."]),
 
-    wide("cargo test", CARGO, CARGO_CONFIG),
-    wide("cargo check", CARGO, CARGO_CONFIG),
-    wide("cargo build", CARGO, CARGO_CONFIG),
-    wide("cargo clippy", CLIPPY, "`--config` runs any program, `--fix` edits files, and `--target-dir` writes to any folder"),
+    exact("cargo test", CARGO),
+    exact("cargo check", CARGO),
+    exact("cargo build", CARGO),
+    exact("cargo clippy", CLIPPY),
     exact("cargo nextest run", CARGO),
     exact("cargo fmt", &["--check", "--all --check", "-- --check", "--all -- --check"]),
 
-    wide("npm test", BARE, "`--script-shell` and `--node-options` run any program, and `--prefix` runs another project's script"),
-    wide("pnpm test", BARE, TEST_SCRIPT),
-    wide("yarn test", BARE, TEST_SCRIPT),
-    wide("bun test", BARE, "`--preload` runs any file, and `--reporter-outfile` overwrites any file"),
+    exact("npm test", BARE),
+    exact("pnpm test", BARE),
+    exact("yarn test", BARE),
+    exact("bun test", BARE),
     exact("npm run", SCRIPTS),
     exact("pnpm run", SCRIPTS),
     exact("yarn run", SCRIPTS),
@@ -132,7 +120,7 @@ pub(super) static TABLE: &[Row] = &[
     exact("yarn", &["lint", "typecheck", "build"]),
     exact("tsc", &["--noEmit"]),
 
-    wide("pytest", &["", "-q", "-v", "-x", "-x -q", "tests", "tests/"], "a path or `-p` runs any Python file, `--basetemp` empties any folder, `--junitxml` overwrites any file, and `--pastebin` publishes the output"),
+    exact("pytest", &["", "-q", "-v", "-x", "-x -q", "tests", "tests/"]),
     exact("ruff", &["check", "check .", "format --check", "format --check ."]),
     exact("mypy", &["", "."]),
 

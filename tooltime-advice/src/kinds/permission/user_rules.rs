@@ -1,14 +1,7 @@
 //! What the rules in the user's own settings match.
 
-use tooltime_core::Agent;
-
-use super::rule::arguments;
-
 /// Whether one of the rules matches this simple command.
-pub(super) fn match_command(rules: &[String], host: Agent, command: &str) -> bool {
-    if host == Agent::Codex {
-        return rules.iter().any(|prefix| arguments(command, prefix).is_some());
-    }
+pub(super) fn match_command(rules: &[String], command: &str) -> bool {
     patterns(rules, "Bash").any(|pattern| match pattern.strip_suffix(":*").or(pattern.strip_suffix(" *")) {
         Some(stem) => fits(stem, command) || fits(&format!("{stem} *"), command),
         None => fits(pattern, command),
@@ -28,7 +21,7 @@ pub(super) fn match_edit(rules: &[String], path: &str) -> bool {
 }
 
 /// What stands in the brackets of each rule for this tool. A rule with none matches everything.
-fn patterns<'a>(rules: &'a [String], tool: &'a str) -> impl Iterator<Item = &'a str> {
+pub(super) fn patterns<'a>(rules: &'a [String], tool: &'a str) -> impl Iterator<Item = &'a str> {
     rules.iter().filter_map(move |rule| match rule.trim().strip_prefix(tool)? {
         "" => Some("*"),
         rest => rest.strip_prefix('(')?.strip_suffix(')'),

@@ -1,30 +1,28 @@
 //! A permission change in words.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use tooltime_core::{Agent, Millis};
+use tooltime_core::Millis;
 
 use super::Rules;
 use super::asked::{Asked, LeftOut};
 use super::rule::Rule;
-use super::table::{Does, EDITS_LET_THROUGH};
-use crate::format::{count, duration, host_name, list, number};
+use super::table::EDITS_LET_THROUGH;
+use crate::format::{count, duration, list, number};
 use crate::spans::median;
 use crate::{Change, Figures};
 
-pub(super) fn describe(change: &mut Change, host: Agent, rules: &Rules, spared: &[&Asked<'_>]) {
-    change.title = title(host, rules);
+pub(super) fn describe(change: &mut Change, rules: &Rules, spared: &[&Asked<'_>]) {
+    change.title = title(rules);
     change.evidence = evidence(&change.figures, spared);
-    change.gives_up = gives_up(host, rules);
+    change.gives_up = gives_up(rules);
 }
 
-fn title(host: Agent, rules: &Rules) -> String {
+fn title(rules: &Rules) -> String {
     if rules.contains(&Rule::Edits) {
         return "Stop approving edits".into();
     }
-    let named = |rule: &Rule| format!("{}`{}`", if rule.is_wide() { "any " } else { "" }, rule.words());
-    let by_whom = if host == Agent::Codex { format!(" by {}", host_name(host)) } else { String::new() };
-    format!("Stop approving {}{by_whom}", list(rules.iter().map(named)))
+    format!("Stop approving {}", list(rules.iter().map(|rule| format!("`{}`", rule.words()))))
 }
 
 fn evidence(figures: &Figures, spared: &[&Asked<'_>]) -> String {
@@ -52,29 +50,13 @@ fn evidence(figures: &Figures, spared: &[&Asked<'_>]) -> String {
     text
 }
 
-fn gives_up(host: Agent, rules: &Rules) -> String {
-    let mut sentences = BTreeSet::new();
-    let mut stems_by_risk: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for rule in rules {
-        match rule {
-            Rule::Edits => sentences.insert(EDITS_LET_THROUGH),
-            Rule::Exact(row, _) | Rule::Wide(row) => sentences.insert(row.does.lets_through()),
-        };
-        if let Rule::Wide(row) = rule {
-            stems_by_risk.entry(row.wide.unwrap_or_default()).or_default().push(format!("`{}`", row.stem));
-        }
-    }
-    // What a wide rule lets through is the larger risk, so it comes first.
-    let mut text = Vec::new();
-    if rules.iter().any(|rule| matches!(rule, Rule::Wide(row) if row.does == Does::RunProjectCode)) {
-        text.push("This rule alone can let the agent run any program.".to_owned());
-    }
-    text.extend(stems_by_risk.into_iter().map(|(risk, stems)| format!("With {}, {risk}.", list(stems))));
-    text.extend(sentences.into_iter().map(String::from));
-    if host == Agent::Codex {
-        text.push("Codex runs what a rule allows outside its sandbox.".into());
-    }
-    text.join(" ")
+fn gives_up(rules: &Rules) -> String {
+    let sentence = |rule: &Rule| match rule {
+        Rule::Edits => EDITS_LET_THROUGH,
+        Rule::Command(row, _) => row.does.lets_through(),
+    };
+    let sentences: BTreeSet<&str> = rules.iter().map(sentence).collect();
+    Vec::from_iter(sentences).join(" ")
 }
 
 impl LeftOut {
@@ -89,8 +71,12 @@ impl LeftOut {
             (self.in_home, "were in your home directory or above it, where a rule would reach every project"),
             (self.already_allowed, "were for calls that need none today"),
             (self.without_command, "are known only from stored traces, which keep no command to match"),
+            (self.in_other_host, "were in Codex, where a rule would lift the sandbox"),
         ];
-        let large = reasons.into_iter().filter(|&(time, _)| time >= least);
+        let plain = reasons.into_iter().map(|(time, reason)| (time, reason.to_owned()));
+        let objected =
+            self.objected.iter().map(|(objection, &time)| (time, format!("get no rule: it {objection}")));
+        let large = objected.chain(plain).filter(|&(time, _)| time >= least);
         large.map(|(time, reason)| format!("{} of approvals {reason}.", duration(time))).collect()
     }
 }

@@ -6,7 +6,7 @@ use anyhow::ensure;
 use clap::builder::styling::{AnsiColor, Style};
 use terminal_size::{Width, terminal_size_of};
 use textwrap::WordSplitter;
-use tooltime_library::settings::Plan;
+use tooltime_library::settings::{Plan, Settings};
 use tooltime_report::printable;
 
 use crate::output;
@@ -19,6 +19,11 @@ pub(crate) struct Consent {
 }
 
 impl Consent {
+    /// The settings to plan with. With `--yes`, other commands wait from now on, and else only during the writing.
+    pub(crate) fn take_turn(&self, settings: &Settings) -> Settings {
+        if self.yes { settings.clone().locked() } else { settings.clone() }
+    }
+
     /// Shows the diff, the plan's notes and then these. Returns whether it was written.
     pub(crate) fn write(&self, plan: Plan, notes: &[&str], question: &str) -> anyhow::Result<bool> {
         let diff = plan.diff();

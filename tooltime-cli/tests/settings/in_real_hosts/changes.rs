@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use testkit::hosts::{Conversation, Turn, script, shell, tool};
+use testkit::hosts::{Conversation, Turn, shell, tool};
 use tooltime_advice::Action;
 use tooltime_core::Agent;
 
@@ -135,55 +135,5 @@ fn the_edit_rule_stops_at_the_project_and_at_protected_files() {
         assert!(path("src/cart.rs").exists());
         let protected = ["../outside", ".git/hooks/pre-push", ".claude/settings.json"];
         refuse_each(&rig, "Take risks", protected.map(edit).into());
-    });
-}
-
-#[test]
-#[ignore = "needs the real hosts"]
-fn codex_lets_only_the_ruled_prefix_out_of_its_sandbox_without_asking() {
-    isolated(|| {
-        let rig = Rig::new(Host::Codex);
-        let log = stand_in(&rig, "gh", "$*");
-        apply(
-            &rig,
-            &Action::Allow { host: Agent::Codex, rules: vec!["gh pr list".into(), "gh pr view".into()] },
-        );
-        // The same name, on a program that the agent could have written.
-        fs::copy(rig.bin().join("gh"), rig.sandbox.project.join("gh")).unwrap();
-        let leave_sandbox = |command: &str| {
-            // A login shell would lose the stand-in's folder from its `PATH`.
-            let input = json!({
-                "cmd": command,
-                "login": false,
-                "sandbox_permissions": "require_escalated",
-                "justification": "It needs the network",
-            });
-            Turn::Calls(vec![script("exec_command", &[input])])
-        };
-        let mut session = rig.open();
-        for (prompt, other) in [("Merge it", "gh pr merge 7"), ("Use the script", "./gh pr view 8")] {
-            rig.model.script(prompt, [leave_sandbox("gh pr view 7"), leave_sandbox(other)]);
-            session.say(prompt);
-            session.wait_for_question();
-            session.refuse();
-            session.wait_for_end();
-        }
-        assert_eq!(fs::read_to_string(log).unwrap(), "pr view 7\n".repeat(2));
-    });
-}
-
-#[test]
-#[ignore = "needs the real hosts"]
-fn a_guidance_line_reaches_the_model_beside_the_users_own() {
-    isolated(|| {
-        for host in Host::BOTH {
-            let rig = Rig::new(host);
-            write(&rig.sandbox.project.join("AGENTS.md"), "Prices are in cents.");
-            let hosts = vec![host.name().parse().unwrap()];
-            apply(&rig, &Action::Guide { hosts, lines: vec!["The whole suite takes a minute.".into()] });
-            rig.task("Say hello", []);
-            let request = rig.model.request_for("Say hello");
-            assert_has(&request, &["Prices are in cents.", "The whole suite takes a minute."]);
-        }
     });
 }

@@ -1,6 +1,7 @@
 //! What the real Claude Code and Codex make of the edits.
 
 mod changes;
+mod guidance;
 mod installing;
 
 use std::os::unix::fs::PermissionsExt;

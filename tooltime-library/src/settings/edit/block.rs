@@ -69,7 +69,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::settings::guidance::MARKERS;
+
+    const MARKERS: Markers = Markers::MARKDOWN;
 
     proptest! {
         #![proptest_config(testkit::seeded(512))]

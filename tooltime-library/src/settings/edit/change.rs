@@ -3,18 +3,20 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use tooltime_advice::{Action, Applied, HostFacts};
+use tooltime_advice::format::host_name;
+use tooltime_advice::{Action, Applied, Objection};
 use tooltime_core::{Agent, Id};
 
 use super::json::{Document, Step};
-use super::{Direction, Plan, block, diff, project};
+use super::{Baseline, Direction, Plan, block, diff, project};
 use crate::file::File;
 use crate::file::read::{items, split_mark};
 use crate::file::{At, Error, Problem};
+use crate::settings::Settings;
 use crate::settings::block::Markers;
-use crate::settings::hosts::codex;
+use crate::settings::guidance::Instructions;
+use crate::settings::hosts::{claude, codex};
 use crate::settings::ledger::{Added, Record, Target};
-use crate::settings::{Settings, guidance};
 
 /// The only list of Claude Code's permissions that is ever touched.
 const ALLOW: [&str; 2] = ["permissions", "allow"];
@@ -26,19 +28,15 @@ impl Settings {
         if self.holds_home(project) {
             return Err(Problem::HoldsHome.at(project));
         }
+        let mut plan = Plan::new(self, Direction::Add)?;
         let (targets, entries) = match action {
-            Action::Allow { host: Agent::ClaudeCode, rules } => (vec![Target::ClaudeRules], rules.clone()),
-            Action::Allow { host: Agent::Codex, rules } => {
-                self.check_codex_limits(project, rules)?;
-                (vec![Target::CodexRules], rules.iter().map(|rule| codex::allow_line(rule)).collect())
-            }
+            Action::Allow { host: Agent::ClaudeCode, rules } => (vec![Target::ClaudeRules], rules),
             Action::Guide { hosts, lines } => {
-                (hosts.iter().map(|&host| guidance::file_for(host, project)).collect(), lines.clone())
+                (self.pages_for(hosts, lines, project, &mut plan.notes)?, lines)
             }
             _ => return Err(Problem::NothingToWrite.at(project)),
         };
 
-        let mut plan = Plan::new(self, Direction::Add)?;
         let earlier = plan.take_record(&applied.id);
         let mut added = earlier.map(|record| record.added).unwrap_or_default();
         for target in targets {
@@ -48,15 +46,20 @@ impl Settings {
                 continue;
             }
             let digest = file.digest();
-            let new = match markers(target) {
-                Some(markers) => plan.add_lines(file, markers, &entries)?,
-                None => plan.add_rules(file, &entries)?,
+            let new = match target.markers() {
+                Some(markers) => plan.add_lines(file, markers, entries)?,
+                None => plan.add_rules(file, entries)?,
             };
-            if !new.is_empty() {
-                plan.notes.extend(self.notes_on(project, target));
-                remember(&mut added, Added { target, file: digest, entries: new });
+            if new.is_empty() {
+                continue;
             }
+            if target == Target::ClaudeRules {
+                self.check_objections(entries, project)?;
+                plan.keep_personal(project)?;
+            }
+            remember(&mut added, Added { target, file: digest, entries: new });
         }
+        plan.baseline = Some(Baseline { path: self.baseline(&applied.id), lines: Vec::new() });
         plan.ledger.changes.push(Record { applied, added });
         Ok(plan)
     }
@@ -64,17 +67,19 @@ impl Settings {
     /// Plans taking out what the change with this id added, wherever in its files that now stands.
     pub fn plan_undo(&self, project: &Path, id: &str) -> Result<Plan, Error> {
         let mut plan = Plan::new(self, Direction::Remove)?;
+        plan.baseline = Some(Baseline { path: self.baseline(id), lines: Vec::new() });
         let added = plan.take_record(id).map(|record| record.added).unwrap_or_default();
         for Added { target, file: digest, entries } in added {
             let file = project::open(self, project, target)?;
             // The user may since have made one of two files a link to the other.
             let is_done = plan.edits.iter().any(|edit| edit.file.real_path() == file.real_path());
             let digests = [digest, file.digest()];
-            let missing = match markers(target) {
+            let missing = match target.markers() {
                 _ if is_done => 0,
                 Some(markers) => plan.remove_lines(file, markers, &entries)?,
                 None => plan.remove_rules(file, &entries)?,
             };
+            plan.stop_excluding(project)?;
             if missing > 0 {
                 let name = target.relative_path();
                 plan.notes.push(format!(
@@ -91,46 +96,53 @@ impl Settings {
         Ok(plan)
     }
 
-    /// Our line stops every rule for its program from matching by path, the user's stricter ones too.
-    fn check_codex_limits(&self, project: &Path, rules: &[String]) -> Result<(), Error> {
-        let (mut facts, mut unread) = (HostFacts::default(), None);
-        for folder in [&self.codex, &project.join(".codex")] {
-            codex::add_rules(folder, &mut facts, &mut |error| unread = Some(error));
+    /// The settings may have changed since the advice, also by the previous change of the same command.
+    fn check_objections(&self, rules: &[String], project: &Path) -> Result<(), Error> {
+        let facts = claude::facts(&claude::Files::read(self, project, &mut drop), self, project);
+        match rules.iter().find_map(|rule| Objection::to(rule, &facts)) {
+            Some(objection) => {
+                Err(Problem::Objected(objection).at(&project.join(Target::ClaudeRules.relative_path())))
+            }
+            None => Ok(()),
         }
-        if let Some(error) = unread {
-            return Err(error);
-        }
-        let same_program = |one: &String, other: &String| one.split(' ').next() == other.split(' ').next();
-        let mut limits = facts.ask.iter().chain(&facts.deny);
-        if limits.any(|limit| rules.iter().any(|rule| same_program(rule, limit))) {
-            return Err(Problem::WouldLoosen.at(&project.join(Target::CodexRules.relative_path())));
-        }
-        Ok(())
     }
 
-    fn notes_on(&self, project: &Path, target: Target) -> Vec<String> {
-        let mut notes = Vec::new();
-        if matches!(target, Target::ClaudeRules | Target::CodexRules) {
-            notes.extend(project::sharing_note(project, target));
-        }
-        if target == Target::CodexRules {
-            notes.push(
-                "Codex reads the rule at its next start, and not in the project's other worktrees.".into(),
-            );
-            if !codex::config(self).is_ok_and(|config| codex::trusts(&config, project)) {
-                notes.push("Codex ignores the rule until you tell it that you trust this project.".into());
+    /// A host that has no page gets a note. It is an error if none has.
+    fn pages_for(
+        &self,
+        hosts: &[Agent],
+        lines: &[String],
+        project: &Path,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Target>, Error> {
+        // Without a host's settings, it is not known what that host reads.
+        let mut unread = None;
+        let mut need = |host: Agent, error| unread = unread.take().or(hosts.contains(&host).then_some(error));
+        let of_claude = claude::Files::read(self, project, &mut |error| need(Agent::ClaudeCode, error));
+        let of_codex = codex::configs(self, project, &mut |error| need(Agent::Codex, error));
+        unread.map_or(Ok(()), Err)?;
+
+        let instructions = Instructions::new(self, project, &of_claude, &of_codex);
+        let added_bytes = Markers::MARKDOWN.most_bytes_for(lines);
+        let (mut pages, mut refusals) = (Vec::new(), Vec::new());
+        // Claude Code comes last, since it can often share another host's page.
+        let (claude_code, others): (Vec<Agent>, Vec<Agent>) =
+            hosts.iter().partition(|&&host| host == Agent::ClaudeCode);
+        for host in others.into_iter().chain(claude_code) {
+            match instructions.place(host, &pages, added_bytes) {
+                Ok(page) => pages.push(page),
+                Err(refusal) => refusals.push((host, refusal)),
             }
         }
-        notes
-    }
-}
-
-/// The markers of a target's block. Claude Code's rules are JSON, and have none.
-fn markers(target: Target) -> Option<Markers> {
-    match target {
-        Target::ClaudeRules => None,
-        Target::CodexRules => Some(codex::MARKERS),
-        _ => Some(guidance::MARKERS),
+        if pages.is_empty()
+            && let Some((_, refusal)) = refusals.pop()
+        {
+            return Err(refusal).at(project);
+        }
+        notes.extend(
+            refusals.iter().map(|(host, why)| format!("{} does not get it: {why}.", host_name(*host))),
+        );
+        Ok(pages)
     }
 }
 
@@ -150,7 +162,12 @@ impl Plan {
     }
 
     /// Returns the digests of those that were not there yet.
-    fn add_lines(&mut self, file: File, markers: Markers, lines: &[String]) -> Result<Vec<Id>, Error> {
+    pub(super) fn add_lines(
+        &mut self,
+        file: File,
+        markers: Markers,
+        lines: &[String],
+    ) -> Result<Vec<Id>, Error> {
         let before = file.text().unwrap_or_default();
         let mut text = before.to_owned();
         let mut added = Vec::new();
@@ -167,7 +184,12 @@ impl Plan {
     }
 
     /// Returns how many were not found.
-    fn remove_lines(&mut self, file: File, markers: Markers, digests: &[Id]) -> Result<usize, Error> {
+    pub(super) fn remove_lines(
+        &mut self,
+        file: File,
+        markers: Markers,
+        digests: &[Id],
+    ) -> Result<usize, Error> {
         let before = file.text().unwrap_or_default();
         let mut text = before.to_owned();
         let mut missing = 0;

@@ -4,17 +4,23 @@ mod block;
 mod change;
 mod diff;
 mod json;
+mod lock;
+mod personal;
 mod project;
 mod setup;
 
+use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::Value;
+use tooltime_report::{Entry, write_jsonl};
 
 use self::json::Document;
-use crate::file::File;
+pub(crate) use self::lock::Lock;
 use crate::file::read;
 use crate::file::{At, Error, Problem};
+use crate::file::{Draft, File};
 use crate::settings::Settings;
 use crate::settings::ledger::Ledger;
 
@@ -23,8 +29,18 @@ pub struct Plan {
     edits: Vec<Edit>,
     notes: Vec<String>,
     ledger: Ledger,
-    ledger_file: File,
+    /// `None` if the record is left as it is.
+    ledger_file: Option<File>,
+    baseline: Option<Baseline>,
     direction: Direction,
+    lock: Option<Arc<Lock>>,
+}
+
+/// The tasks that a change is judged against, as JSON Lines.
+struct Baseline {
+    path: PathBuf,
+    /// With none, there is no such file.
+    lines: Vec<u8>,
 }
 
 /// What one file will become.
@@ -48,9 +64,26 @@ impl Plan {
         let ledger_file = File::open(&settings.ledger)?.private();
         let mut ledger = Ledger::parse(ledger_file.text(), &settings.ledger)?;
         if ledger_file.text().is_none() {
-            ledger.new_folders = ledger_file.missing_folders();
+            let of_lock = settings.lock.as_ref().map(|lock| lock.new_folders());
+            ledger.new_folders = of_lock.unwrap_or_else(|| ledger_file.missing_folders());
         }
-        Ok(Self { edits: Vec::new(), notes: Vec::new(), ledger, ledger_file, direction })
+        Ok(Self { ledger, ledger_file: Some(ledger_file), ..Self::unrecorded(settings, direction) })
+    }
+
+    fn unrecorded(settings: &Settings, direction: Direction) -> Self {
+        Self {
+            edits: Vec::new(),
+            notes: Vec::new(),
+            ledger: Ledger::default(),
+            ledger_file: None,
+            baseline: None,
+            direction,
+            lock: settings.lock.clone(),
+        }
+    }
+
+    fn check_ledger_writable(&self) -> Result<(), Error> {
+        self.ledger_file.as_ref().map_or(Ok(()), File::check_writable)
     }
 
     /// Notes in the ledger what an edit creates, and deletes a file of ours that it leaves empty.
@@ -59,15 +92,16 @@ impl Plan {
             return Ok(());
         }
         file.check_writable()?;
-        self.ledger_file.check_writable()?;
+        self.check_ledger_writable()?;
         // It could not be read again, and so not be undone.
         if after.len() as u64 > read::MAX_BYTES {
             return Err(Problem::TooLarge { max_bytes: read::MAX_BYTES }.at(file.path()));
         }
+        let new_folders = self.ledger.claim_folders(file.real_path());
         let scaffold = self.ledger.scaffolds.entry(file.digest()).or_default();
         if file.text().is_none_or(str::is_empty) {
             scaffold.new_file = file.text().is_none();
-            scaffold.new_folders = file.missing_folders();
+            scaffold.new_folders = new_folders;
         }
         let is_spent = scaffold.new_file && after.is_empty();
         let folders = scaffold.new_folders;
@@ -116,15 +150,27 @@ impl Plan {
         &self.notes
     }
 
-    /// Writes the files and the record, unless one of them has changed since it was read.
-    pub fn write(self) -> Result<(), Error> {
-        for edit in &self.edits {
-            edit.file.check_unchanged()?;
+    /// Has an applied change keep these tasks, since a host may delete their transcripts before it is judged.
+    pub fn keep_baseline(&mut self, tasks: &[Entry]) {
+        if let Some(baseline) = &mut self.baseline {
+            write_jsonl(tasks, &mut baseline.lines).expect("memory takes any line");
         }
-        self.ledger_file.check_unchanged()?;
+    }
+
+    /// Writes the files and the record, unless one of them has changed since it was read.
+    pub fn write(mut self) -> Result<(), Error> {
+        if matches!(self.direction, Direction::Add) && self.edits.is_empty() {
+            return Ok(());
+        }
+        if let (None, Some(ledger_file)) = (&self.lock, &self.ledger_file) {
+            self.lock = Lock::take(ledger_file.path()).ok().map(Arc::new);
+        }
+        for file in self.edits.iter().map(|edit| &edit.file).chain(&self.ledger_file) {
+            file.check_unchanged()?;
+            Draft::remove_abandoned(file.real_path());
+        }
         // Whenever this is cut short, all that a file holds of ours is on record, and can be undone.
         match self.direction {
-            Direction::Add if self.edits.is_empty() => Ok(()),
             Direction::Add => {
                 self.write_ledger()?;
                 for (index, edit) in self.edits.iter().enumerate() {
@@ -134,29 +180,50 @@ impl Plan {
                     }
                     written?;
                 }
-                Ok(())
+                self.write_baseline()
             }
             Direction::Remove => {
                 self.edits.iter().try_for_each(Edit::write)?;
+                self.write_baseline()?;
                 self.write_ledger()
             }
         }
     }
 
+    fn write_baseline(&self) -> Result<(), Error> {
+        let Some(Baseline { path, lines }) = &self.baseline else { return Ok(()) };
+        if lines.is_empty() {
+            // Either may be missing, and the folder may hold others.
+            let _ = fs::remove_file(path);
+            let _ = path.parent().map(fs::remove_dir);
+            return Ok(());
+        }
+        Draft::new(path, lines, true)
+            .and_then(Draft::install)
+            .map_err(|error| Problem::NoBaseline(error).at(path))
+    }
+
     fn write_ledger(&self) -> Result<(), Error> {
+        let Some(file) = &self.ledger_file else { return Ok(()) };
         if self.ledger.changes.is_empty() && self.ledger.scaffolds.is_empty() {
-            return self.ledger_file.delete(self.ledger.new_folders);
+            return self.delete_ledger(file);
         }
         let text = serde_json::to_string_pretty(&self.ledger).expect("its keys are text");
-        self.ledger_file.replace(&(text + "\n"))
+        file.replace(&(text + "\n"))
     }
 
     fn restore_ledger(&self) -> Result<(), Error> {
-        let written = File::open(self.ledger_file.path())?.private();
-        match self.ledger_file.text() {
+        let Some(before) = &self.ledger_file else { return Ok(()) };
+        let written = File::open(before.path())?.private();
+        match before.text() {
             Some(text) => written.replace(text),
-            None => written.delete(self.ledger.new_folders),
+            None => self.delete_ledger(&written),
         }
+    }
+
+    fn delete_ledger(&self, file: &File) -> Result<(), Error> {
+        self.lock.iter().for_each(|lock| lock.take_over_folders(self.ledger.new_folders));
+        file.delete(self.ledger.new_folders)
     }
 }
 

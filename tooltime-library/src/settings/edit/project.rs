@@ -44,6 +44,7 @@ fn is_shared(settings: &Settings, real: &Path) -> bool {
         settings.claude.join("CLAUDE.md"),
         settings.codex.join("AGENTS.md"),
         settings.codex.join("rules/default.rules"),
+        settings.claude.join("rules/tooltime.md"),
     ];
     real.ends_with(".claude/settings.json")
         || files.iter().any(|file| leads_to(file, real))
@@ -55,33 +56,18 @@ fn is_the_users_own(link: &Path) -> bool {
     !in_repository(link) || is_tracked(link) == Some(false)
 }
 
-/// A warning, if the next commit could hand a personal file to everyone.
-pub(super) fn sharing_note(project: &Path, target: Target) -> Option<String> {
-    let relative = target.relative_path();
-    let path = project.join(relative);
-    if !in_repository(&path) {
-        None
-    } else if is_tracked(&path) == Some(true) {
-        Some(format!("Git tracks {relative}, so a commit would give this rule to everyone."))
-    } else if git(project, &["check-ignore", "--quiet", "--", relative]) == Some(false) {
-        Some(format!("Git does not ignore {relative}. To keep it personal, add it to .git/info/exclude."))
-    } else {
-        None
-    }
-}
-
-fn in_repository(path: &Path) -> bool {
+pub(super) fn in_repository(path: &Path) -> bool {
     path.ancestors().skip(1).any(|folder| folder.join(".git").exists())
 }
 
-fn is_tracked(path: &Path) -> Option<bool> {
+pub(super) fn is_tracked(path: &Path) -> Option<bool> {
     // Where file names ignore case, a tracked `.Claude` is `.claude` too.
     let name = format!(":(icase,literal){}", path.file_name()?.to_str()?);
     git(path.parent()?, &["ls-files", "--error-unmatch", "--", &name])
 }
 
 /// Git's yes or no, or `None` if it is missing or fails.
-fn git(folder: &Path, arguments: &[&str]) -> Option<bool> {
+pub(super) fn git(folder: &Path, arguments: &[&str]) -> Option<bool> {
     let mut command = Command::new("git");
     // Reading the index would otherwise start the repository's file monitor.
     command.arg("-C").arg(folder).args(["-c", "core.fsmonitor=false"]);

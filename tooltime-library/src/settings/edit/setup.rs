@@ -71,7 +71,13 @@ impl Settings {
     pub fn plan_remove_setup(&self, host: Host) -> Result<Plan, Error> {
         let file = File::open(&self.hooks_file(host))?;
         let digest = file.digest();
-        let mut plan = Plan::new(self, Direction::Remove)?;
+        // The hooks are known by their command, so no fault of the record may keep them in.
+        let recorded =
+            Plan::new(self, Direction::Remove).and_then(|plan| plan.check_ledger_writable().map(|()| plan));
+        let mut plan = recorded.unwrap_or_else(|error| {
+            let note = format!("Empty lists may stay behind, since Tooltime's record is of no use: {error}.");
+            Plan { notes: vec![note], ..Plan::unrecorded(self, Direction::Remove) }
+        });
         plan.set_hooks(file, host, &[])?;
         plan.ledger.scaffolds.remove(&digest);
         Ok(plan)

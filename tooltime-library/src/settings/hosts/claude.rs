@@ -1,6 +1,9 @@
-//! Claude Code's settings: JSON files for the user, the project, and the user in the project.
+//! Claude Code's settings: JSON files for the user, the project, the user in the project, and the organisation.
 
-use std::path::Path;
+mod self_run;
+
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use tooltime_advice::HostFacts;
@@ -23,24 +26,76 @@ pub(crate) const EVENTS: &[(&str, u32)] = &[
     ("SessionEnd", 5),
 ];
 
-pub(crate) fn facts(settings: &Settings, project: &Path, warn: &mut dyn FnMut(Error)) -> HostFacts {
-    // Lists add up. Of single values, the last file's wins.
-    let mut files = vec![
-        settings.hooks_file(Host::ClaudeCode),
-        project.join(".claude/settings.json"),
-        project.join(Target::ClaudeRules.relative_path()),
-    ];
-    files.dedup();
+/// Where an organisation's settings lie. They win over all others.
+const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
 
+/// The settings files that hold in a project. Lists add up, and of single values the last file's wins.
+pub(crate) struct Files {
+    pub all: Vec<Value>,
+    /// Whether one of them could not be read.
+    is_partial: bool,
+}
+
+impl Files {
+    pub(crate) fn read(settings: &Settings, project: &Path, warn: &mut dyn FnMut(Error)) -> Self {
+        let mut paths = vec![
+            settings.hooks_file(Host::ClaudeCode),
+            project.join(".claude/settings.json"),
+            project.join(Target::ClaudeRules.relative_path()),
+        ];
+        paths.dedup();
+        paths.extend(managed_files());
+        let mut is_partial = false;
+        let mut note = |error| {
+            is_partial = true;
+            warn(error);
+        };
+        let all = paths.iter().map(|path| read::or_warn(read::json(path), &mut note)).collect();
+        Self { all, is_partial }
+    }
+
+    /// The value at a JSON pointer, from the last file that has one.
+    pub(crate) fn last(&self, pointer: &str) -> Option<&Value> {
+        self.all.iter().rev().find_map(|file| file.pointer(pointer))
+    }
+
+    /// A command can ask to run outside the sandbox, or be listed as one that always does.
+    fn has_leavable_sandbox(&self) -> bool {
+        let can_ask = self.last("/sandbox/allowUnsandboxedCommands") != Some(&Value::Bool(false));
+        let has_exceptions =
+            self.all.iter().any(|file| !items(&file["sandbox"]["excludedCommands"]).is_empty());
+        self.last("/sandbox/enabled") == Some(&Value::Bool(true)) && (can_ask || has_exceptions)
+    }
+}
+
+fn managed_files() -> Vec<PathBuf> {
+    let folder = Path::new(MANAGED_FOLDER);
+    let parts = fs::read_dir(folder.join("managed-settings.d")).into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> = parts.map(|entry| entry.path()).collect();
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    files.sort();
+    files.insert(0, folder.join("managed-settings.json"));
+    files
+}
+
+pub(crate) fn facts(files: &Files, settings: &Settings, project: &Path) -> HostFacts {
     let mut facts = HostFacts::default();
-    for path in files {
-        let file = read::or_warn(read::json(&path), warn);
+    facts.has_unread_files = files.is_partial;
+    facts.has_leavable_sandbox = files.has_leavable_sandbox();
+    facts.runs_project_files = self_run::may_run_project_files(files, settings, project);
+    for file in &files.all {
         let permissions = &file["permissions"];
         facts.allow.extend(rules(&permissions["allow"]));
         facts.ask.extend(rules(&permissions["ask"]));
         facts.deny.extend(rules(&permissions["deny"]));
         facts.default_mode = permissions["defaultMode"].as_str().and_then(mode).or(facts.default_mode);
-        facts.notifies |= notifies(&file);
+        facts.notifies |= notifies(file);
     }
     facts
 }

@@ -1,17 +1,12 @@
-//! Codex's settings: `config.toml`, `hooks.json` and `rules/*.rules`, for the user and for a trusted project.
-
-mod rules;
+//! Codex's settings: `config.toml` and `hooks.json`, for the user and for a trusted project.
 
 use std::fs;
-use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 use tooltime_advice::HostFacts;
 use tooltime_core::PermissionMode;
 
-pub(crate) use self::rules::{MARKERS, allow_line};
-use crate::file::At;
 use crate::file::read::{self, items};
 use crate::settings::hooks::{self, Hooks, Position};
 use crate::settings::{Error, Host, Settings};
@@ -27,46 +22,29 @@ pub(crate) const EVENTS: &[(&str, u32)] = &[
     ("SessionEnd", 3),
 ];
 
-pub(crate) fn config(settings: &Settings) -> Result<Value, Error> {
+fn config(settings: &Settings) -> Result<Value, Error> {
     read::toml(&settings.codex.join("config.toml"))
 }
 
-/// Codex reads a project's `.codex` folder only once the user has said that they trust the project.
-pub(crate) fn trusts(config: &Value, project: &Path) -> bool {
-    let mut projects = config["projects"].as_object().into_iter().flatten();
-    projects.any(|(path, entry)| Path::new(path) == project && entry["trust_level"] == "trusted")
+/// What the user has said of the project, if anything.
+pub(crate) fn trust_level<'a>(users_config: &'a Value, project: &Path) -> Option<&'a str> {
+    let mut projects = users_config["projects"].as_object()?.iter();
+    projects.find(|(path, _)| Path::new(path) == project)?.1["trust_level"].as_str()
 }
 
-pub(crate) fn facts(settings: &Settings, project: &Path, warn: &mut dyn FnMut(Error)) -> HostFacts {
+/// The user's config, and then the project's, which Codex reads only once the user trusts the project.
+pub(crate) fn configs(settings: &Settings, project: &Path, warn: &mut dyn FnMut(Error)) -> Vec<Value> {
+    let mut configs = vec![read::or_warn(config(settings), warn)];
+    if trust_level(&configs[0], project) == Some("trusted") {
+        configs.push(read::or_warn(read::toml(&project.join(".codex/config.toml")), warn));
+    }
+    configs
+}
+
+pub(crate) fn facts(configs: &[Value]) -> HostFacts {
     let mut facts = HostFacts::default();
-    let user = read::or_warn(config(settings), warn);
-    add_config(&user, &mut facts);
-    add_rules(&settings.codex, &mut facts, warn);
-
-    let folder = project.join(".codex");
-    let allowed_by_user = facts.allow.len();
-    add_rules(&folder, &mut facts, warn);
-    if trusts(&user, project) {
-        add_config(&read::or_warn(read::toml(&folder.join("config.toml")), warn), &mut facts);
-    } else {
-        // Its stricter rules still count, since they come into force together with any that we add.
-        facts.allow.truncate(allowed_by_user);
-    }
+    configs.iter().for_each(|config| add_config(config, &mut facts));
     facts
-}
-
-/// Adds the rules in a `.codex` folder. What cannot be read may hide a rule that asks or forbids.
-pub(crate) fn add_rules(folder: &Path, facts: &mut HostFacts, warn: &mut dyn FnMut(Error)) {
-    let mut errors = Vec::new();
-    let folder = folder.join("rules");
-    for path in read::or_warn(rule_files(&folder).at(&folder), &mut |error| errors.push(error)) {
-        let outcome = read::text(&path).and_then(|text| {
-            rules::read_into(read::split_mark(&text.unwrap_or_default()).1, facts).at(&path)
-        });
-        errors.extend(outcome.err());
-    }
-    facts.has_unread_rules |= !errors.is_empty();
-    errors.into_iter().for_each(warn);
 }
 
 fn add_config(config: &Value, facts: &mut HostFacts) {
@@ -82,19 +60,6 @@ fn add_config(config: &Value, facts: &mut HostFacts) {
     let notifications = &config["tui"]["notifications"];
     facts.notifies |=
         notifications == true || items(notifications).iter().any(|it| it == "approval-requested");
-}
-
-fn rule_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(Vec::new());
-        }
-        other => other?,
-    };
-    let mut files = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    files.retain(|path| path.extension().is_some_and(|extension| extension == "rules"));
-    files.sort();
-    Ok(files)
 }
 
 pub(crate) fn hooks(settings: &Settings) -> Result<Hooks, Error> {

@@ -1,0 +1,84 @@
+//! What Codex reads: the first file of its list in each folder from the project's root down, up to a limit for all.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{NoPlace, page_named, subfolders};
+use crate::file::read::items;
+use crate::settings::block::Markers;
+use crate::settings::hosts::codex::trust_level;
+use crate::settings::ledger::Target;
+
+const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
+const DEFAULT_MAX_BYTES: usize = 32 << 10;
+
+pub(super) struct Codex<'a> {
+    project: &'a Path,
+    /// The names that the config adds to the list.
+    fallbacks: Vec<String>,
+    /// 0 if it reads nothing here.
+    max_bytes: usize,
+}
+
+impl<'a> Codex<'a> {
+    /// `configs` are the user's, and then any that overrides it.
+    pub(super) fn new(configs: &[Value], project: &'a Path) -> Self {
+        let last = |key: &str| configs.iter().rev().find_map(|config| config.get(key));
+        let names = last("project_doc_fallback_filenames").map(items).unwrap_or_default();
+        let limit = last("project_doc_max_bytes").and_then(Value::as_u64);
+        let is_untrusted = configs.first().and_then(|users| trust_level(users, project)) == Some("untrusted");
+        Self {
+            project,
+            fallbacks: names.iter().filter_map(Value::as_str).map(String::from).collect(),
+            max_bytes: if is_untrusted { 0 } else { limit.map_or(DEFAULT_MAX_BYTES, |bytes| bytes as usize) },
+        }
+    }
+
+    pub(super) fn place(&self) -> Result<Target, NoPlace> {
+        if self.max_bytes == 0 {
+            return Err(NoPlace::NotRead("Codex"));
+        }
+        self.name_in(self.project).map_or(Ok(Target::Agents), |name| page_named("Codex", name))
+    }
+
+    /// Whether the block in the page that has this text reaches the model.
+    pub(super) fn reads_block(&self, page: Target, text: &str) -> bool {
+        let block = Markers::MARKDOWN.find(text).ok().flatten();
+        let fits = block.is_none_or(|block| block.end.start <= self.max_bytes);
+        fits && self.place().is_ok_and(|read| read == page)
+    }
+
+    /// The file that it reads in the root if there is no AGENTS.md.
+    pub(super) fn fallback(&self) -> Option<&str> {
+        self.fallbacks.iter().map(String::as_str).find(|name| self.project.join(name).is_file())
+    }
+
+    /// Whether the page can grow without pushing anything past the limit, a subfolder's instructions included.
+    pub(super) fn check_room(&self, page: Target, added_bytes: usize) -> Result<(), NoPlace> {
+        if !self.place().is_ok_and(|read| read == page) {
+            return Ok(());
+        }
+        let read_from = |start: &Path| -> usize {
+            let folders = start.ancestors().take_while(|folder| folder.starts_with(self.project));
+            folders.map(|folder| self.bytes_in(folder)).sum()
+        };
+        let with_instructions = subfolders(self.project).filter(|folder| self.name_in(folder).is_some());
+        let longest =
+            with_instructions.map(|folder| read_from(&folder)).max().unwrap_or(read_from(self.project));
+        if longest + added_bytes > self.max_bytes {
+            return Err(NoPlace::TooLong(self.max_bytes));
+        }
+        Ok(())
+    }
+
+    fn name_in(&self, folder: &Path) -> Option<&str> {
+        let mut names = NAMES.into_iter().chain(self.fallbacks.iter().map(String::as_str));
+        names.find(|name| folder.join(name).is_file())
+    }
+
+    fn bytes_in(&self, folder: &Path) -> usize {
+        let metadata = self.name_in(folder).and_then(|name| folder.join(name).metadata().ok());
+        metadata.map_or(0, |file| file.len() as usize)
+    }
+}
