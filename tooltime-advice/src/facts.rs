@@ -13,6 +13,8 @@ use crate::Applied;
 pub struct Facts {
     /// Claude Code's.
     pub claude_code: HostFacts,
+    /// Claude Code's for sessions that start in a subfolder or worktree with settings of its own.
+    pub claude_code_elsewhere: Vec<HostFacts>,
     /// Codex's.
     pub codex: HostFacts,
     /// The lines of marked blocks that reach each host's model, as [`Action::Guide`](crate::Action) gave them.
@@ -42,7 +44,7 @@ pub enum Written {
     CodexRules,
     /// Lines in a marked block.
     Guidance {
-        /// Whether their file was made for them, and stands in the way of one of the user's.
+        /// Whether they, or the file that was made for them, keep an agent from reading the user's instructions.
         hides_instructions: bool,
     },
 }
@@ -79,8 +81,8 @@ pub struct HostFacts {
     pub has_unread_files: bool,
     /// Whether commands run in a sandbox that they can ask to leave.
     pub has_leavable_sandbox: bool,
-    /// Whether the host by itself runs a command, such as a hook, that may run a file of the project.
-    pub runs_project_files: bool,
+    /// What the host runs by itself that may run a file of the project, in fixed words such as "an MCP server".
+    pub runs_project_files: Option<&'static str>,
     /// The mode that a session starts in, if the settings choose one.
     pub default_mode: Option<PermissionMode>,
     /// Whether the user has set up a notification for when the agent is blocked.

@@ -5,7 +5,7 @@ use tooltime_core::Millis;
 
 use crate::kinds::{guidance, hook, permission};
 use crate::project::Project;
-use crate::{Action, Aim, Behind, Change, Facts, Options, Task, advise};
+use crate::{Action, Aim, Behind, Change, Facts, Objection, Options, Task, advise};
 
 /// What changes from the first half of each project's active time would have saved in the second half.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -55,13 +55,16 @@ impl Replay {
     fn add(&mut self, later: &Project<'_>, chosen: &[Change]) {
         self.active_ms += later.active;
         self.approval_ms += later.traces().filter_map(|trace| Some(trace.causes()?.approval_ms)).sum();
-        let mut rules = Vec::new();
+        // Some rules exclude each other, so they are taken in order, as `apply` would.
+        let mut facts = Facts::default();
         for change in chosen {
-            if let Some(Action::Allow { rules: of_change, .. }) = &change.action {
-                rules.extend(of_change);
+            if let Some(Action::Allow { rules, .. }) = &change.action
+                && rules.iter().all(|rule| Objection::to(rule, &facts).is_none())
+            {
+                facts.claude_code.allow.extend(rules.clone());
             }
         }
-        let (saved, refused) = permission::replay(later, |rule| rules.contains(&rule));
+        let (saved, refused) = permission::replay(later, |rule| facts.claude_code.allow.contains(rule));
         self.rules_ms += saved;
         self.refused_count += refused;
         self.whole_table_ms += permission::replay(later, |_| true).0;

@@ -51,7 +51,9 @@ impl Worker {
     /// Reads the config, and starts or stops Remote Export. Returns what the user must be told.
     pub(crate) fn load_config(&mut self) -> Vec<String> {
         self.library = Library::default();
-        configure::load(&self.shared)
+        let warnings = configure::load(&self.shared);
+        self.shared.sources.home().into_iter().for_each(tooltime_library::note_own_mode);
+        warnings
     }
 
     pub(crate) fn load_history_if_needed(&mut self) {

@@ -5,7 +5,6 @@ use tooltime_store::StoreError;
 
 use crate::collect::{Problem, Projects, Query, collect};
 use crate::config::Config;
-use crate::off::OffTimes;
 use crate::{Environment, Home};
 
 /// One host's tasks that are in no store, in all projects. They get no mode, and Remote Export never sends them.
@@ -27,12 +26,10 @@ impl Backlog {
         query.max_calls = config.max_calls_per_task();
         let mut found = collect(environment, &query, |_, _| {});
 
-        let mut off_times = OffTimes::read(environment);
         let mut tasks = Vec::new();
         for entry in std::mem::take(&mut found.entries) {
             let Some(project) = entry.project.and_then(|key| Id::new(&key).ok()) else { continue };
-            let off_since = entry.directory.and_then(|directory| off_times.project_since(&directory));
-            if off_since.is_none() && !found.is_stored(&entry.trace) {
+            if !found.is_stored(&entry.trace) {
                 tasks.push((project, entry.trace));
             }
         }

@@ -3,8 +3,9 @@
 //! A host writes its transcript whatever Tooltime's mode is. These tell that the mode was off:
 //!
 //! - the journal of the task's session, or of the session that it was forked or started from;
-//! - Tooltime's own file, over the times that `tooltime mode` has noted;
-//! - any other config file that says off, since it was last written.
+//! - Tooltime's own file, over the times that have been noted;
+//! - Pi's file, since it was last written;
+//! - a project's file, for all time. Git gives it a new date at each checkout, so its date tells nothing.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,8 +28,8 @@ pub(crate) struct OffTimes {
     /// What Tooltime's own file has said, in order of time.
     own_modes: Vec<Note>,
     pi_since: Option<Timestamp>,
-    /// For each directory that was asked about, since when a project's file says off.
-    projects_since: FxHashMap<String, Option<Timestamp>>,
+    /// For each directory that was asked about, whether a project's file says off.
+    projects: FxHashMap<PathBuf, bool>,
     user_home: PathBuf,
 }
 
@@ -51,48 +52,57 @@ impl OffTimes {
             by_session,
             openings,
             own_modes,
-            pi_since: off_since(ConfigFile::in_folder(&environment.pi_agent_dir())),
-            projects_since: FxHashMap::default(),
+            pi_since: ConfigFile::in_folder(&environment.pi_agent_dir())
+                .filter(says_off)
+                .and_then(|file| file.modified),
+            projects: FxHashMap::default(),
             user_home: environment.home().into(),
         }
     }
 
-    /// Whether a journal says that the task was off.
-    pub(crate) fn was_noted(&self, task: &TaskTrace) -> bool {
-        if let Some(notes) = self.by_session.get(&task.session_id)
-            && let Some(index) = Journal::in_force(notes, task)
-        {
-            return notes::was_off(&notes[index..], task);
+    /// `directories` are the task's own and its project's root. `ran_here` is false for a task that may be anybody's.
+    pub(crate) fn was_off(&mut self, task: &TaskTrace, directories: &[&Path], ran_here: bool) -> bool {
+        let noted = self.by_session.get(&task.session_id).and_then(|notes| {
+            Journal::in_force(notes, task).map(|index| notes::was_off(&notes[index..], task))
+        });
+        let by_its_time = || ran_here && self.opened_with(task);
+        if task.mode == Some(Mode::Off) || noted.unwrap_or_else(by_its_time) {
+            return true;
         }
-        // A fork's copy of a task, and some subagents, have a session id of their own and keep their time.
+        ran_here
+            && (self.was_configured(task)
+                || directories.iter().any(|directory| self.is_project_off(directory)))
+    }
+
+    /// A fork's copy of a task, and some subagents, have a session id of their own and keep their time.
+    fn opened_with(&self, task: &TaskTrace) -> bool {
         let first = self.openings.partition_point(|&(at, _)| at + NOTED_EARLY < task.started_at);
         let answered = first_response(task);
         let mut near = self.openings[first..].iter().take_while(|&&(at, _)| at <= answered);
         near.any(|&(_, host)| host == task.host)
     }
 
-    /// Whether a config file of this machine said off when the task began.
-    pub(crate) fn was_configured(&mut self, task: &TaskTrace, directory: Option<&str>) -> bool {
+    /// Whether one of the user's files said off when the task began.
+    fn was_configured(&self, task: &TaskTrace) -> bool {
         let own_mode = self.own_modes.iter().rfind(|note| note.at <= task.started_at);
-        let has_begun = |since: Option<Timestamp>| since.is_some_and(|since| since <= task.started_at);
         own_mode.is_some_and(|note| note.setting.mode == Mode::Off)
-            || (task.host == Agent::Pi && has_begun(self.pi_since))
-            || has_begun(directory.and_then(|directory| self.project_since(directory)))
+            || (task.host == Agent::Pi && self.pi_since.is_some_and(|since| since <= task.started_at))
     }
 
-    /// Since when a project's file turns Tooltime off in this directory.
-    pub(crate) fn project_since(&mut self, directory: &str) -> Option<Timestamp> {
+    fn is_project_off(&mut self, directory: &Path) -> bool {
         // A path of another system is relative here.
-        if !Path::new(directory).is_absolute() {
-            return None;
-        }
-        let read = || off_since(files_around(&[directory.into()], &self.user_home, None));
-        *self.projects_since.entry(directory.into()).or_insert_with(read)
+        let read = || {
+            directory.is_absolute()
+                && files_around(&[directory.into()], &self.user_home, None).iter().any(says_off)
+        };
+        *self.projects.entry(directory.into()).or_insert_with(read)
     }
 }
 
-/// Adds the present mode of Tooltime's own file to its journal, if that is news. A failure costs only the note.
-pub(crate) fn note_own_mode(home: &Home) {
+/// Notes when Tooltime's own file began or ceased to say off, if that is news. A failure costs only the note.
+///
+/// The file's date tells that only until its next edit, so every front end calls this when it starts.
+pub fn note_own_mode(home: &Home) {
     let path = Notes::new(home).own_modes();
     let latest = Journal::read(&path).latest();
     let present = present_own_mode(home, latest.as_ref());
@@ -115,8 +125,8 @@ fn present_own_mode(home: &Home, latest: Option<&Note>) -> Note {
     }
 }
 
-fn off_since(files: impl IntoIterator<Item = ConfigFile>) -> Option<Timestamp> {
-    files.into_iter().filter(|file| file.mode() == Some(Mode::Off)).filter_map(|file| file.modified).min()
+fn says_off(file: &ConfigFile) -> bool {
+    file.mode() == Some(Mode::Off)
 }
 
 fn sessions_ever_off(notes: &Notes) -> FxHashMap<Id, Vec<Note>> {

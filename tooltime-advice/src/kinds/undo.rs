@@ -34,7 +34,7 @@ fn harm(written: &Written, project: &Project<'_>) -> Option<String> {
                 .into(),
         ),
         Written::Guidance { hides_instructions } => hides_instructions
-            .then(|| "The file that was made for it keeps an agent from reading your own instructions.".into()),
+            .then(|| "It keeps an agent from reading all of your own instructions.".into()),
     }
 }
 
@@ -44,7 +44,7 @@ fn harm_of_rules(rules: &[String], project: &Project<'_>) -> Option<String> {
             "The rule allows any arguments, with which the agent can run any program unasked.".into(),
         );
     }
-    let objections = rules.iter().filter_map(|rule| Objection::to(rule, &project.facts.claude_code));
+    let objections = rules.iter().filter_map(|rule| Objection::to(rule, &project.facts));
     if let Some(objection) = objections.filter(|&it| it != Objection::UnreadSettings).min() {
         return Some(format!("The rule {objection}."));
     }

@@ -10,7 +10,7 @@ pub(super) fn why(found: &Collection, query: &Query) -> String {
     let LeftOut { tasks, transcripts, .. } = found.left_out;
     let mut hosts = found.locations.iter().flat_map(|location| &location.transcripts).map(|file| file.host);
     if !found.off.is_empty() {
-        "Those that were found were done in Off Mode.".into()
+        "Those that were found were done in Off Mode, or in a project that is off.".into()
     } else if tasks + transcripts > 0 {
         filtered_out(found.left_out, query)
     } else if !query.hosts.is_empty() && hosts.any(|host| !query.hosts.contains(&host)) {

@@ -53,9 +53,10 @@ pub(super) fn ranking(collection: &Collection, context: &Context, name_projects:
     // The user's own settings are read for every project, and a fault in them is told once.
     let mut problems = BTreeSet::new();
     let facts = |key: &str| match (&settings, collection.projects.get(key)) {
-        (Ok(settings), Some(project)) => settings.facts(project.root(), |error| {
-            problems.insert(error.to_string());
-        }),
+        (Ok(settings), Some(project)) => {
+            let tasks = collection.entries.iter().filter(|entry| entry.project.as_deref() == Some(key));
+            settings.facts(project.root(), tasks, |error| problems.extend([error.to_string()]))
+        }
         _ => Facts::default(),
     };
     let advice = advise(&tasks(collection, name_projects), facts, &options);

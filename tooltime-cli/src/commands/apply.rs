@@ -9,9 +9,9 @@ use anyhow::{Context as _, bail, ensure};
 use tooltime_advice::{Applied, Change, Kind};
 use tooltime_core::Mode;
 use tooltime_host::process_key;
-use tooltime_library::Environment;
 use tooltime_library::collect::{Query, collect};
 use tooltime_library::settings::Settings;
+use tooltime_library::{Environment, Project};
 use tooltime_report::{BeforeAfter, Entry};
 
 pub(super) use self::consent::{Consent, say};
@@ -59,8 +59,8 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
             say("")?;
         }
         let outcome = match offers.iter().find(|offer| offer.change.id == *id) {
-            Some(offer) => apply(offer, &settings, &args.consent),
-            None => Ok(say(&format!("{id} is already applied, so nothing was changed."))?),
+            Some(offer) => apply(offer, &settings, &args.consent, context),
+            None => complete(id, &applied, &settings, context),
         };
         if let Err(error) = outcome {
             context.diagnostics.error(format_args!("{id} was not applied: {error:#}"));
@@ -79,7 +79,12 @@ fn list_offers(context: &Context) -> anyhow::Result<Vec<Offer>> {
     Ok(changes.filter(|change| change.kind != Kind::Undo).map(offer).collect())
 }
 
-fn apply(Offer { change, root }: &Offer, settings: &Settings, consent: &Consent) -> anyhow::Result<()> {
+fn apply(
+    Offer { change, root }: &Offer,
+    settings: &Settings,
+    consent: &Consent,
+    context: &Context,
+) -> anyhow::Result<()> {
     let id = &change.id;
     let Some(action) = &change.action else {
         bail!("only you can make this change. {}", change.how.as_deref().unwrap_or(&change.title));
@@ -88,33 +93,60 @@ fn apply(Offer { change, root }: &Offer, settings: &Settings, consent: &Consent)
     let (root, record) = root
         .zip(change.applied(SystemTime::now().into()))
         .context("its project's folder is not on this machine, or has moved")?;
-    let baseline = baseline(root, &record);
-    let mut plan = consent.take_turn(settings).plan_apply(root, action, record)?;
-    plan.keep_baseline(&baseline);
+    let plan = consent.take_turn(settings).plan_apply(root, action, record.clone())?;
     if plan.is_empty() {
         return Ok(say(&format!("Your settings already have {id}, so nothing was changed."))?);
     }
 
     say(&format!("{}. {}", change.headline(), change.evidence))?;
     say("")?;
-    if consent.write(plan, &[&change.gives_up], &format!("Apply {id}?"))? {
+    let mut notes = vec![change.gives_up.as_str()];
+    if change.kind == Kind::Guidance && is_in_other_checkout(root)? {
+        notes.push("This is the main checkout. Your worktree gets the lines once you commit and merge them.");
+    }
+    if consent.write(plan, &notes, &format!("Apply {id}?"))? {
+        keep_baseline(root, &record, settings, context);
         say("Applied. `tooltime compare` will say what it won back.")?;
         say(&format!("To take it out: tooltime undo {id}"))?;
     }
     Ok(())
 }
 
-/// The tasks that the change will be judged against, whatever filters chose it. Off Mode stores none.
-fn baseline(root: &Path, change: &Applied) -> Vec<Entry> {
+/// A change of release 1.1, or of a command that was killed, has no baseline yet.
+fn complete(id: &str, applied: &[Applied], settings: &Settings, context: &Context) -> anyhow::Result<()> {
+    say(&format!("{id} is already applied, so nothing was changed in your settings."))?;
+    if let Some(change) = applied.iter().find(|change| change.id == id)
+        && !settings.baseline(id).exists()
+        && let Ok(root) = super::undo::root_of(&change.project, context)
+    {
+        keep_baseline(&root, change, settings, context);
+    }
+    Ok(())
+}
+
+/// Keeps the tasks that the change will be judged against, whatever filters chose it. Off Mode stores none.
+fn keep_baseline(root: &Path, change: &Applied, settings: &Settings, context: &Context) {
     let environment = Environment::of_process(root);
     let config = hooks::config(&environment);
     if config.mode(None).mode == Mode::Off {
-        return Vec::new();
+        return;
     }
     let mut query = Query::new(process_key().without_fingerprints());
     query.thresholds = config.thresholds();
     let entries = collect(&environment, &query, |_, _| {}).entries;
-    BeforeAfter::baseline(&entries, change).into_iter().cloned().collect()
+    let tasks: Vec<Entry> = BeforeAfter::baseline(&entries, change).into_iter().cloned().collect();
+    if !tasks.is_empty()
+        && let Err(error) = settings.keep_baseline(&change.id, &tasks)
+    {
+        context.diagnostics.note(format_args!("the tasks to compare it with were not kept: {error}"));
+    }
+}
+
+/// Whether the user is in a linked worktree of the project whose root this is.
+fn is_in_other_checkout(root: &Path) -> anyhow::Result<bool> {
+    let environment = environment()?;
+    let checkout = environment.directory().ancestors().find(|folder| folder.join(".git").exists());
+    Ok(Project::here(&environment).root() == root && checkout.is_some_and(|checkout| checkout != root))
 }
 
 /// The same choice of tasks in every project, since an id may come from `advise --all`.

@@ -83,7 +83,9 @@ pub(super) fn run(mut args: Args, context: &Context) -> anyhow::Result<()> {
         diagnostics.note("there is no task to export; `tooltime status` says where it looked");
     }
     if off_count > 0 {
-        diagnostics.note(format_args!("tasks left out, since they were done in Off Mode: {off_count}"));
+        diagnostics.note(format_args!(
+            "tasks left out, since they were done in Off Mode or their project is off: {off_count}"
+        ));
     }
     if skipped_lines > 0 {
         diagnostics.note(format_args!("lines that could not be read: {skipped_lines}"));

@@ -22,7 +22,7 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Choice {
-    /// Store nothing, and add no guidance
+    /// Store and send no task, and add no guidance
     Off,
     /// Store Task Traces
     Analytics,

@@ -79,7 +79,7 @@ fn undo(change: &Applied, settings: &Settings, consent: &Consent, context: &Cont
 }
 
 /// The record has only the project's key, so its folder is the current one or comes from the history.
-fn root_of(key: &str, context: &Context) -> anyhow::Result<PathBuf> {
+pub(super) fn root_of(key: &str, context: &Context) -> anyhow::Result<PathBuf> {
     let here = Project::here(&environment()?);
     if here.key().as_str() == key {
         return Ok(here.root().into());

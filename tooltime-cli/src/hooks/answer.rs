@@ -17,6 +17,8 @@ use crate::hooks::{status, summary};
 
 /// With both the plugin and `tooltime setup`, each event comes twice, at most this far apart.
 const TWIN_WINDOW: Millis = Millis::new(5_000);
+/// `tooltime status` has the rest.
+const MAX_MISTAKES_SHOWN: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct Answer {
@@ -44,6 +46,9 @@ pub(crate) fn to(host: &Host, event: &Event) -> Answer {
     }
     let Some(session) = event.session_id.as_deref().map(Id::or_hash) else { return Answer::default() };
     status::note_run(&context, host);
+    if event.name == Name::SessionStart {
+        tooltime_library::note_own_mode(&context.home);
+    }
 
     let hook = Hook { host, event, context: &context, session };
     Answer { output: hook.output(), job: if is_off { None } else { hook.job(directories) } }
@@ -64,7 +69,7 @@ impl Hook<'_> {
     /// Notes in the journal what is in force, and returns what the model or the user must be told.
     fn output(&self) -> Option<Value> {
         let mut journal = self.open_journal(&self.session);
-        let (mut rules, mut mistake) = (None, None);
+        let (mut rules, mut mistakes) = (None, &[][..]);
         match (self.event.name, &self.event.agent_id) {
             (Name::SubagentStart | Name::SessionStart, Some(subagent)) => {
                 rules = self.rules_for_subagent(subagent, &journal);
@@ -76,7 +81,9 @@ impl Hook<'_> {
             (_, Some(_)) => {}
             (Name::SessionStart | Name::UserPromptSubmit, None) if !self.is_twin(&journal) => {
                 rules = self.rules_for_conversation(&mut journal);
-                mistake = self.event.start().and_then(|_| self.context.config.mode(None).warning());
+                if self.event.name == Name::SessionStart {
+                    mistakes = &self.context.config.warnings;
+                }
             }
             (Name::Stop | Name::StopFailure | Name::Interrupt, None) => self.note(&mut journal, Moment::Stop),
             (Name::SessionEnd, None) => self.note(&mut journal, Moment::Exit),
@@ -89,8 +96,10 @@ impl Hook<'_> {
             output.insert("hookSpecificOutput".into(), for_model);
         }
         // Both hosts show this to the user, and neither to the model.
-        if let Some(mistake) = mistake {
-            output.insert("systemMessage".into(), format!("Tooltime: {}.", printable(&mistake)).into());
+        if !mistakes.is_empty() {
+            let lines =
+                mistakes.iter().take(MAX_MISTAKES_SHOWN).map(|it| format!("Tooltime: {}.", printable(it)));
+            output.insert("systemMessage".into(), Vec::from_iter(lines).join("\n").into());
         }
         (!output.is_empty()).then(|| output.into())
     }
@@ -109,7 +118,9 @@ impl Hook<'_> {
         }
         let policy = situation.needs_rules().then(|| summary::policy(self.context)).flatten();
         let setting = situation.setting(policy.as_ref().map(Guidance::from));
-        let is_noted = journal.add(&Note { start, ..self.new_note(setting) }).is_ok();
+        let transcript = start.and(self.event.transcript_path.as_ref());
+        let had_records = transcript.is_some_and(|path| path.metadata().is_ok_and(|file| file.len() > 0));
+        let is_noted = journal.add(&Note { start, had_records, ..self.new_note(setting) }).is_ok();
         // With no journal, each prompt would add one more copy.
         policy.filter(|_| is_noted || matches!(start, Some(Start::Fresh | Start::Compacted)))
     }
@@ -159,6 +170,11 @@ impl Hook<'_> {
     /// For a moment at which the context gets no rules.
     fn note(&self, journal: &mut Journal, moment: Moment) {
         let setting = self.situation(journal).setting(None);
+        // Off Mode keeps no time of an end.
+        let was_off = || journal.latest().is_some_and(|note| note.setting.mode == Mode::Off);
+        if setting.mode == Mode::Off && moment != Moment::Opening && was_off() {
+            return;
+        }
         let _ = journal.add(&Note { moment, ..self.new_note(setting) });
     }
 
@@ -169,6 +185,7 @@ impl Hook<'_> {
             start: None,
             by_plugin: self.is_plugin(),
             moment: Moment::Opening,
+            had_records: false,
             host: Some(self.host.agent),
             consent: self.context.consent(),
         }

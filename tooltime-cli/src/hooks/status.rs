@@ -140,7 +140,7 @@ impl HostStatus {
             self.add("config", warning.clone());
         }
         match context.config.exporter() {
-            Some(Ok(exporter)) => self.exports_to = Some(exporter.origin),
+            Some(Ok(exporter)) => self.exports_to = context.consent().map(|_| exporter.origin),
             Some(Err(cause)) => self.add("export", format!("Remote Export cannot start: {cause}")),
             None => {}
         }

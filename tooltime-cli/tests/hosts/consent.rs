@@ -77,6 +77,16 @@ fn a_task_during_which_the_file_was_rewritten_is_not_sent() {
 }
 
 #[test]
+fn a_start_that_calls_itself_fresh_vouches_for_no_earlier_task() {
+    let receiver = Server::answering(204);
+    let sandbox = with_config(exporting_to(&receiver));
+    let session = Session::new(&sandbox, "one");
+    session.wasteful_task();
+    session.start("startup");
+    assert_eq!((stored(&sandbox).len(), sent(&receiver).len()), (0, 0));
+}
+
+#[test]
 fn a_wake_up_between_two_stops_is_stored_and_sent() {
     let receiver = Server::answering(204);
     let sandbox = with_config(exporting_to(&receiver));

@@ -24,6 +24,8 @@ fn off_as_people_write_it_stores_and_sends_nothing_and_a_mistake_is_told() {
         (r#""Mode": "off""#, None),
         (r#""mode": "of""#, Some("mode must be")),
         (r#""mode": off"#, Some("cannot be read as JSON")),
+        (r#""disabled": true"#, Some("may be meant as mode off")),
+        (r#""tooltime": {"mode": "off"}"#, Some("may be meant as mode off")),
         (r#""mod": "off""#, Some("may be meant as mode off")),
     ] {
         let sandbox = Sandbox::default();
@@ -95,6 +97,53 @@ fn tasks_done_in_off_mode_are_in_no_report_or_export() {
         export.lines().map(|line| line.parse::<Value>().unwrap()["mode"].clone()).collect();
     assert_eq!(modes, ["unknown", "analytics"]);
     assert_has(&tooltime(&sandbox, "report").replace('\n', " "), &["2 tasks", "Off Mode"]);
+}
+
+#[test]
+fn a_later_edit_of_the_file_moves_no_time_that_was_off() {
+    let sandbox = Sandbox::default();
+    let session = Session::new(&sandbox, "one");
+    let mut counts = Vec::new();
+    for config in [OFF, r#"{"mode": "off", "minTasks": 4}"#, "{}", r#"{"minTasks": 5}"#] {
+        write(&config_file(&sandbox), config);
+        pause();
+        session.task_without_hooks();
+        counts.push(exported(&sandbox));
+    }
+    assert_eq!(counts, [0, 0, 1, 2]);
+}
+
+#[test]
+fn a_project_that_is_off_has_no_transcript_in_an_export_whatever_its_files_date() {
+    let sandbox = Sandbox::default();
+    fs::create_dir(sandbox.project.join(".git")).unwrap();
+    Session::new(&sandbox, "one").task_without_hooks();
+    let mut in_removed_worktree = Session::new(&sandbox, "two");
+    in_removed_worktree.directory.push(".worktrees/fix");
+    in_removed_worktree.task_without_hooks();
+    assert_eq!(exported(&sandbox), 2);
+    sandbox.configure_project(OFF);
+    assert_eq!(exported(&sandbox), 0);
+}
+
+#[test]
+fn an_off_prompt_hides_no_task_of_a_teammate() {
+    let (sandbox, teammate) = (Sandbox::default(), Sandbox::default());
+    let (mut mine, theirs) = (Session::new(&sandbox, "mine"), Session::new(&teammate, "theirs"));
+    mine.variables.push(("PI_TOOLTIME_MODE", "off".into()));
+    mine.prompt();
+    theirs.task_without_hooks();
+    write(&sandbox.project.join("pool.jsonl"), tooltime(&teammate, "export"));
+    assert_eq!(tooltime(&sandbox, "export pool.jsonl").lines().count(), 1);
+}
+
+#[test]
+fn a_harmless_slip_is_told_at_a_start_and_turns_nothing_off() {
+    let sandbox = with_config(json!({ "showSummary": false }));
+    let session = Session::new(&sandbox, "one");
+    assert_has(&session.start("startup"), &["showSummary is not a known key"]);
+    session.task();
+    assert_eq!(stored(&sandbox).len(), 1);
 }
 
 #[test]

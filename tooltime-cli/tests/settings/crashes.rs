@@ -25,20 +25,20 @@ fn two_applies_at_once_both_take_effect_and_can_be_undone() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_kill_at_any_rename_leaves_no_copy_that_git_would_commit() {
-    let sandbox = Sandbox::default();
-    work(&sandbox, march(1), 5, 20, &["make test"]);
-    let git = |arguments: &str| printed(sandbox.command("git").args(arguments.split(' ')), true);
-    git("init");
-    write(&sandbox.project.join(".git/info/exclude"), "settings.local.json\n");
-    write(
-        &sandbox.project.join(".claude/settings.local.json"),
-        json!({ "env": { "TOKEN": SECRET } }).to_string(),
-    );
-    let id = id_of(&advised(&sandbox, "permission")[0]).to_owned();
+fn a_kill_at_any_rename_leaves_nothing_for_git_and_the_next_apply_completes_it() {
+    // The record, the settings and the baseline are written, and for new settings also Git's exclusions.
+    for (has_settings, rename) in [(true, 1), (true, 2), (true, 3), (false, 2), (false, 3), (false, 4)] {
+        let sandbox = Sandbox::default();
+        work(&sandbox, march(1), 5, 20, &["make test"]);
+        let git = |arguments: &str| printed(sandbox.command("git").args(arguments.split(' ')), true);
+        git("init");
+        let settings = sandbox.project.join(".claude/settings.local.json");
+        if has_settings {
+            write(&sandbox.project.join(".git/info/exclude"), "settings.local.json\n");
+            write(&settings, json!({ "env": { "TOKEN": SECRET } }).to_string());
+        }
+        let id = id_of(&advised(&sandbox, "permission")[0]).to_owned();
 
-    // The first rename is the record's, and the second that of the settings.
-    for rename in 1..=2 {
         let calls = "rename,renameat,renameat2";
         let mut strace = sandbox.command("strace");
         strace.args([
@@ -49,13 +49,13 @@ fn a_kill_at_any_rename_leaves_no_copy_that_git_would_commit() {
         ]);
         assert_has(&printed(strace.args([PROGRAM, "apply", &id, "--yes"]), false), &["killed by SIGKILL"]);
         assert_eq!(git("status --porcelain --untracked-files=all"), "");
+
+        run(&sandbox, &format!("apply {id} --yes"));
+        assert_has(&fs::read_to_string(&settings).unwrap(), &["make test"]);
+        assert!(sandbox.home.join(format!(".local/state/tooltime/baselines/{id}.jsonl")).exists());
+        let files = testkit::hosts::files_below(&sandbox.home);
+        assert!(!format!("{files:?}").contains(".tooltime-"), "{has_settings} {rename}: {files:?}");
     }
-    run(&sandbox, &format!("apply {id} --yes"));
-    assert_eq!(
-        fs::read_dir(sandbox.project.join(".claude")).unwrap().count(),
-        1,
-        "the next command tidies up"
-    );
 }
 
 #[test]

@@ -21,11 +21,18 @@ fn apply_rule(sandbox: &Sandbox, rule: &str) -> String {
 fn the_users_settings_decide_which_rules_are_safe() {
     let (command, edits) = ("Bash(make test)", "Edit(/**)");
     let hook = |line: &str| json!({ "hooks": { "PostToolUse": [{ "hooks": [{ "type": "command", "command": line }] }] } });
-    let cases: [(Value, &[&str], &str); 7] = [
+    let cases: [(Value, &[&str], &str); 10] = [
+        (json!({ "permissions": { "allow": ["Write"] } }), &[edits], "let it edit unasked"),
+        (json!({ "permissions": { "allow": ["Bash(tee:*)"] } }), &[edits], "let it edit unasked"),
+        (
+            json!({ "permissions": { "allow": ["Bash(git fetch)", "Bash(node --version)"] } }),
+            &[command, edits],
+            "",
+        ),
         (json!({}), &[command, edits], ""),
         (json!({ "sandbox": { "enabled": true } }), &[edits], "leave Claude Code's sandbox"),
         (json!({ "sandbox": { "enabled": true, "allowUnsandboxedCommands": false } }), &[command, edits], ""),
-        (hook("$CLAUDE_PROJECT_DIR/scripts/format.sh"), &[command], "start a hook"),
+        (hook("$CLAUDE_PROJECT_DIR/scripts/format.sh"), &[command], "since a hook"),
         (hook("notify-send Edited"), &[command, edits], ""),
         (json!({ "permissions": { "defaultMode": "acceptEdits" } }), &[], "let it edit unasked"),
         (json!({ "permissions": { "allow": ["Bash(npm run:*)"] } }), &[command], "allow commands that"),
@@ -36,6 +43,21 @@ fn the_users_settings_decide_which_rules_are_safe() {
         assert_eq!(advised_rules(&sandbox), rules, "{settings}");
         assert_has(&run(&sandbox, "advise"), &[reason]);
     }
+}
+
+#[test]
+fn a_subfolders_settings_and_a_skills_hook_count_too() {
+    let mut sandbox = Sandbox::default();
+    write(&sandbox.project.join(".git/HEAD"), "");
+    sandbox.project.push("api");
+    write(&sandbox.project.join(USERS), r#"{"sandbox": {"enabled": true}}"#);
+    work(&sandbox, march(1), 5, 20, &["make test", "edit cart.go"]);
+    sandbox.project.pop();
+    assert_eq!(advised_rules(&sandbox), ["Edit(/**)"]);
+
+    write(&sandbox.project.join(".claude/skills/fix/SKILL.md"), "---\nname: fix\nhooks:\n  Stop: []\n---\n");
+    assert_eq!(advised_rules(&sandbox), [""; 0]);
+    assert_has(&run(&sandbox, "advise"), &["a hook of a skill"]);
 }
 
 #[test]
@@ -69,6 +91,8 @@ fn a_rule_that_later_settings_make_unsafe_is_proposed_for_undo() {
 #[test]
 fn a_change_is_undone_in_a_project_that_has_moved() {
     let sandbox = with_approvals();
+    printed(sandbox.command("git").arg("init"), true);
+    let exclusions = fs::read(sandbox.project.join(".git/info/exclude")).unwrap();
     let id = apply_rule(&sandbox, "Bash(make test)");
     let moved = sandbox.home.join("store");
     fs::rename(&sandbox.project, &moved).unwrap();
@@ -77,5 +101,6 @@ fn a_change_is_undone_in_a_project_that_has_moved() {
     };
     assert_has(&undo("", false), &["--project"]);
     undo("--project .", true);
-    assert!(!fs::read_to_string(moved.join(".claude/settings.local.json")).unwrap().contains("make test"));
+    assert!(!moved.join(".claude").exists() && !sandbox.home.join(".local").exists());
+    assert_eq!(fs::read(moved.join(".git/info/exclude")).unwrap(), exclusions);
 }

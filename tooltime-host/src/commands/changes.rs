@@ -29,5 +29,5 @@ pub(super) fn facts(worker: &Worker) -> Facts {
     else {
         return Facts::default();
     };
-    Settings::new(environment).facts(elsewhere.project.root(), drop)
+    Settings::new(environment).facts(elsewhere.project.root(), worker.library.entries(), drop)
 }

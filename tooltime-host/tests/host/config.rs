@@ -24,6 +24,8 @@ fn later_sources_win() {
     );
     assert_has(&mode(setup(&sandbox, &[])), &["coach, from", ".pi/tooltime.json"]);
     let saved = |environment| setup(&sandbox, environment).saved_mode(Some(Mode::Analytics));
+    let typed_off = setup(&sandbox, &[("PI_TOOLTIME_MODE", "coach")]).saved_mode(Some(Mode::Off));
+    assert_has(&mode(typed_off), &["off, from this session"]);
     assert_has(&mode(saved(&[])), &["analytics, from this session"]);
     assert_has(&mode(saved(&[("PI_TOOLTIME_MODE", "loud")])), &["off, from PI_TOOLTIME_MODE"]);
     assert_has(&mode(saved(&[("PI_TOOLTIME_MODE", " off ")])), &["off, from PI_TOOLTIME_MODE"]);
@@ -72,7 +74,10 @@ fn a_project_can_turn_it_off_also_untrusted_or_from_above_and_can_never_turn_it_
     sandbox.configure(json!({ "mode": "coach" }));
     sandbox.configure_project(json!({ "mode": "off" }));
     for (folder, is_trusted) in [(&sandbox.project, true), (&sandbox.project, false), (&below, true)] {
-        let setup = Setup::new(&sandbox.agent_dir, folder, "session").environment(|_| None);
+        let left_over = |name: &str| (name == "PI_TOOLTIME_MODE").then(|| "analytics".into());
+        let setup = Setup::new(&sandbox.agent_dir, folder, "session")
+            .environment(left_over)
+            .saved_mode(Some(Mode::Coach));
         assert_eq!(Host::start(setup.project_config(".pi", is_trusted)).session.mode(), Mode::Off);
     }
     sandbox.configure(json!({ "mode": "off" }));

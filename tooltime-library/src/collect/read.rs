@@ -5,16 +5,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::off::OffTimes;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tooltime_core::{Id, Mode};
+use tooltime_core::Id;
 use tooltime_history::{HistoryTask, Options, Period};
 use tooltime_report::Entry;
 
-use crate::Environment;
 use crate::collect::discover::{given_locations, usual_locations};
 use crate::collect::merge::{Merged, merge, sort_by_start};
 use crate::collect::sift::sift;
 use crate::collect::{Collection, Depth, Location, Problem, Projects, Query, Transcript, records};
 use crate::project::ProjectMap;
+use crate::{Environment, Project};
 
 type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
@@ -216,7 +216,8 @@ impl Reading<'_> {
 
         // A task that was recorded was not off, whatever a file says now.
         let mut off_times = OffTimes::read(environment);
-        collection.off = entries.extract_if(.., |entry| was_off(entry, query, &mut off_times)).collect();
+        collection.off =
+            entries.extract_if(.., |entry| was_off(entry, query, &map, &mut off_times)).collect();
         collection.off.retain(|entry| query.allows(&entry.trace));
         entries.extend(recorded.into_iter().chain(received));
 
@@ -242,13 +243,13 @@ impl Reading<'_> {
     }
 }
 
-fn was_off(entry: &Entry, query: &Query, off_times: &mut OffTimes) -> bool {
-    let (trace, directory) = (&entry.trace, entry.directory.as_deref());
+fn was_off(entry: &Entry, query: &Query, map: &ProjectMap, off_times: &mut OffTimes) -> bool {
+    let directory = entry.directory.as_deref().map(Path::new);
+    // A worktree may be gone, and its main checkout still say off.
+    let root = entry.project.as_deref().and_then(|key| map.of_key(key)).map(Project::root);
     // Files that the user names may be anybody's, and this machine's config says nothing of those.
-    let ran_here = query.paths.is_empty() || directory.is_some_and(|directory| Path::new(directory).is_dir());
-    trace.mode == Some(Mode::Off)
-        || (entry.tag.is_none() && off_times.was_noted(trace))
-        || (ran_here && off_times.was_configured(trace, directory))
+    let ran_here = query.paths.is_empty() || directory.is_some_and(Path::is_dir);
+    off_times.was_off(&entry.trace, &Vec::from_iter(directory.into_iter().chain(root)), ran_here)
 }
 
 fn directories_by_session<'a>(transcripts: &[&'a Transcript]) -> FxHashMap<&'a str, &'a str> {

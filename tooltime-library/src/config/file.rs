@@ -71,10 +71,8 @@ impl ConfigFile {
         if let Some(value) = find(entries, "mode") {
             return read_mode(value).map(Some).map_err(|form| format!("mode {form}"));
         }
-        // As in {"mod": "off"} or {"enabled": false}.
-        let says_no = |value: &Value| value == false || value.as_str().is_some_and(switch::says_no);
         let is_unknown = |name: &str| key_named(KEYS, name).is_none() && !name.eq_ignore_ascii_case("remote");
-        match entries.iter().find(|(name, value)| is_unknown(name) && says_no(value)) {
+        match entries.iter().find(|(name, value)| is_unknown(name) && switch::may_mean_off(name, value)) {
             Some((name, _)) => {
                 Err(format!("{} is not a known key, and may be meant as mode off", shown(name)))
             }

@@ -35,6 +35,14 @@ const MAX_WARNINGS_A_FILE: usize = 20;
 /// How far back guidance and a host's reports look, unless `retentionDays` is set.
 const DEFAULT_WINDOW_DAYS: u32 = 30;
 
+/// Whose config file.
+#[derive(Clone, Copy, PartialEq)]
+enum Whose {
+    Tooltimes,
+    Hosts,
+    Projects,
+}
+
 /// The settings in force.
 #[derive(Clone, Default)]
 pub struct Config {
@@ -58,15 +66,10 @@ impl Config {
     pub fn load(sources: &Sources) -> Self {
         let mut config = Self::default();
         config.read_own_file(sources);
-        config.modes.make_off_firm();
         if let Some(host) = &sources.host {
-            config.read_users_file(&host.agent_dir, sources, true);
+            config.read_users_file(&host.agent_dir, sources, Whose::Hosts);
         }
         config.read_projects_files(sources);
-        if sources.host.is_none() {
-            // A project's settings can set a hook's environment.
-            config.modes.make_off_firm();
-        }
         config.read_variables(sources);
         config
     }
@@ -133,7 +136,7 @@ impl Config {
     fn read_own_file(&mut self, sources: &Sources) {
         let Some(folder) = sources.home.as_ref().map(Home::config_dir) else { return };
         let is_hook = sources.host.is_none();
-        self.read_users_file(folder, sources, is_hook);
+        self.read_users_file(folder, sources, Whose::Tooltimes);
 
         // A project's settings can move a hook's home, and must not hide the user's off that way.
         let usual = Home::usual(&sources.user_home);
@@ -143,15 +146,16 @@ impl Config {
         }
     }
 
-    /// `gives_consent` says whether this is the file that the host's documentation names for Remote Export.
-    fn read_users_file(&mut self, folder: &Path, sources: &Sources, gives_consent: bool) {
+    fn read_users_file(&mut self, folder: &Path, sources: &Sources, whose: Whose) {
         let Some(file) = ConfigFile::in_folder(folder) else {
             return self.files.push((folder.join(FILE_NAME), "not found"));
         };
         let doubt = sources.doubt_about(folder);
+        // Consent counts only in the file that the host's documentation names.
+        let gives_consent = whose == Whose::Hosts || sources.host.is_none();
         let remote =
             if gives_consent { doubt.map_or(Remote::Counts, Remote::Refused) } else { Remote::NotOurs };
-        self.take_whole(&file, remote);
+        self.take_whole(&file, remote, whose);
         self.revision = self.revision.max(file.modified);
         if let Some(days) = file.retention_days() {
             self.users_retention = doubt.is_none().then_some(days);
@@ -166,7 +170,11 @@ impl Config {
             self.projects_retention = self.projects_retention.max(file.retention_days());
             let is_nearest = nearest.as_ref() == Some(&file.path);
             if is_nearest && is_trusted {
-                self.take_whole(file, Remote::Refused("a project cannot control Remote Export"));
+                self.take_whole(
+                    file,
+                    Remote::Refused("a project cannot control Remote Export"),
+                    Whose::Projects,
+                );
             } else if !self.take_only_off(file) && is_nearest {
                 self.files.push((file.path.clone(), "project not trusted"));
             }
@@ -184,8 +192,9 @@ impl Config {
         self.warnings.extend(self.variables.apply(&mut self.values));
     }
 
-    fn take_whole(&mut self, file: &ConfigFile, remote: Remote) {
-        self.take_mode(file);
+    fn take_whole(&mut self, file: &ConfigFile, remote: Remote, whose: Whose) {
+        // A host's own file is its default, which the user may lift for one session.
+        self.take_mode(file, whose != Whose::Hosts);
         let warnings = file.apply(remote, &mut self.values).into_iter().take(MAX_WARNINGS_A_FILE);
         self.warnings.extend(warnings.map(|warning| format!("{}: {warning}", file.path.display())));
         self.files.push((file.path.clone(), if file.fault().is_some() { "not usable" } else { "loaded" }));
@@ -195,16 +204,16 @@ impl Config {
     fn take_only_off(&mut self, file: &ConfigFile) -> bool {
         let says_off = file.mode() == Some(Mode::Off);
         if says_off {
-            self.take_mode(file);
+            self.take_mode(file, true);
             self.files.push((file.path.clone(), "turns Tooltime off"));
         }
         says_off
     }
 
-    fn take_mode(&mut self, file: &ConfigFile) {
+    fn take_mode(&mut self, file: &ConfigFile, is_firm: bool) {
         if let Some(chosen) = Chosen::new(file.stated_mode(), file.path.display()) {
             self.warnings.extend(chosen.warning());
-            self.modes.add_file(chosen);
+            self.modes.add_file(chosen, is_firm);
         }
     }
 }

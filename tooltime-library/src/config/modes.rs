@@ -32,29 +32,27 @@ impl Chosen {
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Modes {
     of_files: Option<Chosen>,
-    /// Whether the files' off holds against a session's choice and the environment too.
-    is_firmly_off: bool,
+    /// An off that holds against a session's choice and the environment too.
+    firm_off: Option<Chosen>,
     pub of_variable: Option<Chosen>,
 }
 
 impl Modes {
-    /// A later file wins, but none lifts an off.
-    pub(super) fn add_file(&mut self, chosen: Chosen) {
-        if !self.files_say_off() {
+    /// A later file wins, but none lifts an off. If it `is_firm`, nothing lifts its off.
+    pub(super) fn add_file(&mut self, chosen: Chosen, is_firm: bool) {
+        if is_firm && chosen.mode == Mode::Off {
+            self.firm_off.get_or_insert(chosen);
+        } else if !self.files_say_off() {
             self.of_files = Some(chosen);
         }
     }
 
-    /// Makes an off of the files so far one that nothing lifts.
-    pub(super) fn make_off_firm(&mut self) {
-        self.is_firmly_off = self.files_say_off();
-    }
-
     pub(super) fn choose(&self, of_session: Option<Mode>) -> Chosen {
         let of_session = Chosen::new(Ok(of_session), "this session");
-        let overriding = self.of_variable.clone().or(of_session).filter(|_| !self.is_firmly_off);
+        let sessions_off = of_session.clone().filter(|chosen| chosen.mode == Mode::Off);
+        let by_rank = [&self.firm_off, &sessions_off, &self.of_variable, &of_session, &self.of_files];
         let default = || Chosen { mode: DEFAULT_MODE, source: "the default".into(), mistake: None };
-        overriding.or_else(|| self.of_files.clone()).unwrap_or_else(default)
+        by_rank.into_iter().find_map(Clone::clone).unwrap_or_else(default)
     }
 
     fn files_say_off(&self) -> bool {

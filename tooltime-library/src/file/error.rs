@@ -73,8 +73,6 @@ pub(crate) enum Problem {
     NotPersonal,
     #[error("Git tracks it, so the next commit would give your rule to everyone")]
     Tracked,
-    #[error("the change was made, but the tasks to compare it with could not be kept: {0}")]
-    NoBaseline(io::Error),
     #[error("the rule {0}")]
     Objected(tooltime_advice::Objection),
     #[error("{0}")]

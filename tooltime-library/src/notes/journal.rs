@@ -27,6 +27,9 @@ pub struct Note {
     /// What was happening.
     #[serde(default)]
     pub moment: Moment,
+    /// At a start, whether the transcript already had something in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub had_records: bool,
     /// The conversation's host.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host: Option<Agent>,
@@ -93,7 +96,16 @@ impl Note {
     /// A note of nothing but the mode.
     pub fn of_mode(at: Timestamp, mode: Mode, host: Option<Agent>) -> Self {
         let setting = Setting { mode, arm: None, guidance: None };
-        Self { at, setting, start: None, by_plugin: false, moment: Moment::Opening, host, consent: None }
+        Self {
+            at,
+            setting,
+            start: None,
+            by_plugin: false,
+            moment: Moment::Opening,
+            had_records: false,
+            host,
+            consent: None,
+        }
     }
 }
 
@@ -163,8 +175,9 @@ impl Journal {
         // A task that is interrupted has its Stop before any response.
         let limit = |note: &Note| if note.moment == Moment::Opening { answered } else { task.started_at };
         let latest = notes.iter().rposition(|note| note.at <= limit(note));
-        // Nothing comes before a fresh start, whatever the clocks say.
-        let began_fresh = notes.first().is_some_and(|note| note.start == Some(Start::Fresh));
+        // Nothing comes before a fresh start with an empty transcript, whatever the clocks say.
+        let began_fresh =
+            notes.first().is_some_and(|note| note.start == Some(Start::Fresh) && !note.had_records);
         latest.or(began_fresh.then_some(0))
     }
 }

@@ -3,6 +3,7 @@
 //! [`Settings`] knows where a user's files are. It reads them into the facts that advice rests on, and plans
 //! edits. A `Plan` has written nothing: its caller shows the diff, asks, and only then has it written.
 
+mod baseline;
 mod block;
 mod edit;
 mod guidance;
@@ -11,11 +12,12 @@ mod hosts;
 mod in_force;
 mod ledger;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tooltime_advice::{Applied, Facts};
-use tooltime_core::Id;
+use tooltime_report::Entry;
 
 use self::edit::Lock;
 pub use self::edit::Plan;
@@ -36,6 +38,8 @@ pub struct Settings {
     claude: PathBuf,
     /// Claude Code's file of state, which also lists the user's MCP servers.
     claude_state: PathBuf,
+    /// Those servers, which are read once for all projects.
+    users_servers: Arc<OnceLock<Option<claude::UsersServers>>>,
     codex: PathBuf,
     pi: PathBuf,
     /// Tooltime's record of what it has added.
@@ -51,6 +55,7 @@ impl Settings {
             claude: environment.folder_or("CLAUDE_CONFIG_DIR", ".claude"),
             codex: environment.folder_or("CODEX_HOME", ".codex"),
             claude_state: environment.folder_or("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
+            users_servers: Arc::default(),
             pi: environment.pi_agent_dir(),
             ledger: Home::find(environment).state_dir().join("applied.json"),
             lock: None,
@@ -65,14 +70,25 @@ impl Settings {
         Self { lock: Lock::take(&self.ledger).ok().map(Arc::new), ..self }
     }
 
-    /// What the settings say for the project whose root is `project`. A file that cannot be read adds
-    /// nothing, and goes to `warn`.
-    pub fn facts(&self, project: &Path, mut warn: impl FnMut(Error)) -> Facts {
+    /// What the settings say for the project whose root is `project`, wherever these tasks of it began. A file that
+    /// cannot be read adds nothing, and goes to `warn`.
+    pub fn facts<'a>(
+        &self,
+        project: &Path,
+        tasks: impl IntoIterator<Item = &'a Entry>,
+        mut warn: impl FnMut(Error),
+    ) -> Facts {
+        let directories: BTreeSet<&str> =
+            tasks.into_iter().filter_map(|task| task.directory.as_deref()).collect();
+        let starts: Vec<PathBuf> =
+            directories.into_iter().map(PathBuf::from).filter(|it| it.is_absolute()).collect();
+        let of_claude = claude::Files::read(self, project, project, &mut warn);
+        let of_codex = codex::configs(self, project, &mut warn);
+        let instructions = Instructions::new(self, project, &starts, &of_claude, &of_codex);
+
         let mut facts = Facts::default();
-        let (of_claude, of_codex) =
-            (claude::Files::read(self, project, &mut warn), codex::configs(self, project, &mut warn));
-        let instructions = Instructions::new(self, project, &of_claude, &of_codex);
         facts.claude_code = claude::facts(&of_claude, self, project);
+        facts.claude_code_elsewhere = claude::facts_elsewhere(self, project, &starts, &mut warn);
         facts.codex = codex::facts(&of_codex);
         facts.guidance = instructions.lines(&mut warn);
         let ledger = read::or_warn(Ledger::read(&self.ledger), &mut warn);
@@ -91,11 +107,6 @@ impl Settings {
     pub fn applied(&self) -> Result<Vec<Applied>, Error> {
         let ledger = Ledger::read(&self.ledger)?;
         Ok(ledger.changes.into_iter().map(|record| record.applied).collect())
-    }
-
-    /// The file that has the tasks which a change is judged against, if any were kept.
-    pub fn baseline(&self, change_id: &str) -> PathBuf {
-        self.ledger.with_file_name("baselines").join(format!("{}.jsonl", Id::or_hash(change_id)))
     }
 
     /// Whether the user's settings run Tooltime's hooks in this host.

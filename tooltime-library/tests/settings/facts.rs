@@ -8,7 +8,7 @@ use super::*;
 impl User {
     fn facts(&self) -> (Facts, Vec<String>) {
         let mut warnings = Vec::new();
-        let facts = self.settings.facts(&self.sandbox.project, |error| warnings.push(error.to_string()));
+        let facts = self.settings.facts(&self.sandbox.project, [], |error| warnings.push(error.to_string()));
         (facts, warnings)
     }
 }
@@ -52,11 +52,12 @@ fn only_a_command_that_is_known_to_run_nothing_leaves_edits_harmless() {
         write(&user.path("~/bin/ring.sh"), "#!/bin/sh\n# Rings\nprintf '\\a'\n");
         write(&user.path("~/bin/lint.sh"), "#!/bin/sh\nnpm run lint\n");
         write(&user.path("ring.sh"), "true");
-        user.facts().0.claude_code.runs_project_files
+        user.facts().0.claude_code.runs_project_files.is_some()
     };
     let hook = |command: &str| json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": command }] }] } });
     for (command, expected) in [
         ("notify-send Done", false),
+        ("/usr/bin/true", false),
         ("jq -r .tool_name | tee -a ~/log", false),
         ("$HOME/bin/ring.sh", false),
         ("bash ~/bin/ring.sh", false),
@@ -87,12 +88,19 @@ fn only_a_command_that_is_known_to_run_nothing_leaves_edits_harmless() {
 
 #[test]
 fn an_enabled_plugin_with_hooks_may_run_project_files() {
-    let user = User::with("~/plugin/hooks/hooks.json", "{}");
+    let user = User::with("~/plugin/.mcp.json", r#"{"docs": {"url": "https://example.com"}}"#);
     let installed = json!({ "plugins": { "lint@team": [{ "installPath": user.path("~/plugin") }] } });
     write(&user.path("~/.claude/plugins/installed_plugins.json"), installed.to_string());
+    write(&user.path(LOCAL), json!({ "enabledPlugins": { "lint@team": true } }).to_string());
+    assert_eq!(user.facts().0.claude_code.runs_project_files, None);
+
+    write(
+        &user.path("~/plugin/hooks/hooks.json"),
+        r#"{"hooks": {"Stop": [{"hooks": [{"command": "make lint"}]}]}}"#,
+    );
     for is_enabled in [false, true] {
         write(&user.path(LOCAL), json!({ "enabledPlugins": { "lint@team": is_enabled } }).to_string());
-        assert_eq!(user.facts().0.claude_code.runs_project_files, is_enabled);
+        assert_eq!(user.facts().0.claude_code.runs_project_files.is_some(), is_enabled);
     }
 }
 

@@ -156,13 +156,13 @@ fn the_home_directory_and_those_above_it_are_no_project() {
         ("CODEX_HOME", elsewhere.join(".codex")),
     ]);
     for folder in home.ancestors().take(2) {
-        assert!(settings.facts(folder, drop).holds_home);
+        assert!(settings.facts(folder, [], drop).holds_home);
         for action in [make_test(), guide(&[Agent::Pi], "Be quick.")] {
             let refusal = settings.plan_apply(folder, &action, record("a1")).err().unwrap();
             assert_has(&refusal.to_string(), &["your home directory"]);
         }
     }
-    assert!(!settings.facts(&home.join("shop"), drop).holds_home);
+    assert!(!settings.facts(&home.join("shop"), [], drop).holds_home);
 }
 
 #[test]
@@ -201,6 +201,16 @@ fn one_page_under_two_names_gets_the_line_once() {
     user.apply("a1", &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."));
     assert_eq!(user.read("CLAUDE.md").matches("Be quick.").count(), 1);
     assert!(user.path("CLAUDE.md").is_symlink());
+}
+
+#[test]
+fn codexs_limit_also_holds_through_a_link() {
+    let user = User::with("AGENTS.md", "x".repeat(32_000));
+    write(&user.path("api/AGENTS.md"), "x".repeat(750));
+    write(&user.path("~/.codex/config.toml"), "");
+    user.link("CLAUDE.md", "AGENTS.md");
+    let plan = user.plan("a1", &guide(&[Agent::ClaudeCode], "Be quick.")).unwrap();
+    assert_eq!(plan.files(), [user.path(".claude/rules/tooltime.md")]);
 }
 
 #[test]

@@ -19,7 +19,8 @@ fn the_block_goes_at_the_end_and_the_diff_shows_only_the_block() {
 
 #[test]
 fn each_host_gets_the_file_that_it_reads_and_none_is_hidden() {
-    let cases: [(Agent, &[&str], &str); 11] = [
+    let cases: [(Agent, &[&str], &str); 12] = [
+        (Agent::ClaudeCode, &["AGENTS.md", "api/CLAUDE.md"], OWN_PAGE),
         (Agent::ClaudeCode, &[], OWN_PAGE),
         (Agent::ClaudeCode, &["api/AGENTS.md"], OWN_PAGE),
         (Agent::ClaudeCode, &["AGENTS.md", "~/CLAUDE.md"], OWN_PAGE),

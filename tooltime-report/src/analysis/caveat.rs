@@ -100,7 +100,11 @@ impl fmt::Display for Caveat {
                 "Tooltime is in Off Mode, since its config has a mistake. Its status names the file.",
             ),
             Self::OffTasks { task_count } => {
-                write!(f, "Left out {} done in Off Mode.", count(task_count, "task"))
+                write!(
+                    f,
+                    "Left out {} done in Off Mode, or in a project that is off.",
+                    count(task_count, "task")
+                )
             }
             Self::UntestedHost { host, ref version, ref tested_version } => write!(
                 f,

@@ -47,7 +47,7 @@ pub(crate) fn changes(project: &Project<'_>, left_out: &mut LeftOut) -> Vec<Chan
         let passes = |asked: &&Asked| asked.needs.is_subset(&rules);
         let spared: Vec<&Asked> = approved.iter().copied().filter(passes).collect();
         let mut change = propose(project, &rules, &spared);
-        let objection = rules.iter().find_map(|rule| Objection::to(&rule.text(), &project.facts.claude_code));
+        let objection = rules.iter().find_map(|rule| Objection::to(&rule.text(), &project.facts));
         if let Some(objection) = objection {
             *left_out.objected.entry(objection).or_default() += change.figures.time_ms;
         } else if is_habit(&spared) && project.matters(change.figures.time_ms) {

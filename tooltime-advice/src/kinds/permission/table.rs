@@ -14,7 +14,8 @@ pub(super) const EDITS: &str = "Edit(/**)";
 
 pub(super) const EDITS_LET_THROUGH: &str = "The agent can change or empty any file in the project without \
     asking, also by a shell redirect. That includes .env, CI workflows, build scripts, CLAUDE.md and other \
-    agents' settings. If you keep a watcher that runs what changes, it can run any code.";
+    agents' settings. If you keep a watcher that runs what changes, it can run any code. \
+    It rules out any rule for tests or builds.";
 
 /// What Claude Code still asks about under [`EDITS`]: a folder or a file of this name, at any depth.
 #[rustfmt::skip]
@@ -44,7 +45,7 @@ impl Does {
             Self::RunProjectCode => {
                 "The agent can run whatever the tests, scripts and build files in any folder of the project \
                  say, even if they delete or publish, and fetch the dependencies and tools that they name. In a \
-                 session where you accept its edits unseen, it can run any code."
+                 session where you accept its edits unseen, it can run any code. It rules out the rule for edits."
             }
         }
     }

@@ -2,24 +2,18 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
 use tooltime_advice::format::host_name;
-use tooltime_advice::{Action, Applied, Objection};
-use tooltime_core::{Agent, Id};
+use tooltime_advice::{Action, Applied, Facts, Objection};
+use tooltime_core::Agent;
+use tooltime_store::project_key;
 
-use super::json::{Document, Step};
-use super::{Baseline, Direction, Plan, block, diff, project};
-use crate::file::File;
-use crate::file::read::{items, split_mark};
+use super::{Direction, Plan, project};
 use crate::file::{At, Error, Problem};
 use crate::settings::Settings;
 use crate::settings::block::Markers;
-use crate::settings::guidance::Instructions;
+use crate::settings::guidance::{Instructions, subfolders};
 use crate::settings::hosts::{claude, codex};
-use crate::settings::ledger::{Added, Record, Target};
-
-/// The only list of Claude Code's permissions that is ever touched.
-const ALLOW: [&str; 2] = ["permissions", "allow"];
+use crate::settings::ledger::{Added, Ledger, Record, Target};
 
 impl Settings {
     /// Plans `action` in the project whose root is `project`, to be recorded as `applied`. What a file
@@ -56,10 +50,14 @@ impl Settings {
             if target == Target::ClaudeRules {
                 self.check_objections(entries, project)?;
                 plan.keep_personal(project)?;
+            } else if project::is_ignored(project, target) {
+                plan.notes.push(format!(
+                    "Git ignores {}, so no other checkout will have it.",
+                    target.relative_path()
+                ));
             }
             remember(&mut added, Added { target, file: digest, entries: new });
         }
-        plan.baseline = Some(Baseline { path: self.baseline(&applied.id), lines: Vec::new() });
         plan.ledger.changes.push(Record { applied, added });
         Ok(plan)
     }
@@ -67,26 +65,29 @@ impl Settings {
     /// Plans taking out what the change with this id added, wherever in its files that now stands.
     pub fn plan_undo(&self, project: &Path, id: &str) -> Result<Plan, Error> {
         let mut plan = Plan::new(self, Direction::Remove)?;
-        plan.baseline = Some(Baseline { path: self.baseline(id), lines: Vec::new() });
+        plan.baseline = Some(self.baseline(id));
+        plan.follow_move(self, project, id)?;
         let added = plan.take_record(id).map(|record| record.added).unwrap_or_default();
         for Added { target, file: digest, entries } in added {
             let file = project::open(self, project, target)?;
             // The user may since have made one of two files a link to the other.
             let is_done = plan.edits.iter().any(|edit| edit.file.real_path() == file.real_path());
-            let digests = [digest, file.digest()];
+            let digest_now = file.digest();
             let missing = match target.markers() {
                 _ if is_done => 0,
                 Some(markers) => plan.remove_lines(file, markers, &entries)?,
                 None => plan.remove_rules(file, &entries)?,
             };
-            plan.stop_excluding(project)?;
+            if target == Target::ClaudeRules {
+                plan.stop_excluding(project, &digest_now)?;
+            }
             if missing > 0 {
                 let name = target.relative_path();
                 plan.notes.push(format!(
                     "{name} no longer has all that was added to it. If you have reworded that, take it out by hand."
                 ));
             }
-            for digest in digests {
+            for digest in [digest, digest_now.clone()] {
                 let mut others = plan.ledger.changes.iter().flat_map(|record| &record.added);
                 if !others.any(|other| other.file == digest) {
                     plan.ledger.scaffolds.remove(&digest);
@@ -98,7 +99,10 @@ impl Settings {
 
     /// The settings may have changed since the advice, also by the previous change of the same command.
     fn check_objections(&self, rules: &[String], project: &Path) -> Result<(), Error> {
-        let facts = claude::facts(&claude::Files::read(self, project, &mut drop), self, project);
+        let mut facts = Facts::default();
+        facts.claude_code =
+            claude::facts(&claude::Files::read(self, project, project, &mut drop), self, project);
+        facts.claude_code_elsewhere = claude::facts_elsewhere(self, project, &subfolders(project), &mut drop);
         match rules.iter().find_map(|rule| Objection::to(rule, &facts)) {
             Some(objection) => {
                 Err(Problem::Objected(objection).at(&project.join(Target::ClaudeRules.relative_path())))
@@ -118,11 +122,13 @@ impl Settings {
         // Without a host's settings, it is not known what that host reads.
         let mut unread = None;
         let mut need = |host: Agent, error| unread = unread.take().or(hosts.contains(&host).then_some(error));
-        let of_claude = claude::Files::read(self, project, &mut |error| need(Agent::ClaudeCode, error));
+        let of_claude =
+            claude::Files::read(self, project, project, &mut |error| need(Agent::ClaudeCode, error));
         let of_codex = codex::configs(self, project, &mut |error| need(Agent::Codex, error));
         unread.map_or(Ok(()), Err)?;
 
-        let instructions = Instructions::new(self, project, &of_claude, &of_codex);
+        let starts = subfolders(project);
+        let instructions = Instructions::new(self, project, &starts, &of_claude, &of_codex);
         let added_bytes = Markers::MARKDOWN.most_bytes_for(lines);
         let (mut pages, mut refusals) = (Vec::new(), Vec::new());
         // Claude Code comes last, since it can often share another host's page.
@@ -156,86 +162,27 @@ fn remember(added: &mut Vec<Added>, new: Added) {
 }
 
 impl Plan {
+    /// If the change's project has moved, what is on record of its files moves with them.
+    fn follow_move(&mut self, settings: &Settings, project: &Path, id: &str) -> Result<(), Error> {
+        let Ledger { changes, scaffolds, .. } = &mut self.ledger;
+        let old_key = changes
+            .iter()
+            .find(|record| record.applied.id == id)
+            .map(|record| record.applied.project.clone());
+        let Some(old_key) = old_key.filter(|key| key != project_key(project).as_str()) else { return Ok(()) };
+        let records = changes.iter_mut().filter(|record| record.applied.project == old_key);
+        for added in records.flat_map(|record| &mut record.added) {
+            let digest = project::open(settings, project, added.target)?.digest();
+            if let Some(scaffold) = scaffolds.remove(&added.file) {
+                scaffolds.entry(digest.clone()).or_insert(scaffold);
+            }
+            added.file = digest;
+        }
+        Ok(())
+    }
+
     fn take_record(&mut self, id: &str) -> Option<Record> {
         let index = self.ledger.changes.iter().position(|record| record.applied.id == id)?;
         Some(self.ledger.changes.remove(index))
     }
-
-    /// Returns the digests of those that were not there yet.
-    pub(super) fn add_lines(
-        &mut self,
-        file: File,
-        markers: Markers,
-        lines: &[String],
-    ) -> Result<Vec<Id>, Error> {
-        let before = file.text().unwrap_or_default();
-        let mut text = before.to_owned();
-        let mut added = Vec::new();
-        for line in lines {
-            let entry = markers.entry(line);
-            if !markers.entries(split_mark(&text).1).at(file.path())?.contains(&entry) {
-                text = block::add(&text, markers, line).at(file.path())?;
-                added.push(Id::hash(entry));
-            }
-        }
-        let hunks = diff::of_lines(before, &text);
-        self.push(file, text, hunks)?;
-        Ok(added)
-    }
-
-    /// Returns how many were not found.
-    pub(super) fn remove_lines(
-        &mut self,
-        file: File,
-        markers: Markers,
-        digests: &[Id],
-    ) -> Result<usize, Error> {
-        let before = file.text().unwrap_or_default();
-        let mut text = before.to_owned();
-        let mut missing = 0;
-        for digest in digests {
-            match block::remove(&text, markers, |entry| Id::hash(entry) == *digest).at(file.path())? {
-                Some(shorter) => text = shorter,
-                None => missing += 1,
-            }
-        }
-        let hunks = diff::of_lines(before, &text);
-        self.push(file, text, hunks)?;
-        Ok(missing)
-    }
-
-    /// Returns the digests of those that were not there yet.
-    fn add_rules(&mut self, file: File, rules: &[String]) -> Result<Vec<Id>, Error> {
-        let mut document = self.document(&file)?;
-        let mut added = Vec::new();
-        for rule in rules {
-            if !allowed(&document).at(file.path())?.iter().any(|other| other == rule) {
-                document.push(&ALLOW, rule).at(file.path())?;
-                added.push(Id::hash(rule));
-            }
-        }
-        self.push_json(file, document, &ALLOW.join("."), &[json!(ALLOW), json!(rules)])?;
-        Ok(added)
-    }
-
-    /// Returns how many were not found.
-    fn remove_rules(&mut self, file: File, digests: &[Id]) -> Result<usize, Error> {
-        let mut document = self.document(&file)?;
-        let mut removed = Vec::new();
-        for digest in digests {
-            let mut rules = allowed(&document).at(file.path())?;
-            let is_wanted = |rule: &Value| rule.as_str().is_some_and(|rule| Id::hash(rule) == *digest);
-            if let Some(index) = rules.iter().rposition(is_wanted) {
-                document.remove(&ALLOW.map(Step::Key), index).at(file.path())?;
-                removed.push(rules.swap_remove(index));
-            }
-        }
-        self.push_json(file, document, &ALLOW.join("."), &[json!(ALLOW), json!(removed)])?;
-        Ok(digests.len() - removed.len())
-    }
-}
-
-fn allowed(document: &Document) -> Result<Vec<Value>, Problem> {
-    document.check_list(&ALLOW)?;
-    Ok(items(&document.value()?[ALLOW[0]][ALLOW[1]]).to_vec())
 }

@@ -3,26 +3,25 @@
 mod block;
 mod change;
 mod diff;
+mod entries;
 mod json;
 mod lock;
 mod personal;
 mod project;
 mod setup;
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
-use tooltime_report::{Entry, write_jsonl};
 
 use self::json::Document;
 pub(crate) use self::lock::Lock;
 use crate::file::read;
 use crate::file::{At, Error, Problem};
 use crate::file::{Draft, File};
-use crate::settings::Settings;
 use crate::settings::ledger::Ledger;
+use crate::settings::{Settings, baseline};
 
 /// Edits that are worked out and not yet written.
 pub struct Plan {
@@ -31,16 +30,10 @@ pub struct Plan {
     ledger: Ledger,
     /// `None` if the record is left as it is.
     ledger_file: Option<File>,
-    baseline: Option<Baseline>,
+    /// The baseline of a change that is undone.
+    baseline: Option<PathBuf>,
     direction: Direction,
     lock: Option<Arc<Lock>>,
-}
-
-/// The tasks that a change is judged against, as JSON Lines.
-struct Baseline {
-    path: PathBuf,
-    /// With none, there is no such file.
-    lines: Vec<u8>,
 }
 
 /// What one file will become.
@@ -150,13 +143,6 @@ impl Plan {
         &self.notes
     }
 
-    /// Has an applied change keep these tasks, since a host may delete their transcripts before it is judged.
-    pub fn keep_baseline(&mut self, tasks: &[Entry]) {
-        if let Some(baseline) = &mut self.baseline {
-            write_jsonl(tasks, &mut baseline.lines).expect("memory takes any line");
-        }
-    }
-
     /// Writes the files and the record, unless one of them has changed since it was read.
     pub fn write(mut self) -> Result<(), Error> {
         if matches!(self.direction, Direction::Add) && self.edits.is_empty() {
@@ -180,27 +166,14 @@ impl Plan {
                     }
                     written?;
                 }
-                self.write_baseline()
+                Ok(())
             }
             Direction::Remove => {
                 self.edits.iter().try_for_each(Edit::write)?;
-                self.write_baseline()?;
+                self.baseline.iter().for_each(|path| baseline::remove(path));
                 self.write_ledger()
             }
         }
-    }
-
-    fn write_baseline(&self) -> Result<(), Error> {
-        let Some(Baseline { path, lines }) = &self.baseline else { return Ok(()) };
-        if lines.is_empty() {
-            // Either may be missing, and the folder may hold others.
-            let _ = fs::remove_file(path);
-            let _ = path.parent().map(fs::remove_dir);
-            return Ok(());
-        }
-        Draft::new(path, lines, true)
-            .and_then(Draft::install)
-            .map_err(|error| Problem::NoBaseline(error).at(path))
     }
 
     fn write_ledger(&self) -> Result<(), Error> {

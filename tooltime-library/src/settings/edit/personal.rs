@@ -33,13 +33,21 @@ impl Plan {
             return Ok(());
         }
         self.ledger.scaffolds.entry(edit.file.digest()).or_default().is_excluded = true;
-        self.add_lines(File::open(&project.join(EXCLUDE_FILE))?, Markers::HASH, &[PATTERN.into()]).map(drop)
+        let exclude_file = File::open(&project.join(EXCLUDE_FILE))?;
+        let digest = exclude_file.digest();
+        let rules = self.edits.pop();
+        self.add_lines(exclude_file, Markers::HASH, &[PATTERN.into()])?;
+        self.ledger.scaffolds.remove(&digest);
+        // The rules are written last, so that a kill cannot leave them unignored.
+        self.edits.extend(rules);
+        Ok(())
     }
 
-    /// If the last edit deletes a file that Git was told to ignore, that goes too.
-    pub(super) fn stop_excluding(&mut self, project: &Path) -> Result<(), Error> {
-        let Some(edit) = self.edits.last().filter(|edit| edit.after.is_none()) else { return Ok(()) };
-        if self.ledger.scaffolds.get(&edit.file.digest()).is_some_and(|scaffold| scaffold.is_excluded) {
+    /// If the file of rules with this digest is gone or about to go, Git need not ignore it any more.
+    pub(super) fn stop_excluding(&mut self, project: &Path, rules: &Id) -> Result<(), Error> {
+        let is_deleted = self.edits.iter().any(|edit| edit.after.is_none() && edit.file.digest() == *rules);
+        let is_gone = is_deleted || !project.join(Target::ClaudeRules.relative_path()).exists();
+        if is_gone && self.ledger.scaffolds.get(rules).is_some_and(|scaffold| scaffold.is_excluded) {
             let file = File::open(&project.join(EXCLUDE_FILE))?;
             let digest = file.digest();
             self.remove_lines(file, Markers::HASH, &[Id::hash(PATTERN)])?;

@@ -56,6 +56,10 @@ fn is_the_users_own(link: &Path) -> bool {
     !in_repository(link) || is_tracked(link) == Some(false)
 }
 
+pub(super) fn is_ignored(project: &Path, target: Target) -> bool {
+    git(project, &["check-ignore", "--quiet", "--", target.relative_path()]) == Some(true)
+}
+
 pub(super) fn in_repository(path: &Path) -> bool {
     path.ancestors().skip(1).any(|folder| folder.join(".git").exists())
 }

@@ -26,6 +26,7 @@ enum Reads {
 
 pub(super) struct Claude<'a> {
     project: &'a Path,
+    starts: &'a [PathBuf],
     /// The user's file for all projects, which hides nothing.
     users_page: PathBuf,
     reads: Reads,
@@ -33,12 +34,18 @@ pub(super) struct Claude<'a> {
 }
 
 impl<'a> Claude<'a> {
-    pub(super) fn new(files: &Files, claude_folder: &Path, project: &'a Path) -> Self {
+    pub(super) fn new(files: &Files, claude_folder: &Path, project: &'a Path, starts: &'a [PathBuf]) -> Self {
         let patterns =
             files.all.iter().flat_map(|file| items(&file["claudeMdExcludes"])).filter_map(Value::as_str);
         let globs = patterns.flat_map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
         let excludes = globs.map(|glob| glob.compile_matcher()).collect();
-        Self { project, users_page: claude_folder.join("CLAUDE.md"), reads: Reads::of(files), excludes }
+        Self {
+            project,
+            starts,
+            users_page: claude_folder.join("CLAUDE.md"),
+            reads: Reads::of(files),
+            excludes,
+        }
     }
 
     /// Whether a block in this page would reach the model.
@@ -50,7 +57,9 @@ impl<'a> Claude<'a> {
         match page {
             Target::Claude | Target::ClaudeInFolder | Target::OwnPage => true,
             Target::Agents => {
-                let is_unhidden = self.reads == Reads::OwnOrAgents && self.own_files().next().is_none();
+                let mut starts = self.starts.iter().map(PathBuf::as_path).chain([self.project]);
+                let is_unhidden = self.reads == Reads::OwnOrAgents
+                    && starts.all(|start| self.own_files(start).next().is_none());
                 is_unhidden || self.reads == Reads::OwnAndAgents || self.imports_agents_page()
             }
             _ => false,
@@ -71,12 +80,12 @@ impl<'a> Claude<'a> {
         let has_agents_page = |folder: PathBuf| AGENTS_NAMES.iter().any(|name| folder.join(name).exists());
         let mut folders = self.project.ancestors().map(PathBuf::from).chain(subfolders(self.project));
         self.reads == Reads::OwnOrAgents
-            && self.own_files().all(|file| file == path)
+            && self.own_files(self.project).all(|file| file == path)
             && folders.any(has_agents_page)
     }
 
-    fn own_files(&self) -> impl Iterator<Item = PathBuf> {
-        let paths = self.project.ancestors().flat_map(|folder| OWN_NAMES.map(|name| folder.join(name)));
+    fn own_files(&self, start: &Path) -> impl Iterator<Item = PathBuf> {
+        let paths = start.ancestors().flat_map(|folder| OWN_NAMES.map(|name| folder.join(name)));
         paths.filter(|path| *path != self.users_page && says_something(path))
     }
 

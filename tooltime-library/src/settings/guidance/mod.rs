@@ -54,13 +54,20 @@ pub(crate) struct Instructions<'a> {
 }
 
 impl<'a> Instructions<'a> {
-    pub(crate) fn new(settings: &'a Settings, project: &'a Path, claude: &Files, codex: &[Value]) -> Self {
+    /// `starts` are the folders, besides the root, in which sessions start.
+    pub(crate) fn new(
+        settings: &'a Settings,
+        project: &'a Path,
+        starts: &'a [PathBuf],
+        claude: &Files,
+        codex: &[Value],
+    ) -> Self {
         let is_in_use =
             |folder: &Path, config: &str| folder.join("sessions").exists() || folder.join(config).exists();
         Self {
             project,
-            claude: Claude::new(claude, &settings.claude, project),
-            codex: Codex::new(codex, project),
+            claude: Claude::new(claude, &settings.claude, project, starts),
+            codex: Codex::new(codex, project, starts),
             uses_pi: is_in_use(&settings.pi, "settings.json"),
             uses_codex: is_in_use(&settings.codex, "config.toml"),
         }
@@ -106,7 +113,7 @@ impl<'a> Instructions<'a> {
         }
     }
 
-    /// Whether the page holds nothing but Tooltime's block, and stands in the way of the user's instructions.
+    /// Whether Tooltime's block, or a page that holds nothing else, stands in the way of the user's instructions.
     pub(crate) fn hides_others(&self, page: Target) -> bool {
         let hides = || match page {
             Target::Claude => self.claude.would_read_more_without(page),
@@ -118,7 +125,7 @@ impl<'a> Instructions<'a> {
         let is_all_block = block.is_some_and(|it| {
             text[..it.begin.start].trim().is_empty() && text[it.end.end..].trim().is_empty()
         });
-        is_all_block && hides()
+        (is_all_block && hides()) || (self.uses_codex && self.codex.is_cut_after(page))
     }
 
     fn reaches(&self, host: Agent, page: Target, text: &str) -> bool {
@@ -175,12 +182,12 @@ fn text_of(path: &Path) -> String {
     read::split_mark(&text).1.into()
 }
 
-/// The folders below the project in which a session may start, each after those above it.
-fn subfolders(project: &Path) -> impl Iterator<Item = PathBuf> {
+/// The folders below the project in which a session may start.
+pub(crate) fn subfolders(project: &Path) -> Vec<PathBuf> {
     let is_source = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.file_type().is_dir() && !name.starts_with('.') && name != "node_modules" && name != "target"
     };
     let walk = WalkDir::new(project).min_depth(1).max_depth(MAX_DEPTH).into_iter();
-    walk.filter_entry(is_source).take(MAX_ENTRIES).flatten().map(DirEntry::into_path)
+    walk.filter_entry(is_source).take(MAX_ENTRIES).flatten().map(DirEntry::into_path).collect()
 }

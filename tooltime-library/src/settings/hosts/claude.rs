@@ -9,6 +9,7 @@ use serde_json::Value;
 use tooltime_advice::HostFacts;
 use tooltime_core::PermissionMode;
 
+pub(crate) use self::self_run::UsersServers;
 use crate::file::read::{self, items};
 use crate::settings::hooks::{self, Hooks};
 use crate::settings::ledger::Target;
@@ -38,15 +39,23 @@ const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
 /// The settings files that hold in a project. Lists add up, and of single values the last file's wins.
 pub(crate) struct Files {
     pub all: Vec<Value>,
+    start: PathBuf,
     /// Whether one of them could not be read.
     is_partial: bool,
 }
 
 impl Files {
-    pub(crate) fn read(settings: &Settings, project: &Path, warn: &mut dyn FnMut(Error)) -> Self {
+    /// For a session that starts in the folder `start` of the project.
+    pub(crate) fn read(
+        settings: &Settings,
+        project: &Path,
+        start: &Path,
+        warn: &mut dyn FnMut(Error),
+    ) -> Self {
         let mut paths = vec![
             settings.hooks_file(Host::ClaudeCode),
-            project.join(".claude/settings.json"),
+            start.join(".claude/settings.json"),
+            start.join(Target::ClaudeRules.relative_path()),
             project.join(Target::ClaudeRules.relative_path()),
         ];
         paths.dedup();
@@ -57,7 +66,7 @@ impl Files {
             warn(error);
         };
         let all = paths.iter().map(|path| read::or_warn(read::json(path), &mut note)).collect();
-        Self { all, is_partial }
+        Self { all, start: start.into(), is_partial }
     }
 
     /// The value at a JSON pointer, from the last file that has one.
@@ -84,11 +93,25 @@ fn managed_files() -> Vec<PathBuf> {
     files
 }
 
+/// The facts for sessions that start in those of these folders that have settings of their own.
+pub(crate) fn facts_elsewhere(
+    settings: &Settings,
+    project: &Path,
+    starts: &[PathBuf],
+    warn: &mut dyn FnMut(Error),
+) -> Vec<HostFacts> {
+    let has_settings = |start: &&PathBuf| {
+        *start != project && [".claude", ".mcp.json"].iter().any(|name| start.join(name).exists())
+    };
+    let of_start = |start: &PathBuf| facts(&Files::read(settings, project, start, warn), settings, project);
+    starts.iter().filter(has_settings).map(of_start).collect()
+}
+
 pub(crate) fn facts(files: &Files, settings: &Settings, project: &Path) -> HostFacts {
     let mut facts = HostFacts::default();
     facts.has_unread_files = files.is_partial;
     facts.has_leavable_sandbox = files.has_leavable_sandbox();
-    facts.runs_project_files = self_run::may_run_project_files(files, settings, project);
+    facts.runs_project_files = self_run::what_may_run_project_files(files, settings, project);
     for file in &files.all {
         let permissions = &file["permissions"];
         facts.allow.extend(rules(&permissions["allow"]));
