@@ -5,7 +5,10 @@
 use tooltime_core::{Input, Key, Place, classify};
 
 libfuzzer_sys::fuzz_target!(|command: &str| {
-    let (place, key) = (Place::new("/home/dev/shop").home("/home/dev"), Key::new([7; 32]));
+    let (place, key) = (
+        Place::new("/home/dev/shop").home("/home/dev"),
+        Key::new([7; 32]),
+    );
     let after_write = format!("rm a\n{command}");
     for shell in ["bash", "powershell"] {
         let class = classify(shell, &Input::command(command), &place, &key);

@@ -5,12 +5,27 @@
 use tooltime_core::{Call, TaskTrace};
 
 libfuzzer_sys::fuzz_target!(|line: &[u8]| {
-    let Ok(trace) = TaskTrace::from_json(line) else { return };
-    assert!(trace.suspected_waste_ms <= trace.tool_wall_ms && trace.tool_wall_ms <= trace.task_wall_ms);
+    let Ok(trace) = TaskTrace::from_json(line) else {
+        return;
+    };
+    assert!(
+        trace.suspected_waste_ms <= trace.tool_wall_ms && trace.tool_wall_ms <= trace.task_wall_ms
+    );
     assert!(trace.suspected_time(&trace.findings) <= trace.task_wall_ms);
     assert!(trace.failure_count() <= trace.call_count());
-    let mut spans = trace.calls.iter().map(Call::span).chain([&trace.turns[..], &trace.waits].concat());
+    let mut spans = trace
+        .calls
+        .iter()
+        .map(Call::span)
+        .chain([&trace.turns[..], &trace.waits].concat());
     assert!(spans.all(|span| span.end() <= trace.task_wall_ms));
-    assert!(trace.split.is_none_or(|split| split.total() == trace.task_wall_ms));
-    assert_eq!(TaskTrace::from_json(&serde_json::to_vec(&trace).unwrap()), Ok(trace));
+    assert!(
+        trace
+            .split
+            .is_none_or(|split| split.total() == trace.task_wall_ms)
+    );
+    assert_eq!(
+        TaskTrace::from_json(&serde_json::to_vec(&trace).unwrap()),
+        Ok(trace)
+    );
 });

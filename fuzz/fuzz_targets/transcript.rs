@@ -10,17 +10,33 @@ use tooltime_history::{History, Options, read, recognise};
 fuzz_target!(|content: &[u8]| {
     let folder = tempfile::tempdir().unwrap();
     let paths = ["original.jsonl", "copy.jsonl"].map(|name| folder.path().join(name));
-    paths.iter().for_each(|path| std::fs::write(path, content).unwrap());
+    paths
+        .iter()
+        .for_each(|path| std::fs::write(path, content).unwrap());
     let options = Options::new(Key::new([7; 32])).keep_commands();
 
     let history = read(&paths[..1], &options, || {});
     assert!(recognise(&paths[0]).unwrap().is_some() || history.tasks.is_empty());
     for trace in history.tasks.iter().map(|task| &task.trace) {
-        assert!(trace.suspected_waste_ms <= trace.tool_wall_ms && trace.tool_wall_ms <= trace.task_wall_ms);
-        assert!(trace.calls.iter().all(|call| call.span().end() <= trace.task_wall_ms));
+        assert!(
+            trace.suspected_waste_ms <= trace.tool_wall_ms
+                && trace.tool_wall_ms <= trace.task_wall_ms
+        );
+        assert!(
+            trace
+                .calls
+                .iter()
+                .all(|call| call.span().end() <= trace.task_wall_ms)
+        );
         assert_eq!(trace.split.unwrap().total(), trace.task_wall_ms);
     }
 
-    let calls = |history: &History| history.tasks.iter().map(|task| task.trace.call_count()).sum::<u64>();
+    let calls = |history: &History| {
+        history
+            .tasks
+            .iter()
+            .map(|task| task.trace.call_count())
+            .sum::<u64>()
+    };
     assert_eq!(calls(&read(&paths, &options, || {})), calls(&history));
 });

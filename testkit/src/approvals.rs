@@ -13,13 +13,20 @@ pub fn march(day: u32) -> Timestamp {
 ///
 /// A call is a command, or `edit` and a file's name.
 pub fn work(sandbox: &Sandbox, first: Timestamp, days: u32, wait: u64, calls: &[&str]) {
-    let folder: String = sandbox.project.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let folder: String = sandbox
+        .project
+        .to_str()
+        .unwrap()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     for day in 0..days {
         let start = first + Millis::from_days(day);
         let session = format!("session-{}", start.unix_millis());
         let line = |second: u64, mut fields: Value| {
             fields["timestamp"] = json!(start + Millis::new(second * 1_000));
-            fields["uuid"] = json!(format!("{session}-{second}-{}", fields["type"].as_str().unwrap()));
+            fields["uuid"] = json!(format!(
+                "{session}-{second}-{}",
+                fields["type"].as_str().unwrap()
+            ));
             (fields["sessionId"], fields["cwd"]) = (json!(session), json!(sandbox.project));
             fields
         };
@@ -36,15 +43,28 @@ pub fn work(sandbox: &Sandbox, first: Timestamp, days: u32, wait: u64, calls: &[
             let call = json!([{ "type": "tool_use", "id": id, "name": name, "input": input }]);
             lines.push(line(now, said("assistant", call)));
             now += if wait == 0 { 0 } else { wait + u64::from(day) };
-            lines.push(line(now, json!({ "type": "call-started", "toolUseId": id })));
-            let mut result =
-                said("user", json!([{ "type": "tool_result", "tool_use_id": id, "content": "ok" }]));
+            lines.push(line(
+                now,
+                json!({ "type": "call-started", "toolUseId": id }),
+            ));
+            let mut result = said(
+                "user",
+                json!([{ "type": "tool_result", "tool_use_id": id, "content": "ok" }]),
+            );
             result["permissionDecision"] =
                 json!({ "source": if wait == 0 { "config" } else { "user_temporary" } });
             lines.push(line(now + 2, result));
             now += 3;
         }
-        lines.push(line(now, said("assistant", json!([{ "type": "text", "text": "Done" }]))));
-        write(&sandbox.home.join(format!(".claude/projects/{folder}/{session}.jsonl")), json_lines(&lines));
+        lines.push(line(
+            now,
+            said("assistant", json!([{ "type": "text", "text": "Done" }])),
+        ));
+        write(
+            &sandbox
+                .home
+                .join(format!(".claude/projects/{folder}/{session}.jsonl")),
+            json_lines(&lines),
+        );
     }
 }

@@ -28,7 +28,10 @@ impl Request {
         let mut parsed = httparse::Request::new(&mut headers);
         parsed.parse(&head).map_err(io::Error::other)?;
         let header = |header: &httparse::Header<'_>| {
-            (header.name.to_lowercase(), String::from_utf8_lossy(header.value).into())
+            (
+                header.name.to_lowercase(),
+                String::from_utf8_lossy(header.value).into(),
+            )
         };
         let mut request = Self {
             method: parsed.method.unwrap_or_default().into(),
@@ -36,13 +39,19 @@ impl Request {
             headers: parsed.headers.iter().map(header).collect(),
             body: Vec::new(),
         };
-        let length = request.header("content-length").and_then(|length| length.parse().ok()).unwrap_or(0);
+        let length = request
+            .header("content-length")
+            .and_then(|length| length.parse().ok())
+            .unwrap_or(0);
         reader.take(length).read_to_end(&mut request.body)?;
         Ok(request)
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn json(&self) -> serde_json::Value {
@@ -76,10 +85,19 @@ impl Server {
             requests: Arc::default(),
             stopped: Arc::default(),
         };
-        let (answer, requests, stopped) = (Arc::new(answer), server.requests.clone(), server.stopped.clone());
+        let (answer, requests, stopped) = (
+            Arc::new(answer),
+            server.requests.clone(),
+            server.stopped.clone(),
+        );
         thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !stopped.load(Ordering::SeqCst)) {
-                let (mut stream, answer, requests) = (wrap(stream), answer.clone(), requests.clone());
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !stopped.load(Ordering::SeqCst))
+            {
+                let (mut stream, answer, requests) =
+                    (wrap(stream), answer.clone(), requests.clone());
                 thread::spawn(move || {
                     let request = Request::read(&mut stream)?;
                     requests.lock().unwrap().push(request.clone());
@@ -127,7 +145,10 @@ impl ClosedPort {
     pub fn reserve() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a free loopback port");
         let stream = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-        Self { port: stream.local_addr().unwrap().port(), _held: (listener, stream) }
+        Self {
+            port: stream.local_addr().unwrap().port(),
+            _held: (listener, stream),
+        }
     }
 }
 
@@ -136,7 +157,10 @@ impl ClosedPort {
 pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
     let start = Instant::now();
     while !happened() {
-        assert!(start.elapsed() < Duration::from_secs(30), "still waiting until {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(30),
+            "still waiting until {what}"
+        );
         thread::sleep(Duration::from_millis(5));
     }
 }

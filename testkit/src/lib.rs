@@ -25,9 +25,12 @@ pub fn fixture(name: &str) -> PathBuf {
 
 /// The values in a fixture of JSON Lines.
 pub fn fixture_lines<T: DeserializeOwned>(name: &str) -> Vec<T> {
-    let text = std::fs::read_to_string(fixture(name)).unwrap_or_else(|error| panic!("{name}: {error}"));
+    let text =
+        std::fs::read_to_string(fixture(name)).unwrap_or_else(|error| panic!("{name}: {error}"));
     let values = serde_json::Deserializer::from_str(&text).into_iter();
-    values.map(|value| value.unwrap_or_else(|error| panic!("{name}: {error}"))).collect()
+    values
+        .map(|value| value.unwrap_or_else(|error| panic!("{name}: {error}")))
+        .collect()
 }
 
 /// Runs insta assertions with their snapshots in `fixtures/snapshots`.
@@ -42,7 +45,12 @@ pub fn with_snapshots(assertions: impl FnOnce()) {
 /// A quick, seeded proptest configuration, so that every run tries the same cases.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 #[track_caller]

@@ -81,15 +81,22 @@ impl Model {
     }
 
     pub fn last_request(&self) -> Value {
-        self.server.requests().last().expect("the model was asked").json()
+        self.server
+            .requests()
+            .last()
+            .expect("the model was asked")
+            .json()
     }
 
     /// All the system messages of the last request.
     pub fn system_prompt(&self) -> String {
         let request = self.last_request();
         let messages = request["messages"].as_array().unwrap().iter();
-        let system = messages.filter(|message| message["role"] == "system" || message["role"] == "developer");
-        system.map(|message| message["content"].as_str().unwrap()).collect()
+        let system = messages
+            .filter(|message| message["role"] == "system" || message["role"] == "developer");
+        system
+            .map(|message| message["content"].as_str().unwrap())
+            .collect()
     }
 }
 
@@ -103,9 +110,10 @@ fn answer(stream: &mut impl Write, turn: &Turn, ids: &AtomicU32) -> io::Result<(
         json!({ "index": index, "id": id, "type": "function", "function": { "name": name, "arguments": input.to_string() } })
     };
     let (delta, reason) = match turn {
-        Turn::Calls(calls) => {
-            (json!({ "tool_calls": calls.iter().enumerate().map(call).collect::<Value>() }), "tool_calls")
-        }
+        Turn::Calls(calls) => (
+            json!({ "tool_calls": calls.iter().enumerate().map(call).collect::<Value>() }),
+            "tool_calls",
+        ),
         Turn::Failure(413) => {
             return respond(
                 stream,
@@ -114,12 +122,17 @@ fn answer(stream: &mut impl Write, turn: &Turn, ids: &AtomicU32) -> io::Result<(
                 r#"{"error":{"message":"Your input exceeds the context window"}}"#,
             );
         }
-        Turn::Failure(status) => return respond(stream, *status, "", r#"{"error":{"message":"scripted"}}"#),
+        Turn::Failure(status) => {
+            return respond(stream, *status, "", r#"{"error":{"message":"scripted"}}"#);
+        }
         Turn::Answer | Turn::Paced(..) => (json!({ "content": "Done." }), "stop"),
     };
     let chunk = |delta: Value, reason: Option<&str>| json!({ "id": "chunk", "choices": [{ "index": 0, "delta": delta, "finish_reason": reason }] });
 
-    write!(stream, "HTTP/1.1 200 -\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n")?;
+    write!(
+        stream,
+        "HTTP/1.1 200 -\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n"
+    )?;
     let mut send = |data: &dyn Display| stream.write_all(format!("data: {data}\n\n").as_bytes());
     let mut last = chunk(delta, Some(reason));
     if let Some(pace) = pace {

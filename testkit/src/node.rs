@@ -20,16 +20,22 @@ pub fn conda_prefix() -> PathBuf {
 pub fn find() -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = env::split_paths(&path).chain([conda_prefix().join("bin")]);
-    folders.map(|folder| folder.join(format!("node{}", env::consts::EXE_SUFFIX))).find_map(|node| {
-        // A version manager's shim needs the real home directory, so ask for the program behind it.
-        let answer = Command::new(node)
-            .args(["-p", "process.versions.node + ' ' + process.execPath"])
-            .output()
-            .ok()?;
-        let answer = String::from_utf8(answer.stdout).ok()?;
-        let (version, program) = answer.trim().split_once(' ')?;
-        version.split('.').filter_map(|part| part.parse::<u32>().ok()).ge(MINIMUM).then(|| program.into())
-    })
+    folders
+        .map(|folder| folder.join(format!("node{}", env::consts::EXE_SUFFIX)))
+        .find_map(|node| {
+            // A version manager's shim needs the real home directory, so ask for the program behind it.
+            let answer = Command::new(node)
+                .args(["-p", "process.versions.node + ' ' + process.execPath"])
+                .output()
+                .ok()?;
+            let answer = String::from_utf8(answer.stdout).ok()?;
+            let (version, program) = answer.trim().split_once(' ')?;
+            version
+                .split('.')
+                .filter_map(|part| part.parse::<u32>().ok())
+                .ge(MINIMUM)
+                .then(|| program.into())
+        })
 }
 
 pub fn program() -> &'static PathBuf {
@@ -40,7 +46,14 @@ pub fn program() -> &'static PathBuf {
 /// The `PATH`, with that Node and its npm first.
 pub fn path() -> OsString {
     let rest = env::var_os("PATH").unwrap_or_default();
-    env::join_paths(program().parent().map(PathBuf::from).into_iter().chain(env::split_paths(&rest))).unwrap()
+    env::join_paths(
+        program()
+            .parent()
+            .map(PathBuf::from)
+            .into_iter()
+            .chain(env::split_paths(&rest)),
+    )
+    .unwrap()
 }
 
 /// The folder of the development packages and scripts.
@@ -50,7 +63,10 @@ pub fn folder() -> PathBuf {
 
 pub fn package(name: &str) -> PathBuf {
     let package = folder().join("node_modules").join(name);
-    assert!(package.exists(), "{name} is not installed: run `cargo xtask test`");
+    assert!(
+        package.exists(),
+        "{name} is not installed: run `cargo xtask test`"
+    );
     package
 }
 
@@ -58,6 +74,9 @@ pub fn package(name: &str) -> PathBuf {
 pub fn chromium() -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let names = ["chromium", "chromium-browser", "google-chrome"];
-    let mut candidates = env::split_paths(&path).flat_map(|folder| names.map(|name| folder.join(name)));
-    env::var_os("CHROMIUM").map(PathBuf::from).or_else(|| candidates.find(|program| program.is_file()))
+    let mut candidates =
+        env::split_paths(&path).flat_map(|folder| names.map(|name| folder.join(name)));
+    env::var_os("CHROMIUM")
+        .map(PathBuf::from)
+        .or_else(|| candidates.find(|program| program.is_file()))
 }

@@ -26,7 +26,11 @@ impl Version {
 
     /// As in the name of its npm alias.
     pub fn name(self) -> &'static str {
-        if self == Self::Oldest { "oldest" } else { "newest" }
+        if self == Self::Oldest {
+            "oldest"
+        } else {
+            "newest"
+        }
     }
 }
 
@@ -44,10 +48,20 @@ impl Rig {
 
     pub fn with_model(version: Version, model: Model) -> Self {
         let sandbox = Sandbox::default();
-        write(&sandbox.agent_dir.join("models.json"), model.declaration().to_string());
+        write(
+            &sandbox.agent_dir.join("models.json"),
+            model.declaration().to_string(),
+        );
         let settings = json!({ "defaultProvider": "scripted", "defaultModel": "scripted", "retry": { "baseDelayMs": 20 } });
-        write(&sandbox.agent_dir.join("settings.json"), settings.to_string());
-        Self { version, sandbox, model }
+        write(
+            &sandbox.agent_dir.join("settings.json"),
+            settings.to_string(),
+        );
+        Self {
+            version,
+            sandbox,
+            model,
+        }
     }
 
     /// The `pi` program, offline and with no extension.
@@ -57,7 +71,10 @@ impl Rig {
             serde_json::from_slice(&std::fs::read(package.join("package.json")).unwrap()).unwrap();
         let mut command = self.sandbox.command(node::program());
         command.arg(package.join(manifest["bin"]["pi"].as_str().unwrap()));
-        command.env("PATH", node::path()).env("PI_OFFLINE", "1").env("npm_config_update_notifier", "false");
+        command
+            .env("PATH", node::path())
+            .env("PI_OFFLINE", "1")
+            .env("npm_config_update_notifier", "false");
         command
     }
 
@@ -73,14 +90,23 @@ impl Rig {
 
     /// Pi with one of the extensions in `fixtures/extensions`, and then Tooltime.
     pub fn start_after(&self, extension: &str) -> Pi<'_> {
-        self.start_with(|pi| pi.arg("-e").arg(crate::fixture("extensions").join(extension)))
+        self.start_with(|pi| {
+            pi.arg("-e")
+                .arg(crate::fixture("extensions").join(extension))
+        })
     }
 
     pub fn spawn(&self, command: &mut Command) -> Pi<'_> {
-        let mut child =
-            command.args(["--mode", "rpc"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (lines, (sender, events)) =
-            (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
+        let mut child = command
+            .args(["--mode", "rpc"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (lines, (sender, events)) = (
+            BufReader::new(child.stdout.take().unwrap()).lines(),
+            mpsc::channel(),
+        );
         std::thread::spawn(move || {
             // Pi may write lone surrogates, in events that no test reads.
             lines
@@ -88,7 +114,12 @@ impl Rig {
                 .filter_map(|line| serde_json::from_str(&line).ok())
                 .try_for_each(|event| sender.send(event))
         });
-        Pi { model: &self.model, child, events, seen: Vec::new() }
+        Pi {
+            model: &self.model,
+            child,
+            events,
+            seen: Vec::new(),
+        }
     }
 
     pub fn file(&self, path: impl AsRef<Path>, content: &str) {
@@ -155,7 +186,10 @@ impl Pi<'_> {
     pub fn tooltime(&mut self, arguments: &str) -> String {
         let before = self.notifications().len();
         self.request(json!({ "type": "prompt", "message": format!("/tooltime {arguments}") }));
-        self.notifications().split_off(before).pop().unwrap_or_default()
+        self.notifications()
+            .split_off(before)
+            .pop()
+            .unwrap_or_default()
     }
 
     pub fn notifications(&self) -> Vec<String> {
@@ -163,13 +197,18 @@ impl Pi<'_> {
     }
 
     pub fn footer(&self) -> Option<String> {
-        let latest = self.seen.iter().rfind(|event| event["method"] == "setStatus")?;
+        let latest = self
+            .seen
+            .iter()
+            .rfind(|event| event["method"] == "setStatus")?;
         latest["statusText"].as_str().map(String::from)
     }
 
     fn shown(&self, method: &str, field: &str) -> Vec<String> {
         let events = self.seen.iter().filter(|event| event["method"] == method);
-        events.filter_map(|event| Some(event[field].as_str()?.into())).collect()
+        events
+            .filter_map(|event| Some(event[field].as_str()?.into()))
+            .collect()
     }
 
     /// Closes Pi's input, which shuts it down in good order.

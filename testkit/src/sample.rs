@@ -22,7 +22,8 @@ impl Dice {
 
     /// Log-normal, with median 1.
     pub fn skewed(&mut self, spread: f64) -> f64 {
-        let normal = (-2.0 * self.uniform().ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos();
+        let normal =
+            (-2.0 * self.uniform().ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos();
         (normal * spread).exp()
     }
 }
@@ -61,13 +62,28 @@ pub fn history(count: usize, end: Timestamp) -> Vec<TaskTrace> {
         let setup = SETUPS[session % SETUPS.len()];
         let [task_id, session_id] =
             [format!("task {index}"), format!("session {session}")].map(|name| Id::hash(&name));
-        let origin = if index % 20 == 15 { Origin::WakeUp } else { Origin::Prompt };
-        let task = Task::new(task_id, session_id, Mode::Analytics).host(setup.host).origin(origin);
+        let origin = if index % 20 == 15 {
+            Origin::WakeUp
+        } else {
+            Origin::Prompt
+        };
+        let task = Task::new(task_id, session_id, Mode::Analytics)
+            .host(setup.host)
+            .origin(origin);
         let offset = Millis::from_days(9).get() as f64 * (index as f64 / count as f64).powf(0.8);
         let now = first_start + Millis::round(offset);
         let recorder = Recorder::start(now, task.prompt(&scenario.prompt), place(), key());
         let is_away = index % 60 == 17;
-        traces.push(Player { recorder, now, dice: &mut dice, setup, is_away }.play(scenario, index));
+        traces.push(
+            Player {
+                recorder,
+                now,
+                dice: &mut dice,
+                setup,
+                is_away,
+            }
+            .play(scenario, index),
+        );
     }
     traces
 }
@@ -84,7 +100,11 @@ struct Player<'a> {
 
 impl Player<'_> {
     fn play(mut self, scenario: &Scenario, index: usize) -> TaskTrace {
-        let mode = if self.setup.is_careful { PermissionMode::Ask } else { PermissionMode::Never };
+        let mode = if self.setup.is_careful {
+            PermissionMode::Ask
+        } else {
+            PermissionMode::Never
+        };
         self.note(Event::Permissions(mode));
         if index % 11 == 5 {
             self.note(Event::TurnStart);
@@ -109,7 +129,10 @@ impl Player<'_> {
         }
         if self.setup.is_careful {
             let duration = self.pass(6_000);
-            self.note(Event::HookEnd { event: HookEvent::Stop, duration });
+            self.note(Event::HookEnd {
+                event: HookEvent::Stop,
+                duration,
+            });
         }
         let (mut trace, evidence) = self.recorder.finish(self.now, Outcome::Completed);
         detect(&mut trace, &evidence, Thresholds::default());
@@ -117,43 +140,78 @@ impl Player<'_> {
     }
 
     fn respond(&mut self, usual_ms: u64, turn: usize) {
-        let Setup { model, effort, start_ms, token_ms, .. } = self.setup;
+        let Setup {
+            model,
+            effort,
+            start_ms,
+            token_ms,
+            ..
+        } = self.setup;
         let output = usual_ms as f64 / 16.0 * self.dice.skewed(0.5);
-        let (fresh, cached) = (1_500.0 * self.dice.skewed(0.5), 14_000.0 + 3_000.0 * turn as f64);
+        let (fresh, cached) = (
+            1_500.0 * self.dice.skewed(0.5),
+            14_000.0 + 3_000.0 * turn as f64,
+        );
         let time = (start_ms + output * token_ms + cached * 0.01) * self.dice.skewed(0.05);
         let [fresh, cached, output] = [fresh, cached, output].map(|tokens| Some(tokens as u32));
         self.note(Event::TurnStart);
         let details = TurnDetails::default().model(model).effort(effort);
-        self.note(details.tokens(Tokens::new(fresh, cached, output, None)).into());
+        self.note(
+            details
+                .tokens(Tokens::new(fresh, cached, output, None))
+                .into(),
+        );
         // Pi's transcripts do not say when thinking ends.
         if self.setup.host != Agent::Pi {
-            self.recorder.record(self.now + Millis::round(time * 0.55), Event::ThinkingEnd);
+            self.recorder
+                .record(self.now + Millis::round(time * 0.55), Event::ThinkingEnd);
         }
         self.now = self.now + Millis::round(time);
         self.note(Event::ResponseEnd);
     }
 
     fn call(&mut self, parent: Option<&str>, id: &str, step: &Step, is_alone: bool) {
-        let begin = Event::CallStart { id, tool: &step.tool_name };
+        let begin = Event::CallStart {
+            id,
+            tool: &step.tool_name,
+        };
         match parent {
             Some(parent) => self.recorder.record_inside(parent, self.now, begin),
             None => self.note(begin),
         }
-        self.note(Event::CallInput { id, input: &Input::json(&step.input.to_string()) });
+        self.note(Event::CallInput {
+            id,
+            input: &Input::json(&step.input.to_string()),
+        });
         let is_build = step.tool_name == "bash" && step.ms > 5_000;
         let is_edit = matches!(step.tool_name.as_str(), "edit" | "write");
         if self.setup.is_careful && is_alone && (is_build || is_edit) {
             self.note(Event::WaitStart);
-            let usual_ms = if std::mem::take(&mut self.is_away) { 3_600_000 } else { 14_000 };
+            let usual_ms = if std::mem::take(&mut self.is_away) {
+                3_600_000
+            } else {
+                14_000
+            };
             self.pass(usual_ms);
             self.note(Event::WaitEnd);
         }
         for (index, inner) in step.inner.iter().enumerate() {
             self.call(Some(id), &format!("{id}/{index}"), inner, false);
         }
-        self.pass(step.ms.saturating_sub(step.inner.iter().map(|inner| inner.ms).sum()));
-        let ending = if step.is_error { Ending::Failed } else { Ending::Succeeded };
-        self.note(CallEnd::new(id, ending).output(step.text.as_deref().unwrap_or("ok")).into());
+        self.pass(
+            step.ms
+                .saturating_sub(step.inner.iter().map(|inner| inner.ms).sum()),
+        );
+        let ending = if step.is_error {
+            Ending::Failed
+        } else {
+            Ending::Succeeded
+        };
+        self.note(
+            CallEnd::new(id, ending)
+                .output(step.text.as_deref().unwrap_or("ok"))
+                .into(),
+        );
     }
 
     fn note(&mut self, event: Event<'_>) {

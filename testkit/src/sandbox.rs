@@ -26,7 +26,12 @@ impl Default for Sandbox {
         for folder in [&agent_dir, &project, &home.join("tmp")] {
             fs::create_dir_all(folder).unwrap();
         }
-        Self { _folder: folder, home, agent_dir, project }
+        Self {
+            _folder: folder,
+            home,
+            agent_dir,
+            project,
+        }
     }
 }
 
@@ -34,12 +39,20 @@ impl Sandbox {
     /// Runs in the project, with nothing of the caller's environment.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.project).env_clear().env("HOME", &self.home).env("TZ", "UTC");
+        command
+            .current_dir(&self.project)
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("TZ", "UTC");
         command.env("TMPDIR", self.home.join("tmp"));
         if cfg!(windows) {
             // Without these, Windows asks the system for the real folders. Nothing starts without the last.
-            command.env("USERPROFILE", &self.home).env("APPDATA", self.home.join("AppData"));
-            command.env("LOCALAPPDATA", self.home.join("AppData")).env("TEMP", self.home.join("tmp"));
+            command
+                .env("USERPROFILE", &self.home)
+                .env("APPDATA", self.home.join("AppData"));
+            command
+                .env("LOCALAPPDATA", self.home.join("AppData"))
+                .env("TEMP", self.home.join("tmp"));
             command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
         }
         command
@@ -67,13 +80,18 @@ impl Sandbox {
 
     pub fn stored_text(&self) -> String {
         let files = fs::read_dir(self.store()).into_iter().flatten();
-        files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect()
+        files
+            .map(|file| fs::read_to_string(file.unwrap().path()).unwrap())
+            .collect()
     }
 
     /// In order of start.
     pub fn traces(&self) -> Vec<TaskTrace> {
-        let mut traces: Vec<_> =
-            self.stored_text().lines().map(|line| TaskTrace::from_json(line.as_bytes()).unwrap()).collect();
+        let mut traces: Vec<_> = self
+            .stored_text()
+            .lines()
+            .map(|line| TaskTrace::from_json(line.as_bytes()).unwrap())
+            .collect();
         traces.sort_by_key(|trace| trace.started_at);
         traces
     }
@@ -86,5 +104,8 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) {
 }
 
 pub fn json_lines<T: serde::Serialize>(values: &[T]) -> String {
-    values.iter().map(|value| serde_json::to_string(value).unwrap() + "\n").collect()
+    values
+        .iter()
+        .map(|value| serde_json::to_string(value).unwrap() + "\n")
+        .collect()
 }

@@ -48,7 +48,14 @@ fn one_second() -> u64 {
 }
 
 pub fn call(tool: &str, input: Value, ms: u64) -> Step {
-    Step { tool_name: tool.into(), input, ms, is_error: false, text: None, inner: Vec::new() }
+    Step {
+        tool_name: tool.into(),
+        input,
+        ms,
+        is_error: false,
+        text: None,
+        inner: Vec::new(),
+    }
 }
 
 pub fn bash(command: &str, ms: u64) -> Step {
@@ -57,7 +64,11 @@ pub fn bash(command: &str, ms: u64) -> Step {
 
 impl Step {
     pub fn failing(self, text: &str) -> Self {
-        Self { is_error: true, text: Some(text.into()), ..self }
+        Self {
+            is_error: true,
+            text: Some(text.into()),
+            ..self
+        }
     }
 }
 
@@ -65,13 +76,25 @@ impl Scenario {
     /// One call a turn.
     pub fn serial(steps: impl IntoIterator<Item = Step>) -> Self {
         let turns = steps.into_iter().map(|step| vec![step]).collect();
-        Self { name: String::new(), prompt: String::new(), model_ms: one_second(), turns }
+        Self {
+            name: String::new(),
+            prompt: String::new(),
+            model_ms: one_second(),
+            turns,
+        }
     }
 
     /// Plays it in Analytics Mode at noon on 2026-08-05.
     pub fn trace(&self) -> TaskTrace {
-        let task = Task::new(Id::new("task-1").unwrap(), Id::new("session-1").unwrap(), Mode::Analytics);
-        self.trace_as(task.host(Agent::Pi), "2026-08-05T12:00:00Z".parse().unwrap())
+        let task = Task::new(
+            Id::new("task-1").unwrap(),
+            Id::new("session-1").unwrap(),
+            Mode::Analytics,
+        );
+        self.trace_as(
+            task.host(Agent::Pi),
+            "2026-08-05T12:00:00Z".parse().unwrap(),
+        )
     }
 
     pub fn trace_as(&self, task: Task, start: Timestamp) -> TaskTrace {
@@ -87,29 +110,54 @@ impl Scenario {
             recorder.record(now, Event::TurnStart);
             now = now + Millis::new(self.model_ms);
             recorder.record(now, Event::ResponseEnd);
-            let ends = steps
-                .iter()
-                .enumerate()
-                .map(|(index, step)| play(&mut recorder, None, &format!("{turn}-{index}"), step, now));
+            let ends = steps.iter().enumerate().map(|(index, step)| {
+                play(&mut recorder, None, &format!("{turn}-{index}"), step, now)
+            });
             now = ends.max().unwrap_or(now);
         }
         recorder.finish(now, Outcome::Completed)
     }
 }
 
-fn play(recorder: &mut Recorder, parent: Option<&str>, id: &str, step: &Step, start: Timestamp) -> Timestamp {
-    let begin = Event::CallStart { id, tool: &step.tool_name };
+fn play(
+    recorder: &mut Recorder,
+    parent: Option<&str>,
+    id: &str,
+    step: &Step,
+    start: Timestamp,
+) -> Timestamp {
+    let begin = Event::CallStart {
+        id,
+        tool: &step.tool_name,
+    };
     match parent {
         Some(parent) => recorder.record_inside(parent, start, begin),
         None => recorder.record(start, begin),
     }
-    recorder.record(start, Event::CallInput { id, input: &Input::json(&step.input.to_string()) });
+    recorder.record(
+        start,
+        Event::CallInput {
+            id,
+            input: &Input::json(&step.input.to_string()),
+        },
+    );
     let mut now = start;
     for (index, inner) in step.inner.iter().enumerate() {
         now = play(recorder, Some(id), &format!("{id}/{index}"), inner, now);
     }
-    let (end, ending) =
-        (start + Millis::new(step.ms), if step.is_error { Ending::Failed } else { Ending::Succeeded });
-    recorder.record(end, CallEnd::new(id, ending).output(step.text.as_deref().unwrap_or("ok")).into());
+    let (end, ending) = (
+        start + Millis::new(step.ms),
+        if step.is_error {
+            Ending::Failed
+        } else {
+            Ending::Succeeded
+        },
+    );
+    recorder.record(
+        end,
+        CallEnd::new(id, ending)
+            .output(step.text.as_deref().unwrap_or("ok"))
+            .into(),
+    );
     end
 }

@@ -65,9 +65,9 @@ impl Aim {
     #[doc(hidden)]
     pub fn host(&self) -> Option<Agent> {
         match self {
-            Self::EditApprovals { host } | Self::CommandApprovals { host, .. } | Self::Hooks { host, .. } => {
-                Some(*host)
-            }
+            Self::EditApprovals { host }
+            | Self::CommandApprovals { host, .. }
+            | Self::Hooks { host, .. } => Some(*host),
             Self::Findings { .. } | Self::TaskTime => None,
         }
     }
@@ -88,19 +88,31 @@ impl Aim {
     #[doc(hidden)]
     pub fn times(&self, trace: &TaskTrace) -> Vec<Millis> {
         let waits = |host: Agent, is_aimed_at: &dyn Fn(&Call) -> bool| {
-            let calls = trace.calls.iter().filter(|call| trace.host == host && is_aimed_at(call));
-            calls.map(|call| call.approval.map_or(Millis::ZERO, |it| it.attended().duration())).collect()
+            let calls = trace
+                .calls
+                .iter()
+                .filter(|call| trace.host == host && is_aimed_at(call));
+            calls
+                .map(|call| {
+                    call.approval
+                        .map_or(Millis::ZERO, |it| it.attended().duration())
+                })
+                .collect()
         };
         match self {
             Self::EditApprovals { host } => waits(*host, &|call| {
                 is_edit(call) && matches!(call.scope, Some(Scope::Targeted | Scope::Project))
             }),
             Self::CommandApprovals { host, labels } => waits(*host, &|call| {
-                call.label.is_some_and(|label| labels.iter().any(|it| it == label.as_str()))
+                call.label
+                    .is_some_and(|label| labels.iter().any(|it| it == label.as_str()))
             }),
             Self::Findings { rule } => vec![time_of_rule(trace, *rule)],
             Self::Hooks { host, event } if trace.host == *host => {
-                let runs = trace.pauses.iter().filter(|pause| pause.hook == Some(*event));
+                let runs = trace
+                    .pauses
+                    .iter()
+                    .filter(|pause| pause.hook == Some(*event));
                 vec![runs.map(|pause| pause.span.duration()).sum()]
             }
             Self::Hooks { .. } | Self::TaskTime => Vec::new(),

@@ -129,13 +129,23 @@ pub struct Behind {
 
 impl Behind {
     pub(crate) fn new(trace: &TaskTrace, calls: Vec<u32>, time_ms: Millis) -> Self {
-        Self { task_id: trace.task_id.clone(), session_id: trace.session_id.clone(), calls, time_ms }
+        Self {
+            task_id: trace.task_id.clone(),
+            session_id: trace.session_id.clone(),
+            calls,
+            time_ms,
+        }
     }
 }
 
 impl Change {
     /// A change with no words yet. `subject` tells it from the project's other changes of its kind.
-    pub(crate) fn new(kind: Kind, project: Option<&str>, subject: &str, mut behind: Vec<Behind>) -> Self {
+    pub(crate) fn new(
+        kind: Kind,
+        project: Option<&str>,
+        subject: &str,
+        mut behind: Vec<Behind>,
+    ) -> Self {
         let identity = format!("{}\n{subject}", project.unwrap_or_default());
         let sessions: BTreeSet<&Id> = behind.iter().map(|part| &part.session_id).collect();
         let figures = Figures {
@@ -174,7 +184,9 @@ impl Change {
     pub fn command(&self) -> Option<String> {
         match self.kind {
             Kind::Undo => Some(format!("tooltime undo {}", self.id)),
-            _ => self.can_apply.then(|| format!("tooltime apply {}", self.id)),
+            _ => self
+                .can_apply
+                .then(|| format!("tooltime apply {}", self.id)),
         }
     }
 

@@ -52,7 +52,11 @@ pub enum Written {
 impl Facts {
     /// Whether this host's model is already given the sentence.
     pub(crate) fn guides(&self, host: Agent, sentence: &str) -> bool {
-        self.guidance.get(&host).into_iter().flatten().any(|line| line.contains(sentence))
+        self.guidance
+            .get(&host)
+            .into_iter()
+            .flatten()
+            .any(|line| line.contains(sentence))
     }
 
     /// The settings of a host that has permission rules.

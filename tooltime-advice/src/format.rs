@@ -5,8 +5,11 @@ use tooltime_core::{Agent, Millis, Timestamp};
 
 pub fn duration(time: Millis) -> String {
     let millis = time.get();
-    let (tenths, seconds, minutes) =
-        ((millis + 50) / 100, (millis + 500) / 1_000, (millis + 30_000) / 60_000);
+    let (tenths, seconds, minutes) = (
+        (millis + 50) / 100,
+        (millis + 500) / 1_000,
+        (millis + 30_000) / 60_000,
+    );
     match millis {
         0 => "0s".into(),
         1..1_000 => format!("{millis}ms"),
@@ -36,14 +39,22 @@ pub fn number(value: u64) -> String {
 }
 
 pub fn count(value: u64, noun: &str) -> String {
-    format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        number(value),
+        if value == 1 { "" } else { "s" }
+    )
 }
 
 /// `a`, `a and b`, or `a, b and c`.
 pub fn list(items: impl IntoIterator<Item = String>) -> String {
     let mut items: Vec<String> = items.into_iter().collect();
     let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+    if items.is_empty() {
+        last
+    } else {
+        format!("{} and {last}", items.join(", "))
+    }
 }
 
 /// Such as `12 March`.

@@ -60,7 +60,11 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { window: Some(Millis::from_days(30)), time_zone: TimeZone::UTC, also_project: None }
+        Self {
+            window: Some(Millis::from_days(30)),
+            time_zone: TimeZone::UTC,
+            also_project: None,
+        }
     }
 }
 
@@ -103,7 +107,10 @@ pub fn advise(tasks: &[Task<'_>], facts: impl FnMut(&str) -> Facts, options: &Op
 
     Advice {
         active_ms,
-        task_count: projects.iter().map(|project| project.tasks.len() as u64).sum(),
+        task_count: projects
+            .iter()
+            .map(|project| project.tasks.len() as u64)
+            .sum(),
         changes,
         notes: left_out.notes(share_of_all(NOTED_SHARE).max(MIN_TIME)),
     }

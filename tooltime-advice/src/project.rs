@@ -30,7 +30,12 @@ impl<'a> Project<'a> {
         options: &'a Options,
     ) -> Vec<Self> {
         let mut by_key: BTreeMap<Option<&str>, Vec<Task>> = BTreeMap::new();
-        by_key.extend(options.also_project.as_deref().map(|key| (Some(key), Vec::new())));
+        by_key.extend(
+            options
+                .also_project
+                .as_deref()
+                .map(|key| (Some(key), Vec::new())),
+        );
         for task in tasks {
             by_key.entry(task.project).or_default().push(*task);
         }

@@ -32,7 +32,10 @@ pub struct Replay {
 
 /// Chooses changes as [`advise`] would have half-way through each project, with no settings, and replays them.
 pub fn replay(tasks: &[Task<'_>]) -> Replay {
-    let everything = Options { window: None, ..Options::default() };
+    let everything = Options {
+        window: None,
+        ..Options::default()
+    };
     let mut total = Replay::default();
     for whole in Project::group(tasks, |_| Facts::default(), &everything) {
         let mut elapsed = Millis::ZERO;
@@ -41,7 +44,9 @@ pub fn replay(tasks: &[Task<'_>]) -> Replay {
             elapsed += task.trace.active_time();
             started_in_it
         };
-        let (first, second) = whole.tasks.split_at(whole.tasks.iter().take_while(in_first_half).count());
+        let (first, second) = whole
+            .tasks
+            .split_at(whole.tasks.iter().take_while(in_first_half).count());
         let chosen = advise(first, |_| Facts::default(), &Options::default()).changes;
         for later in Project::group(second, |_| Facts::default(), &everything) {
             total.add(&later, &chosen);
@@ -54,17 +59,23 @@ pub fn replay(tasks: &[Task<'_>]) -> Replay {
 impl Replay {
     fn add(&mut self, later: &Project<'_>, chosen: &[Change]) {
         self.active_ms += later.active;
-        self.approval_ms += later.traces().filter_map(|trace| Some(trace.causes()?.approval_ms)).sum();
+        self.approval_ms += later
+            .traces()
+            .filter_map(|trace| Some(trace.causes()?.approval_ms))
+            .sum();
         // Some rules exclude each other, so they are taken in order, as `apply` would.
         let mut facts = Facts::default();
         for change in chosen {
             if let Some(Action::Allow { rules, .. }) = &change.action
-                && rules.iter().all(|rule| Objection::to(rule, &facts).is_none())
+                && rules
+                    .iter()
+                    .all(|rule| Objection::to(rule, &facts).is_none())
             {
                 facts.claude_code.allow.extend(rules.clone());
             }
         }
-        let (saved, refused) = permission::replay(later, |rule| facts.claude_code.allow.contains(rule));
+        let (saved, refused) =
+            permission::replay(later, |rule| facts.claude_code.allow.contains(rule));
         self.rules_ms += saved;
         self.refused_count += refused;
         self.whole_table_ms += permission::replay(later, |_| true).0;

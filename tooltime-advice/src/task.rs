@@ -18,12 +18,21 @@ pub struct Task<'a> {
 impl<'a> Task<'a> {
     /// A task of no known project.
     pub fn new(trace: &'a TaskTrace) -> Self {
-        Self { trace, project: None, name: None, directory: None, commands: None }
+        Self {
+            trace,
+            project: None,
+            name: None,
+            directory: None,
+            commands: None,
+        }
     }
 
     /// Its project's key. Without one, no change can be applied.
     pub fn project(self, key: Option<&'a str>) -> Self {
-        Self { project: key, ..self }
+        Self {
+            project: key,
+            ..self
+        }
     }
 
     /// What to call its project. A name is part of a path, so give one only where that may be shown.

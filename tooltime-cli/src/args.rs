@@ -31,7 +31,8 @@ pub(crate) struct Cli {
 }
 
 pub(crate) const FORMAT: &str = "The form of the output";
-pub(crate) const SHOW_COMMANDS: &str = "Include real commands from the transcripts. They may hold secrets";
+pub(crate) const SHOW_COMMANDS: &str =
+    "Include real commands from the transcripts. They may hold secrets";
 
 #[derive(Args, Default, PartialEq)]
 pub(crate) struct Paths {
@@ -50,13 +51,20 @@ pub(crate) enum TextOrJson {
 impl Cli {
     /// Exits with a usage error if the arguments contradict each other.
     pub(crate) fn into_parts(self) -> (Filters, Command) {
-        let refuse = |message| Self::command().error(ErrorKind::ArgumentConflict, message).exit();
+        let refuse = |message| {
+            Self::command()
+                .error(ErrorKind::ArgumentConflict, message)
+                .exit()
+        };
         if self.command.is_some() && self.report != report::Args::default() {
             refuse("put paths, and flags such as --format, after the command");
         }
         if let Some(message) = self.filters.contradiction() {
             refuse(message);
         }
-        (self.filters, self.command.unwrap_or(Command::Report(self.report)))
+        (
+            self.filters,
+            self.command.unwrap_or(Command::Report(self.report)),
+        )
     }
 }

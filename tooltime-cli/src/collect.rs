@@ -43,7 +43,9 @@ pub(crate) struct Collection {
 
 /// Where the program runs.
 pub(crate) fn environment() -> anyhow::Result<Environment> {
-    Ok(Environment::of_process(std::env::current_dir().context("cannot tell the current directory")?))
+    Ok(Environment::of_process(
+        std::env::current_dir().context("cannot tell the current directory")?,
+    ))
 }
 
 impl Collection {
@@ -62,7 +64,10 @@ impl Collection {
         let mut request = Request::new(paths, context, depth)?;
         let mut found = request.collect();
         let is_id = !matches!(task, "last" | "slowest");
-        let is_here = found.entries.iter().any(|entry| entry.trace.task_id.as_str().starts_with(task));
+        let is_here = found
+            .entries
+            .iter()
+            .any(|entry| entry.trace.task_id.as_str().starts_with(task));
         if is_id && !is_here && request.query.projects == Projects::This && paths.paths.is_empty() {
             request.query.projects = Projects::All;
             found = request.collect();
@@ -94,7 +99,11 @@ impl Collection {
     }
 
     /// Finds every file, and reads only each host's newest transcripts, up to about this many bytes.
-    pub(crate) fn read_newest(paths: &Paths, context: &Context, bytes: u64) -> anyhow::Result<Self> {
+    pub(crate) fn read_newest(
+        paths: &Paths,
+        context: &Context,
+        bytes: u64,
+    ) -> anyhow::Result<Self> {
         let mut request = Request::new(paths, context, Depth::Traces)?;
         request.query.newest_bytes = Some(bytes);
         Ok(request.tell(request.collect(), context))
@@ -114,14 +123,21 @@ impl Request {
         let sources = Sources::of_program(&environment);
         sources.home().into_iter().for_each(note_own_mode);
         let config = Config::load(&sources);
-        config.warnings.iter().for_each(|warning| context.diagnostics.note(warning));
+        config
+            .warnings
+            .iter()
+            .for_each(|warning| context.diagnostics.note(warning));
 
         let mut query = Query::new(process_key().without_fingerprints());
         query.paths.clone_from(paths);
         query.depth = depth;
         query.thresholds = config.thresholds();
         context.filters.narrow(&mut query);
-        Ok(Self { environment, config, query })
+        Ok(Self {
+            environment,
+            config,
+            query,
+        })
     }
 
     fn collect(&self) -> Found {
@@ -137,9 +153,20 @@ impl Request {
     }
 
     /// Prints the problems, and puts what a report should say about its tasks into words.
-    fn tell(&self, found: Found, Context { filters, diagnostics }: &Context) -> Collection {
+    fn tell(
+        &self,
+        found: Found,
+        Context {
+            filters,
+            diagnostics,
+        }: &Context,
+    ) -> Collection {
         for problem in &found.problems {
-            if problem.is_error() { diagnostics.error(problem) } else { diagnostics.note(problem) }
+            if problem.is_error() {
+                diagnostics.error(problem)
+            } else {
+                diagnostics.note(problem)
+            }
         }
         if let Some(names) = empty::unknown_project(&found, &self.query) {
             diagnostics.note(names);
@@ -151,7 +178,8 @@ impl Request {
             .off_by_mistake(self.config.mode(None).mistake.is_some())
             .why_empty(empty::why(&found, &self.query));
         let options = found.caveats(options);
-        let is_here = self.query.paths.is_empty() && !matches!(self.query.projects, Projects::Named(_));
+        let is_here =
+            self.query.paths.is_empty() && !matches!(self.query.projects, Projects::Named(_));
         Collection {
             here: is_here.then(|| Project::here(&self.environment).key().to_string()),
             comparison: Comparison::new(found.stored()),

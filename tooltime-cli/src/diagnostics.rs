@@ -15,7 +15,11 @@ pub(crate) struct Diagnostics {
 impl Diagnostics {
     pub(crate) fn note(&self, message: impl Display) {
         // A message can hold a file's name, which is anybody's text.
-        let _ = writeln!(io::stderr(), "tooltime: {}", printable(&message.to_string()));
+        let _ = writeln!(
+            io::stderr(),
+            "tooltime: {}",
+            printable(&message.to_string())
+        );
     }
 
     pub(crate) fn error(&self, message: impl Display) {
@@ -24,6 +28,10 @@ impl Diagnostics {
     }
 
     pub(crate) fn exit_code(&self) -> ExitCode {
-        if self.failed.load(Ordering::Relaxed) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+        if self.failed.load(Ordering::Relaxed) {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
+        }
     }
 }

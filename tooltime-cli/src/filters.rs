@@ -48,7 +48,11 @@ impl Filters {
 
     /// The same flags, for every project.
     pub(crate) fn in_all_projects(&self) -> Self {
-        Self { all: true, project: None, ..self.clone() }
+        Self {
+            all: true,
+            project: None,
+            ..self.clone()
+        }
     }
 
     /// Narrows the query to the tasks that the flags choose.
@@ -70,8 +74,12 @@ impl Filters {
         let parts = [
             (!hosts.is_empty()).then(|| format!("host {}", hosts.join(" or "))),
             self.session.as_ref().map(|id| format!("session {id}")),
-            self.since.as_ref().map(|since| format!("since {}", since.words)),
-            self.until.as_ref().map(|until| format!("until {}", until.words)),
+            self.since
+                .as_ref()
+                .map(|since| format!("since {}", since.words)),
+            self.until
+                .as_ref()
+                .map(|until| format!("until {}", until.words)),
         ];
         parts.into_iter().flatten().collect()
     }

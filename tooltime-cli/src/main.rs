@@ -23,10 +23,16 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let (filters, command) = Cli::parse().into_parts();
-    let context = Context { filters, diagnostics: Diagnostics::default() };
+    let context = Context {
+        filters,
+        diagnostics: Diagnostics::default(),
+    };
     if let Err(error) = command.run(&context) {
         // A reader such as `head` has all that it wants.
-        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != ErrorKind::BrokenPipe) {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_none_or(|error| error.kind() != ErrorKind::BrokenPipe)
+        {
             context.diagnostics.error(format_args!("{error:#}"));
         }
     }

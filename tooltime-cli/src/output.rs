@@ -9,7 +9,9 @@ use tooltime_report::Screen;
 pub(crate) const PROJECT_NAMES: &str = "Name projects by their folders, as text always does";
 
 pub(crate) fn screen() -> Screen {
-    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let asked = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok());
     let measured = terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
     Screen::coloured(asked.or(measured).unwrap_or(80))
 }

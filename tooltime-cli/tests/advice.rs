@@ -7,8 +7,16 @@ use testkit::sandbox::{MARKER, Sandbox};
 use tooltime_core::{Millis, Timestamp};
 
 fn run(sandbox: &Sandbox, arguments: &str) -> String {
-    let output = sandbox.command(env!("CARGO_BIN_EXE_tooltime")).args(arguments.split(' ')).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = sandbox
+        .command(env!("CARGO_BIN_EXE_tooltime"))
+        .args(arguments.split(' '))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -17,7 +25,11 @@ fn run_json(sandbox: &Sandbox, arguments: &str) -> Value {
 }
 
 fn work(sandbox: &Sandbox, first: Timestamp, days: u32, wait: u64) {
-    let commands = ["make test 2>&1 | tail -5", &format!("go test ./{MARKER}"), "git push"];
+    let commands = [
+        "make test 2>&1 | tail -5",
+        &format!("go test ./{MARKER}"),
+        "git push",
+    ];
     testkit::approvals::work(sandbox, first, days, wait, &commands);
 }
 
@@ -41,20 +53,35 @@ fn advice_names_rules_and_savings_but_no_command() {
 fn an_applied_change_is_no_longer_advised_and_is_judged() {
     let sandbox = Sandbox::default();
     work(&sandbox, march(1), 5, 20);
-    let id = run_json(&sandbox, "advise")["changes"][0]["id"].as_str().unwrap().to_owned();
+    let id = run_json(&sandbox, "advise")["changes"][0]["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     run(&sandbox, &format!("apply {id} --yes"));
     assert!(!run(&sandbox, "advise").contains(&id));
     assert_has(&run(&sandbox, "compare"), &[&id, "too early", "3 more"]);
 
-    work(&sandbox, Timestamp::from(std::time::SystemTime::now()) + Millis::from_days(1), 3, 0);
+    work(
+        &sandbox,
+        Timestamp::from(std::time::SystemTime::now()) + Millis::from_days(1),
+        3,
+        0,
+    );
     let judged = &run_json(&sandbox, "compare")["changes"][0];
-    assert_eq!((&judged["id"], &judged["verdict"]), (&json!(id), &json!("faster")));
+    assert_eq!(
+        (&judged["id"], &judged["verdict"]),
+        (&json!(id), &json!("faster"))
+    );
     assert_eq!(judged["wonBackMs"], 3 * 22_000);
 
     let name = sandbox.project.file_name().unwrap();
     let mut elsewhere = sandbox.command(env!("CARGO_BIN_EXE_tooltime"));
-    let output =
-        elsewhere.current_dir(&sandbox.home).args(["compare", "--project"]).arg(name).output().unwrap();
+    let output = elsewhere
+        .current_dir(&sandbox.home)
+        .args(["compare", "--project"])
+        .arg(name)
+        .output()
+        .unwrap();
     assert_has(&String::from_utf8(output.stdout).unwrap(), &[&id, "faster"]);
 }
 
@@ -62,7 +89,10 @@ fn an_applied_change_is_no_longer_advised_and_is_judged() {
 fn a_change_is_still_judged_once_the_host_has_deleted_the_earlier_transcripts() {
     let sandbox = Sandbox::default();
     work(&sandbox, march(1), 5, 20);
-    let id = run_json(&sandbox, "advise")["changes"][0]["id"].as_str().unwrap().to_owned();
+    let id = run_json(&sandbox, "advise")["changes"][0]["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     run(&sandbox, &format!("apply {id} --yes"));
     let later = Timestamp::from(std::time::SystemTime::now()) + Millis::from_days(1);
     work(&sandbox, later, 3, 0);
@@ -82,6 +112,12 @@ fn any_date_is_judged_from_transcripts() {
     let sandbox = Sandbox::default();
     work(&sandbox, march(1), 5, 5);
     work(&sandbox, march(10), 5, 30);
-    assert_eq!(run_json(&sandbox, "compare --at 2026-03-10")["verdict"], "slower");
-    assert_has(&run(&sandbox, "compare --at 2026-03-03"), &["cannot settle"]);
+    assert_eq!(
+        run_json(&sandbox, "compare --at 2026-03-10")["verdict"],
+        "slower"
+    );
+    assert_has(
+        &run(&sandbox, "compare --at 2026-03-03"),
+        &["cannot settle"],
+    );
 }

@@ -17,14 +17,19 @@ const LONG_NAME: &str = "a-project-whose-name-goes-on-for-far-longer-than-a-phon
 
 /// 240 tasks of three projects and two people, over two months, and one task of 400 calls.
 fn sample() -> Vec<Entry> {
-    let projects =
-        [("aaaaaa01", "shop"), ("bbbbbb02", LONG_NAME), ("cccccc03", MARKUP), ("aaaaaa01", "shop")];
+    let projects = [
+        ("aaaaaa01", "shop"),
+        ("bbbbbb02", LONG_NAME),
+        ("cccccc03", MARKUP),
+        ("aaaaaa01", "shop"),
+    ];
     let mut entries = Vec::new();
     for (index, mut trace) in fixed_history(240).into_iter().enumerate() {
         let session = index / 4;
         (trace.mode, trace.arm) = (Some(Mode::Coach), Some(Arm::ALL[session % 2]));
         let earlier = Millis::from_days(session as u32 % 7 * 8);
-        (trace.started_at, trace.completed_at) = (trace.started_at - earlier, trace.completed_at - earlier);
+        (trace.started_at, trace.completed_at) =
+            (trace.started_at - earlier, trace.completed_at - earlier);
         let mut entry = Entry::from(trace);
         let (key, name) = projects[session % projects.len()];
         (entry.project, entry.project_name) = (Some(key.into()), Some(name.into()));
@@ -43,9 +48,13 @@ fn long_task() -> Entry {
         _ => call("mcp__tracker__search", json!({ "query": index }), 200),
     };
     let mut entry = Entry::from(Scenario::serial((0..400).map(step)).trace());
-    entry
-        .commands
-        .insert(396, format!("cd /home/dev/shop && cargo build {MARKUP} {}", "--feature=x".repeat(15)));
+    entry.commands.insert(
+        396,
+        format!(
+            "cd /home/dev/shop && cargo build {MARKUP} {}",
+            "--feature=x".repeat(15)
+        ),
+    );
     entry
 }
 
@@ -53,25 +62,54 @@ fn save(folder: &Path, name: &str, entries: &[Entry]) {
     let tasks: Vec<Task> = entries
         .iter()
         .map(|entry| {
-            Task::new(&entry.trace).project(entry.project.as_deref()).name(entry.project_name.as_deref())
+            Task::new(&entry.trace)
+                .project(entry.project.as_deref())
+                .name(entry.project_name.as_deref())
         })
         .collect();
-    let advice = advise(&tasks, |_| Facts::default(), &tooltime_advice::Options::default());
-    write(&folder.join(format!("{name}.advice.json")), serde_json::to_string(&advice).unwrap());
+    let advice = advise(
+        &tasks,
+        |_| Facts::default(),
+        &tooltime_advice::Options::default(),
+    );
+    write(
+        &folder.join(format!("{name}.advice.json")),
+        serde_json::to_string(&advice).unwrap(),
+    );
 
-    let options =
-        Options::new("the sample").why_empty("Nothing was recorded.").project_names(true).advice(advice);
+    let options = Options::new("the sample")
+        .why_empty("Nothing was recorded.")
+        .project_names(true)
+        .advice(advice);
     let options = options.time_zone(TimeZone::fixed(tz::offset(9)));
-    let report =
-        Report::new(entries, [Breakdown::Model, Breakdown::Week].into_iter().fold(options, Options::by));
+    let report = Report::new(
+        entries,
+        [Breakdown::Model, Breakdown::Week]
+            .into_iter()
+            .fold(options, Options::by),
+    );
     let comparison = Comparison::new(entries.iter().map(|entry| &entry.trace));
-    write(&folder.join(format!("{name}.html")), report.html(&comparison));
-    write(&folder.join(format!("{name}.json")), serde_json::to_string(&report).unwrap());
+    write(
+        &folder.join(format!("{name}.html")),
+        report.html(&comparison),
+    );
+    write(
+        &folder.join(format!("{name}.json")),
+        serde_json::to_string(&report).unwrap(),
+    );
 }
 
 fn run(sandbox: &Sandbox, arguments: &[&str]) -> String {
-    let output = sandbox.command(env!("CARGO_BIN_EXE_tooltime")).args(arguments).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = sandbox
+        .command(env!("CARGO_BIN_EXE_tooltime"))
+        .args(arguments)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -79,26 +117,33 @@ fn run(sandbox: &Sandbox, arguments: &[&str]) -> String {
 fn the_page_holds_commands_and_names_only_on_request() {
     let sandbox = Sandbox::default();
     let (project, at) = (&sandbox.project, "2026-08-05T12:00:00Z");
-    let tool_call =
-        json!({ "type": "toolCall", "id": "c", "name": "bash", "arguments": { "command": "make secret" } });
-    let result = json!({ "role": "toolResult", "toolCallId": "c", "toolName": "bash", "content": [] });
+    let tool_call = json!({ "type": "toolCall", "id": "c", "name": "bash", "arguments": { "command": "make secret" } });
+    let result =
+        json!({ "role": "toolResult", "toolCallId": "c", "toolName": "bash", "content": [] });
     let messages = [
         json!({ "role": "user", "content": "go" }),
         json!({ "role": "assistant", "content": [tool_call] }),
         result,
     ];
-    let mut lines =
-        vec![json!({ "type": "session", "version": 3, "id": "s", "timestamp": at, "cwd": project })];
+    let mut lines = vec![
+        json!({ "type": "session", "version": 3, "id": "s", "timestamp": at, "cwd": project }),
+    ];
     for (second, message) in (1..).zip(messages) {
         let at = format!("2026-08-05T12:00:0{second}Z");
         lines.push(
             json!({ "type": "message", "id": second.to_string(), "timestamp": at, "message": message }),
         );
     }
-    write(&sandbox.project.join("session.jsonl"), testkit::sandbox::json_lines(&lines));
+    write(
+        &sandbox.project.join("session.jsonl"),
+        testkit::sandbox::json_lines(&lines),
+    );
 
     let holds = |flags: &[&str]| {
-        let page = run(&sandbox, &[&["report", "session.jsonl", "--format", "html"], flags].concat());
+        let page = run(
+            &sandbox,
+            &[&["report", "session.jsonl", "--format", "html"], flags].concat(),
+        );
         (page.contains(MARKER), page.contains("make secret"))
     };
     assert_eq!(holds(&[]), (false, false));
@@ -118,22 +163,45 @@ fn the_page_works_in_chromium() {
     // The tasks that the test's filters must leave. These are midnights in the report's time zone.
     let [from, to] =
         ["2026-07-10T15:00:00Z", "2026-08-07T15:00:00Z"].map(|at| at.parse::<Timestamp>().unwrap());
-    entries.retain(|Entry { trace, project_name, .. }| {
-        let is_chosen = project_name.as_deref() == Some("shop") && trace.host == Agent::ClaudeCode;
-        is_chosen && (from..to).contains(&trace.started_at)
-    });
+    entries.retain(
+        |Entry {
+             trace,
+             project_name,
+             ..
+         }| {
+            let is_chosen =
+                project_name.as_deref() == Some("shop") && trace.host == Agent::ClaudeCode;
+            is_chosen && (from..to).contains(&trace.started_at)
+        },
+    );
     save(folder, "narrowed", &entries);
 
     // Transcripts of all hosts, and the stores of earlier versions, through the program.
-    let paths = [fixture("transcripts"), fixture("store")].map(|path| path.to_str().unwrap().to_owned());
+    let paths =
+        [fixture("transcripts"), fixture("store")].map(|path| path.to_str().unwrap().to_owned());
     for format in ["html", "json"] {
-        let output = run(&sandbox, &["report", &paths[0], &paths[1], "--show-commands", "--format", format]);
+        let output = run(
+            &sandbox,
+            &[
+                "report",
+                &paths[0],
+                &paths[1],
+                "--show-commands",
+                "--format",
+                format,
+            ],
+        );
         write(&folder.join(format!("fixtures.{format}")), output);
     }
 
     let mut tests = sandbox.command(node::program());
     tests.env("PATH", node::path()).env("PAGES", folder);
-    tests.env("CHROMIUM", node::chromium().expect("Chromium is on the PATH"));
-    tests.args(["--no-warnings", "--test-reporter=spec"]).arg(root().join("tooltime-cli/tests/page/all.mts"));
+    tests.env(
+        "CHROMIUM",
+        node::chromium().expect("Chromium is on the PATH"),
+    );
+    tests
+        .args(["--no-warnings", "--test-reporter=spec"])
+        .arg(root().join("tooltime-cli/tests/page/all.mts"));
     assert!(tests.status().unwrap().success());
 }

@@ -20,10 +20,12 @@ struct Recorded {
 
 fn add_keys(value: &Value, path: &str, keys: &mut BTreeSet<String>) {
     match value {
-        Value::Object(fields) => {
-            fields.iter().for_each(|(key, field)| add_keys(field, &format!("{path}/{key}"), keys))
-        }
-        Value::Array(items) => items.iter().for_each(|item| add_keys(item, &format!("{path}/*"), keys)),
+        Value::Object(fields) => fields
+            .iter()
+            .for_each(|(key, field)| add_keys(field, &format!("{path}/{key}"), keys)),
+        Value::Array(items) => items
+            .iter()
+            .for_each(|item| add_keys(item, &format!("{path}/*"), keys)),
         Value::Bool(_) => keys.extend([format!("{path} boolean")]),
         Value::Number(_) => keys.extend([format!("{path} number")]),
         Value::String(_) => keys.extend([format!("{path} string")]),
@@ -34,14 +36,33 @@ fn add_keys(value: &Value, path: &str, keys: &mut BTreeSet<String>) {
 #[test]
 fn every_released_command_flag_key_and_column_still_works() {
     let sandbox = Sandbox::default();
-    for Recorded { arguments, keys, header } in fixture_lines("released/program.jsonl") {
+    for Recorded {
+        arguments,
+        keys,
+        header,
+    } in fixture_lines("released/program.jsonl")
+    {
         let mut program = sandbox.command(env!("CARGO_BIN_EXE_tooltime"));
-        let output = program.current_dir(fixture("")).args(arguments.split(' ')).output().unwrap();
-        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
-        assert!(output.stdout.starts_with(header.as_bytes()), "{arguments}: the columns have moved");
+        let output = program
+            .current_dir(fixture(""))
+            .args(arguments.split(' '))
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        assert!(
+            output.stdout.starts_with(header.as_bytes()),
+            "{arguments}: the columns have moved"
+        );
 
         let mut today = BTreeSet::new();
-        for value in serde_json::Deserializer::from_slice(&output.stdout).into_iter().map_while(Result::ok) {
+        for value in serde_json::Deserializer::from_slice(&output.stdout)
+            .into_iter()
+            .map_while(Result::ok)
+        {
             add_keys(&value, "", &mut today);
         }
         let lost: Vec<_> = keys.difference(&today).collect();

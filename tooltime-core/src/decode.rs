@@ -7,8 +7,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
-    Agent, Approval, Call, Confidence, Family, Finding, FindingCode, Fingerprint, HookEvent, Label, Millis,
-    Operation, Origin, Outcome, Pause, PauseKind, ResultKind, RuleId, Scope, Span, TaskTrace, Timing, ToolId,
+    Agent, Approval, Call, Confidence, Family, Finding, FindingCode, Fingerprint, HookEvent, Label,
+    Millis, Operation, Origin, Outcome, Pause, PauseKind, ResultKind, RuleId, Scope, Span,
+    TaskTrace, Timing, ToolId,
 };
 
 /// Text did not have the form that was asked for. The message gives the form, never the text.
@@ -32,8 +33,13 @@ impl TaskTrace {
     /// Decodes one line of the store. Unknown optional terms, findings and rules are dropped.
     pub fn from_json(line: &[u8]) -> Result<Self, DecodeError> {
         let text = str::from_utf8(line).map_err(|_| DecodeError::Torn)?;
-        let mut trace: Self = serde_json::from_str(text)
-            .map_err(|error| if error.is_data() { DecodeError::Unrecognised } else { DecodeError::Torn })?;
+        let mut trace: Self = serde_json::from_str(text).map_err(|error| {
+            if error.is_data() {
+                DecodeError::Unrecognised
+            } else {
+                DecodeError::Torn
+            }
+        })?;
         trace.restore_invariants();
         Ok(trace)
     }
@@ -42,14 +48,20 @@ impl TaskTrace {
         let task = Span::new(Millis::ZERO, self.task_wall_ms);
         self.tool_wall_ms = self.tool_wall_ms.min(self.task_wall_ms);
         self.suspected_waste_ms = self.suspected_waste_ms.min(self.tool_wall_ms);
-        self.split = self.split.filter(|split| split.total() == self.task_wall_ms);
-        self.causes = self.causes.filter(|causes| Some(causes.split()) == self.split);
+        self.split = self
+            .split
+            .filter(|split| split.total() == self.task_wall_ms);
+        self.causes = self
+            .causes
+            .filter(|causes| Some(causes.split()) == self.split);
         for pause in &mut self.pauses {
             pause.span = pause.span.within(task);
         }
         for turn in &mut self.model_turns {
             turn.span = turn.span.within(task);
-            turn.thinking_ms = turn.thinking_ms.map(|thinking| thinking.min(turn.span.duration()));
+            turn.thinking_ms = turn
+                .thinking_ms
+                .map(|thinking| thinking.min(turn.span.duration()));
         }
         self.dropped_failure_count = self.dropped_failure_count.min(self.dropped_call_count);
         for span in self.turns.iter_mut().chain(&mut self.waits) {
@@ -67,7 +79,9 @@ impl TaskTrace {
             if let Some(approval) = &mut call.approval {
                 approval.span = approval.span.within(task);
             }
-            call.turn = call.turn.filter(|&turn| (turn as usize) < self.model_turns.len());
+            call.turn = call
+                .turn
+                .filter(|&turn| (turn as usize) < self.model_turns.len());
             // Links point backwards, so following them always ends.
             call.parent = call.parent.filter(|&parent| parent < call.sequence);
             call.continues = call.continues.filter(|&origin| origin < call.sequence);
@@ -115,7 +129,9 @@ impl<'de, T: FromStr<Err = Invalid>> Deserialize<'de> for Term<T> {
 pub(crate) fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err = Invalid>>(
     deserializer: D,
 ) -> Result<T, D::Error> {
-    Term::deserialize(deserializer)?.0.map_err(de::Error::custom)
+    Term::deserialize(deserializer)?
+        .0
+        .map_err(de::Error::custom)
 }
 
 pub(crate) fn known<'de, D: Deserializer<'de>, T: FromStr<Err = Invalid>>(
@@ -124,8 +140,13 @@ pub(crate) fn known<'de, D: Deserializer<'de>, T: FromStr<Err = Invalid>>(
     Ok(Option::<Term<T>>::deserialize(deserializer)?.and_then(|term| term.0.ok()))
 }
 
-pub(crate) fn known_rules<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<RuleId>, D::Error> {
-    Ok(Vec::<Term<RuleId>>::deserialize(deserializer)?.into_iter().filter_map(|term| term.0.ok()).collect())
+pub(crate) fn known_rules<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<RuleId>, D::Error> {
+    Ok(Vec::<Term<RuleId>>::deserialize(deserializer)?
+        .into_iter()
+        .filter_map(|term| term.0.ok())
+        .collect())
 }
 
 /// Lines with no `host` come from the TypeScript extension, which ran only in Pi.
@@ -139,7 +160,9 @@ pub(crate) fn host<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Agent, 
 
 /// A task that ended in a way that this release does not know is not known to have completed.
 pub(crate) fn outcome<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Outcome, D::Error> {
-    Ok(Term::deserialize(deserializer)?.0.unwrap_or(Outcome::Aborted))
+    Ok(Term::deserialize(deserializer)?
+        .0
+        .unwrap_or(Outcome::Aborted))
 }
 
 pub(crate) fn first_origin() -> Origin {
@@ -158,12 +181,21 @@ struct StoredPause {
     hook: Option<Term<HookEvent>>,
 }
 
-pub(crate) fn known_pauses<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Pause>, D::Error> {
+pub(crate) fn known_pauses<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Pause>, D::Error> {
     let decode = |stored: StoredPause| {
         let hook = stored.hook.map(|event| event.0.unwrap_or(HookEvent::Other));
-        Some(Pause { kind: stored.kind.0.ok()?, span: stored.span, hook })
+        Some(Pause {
+            kind: stored.kind.0.ok()?,
+            span: stored.span,
+            hook,
+        })
     };
-    Ok(Vec::deserialize(deserializer)?.into_iter().filter_map(decode).collect())
+    Ok(Vec::deserialize(deserializer)?
+        .into_iter()
+        .filter_map(decode)
+        .collect())
 }
 
 #[derive(Deserialize)]
@@ -176,7 +208,9 @@ struct StoredFinding {
     round_trip_ms: Option<Millis>,
 }
 
-pub(crate) fn known_findings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Finding>, D::Error> {
+pub(crate) fn known_findings<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Finding>, D::Error> {
     let decode = |stored: StoredFinding| {
         Some(Finding {
             code: stored.code.0.ok()?,
@@ -186,7 +220,10 @@ pub(crate) fn known_findings<'de, D: Deserializer<'de>>(deserializer: D) -> Resu
             round_trip_ms: stored.round_trip_ms,
         })
     };
-    Ok(Vec::deserialize(deserializer)?.into_iter().filter_map(decode).collect())
+    Ok(Vec::deserialize(deserializer)?
+        .into_iter()
+        .filter_map(decode)
+        .collect())
 }
 
 #[derive(Deserialize)]

@@ -22,7 +22,11 @@ impl Key {
     /// A key from 32 random bytes.
     pub fn new(secret: [u8; 32]) -> Self {
         let mac = Hmac::<Sha256>::new_from_slice(&secret).expect("HMAC takes a key of any length");
-        let derived = mac.clone().chain_update(b"digest key").finalize().into_bytes();
+        let derived = mac
+            .clone()
+            .chain_update(b"digest key")
+            .finalize()
+            .into_bytes();
         Self {
             mac: Some(mac),
             digester: SipHasher13::new_with_key(&std::array::from_fn(|index| derived[index])),
@@ -43,7 +47,9 @@ impl Key {
     /// The call's digest stands for its canonical form, so the slow HMAC sees 16 bytes, not the input.
     pub(crate) fn fingerprint(&self, call: impl FnOnce() -> Digest) -> Option<Fingerprint> {
         let mac = self.mac.clone()?;
-        Some(Fingerprint(mac.chain_update(call().0).finalize().into_bytes().into()))
+        Some(Fingerprint(
+            mac.chain_update(call().0).finalize().into_bytes().into(),
+        ))
     }
 }
 
@@ -88,7 +94,9 @@ impl fmt::Display for Fingerprint {
 impl FromStr for Fingerprint {
     type Err = Invalid;
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let bytes = text.strip_prefix("h1:").and_then(|hex| const_hex::decode_to_array(hex).ok());
+        let bytes = text
+            .strip_prefix("h1:")
+            .and_then(|hex| const_hex::decode_to_array(hex).ok());
         bytes.map(Self).ok_or(Invalid("h1: and 64 hex digits"))
     }
 }

@@ -99,8 +99,18 @@ impl Id {
 }
 
 impl ToolId {
-    const BUILT_IN: &[&str] =
-        &["bash", "powershell", "read", "write", "edit", "grep", "find", "ls", "codemode", "tool_search"];
+    const BUILT_IN: &[&str] = &[
+        "bash",
+        "powershell",
+        "read",
+        "write",
+        "edit",
+        "grep",
+        "find",
+        "ls",
+        "codemode",
+        "tool_search",
+    ];
 
     /// The name if it is safe to store, or else the family's.
     pub(crate) fn or_family(name: &str, family: Family) -> Self {

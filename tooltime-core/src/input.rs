@@ -27,14 +27,20 @@ impl<'a> Input<'a> {
     /// From the text of a JSON object. Any other text gives an input about which nothing is known.
     pub fn json(text: &'a str) -> Self {
         match serde_json::from_str(text) {
-            Ok(members) => Self { members, ..Self::default() },
+            Ok(members) => Self {
+                members,
+                ..Self::default()
+            },
             Err(_) => Self::default().incomplete(),
         }
     }
 
     /// The input of a shell tool.
     pub fn command(command: &'a str) -> Self {
-        Self { command: Some(command), ..Self::default() }
+        Self {
+            command: Some(command),
+            ..Self::default()
+        }
     }
 
     /// Says that the call runs in this directory instead of the project's.
@@ -66,7 +72,11 @@ impl<'a> Input<'a> {
     }
 
     pub(crate) fn raw(&self, key: &str) -> Option<&'a str> {
-        self.members.0.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.get())
+        self.members
+            .0
+            .iter()
+            .rfind(|(name, _)| name == key)
+            .map(|(_, value)| value.get())
     }
 
     pub(crate) fn directory(&self) -> Option<&'a str> {
@@ -80,7 +90,12 @@ impl<'a> Input<'a> {
 
     /// A digest that ignores spacing and the order of keys.
     pub(crate) fn digest(&self, mut digester: Digester) -> Option<Digest> {
-        let size: usize = self.members.0.iter().map(|(key, value)| key.len() + value.get().len()).sum();
+        let size: usize = self
+            .members
+            .0
+            .iter()
+            .map(|(key, value)| key.len() + value.get().len())
+            .sum();
         if !self.is_complete(size) {
             return None;
         }
@@ -97,7 +112,11 @@ impl fmt::Debug for Input<'_> {
     }
 }
 
-fn add_object(digester: &mut Digester, Members(mut members): Members<'_>, depth: usize) -> Option<()> {
+fn add_object(
+    digester: &mut Digester,
+    Members(mut members): Members<'_>,
+    depth: usize,
+) -> Option<()> {
     members.sort_by(|a, b| a.0.cmp(&b.0));
     digester.add((b'{', members.len()));
     members.iter().try_for_each(|(key, value)| {
@@ -108,11 +127,17 @@ fn add_object(digester: &mut Digester, Members(mut members): Members<'_>, depth:
 
 fn add_value(digester: &mut Digester, json: &str, depth: usize) -> Option<()> {
     match json.as_bytes().first()? {
-        b'{' => add_object(digester, serde_json::from_str(json).ok()?, depth.checked_sub(1)?),
+        b'{' => add_object(
+            digester,
+            serde_json::from_str(json).ok()?,
+            depth.checked_sub(1)?,
+        ),
         b'[' => {
             let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
             digester.add((b'[', items.len()));
-            items.iter().try_for_each(|item| add_value(digester, item.get(), depth.checked_sub(1)?))
+            items
+                .iter()
+                .try_for_each(|item| add_value(digester, item.get(), depth.checked_sub(1)?))
         }
         _ => {
             digester.add(json);
@@ -128,7 +153,9 @@ fn add_value(digester: &mut Digester, json: &str, depth: usize) -> Option<()> {
 /// assert_eq!(tooltime_core::json_text("12"), None);
 /// ```
 pub fn json_text(literal: &str) -> Option<Cow<'_, str>> {
-    let inner = literal.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let inner = literal
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
     match inner.filter(|inner| memchr::memchr2(b'"', b'\\', inner.as_bytes()).is_none()) {
         Some(plain) => Some(plain.into()),
         None => serde_json::from_str(literal).ok().map(|Lossy(text)| text),
@@ -173,7 +200,10 @@ impl<'de> Deserialize<'de> for Members<'de> {
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("an object")
             }
-            fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Members<'de>, A::Error> {
+            fn visit_map<A: de::MapAccess<'de>>(
+                self,
+                mut map: A,
+            ) -> Result<Members<'de>, A::Error> {
                 let mut members = Members::default();
                 while let Some((Lossy(key), value)) = map.next_entry()? {
                     members.0.push((key, value));

@@ -58,37 +58,53 @@ const REQUESTS: &[Request] = &[
 ];
 
 /// Lookups that are named as things: "do a web search".
-const ACTS: &[(&str, &str, Intent)] =
-    &[("web", "search", Intent::Web), ("sql database db", "query", Intent::Database)];
+const ACTS: &[(&str, &str, Intent)] = &[
+    ("web", "search", Intent::Web),
+    ("sql database db", "query", Intent::Database),
+];
 
 /// The words that a request can end on. Any other is passed over at once.
 static LAST_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let lists = REQUESTS.iter().map(|request| request.sources).chain(ACTS.iter().map(|act| act.1));
-    lists.flat_map(|list| list.split(' ')).chain(["online", "google"]).collect()
+    let lists = REQUESTS
+        .iter()
+        .map(|request| request.sources)
+        .chain(ACTS.iter().map(|act| act.1));
+    lists
+        .flat_map(|list| list.split(' '))
+        .chain(["online", "google"])
+        .collect()
 });
 
 pub(crate) fn source_intent(prompt: &str) -> Option<Intent> {
     let end = (0..=prompt.len().min(MAX_EXAMINED)).rfind(|&end| prompt.is_char_boundary(end))?;
     let lowered = prompt[..end].to_ascii_lowercase();
-    let mut sources =
-        REQUESTS.iter().flat_map(|request| request.sources.split(' ')).chain(["online", "google", "sql"]);
+    let mut sources = REQUESTS
+        .iter()
+        .flat_map(|request| request.sources.split(' '))
+        .chain(["online", "google", "sql"]);
     // Most prompts name no source, and need not be read word by word.
     sources.find(|source| lowered.contains(source))?;
     let mut found = None;
     let mut clause = Vec::new();
     // Text between backticks is code.
-    let tokens =
-        prompt[..end].split('`').step_by(2).flat_map(|prose| prose.split_inclusive(char::is_whitespace));
+    let tokens = prompt[..end]
+        .split('`')
+        .step_by(2)
+        .flat_map(|prose| prose.split_inclusive(char::is_whitespace));
     for token in tokens.chain(["."]) {
         // URLs, paths and identifiers keep their inner punctuation, so they match no word.
         let word = token.trim_matches(|c: char| !c.is_alphanumeric() && !"/_-$@".contains(c));
         if !word.is_empty() {
             clause.push(word);
         }
-        let ends_clause = token.ends_with('\n') || token.trim_end().ends_with(['.', ',', ';', ':', '!', '?']);
+        let ends_clause =
+            token.ends_with('\n') || token.trim_end().ends_with(['.', ',', ';', ':', '!', '?']);
         if ends_clause || word.eq_ignore_ascii_case("but") {
             for intent in (0..clause.len()).filter_map(|index| requested_at(&clause, index)) {
-                if found.replace(intent).is_some_and(|earlier| earlier != intent) {
+                if found
+                    .replace(intent)
+                    .is_some_and(|earlier| earlier != intent)
+                {
                     return None;
                 }
             }
@@ -100,39 +116,55 @@ pub(crate) fn source_intent(prompt: &str) -> Option<Intent> {
 
 fn requested_at(clause: &[&str], index: usize) -> Option<Intent> {
     let (before, word, next) = (&clause[..index], clause[index], clause.get(index + 1));
-    if !LAST_WORDS.iter().any(|last| last.eq_ignore_ascii_case(word)) {
+    if !LAST_WORDS
+        .iter()
+        .any(|last| last.eq_ignore_ascii_case(word))
+    {
         return None;
     }
     let stands_alone = || next.is_none_or(|next| listed(FOLLOWERS, next));
     let follows = |words: &[&str], list| words.last().is_some_and(|word| listed(list, word));
     // Whether one of the last few words is such a verb, and is meant for the agent.
     let asks = |words: &[&str], verbs, gap| {
-        (0..words.len()).rev().take(gap).any(|at| listed(verbs, words[at]) && addresses_agent(&words[..at]))
+        (0..words.len())
+            .rev()
+            .take(gap)
+            .any(|at| listed(verbs, words[at]) && addresses_agent(&words[..at]))
     };
 
     if word.eq_ignore_ascii_case("online") {
         let is_state = follows(before, "is are it's be goes stays")
             || before.iter().any(|word| listed("why that if", word));
-        (asks(before, REQUESTS[0].lookups, MAX_GAP) && !is_state && stands_alone()).then_some(Intent::Web)
+        (asks(before, REQUESTS[0].lookups, MAX_GAP) && !is_state && stands_alone())
+            .then_some(Intent::Web)
     } else if word.eq_ignore_ascii_case("google") {
         let has_object = next.is_some_and(|next| listed("it for the how what this that", next));
         (has_object && addresses_agent(before)).then_some(Intent::Web)
-    } else if let Some(&(.., intent)) = ACTS.iter().find(|act| listed(act.1, word) && follows(before, act.0))
+    } else if let Some(&(.., intent)) = ACTS
+        .iter()
+        .find(|act| listed(act.1, word) && follows(before, act.0))
     {
-        (asks(&before[..index - 1], "do use run try perform", 3) && stands_alone()).then_some(intent)
+        (asks(&before[..index - 1], "do use run try perform", 3) && stands_alone())
+            .then_some(intent)
     } else {
-        let request = REQUESTS.iter().find(|request| listed(request.sources, word))?;
+        let request = REQUESTS
+            .iter()
+            .find(|request| listed(request.sources, word))?;
         let lead = &before[..before.iter().rposition(|word| !listed(DETERMINERS, word))? + 1];
-        let located =
-            follows(lead, "in on from across through against") && asks(lead, request.lookups, MAX_GAP);
+        let located = follows(lead, "in on from across through against")
+            && asks(lead, request.lookups, MAX_GAP);
         ((asks(lead, request.verbs, 1) || located) && stands_alone()).then_some(request.intent)
     }
 }
 
 /// Whether a verb after these words is a request, and no account of what some code does or should do.
 fn addresses_agent(before: &[&str]) -> bool {
-    let Some(last) = before.iter().rposition(|word| !listed(OPENERS, word)) else { return true };
-    let is_joined = before.get(last + 1).is_some_and(|word| listed("and then", word));
+    let Some(last) = before.iter().rposition(|word| !listed(OPENERS, word)) else {
+        return true;
+    };
+    let is_joined = before
+        .get(last + 1)
+        .is_some_and(|word| listed("and then", word));
     is_joined
         && !before[..=last]
             .iter()

@@ -15,7 +15,10 @@ pub struct Span {
 impl Span {
     /// The interval from `start` to `end`. An end before the start makes it empty.
     pub fn new(start: Millis, end: Millis) -> Self {
-        Self { start, end: end.max(start) }
+        Self {
+            start,
+            end: end.max(start),
+        }
     }
 
     /// Where it begins.
@@ -35,7 +38,10 @@ impl Span {
 
     /// The part that lies inside `bounds`.
     pub fn within(self, bounds: Self) -> Self {
-        Self::new(self.start.clamp(bounds.start, bounds.end), self.end.min(bounds.end))
+        Self::new(
+            self.start.clamp(bounds.start, bounds.end),
+            self.end.min(bounds.end),
+        )
     }
 }
 

@@ -51,5 +51,7 @@ pub use interval::{Span, union};
 pub use recorder::{CallEnd, Ending, Event, Recorder, Task, TurnDetails};
 pub use shell::{PlainCommand, plain_commands};
 pub use time::{Millis, Timestamp};
-pub use trace::{Approval, Call, Causes, Finding, FoldedCall, ModelTurn, Pause, Split, TaskTrace, Tokens};
+pub use trace::{
+    Approval, Call, Causes, Finding, FoldedCall, ModelTurn, Pause, Split, TaskTrace, Tokens,
+};
 pub use vocabulary::*;

@@ -29,18 +29,31 @@ pub(crate) fn result_kind(ending: Ending, output: Option<&str>) -> ResultKind {
         Some(text) if text.len() > MAX_EXAMINED => ResultKind::Nonempty,
         Some(text) => {
             let text = text.trim();
-            let text = text.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(text);
+            let text = text
+                .strip_suffix('.')
+                .filter(|rest| !rest.is_empty())
+                .unwrap_or(text);
             let empty = EMPTY.iter().any(|phrase| phrase.eq_ignore_ascii_case(text));
-            if empty { ResultKind::Empty } else { ResultKind::Nonempty }
+            if empty {
+                ResultKind::Empty
+            } else {
+                ResultKind::Nonempty
+            }
         }
     }
 }
 
 /// Tells a timeout or an abort from a plain failure by the last line, since the others are the command's own.
 pub(crate) fn refine(ending: Ending, output: Option<&str>) -> Ending {
-    let (Ending::Failed, Some(text)) = (ending, output) else { return ending };
+    let (Ending::Failed, Some(text)) = (ending, output) else {
+        return ending;
+    };
     let tail = text.as_bytes()[text.len().saturating_sub(MAX_EXAMINED)..].trim_ascii_end();
-    match tail.rsplit(|&byte| byte == b'\n').next().unwrap_or_default() {
+    match tail
+        .rsplit(|&byte| byte == b'\n')
+        .next()
+        .unwrap_or_default()
+    {
         line if line.starts_with(b"Command timed out after ") => Ending::TimedOut,
         b"Command aborted" | b"Operation aborted" => Ending::Aborted,
         _ => Ending::Failed,

@@ -25,7 +25,11 @@ impl Millis {
     /// A duration of this many milliseconds.
     #[inline]
     pub const fn new(millis: u64) -> Self {
-        Self(NonZeroU64::MIN.saturating_add(if millis > Self::MAX { Self::MAX } else { millis }))
+        Self(NonZeroU64::MIN.saturating_add(if millis > Self::MAX {
+            Self::MAX
+        } else {
+            millis
+        }))
     }
 
     /// A duration of this many days.
@@ -139,14 +143,20 @@ impl Sub<Millis> for Timestamp {
 
 impl From<std::time::SystemTime> for Timestamp {
     fn from(time: std::time::SystemTime) -> Self {
-        let elapsed = time.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
+        let elapsed = time
+            .duration_since(std::time::UNIX_EPOCH)
+            .unwrap_or_default();
         Self::from_unix_millis(elapsed.as_millis().try_into().unwrap_or(i64::MAX))
     }
 }
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.3}", jiff::Timestamp::from_millisecond(self.0).map_err(|_| fmt::Error)?)
+        write!(
+            f,
+            "{:.3}",
+            jiff::Timestamp::from_millisecond(self.0).map_err(|_| fmt::Error)?
+        )
     }
 }
 
@@ -155,7 +165,9 @@ impl FromStr for Timestamp {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let millis = text.parse().ok().map(jiff::Timestamp::as_millisecond);
         let supported = millis.filter(|millis| (0..=Self::MAX).contains(millis));
-        supported.map(Self).ok_or(Invalid("a timestamp such as 2026-08-05T12:00:00.000Z"))
+        supported
+            .map(Self)
+            .ok_or(Invalid("a timestamp such as 2026-08-05T12:00:00.000Z"))
     }
 }
 

@@ -7,8 +7,11 @@ use tooltime_core::{Call, Finding, FindingCode, Millis, TaskTrace, Timing, union
 /// Unlike Suspected Avoidable Wall Time it holds no approval, no unclear time and no upper bound. Promotion rests on it.
 pub fn avoidable_time(trace: &TaskTrace, finding: &Finding) -> Millis {
     let round_trips = finding.round_trip_ms.unwrap_or_default();
-    let calls: Vec<&Call> =
-        finding.call_sequences.iter().filter_map(|&sequence| trace.call(sequence)).collect();
+    let calls: Vec<&Call> = finding
+        .call_sequences
+        .iter()
+        .filter_map(|&sequence| trace.call(sequence))
+        .collect();
     if calls.is_empty() {
         // The trace has lost its calls, so only their spans are known.
         return finding.suspected_waste_ms + round_trips;
@@ -25,7 +28,8 @@ pub fn avoidable_time(trace: &TaskTrace, finding: &Finding) -> Millis {
 fn delay_of_polling(calls: &[&Call], round_trips: Millis) -> Millis {
     let one_round_trip = Millis::new(round_trips.get() / calls.len() as u64);
     // A script around each poll takes a number of its own.
-    let is_next = |a: &&Call, b: &&Call| b.sequence <= a.sequence + 1 || b.parent == Some(a.sequence + 1);
+    let is_next =
+        |a: &&Call, b: &&Call| b.sequence <= a.sequence + 1 || b.parent == Some(a.sequence + 1);
     let mut delay = Millis::ZERO;
     for streak in calls.chunk_by(is_next) {
         delay += one_round_trip;
@@ -40,9 +44,16 @@ fn delay_of_polling(calls: &[&Call], round_trips: Millis) -> Millis {
 /// Drops all of a trace's calls and turns that [`totals`](crate::totals) does not read. They are nearly all its memory.
 #[doc(hidden)]
 pub fn keep_only_findings(trace: &mut TaskTrace) {
-    let mut referred: Vec<u32> = trace.findings.iter().flat_map(|it| &it.call_sequences).copied().collect();
+    let mut referred: Vec<u32> = trace
+        .findings
+        .iter()
+        .flat_map(|it| &it.call_sequences)
+        .copied()
+        .collect();
     referred.sort_unstable();
-    trace.calls.retain(|call| referred.binary_search(&call.sequence).is_ok());
+    trace
+        .calls
+        .retain(|call| referred.binary_search(&call.sequence).is_ok());
     trace.calls.shrink_to_fit();
     trace.turns = Vec::new();
     trace.waits = Vec::new();

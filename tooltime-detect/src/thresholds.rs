@@ -12,7 +12,10 @@ pub struct Thresholds {
 impl Thresholds {
     /// A call is slow from `slow`, and expensive from that or two seconds, whichever is less.
     pub fn new(slow: Millis) -> Self {
-        Self { slow, expensive: slow.min(Millis::new(2_000)) }
+        Self {
+            slow,
+            expensive: slow.min(Millis::new(2_000)),
+        }
     }
 
     /// A call is long from twice the time of a slow one.

@@ -41,8 +41,9 @@ pub fn totals<'a>(traces: impl IntoIterator<Item = &'a TaskTrace>) -> Vec<Findin
     for (task, trace) in (1..).zip(traces) {
         for finding in &trace.findings {
             let (code, confidence) = (finding.code, finding.confidence);
-            let known =
-                totals.iter().position(|(total, _)| (total.code, total.confidence) == (code, confidence));
+            let known = totals
+                .iter()
+                .position(|(total, _)| (total.code, total.confidence) == (code, confidence));
             let index = known.unwrap_or_else(|| {
                 totals.push((FindingTotal::empty(code, confidence), 0));
                 totals.len() - 1

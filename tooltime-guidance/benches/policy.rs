@@ -10,9 +10,27 @@ use tooltime_guidance::{Limits, Policy};
 
 fn main() {
     let time = Duration::from_millis(500);
-    let mut criterion = Criterion::default().warm_up_time(time).measurement_time(time).configure_from_args();
-    let commands = ["rg tax /", "rg tax /", "cargo test", "sleep 5", "sleep 5", "sleep 5", "touch a"];
-    let trace = Scenario::serial(commands.iter().cycle().take(20).map(|command| bash(command, 5000))).trace();
+    let mut criterion = Criterion::default()
+        .warm_up_time(time)
+        .measurement_time(time)
+        .configure_from_args();
+    let commands = [
+        "rg tax /",
+        "rg tax /",
+        "cargo test",
+        "sleep 5",
+        "sleep 5",
+        "sleep 5",
+        "touch a",
+    ];
+    let trace = Scenario::serial(
+        commands
+            .iter()
+            .cycle()
+            .take(20)
+            .map(|command| bash(command, 5000)),
+    )
+    .trace();
     let traces = vec![trace; 2000];
     criterion.bench_function("policy/2,000 traces", |bencher| {
         bencher.iter(|| Policy::select(&totals(black_box(&traces)), &Limits::default()));

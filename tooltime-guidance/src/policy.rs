@@ -26,13 +26,23 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { min_tasks: 3, min_total: Millis::new(30_000), max_chars: 500, max_rules: 3, baseline: true }
+        Self {
+            min_tasks: 3,
+            min_total: Millis::new(30_000),
+            max_chars: 500,
+            max_rules: 3,
+            baseline: true,
+        }
     }
 }
 
 /// How far the findings of one code are from promoting their rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "state", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "state",
+    rename_all = "kebab-case",
+    rename_all_fields = "camelCase"
+)]
 #[non_exhaustive]
 pub enum Promotion {
     /// They meet both thresholds.
@@ -59,7 +69,10 @@ impl Promotion {
         if tasks_needed == 0 && time_needed_ms == Millis::ZERO {
             Self::Promoted
         } else {
-            Self::Pending { tasks_needed, time_needed_ms }
+            Self::Pending {
+                tasks_needed,
+                time_needed_ms,
+            }
         }
     }
 }
@@ -87,21 +100,39 @@ impl Policy {
                 total.guidance_id == rule && Promotion::of(total, limits) == Promotion::Promoted
             })
         };
-        let mut observed: Vec<RuleId> =
-            RuleId::ALL.iter().copied().filter(|&rule| promoted(rule).next().is_some()).collect();
-        observed.sort_by_key(|&rule| Reverse(promoted(rule).map(|total| total.avoidable_ms).sum::<Millis>()));
+        let mut observed: Vec<RuleId> = RuleId::ALL
+            .iter()
+            .copied()
+            .filter(|&rule| promoted(rule).next().is_some())
+            .collect();
+        observed.sort_by_key(|&rule| {
+            Reverse(
+                promoted(rule)
+                    .map(|total| total.avoidable_ms)
+                    .sum::<Millis>(),
+            )
+        });
 
         let mut rules = Vec::new();
         let mut chars = HEADING.chars().count();
-        for &rule in observed.iter().chain(if limits.baseline { BASELINE } else { &[] }) {
+        for &rule in observed
+            .iter()
+            .chain(if limits.baseline { BASELINE } else { &[] })
+        {
             let with_rule = chars + line(rule).chars().count();
-            if rules.len() < limits.max_rules && with_rule <= limits.max_chars && !rules.contains(&rule) {
+            if rules.len() < limits.max_rules
+                && with_rule <= limits.max_chars
+                && !rules.contains(&rule)
+            {
                 rules.push(rule);
                 chars = with_rule;
             }
         }
         observed.retain(|rule| rules.contains(rule));
-        Some(Self { observed, ..Self::of_rules(&rules)? })
+        Some(Self {
+            observed,
+            ..Self::of_rules(&rules)?
+        })
     }
 
     /// The version and text of exactly these rules, none of them marked as observed. Gives `None` for no rules.
@@ -113,10 +144,18 @@ impl Policy {
         let mut rules = rules.to_vec();
         rules.sort_unstable();
         rules.dedup();
-        let content: Vec<String> = rules.iter().map(|&rule| format!("{rule}\0{}", rule_text(rule))).collect();
+        let content: Vec<String> = rules
+            .iter()
+            .map(|&rule| format!("{rule}\0{}", rule_text(rule)))
+            .collect();
         let lines: String = rules.iter().map(|&rule| line(rule)).collect();
         let version = PolicyVersion::of(&content.join("\n"));
-        Some(Self { version, rules, observed: Vec::new(), text: format!("{HEADING}{lines}") })
+        Some(Self {
+            version,
+            rules,
+            observed: Vec::new(),
+            text: format!("{HEADING}{lines}"),
+        })
     }
 }
 

@@ -5,8 +5,12 @@ use tooltime_core::RuleId;
 pub(crate) const HEADING: &str = "To save time:";
 
 /// Baseline Guidance, the most useful first.
-pub(crate) const BASELINE: &[RuleId] =
-    &[RuleId::SourceRouting, RuleId::TargetedValidation, RuleId::BatchReads, RuleId::ReassessAfterEmpty];
+pub(crate) const BASELINE: &[RuleId] = &[
+    RuleId::SourceRouting,
+    RuleId::TargetedValidation,
+    RuleId::BatchReads,
+    RuleId::ReassessAfterEmpty,
+];
 
 /// The text of a Guidance Rule. Changing one changes the Policy Version.
 pub fn rule_text(rule: RuleId) -> &'static str {

@@ -32,18 +32,34 @@ pub(crate) struct Kinship {
 pub(crate) fn nest(tasks: Vec<(HistoryTask, Kinship)>) -> Vec<HistoryTask> {
     let mut families = Families::default();
     for (index, (task, kinship)) in tasks.iter().enumerate() {
-        families.by_session.entry(session_of(&task.trace)).or_default().push(index);
-        families.by_child.extend(kinship.children.iter().map(|&child| (child, session_of(&task.trace))));
+        families
+            .by_session
+            .entry(session_of(&task.trace))
+            .or_default()
+            .push(index);
+        families.by_child.extend(
+            kinship
+                .children
+                .iter()
+                .map(|&child| (child, session_of(&task.trace))),
+        );
     }
-    let mut pairs: Vec<(usize, usize)> =
-        (0..tasks.len()).filter_map(|child| Some((child, families.parent_of(child, &tasks)?))).collect();
+    let mut pairs: Vec<(usize, usize)> = (0..tasks.len())
+        .filter_map(|child| Some((child, families.parent_of(child, &tasks)?)))
+        .collect();
     // The latest first, so that a subagent has taken in its own before its parent takes it in.
     pairs.sort_unstable_by_key(|&(child, _)| Reverse(child));
 
-    let is_wrapped: Vec<bool> = tasks.iter().map(|(_, kinship)| kinship.is_wrapped).collect();
-    let mut tasks: Vec<Option<HistoryTask>> = tasks.into_iter().map(|(task, _)| Some(task)).collect();
+    let is_wrapped: Vec<bool> = tasks
+        .iter()
+        .map(|(_, kinship)| kinship.is_wrapped)
+        .collect();
+    let mut tasks: Vec<Option<HistoryTask>> =
+        tasks.into_iter().map(|(task, _)| Some(task)).collect();
     for (child, parent) in pairs {
-        let Ok([parent_slot, child_slot]) = tasks.get_disjoint_mut([parent, child]) else { continue };
+        let Ok([parent_slot, child_slot]) = tasks.get_disjoint_mut([parent, child]) else {
+            continue;
+        };
         if is_wrapped[child] {
             parent_slot.take_if(|wrapper| wrapper.trace.call_count() == 0);
         } else if let Some(parent) = parent_slot {
@@ -52,7 +68,10 @@ pub(crate) fn nest(tasks: Vec<(HistoryTask, Kinship)>) -> Vec<HistoryTask> {
     }
     // This reuses the list's memory, where `flatten` would hold every task twice.
     tasks.retain(Option::is_some);
-    tasks.into_iter().map(|task| task.expect("the empty slots are gone")).collect()
+    tasks
+        .into_iter()
+        .map(|task| task.expect("the empty slots are gone"))
+        .collect()
 }
 
 #[derive(Default)]
@@ -66,8 +85,12 @@ impl Families {
     /// The parent session's task that was under way when this one began.
     fn parent_of(&self, child: usize, tasks: &[(HistoryTask, Kinship)]) -> Option<usize> {
         let (task, kinship) = &tasks[child];
-        let naming = [session_of(&task.trace), kinship.file].iter().find_map(|name| self.by_child.get(name));
-        let candidates = self.by_session.get(naming.or(kinship.parent_session.as_ref())?)?;
+        let naming = [session_of(&task.trace), kinship.file]
+            .iter()
+            .find_map(|name| self.by_child.get(name));
+        let candidates = self
+            .by_session
+            .get(naming.or(kinship.parent_session.as_ref())?)?;
         let began = task.trace.started_at;
         let earlier = candidates.partition_point(|&index| tasks[index].0.trace.started_at <= began);
         let parent = *candidates[..earlier].last()?;
@@ -88,9 +111,14 @@ fn join(parent: &mut HistoryTask, child_slot: &mut Option<HistoryTask>) {
         child.trace.origin = Origin::Background;
         return;
     }
-    let Some(child) = child_slot.take() else { return };
+    let Some(child) = child_slot.take() else {
+        return;
+    };
     let (own, adopted) = parent.trace.adopt(child.trace, &callers);
-    parent.commands = renumbered([(take(&mut parent.commands), &own), (child.commands, &adopted)]);
+    parent.commands = renumbered([
+        (take(&mut parent.commands), &own),
+        (child.commands, &adopted),
+    ]);
     parent.asked = renumbered([(take(&mut parent.asked), &own), (child.asked, &adopted)]);
 }
 
@@ -98,7 +126,11 @@ fn join(parent: &mut HistoryTask, child_slot: &mut Option<HistoryTask>) {
 fn renumbered(maps: [(BTreeMap<u32, String>, &[u32]); 2]) -> BTreeMap<u32, String> {
     let mut joined = BTreeMap::new();
     for (texts, sequences) in maps {
-        joined.extend(texts.into_iter().map(|(sequence, text)| (sequences[sequence as usize - 1], text)));
+        joined.extend(
+            texts
+                .into_iter()
+                .map(|(sequence, text)| (sequences[sequence as usize - 1], text)),
+        );
     }
     joined
 }

@@ -37,9 +37,18 @@ impl Bookmark {
 /// later readings, under the same id. A file that has shrunk is read from its start.
 #[doc(hidden)]
 pub fn read_from(path: &Path, bookmark: Bookmark, options: &Options) -> (History, Bookmark) {
-    let has_shrunk = path.metadata().is_ok_and(|file| file.len() <= bookmark.offset);
-    let bookmark = if has_shrunk { Bookmark::default() } else { bookmark };
-    let options = Options { follows_children: true, ..options.clone() };
+    let has_shrunk = path
+        .metadata()
+        .is_ok_and(|file| file.len() <= bookmark.offset);
+    let bookmark = if has_shrunk {
+        Bookmark::default()
+    } else {
+        bookmark
+    };
+    let options = Options {
+        follows_children: true,
+        ..options.clone()
+    };
     let mut files = vec![(path.to_owned(), bookmark)];
     let mut transcripts: Vec<Transcript> = Vec::new();
     while let Some((path, bookmark)) = files.get(transcripts.len()) {

@@ -33,21 +33,37 @@ pub(crate) fn distinct(
         let (file, task) = &tasks[index];
         let trace = &task.task.trace;
         let is_cut_off = (trace.outcome == Outcome::Aborted, !task.task.is_over);
-        (Reverse((task.calls.len(), trace.task_wall_ms)), is_cut_off, task.is_copy, *file, task.serial)
+        (
+            Reverse((task.calls.len(), trace.task_wall_ms)),
+            is_cut_off,
+            task.is_copy,
+            *file,
+            task.serial,
+        )
     });
 
-    let marks = tasks.iter().map(|(_, task)| task.calls.len() + task.openers.len()).sum();
+    let marks = tasks
+        .iter()
+        .map(|(_, task)| task.calls.len() + task.openers.len())
+        .sum();
     let mut counted = FxHashSet::with_capacity_and_hasher(marks, Default::default());
     let mut is_kept = vec![false; tasks.len()];
     let mut overlapping = FxHashMap::<usize, Overlaps>::default();
     for index in best_first {
         let (file, task) = &tasks[index];
-        let marks = if task.calls.is_empty() { &task.openers[..1] } else { &task.calls };
+        let marks = if task.calls.is_empty() {
+            &task.openers[..1]
+        } else {
+            &task.calls
+        };
         match marks.iter().filter(|mark| counted.contains(*mark)).count() {
             0 => is_kept[index] = true,
             shared if shared == marks.len() => {}
             _ => {
-                overlapping.entry(*file).or_default().insert(task.serial, overlap(task, &counted));
+                overlapping
+                    .entry(*file)
+                    .or_default()
+                    .insert(task.serial, overlap(task, &counted));
             }
         }
         counted.extend(task.calls.iter().chain(&task.openers));
@@ -58,18 +74,41 @@ pub(crate) fn distinct(
     tasks.retain(|_| is_kept.next() == Some(true));
     tasks.par_extend(overlapping.par_iter().flat_map_iter(|(&file, overlaps)| {
         let remainders = read_again(file, overlaps).into_iter();
-        remainders.filter(|task| overlaps.contains_key(&task.serial)).map(move |task| (file, task))
+        remainders
+            .filter(|task| overlaps.contains_key(&task.serial))
+            .map(move |task| (file, task))
     }));
-    tasks.into_iter().map(|(_, finished)| (finished.task, finished.kinship)).collect()
+    tasks
+        .into_iter()
+        .map(|(_, finished)| (finished.task, finished.kinship))
+        .collect()
 }
 
 fn overlap(task: &Finished, counted: &FxHashSet<Mark>) -> Overlap {
     let trace = &task.task.trace;
-    let shared = task.calls.iter().take_while(|mark| counted.contains(*mark)).count();
-    let shared_end = trace.calls.iter().take(shared).map(|call| call.span().end()).max().unwrap_or_default();
-    let own_start = trace.calls.get(shared).map_or(shared_end, |call| call.start_offset_ms);
+    let shared = task
+        .calls
+        .iter()
+        .take_while(|mark| counted.contains(*mark))
+        .count();
+    let shared_end = trace
+        .calls
+        .iter()
+        .take(shared)
+        .map(|call| call.span().end())
+        .max()
+        .unwrap_or_default();
+    let own_start = trace
+        .calls
+        .get(shared)
+        .map_or(shared_end, |call| call.start_offset_ms);
     Overlap {
-        calls: task.calls.iter().copied().filter(|mark| counted.contains(mark)).collect(),
+        calls: task
+            .calls
+            .iter()
+            .copied()
+            .filter(|mark| counted.contains(mark))
+            .collect(),
         until: trace.started_at + shared_end.min(own_start),
     }
 }

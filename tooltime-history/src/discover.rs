@@ -48,7 +48,9 @@ pub struct Clues {
 // Paths are content, so they stay out of logs and panic messages.
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Source").field("host", &self.host).finish_non_exhaustive()
+        f.debug_struct("Source")
+            .field("host", &self.host)
+            .finish_non_exhaustive()
     }
 }
 
@@ -77,7 +79,9 @@ impl Folder {
     /// Whether the host gives its transcripts such names.
     pub fn may_hold(&self, file: &Path) -> bool {
         let name = file.as_os_str().as_encoded_bytes();
-        self.endings.iter().any(|ending| name.ends_with(ending.as_bytes()))
+        self.endings
+            .iter()
+            .any(|ending| name.ends_with(ending.as_bytes()))
     }
 }
 

@@ -6,8 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use compact_str::{CompactString, ToCompactString};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use tooltime_core::{
-    CallEnd, Ending, Event, Input, Millis, Outcome, Pause, PermissionMode, Recorder, ResultKind, Span,
-    Timestamp,
+    CallEnd, Ending, Event, Input, Millis, Outcome, Pause, PermissionMode, Recorder, ResultKind,
+    Span, Timestamp,
 };
 use tooltime_detect::detect;
 
@@ -64,7 +64,14 @@ pub(crate) struct CallResult<'a> {
 
 impl<'a> CallResult<'a> {
     pub(crate) fn new(at: Timestamp, ending: Ending, output: Option<&'a str>) -> Self {
-        Self { at, ending, output, run: None, timing: Timing::Stamped, continues: None }
+        Self {
+            at,
+            ending,
+            output,
+            run: None,
+            timing: Timing::Stamped,
+            continues: None,
+        }
     }
 }
 
@@ -164,12 +171,15 @@ impl Draft {
     /// Notes a hook or a compaction. Hosts tell of one in several records, and run an event's hooks side by side.
     pub(crate) fn pause(&mut self, mut pause: Pause) {
         let is_same = |known: &mut Pause| {
-            let overlaps = known.span.start() < pause.span.end() && pause.span.start() < known.span.end();
+            let overlaps =
+                known.span.start() < pause.span.end() && pause.span.start() < known.span.end();
             overlaps && (known.kind, known.hook) == (pause.kind, pause.hook)
         };
         if let Some(known) = self.pauses.pop_if(is_same) {
-            pause.span =
-                Span::new(known.span.start().min(pause.span.start()), known.span.end().max(pause.span.end()));
+            pause.span = Span::new(
+                known.span.start().min(pause.span.start()),
+                known.span.end().max(pause.span.end()),
+            );
         }
         self.pauses.push(pause);
     }
@@ -197,26 +207,50 @@ impl Draft {
         if !self.marks.insert(new.mark) {
             return None;
         }
-        let call = CallRef { task: self.serial, index: self.calls.len(), start: at, mark: new.mark };
+        let call = CallRef {
+            task: self.serial,
+            index: self.calls.len(),
+            start: at,
+            mark: new.mark,
+        };
         let id = &call.id();
         self.record(new.parent, at, Event::CallStart { id, tool: new.tool });
-        self.record(None, at, Event::CallInput { id, input: new.input });
+        self.record(
+            None,
+            at,
+            Event::CallInput {
+                id,
+                input: new.input,
+            },
+        );
         self.extend(at);
         // Only a host that asks by itself has rules that could spare the question.
         let keep_asked = options.keep_asked && new.facts.asked != Asked::Seldom;
         let subject = match new.tool {
-            "bash" | "powershell" if options.keep_commands || keep_asked => new.input.text("command"),
+            "bash" | "powershell" if options.keep_commands || keep_asked => {
+                new.input.text("command")
+            }
             "edit" | "write" if keep_asked => new.input.text("path"),
             _ => None,
         };
         let subject = subject.map(|text| shorten(&text));
-        self.calls.push(Started { mark: new.mark, facts: Facts { mode: self.mode, ..new.facts }, subject });
+        self.calls.push(Started {
+            mark: new.mark,
+            facts: Facts {
+                mode: self.mode,
+                ..new.facts
+            },
+            subject,
+        });
         Some(call)
     }
 
     pub(crate) fn end_call(&mut self, call: CallRef, result: &CallResult<'_>) {
         let (id, at) = (call.id(), result.at);
-        let origin = result.continues.filter(|origin| origin.task == self.serial).map(CallRef::id);
+        let origin = result
+            .continues
+            .filter(|origin| origin.task == self.serial)
+            .map(CallRef::id);
         let mut end = CallEnd::new(&id, result.ending).ran_for(result.run);
         if let Some(output) = result.output {
             end = end.output(output);
@@ -241,7 +275,11 @@ impl Draft {
             pause.span = pause.span.within(whole);
             trace.pauses.push(pause);
         }
-        let facts: Vec<&Facts> = evidence.calls.iter().map(|seen| &self.calls[seen.arrival].facts).collect();
+        let facts: Vec<&Facts> = evidence
+            .calls
+            .iter()
+            .map(|seen| &self.calls[seen.arrival].facts)
+            .collect();
         for ((call, seen), facts) in trace.calls.iter_mut().zip(&mut evidence.calls).zip(&facts) {
             if facts.failed_later && !call.is_error {
                 call.is_error = true;
@@ -250,10 +288,18 @@ impl Draft {
             }
         }
         timing::settle(&mut trace, &mut evidence, &facts, self.total, usual);
-        evidence.turns = trace.model_turns.iter().map(|turn| turn.span.duration()).collect();
+        evidence.turns = trace
+            .model_turns
+            .iter()
+            .map(|turn| turn.span.duration())
+            .collect();
         trace.add_up();
 
-        let marks = evidence.calls.iter().map(|seen| self.calls[seen.arrival].mark).collect();
+        let marks = evidence
+            .calls
+            .iter()
+            .map(|seen| self.calls[seen.arrival].mark)
+            .collect();
         trace.keep_first_calls(options.max_calls);
         evidence.calls.truncate(options.max_calls);
         detect(&mut trace, &evidence, options.thresholds);
@@ -261,7 +307,9 @@ impl Draft {
         let mut commands = BTreeMap::new();
         let mut asked = BTreeMap::new();
         for (call, seen) in trace.calls.iter().zip(&evidence.calls) {
-            let Some(subject) = self.calls[seen.arrival].subject.take() else { continue };
+            let Some(subject) = self.calls[seen.arrival].subject.take() else {
+                continue;
+            };
             if options.keep_asked && call.approval.is_some() {
                 asked.insert(call.sequence, subject.to_string());
             }
@@ -275,9 +323,21 @@ impl Draft {
         trace.pauses.shrink_to_fit();
         trace.waits.shrink_to_fit();
         trace.findings.shrink_to_fit();
-        let Self { project, repository, is_over, .. } = self;
+        let Self {
+            project,
+            repository,
+            is_over,
+            ..
+        } = self;
         Finished {
-            task: HistoryTask { trace, project, repository, commands, asked, is_over },
+            task: HistoryTask {
+                trace,
+                project,
+                repository,
+                commands,
+                asked,
+                is_over,
+            },
             serial: self.serial,
             openers: self.openers,
             calls: marks,
@@ -291,7 +351,8 @@ impl Finished {
     /// Takes the news that a call's process has ended, which can come many tasks later.
     pub(crate) fn process_ended(&mut self, call: CallRef, life: Millis, failed: bool) {
         let position = self.calls.iter().position(|&mark| mark == call.mark);
-        let Some(call) = position.and_then(|position| self.task.trace.calls.get_mut(position)) else {
+        let Some(call) = position.and_then(|position| self.task.trace.calls.get_mut(position))
+        else {
             return;
         };
         call.process_ms = Some(life).filter(|&life| timing::is_run_time(call, life));

@@ -35,7 +35,9 @@ pub struct Version([Option<u32>; 3]);
 impl Version {
     /// Takes the leading numbers, so that a pre-release counts as its release.
     pub(crate) fn parse(text: &str) -> Self {
-        let mut numbers = text.split(['.', '-', '+']).map_while(|part| part.parse().ok());
+        let mut numbers = text
+            .split(['.', '-', '+'])
+            .map_while(|part| part.parse().ok());
         Self([numbers.next(), numbers.next(), numbers.next()])
     }
 }
@@ -51,7 +53,11 @@ impl fmt::Display for Drift {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::NewerHost { host, seen, tested } => {
-                let what = if host == Agent::Pi { "session format " } else { "" };
+                let what = if host == Agent::Pi {
+                    "session format "
+                } else {
+                    ""
+                };
                 write!(
                     f,
                     "{host} {what}{seen} is newer than any tested ({tested}), so some times may be wrong"
@@ -77,15 +83,24 @@ impl fmt::Display for Drift {
 pub(crate) fn add(all: &mut Vec<Drift>, new: Drift) {
     for known in all.iter_mut() {
         match (known, new) {
-            (Drift::NewerHost { host, seen, .. }, Drift::NewerHost { host: same, seen: other, .. })
-                if *host == same =>
-            {
+            (
+                Drift::NewerHost { host, seen, .. },
+                Drift::NewerHost {
+                    host: same,
+                    seen: other,
+                    ..
+                },
+            ) if *host == same => {
                 *seen = other.max(*seen);
                 return;
             }
-            (Drift::UnreadWork { host, files }, Drift::UnreadWork { host: same, files: more })
-                if *host == same =>
-            {
+            (
+                Drift::UnreadWork { host, files },
+                Drift::UnreadWork {
+                    host: same,
+                    files: more,
+                },
+            ) if *host == same => {
                 *files += more;
                 return;
             }

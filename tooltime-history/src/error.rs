@@ -27,6 +27,9 @@ pub(crate) enum Cause {
 
 impl ReadError {
     pub(crate) fn new(path: &Path, cause: impl Into<Cause>) -> Self {
-        Self { path: path.into(), cause: cause.into() }
+        Self {
+            path: path.into(),
+            cause: cause.into(),
+        }
     }
 }

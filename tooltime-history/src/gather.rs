@@ -22,7 +22,12 @@ impl Gathered {
         for new in transcript.drift {
             drift::add(&mut self.history.drift, new);
         }
-        self.problems.extend(transcript.problems.into_iter().map(|problem| (file, problem)));
+        self.problems.extend(
+            transcript
+                .problems
+                .into_iter()
+                .map(|problem| (file, problem)),
+        );
         while let Some(task) = transcript.tasks.pop() {
             self.tasks.push((file, task));
             // One huge file must not be held twice.
@@ -33,9 +38,16 @@ impl Gathered {
     }
 
     /// `read_again` reads one of the files without the calls that it shares with others.
-    pub(crate) fn finish(mut self, read_again: impl Fn(usize, &Overlaps) -> Vec<Finished> + Sync) -> History {
+    pub(crate) fn finish(
+        mut self,
+        read_again: impl Fn(usize, &Overlaps) -> Vec<Finished> + Sync,
+    ) -> History {
         self.problems.sort_by_key(|&(file, _)| file);
-        self.history.problems = self.problems.into_iter().map(|(_, problem)| problem).collect();
+        self.history.problems = self
+            .problems
+            .into_iter()
+            .map(|(_, problem)| problem)
+            .collect();
         let mut tasks = dedupe::distinct(self.tasks, read_again);
         tasks.sort_unstable_by(|(a, _), (b, _)| {
             (a.trace.started_at, &a.trace.task_id).cmp(&(b.trace.started_at, &b.trace.task_id))

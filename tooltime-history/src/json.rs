@@ -73,7 +73,11 @@ impl Index {
         if text.first() != Some(&b'{') {
             return None;
         }
-        let mut open = Open { node: self.push(Key::default(), 0, 1)?, closer: b'}', room: width };
+        let mut open = Open {
+            node: self.push(Key::default(), 0, 1)?,
+            closer: b'}',
+            room: width,
+        };
         let (mut at, mut byte) = token(text, 1)?;
         loop {
             // `byte` begins a member, or else ends a container.
@@ -84,7 +88,9 @@ impl Index {
                     container.end = at as u32;
                     container.size = (count - open.node) as u32;
                 }
-                let Some(outer) = self.outer.pop() else { return Some(at) };
+                let Some(outer) = self.outer.pop() else {
+                    return Some(at);
+                };
                 open = outer;
             } else {
                 let mut key = Key::default();
@@ -99,7 +105,11 @@ impl Index {
                     _ => scalar_end(text, start)?,
                 };
                 let is_indexed = !NARROWED || open.room > 0;
-                let node = if is_indexed { self.push(key, start, at)? } else { NOT_INDEXED };
+                let node = if is_indexed {
+                    self.push(key, start, at)?
+                } else {
+                    NOT_INDEXED
+                };
                 if NARROWED && is_indexed {
                     open.room -= 1;
                 }
@@ -109,7 +119,11 @@ impl Index {
                         return None;
                     }
                     let closer = if byte == b'{' { b'}' } else { b']' };
-                    open = Open { node, closer, room: if is_indexed { width } else { 0 } };
+                    open = Open {
+                        node,
+                        closer,
+                        room: if is_indexed { width } else { 0 },
+                    };
                     (at, byte) = token(text, at)?;
                     continue;
                 }
@@ -129,19 +143,29 @@ impl Index {
         if node >= MAX_NODES {
             return None;
         }
-        self.nodes.push(Node { start: start as u32, end: end as u32, size: 1, key });
+        self.nodes.push(Node {
+            start: start as u32,
+            end: end as u32,
+            size: 1,
+            key,
+        });
         Some(node)
     }
 
     /// The object of the last scan, which must have been a successful one of this text.
     pub(crate) fn root<'a>(&'a self, text: &'a str) -> Json<'a> {
-        Json { text, nodes: &self.nodes }
+        Json {
+            text,
+            nodes: &self.nodes,
+        }
     }
 
     /// The object that `text` begins with, or an absent value.
     pub(crate) fn parse<'a>(&'a mut self, text: &'a str) -> Json<'a> {
         let text = text.trim_start();
-        self.scan(text.as_bytes()).map(|_| self.root(text)).unwrap_or_default()
+        self.scan(text.as_bytes())
+            .map(|_| self.root(text))
+            .unwrap_or_default()
     }
 }
 
@@ -164,8 +188,16 @@ fn key_and_colon(text: &[u8], start: usize, first: u8) -> Option<(Key, usize)> {
         return None;
     }
     let end = string_end(text, start)?;
-    let (colon, b':') = token(text, end)? else { return None };
-    Some((Key { start: start as u32 + 1, length: (end - start - 2) as u32 }, colon + 1))
+    let (colon, b':') = token(text, end)? else {
+        return None;
+    };
+    Some((
+        Key {
+            start: start as u32 + 1,
+            length: (end - start - 2) as u32,
+        },
+        colon + 1,
+    ))
 }
 
 /// Most strings are keys and short names, which end before a call to `memchr` would have paid for itself.
@@ -199,20 +231,34 @@ fn first_quote(word: [u8; 8]) -> Option<usize> {
 #[inline(never)]
 fn long_string_end(text: &[u8], from: usize) -> Option<usize> {
     let quotes = memchr::memchr_iter(b'"', text.get(from..)?);
-    quotes.map(|offset| from + offset).find(|&at| !is_escaped(text, at)).map(|at| at + 1)
+    quotes
+        .map(|offset| from + offset)
+        .find(|&at| !is_escaped(text, at))
+        .map(|at| at + 1)
 }
 
 #[inline]
 fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
     let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
-    let length = text[start..].iter().take_while(|byte| is_part(byte)).count();
+    let length = text[start..]
+        .iter()
+        .take_while(|byte| is_part(byte))
+        .count();
     (length > 0).then_some(start + length)
 }
 
 #[inline]
 fn is_escaped(text: &[u8], at: usize) -> bool {
     match &text[..at] {
-        [.., b'\\', b'\\'] => text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1,
+        [.., b'\\', b'\\'] => {
+            text[..at]
+                .iter()
+                .rev()
+                .take_while(|&&byte| byte == b'\\')
+                .count()
+                % 2
+                == 1
+        }
         [.., last] => *last == b'\\',
         [] => false,
     }
@@ -247,7 +293,9 @@ impl<'a> Json<'a> {
     /// The text as it was written.
     #[inline]
     pub(crate) fn raw(self) -> &'a [u8] {
-        self.nodes.first().map_or(&[], |node| &self.text.as_bytes()[node.start as usize..node.end as usize])
+        self.nodes.first().map_or(&[], |node| {
+            &self.text.as_bytes()[node.start as usize..node.end as usize]
+        })
     }
 
     pub(crate) fn exists(self) -> bool {
@@ -262,7 +310,9 @@ impl<'a> Json<'a> {
     #[inline]
     fn inside(self, opener: u8) -> &'a [Node] {
         match self.nodes {
-            [own, inside @ ..] if self.text.as_bytes().get(own.start as usize) == Some(&opener) => inside,
+            [own, inside @ ..] if self.text.as_bytes().get(own.start as usize) == Some(&opener) => {
+                inside
+            }
             _ => &[],
         }
     }
@@ -277,7 +327,10 @@ impl<'a> Json<'a> {
             if member.key.length as usize == key.len()
                 && self.text.as_bytes().get(start..start + key.len()) == Some(key.as_bytes())
             {
-                return Self { text: self.text, nodes: &members[at..next] };
+                return Self {
+                    text: self.text,
+                    nodes: &members[at..next],
+                };
             }
             at = next;
         }
@@ -292,8 +345,12 @@ impl<'a> Json<'a> {
     /// An array's items.
     pub(crate) fn items(self) -> impl Iterator<Item = Self> {
         let split = |nodes: &'a [Node]| Some(nodes.split_at(nodes.first()?.size as usize));
-        successors(split(self.inside(b'[')), move |&(_, later)| split(later))
-            .map(move |(nodes, _)| Self { text: self.text, nodes })
+        successors(split(self.inside(b'[')), move |&(_, later)| split(later)).map(
+            move |(nodes, _)| Self {
+                text: self.text,
+                nodes,
+            },
+        )
     }
 
     /// A string that is a name or an id, with any escapes left as they are. Anything else gives "".
@@ -310,7 +367,9 @@ impl<'a> Json<'a> {
 
     #[inline]
     fn literal(self) -> &'a str {
-        self.nodes.first().map_or("", |node| &self.text[node.start as usize..node.end as usize])
+        self.nodes.first().map_or("", |node| {
+            &self.text[node.start as usize..node.end as usize]
+        })
     }
 
     /// The value as JSON text.
@@ -353,7 +412,10 @@ impl<'a> Json<'a> {
         // Nearly all are counts, which parse several times faster as integers.
         match literal.parse::<u64>() {
             Ok(count) => Some(count as f64),
-            Err(_) => literal.parse().ok().filter(|number: &f64| number.is_finite()),
+            Err(_) => literal
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.is_finite()),
         }
     }
 
@@ -370,7 +432,9 @@ impl<'a> Json<'a> {
     /// An instant in RFC 3339, or in milliseconds since 1970.
     pub(crate) fn instant(self) -> Option<Timestamp> {
         match self.word() {
-            "" => self.number().map(|millis| Timestamp::from_unix_millis(millis as i64)),
+            "" => self
+                .number()
+                .map(|millis| Timestamp::from_unix_millis(millis as i64)),
             text => usual_instant(text).or_else(|| text.parse().ok()),
         }
     }
@@ -383,13 +447,26 @@ fn usual_instant(text: &str) -> Option<Timestamp> {
         return None;
     }
     let number = |start: usize, digits: usize| {
-        let add_digit =
-            |number: i16, digit: &u8| digit.is_ascii_digit().then(|| number * 10 + i16::from(digit - b'0'));
+        let add_digit = |number: i16, digit: &u8| {
+            digit
+                .is_ascii_digit()
+                .then(|| number * 10 + i16::from(digit - b'0'))
+        };
         text[start..start + digits].iter().try_fold(0, add_digit)
     };
     let two = |start| number(start, 2).map(|number| number as i8);
-    let time = DateTime::new(number(0, 4)?, two(5)?, two(8)?, two(11)?, two(14)?, two(17)?, 0).ok()?;
-    let millis = Offset::UTC.to_timestamp(time).ok()?.as_second() * 1_000 + i64::from(number(20, 3)?);
+    let time = DateTime::new(
+        number(0, 4)?,
+        two(5)?,
+        two(8)?,
+        two(11)?,
+        two(14)?,
+        two(17)?,
+        0,
+    )
+    .ok()?;
+    let millis =
+        Offset::UTC.to_timestamp(time).ok()?.as_second() * 1_000 + i64::from(number(20, 3)?);
     Some(Timestamp::from_unix_millis(millis)).filter(|instant| instant.unix_millis() == millis)
 }
 
@@ -417,8 +494,11 @@ mod tests {
     }
 
     fn value() -> impl Strategy<Value = Value> {
-        let scalar =
-            prop_oneof![Just(Value::Null), any::<i32>().prop_map(Value::from), text().prop_map(Value::from)];
+        let scalar = prop_oneof![
+            Just(Value::Null),
+            any::<i32>().prop_map(Value::from),
+            text().prop_map(Value::from)
+        ];
         scalar.prop_recursive(4, 32, 4, |inner| {
             prop_oneof![
                 prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
@@ -428,11 +508,19 @@ mod tests {
     }
 
     fn assert_reads_as(ours: Json<'_>, theirs: &Value) {
-        assert_eq!(&serde_json::from_slice::<Value>(ours.raw()).unwrap(), theirs);
-        assert_eq!((ours.text().as_deref(), ours.number()), (theirs.as_str(), theirs.as_f64()));
+        assert_eq!(
+            &serde_json::from_slice::<Value>(ours.raw()).unwrap(),
+            theirs
+        );
+        assert_eq!(
+            (ours.text().as_deref(), ours.number()),
+            (theirs.as_str(), theirs.as_f64())
+        );
         let items = theirs.as_array().into_iter().flatten();
         assert_eq!(ours.items().count(), items.clone().count());
-        ours.items().zip(items).for_each(|(ours, theirs)| assert_reads_as(ours, theirs));
+        ours.items()
+            .zip(items)
+            .for_each(|(ours, theirs)| assert_reads_as(ours, theirs));
         theirs
             .as_object()
             .into_iter()
@@ -499,7 +587,8 @@ mod tests {
         let table = json!(vec![vec![0; 1_100]; 1_100]);
         let map = Value::from_iter((0..MAX_NODES).map(|key| (key.to_string(), 0)));
         for data in [list, table, map] {
-            let written = format!(r#"{{"a":{data},"content":[{{"input":{data},"id":1}},{{"id":2}}]}}"#);
+            let written =
+                format!(r#"{{"a":{data},"content":[{{"input":{data},"id":1}},{{"id":2}}]}}"#);
             let mut index = Index::default();
             let items = index.parse(&written).get("content").items();
             let ids: Vec<_> = items.map(|item| item.get("id").number()).collect();

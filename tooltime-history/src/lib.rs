@@ -90,13 +90,19 @@ impl Options {
 
     /// Fills [`HistoryTask::commands`].
     pub fn keep_commands(self) -> Self {
-        Self { keep_commands: true, ..self }
+        Self {
+            keep_commands: true,
+            ..self
+        }
     }
 
     /// Fills [`HistoryTask::asked`].
     #[doc(hidden)]
     pub fn keep_asked(self) -> Self {
-        Self { keep_asked: true, ..self }
+        Self {
+            keep_asked: true,
+            ..self
+        }
     }
 
     /// Sets how many calls of a task are kept. Later ones count only in the totals.
@@ -108,7 +114,10 @@ impl Options {
     /// Drops each task that lies wholly outside this period as soon as it is read.
     #[doc(hidden)]
     pub fn only_within(self, period: Period) -> Self {
-        Self { period: Some(period), ..self }
+        Self {
+            period: Some(period),
+            ..self
+        }
     }
 
     /// Sets when the detectors take a call to be slow.
@@ -157,7 +166,9 @@ pub struct HistoryTask {
 // Paths and commands are content, so they stay out of logs and panic messages.
 impl fmt::Debug for HistoryTask {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("HistoryTask").field("trace", &self.trace).finish_non_exhaustive()
+        f.debug_struct("HistoryTask")
+            .field("trace", &self.trace)
+            .finish_non_exhaustive()
     }
 }
 
@@ -169,12 +180,21 @@ pub fn read(paths: &[PathBuf], options: &Options, on_file_done: impl Fn() + Sync
     (roots.len()..paths.len()).for_each(|_| on_file_done());
     let gathered = Mutex::new(Gathered::default());
     // Files differ in size by orders of magnitude, so each is a job of its own.
-    roots.par_iter().enumerate().with_max_len(1).for_each(|(file, path)| {
-        let transcript = hosts::read(path, options, &dedupe::Overlaps::default());
-        gathered.lock().unwrap_or_else(PoisonError::into_inner).add(file, transcript);
-        on_file_done();
-    });
-    let gathered = gathered.into_inner().unwrap_or_else(PoisonError::into_inner);
+    roots
+        .par_iter()
+        .enumerate()
+        .with_max_len(1)
+        .for_each(|(file, path)| {
+            let transcript = hosts::read(path, options, &dedupe::Overlaps::default());
+            gathered
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .add(file, transcript);
+            on_file_done();
+        });
+    let gathered = gathered
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner);
     gathered.finish(|file, overlaps| hosts::read(roots[file], options, overlaps).tasks)
 }
 

@@ -42,8 +42,20 @@ pub(crate) fn open_at(path: &Path, offset: u64) -> io::Result<Records<Box<dyn Re
 
 impl<R: Read> Records<R> {
     fn new(reader: R, limit: usize) -> Self {
-        let lines = Lines { reader, limit, buffer: Vec::new(), unread: 0..0, number: 0, bytes_read: 0 };
-        Self { lines, index: Index::default(), skipped_lines: 0, long_lines: Vec::new() }
+        let lines = Lines {
+            reader,
+            limit,
+            buffer: Vec::new(),
+            unread: 0..0,
+            number: 0,
+            bytes_read: 0,
+        };
+        Self {
+            lines,
+            index: Index::default(),
+            skipped_lines: 0,
+            long_lines: Vec::new(),
+        }
     }
 
     /// Passes over lines that an earlier reading took.
@@ -74,9 +86,13 @@ impl<R: Read> Records<R> {
                 self.long_lines.push(self.lines.number);
                 ControlFlow::Continue(())
             }
-            Some(Line::Whole(line)) => {
-                split(&decode(line), &mut self.index, &mut self.skipped_lines, &mut visit).map_break(Some)
-            }
+            Some(Line::Whole(line)) => split(
+                &decode(line),
+                &mut self.index,
+                &mut self.skipped_lines,
+                &mut visit,
+            )
+            .map_break(Some),
         })
     }
 
@@ -106,11 +122,16 @@ fn split<T>(
     visit: &mut impl FnMut(Json<'_>) -> ControlFlow<T>,
 ) -> ControlFlow<T> {
     loop {
-        line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
+        line = line
+            .strip_prefix(BYTE_ORDER_MARK)
+            .unwrap_or(line)
+            .trim_ascii();
         if line.is_empty() {
             return ControlFlow::Continue(());
         }
-        let Some(length) = index.scan(line.as_bytes()) else { break };
+        let Some(length) = index.scan(line.as_bytes()) else {
+            break;
+        };
         visit(index.root(line))?;
         line = &line[length..];
     }
@@ -180,7 +201,11 @@ impl<R: Read> Lines<R> {
             self.unread = 0..self.unread.len();
         }
         // Often only the first line is wanted.
-        let wanted = if self.bytes_read == 0 { FIRST_CHUNK_BYTES } else { CHUNK_BYTES };
+        let wanted = if self.bytes_read == 0 {
+            FIRST_CHUNK_BYTES
+        } else {
+            CHUNK_BYTES
+        };
         let room = self.unread.end..self.unread.end + wanted;
         if self.buffer.len() < room.end {
             self.buffer.resize(room.end, 0);
@@ -204,7 +229,9 @@ mod tests {
         for (number, end) in [(1.0, 9), (2.0, 17), (3.0, 25)] {
             let mut records = open_at(file.path(), offset).unwrap();
             assert_eq!(
-                records.each(|record| ControlFlow::Break(record.get("a").number())).unwrap(),
+                records
+                    .each(|record| ControlFlow::Break(record.get("a").number()))
+                    .unwrap(),
                 Some(Some(number))
             );
             offset = records.offset();

@@ -7,7 +7,12 @@ use tooltime_host::{CallEnd, Ending, Event, Input, Outcome, Session, Setup};
 fn main() -> std::io::Result<()> {
     let agent_dir = tempfile::tempdir()?;
     let mut session = Session::start(Setup::new(agent_dir.path(), ".", "conversation-1"));
-    session.startup().wait().warnings.iter().for_each(|warning| eprintln!("{warning}"));
+    session
+        .startup()
+        .wait()
+        .warnings
+        .iter()
+        .for_each(|warning| eprintln!("{warning}"));
 
     let mut system_prompt = String::from("You are a coding agent.\n");
     system_prompt.extend(session.begin_task("Which Rust is installed?"));
@@ -19,10 +24,21 @@ fn main() -> std::io::Result<()> {
         session.record(Event::ResponseEnd);
 
         session.record(Event::CallStart { id, tool: "bash" });
-        session.record(Event::CallInput { id, input: &Input::command(command) });
+        session.record(Event::CallInput {
+            id,
+            input: &Input::command(command),
+        });
         let result = Command::new("sh").args(["-c", command]).output()?;
-        let ending = if result.status.success() { Ending::Succeeded } else { Ending::Failed };
-        session.record(CallEnd::new(id, ending).output(&String::from_utf8_lossy(&result.stdout)).into());
+        let ending = if result.status.success() {
+            Ending::Succeeded
+        } else {
+            Ending::Failed
+        };
+        session.record(
+            CallEnd::new(id, ending)
+                .output(&String::from_utf8_lossy(&result.stdout))
+                .into(),
+        );
     }
     session.end_task(Outcome::Completed);
 

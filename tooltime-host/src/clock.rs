@@ -33,7 +33,10 @@ pub(crate) struct Anchor {
 
 impl Anchor {
     pub(crate) fn new(clock: &dyn Clock) -> Self {
-        Self { wall: clock.wall(), steady: clock.steady() }
+        Self {
+            wall: clock.wall(),
+            steady: clock.steady(),
+        }
     }
 
     pub(crate) fn now(self, clock: &dyn Clock) -> Timestamp {

@@ -10,7 +10,10 @@ type Export = Option<Result<Exporter, String>>;
 
 /// Reads the config, and starts or stops Remote Export. Returns what the user must be told.
 pub(crate) fn load(shared: &Shared) -> Vec<String> {
-    let _turn = shared.configuring.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = shared
+        .configuring
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner);
     let config = Config::load(&shared.sources);
     let export = config.exporter();
     adopt(shared, config, export)
@@ -20,7 +23,10 @@ pub(crate) fn load(shared: &Shared) -> Vec<String> {
 ///
 /// A session lasts for days, and `tooltime mode off` must not wait for a reload.
 pub(crate) fn follow_changes(shared: &Shared) {
-    let _turn = shared.configuring.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = shared
+        .configuring
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner);
     let config = Config::load(&shared.sources);
     let export = config.exporter();
     let mut state = shared.state();
@@ -34,8 +40,13 @@ pub(crate) fn follow_changes(shared: &Shared) {
 }
 
 fn stops_export(export: &Export, state: &State) -> bool {
-    let wanted = export.as_ref().and_then(|started| started.as_ref().ok()).map(|it| &it.settings);
-    state.active_exporter().is_some_and(|active| Some(&active.settings) != wanted)
+    let wanted = export
+        .as_ref()
+        .and_then(|started| started.as_ref().ok())
+        .map(|it| &it.settings);
+    state
+        .active_exporter()
+        .is_some_and(|active| Some(&active.settings) != wanted)
 }
 
 fn adopt(shared: &Shared, config: Config, export: Export) -> Vec<String> {
@@ -43,8 +54,11 @@ fn adopt(shared: &Shared, config: Config, export: Export) -> Vec<String> {
     let mut state = shared.state();
     // An unchanged exporter keeps its counts.
     let earlier = state.active_exporter();
-    let keep =
-        |new: Exporter| earlier.filter(|old| old.settings == new.settings).unwrap_or_else(|| Arc::new(new));
+    let keep = |new: Exporter| {
+        earlier
+            .filter(|old| old.settings == new.settings)
+            .unwrap_or_else(|| Arc::new(new))
+    };
     state.exporter = export.map(|started| started.map(keep));
     state.revision = config.revision;
     state.config = config.into();
@@ -66,5 +80,8 @@ fn notices(config: &Config, export: &Export) -> Vec<String> {
         }
         _ => {}
     }
-    notices.iter().map(|notice| format!("Tooltime: {notice}")).collect()
+    notices
+        .iter()
+        .map(|notice| format!("Tooltime: {notice}"))
+        .collect()
 }

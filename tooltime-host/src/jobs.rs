@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use crate::state::Shared;
 use crate::{Pending, Reply};
 
-pub(crate) const INTERNAL_ERROR: &str = "Tooltime hit an internal error, and the agent was not affected.";
+pub(crate) const INTERNAL_ERROR: &str =
+    "Tooltime hit an internal error, and the agent was not affected.";
 
 type Job<T> = Box<dyn FnOnce(&mut T) + Send>;
 
@@ -32,13 +33,15 @@ impl<T: Owner> Jobs<T> {
         let (jobs, queue) = mpsc::channel();
         let shared = shared.clone();
         // If no thread can start, the queue closes, and every reply says so.
-        let _ = std::thread::Builder::new().name(T::THREAD_NAME.into()).spawn(move || {
-            while let Some(job) = next_job(&queue, owner.idle_time()) {
-                if catch_unwind(AssertUnwindSafe(|| job(&mut owner))).is_err() {
-                    shared.state().note_error(INTERNAL_ERROR.into());
+        let _ = std::thread::Builder::new()
+            .name(T::THREAD_NAME.into())
+            .spawn(move || {
+                while let Some(job) = next_job(&queue, owner.idle_time()) {
+                    if catch_unwind(AssertUnwindSafe(|| job(&mut owner))).is_err() {
+                        shared.state().note_error(INTERNAL_ERROR.into());
+                    }
                 }
-            }
-        });
+            });
         Self(jobs)
     }
 
@@ -54,16 +57,22 @@ impl<T: Owner> Jobs<T> {
         let (answer, reply) = mpsc::channel();
         self.run(move |owner| drop(answer.send(job(owner))));
         let deadline = Instant::now() + patience;
-        Pending::new(move || match reply.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-            Ok(reply) => reply,
-            Err(RecvTimeoutError::Timeout) => Reply::warning("Tooltime is still waiting for the disk."),
-            Err(RecvTimeoutError::Disconnected) => Reply::warning(INTERNAL_ERROR),
+        Pending::new(move || {
+            match reply.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(reply) => reply,
+                Err(RecvTimeoutError::Timeout) => {
+                    Reply::warning("Tooltime is still waiting for the disk.")
+                }
+                Err(RecvTimeoutError::Disconnected) => Reply::warning(INTERNAL_ERROR),
+            }
         })
     }
 }
 
 fn next_job<T: Owner>(queue: &Receiver<Job<T>>, idle_time: Option<Duration>) -> Option<Job<T>> {
-    let Some(idle_time) = idle_time else { return queue.recv().ok() };
+    let Some(idle_time) = idle_time else {
+        return queue.recv().ok();
+    };
     match queue.recv_timeout(idle_time) {
         Ok(job) => Some(job),
         Err(RecvTimeoutError::Timeout) => Some(Box::new(T::on_idle)),

@@ -46,6 +46,6 @@ pub use setup::Setup;
 #[doc(hidden)]
 pub use task::process_key;
 pub use tooltime_core::{
-    Agent, CallEnd, Ending, Event, HookEvent, Input, Millis, Mode, Outcome, PermissionMode, Timestamp,
-    Tokens, TurnDetails,
+    Agent, CallEnd, Ending, Event, HookEvent, Input, Millis, Mode, Outcome, PermissionMode,
+    Timestamp, Tokens, TurnDetails,
 };

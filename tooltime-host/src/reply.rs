@@ -18,11 +18,17 @@ pub struct Reply {
 
 impl Reply {
     pub(crate) fn text(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn warning(warning: impl Into<String>) -> Self {
-        Self { warnings: vec![warning.into()], ..Self::default() }
+        Self {
+            warnings: vec![warning.into()],
+            ..Self::default()
+        }
     }
 }
 

@@ -46,8 +46,10 @@ impl Session {
     pub fn start(setup: Setup) -> Self {
         let shared = Arc::new(Shared::new(setup));
         let jobs = Jobs::start(&shared, Worker::new(&shared));
-        let startup =
-            jobs.ask(COMMAND_PATIENCE, |worker| Reply { warnings: worker.load_config(), ..Reply::default() });
+        let startup = jobs.ask(COMMAND_PATIENCE, |worker| Reply {
+            warnings: worker.load_config(),
+            ..Reply::default()
+        });
         jobs.run(Worker::apply_retention);
         jobs.run(Worker::load_history_if_needed);
         Self {
@@ -65,7 +67,9 @@ impl Session {
 
     /// The warnings that the user must see at the start: bad config, and where Remote Export sends. Given once.
     pub fn startup(&mut self) -> Pending {
-        self.startup.take().unwrap_or_else(|| Reply::default().into())
+        self.startup
+            .take()
+            .unwrap_or_else(|| Reply::default().into())
     }
 
     /// Replaces the mode that is saved with the conversation, as when the user moves to another branch of it.
@@ -87,7 +91,11 @@ impl Session {
     /// A short line for a status bar: the mode, and whether Remote Export is on.
     pub fn footer(&self) -> String {
         let state = self.shared.state();
-        let export = if state.active_exporter().is_some() { " · Remote Export on" } else { "" };
+        let export = if state.active_exporter().is_some() {
+            " · Remote Export on"
+        } else {
+            ""
+        };
         format!("tooltime: {}{export}", state.mode())
     }
 
@@ -119,7 +127,9 @@ impl Session {
     /// The same, for an event inside the call `parent`, such as the start of an inner call.
     pub fn record_inside(&mut self, parent: Option<&str>, event: Event<'_>) {
         self.guarded(|session| {
-            let Phase::Recording(task) = &mut session.phase else { return };
+            let Phase::Recording(task) = &mut session.phase else {
+                return;
+            };
             let now = task.now(&session.shared);
             task.has_events = true;
             match parent {
@@ -132,7 +142,9 @@ impl Session {
     /// Closes the task, once every retry and continuation is over. Its trace is written in the background.
     pub fn end_task(&mut self, outcome: Outcome) {
         if let Phase::Recording(task) = std::mem::replace(&mut self.phase, Phase::Untraced) {
-            self.guarded(|session| session.summary = task.close(&session.shared, &session.watcher, outcome));
+            self.guarded(|session| {
+                session.summary = task.close(&session.shared, &session.watcher, outcome)
+            });
             self.saver.save();
         }
         self.phase = Phase::Idle;
@@ -142,7 +154,10 @@ impl Session {
     /// warning if traces cannot be saved or the config has gone wrong. None of it is for the model.
     pub fn after_task(&mut self) -> Pending {
         let warnings = std::mem::take(&mut self.shared.state().config_news);
-        self.saver.with_news(Reply { warnings, ..Reply::text(self.summary.take().unwrap_or_default()) })
+        self.saver.with_news(Reply {
+            warnings,
+            ..Reply::text(self.summary.take().unwrap_or_default())
+        })
     }
 
     /// Runs a command, given as the words after `/tooltime`.
@@ -159,9 +174,14 @@ impl Session {
             Ok(Command::Query(query)) => {
                 self.saver.save();
                 // Taken first, since a reload may replace it.
-                let exporter =
-                    self.shared.state().active_exporter().filter(|_| matches!(query, Query::Reload));
-                let reply = self.jobs.ask(COMMAND_PATIENCE, move |worker| query.answer(worker, width));
+                let exporter = self
+                    .shared
+                    .state()
+                    .active_exporter()
+                    .filter(|_| matches!(query, Query::Reload));
+                let reply = self
+                    .jobs
+                    .ask(COMMAND_PATIENCE, move |worker| query.answer(worker, width));
                 after_flush(&self.shared, exporter, reply)
             }
         }
@@ -197,7 +217,9 @@ impl Session {
                 self.open(opening);
             }
         }
-        let Phase::Recording(task) = &self.phase else { return None };
+        let Phase::Recording(task) = &self.phase else {
+            return None;
+        };
         task.guidance.clone()
     }
 

@@ -64,7 +64,13 @@ impl Setup {
     ///
     /// The file of a project that is not trusted can turn Tooltime off, and do no more.
     pub fn project_config(self, folder: impl AsRef<Path>, trusted: bool) -> Self {
-        Self { project_config: Some(ProjectConfig { folder: folder.as_ref().into(), trusted }), ..self }
+        Self {
+            project_config: Some(ProjectConfig {
+                folder: folder.as_ref().into(),
+                trusted,
+            }),
+            ..self
+        }
     }
 
     /// Gives back the mode that was saved with the conversation from [`Reply::save_mode`](crate::Reply::save_mode).
@@ -74,14 +80,23 @@ impl Setup {
 
     /// Takes environment variables from `lookup` instead of the process. `HOME` leads to Tooltime's own config.
     pub fn environment(self, lookup: impl Fn(&str) -> Option<String>) -> Self {
-        Self { environment: copy_variables(&self.project, |name| lookup(name).map(Into::into)), ..self }
+        Self {
+            environment: copy_variables(&self.project, |name| lookup(name).map(Into::into)),
+            ..self
+        }
     }
 
     /// Lets reports and guidance also use the project's transcripts, from the hosts' usual folders. Variables such
     /// as `HOME` come from `lookup`.
-    pub fn transcripts(self, lookup: impl Fn(&str) -> Option<OsString> + Send + Sync + 'static) -> Self {
+    pub fn transcripts(
+        self,
+        lookup: impl Fn(&str) -> Option<OsString> + Send + Sync + 'static,
+    ) -> Self {
         let environment = Environment::new(&self.project, lookup);
-        Self { transcripts: Some(environment.with_pi_agent_dir(&self.agent_dir)), ..self }
+        Self {
+            transcripts: Some(environment.with_pi_agent_dir(&self.agent_dir)),
+            ..self
+        }
     }
 
     /// Replaces the system's clocks.
@@ -92,8 +107,14 @@ impl Setup {
     pub(crate) fn config_sources(&self) -> Sources {
         let files = HostFiles {
             agent_dir: self.agent_dir.clone(),
-            project_folder: self.project_config.as_ref().map(|config| config.folder.clone()),
-            is_trusted: self.project_config.as_ref().is_some_and(|config| config.trusted),
+            project_folder: self
+                .project_config
+                .as_ref()
+                .map(|config| config.folder.clone()),
+            is_trusted: self
+                .project_config
+                .as_ref()
+                .is_some_and(|config| config.trusted),
         };
         Sources::of_host(&self.environment, files)
     }
@@ -101,7 +122,9 @@ impl Setup {
 
 /// The session keeps the values that the variables have now.
 fn copy_variables(project: &Path, lookup: impl Fn(&str) -> Option<OsString>) -> Environment {
-    let values: BTreeMap<&str, OsString> =
-        VARIABLES.iter().filter_map(|&name| Some((name, lookup(name)?))).collect();
+    let values: BTreeMap<&str, OsString> = VARIABLES
+        .iter()
+        .filter_map(|&name| Some((name, lookup(name)?)))
+        .collect();
     Environment::new(project, move |name| values.get(name).cloned())
 }

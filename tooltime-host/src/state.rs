@@ -62,8 +62,19 @@ impl Shared {
         let project = Store::new(&setup.agent_dir).project(project_key(&setup.project));
         let sources = setup.config_sources();
         let config = Config::without_files(&sources).into();
-        let state = Mutex::new(State { config, saved_mode: setup.saved_mode, ..State::default() });
-        Self { setup, sources, configuring: Mutex::default(), project, state, changed: Condvar::new() }
+        let state = Mutex::new(State {
+            config,
+            saved_mode: setup.saved_mode,
+            ..State::default()
+        });
+        Self {
+            setup,
+            sources,
+            configuring: Mutex::default(),
+            project,
+            state,
+            changed: Condvar::new(),
+        }
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -80,7 +91,9 @@ impl Shared {
         patience: Duration,
         is_ready: impl Fn(&State) -> bool,
     ) -> MutexGuard<'_, State> {
-        let waited = self.changed.wait_timeout_while(self.state(), patience, |state| !is_ready(state));
+        let waited = self
+            .changed
+            .wait_timeout_while(self.state(), patience, |state| !is_ready(state));
         waited.unwrap_or_else(PoisonError::into_inner).0
     }
 }

@@ -19,13 +19,26 @@ pub(crate) fn line(trace: &TaskTrace) -> Option<String> {
         return None;
     }
     let (causes, active) = (trace.causes()?, trace.active_time());
-    let findings = trace.findings.iter().map(|finding| (finding.code, avoidable_time(trace, finding)));
-    let largest = findings.filter(|&(_, time)| time >= LEAST_FINDING).max_by_key(|&(_, time)| time);
+    let findings = trace
+        .findings
+        .iter()
+        .map(|finding| (finding.code, avoidable_time(trace, finding)));
+    let largest = findings
+        .filter(|&(_, time)| time >= LEAST_FINDING)
+        .max_by_key(|&(_, time)| time);
     if largest.is_none() && fraction(causes.model_ms, active) >= USUAL_MODEL_SHARE {
         return None;
     }
-    let is_active = if active < trace.task_wall_ms { " active" } else { "" };
-    let mut line = format!("Tooltime: {}{is_active}, {}.", duration(active), largest_shares(causes, active));
+    let is_active = if active < trace.task_wall_ms {
+        " active"
+    } else {
+        ""
+    };
+    let mut line = format!(
+        "Tooltime: {}{is_active}, {}.",
+        duration(active),
+        largest_shares(causes, active)
+    );
     if let Some((code, time)) = largest {
         line += &format!(" Largest finding: {code}, {}.", duration(time));
     }
@@ -45,7 +58,12 @@ fn largest_shares(causes: Causes, active: Millis) -> String {
         ("host", causes.host_ms),
     ];
     times.sort_by_key(|&(_, time)| Reverse(time));
-    let shown =
-        times.iter().take(MAX_CAUSES_SHOWN).filter(|(_, time)| fraction(*time, active) >= LEAST_SHARE_SHOWN);
-    shown.map(|(name, time)| format!("{name} {}", percent(*time, active))).collect::<Vec<_>>().join(", ")
+    let shown = times
+        .iter()
+        .take(MAX_CAUSES_SHOWN)
+        .filter(|(_, time)| fraction(*time, active) >= LEAST_SHARE_SHOWN);
+    shown
+        .map(|(name, time)| format!("{name} {}", percent(*time, active)))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -62,10 +62,15 @@ impl OpenTask {
         let anchor = Anchor::new(&*setup.clock);
         watcher.check_config();
         let is_checked = |state: &State| state.loaded && state.open_checks == 0;
-        let state = shared.wait_until(patience, |state| is_checked(state) && !state.lacks_history());
+        let state = shared.wait_until(patience, |state| {
+            is_checked(state) && !state.lacks_history()
+        });
         let mode = state.mode();
         let task = (mode != Mode::Off).then(|| Self::new(setup, &state, opening, anchor));
-        let task = task.map(|task| Self { opened_unchecked: !is_checked(&state), ..task });
+        let task = task.map(|task| Self {
+            opened_unchecked: !is_checked(&state),
+            ..task
+        });
         drop(state);
         watcher.note_mode(anchor.wall, mode);
         task
@@ -74,10 +79,14 @@ impl OpenTask {
     fn new(setup: &Setup, state: &State, opening: Opening<'_>, anchor: Anchor) -> Self {
         let mode = state.mode();
         let arm = state.arm(setup).filter(|_| mode == Mode::Coach);
-        let mut task = Task::new(Id::or_hash(&Uuid::new_v4().to_string()), setup.session_id.clone(), mode)
-            .host(setup.host)
-            .arm(arm)
-            .max_calls(state.config.max_calls_per_task());
+        let mut task = Task::new(
+            Id::or_hash(&Uuid::new_v4().to_string()),
+            setup.session_id.clone(),
+            mode,
+        )
+        .host(setup.host)
+        .arm(arm)
+        .max_calls(state.config.max_calls_per_task());
         task = match opening {
             Opening::Prompt(prompt) => task.prompt(prompt),
             Opening::WakeUp | Opening::Unannounced => task.origin(Origin::WakeUp),
@@ -90,8 +99,8 @@ impl OpenTask {
             guidance = Some(policy.text);
         }
 
-        let mut place =
-            Place::new(&setup.project.to_string_lossy()).temporary(&std::env::temp_dir().to_string_lossy());
+        let mut place = Place::new(&setup.project.to_string_lossy())
+            .temporary(&std::env::temp_dir().to_string_lossy());
         if let Some(home) = std::env::home_dir() {
             place = place.home(&home.to_string_lossy());
         }
@@ -111,7 +120,12 @@ impl OpenTask {
     }
 
     /// Runs the detectors, queues the trace for the store, and starts its Remote Export. Returns its summary.
-    pub(crate) fn close(self, shared: &Shared, watcher: &Watcher, outcome: Outcome) -> Option<String> {
+    pub(crate) fn close(
+        self,
+        shared: &Shared,
+        watcher: &Watcher,
+        outcome: Outcome,
+    ) -> Option<String> {
         let now = self.now(shared);
         let (mut trace, evidence) = self.recorder.finish(now, outcome);
         let mut state = shared.state();
@@ -129,7 +143,10 @@ impl OpenTask {
         let trace = Arc::new(trace);
         let summary = summary::line(&trace).filter(|_| state.config.values.show_task_summary);
         state.remember(&trace);
-        state.outbox.add(Unsaved { project: shared.project.clone(), trace: trace.clone() });
+        state.outbox.add(Unsaved {
+            project: shared.project.clone(),
+            trace: trace.clone(),
+        });
         drop(state);
         if let Some(consent) = self.consent {
             watcher.send(trace, consent);

@@ -42,7 +42,10 @@ impl Drop for OpenCheck {
 
 impl Watcher {
     pub(crate) fn start(shared: &Arc<Shared>) -> Self {
-        Self { shared: shared.clone(), jobs: Jobs::start(shared, Thread) }
+        Self {
+            shared: shared.clone(),
+            jobs: Jobs::start(shared, Thread),
+        }
     }
 
     /// Waits a moment for the answer, unless the disk was slow the last time. So a slow disk delays one task.
@@ -54,7 +57,10 @@ impl Watcher {
             shared.state().is_disk_quick = asked.elapsed() < CHECK_PATIENCE;
         });
         if was_quick {
-            drop(self.shared.wait_until(CHECK_PATIENCE, |state| state.open_checks == 0));
+            drop(
+                self.shared
+                    .wait_until(CHECK_PATIENCE, |state| state.open_checks == 0),
+            );
         }
     }
 
@@ -63,7 +69,9 @@ impl Watcher {
         let shared = self.shared.clone();
         self.run(move |_| {
             if let Err(error) = note_mode(&shared, at, mode) {
-                shared.state().note_error(format!("cannot note that a task was off: {}", error.kind()));
+                shared
+                    .state()
+                    .note_error(format!("cannot note that a task was off: {}", error.kind()));
             }
         });
     }
@@ -73,7 +81,9 @@ impl Watcher {
         self.run(move |shared| {
             configure::follow_changes(shared);
             let state = shared.state();
-            if state.mode() != Mode::Off && Consent::of(&state).is_some_and(|now| now.is_same_as(&consent)) {
+            if state.mode() != Mode::Off
+                && Consent::of(&state).is_some_and(|now| now.is_same_as(&consent))
+            {
                 consent.exporter.sender.send(&trace, trace.completed_at);
             }
         });
@@ -88,7 +98,10 @@ impl Watcher {
 
 impl Consent {
     pub(crate) fn of(state: &State) -> Option<Self> {
-        Some(Self { exporter: state.active_exporter()?, revision: state.revision })
+        Some(Self {
+            exporter: state.active_exporter()?,
+            revision: state.revision,
+        })
     }
 
     /// A file that was written in between may have said no for a while.
@@ -101,9 +114,15 @@ impl Consent {
 fn note_mode(shared: &Shared, at: Timestamp, mode: Mode) -> std::io::Result<()> {
     let (host, session) = (shared.setup.host, &shared.setup.session_id);
     // No transcript of an unnamed host is ever read.
-    let Some(home) = shared.sources.home().filter(|_| host != Agent::Other) else { return Ok(()) };
+    let Some(home) = shared.sources.home().filter(|_| host != Agent::Other) else {
+        return Ok(());
+    };
     let path = Notes::new(home).journal(session);
-    let was_off = || Journal::read(&path).latest().is_some_and(|note| note.setting.mode == Mode::Off);
+    let was_off = || {
+        Journal::read(&path)
+            .latest()
+            .is_some_and(|note| note.setting.mode == Mode::Off)
+    };
     if mode == Mode::Off || was_off() {
         Journal::open(&path)?.add(&Note::of_mode(at, mode, Some(host)))?;
     }

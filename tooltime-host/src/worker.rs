@@ -52,7 +52,11 @@ impl Worker {
     pub(crate) fn load_config(&mut self) -> Vec<String> {
         self.library = Library::default();
         let warnings = configure::load(&self.shared);
-        self.shared.sources.home().into_iter().for_each(tooltime_library::note_own_mode);
+        self.shared
+            .sources
+            .home()
+            .into_iter()
+            .for_each(tooltime_library::note_own_mode);
         warnings
     }
 
@@ -82,28 +86,49 @@ impl Worker {
         self.read_store();
         let began = self.started().wall;
         let config = self.shared.state().config.clone();
-        self.library.follow_transcripts(&self.shared, began, range.days(&config).max(config.window_days()));
-        let problem = self.library.elsewhere().and_then(|elsewhere| elsewhere.problem.clone());
+        self.library.follow_transcripts(
+            &self.shared,
+            began,
+            range.days(&config).max(config.window_days()),
+        );
+        let problem = self
+            .library
+            .elsewhere()
+            .and_then(|elsewhere| elsewhere.problem.clone());
         self.unread = self.unread.take().or(problem);
     }
 
     pub(crate) fn read_store(&mut self) {
         let problems = self.library.follow_store(&self.shared);
         self.unread = problems.first().cloned();
-        problems.into_iter().for_each(|problem| self.shared.state().note_error(problem));
+        problems
+            .into_iter()
+            .for_each(|problem| self.shared.state().note_error(problem));
     }
 
     /// Gives the host's thread what guidance needs of the library.
     fn share_history(&mut self, is_whole: bool) {
         let max_tasks = self.shared.state().config.max_tasks();
         let entries = self.library.entries();
-        let newest = entries[entries.len().saturating_sub(max_tasks)..].iter().map(|entry| &entry.trace);
-        let tasks = newest.map(|trace| (!trace.findings.is_empty()).then(|| findings_only(trace))).collect();
-        let mut history = History { tasks, latest: VecDeque::new(), is_whole };
+        let newest = entries[entries.len().saturating_sub(max_tasks)..]
+            .iter()
+            .map(|entry| &entry.trace);
+        let tasks = newest
+            .map(|trace| (!trace.findings.is_empty()).then(|| findings_only(trace)))
+            .collect();
+        let mut history = History {
+            tasks,
+            latest: VecDeque::new(),
+            is_whole,
+        };
 
         let mut state = self.shared.state();
         std::mem::swap(&mut state.history, &mut history);
-        for trace in history.latest.iter().filter(|trace| !self.library.is_stored(trace)) {
+        for trace in history
+            .latest
+            .iter()
+            .filter(|trace| !self.library.is_stored(trace))
+        {
             state.remember(trace);
         }
         self.shared.announce_change();
@@ -115,7 +140,11 @@ impl Worker {
         // A clock that jumps ahead during the session must not expire anything.
         let now = self.started().now(&*self.shared.setup.clock);
         let state = self.shared.state();
-        let Some(days) = state.config.deletes_after_days().filter(|_| state.mode() != Mode::Off) else {
+        let Some(days) = state
+            .config
+            .deletes_after_days()
+            .filter(|_| state.mode() != Mode::Off)
+        else {
             return;
         };
         drop(state);
@@ -125,6 +154,8 @@ impl Worker {
     }
 
     fn started(&mut self) -> Anchor {
-        *self.started.get_or_insert_with(|| Anchor::new(&*self.shared.setup.clock))
+        *self
+            .started
+            .get_or_insert_with(|| Anchor::new(&*self.shared.setup.clock))
     }
 }

@@ -28,13 +28,19 @@ impl Backlog {
 
         let mut tasks = Vec::new();
         for entry in std::mem::take(&mut found.entries) {
-            let Some(project) = entry.project.and_then(|key| Id::new(&key).ok()) else { continue };
+            let Some(project) = entry.project.and_then(|key| Id::new(&key).ok()) else {
+                continue;
+            };
             if !found.is_stored(&entry.trace) {
                 tasks.push((project, entry.trace));
             }
         }
         tasks.sort_by(|(a, of_a), (b, of_b)| (a, &of_a.session_id).cmp(&(b, &of_b.session_id)));
-        Self { tasks, problems: found.problems, home: Home::find(environment) }
+        Self {
+            tasks,
+            problems: found.problems,
+            home: Home::find(environment),
+        }
     }
 
     /// How many tasks it has.
@@ -46,8 +52,10 @@ impl Backlog {
     pub fn store(&self) -> Result<(), StoreError> {
         for of_project in self.tasks.chunk_by(|(a, _), (b, _)| a == b) {
             let mut writer = self.home.store().project(of_project[0].0.clone()).writer();
-            let lines: Vec<_> =
-                of_project.iter().map(|(_, trace)| writer.write(trace)).collect::<Result<_, _>>()?;
+            let lines: Vec<_> = of_project
+                .iter()
+                .map(|(_, trace)| writer.write(trace))
+                .collect::<Result<_, _>>()?;
             for of_file in lines.chunk_by(|a, b| a.shares_file_with(b)) {
                 of_file[0].sync()?;
             }

@@ -39,13 +39,17 @@ impl OffTimes {
         let by_session = sessions_ever_off(&Notes::new(&home));
         let mut openings = Vec::new();
         for note in by_session.values().flatten() {
-            if let (Mode::Off, Moment::Opening, Some(host)) = (note.setting.mode, note.moment, note.host) {
+            if let (Mode::Off, Moment::Opening, Some(host)) =
+                (note.setting.mode, note.moment, note.host)
+            {
                 openings.push((note.at, host));
             }
         }
         openings.sort_unstable();
 
-        let mut own_modes: Vec<Note> = Journal::read(&Notes::new(&home).own_modes()).notes().collect();
+        let mut own_modes: Vec<Note> = Journal::read(&Notes::new(&home).own_modes())
+            .notes()
+            .collect();
         let present = present_own_mode(&home, own_modes.last());
         own_modes.push(present);
         Self {
@@ -61,7 +65,12 @@ impl OffTimes {
     }
 
     /// `directories` are the task's own and its project's root. `ran_here` is false for a task that may be anybody's.
-    pub(crate) fn was_off(&mut self, task: &TaskTrace, directories: &[&Path], ran_here: bool) -> bool {
+    pub(crate) fn was_off(
+        &mut self,
+        task: &TaskTrace,
+        directories: &[&Path],
+        ran_here: bool,
+    ) -> bool {
         let noted = self.by_session.get(&task.session_id).and_then(|notes| {
             Journal::in_force(notes, task).map(|index| notes::was_off(&notes[index..], task))
         });
@@ -71,29 +80,41 @@ impl OffTimes {
         }
         ran_here
             && (self.was_configured(task)
-                || directories.iter().any(|directory| self.is_project_off(directory)))
+                || directories
+                    .iter()
+                    .any(|directory| self.is_project_off(directory)))
     }
 
     /// A fork's copy of a task, and some subagents, have a session id of their own and keep their time.
     fn opened_with(&self, task: &TaskTrace) -> bool {
-        let first = self.openings.partition_point(|&(at, _)| at + NOTED_EARLY < task.started_at);
+        let first = self
+            .openings
+            .partition_point(|&(at, _)| at + NOTED_EARLY < task.started_at);
         let answered = first_response(task);
-        let mut near = self.openings[first..].iter().take_while(|&&(at, _)| at <= answered);
+        let mut near = self.openings[first..]
+            .iter()
+            .take_while(|&&(at, _)| at <= answered);
         near.any(|&(_, host)| host == task.host)
     }
 
     /// Whether one of the user's files said off when the task began.
     fn was_configured(&self, task: &TaskTrace) -> bool {
-        let own_mode = self.own_modes.iter().rfind(|note| note.at <= task.started_at);
+        let own_mode = self
+            .own_modes
+            .iter()
+            .rfind(|note| note.at <= task.started_at);
         own_mode.is_some_and(|note| note.setting.mode == Mode::Off)
-            || (task.host == Agent::Pi && self.pi_since.is_some_and(|since| since <= task.started_at))
+            || (task.host == Agent::Pi
+                && self.pi_since.is_some_and(|since| since <= task.started_at))
     }
 
     fn is_project_off(&mut self, directory: &Path) -> bool {
         // A path of another system is relative here.
         let read = || {
             directory.is_absolute()
-                && files_around(&[directory.into()], &self.user_home, None).iter().any(says_off)
+                && files_around(&[directory.into()], &self.user_home, None)
+                    .iter()
+                    .any(says_off)
         };
         *self.projects.entry(directory.into()).or_insert_with(read)
     }
@@ -115,8 +136,13 @@ pub fn note_own_mode(home: &Home) {
 /// The mode of Tooltime's own file, since it was last written or deleted.
 fn present_own_mode(home: &Home, latest: Option<&Note>) -> Note {
     let file = ConfigFile::in_folder(home.config_dir());
-    let mode = file.as_ref().and_then(ConfigFile::mode).unwrap_or(Mode::Analytics);
-    let since = file.and_then(|file| file.modified).or_else(|| notes::modified(home.config_dir()));
+    let mode = file
+        .as_ref()
+        .and_then(ConfigFile::mode)
+        .unwrap_or(Mode::Analytics);
+    let since = file
+        .and_then(|file| file.modified)
+        .or_else(|| notes::modified(home.config_dir()));
     // A file that is put back from a copy keeps its old date.
     let since = since.max(latest.map(|note| note.at));
     match since {
@@ -131,9 +157,15 @@ fn says_off(file: &ConfigFile) -> bool {
 
 fn sessions_ever_off(notes: &Notes) -> FxHashMap<Id, Vec<Note>> {
     let mut sessions = FxHashMap::default();
-    for entry in fs::read_dir(notes.sessions()).into_iter().flatten().flatten() {
+    for entry in fs::read_dir(notes.sessions())
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
         let name = entry.file_name();
-        let session = name.to_str().and_then(|name| Id::new(name.strip_suffix(".journal")?).ok());
+        let session = name
+            .to_str()
+            .and_then(|name| Id::new(name.strip_suffix(".journal")?).ok());
         let Some(session) = session else { continue };
         let journal = Journal::read(&entry.path());
         if journal.may_say_off() {

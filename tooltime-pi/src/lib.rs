@@ -49,7 +49,11 @@ impl Tooltime {
             .project_config(place.config_folder, place.trusted)
             .transcripts(|name| std::env::var_os(name))
             .saved_mode(latest(&place.saved_modes));
-        Self { session: Some(Session::start(setup)), outcome: Outcome::Completed, has_asked: false }
+        Self {
+            session: Some(Session::start(setup)),
+            outcome: Outcome::Completed,
+            has_asked: false,
+        }
     }
 
     #[napi(catch_unwind)]
@@ -64,7 +68,10 @@ impl Tooltime {
 
     #[napi(catch_unwind)]
     pub fn footer(&self) -> Option<String> {
-        self.session.as_ref().filter(|session| session.mode() != Mode::Off).map(Session::footer)
+        self.session
+            .as_ref()
+            .filter(|session| session.mode() != Mode::Off)
+            .map(Session::footer)
     }
 
     #[napi(catch_unwind)]
@@ -97,12 +104,20 @@ impl Tooltime {
     pub fn response_ended(&mut self, response: Response) {
         self.outcome = response.outcome();
         self.record(response.details().into());
-        self.record(if self.outcome == Outcome::Error { Event::RequestFailed } else { Event::ResponseEnd });
+        self.record(if self.outcome == Outcome::Error {
+            Event::RequestFailed
+        } else {
+            Event::ResponseEnd
+        });
     }
 
     #[napi(catch_unwind)]
     pub fn compacting(&mut self, compacting: bool) {
-        self.record(if compacting { Event::CompactionStart } else { Event::CompactionEnd });
+        self.record(if compacting {
+            Event::CompactionStart
+        } else {
+            Event::CompactionEnd
+        });
     }
 
     #[napi(catch_unwind)]
@@ -113,28 +128,60 @@ impl Tooltime {
     #[napi(catch_unwind)]
     pub fn waiting_for_user(&mut self, waiting: bool) {
         self.has_asked |= waiting;
-        self.record(if waiting { Event::WaitStart } else { Event::WaitEnd });
+        self.record(if waiting {
+            Event::WaitStart
+        } else {
+            Event::WaitEnd
+        });
     }
 
     #[napi(catch_unwind)]
     pub fn call_started(&mut self, id: String, tool: String, parent: Option<String>) {
         self.has_asked = false;
         self.with(|session| {
-            session.record_inside(parent.as_deref(), Event::CallStart { id: &id, tool: &tool })
+            session.record_inside(
+                parent.as_deref(),
+                Event::CallStart {
+                    id: &id,
+                    tool: &tool,
+                },
+            )
         });
     }
 
     #[napi(catch_unwind)]
     pub fn call_input(&mut self, id: String, json: String, whole: bool) {
-        let input = if whole { Input::json(&json) } else { Input::json(&json).incomplete() };
-        self.record(Event::CallInput { id: &id, input: &input });
+        let input = if whole {
+            Input::json(&json)
+        } else {
+            Input::json(&json).incomplete()
+        };
+        self.record(Event::CallInput {
+            id: &id,
+            input: &input,
+        });
     }
 
     #[napi(catch_unwind)]
-    pub fn call_ended(&mut self, id: String, failed: bool, output: Option<String>, run_ms: Option<f64>) {
-        let ending = if failed { Ending::Failed } else { Ending::Succeeded };
+    pub fn call_ended(
+        &mut self,
+        id: String,
+        failed: bool,
+        output: Option<String>,
+        run_ms: Option<f64>,
+    ) {
+        let ending = if failed {
+            Ending::Failed
+        } else {
+            Ending::Succeeded
+        };
         let end = CallEnd::new(&id, ending).ran_for(run_ms.map(Millis::round));
-        self.record(output.as_deref().map_or(end, |output| end.output(output)).into());
+        self.record(
+            output
+                .as_deref()
+                .map_or(end, |output| end.output(output))
+                .into(),
+        );
     }
 
     #[napi(catch_unwind)]
@@ -152,13 +199,23 @@ impl Tooltime {
 
     #[napi(catch_unwind)]
     pub fn command(&mut self, arguments: String, columns: u32) -> Ticket {
-        self.with(|session| session.set_width(columns.saturating_sub(NOTIFICATION_MARGIN) as usize));
-        Ticket::new(self.session.as_mut().map(|session| session.command(&arguments)))
+        self.with(|session| {
+            session.set_width(columns.saturating_sub(NOTIFICATION_MARGIN) as usize)
+        });
+        Ticket::new(
+            self.session
+                .as_mut()
+                .map(|session| session.command(&arguments)),
+        )
     }
 
     #[napi(catch_unwind)]
     pub fn shutdown(&mut self, quitting: bool) -> Ticket {
-        Ticket::new(self.session.take().map(if quitting { Session::shutdown } else { Session::leave }))
+        Ticket::new(self.session.take().map(if quitting {
+            Session::shutdown
+        } else {
+            Session::leave
+        }))
     }
 }
 
@@ -183,12 +240,17 @@ pub struct MenuItem {
 
 #[napi(catch_unwind)]
 pub fn completions(typed: String) -> Vec<MenuItem> {
-    let item = |Completion { line, description, .. }| MenuItem {
+    let item = |Completion {
+                    line, description, ..
+                }| MenuItem {
         value: line.clone(),
         label: line,
         description: description.into(),
     };
-    tooltime_host::described_completions(&typed).into_iter().map(item).collect()
+    tooltime_host::described_completions(&typed)
+        .into_iter()
+        .map(item)
+        .collect()
 }
 
 #[napi(catch_unwind)]

@@ -33,7 +33,10 @@ impl Response {
 
     pub(crate) fn details(&self) -> TurnDetails<'_> {
         // Of a response that was cut off, Pi has at most the counts from its start.
-        let usage = self.usage.as_ref().filter(|_| self.outcome() == Outcome::Completed);
+        let usage = self
+            .usage
+            .as_ref()
+            .filter(|_| self.outcome() == Outcome::Completed);
         TurnDetails::default()
             .model(self.model.as_deref().unwrap_or_default())
             .effort(self.effort.as_deref().unwrap_or_default())
@@ -48,16 +51,24 @@ impl Usage {
         if count(self.output).unwrap_or(0) == 0 {
             return Tokens::default();
         }
-        let fresh = self.input.map(|input| input + self.cache_write.unwrap_or(0.0));
-        Tokens::new(count(fresh), count(self.cache_read), count(self.output), count(self.reasoning))
+        let fresh = self
+            .input
+            .map(|input| input + self.cache_write.unwrap_or(0.0));
+        Tokens::new(
+            count(fresh),
+            count(self.cache_read),
+            count(self.output),
+            count(self.reasoning),
+        )
     }
 }
 
 /// Why a call never ran, from the start of Pi's message and whether the user was asked about it.
 pub(crate) fn ending_of_unrun_call(message: &str, was_asked: bool) -> Ending {
     let is_unknown_tool = message.starts_with("Tool ") && message.ends_with(" not found");
-    let has_bad_input =
-        ["Validation failed for tool ", "Tool call \""].iter().any(|it| message.starts_with(it));
+    let has_bad_input = ["Validation failed for tool ", "Tool call \""]
+        .iter()
+        .any(|it| message.starts_with(it));
     if is_unknown_tool || has_bad_input {
         Ending::Failed
     } else if was_asked {

@@ -49,7 +49,18 @@ impl Task for Waiting {
     }
 
     fn resolve(&mut self, _: Env, reply: Reply) -> Result<Answer> {
-        let Reply { text, warnings, save_mode, model_prompt, .. } = reply;
-        Ok(Answer { text, warnings, save_mode: save_mode.map(|mode| mode.to_string()), model_prompt })
+        let Reply {
+            text,
+            warnings,
+            save_mode,
+            model_prompt,
+            ..
+        } = reply;
+        Ok(Answer {
+            text,
+            warnings,
+            save_mode: save_mode.map(|mode| mode.to_string()),
+            model_prompt,
+        })
     }
 }

@@ -48,7 +48,9 @@ impl Endpoint {
                 has_credentials.set(true);
             }
         };
-        let url = Url::options().syntax_violation_callback(Some(&note)).parse(text);
+        let url = Url::options()
+            .syntax_violation_callback(Some(&note))
+            .parse(text);
         let url = url.map_err(|_| EndpointError::NotAbsolute)?;
         let host = url.host().ok_or(EndpointError::NotAbsolute)?.to_owned();
         if has_credentials.get() {
@@ -64,9 +66,19 @@ impl Endpoint {
             return Err(EndpointError::Transport);
         }
         // The client gets the normalised URL, so it cannot see another host than the one checked here.
-        let uri = url.as_str().parse().map_err(|_| EndpointError::NotAbsolute)?;
-        let port = url.port_or_known_default().ok_or(EndpointError::Transport)?;
-        Ok(Self { uri, host, port, origin: url.origin().ascii_serialization() })
+        let uri = url
+            .as_str()
+            .parse()
+            .map_err(|_| EndpointError::NotAbsolute)?;
+        let port = url
+            .port_or_known_default()
+            .ok_or(EndpointError::Transport)?;
+        Ok(Self {
+            uri,
+            host,
+            port,
+            origin: url.origin().ascii_serialization(),
+        })
     }
 
     /// The scheme, the host and any unusual port, such as `https://telemetry.example.com`.
@@ -85,6 +97,8 @@ fn may_use_http(host: &Host) -> bool {
 
 impl fmt::Debug for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Endpoint").field("origin", &self.origin).finish_non_exhaustive()
+        f.debug_struct("Endpoint")
+            .field("origin", &self.origin)
+            .finish_non_exhaustive()
     }
 }

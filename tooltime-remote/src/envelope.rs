@@ -33,7 +33,12 @@ impl Envelope {
     }
 
     pub(crate) fn around(trace: RemoteTrace, sent_at: Timestamp) -> Self {
-        Self { schema_version: SCHEMA_VERSION, r#type: TYPE, sent_at, trace }
+        Self {
+            schema_version: SCHEMA_VERSION,
+            r#type: TYPE,
+            sent_at,
+            trace,
+        }
     }
 
     /// Its Remote Trace.
@@ -52,6 +57,7 @@ impl Envelope {
         line["sessionId"] = json!(id);
         // A stored line with no host is Pi's, but any host can send an envelope.
         line["host"] = json!(Agent::Other);
-        TaskTrace::from_json(line.to_string().as_bytes()).expect("a Remote Trace with ids is a stored line")
+        TaskTrace::from_json(line.to_string().as_bytes())
+            .expect("a Remote Trace with ids is a stored line")
     }
 }

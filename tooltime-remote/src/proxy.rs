@@ -18,12 +18,20 @@ use crate::Endpoint;
 #[non_exhaustive]
 pub struct ProxyError;
 
-pub(crate) fn choose(to: &Endpoint, https_proxy: &str, no_proxy: &str) -> Result<Option<Proxy>, ProxyError> {
+pub(crate) fn choose(
+    to: &Endpoint,
+    https_proxy: &str,
+    no_proxy: &str,
+) -> Result<Option<Proxy>, ProxyError> {
     let https_proxy = https_proxy.trim();
     if https_proxy.is_empty() || is_loopback(&to.host) || is_listed(to, no_proxy) {
         return Ok(None);
     }
-    let scheme = if https_proxy.contains("://") { "" } else { "http://" };
+    let scheme = if https_proxy.contains("://") {
+        ""
+    } else {
+        "http://"
+    };
     let url = Url::parse(&format!("{scheme}{https_proxy}")).map_err(|_| ProxyError)?;
     if !matches!(url.scheme(), "http" | "https") {
         return Err(ProxyError);
@@ -46,7 +54,9 @@ fn is_listed(endpoint: &Endpoint, no_proxy: &str) -> bool {
         _ if entry == "*" => true,
         Host::Domain(name) => is_in_domain(name, entry.trim_start_matches("*.")),
         Host::Ipv4(address) => is_in_network((*address).into(), entry),
-        Host::Ipv6(address) => is_in_network(address.to_canonical(), entry.trim_matches(['[', ']'])),
+        Host::Ipv6(address) => {
+            is_in_network(address.to_canonical(), entry.trim_matches(['[', ']']))
+        }
     };
     let mut entries = no_proxy.split(|c: char| c == ',' || c.is_whitespace());
     entries.any(|entry| covers(entry) || entry.strip_suffix(&port).is_some_and(covers))
@@ -59,7 +69,10 @@ fn is_in_domain(name: &str, domain: &str) -> bool {
 }
 
 fn is_in_network(address: IpAddr, network: &str) -> bool {
-    network.parse() == Ok(address) || network.parse().is_ok_and(|network: IpNet| network.contains(&address))
+    network.parse() == Ok(address)
+        || network
+            .parse()
+            .is_ok_and(|network: IpNet| network.contains(&address))
 }
 
 #[cfg(test)]
@@ -67,7 +80,11 @@ mod tests {
     use super::*;
 
     fn chosen(host: &str, https_proxy: &str, no_proxy: &str) -> Result<Option<String>, ProxyError> {
-        let proxy = choose(&Endpoint::parse(&format!("https://{host}")).unwrap(), https_proxy, no_proxy)?;
+        let proxy = choose(
+            &Endpoint::parse(&format!("https://{host}")).unwrap(),
+            https_proxy,
+            no_proxy,
+        )?;
         Ok(proxy.map(|proxy| format!("{:?} {}:{}", proxy.protocol(), proxy.host(), proxy.port())))
     }
 
@@ -101,25 +118,51 @@ mod tests {
             ("[2001:db8::443]", "2001:db8::443", true),
             ("[2001:db8::7]", "0.0.0.0/0", false),
         ] {
-            assert_eq!(chosen(host, "proxy.test", no_proxy).unwrap().is_none(), direct, "{host} {no_proxy}");
+            assert_eq!(
+                chosen(host, "proxy.test", no_proxy).unwrap().is_none(),
+                direct,
+                "{host} {no_proxy}"
+            );
         }
     }
 
     #[test]
     fn loopback_is_always_direct() {
-        for host in ["localhost", "app.localhost", "127.0.0.1", "127.8.8.8", "[::1]", "[::ffff:127.0.0.1]"] {
+        for host in [
+            "localhost",
+            "app.localhost",
+            "127.0.0.1",
+            "127.8.8.8",
+            "[::1]",
+            "[::ffff:127.0.0.1]",
+        ] {
             assert_eq!(chosen(host, "proxy.test", ""), Ok(None), "{host}");
         }
-        assert!(chosen("localhost.example.com", "proxy.test", "").unwrap().is_some());
+        assert!(
+            chosen("localhost.example.com", "proxy.test", "")
+                .unwrap()
+                .is_some()
+        );
     }
 
     #[test]
     fn a_proxy_is_http_or_https() {
         let chosen = |https_proxy| chosen("example.com", https_proxy, "");
         assert_eq!(chosen(" "), Ok(None));
-        assert_eq!(chosen(" proxy.test:3128\n").unwrap().unwrap(), "Http proxy.test:3128");
-        assert_eq!(chosen("HTTPS://me:pw@proxy.test/").unwrap().unwrap(), "Https proxy.test:443");
-        for bad in ["socks5://proxy.test", "http://", "proxy.test:port", "http://a b"] {
+        assert_eq!(
+            chosen(" proxy.test:3128\n").unwrap().unwrap(),
+            "Http proxy.test:3128"
+        );
+        assert_eq!(
+            chosen("HTTPS://me:pw@proxy.test/").unwrap().unwrap(),
+            "Https proxy.test:443"
+        );
+        for bad in [
+            "socks5://proxy.test",
+            "http://",
+            "proxy.test:port",
+            "http://a b",
+        ] {
             assert_eq!(chosen(bad), Err(ProxyError), "{bad}");
         }
     }

@@ -51,25 +51,38 @@ impl Settings {
 
     /// Sets the time that a whole request may take, held to between 100 ms and a minute.
     pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout: timeout.clamp(Duration::from_millis(100), Duration::from_secs(60)), ..self }
+        Self {
+            timeout: timeout.clamp(Duration::from_millis(100), Duration::from_secs(60)),
+            ..self
+        }
     }
 
     /// Takes the values of `HTTPS_PROXY` and `NO_PROXY`. Loopback never goes through a proxy.
     pub fn proxy(self, https_proxy: Option<&str>, no_proxy: Option<&str>) -> Self {
-        let [https_proxy, no_proxy] = [https_proxy, no_proxy].map(|value| value.unwrap_or_default().into());
-        Self { https_proxy, no_proxy, ..self }
+        let [https_proxy, no_proxy] =
+            [https_proxy, no_proxy].map(|value| value.unwrap_or_default().into());
+        Self {
+            https_proxy,
+            no_proxy,
+            ..self
+        }
     }
 
     /// Also trusts the authorities in this PEM file, as Node does with `NODE_EXTRA_CA_CERTS`.
     pub fn extra_certificates(self, file: Option<PathBuf>) -> Self {
-        Self { extra_certificates: file, ..self }
+        Self {
+            extra_certificates: file,
+            ..self
+        }
     }
 }
 
 // A proxy's URL can hold a password.
 impl fmt::Debug for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { endpoint, timeout, .. } = self;
+        let Self {
+            endpoint, timeout, ..
+        } = self;
         f.debug_struct("Settings")
             .field("endpoint", endpoint)
             .field("timeout", timeout)
@@ -123,7 +136,11 @@ impl Sender {
     /// Fails if requests would go through a proxy that cannot be used.
     pub fn new(settings: Settings) -> Result<Self, ProxyError> {
         let config = Agent::config_builder()
-            .proxy(proxy::choose(&settings.endpoint, &settings.https_proxy, &settings.no_proxy)?)
+            .proxy(proxy::choose(
+                &settings.endpoint,
+                &settings.https_proxy,
+                &settings.no_proxy,
+            )?)
             .tls_config(tls::config(RootCerts::PlatformVerifier))
             .timeout_global(Some(settings.timeout))
             .max_redirects(0)
@@ -143,10 +160,14 @@ impl Sender {
 
     /// Starts a request and returns at once. With eight in flight, it drops the trace and counts that.
     pub fn send(&self, trace: &TaskTrace, sent_at: Timestamp) {
-        let Some(slot) = Slot::take(&self.0) else { return };
+        let Some(slot) = Slot::take(&self.0) else {
+            return;
+        };
         let envelope = Envelope::new(trace, sent_at);
         // A thread that cannot start drops its slot, which records the failure.
-        let _ = thread::Builder::new().name("tooltime-remote".into()).spawn(move || slot.deliver(&envelope));
+        let _ = thread::Builder::new()
+            .name("tooltime-remote".into())
+            .spawn(move || slot.deliver(&envelope));
     }
 
     /// Makes one request and waits for its end, or for the timeout. It is for a sender that has made no other.
@@ -155,7 +176,10 @@ impl Sender {
         self.send(trace, sent_at);
         self.flush();
         match self.status() {
-            Status { latest_error: Some(error), .. } => Err(error),
+            Status {
+                latest_error: Some(error),
+                ..
+            } => Err(error),
             Status { pending: 1.., .. } => Err(FAILED.into()),
             _ => Ok(()),
         }
@@ -164,7 +188,11 @@ impl Sender {
     /// Waits until no request is in flight, for the timeout at most.
     pub fn flush(&self) {
         let (status, timeout) = (self.0.status(), self.0.settings.timeout);
-        drop(self.0.request_ended.wait_timeout_while(status, timeout, |status| status.pending > 0));
+        drop(
+            self.0
+                .request_ended
+                .wait_timeout_while(status, timeout, |status| status.pending > 0),
+        );
     }
 
     /// The counts and the latest error, as they are now.
@@ -181,7 +209,10 @@ impl Drop for Sender {
 
 impl fmt::Debug for Sender {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sender").field("settings", &self.0.settings).field("status", &self.status()).finish()
+        f.debug_struct("Sender")
+            .field("settings", &self.0.settings)
+            .field("status", &self.status())
+            .finish()
     }
 }
 
@@ -192,12 +223,17 @@ impl Shared {
 
     /// The response's status, if one came. Errors are discarded here, since they can quote the URL.
     fn post(&self, envelope: &Envelope) -> Option<u16> {
-        let mut request = self.agent.post(&self.settings.endpoint.uri).content_type("application/json");
+        let mut request = self
+            .agent
+            .post(&self.settings.endpoint.uri)
+            .content_type("application/json");
         if let Some(token) = &self.settings.token {
             request = request.header("Authorization", token.authorization());
         }
         if let Some(file) = &self.settings.extra_certificates {
-            let trust = self.widened_trust.get_or_init(|| tls::config(tls::system_roots_and(file)));
+            let trust = self
+                .widened_trust
+                .get_or_init(|| tls::config(tls::system_roots_and(file)));
             request = request.config().tls_config(trust.clone()).build();
         }
         let response = request.send(serde_json::to_vec(envelope).ok()?).ok()?;
@@ -219,7 +255,10 @@ impl Slot {
             return None;
         }
         status.pending += 1;
-        Some(Self { shared: Arc::clone(shared), answer: None })
+        Some(Self {
+            shared: Arc::clone(shared),
+            answer: None,
+        })
     }
 
     fn deliver(mut self, envelope: &Envelope) {
@@ -256,8 +295,14 @@ mod tests {
     fn the_timeout_is_five_seconds_and_stays_in_its_range() {
         let settings = Settings::new(Endpoint::parse("https://example.com").unwrap());
         assert_eq!(settings.timeout, Duration::from_secs(5));
-        assert_eq!(settings.clone().timeout(Duration::ZERO).timeout, Duration::from_millis(100));
-        assert_eq!(settings.timeout(Duration::MAX).timeout, Duration::from_secs(60));
+        assert_eq!(
+            settings.clone().timeout(Duration::ZERO).timeout,
+            Duration::from_millis(100)
+        );
+        assert_eq!(
+            settings.timeout(Duration::MAX).timeout,
+            Duration::from_secs(60)
+        );
     }
 
     #[test]

@@ -6,9 +6,15 @@ use std::sync::Arc;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 pub(crate) fn config(roots: RootCerts) -> TlsConfig {
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc is a large C build")]
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but aws-lc is a large C build"
+    )]
     let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(crypto).build()
+    TlsConfig::builder()
+        .root_certs(roots)
+        .unversioned_rustls_crypto_provider(crypto)
+        .build()
 }
 
 /// The platform's verifier takes no further authorities through ureq, so the system's are listed beside them.
@@ -19,5 +25,9 @@ pub(crate) fn system_roots_and(file: &Path) -> RootCerts {
         return RootCerts::PlatformVerifier;
     }
     let system = rustls_native_certs::load_native_certs().certs;
-    system.iter().chain(&extra).map(|der| Certificate::from_der(der).to_owned()).into()
+    system
+        .iter()
+        .chain(&extra)
+        .map(|der| Certificate::from_der(der).to_owned())
+        .into()
 }

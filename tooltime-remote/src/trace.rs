@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use tooltime_core::{
-    Call, Confidence, Family, Finding, FindingCode, Intent, Millis, Mode, Operation, Outcome, PolicyVersion,
-    ResultKind, RuleId, Scope, Span, TaskTrace, Timestamp, ToolId, union,
+    Call, Confidence, Family, Finding, FindingCode, Intent, Millis, Mode, Operation, Outcome,
+    PolicyVersion, ResultKind, RuleId, Scope, Span, TaskTrace, Timestamp, ToolId, union,
 };
 
 #[cfg(feature = "schema")]
@@ -130,12 +130,28 @@ impl RemoteTrace {
     pub(crate) fn new(local: &TaskTrace) -> Self {
         let task = Span::new(Millis::ZERO, local.task_wall_ms);
         let numbered = local.calls.iter().filter(|call| call.sequence > 0);
-        let calls: Vec<_> = numbered.take(MAX_CALLS).map(|call| RemoteCall::new(call, task)).collect();
-        let spans: Spans = calls.iter().map(|call| (call.sequence, call.span())).collect();
-        let findings = local.findings.iter().filter_map(|finding| RemoteFinding::new(finding, &spans));
+        let calls: Vec<_> = numbered
+            .take(MAX_CALLS)
+            .map(|call| RemoteCall::new(call, task))
+            .collect();
+        let spans: Spans = calls
+            .iter()
+            .map(|call| (call.sequence, call.span()))
+            .collect();
+        let findings = local
+            .findings
+            .iter()
+            .filter_map(|finding| RemoteFinding::new(finding, &spans));
         let findings: Vec<_> = findings.take(MAX_FINDINGS).collect();
-        let suspected = wall_time(findings.iter().flat_map(|finding| &finding.call_sequences), &spans);
-        let known_rules = local.injected_rule_ids.iter().copied().filter(|rule| RULES.contains(rule));
+        let suspected = wall_time(
+            findings.iter().flat_map(|finding| &finding.call_sequences),
+            &spans,
+        );
+        let known_rules = local
+            .injected_rule_ids
+            .iter()
+            .copied()
+            .filter(|rule| RULES.contains(rule));
         let tool_wall_ms = local.tool_wall_ms.min(local.task_wall_ms);
         Self {
             schema_version: SCHEMA_VERSION,
@@ -151,7 +167,9 @@ impl RemoteTrace {
             tool_wall_ms,
             tool_call_ms: local.tool_call_ms,
             suspected_waste_ms: suspected.min(tool_wall_ms),
-            dropped_call_count: (local.call_count() - calls.len() as u64).try_into().unwrap_or(u32::MAX),
+            dropped_call_count: (local.call_count() - calls.len() as u64)
+                .try_into()
+                .unwrap_or(u32::MAX),
             calls,
             findings,
         }
@@ -188,7 +206,11 @@ impl RemoteCall {
 impl RemoteFinding {
     /// None if receivers do not know the code, or if the trace carries none of the calls.
     fn new(local: &Finding, spans: &Spans) -> Option<Self> {
-        let carried = local.call_sequences.iter().copied().filter(|sequence| spans.contains_key(sequence));
+        let carried = local
+            .call_sequences
+            .iter()
+            .copied()
+            .filter(|sequence| spans.contains_key(sequence));
         let call_sequences: Vec<u32> = carried.collect::<BTreeSet<_>>().into_iter().collect();
         (CODES.contains(&local.code) && !call_sequences.is_empty()).then(|| Self {
             code: local.code,
@@ -205,5 +227,9 @@ impl RemoteFinding {
 type Spans = BTreeMap<u32, Span>;
 
 fn wall_time<'a>(sequences: impl IntoIterator<Item = &'a u32>, spans: &Spans) -> Millis {
-    union(sequences.into_iter().filter_map(|sequence| spans.get(sequence).copied()))
+    union(
+        sequences
+            .into_iter()
+            .filter_map(|sequence| spans.get(sequence).copied()),
+    )
 }

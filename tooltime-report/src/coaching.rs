@@ -42,9 +42,15 @@ impl Candidate<'_> {
 impl<'a> Coaching<'a> {
     /// Measures the report's findings against the limits.
     pub fn new(report: &'a Report<'a>, limits: &Limits) -> Self {
-        let totals: Vec<_> = report.findings.iter().map(|row| row.total.clone()).collect();
-        let candidate =
-            |row: &'a FindingRow<'a>| Candidate { row, promotion: Promotion::of(&row.total, limits) };
+        let totals: Vec<_> = report
+            .findings
+            .iter()
+            .map(|row| row.total.clone())
+            .collect();
+        let candidate = |row: &'a FindingRow<'a>| Candidate {
+            row,
+            promotion: Promotion::of(&row.total, limits),
+        };
         Self {
             report,
             task_count: report.totals.task_count,

@@ -41,7 +41,9 @@ impl From<TaskTrace> for Entry {
 // Commands, names and paths must not reach a log or a panic's message.
 impl fmt::Debug for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Entry").field("trace", &self.trace).finish_non_exhaustive()
+        f.debug_struct("Entry")
+            .field("trace", &self.trace)
+            .finish_non_exhaustive()
     }
 }
 
@@ -77,8 +79,13 @@ impl TaskChoice<'_> {
             id => {
                 let starts_so = |entry: &&Entry| entry.trace.task_id.as_str().starts_with(id);
                 let matches: Vec<&Entry> = entries.iter().filter(starts_so).collect();
-                match matches.iter().find(|entry| entry.trace.task_id.as_str() == id) {
-                    None if matches.len() > 1 => return Err(TaskChoiceError::Ambiguous(matches.len())),
+                match matches
+                    .iter()
+                    .find(|entry| entry.trace.task_id.as_str() == id)
+                {
+                    None if matches.len() > 1 => {
+                        return Err(TaskChoiceError::Ambiguous(matches.len()));
+                    }
                     exact => exact.or(matches.first()).copied(),
                 }
             }

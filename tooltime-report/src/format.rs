@@ -13,20 +13,28 @@ pub fn printable(text: &str) -> String {
 /// Printable, with single spaces, and at most `width` columns wide.
 pub(crate) fn one_line(text: &str, width: usize) -> String {
     let head: String = text.trim_start().chars().take(width * 8 + 8).collect();
-    let line = printable(&head).split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = printable(&head)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
     clip(&line, width)
 }
 
 /// A command for one line. It loses a leading `cd DIRECTORY &&` and then its middle, since its end says what it does.
 pub(crate) fn shown_command(command: &str, width: usize) -> String {
-    let line = printable(without_cd(command)).split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = printable(without_cd(command))
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
     if display_width(&line) <= width {
         return line;
     }
     let mut room = width / 3;
     let mut tail_start = line.len();
     for (index, _) in line.char_indices().rev().take(room) {
-        let Some(left) = room.checked_sub(display_width(&line[index..tail_start])) else { break };
+        let Some(left) = room.checked_sub(display_width(&line[index..tail_start])) else {
+            break;
+        };
         (room, tail_start) = (left, index);
     }
     let tail = &line[tail_start..];
@@ -49,7 +57,9 @@ fn after_cd(command: &str) -> Option<&str> {
         _ => argument.trim_start_matches(|c: char| !c.is_whitespace() && !"&;|".contains(c)),
     };
     let after_word = after_word.trim_start_matches(' ');
-    let next = ["&&", ";", "\n", "\r\n"].iter().find_map(|separator| after_word.strip_prefix(separator))?;
+    let next = ["&&", ";", "\n", "\r\n"]
+        .iter()
+        .find_map(|separator| after_word.strip_prefix(separator))?;
     Some(next.trim_start()).filter(|next| !next.is_empty())
 }
 
@@ -73,20 +83,49 @@ mod tests {
 
     #[test]
     fn durations_round_into_the_next_unit() {
-        let written = [0, 999, 1_000, 59_949, 59_950, 3_599_499, 3_599_500, 3_600_000_000];
+        let written = [
+            0,
+            999,
+            1_000,
+            59_949,
+            59_950,
+            3_599_499,
+            3_599_500,
+            3_600_000_000,
+        ];
         assert_eq!(
             written.map(|millis| duration(Millis::new(millis))),
-            ["0s", "999ms", "1.0s", "59.9s", "1m 00s", "59m 59s", "1h 00m", "1,000h 00m"]
+            [
+                "0s",
+                "999ms",
+                "1.0s",
+                "59.9s",
+                "1m 00s",
+                "59m 59s",
+                "1h 00m",
+                "1,000h 00m"
+            ]
         );
     }
 
     #[test]
     fn a_command_loses_only_a_leading_cd() {
-        for command in ["cd /a/b && make", "cd 'a && b'; make", "cd \"a b\"&&cd c\nmake", " make"] {
+        for command in [
+            "cd /a/b && make",
+            "cd 'a && b'; make",
+            "cd \"a b\"&&cd c\nmake",
+            " make",
+        ] {
             assert_eq!(without_cd(command), "make", "{command}");
         }
-        for command in ["cd a", "cd a &&", "cd a || exit", "cd $(git root) && make", "cdk up && ls", "cd 'a"]
-        {
+        for command in [
+            "cd a",
+            "cd a &&",
+            "cd a || exit",
+            "cd $(git root) && make",
+            "cdk up && ls",
+            "cd 'a",
+        ] {
             assert_eq!(without_cd(command), command);
         }
     }
@@ -103,6 +142,9 @@ mod tests {
     #[test]
     fn a_line_is_measured_in_columns_and_loses_its_controls() {
         assert_eq!(one_line("echo 日本語のテキスト", 12), "echo 日本語…");
-        assert_eq!(one_line("a\x1b[2J\r\n\tb\u{9b}c\u{202e}d", 40), "a [2J b c d");
+        assert_eq!(
+            one_line("a\x1b[2J\r\n\tb\u{9b}c\u{202e}d", 40),
+            "a [2J b c d"
+        );
     }
 }

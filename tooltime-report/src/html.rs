@@ -53,7 +53,10 @@ impl Report<'_> {
             script = script,
             // With no `<`, no text can end its element or begin another.
             data = data.replace('<', "\\u003c"),
-            text = self.text(Screen::plain(TEXT_WIDTH)).replace('&', "&amp;").replace('<', "&lt;"),
+            text = self
+                .text(Screen::plain(TEXT_WIDTH))
+                .replace('&', "&amp;")
+                .replace('<', "&lt;"),
         )
     }
 }

@@ -12,7 +12,13 @@ impl Report<'_> {
     pub fn markdown(&self) -> String {
         let outline = Outline::of(self);
         let mut parts = vec![format!("## {}", prose(&outline.title))];
-        parts.extend(outline.blocks.iter().map(block).filter(|part| !part.is_empty()));
+        parts.extend(
+            outline
+                .blocks
+                .iter()
+                .map(block)
+                .filter(|part| !part.is_empty()),
+        );
         parts.join("\n\n")
     }
 }
@@ -32,14 +38,29 @@ fn block(block: &Block<'_>) -> String {
                     cause.meaning()
                 )
             });
-            format!("| Cause | Time | Share | Meaning |\n|---|--:|--:|---|\n{}", lines(rows))
+            format!(
+                "| Cause | Time | Share | Meaning |\n|---|--:|--:|---|\n{}",
+                lines(rows)
+            )
         }
         Block::Changes(items) => lines((1..).zip(items).map(|(rank, item)| change(rank, item))),
         Block::Table(it) => table(it),
         Block::Finding(row, commands) => {
-            let words = prose(&format!("{} {} Instead: {}", row.cost(), row.happened, row.instead));
-            let head = format!("- `{}` ({} confidence). {words}", row.total.code, row.total.confidence);
-            lines([head].into_iter().chain(commands.iter().map(|it| format!("  {}", command(it)))))
+            let words = prose(&format!(
+                "{} {} Instead: {}",
+                row.cost(),
+                row.happened,
+                row.instead
+            ));
+            let head = format!(
+                "- `{}` ({} confidence). {words}",
+                row.total.code, row.total.confidence
+            );
+            lines(
+                [head]
+                    .into_iter()
+                    .chain(commands.iter().map(|it| format!("  {}", command(it)))),
+            )
         }
         Block::Commands(commands) => lines(commands.iter().map(command)),
         Block::Notes(notes) => lines(notes.iter().map(|note| format!("- {}", prose(note)))),
@@ -47,13 +68,31 @@ fn block(block: &Block<'_>) -> String {
 }
 
 fn change(rank: usize, item: &Item) -> String {
-    let project = item.project.as_deref().map(|name| format!(" in {}", code(name))).unwrap_or_default();
-    let command = item.command.as_deref().map(|command| format!(" {}", code(command))).unwrap_or_default();
-    format!("{rank}. **{}**{project}: {}. {}{command}", prose(&item.title), item.figure, prose(&item.remark))
+    let project = item
+        .project
+        .as_deref()
+        .map(|name| format!(" in {}", code(name)))
+        .unwrap_or_default();
+    let command = item
+        .command
+        .as_deref()
+        .map(|command| format!(" {}", code(command)))
+        .unwrap_or_default();
+    format!(
+        "{rank}. **{}**{project}: {}. {}{command}",
+        prose(&item.title),
+        item.figure,
+        prose(&item.remark)
+    )
 }
 
 fn command(RealCommand { command, usage }: &RealCommand<'_>) -> String {
-    format!("- {}, {}× {}", usage.total(), usage.call_count, code(&shown_command(command, MAX_COMMAND_WIDTH)))
+    format!(
+        "- {}, {}× {}",
+        usage.total(),
+        usage.call_count,
+        code(&shown_command(command, MAX_COMMAND_WIDTH))
+    )
 }
 
 fn table(Table { header, rows }: &Table) -> String {
@@ -62,9 +101,16 @@ fn table(Table { header, rows }: &Table) -> String {
     let body = rows.iter().map(|cells| {
         // Parsers disagree on how a bar is escaped inside a code span, and all end the cell at a bare one.
         let name = code(&cells[0].replace('|', "¦"));
-        row([name].into_iter().chain(cells[1..].iter().map(|cell| prose(cell))).collect())
+        row([name]
+            .into_iter()
+            .chain(cells[1..].iter().map(|cell| prose(cell)))
+            .collect())
     });
-    format!("{head}\n|---|{}\n{}", "--:|".repeat(header.len() - 1), lines(body))
+    format!(
+        "{head}\n|---|{}\n{}",
+        "--:|".repeat(header.len() - 1),
+        lines(body)
+    )
 }
 
 fn lines(lines: impl Iterator<Item = String>) -> String {

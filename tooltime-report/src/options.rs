@@ -69,7 +69,10 @@ impl Options {
 
     /// Says how many lines could not be read.
     pub fn skipped_lines(self, skipped_lines: u64) -> Self {
-        Self { skipped_lines, ..self }
+        Self {
+            skipped_lines,
+            ..self
+        }
     }
 
     /// Says how many older tasks `maxTasks` left out.
@@ -84,17 +87,26 @@ impl Options {
 
     /// Says whether a mistake in the config keeps Tooltime in Off Mode.
     pub fn off_by_mistake(self, is_off_by_mistake: bool) -> Self {
-        Self { is_off_by_mistake, ..self }
+        Self {
+            is_off_by_mistake,
+            ..self
+        }
     }
 
     /// Sets the explanation that is shown if there is no task.
     pub fn why_empty(self, why_empty: impl Into<String>) -> Self {
-        Self { why_empty: why_empty.into(), ..self }
+        Self {
+            why_empty: why_empty.into(),
+            ..self
+        }
     }
 
     /// Sets whether projects are shown by name. A name is part of a path, so by default they are shown by key.
     pub fn project_names(self, project_names: bool) -> Self {
-        Self { project_names, ..self }
+        Self {
+            project_names,
+            ..self
+        }
     }
 
     /// Sets whether text has every table in full. By default it is about a screen long.
@@ -104,31 +116,45 @@ impl Options {
 
     /// Gives the ranked changes, whose first three open the report.
     pub fn advice(self, advice: Advice) -> Self {
-        Self { advice: Some(advice), ..self }
+        Self {
+            advice: Some(advice),
+            ..self
+        }
     }
 
     /// Sets the last line of the text, which says how to see more.
     #[doc(hidden)]
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self {
+            hint: Some(hint.into()),
+            ..self
+        }
     }
 
     /// Says that transcripts come from a newer version of a host than any that was tested.
     #[doc(hidden)]
     pub fn untested_host(mut self, host: Agent, version: &str, tested: &str) -> Self {
         let version = one_line(version, MAX_VERSION_WIDTH);
-        self.untested_hosts.push(Caveat::UntestedHost { host, version, tested_version: tested.into() });
+        self.untested_hosts.push(Caveat::UntestedHost {
+            host,
+            version,
+            tested_version: tested.into(),
+        });
         self
     }
 
     /// Says how many files hold work that no reader understood.
     #[doc(hidden)]
     pub fn unread_files(self, unread_files: u64) -> Self {
-        Self { unread_files, ..self }
+        Self {
+            unread_files,
+            ..self
+        }
     }
 
     pub(crate) fn local(&self, at: Timestamp) -> DateTime {
-        self.time_zone.to_datetime(jiff::Timestamp::from_millisecond(at.unix_millis()).unwrap_or_default())
+        self.time_zone
+            .to_datetime(jiff::Timestamp::from_millisecond(at.unix_millis()).unwrap_or_default())
     }
 
     pub(crate) fn clock(&self, at: Timestamp) -> String {
@@ -149,7 +175,9 @@ impl Options {
     /// What to call an entry's project: its key, or its name and the start of its key.
     pub(crate) fn project_label(&self, entry: &Entry) -> Option<String> {
         match (self.project_name(entry), entry.project.as_deref()) {
-            (Some(name), Some(key)) => Some(format!("{name} {}", key.get(..KEY_SHOWN).unwrap_or(key))),
+            (Some(name), Some(key)) => {
+                Some(format!("{name} {}", key.get(..KEY_SHOWN).unwrap_or(key)))
+            }
             (name, key) => name.or(key).map(String::from),
         }
     }

@@ -28,7 +28,8 @@ impl Entry {
         let directory = self.directory.as_deref()?;
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-".contains(c);
         // PowerShell also ends a string at a curly quote, and fish takes a backslash before a quote as an escape.
-        let ends_quotes = directory.contains(['\'', '‘', '’', '‚', '‛']) || directory.ends_with('\\');
+        let ends_quotes =
+            directory.contains(['\'', '‘', '’', '‚', '‛']) || directory.ends_with('\\');
         if directory.is_empty()
             || directory.starts_with('-')
             || ends_quotes

@@ -58,7 +58,9 @@ impl TaskQuery {
         let (trace, time) = (&entry.trace, entry.trace.active_time());
         self.longer_than.is_none_or(|limit| time > limit)
             && self.shorter_than.is_none_or(|limit| time < limit)
-            && self.finding.is_none_or(|code| trace.findings.iter().any(|finding| finding.code == code))
+            && self
+                .finding
+                .is_none_or(|code| trace.findings.iter().any(|finding| finding.code == code))
             && self
                 .command
                 .as_ref()
@@ -68,18 +70,26 @@ impl TaskQuery {
     fn matched_time(&self, entry: &Entry) -> Option<Millis> {
         let trace = &entry.trace;
         if let Some(text) = &self.command {
-            let matching = command_charges(trace).into_iter().filter(|it| mentions(entry, it.call, text));
+            let matching = command_charges(trace)
+                .into_iter()
+                .filter(|it| mentions(entry, it.call, text));
             return Some(matching.map(|charged| charged.time).sum());
         }
         let code = self.finding?;
-        Some(avoidable_time_of(trace, trace.findings.iter().filter(|finding| finding.code == code)))
+        Some(avoidable_time_of(
+            trace,
+            trace.findings.iter().filter(|finding| finding.code == code),
+        ))
     }
 }
 
 fn mentions(entry: &Entry, call: &Call, text: &str) -> bool {
     call_name(call).contains(text)
         || call.tool_name.as_str() == text
-        || entry.commands.get(&call.sequence).is_some_and(|command| command.contains(text))
+        || entry
+            .commands
+            .get(&call.sequence)
+            .is_some_and(|command| command.contains(text))
 }
 
 impl<'a> TaskList<'a> {
@@ -89,14 +99,24 @@ impl<'a> TaskList<'a> {
         if query.newest_first {
             chosen.sort_by_key(|entry| (Reverse(entry.trace.started_at), &entry.trace.task_id));
         } else {
-            chosen.sort_by_cached_key(|entry| (Reverse(entry.trace.active_time()), &entry.trace.task_id));
+            chosen.sort_by_cached_key(|entry| {
+                (Reverse(entry.trace.active_time()), &entry.trace.task_id)
+            });
         }
-        let listed = chosen.iter().take(query.limit.unwrap_or(usize::MAX)).map(|&entry| Listed {
-            row: TaskRow::of(entry),
-            project_name: options.project_name(entry),
-            matched_ms: query.matched_time(entry),
-        });
-        Self { options, searched: entries, task_count: chosen.len(), tasks: listed.collect() }
+        let listed = chosen
+            .iter()
+            .take(query.limit.unwrap_or(usize::MAX))
+            .map(|&entry| Listed {
+                row: TaskRow::of(entry),
+                project_name: options.project_name(entry),
+                matched_ms: query.matched_time(entry),
+            });
+        Self {
+            options,
+            searched: entries,
+            task_count: chosen.len(),
+            tasks: listed.collect(),
+        }
     }
 
     /// Why there is no task to list, if there is none.
@@ -109,19 +129,48 @@ impl<'a> TaskList<'a> {
     }
 
     pub(crate) fn table(&self) -> Table {
-        let projects_differ = self.searched.iter().any(|entry| entry.project != self.searched[0].project);
-        let rows = self.tasks.iter().map(|Listed { row, project_name, matched_ms }| {
-            let mut name = task_name(row, self.options);
-            if let Some(project) = project_name.or(row.project_key).filter(|_| projects_differ) {
-                name = format!("{name}  {project}");
-            }
-            let mostly =
-                or_blank(row.totals.ranked_causes().first(), |(cause, _)| cause.name().to_lowercase());
-            let origin = if row.origin == Origin::Prompt { String::new() } else { row.origin.to_string() };
-            let (active, calls) = (duration(row.totals.active_ms), number(row.totals.call_count));
-            [name, active, or_blank(*matched_ms, duration), mostly, calls, origin]
-        });
+        let projects_differ = self
+            .searched
+            .iter()
+            .any(|entry| entry.project != self.searched[0].project);
+        let rows = self.tasks.iter().map(
+            |Listed {
+                 row,
+                 project_name,
+                 matched_ms,
+             }| {
+                let mut name = task_name(row, self.options);
+                if let Some(project) = project_name.or(row.project_key).filter(|_| projects_differ)
+                {
+                    name = format!("{name}  {project}");
+                }
+                let mostly = or_blank(row.totals.ranked_causes().first(), |(cause, _)| {
+                    cause.name().to_lowercase()
+                });
+                let origin = if row.origin == Origin::Prompt {
+                    String::new()
+                } else {
+                    row.origin.to_string()
+                };
+                let (active, calls) = (
+                    duration(row.totals.active_ms),
+                    number(row.totals.call_count),
+                );
+                [
+                    name,
+                    active,
+                    or_blank(*matched_ms, duration),
+                    mostly,
+                    calls,
+                    origin,
+                ]
+            },
+        );
         let heading = some_of("Tasks", self.tasks.len(), self.task_count);
-        Table::new([&heading, "Active", "Matched", "Mostly", "Calls", "Origin"], rows).without_empty_columns()
+        Table::new(
+            [&heading, "Active", "Matched", "Mostly", "Calls", "Origin"],
+            rows,
+        )
+        .without_empty_columns()
     }
 }

@@ -21,9 +21,15 @@ fn task(session: &str, mode: Mode, arm: Option<Arm>, millis: f64, outcome: Outco
 /// Skewed times that cluster by session, in sessions of skewed length. `ratio` is the true effect.
 fn experiment(dice: &mut Dice, sessions: [usize; 2], ratio: f64) -> Vec<TaskTrace> {
     let mut traces = Vec::new();
-    for (arm, count, effect) in [(Arm::Guided, sessions[0], ratio), (Arm::Holdout, sessions[1], 1.0)] {
+    for (arm, count, effect) in [
+        (Arm::Guided, sessions[0], ratio),
+        (Arm::Holdout, sessions[1], 1.0),
+    ] {
         for session in 0..count {
-            let (name, typical) = (format!("{arm}-{session}"), 60_000.0 * effect * dice.skewed(0.5));
+            let (name, typical) = (
+                format!("{arm}-{session}"),
+                60_000.0 * effect * dice.skewed(0.5),
+            );
             for _ in 0..(5.0 * dice.skewed(0.7)).ceil() as usize {
                 traces.push(task(
                     &name,
@@ -40,8 +46,8 @@ fn experiment(dice: &mut Dice, sessions: [usize; 2], ratio: f64) -> Vec<TaskTrac
 
 fn share_of_verdicts(sessions: [usize; 2], ratio: f64, counted: impl Fn(Verdict) -> bool) -> f64 {
     let mut dice = Dice::new(7);
-    let runs =
-        (0..600).filter(|_| counted(Comparison::new(&experiment(&mut dice, sessions, ratio)).verdict()));
+    let runs = (0..600)
+        .filter(|_| counted(Comparison::new(&experiment(&mut dice, sessions, ratio)).verdict()));
     let share = runs.count() as f64 / 600.0;
     println!("{sessions:?} sessions, true ratio {ratio}: {share:.3}");
     share
@@ -66,16 +72,23 @@ fn a_gain_of_thirty_percent_is_found_with_sixty_sessions_an_arm() {
 
 #[test]
 fn a_loss_is_called_slower() {
-    assert_eq!(Comparison::new(&experiment(&mut Dice::new(1), [60, 60], 2.0)).verdict(), Verdict::Slower);
+    assert_eq!(
+        Comparison::new(&experiment(&mut Dice::new(1), [60, 60], 2.0)).verdict(),
+        Verdict::Slower
+    );
 }
 
 #[test]
 fn many_tasks_in_two_sessions_prove_nothing() {
     let arms = [("a", Arm::Guided, 1e3), ("b", Arm::Holdout, 9e3)];
-    let one_each =
-        arms.map(|(session, arm, millis)| task(session, Mode::Coach, Some(arm), millis, Outcome::Completed));
+    let one_each = arms.map(|(session, arm, millis)| {
+        task(session, Mode::Coach, Some(arm), millis, Outcome::Completed)
+    });
     let figures = json!(Comparison::new(one_each.iter().cycle().take(1_000)));
-    assert_eq!((&figures["verdict"], &figures["sessionsNeeded"]), (&json!("inconclusive"), &json!(118)));
+    assert_eq!(
+        (&figures["verdict"], &figures["sessionsNeeded"]),
+        (&json!("inconclusive"), &json!(118))
+    );
 }
 
 #[test]
@@ -83,7 +96,13 @@ fn equal_times_in_sessions_of_unequal_length_give_no_verdict() {
     let session = |index: usize| {
         let arm = if index < 6 { Arm::Guided } else { Arm::Holdout };
         vec![
-            task(&format!("s{index}"), Mode::Coach, Some(arm), 7_777.0, Outcome::Completed);
+            task(
+                &format!("s{index}"),
+                Mode::Coach,
+                Some(arm),
+                7_777.0,
+                Outcome::Completed
+            );
             if index < 6 { 1 } else { 11 }
         ]
     };
@@ -106,8 +125,11 @@ fn giving_up_does_not_pass_for_speed() {
 fn without_arms_it_compares_modes_and_claims_no_cause() {
     let mut traces = experiment(&mut Dice::new(4), [10, 10], 0.9);
     for trace in &mut traces {
-        trace.mode =
-            if trace.arm.take() == Some(Arm::Guided) { Some(Mode::Coach) } else { Some(Mode::Analytics) };
+        trace.mode = if trace.arm.take() == Some(Arm::Guided) {
+            Some(Mode::Coach)
+        } else {
+            Some(Mode::Analytics)
+        };
     }
     testkit::with_snapshots(|| {
         insta::assert_snapshot!("compare_modes", text(&traces));
@@ -120,7 +142,8 @@ fn tasks_with_no_arm_stay_out_of_an_experiment() {
     let mut traces = experiment(&mut Dice::new(5), [6, 6], 1.0);
     let before = json!(Comparison::new(&traces));
     traces.extend(
-        [Mode::Coach, Mode::Analytics].map(|mode| task("other", mode, None, 5.0, Outcome::Completed)),
+        [Mode::Coach, Mode::Analytics]
+            .map(|mode| task("other", mode, None, 5.0, Outcome::Completed)),
     );
     assert_eq!(json!(Comparison::new(&traces)), before);
 }
@@ -128,7 +151,10 @@ fn tasks_with_no_arm_stay_out_of_an_experiment() {
 #[test]
 fn with_no_holdout_and_one_mode_no_count_of_sessions_is_promised() {
     let traces = [task("a", Mode::Analytics, None, 1e3, Outcome::Completed)];
-    assert_eq!(json!(Comparison::new(&traces))["sessionsNeeded"], json!(null));
+    assert_eq!(
+        json!(Comparison::new(&traces))["sessionsNeeded"],
+        json!(null)
+    );
     assert_has(&text(&traces), &["coachHoldoutPercent"]);
 }
 
@@ -147,7 +173,11 @@ fn around_change(dice: &mut Dice, sessions: [usize; 2], ratio: f64) -> Vec<Entry
     let at = edits_allowed().applied_at;
     let entry = |mut trace: TaskTrace| {
         let is_after = trace.arm.take() == Some(Arm::Guided);
-        trace.started_at = if is_after { at } else { at - Millis::from_days(1) };
+        trace.started_at = if is_after {
+            at
+        } else {
+            at - Millis::from_days(1)
+        };
         (trace.host, trace.calls) = (Agent::ClaudeCode, EDIT.calls.clone());
         let wait = Millis::new(trace.task_wall_ms.get() / 4);
         trace.calls[0].approval = Some(Approval::new([Millis::ZERO, wait].into()));
@@ -155,7 +185,10 @@ fn around_change(dice: &mut Dice, sessions: [usize; 2], ratio: f64) -> Vec<Entry
         entry.project = Some("key".into());
         entry
     };
-    experiment(dice, [sessions[1], sessions[0]], ratio).into_iter().map(entry).collect()
+    experiment(dice, [sessions[1], sessions[0]], ratio)
+        .into_iter()
+        .map(entry)
+        .collect()
 }
 
 fn by_date(entries: &[Entry]) -> BeforeAfter {
@@ -181,7 +214,9 @@ fn before_after_verdicts(sessions: [usize; 2], ratio: f64) -> [[f64; 2]; 2] {
             }
         }
     }
-    println!("{sessions:?} sessions before and after, true ratio {ratio}: by date and by aim {shares:.3?}");
+    println!(
+        "{sessions:?} sessions before and after, true ratio {ratio}: by date and by aim {shares:.3?}"
+    );
     shares
 }
 
@@ -211,7 +246,11 @@ fn a_change_says_what_it_won_back_and_what_else_differed() {
             (trace.calls[0].approval, trace.permission_mode) = (None, Some(PermissionMode::Auto));
             edits_after += 1.0;
         }
-        waits_before.extend(trace.calls[0].approval.map(|approval| approval.span.duration().get() as f64));
+        waits_before.extend(
+            trace.calls[0]
+                .approval
+                .map(|approval| approval.span.duration().get() as f64),
+        );
     }
     let judged = by_aim(&entries);
     let expected = waits_before.iter().sum::<f64>() / waits_before.len() as f64 * edits_after;
@@ -224,7 +263,10 @@ fn a_change_says_what_it_won_back_and_what_else_differed() {
 fn too_few_sessions_after_can_be_made_up_for_but_not_too_few_before() {
     let outlook = |sessions, ratio| {
         let figures = json!(by_date(&around_change(&mut Dice::new(6), sessions, ratio)));
-        (figures["outlook"]["state"].as_str().unwrap().to_owned(), figures["sessionsNeeded"].as_u64())
+        (
+            figures["outlook"]["state"].as_str().unwrap().to_owned(),
+            figures["sessionsNeeded"].as_u64(),
+        )
     };
     assert_eq!(outlook([4, 200], 0.5), ("too-few-before".into(), None));
     assert_eq!(outlook([20, 2], 0.5), ("too-early".into(), Some(3)));
@@ -259,9 +301,16 @@ fn a_date_is_judged_by_the_work_near_it() {
     for mut far in around_change(&mut Dice::new(10), [12, 12], 9.0) {
         let (trace, month) = (&mut far.trace, Millis::from_days(30));
         trace.session_id = Id::hash(trace.session_id.as_str());
-        trace.started_at = if trace.started_at >= at { at + month } else { at - month };
+        trace.started_at = if trace.started_at >= at {
+            at + month
+        } else {
+            at - month
+        };
         entries.push(far);
     }
     let figures = json!(by_date(&entries));
-    assert_eq!((&figures["activeMs"], &figures["sessionsNeeded"]), (&near, &json!(null)));
+    assert_eq!(
+        (&figures["activeMs"], &figures["sessionsNeeded"]),
+        (&near, &json!(null))
+    );
 }

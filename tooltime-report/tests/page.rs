@@ -27,10 +27,23 @@ fn a_name_enters_only_on_request_and_a_directory_never() {
         entry.project_name = Some(MARKER.into());
         entry.directory = Some("/home/dev/private".into());
     }
-    let named = |entry| Task::new(entry).project(Some("0123456789abcdef")).name(Some(MARKER));
+    let named = |entry| {
+        Task::new(entry)
+            .project(Some("0123456789abcdef"))
+            .name(Some(MARKER))
+    };
     let tasks: Vec<Task> = entries.iter().map(|entry| named(&entry.trace)).collect();
-    let advice = advise(&tasks, |_| Facts::default(), &tooltime_advice::Options::default());
-    assert!(advice.changes.iter().any(|change| change.headline().contains(MARKER)));
+    let advice = advise(
+        &tasks,
+        |_| Facts::default(),
+        &tooltime_advice::Options::default(),
+    );
+    assert!(
+        advice
+            .changes
+            .iter()
+            .any(|change| change.headline().contains(MARKER))
+    );
     let options = || Options::new("test").advice(advice.clone());
 
     let unnamed = page(&entries, options());
@@ -43,15 +56,23 @@ fn a_name_enters_only_on_request_and_a_directory_never() {
 #[test]
 fn projects_of_one_name_are_told_apart() {
     let mut entries = entries(4);
-    let projects =
-        [("aaaaaa11", None), ("aaaaaa11", Some("shop")), ("bbbbbb22", Some("shop")), ("cc", Some("blog"))];
+    let projects = [
+        ("aaaaaa11", None),
+        ("aaaaaa11", Some("shop")),
+        ("bbbbbb22", Some("shop")),
+        ("cc", Some("blog")),
+    ];
     for (entry, (key, name)) in entries.iter_mut().zip(projects) {
         entry.project = Some(key.into());
         entry.project_name = name.map(String::from);
     }
     let data = data(&page(&entries, Options::new("test").project_names(true)));
-    let names: Vec<&Value> =
-        data["taskKinds"].as_array().unwrap().iter().map(|kind| &kind["project"]).collect();
+    let names: Vec<&Value> = data["taskKinds"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|kind| &kind["project"])
+        .collect();
     assert_eq!(json!(names), json!(["shop aaaaaa", "shop bbbbbb", "blog"]));
 }
 
@@ -62,16 +83,28 @@ fn no_text_of_a_user_becomes_markup() {
     entries[0].commands.insert(1, text.into());
     (entries[0].project, entries[0].project_name) = (Some(text.into()), Some(text.into()));
     entries[0].tag = Some(text.into());
-    let page = page(&entries, Options::new(text).project_names(true).details(true));
+    let page = page(
+        &entries,
+        Options::new(text).project_names(true).details(true),
+    );
 
     assert!(!page.contains("<img") && !page.contains("<!--"));
-    assert_eq!((page.matches("</script>").count(), page.matches("</noscript>").count()), (2, 1));
+    assert_eq!(
+        (
+            page.matches("</script>").count(),
+            page.matches("</noscript>").count()
+        ),
+        (2, 1)
+    );
     assert_eq!(data(&page)["commands"], json!([text]));
 }
 
 #[test]
 fn an_empty_page_says_why() {
-    let page = page(&[], Options::new("test").why_empty("Off Mode records nothing."));
+    let page = page(
+        &[],
+        Options::new("test").why_empty("Off Mode records nothing."),
+    );
     assert_eq!(data(&page)["whyEmpty"], "Off Mode records nothing.");
 }
 

@@ -9,8 +9,11 @@ use cap_std::fs::{Dir, DirBuilder, File, OpenOptions};
 
 /// The folder `names` below `state`, if it exists.
 pub(crate) fn open(state: &Path, names: &[&str]) -> io::Result<Option<Dir>> {
-    let opened = Dir::open_ambient_dir(state, ambient_authority())
-        .and_then(|state| names.iter().try_fold(state, |parent, name| child(&parent, name)));
+    let opened = Dir::open_ambient_dir(state, ambient_authority()).and_then(|state| {
+        names
+            .iter()
+            .try_fold(state, |parent, name| child(&parent, name))
+    });
     unless_missing(opened)
 }
 
@@ -24,18 +27,23 @@ pub(crate) fn create(state: &Path, names: &[&str]) -> io::Result<Dir> {
         cap_std::fs::DirBuilderExt::mode(&mut inner, 0o700);
     }
     outer.recursive(true).create(state)?;
-    names.iter().try_fold(Dir::open_ambient_dir(state, ambient_authority())?, |parent, name| {
-        match parent.create_dir_with(name, &inner) {
-            Ok(()) => {}
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            Err(error) => return Err(error),
-        }
-        child(&parent, name)
-    })
+    names.iter().try_fold(
+        Dir::open_ambient_dir(state, ambient_authority())?,
+        |parent, name| {
+            match parent.create_dir_with(name, &inner) {
+                Ok(()) => {}
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(error),
+            }
+            child(&parent, name)
+        },
+    )
 }
 
 fn child(parent: &Dir, name: &str) -> io::Result<Dir> {
-    parent.open_dir_nofollow(name).map_err(|error| explain(parent, name, error))
+    parent
+        .open_dir_nofollow(name)
+        .map_err(|error| explain(parent, name, error))
 }
 
 /// Opens a regular file. Without `nonblock`, a named pipe in its place would hang the caller.
@@ -45,7 +53,11 @@ pub(crate) fn open_file(folder: &Dir, name: &str, options: &mut OpenOptions) -> 
     let file = folder
         .open_with(name, options.follow(FollowSymlinks::No).nonblock(true))
         .map_err(|error| explain(folder, name, error))?;
-    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
+    if file.metadata()?.is_file() {
+        Ok(file)
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
 }
 
 /// The system's own words for a refused link are "too many levels" or "not a directory".
@@ -80,13 +92,24 @@ pub(crate) fn sync_path(state: &Path, names: &[&str]) -> io::Result<()> {
 
 /// Makes a new entry of the folder durable. NTFS journals entries by itself.
 fn sync(folder: &Dir) -> io::Result<()> {
-    if cfg!(unix) { where_supported(folder.open(".")?.sync_all()) } else { Ok(()) }
+    if cfg!(unix) {
+        where_supported(folder.open(".")?.sync_all())
+    } else {
+        Ok(())
+    }
 }
 
 /// Some network and FUSE mounts cannot sync. What was written is there all the same.
 pub(crate) fn where_supported(synced: io::Result<()>) -> io::Result<()> {
     match synced {
-        Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::InvalidInput | ErrorKind::Unsupported
+            ) =>
+        {
+            Ok(())
+        }
         other => other,
     }
 }

@@ -48,7 +48,9 @@ pub struct Store {
 impl Store {
     /// The store at `<agent_dir>/state/pi-tooltime`.
     pub fn new(agent_dir: &Path) -> Self {
-        Self { state: agent_dir.join("state") }
+        Self {
+            state: agent_dir.join("state"),
+        }
     }
 
     /// Where it is.
@@ -58,7 +60,10 @@ impl Store {
 
     /// The folder of the project with this [`project_key`].
     pub fn project(&self, key: Id) -> Project {
-        Project { store: self.clone(), key }
+        Project {
+            store: self.clone(),
+            key,
+        }
     }
 
     /// Every project that has a folder, in order of key.
@@ -66,7 +71,11 @@ impl Store {
         let names = folder::open(&self.state, &[STORE_FOLDER])
             .and_then(|store| store.map_or(Ok(Vec::new()), |store| folder::names(&store)))
             .map_err(StoreError::doing("read", self.path()))?;
-        Ok(names.iter().filter_map(|name| Id::new(name).ok()).map(|key| self.project(key)).collect())
+        Ok(names
+            .iter()
+            .filter_map(|name| Id::new(name).ok())
+            .map(|key| self.project(key))
+            .collect())
     }
 }
 
@@ -92,6 +101,10 @@ impl StoreError {
     }
 
     fn doing(action: &'static str, path: PathBuf) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self { action, path, cause }
+        move |cause| Self {
+            action,
+            path,
+            cause,
+        }
     }
 }

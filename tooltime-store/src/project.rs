@@ -77,10 +77,19 @@ impl Project {
     pub fn files(&self) -> (Vec<FileStamp>, Vec<StoreError>) {
         let mut files = Vec::new();
         let mut list = || {
-            let Some(folder) = self.open()? else { return Ok(()) };
-            for name in folder::names(&folder)?.into_iter().filter(|name| name.ends_with(".jsonl")) {
+            let Some(folder) = self.open()? else {
+                return Ok(());
+            };
+            for name in folder::names(&folder)?
+                .into_iter()
+                .filter(|name| name.ends_with(".jsonl"))
+            {
                 if let Some(entry) = folder::unless_missing(folder.symlink_metadata(&name))? {
-                    files.push(FileStamp { name, len: entry.len(), modified: entry.modified()?.into_std() });
+                    files.push(FileStamp {
+                        name,
+                        len: entry.len(),
+                        modified: entry.modified()?.into_std(),
+                    });
                 }
             }
             Ok(())
@@ -106,7 +115,9 @@ impl Project {
         let mut skipped_lines = 0;
         let problems = self.each_file(files, "read", |folder, file| {
             skipped_lines += read_lines(open_to_read(folder, file)?, |line| {
-                let Ok(trace) = TaskTrace::from_json(line) else { return false };
+                let Ok(trace) = TaskTrace::from_json(line) else {
+                    return false;
+                };
                 if let Some(only_version) = versions.offer(trace) {
                     each(only_version);
                 }
@@ -115,7 +126,10 @@ impl Project {
             Ok(())
         });
         versions.into_latest().for_each(each);
-        Scan { skipped_lines, problems }
+        Scan {
+            skipped_lines,
+            problems,
+        }
     }
 
     /// The folders from `state` down to it.
@@ -140,13 +154,17 @@ impl Project {
     ) -> Vec<StoreError> {
         let folder = match self.open() {
             Ok(Some(folder)) => folder,
-            Err(error) if !files.is_empty() => return vec![StoreError::doing("read", self.path())(error)],
+            Err(error) if !files.is_empty() => {
+                return vec![StoreError::doing("read", self.path())(error)];
+            }
             _ => return Vec::new(),
         };
         let mut problems = Vec::new();
         for file in files {
             if let Err(error) = folder::unless_missing(visit(&folder, file)) {
-                problems.push(StoreError::doing(action, self.path().join(&file.name))(error));
+                problems.push(StoreError::doing(action, self.path().join(&file.name))(
+                    error,
+                ));
             }
         }
         problems

@@ -15,8 +15,13 @@ impl Project {
     /// A clock that was set a year ahead looks just like a year in which nothing was stored. So of the time since
     /// a file was written, the longest stretch in which the store gained nothing does not count.
     pub fn expire(&self, retention: Millis, now: Timestamp) -> Vec<StoreError> {
-        let dates_in =
-            |project: &Self| project.files().0.into_iter().map(|file| Timestamp::from(file.modified));
+        let dates_in = |project: &Self| {
+            project
+                .files()
+                .0
+                .into_iter()
+                .map(|file| Timestamp::from(file.modified))
+        };
         if dates_in(self).all(|date| now.since(date) <= retention) {
             return Vec::new();
         }
@@ -35,7 +40,9 @@ impl Project {
         let (mut files, mut problems) = self.files();
         files.retain(|file| Timestamp::from(file.modified) < cutoff);
         problems.extend(self.each_file(&files, "delete", |folder, file| {
-            if !folder.symlink_metadata(&file.name)?.is_file() || has_trace_since(folder, file, cutoff)? {
+            if !folder.symlink_metadata(&file.name)?.is_file()
+                || has_trace_since(folder, file, cutoff)?
+            {
                 return Ok(());
             }
             folder.remove_file(&file.name)
@@ -63,7 +70,8 @@ fn cutoff(mut dates: Vec<Timestamp>, retention: Millis, now: Timestamp) -> Optio
 fn has_trace_since(folder: &Dir, file: &FileStamp, cutoff: Timestamp) -> io::Result<bool> {
     let mut latest = None;
     read_lines(open_to_read(folder, file)?, |line| {
-        let ends = texts_of(line, br#""completedAt""#).filter_map(|text| text.parse::<Timestamp>().ok());
+        let ends =
+            texts_of(line, br#""completedAt""#).filter_map(|text| text.parse::<Timestamp>().ok());
         latest = latest.max(ends.max());
         true
     })?;

@@ -21,7 +21,10 @@ impl Versions {
     /// The first pass, which parses nothing.
     pub(crate) fn note_ids(&mut self, line: &[u8]) {
         for id in texts_of(line, br#""taskId""#).filter_map(|text| Id::new(text).ok()) {
-            self.is_repeated.entry(id).and_modify(|repeated| *repeated = true).or_default();
+            self.is_repeated
+                .entry(id)
+                .and_modify(|repeated| *repeated = true)
+                .or_default();
         }
     }
 
@@ -32,7 +35,11 @@ impl Versions {
             // A file may have grown since the first pass.
             return self.given.insert(key).then_some(trace);
         }
-        if self.held.get(&key).is_none_or(|earlier| earlier.completed_at <= trace.completed_at) {
+        if self
+            .held
+            .get(&key)
+            .is_none_or(|earlier| earlier.completed_at <= trace.completed_at)
+        {
             self.held.insert(key, trace);
         }
         None

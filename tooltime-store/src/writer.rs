@@ -37,7 +37,11 @@ pub struct Written {
 
 impl Writer {
     pub(crate) fn new(project: Project, shares_files: bool) -> Self {
-        Self { project, shares_files, current: None }
+        Self {
+            project,
+            shares_files,
+            current: None,
+        }
     }
 
     /// Writes the trace as one line, which is on disk when this returns. The cost does not grow with the store.
@@ -50,8 +54,13 @@ impl Writer {
     pub fn write(&mut self, trace: &TaskTrace) -> Result<Written, StoreError> {
         let day = trace.completed_at.since(Timestamp::default()).get() / Millis::from_days(1).get();
         let session = &trace.session_id;
-        let current = self.current.take().filter(|file| (&file.session, file.day) == (session, day));
-        let usual = current.map(|file| file.name).or_else(|| self.shared_name(session, day));
+        let current = self
+            .current
+            .take()
+            .filter(|file| (&file.session, file.day) == (session, day));
+        let usual = current
+            .map(|file| file.name)
+            .or_else(|| self.shared_name(session, day));
         // A file that has been tampered with must not cost the trace. If both end up holding it, it counts once.
         let written = match usual.map(|name| self.write_to(name, trace)) {
             Some(Ok(written)) => written,
@@ -59,7 +68,11 @@ impl Writer {
                 .write_to(format!("{session}-{}.jsonl", Uuid::new_v4()), trace)
                 .map_err(StoreError::doing("write to", self.project.path()))?,
         };
-        self.current = Some(CurrentFile { name: written.name.clone(), session: session.clone(), day });
+        self.current = Some(CurrentFile {
+            name: written.name.clone(),
+            session: session.clone(),
+            day,
+        });
         Ok(written)
     }
 
@@ -69,11 +82,18 @@ impl Writer {
 
     fn write_to(&self, name: String, trace: &TaskTrace) -> io::Result<Written> {
         let folder = self.project.create()?;
-        let mut file =
-            folder::open_file(&folder, &name, OpenOptions::new().read(true).append(true).create(true))?;
+        let mut file = folder::open_file(
+            &folder,
+            &name,
+            OpenOptions::new().read(true).append(true).create(true),
+        )?;
         let began_file = file.metadata()?.len() == 0;
         // Ends a torn line, so that this one stands alone.
-        let mut line = if began_file || ends_with_newline(&mut file)? { Vec::new() } else { vec![b'\n'] };
+        let mut line = if began_file || ends_with_newline(&mut file)? {
+            Vec::new()
+        } else {
+            vec![b'\n']
+        };
         serde_json::to_writer(&mut line, trace)?;
         line.push(b'\n');
         if let Err(error) = file.write_all(&line) {
@@ -84,7 +104,11 @@ impl Writer {
             }
             return Err(error);
         }
-        Ok(Written { project: self.project.clone(), name, began_file })
+        Ok(Written {
+            project: self.project.clone(),
+            name,
+            began_file,
+        })
     }
 }
 
@@ -104,7 +128,9 @@ impl Written {
     /// Waits until all that the file holds by now is on disk.
     pub fn sync(&self) -> Result<(), StoreError> {
         let sync = || {
-            let Some(folder) = self.project.open()? else { return Err(io::ErrorKind::NotFound.into()) };
+            let Some(folder) = self.project.open()? else {
+                return Err(io::ErrorKind::NotFound.into());
+            };
             let file = folder::open_file(&folder, &self.name, OpenOptions::new().write(true))?;
             folder::where_supported(file.sync_data())?;
             if self.began_file {

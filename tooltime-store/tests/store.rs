@@ -11,8 +11,13 @@ use tooltime_core::*;
 use tooltime_store::{Project, Store, project_key, read_lines};
 
 fn trace_on(day: u32, id: &str) -> TaskTrace {
-    let task = Task::new(Id::new(id).unwrap(), Id::new("session").unwrap(), Mode::Analytics);
-    Scenario::serial([bash("cargo test", 900)]).trace_as(task, Timestamp::default() + Millis::from_days(day))
+    let task = Task::new(
+        Id::new(id).unwrap(),
+        Id::new("session").unwrap(),
+        Mode::Analytics,
+    );
+    Scenario::serial([bash("cargo test", 900)])
+        .trace_as(task, Timestamp::default() + Millis::from_days(day))
 }
 
 fn trace(id: &str) -> TaskTrace {
@@ -30,7 +35,10 @@ fn scratch() -> (TempDir, Project) {
 }
 
 fn files(project: &Project) -> Vec<PathBuf> {
-    fs::read_dir(project.path()).unwrap().map(|entry| entry.unwrap().path()).collect()
+    fs::read_dir(project.path())
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect()
 }
 
 /// The sorted task ids, and the count of skipped lines.
@@ -44,7 +52,11 @@ fn contents(project: &Project) -> (Vec<String>, u64) {
 #[test]
 #[cfg(unix)]
 fn the_key_is_that_of_the_normalised_path() {
-    for path in ["/home/dev/shop", "/home/dev/shop/", "/home//dev/./api/../shop"] {
+    for path in [
+        "/home/dev/shop",
+        "/home/dev/shop/",
+        "/home//dev/./api/../shop",
+    ] {
         assert_eq!(project_key(path.as_ref()).as_str(), "e828acfc792e3bbcd2a6");
     }
 }
@@ -65,7 +77,10 @@ fn a_writer_starts_a_file_each_day() {
         writer.append(&trace_on(day, id)).unwrap();
     }
     assert_eq!(files(&project).len(), 2);
-    assert_eq!(contents(&project), (vec!["a".into(), "b".into(), "c".into()], 0));
+    assert_eq!(
+        contents(&project),
+        (vec!["a".into(), "b".into(), "c".into()], 0)
+    );
 }
 
 #[test]
@@ -79,7 +94,11 @@ fn a_copied_file_counts_once() {
 #[test]
 fn the_latest_version_of_a_task_wins_wherever_it_lies() {
     let version = |millis| {
-        let task = Task::new(Id::new("a").unwrap(), Id::new("session").unwrap(), Mode::Analytics);
+        let task = Task::new(
+            Id::new("a").unwrap(),
+            Id::new("session").unwrap(),
+            Mode::Analytics,
+        );
         Scenario::serial([bash("cargo test", millis)]).trace_as(task, trace("a").started_at)
     };
     let read = |project: &Project| {
@@ -99,10 +118,16 @@ fn the_latest_version_of_a_task_wins_wherever_it_lies() {
     for trace in [&version(300), &corrected, &version(400)] {
         project.shared_writer().append(trace).unwrap();
     }
-    let [file] = &files(&project)[..] else { panic!("the writers share one file") };
+    let [file] = &files(&project)[..] else {
+        panic!("the writers share one file")
+    };
     let file = File::options().write(true).open(file).unwrap();
     file.set_len(file.metadata().unwrap().len() - 40).unwrap();
-    assert_eq!(read(&project), [corrected], "a torn version costs no earlier one");
+    assert_eq!(
+        read(&project),
+        [corrected],
+        "a torn version costs no earlier one"
+    );
 }
 
 #[test]
@@ -111,10 +136,16 @@ fn bad_lines_cost_no_other() {
     let [a, b, c, d] = ["a", "b", "c", "d"].map(|id| serde_json::to_string(&trace(id)).unwrap());
     let newer = d.replace(r#""schemaVersion":1"#, r#""schemaVersion":2"#);
     let oversized = d.replacen(',', &format!(",{}", " ".repeat(4 << 20)), 1);
-    let text = format!("\u{feff}{a}\r\n\n{newer}\n{oversized}\nnonsense\n{}{b}{c}\n", &d[..90]);
+    let text = format!(
+        "\u{feff}{a}\r\n\n{newer}\n{oversized}\nnonsense\n{}{b}{c}\n",
+        &d[..90]
+    );
     fs::create_dir_all(project.path()).unwrap();
     fs::write(project.path().join("mixed.jsonl"), text).unwrap();
-    assert_eq!(contents(&project), (vec!["a".into(), "b".into(), "c".into()], 4));
+    assert_eq!(
+        contents(&project),
+        (vec!["a".into(), "b".into(), "c".into()], 4)
+    );
 }
 
 #[test]
@@ -123,14 +154,20 @@ fn a_writer_appends_after_its_own_torn_line() {
     let mut writer = project.writer();
     writer.append(&trace("a")).unwrap();
     writer.append(&trace("torn")).unwrap();
-    let file = File::options().write(true).open(&files(&project)[0]).unwrap();
+    let file = File::options()
+        .write(true)
+        .open(&files(&project)[0])
+        .unwrap();
     file.set_len(file.metadata().unwrap().len() - 40).unwrap();
     writer.append(&trace("b")).unwrap();
 
     assert_eq!(contents(&project), (vec!["a".into(), "b".into()], 1));
     // A reader that does not look inside lines gets it too.
     let text = fs::read_to_string(&files(&project)[0]).unwrap();
-    assert_eq!(TaskTrace::from_json(text.lines().last().unwrap().as_bytes()), Ok(trace("b")));
+    assert_eq!(
+        TaskTrace::from_json(text.lines().last().unwrap().as_bytes()),
+        Ok(trace("b"))
+    );
 }
 
 #[test]
@@ -150,11 +187,20 @@ fn retention_deletes_only_old_trace_files() {
     fs::write(project.path().join("notes.txt"), "").unwrap();
     let long_ago = SystemTime::now() - Duration::from_secs(3 * 86_400);
     for path in files(&project) {
-        File::options().write(true).open(path).unwrap().set_modified(long_ago).unwrap();
+        File::options()
+            .write(true)
+            .open(path)
+            .unwrap()
+            .set_modified(long_ago)
+            .unwrap();
     }
     project.writer().append(&trace("new")).unwrap();
 
-    assert!(project.delete_before(Timestamp::from(SystemTime::now()) - Millis::from_days(2)).is_empty());
+    assert!(
+        project
+            .delete_before(Timestamp::from(SystemTime::now()) - Millis::from_days(2))
+            .is_empty()
+    );
     assert_eq!(contents(&project).0, ["new"]);
     assert!(project.path().join("notes.txt").exists());
 }
@@ -164,13 +210,26 @@ fn a_restored_file_is_judged_by_its_traces() {
     let (_home, project) = scratch();
     let line = |day| serde_json::to_string(&trace_on(day, "a")).unwrap();
     let of_newer_schema = line(20_000).replace(r#""schemaVersion":1"#, r#""schemaVersion":2"#);
-    let contents = [("old", line(9)), ("mixed", line(20_000) + "\n" + &line(9)), ("newer", of_newer_schema)];
+    let contents = [
+        ("old", line(9)),
+        ("mixed", line(20_000) + "\n" + &line(9)),
+        ("newer", of_newer_schema),
+    ];
     for (name, text) in &contents {
         let path = project.path().join(format!("{name}.jsonl"));
         testkit::sandbox::write(&path, text);
-        File::options().write(true).open(path).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        File::options()
+            .write(true)
+            .open(path)
+            .unwrap()
+            .set_modified(SystemTime::UNIX_EPOCH)
+            .unwrap();
     }
-    assert!(project.delete_before(Timestamp::default() + Millis::from_days(19_990)).is_empty());
+    assert!(
+        project
+            .delete_before(Timestamp::default() + Millis::from_days(19_990))
+            .is_empty()
+    );
     let kept = contents.map(|(name, _)| project.path().join(format!("{name}.jsonl")).exists());
     assert_eq!(kept, [false, true, true]);
 }
@@ -201,7 +260,11 @@ mod unix {
         let (home, project) = scratch();
         project.writer().append(&trace("a")).unwrap();
         let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
-        for folder in [project.path(), Store::new(home.path()).path(), home.path().join("state")] {
+        for folder in [
+            project.path(),
+            Store::new(home.path()).path(),
+            home.path().join("state"),
+        ] {
             assert_eq!(mode(&folder), 0o700);
         }
         assert_eq!(mode(&files(&project)[0]), 0o600);
@@ -212,7 +275,10 @@ mod unix {
         let (home, project) = scratch();
         let links = tempdir().unwrap();
         symlink(home.path(), links.path().join("agent")).unwrap();
-        project_in(&links.path().join("agent")).writer().append(&trace("a")).unwrap();
+        project_in(&links.path().join("agent"))
+            .writer()
+            .append(&trace("a"))
+            .unwrap();
         assert_eq!(contents(&project).0, ["a"]);
     }
 
@@ -224,8 +290,20 @@ mod unix {
         fs::create_dir_all(Store::new(home.path()).path()).unwrap();
         symlink(other.path(), project.path()).unwrap();
 
-        assert!(project.writer().append(&trace("a")).unwrap_err().to_string().contains("is a link"));
-        assert_eq!(project.delete_before(Timestamp::from_unix_millis(i64::MAX)).len(), 1);
+        assert!(
+            project
+                .writer()
+                .append(&trace("a"))
+                .unwrap_err()
+                .to_string()
+                .contains("is a link")
+        );
+        assert_eq!(
+            project
+                .delete_before(Timestamp::from_unix_millis(i64::MAX))
+                .len(),
+            1
+        );
         assert!(contents(&project).0.is_empty());
         assert_eq!(contents(&other).0, ["elsewhere"]);
     }
@@ -238,7 +316,13 @@ mod unix {
         let (own, target) = (files(&project).remove(0), home.path().join("target"));
         fs::rename(&own, &target).unwrap();
         symlink(&target, &own).unwrap();
-        assert!(Command::new("mkfifo").arg(project.path().join("pipe.jsonl")).status().unwrap().success());
+        assert!(
+            Command::new("mkfifo")
+                .arg(project.path().join("pipe.jsonl"))
+                .status()
+                .unwrap()
+                .success()
+        );
 
         writer.append(&trace("a")).unwrap();
         assert_eq!(contents(&project).0, ["a"]);
@@ -249,7 +333,10 @@ mod unix {
     /// Runs `appends_in_a_child_process` after some shell commands.
     fn spawn_writer(home: &Path, count: u32, setup: &str) -> Child {
         Command::new("sh")
-            .args(["-c", &format!(r#"{setup} exec "$0" --ignored --nocapture appends_in_a_child_process"#)])
+            .args([
+                "-c",
+                &format!(r#"{setup} exec "$0" --ignored --nocapture appends_in_a_child_process"#),
+            ])
             .arg(std::env::current_exe().unwrap())
             .env("AGENT_DIR", home)
             .env("APPENDS", count.to_string())
@@ -259,16 +346,22 @@ mod unix {
     }
 
     fn acknowledged(child: &mut Child) -> impl Iterator<Item = String> + use<> {
-        let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let lines = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
         lines.filter_map(|line| Some(line.split_once("written ")?.1.to_owned()))
     }
 
     #[test]
     #[ignore = "the other tests run it as a child process"]
     fn appends_in_a_child_process() {
-        let (Ok(home), Ok(count)) = (std::env::var("AGENT_DIR"), std::env::var("APPENDS")) else { return };
+        let (Ok(home), Ok(count)) = (std::env::var("AGENT_DIR"), std::env::var("APPENDS")) else {
+            return;
+        };
         let mut writer = project_in(home.as_ref()).writer();
-        for id in (0..count.parse().unwrap()).map(|index: u32| format!("{}-{index}", std::process::id())) {
+        for id in
+            (0..count.parse().unwrap()).map(|index: u32| format!("{}-{index}", std::process::id()))
+        {
             match writer.append(&trace(&id)) {
                 Ok(()) => println!("written {id}"),
                 Err(error) => println!("{error}"),
@@ -296,10 +389,19 @@ mod unix {
         let (home, project) = scratch();
         project.writer().append(&trace("before")).unwrap();
         // Room for 512 bytes of a file, which is less than a line.
-        let output = spawn_writer(home.path(), 1, "trap '' XFSZ; ulimit -f 1;").wait_with_output().unwrap();
-        assert!(String::from_utf8(output.stdout).unwrap().contains("cannot write to"));
+        let output = spawn_writer(home.path(), 1, "trap '' XFSZ; ulimit -f 1;")
+            .wait_with_output()
+            .unwrap();
+        assert!(
+            String::from_utf8(output.stdout)
+                .unwrap()
+                .contains("cannot write to")
+        );
         project.writer().append(&trace("later")).unwrap();
-        assert_eq!(contents(&project), (vec!["before".into(), "later".into()], 0));
+        assert_eq!(
+            contents(&project),
+            (vec!["before".into(), "later".into()], 0)
+        );
         assert_eq!(files(&project).len(), 2, "the failed write leaves no file");
     }
 
@@ -307,10 +409,15 @@ mod unix {
     fn thirty_two_processes_write_beside_a_reader_and_retention() {
         let (home, project) = scratch();
         let mut children: Vec<Child> = (0..32).map(|_| spawn_writer(home.path(), 10, "")).collect();
-        while children.iter_mut().any(|child| child.try_wait().unwrap().is_none()) {
+        while children
+            .iter_mut()
+            .any(|child| child.try_wait().unwrap().is_none())
+        {
             assert!(project.read(drop).problems.is_empty());
             assert!(
-                project.delete_before(Timestamp::from(SystemTime::now()) - Millis::from_days(1)).is_empty()
+                project
+                    .delete_before(Timestamp::from(SystemTime::now()) - Millis::from_days(1))
+                    .is_empty()
             );
         }
         let mut written: Vec<String> = children.iter_mut().flat_map(acknowledged).collect();

@@ -66,7 +66,9 @@ impl Platform {
 
 /// Packs into `target/dist`, and installs from the packed files if they fit this machine.
 pub(crate) fn run(platform: Option<Platform>) -> Result<()> {
-    let platform = platform.or(Platform::current()).context("no package is made for this platform")?;
+    let platform = platform
+        .or(Platform::current())
+        .context("no package is made for this platform")?;
     let dist = build::target_folder()?.join("dist");
     fs::create_dir_all(&dist)?;
     let source: Value = serde_json::from_slice(&fs::read(root().join("package.json"))?)?;
@@ -85,11 +87,16 @@ pub(crate) fn run(platform: Option<Platform>) -> Result<()> {
 fn compile(platform: Platform) -> Result<PathBuf> {
     let (os, _, target) = platform.names();
     let mut cargo = if os == "linux" {
-        let mut cargo = tools::cargo(&["zigbuild", "--target", &format!("{target}.{OLDEST_GLIBC}")]);
+        let mut cargo =
+            tools::cargo(&["zigbuild", "--target", &format!("{target}.{OLDEST_GLIBC}")]);
         let path = std::env::var_os("PATH").unwrap_or_default();
         cargo.env(
             "PATH",
-            std::env::join_paths([install_zig()?].into_iter().chain(std::env::split_paths(&path)))?,
+            std::env::join_paths(
+                [install_zig()?]
+                    .into_iter()
+                    .chain(std::env::split_paths(&path)),
+            )?,
         );
         cargo
     } else {
@@ -111,8 +118,16 @@ fn install_zig() -> Result<PathBuf> {
     let environment = build::target_folder()?.join("zig");
     let programs = environment.join("bin");
     if !programs.join("cargo-zigbuild").exists() {
-        tools::run(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
-        tools::run(Command::new(programs.join("pip")).args(["install", "--quiet"]).args(ZIG_PACKAGES))?;
+        tools::run(
+            Command::new("python3")
+                .args(["-m", "venv"])
+                .arg(&environment),
+        )?;
+        tools::run(
+            Command::new(programs.join("pip"))
+                .args(["install", "--quiet"])
+                .args(ZIG_PACKAGES),
+        )?;
     }
     Ok(programs)
 }
@@ -120,12 +135,17 @@ fn install_zig() -> Result<PathBuf> {
 fn pack_main(source: &Value, dist: &Path) -> Result<()> {
     let mut manifest = source.clone();
     // Only an install from git builds anything.
-    manifest.as_object_mut().context("package.json is no object")?.remove("scripts");
+    manifest
+        .as_object_mut()
+        .context("package.json is no object")?
+        .remove("scripts");
     manifest["bin"] = json!({ "tooltime": "npm/tooltime.mjs" });
     for platform in Platform::value_variants() {
         manifest["optionalDependencies"][platform.package()] = source["version"].clone();
     }
-    let listed = source["files"].as_array().context("package.json lists no files")?;
+    let listed = source["files"]
+        .as_array()
+        .context("package.json lists no files")?;
     let names = listed.iter().filter_map(Value::as_str).chain(["README.md"]);
     pack(&manifest, names.map(|name| (root().join(name), name)), dist)
 }
@@ -144,7 +164,14 @@ fn pack_binaries(source: &Value, platform: Platform, built: &Path, dist: &Path) 
         manifest["libc"] = json!(["glibc"]);
     }
     let (program, addon) = platform.files();
-    pack(&manifest, [(built.join(program), program), (built.join(addon), "tooltime.node")], dist)
+    pack(
+        &manifest,
+        [
+            (built.join(program), program),
+            (built.join(addon), "tooltime.node"),
+        ],
+        dist,
+    )
 }
 
 /// `files` has each file's path, and its name in the package.
@@ -157,12 +184,23 @@ fn pack<'a>(
     if stage.exists() {
         fs::remove_dir_all(&stage)?;
     }
-    for (from, name) in files.into_iter().chain([(root().join("LICENSE"), "LICENSE")]) {
+    for (from, name) in files
+        .into_iter()
+        .chain([(root().join("LICENSE"), "LICENSE")])
+    {
         let to = stage.join(name);
         fs::create_dir_all(to.parent().context("a file has no folder")?)?;
         fs::copy(&from, to).with_context(|| format!("cannot copy {}", from.display()))?;
     }
-    fs::write(stage.join("package.json"), serde_json::to_string_pretty(manifest)?)?;
-    tools::run(tools::npm().current_dir(&stage).args(["pack", "--silent", "--pack-destination"]).arg(dist))?;
+    fs::write(
+        stage.join("package.json"),
+        serde_json::to_string_pretty(manifest)?,
+    )?;
+    tools::run(
+        tools::npm()
+            .current_dir(&stage)
+            .args(["pack", "--silent", "--pack-destination"])
+            .arg(dist),
+    )?;
     Ok(fs::remove_dir_all(stage)?)
 }

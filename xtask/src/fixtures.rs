@@ -40,12 +40,21 @@ pub(crate) fn generate(check: bool) -> Result<()> {
         ),
     ];
     for version in Version::BOTH {
-        files.push((format!("fixtures/pi-events/{}.jsonl", version.name()), record_events(version)?));
+        files.push((
+            format!("fixtures/pi-events/{}.jsonl", version.name()),
+            record_events(version)?,
+        ));
     }
 
-    files.retain(|(path, content)| fs::read_to_string(root().join(path)).ok().as_ref() != Some(content));
+    files.retain(|(path, content)| {
+        fs::read_to_string(root().join(path)).ok().as_ref() != Some(content)
+    });
     let stale: Vec<&str> = files.iter().map(|(path, _)| path.as_str()).collect();
-    ensure!(!check || stale.is_empty(), "stale: {}. Run `cargo xtask fixtures`.", stale.join(", "));
+    ensure!(
+        !check || stale.is_empty(),
+        "stale: {}. Run `cargo xtask fixtures`.",
+        stale.join(", ")
+    );
     for (path, content) in &files {
         write(&root().join(path), content);
         eprintln!("Wrote {path}");
@@ -56,32 +65,45 @@ pub(crate) fn generate(check: bool) -> Result<()> {
 /// One ordinary task, as an extension sees it.
 fn record_events(version: Version) -> Result<String> {
     let rig = Rig::new(version);
-    let source: String =
-        (1..=60).map(|n| format!("export const price{n} = (count) => count * {n};\n")).collect();
+    let source: String = (1..=60)
+        .map(|n| format!("export const price{n} = (count) => count * {n};\n"))
+        .collect();
     rig.file("src/price.js", &source);
     rig.file("src/cart.js", "export const total = 1;\n");
     let file = rig.sandbox.home.join("events.jsonl");
-    let mut pi =
-        rig.spawn(rig.pi().arg("-e").arg(fixture("extensions/record-events.js")).env("EVENTS_FILE", &file));
+    let mut pi = rig.spawn(
+        rig.pi()
+            .arg("-e")
+            .arg(fixture("extensions/record-events.js"))
+            .env("EVENTS_FILE", &file),
+    );
 
-    let edit =
-        json!({ "path": "src/cart.js", "edits": [{ "oldText": "total = 1", "newText": "total = 0" }] });
+    let edit = json!({ "path": "src/cart.js", "edits": [{ "oldText": "total = 1", "newText": "total = 0" }] });
     let turns = [
         bash("ls src"),
         read("src/price.js"),
         bash("cd src && grep -rn 'total' . | sort | head -20"),
         bash("grep -rn discount src"),
         call("edit", edit),
-        call("write", json!({ "path": "src/tax.js", "content": source.get(..800) })),
+        call(
+            "write",
+            json!({ "path": "src/tax.js", "content": source.get(..800) }),
+        ),
         // The second ends well after the first, so that the order of events is the same on every run.
         Turn::Calls(vec![
             ("read", json!({ "path": "src/cart.js" })),
-            ("bash", json!({ "command": "sleep 1 && wc -l < src/cart.js | tr -d ' '" })),
+            (
+                "bash",
+                json!({ "command": "sleep 1 && wc -l < src/cart.js | tr -d ' '" }),
+            ),
         ]),
         bash("node --check src/cart.js 2>&1 | tail -5"),
         call("no_such_tool", json!({})),
     ];
-    pi.task("Search the codebase for the cart's total, and fix it", turns);
+    pi.task(
+        "Search the codebase for the cart's total, and fix it",
+        turns,
+    );
     pi.quit();
     Ok(fs::read_to_string(file)?)
 }

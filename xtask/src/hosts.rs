@@ -29,8 +29,15 @@ fn play(filters: &[&str], record: bool) -> Result<()> {
     );
     tools::install_packages()?;
     // Scenes mostly wait, but more of them at once would blur their times on two cores.
-    let mut tests =
-        cargo(&["test", "--workspace", "--tests", "--no-fail-fast", "--", "--ignored", "--test-threads=2"]);
+    let mut tests = cargo(&[
+        "test",
+        "--workspace",
+        "--tests",
+        "--no-fail-fast",
+        "--",
+        "--ignored",
+        "--test-threads=2",
+    ]);
     if record {
         tests.env("TESTKIT_RECORD", "1");
     }

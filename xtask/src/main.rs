@@ -79,7 +79,13 @@ fn main() -> Result<()> {
 fn test() -> Result<()> {
     tools::install_packages()?;
     build::release()?;
-    let mut tests = cargo(&["test", "--workspace", "--no-fail-fast", "--", "--include-ignored"]);
+    let mut tests = cargo(&[
+        "test",
+        "--workspace",
+        "--no-fail-fast",
+        "--",
+        "--include-ignored",
+    ]);
     tests.args(hosts::MODULES.iter().flat_map(|module| ["--skip", module]));
     if let Err(missing) = tools::chromium() {
         eprintln!("Skipping the test of the HTML page: {missing}");
@@ -92,15 +98,33 @@ fn test() -> Result<()> {
 fn browser() -> Result<()> {
     tools::chromium()?;
     tools::install_packages()?;
-    run(&mut cargo(&["test", "--workspace", "--test", "page", "--", "--ignored", "in_chromium"]))
+    run(&mut cargo(&[
+        "test",
+        "--workspace",
+        "--test",
+        "page",
+        "--",
+        "--ignored",
+        "in_chromium",
+    ]))
 }
 
 fn lint() -> Result<()> {
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
     // A macro declares these modules, so `cargo fmt` does not see them.
     let detectors = testkit::hosts::files_below(&root().join("tooltime-detect/src/detectors"));
-    run(std::process::Command::new("rustfmt").args(["--check", "--edition", "2024"]).args(detectors))?;
-    run(&mut cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))?;
+    run(std::process::Command::new("rustfmt")
+        .args(["--check", "--edition", "2024"])
+        .args(detectors))?;
+    run(&mut cargo(&[
+        "clippy",
+        "--workspace",
+        "--all-targets",
+        "--locked",
+        "--",
+        "-D",
+        "warnings",
+    ]))?;
     run(cargo(&["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"))?;
     tools::install_packages()?;
     let scripts = [
@@ -111,8 +135,12 @@ fn lint() -> Result<()> {
         "xtask/node",
         "fixtures/extensions",
     ];
-    run(tools::node(node::package("oxlint").join("bin/oxlint")).arg("--deny-warnings").args(scripts))?;
-    run(tools::node(node::package("typescript").join("bin/tsc")).arg("-p").arg(node::folder()))
+    run(tools::node(node::package("oxlint").join("bin/oxlint"))
+        .arg("--deny-warnings")
+        .args(scripts))?;
+    run(tools::node(node::package("typescript").join("bin/tsc"))
+        .arg("-p")
+        .arg(node::folder()))
 }
 
 fn screenshot() -> Result<()> {
@@ -121,7 +149,10 @@ fn screenshot() -> Result<()> {
     let sandbox = Sandbox::default();
     sandbox.plant("sample.jsonl", &fixed_history(60));
     let page = sandbox.home.join("report.html");
-    run(sandbox.command(program).args(["--format", "html"]).stdout(std::fs::File::create(&page)?))?;
+    run(sandbox
+        .command(program)
+        .args(["--format", "html"])
+        .stdout(std::fs::File::create(&page)?))?;
     run(tools::node(node::folder().join("screenshot.ts")).args([
         chromium,
         page,

@@ -23,10 +23,15 @@ history, which comes from few people, so expect less elsewhere. The other codes 
 pub(crate) fn findings() -> String {
     let table: String = FindingCode::ALL.iter().copied().map(table_row).collect();
     let codes: String = FindingCode::ALL.iter().copied().map(section).collect();
-    let rules: String =
-        RuleId::ALL.iter().map(|&rule| format!("| `{rule}` | {} |\n", rule_text(rule))).collect();
+    let rules: String = RuleId::ALL
+        .iter()
+        .map(|&rule| format!("| `{rule}` | {} |\n", rule_text(rule)))
+        .collect();
     include_str!("reference.md")
-        .replace("{table}", &format!("| Code | Rule | Right, of those read |\n|---|---|---|\n{table}"))
+        .replace(
+            "{table}",
+            &format!("| Code | Rule | Right, of those read |\n|---|---|---|\n{table}"),
+        )
         .replace("{method}", METHOD)
         .replace("{codes}", &codes)
         .replace("{rules}", &rules)
@@ -38,7 +43,10 @@ fn table_row(code: FindingCode) -> String {
         None => "not measured".to_owned(),
     };
     let anchor = code.as_str().replace('.', "");
-    format!("| [`{code}`](#{anchor}) | `{}` | {precision} |\n", code.rule())
+    format!(
+        "| [`{code}`](#{anchor}) | `{}` | {precision} |\n",
+        code.rule()
+    )
 }
 
 fn section(code: FindingCode) -> String {
@@ -57,10 +65,18 @@ fn section(code: FindingCode) -> String {
 fn side_by_side(bad: &[&str], good: &[&str]) -> String {
     let left = [&["# Bad"], bad].concat();
     let right = [&["# Good"], good].concat();
-    let width = left.iter().map(|line| line.chars().count()).max().unwrap_or(0);
+    let width = left
+        .iter()
+        .map(|line| line.chars().count())
+        .max()
+        .unwrap_or(0);
     let mut text = String::new();
     for row in 0..left.len().max(right.len()) {
-        let line = format!("{:width$}    {}", left.get(row).unwrap_or(&""), right.get(row).unwrap_or(&""));
+        let line = format!(
+            "{:width$}    {}",
+            left.get(row).unwrap_or(&""),
+            right.get(row).unwrap_or(&"")
+        );
         text += line.trim_end();
         text.push('\n');
     }

@@ -20,28 +20,43 @@ const QUIET: [&str; 4] = [
 
 pub(super) fn configure(rig: &Rig) {
     let settings = json!({ "permissions": { "defaultMode": "default" } });
-    write(&rig.folder().join("settings.json"), format!("{settings:#}\n"));
+    write(
+        &rig.folder().join("settings.json"),
+        format!("{settings:#}\n"),
+    );
 }
 
 pub(super) fn program(rig: &Rig) -> Command {
     // Packages are installed without their scripts, so the program is still in its platform's package.
-    let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+    let processor = if cfg!(target_arch = "aarch64") {
+        "arm64"
+    } else {
+        "x64"
+    };
     let package = node::package(&format!("@anthropic-ai/claude-code-linux-{processor}"));
     let mut command = rig.command(package.join("claude"));
-    command.env("ANTHROPIC_BASE_URL", rig.model.url("")).env("ANTHROPIC_API_KEY", MADE_UP_KEY);
-    command.env("CLAUDE_CODE_TMPDIR", rig.sandbox.home.join("tmp")).envs(QUIET.map(|name| (name, "1")));
+    command
+        .env("ANTHROPIC_BASE_URL", rig.model.url(""))
+        .env("ANTHROPIC_API_KEY", MADE_UP_KEY);
+    command
+        .env("CLAUDE_CODE_TMPDIR", rig.sandbox.home.join("tmp"))
+        .envs(QUIET.map(|name| (name, "1")));
     command
 }
 
 fn printing(rig: &Rig) -> Command {
     let mut command = program(rig);
-    command.args(["--print", "--verbose", "--output-format=stream-json"]).args(&rig.arguments);
+    command
+        .args(["--print", "--verbose", "--output-format=stream-json"])
+        .args(&rig.arguments);
     command
 }
 
 pub(super) fn headless(rig: &Rig, prompt: &str, resume: Option<&str>) -> Command {
     let mut command = printing(rig);
-    command.arg("--allowedTools=Bash,Edit,Write").args(resume.map(|session| format!("--resume={session}")));
+    command
+        .arg("--allowedTools=Bash,Edit,Write")
+        .args(resume.map(|session| format!("--resume={session}")));
     command.arg(prompt);
     command
 }
@@ -56,8 +71,15 @@ pub(super) struct Stream {
 impl Stream {
     pub(super) fn open(rig: &Rig) -> Self {
         let mut command = printing(rig);
-        command.args(["--input-format=stream-json", "--permission-prompt-tool=stdio"]);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        command.args([
+            "--input-format=stream-json",
+            "--permission-prompt-tool=stdio",
+        ]);
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         let (sender, events) = mpsc::channel();
         std::thread::spawn(move || {
@@ -65,7 +87,11 @@ impl Stream {
                 let _ = sender.send(serde_json::from_str(&line).unwrap_or_default());
             }
         });
-        Self { child, events, question: Value::Null }
+        Self {
+            child,
+            events,
+            question: Value::Null,
+        }
     }
 
     fn send(&mut self, message: Value) {
@@ -74,7 +100,10 @@ impl Stream {
 
     fn next(&self, kind: &str) -> Value {
         loop {
-            let event = self.events.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no `{kind}` came"));
+            let event = self
+                .events
+                .recv_timeout(PATIENCE)
+                .unwrap_or_else(|_| panic!("no `{kind}` came"));
             if event["type"] == kind {
                 return event;
             }
@@ -98,7 +127,9 @@ impl Conversation for Stream {
     }
 
     fn approve(&mut self) {
-        self.decide(json!({ "behavior": "allow", "updatedInput": self.question["request"]["input"] }));
+        self.decide(
+            json!({ "behavior": "allow", "updatedInput": self.question["request"]["input"] }),
+        );
     }
 
     fn refuse(&mut self) {
@@ -116,7 +147,9 @@ impl Conversation for Stream {
 
     fn quit(mut self: Box<Self>) {
         drop(self.child.stdin.take());
-        wait_until("Claude Code exits", || self.child.try_wait().unwrap().is_some());
+        wait_until("Claude Code exits", || {
+            self.child.try_wait().unwrap().is_some()
+        });
     }
 }
 
@@ -132,7 +165,10 @@ pub(super) fn prompts(request: &Value) -> Vec<String> {
         return Vec::new();
     }
     let messages = request["messages"].as_array().into_iter().flatten();
-    messages.filter(|message| message["role"] == "user").map(|message| text_of(&message["content"])).collect()
+    messages
+        .filter(|message| message["role"] == "user")
+        .map(|message| text_of(&message["content"]))
+        .collect()
 }
 
 pub(super) fn stream(request: &Value, calls: &[Call], thinks: bool) -> model::Stream {
@@ -168,8 +204,10 @@ pub(super) fn stream(request: &Value, calls: &[Call], thinks: bool) -> model::St
     if thinks {
         let thought = json!({ "type": "thinking_delta", "thinking": "Let me see." });
         let signature = json!({ "type": "signature_delta", "signature": "scripted" });
-        thinking =
-            block(json!({ "type": "thinking", "thinking": "", "signature": "" }), &[thought, signature]);
+        thinking = block(
+            json!({ "type": "thinking", "thinking": "", "signature": "" }),
+            &[thought, signature],
+        );
     }
 
     let mut answer = Vec::new();
@@ -178,19 +216,26 @@ pub(super) fn stream(request: &Value, calls: &[Call], thinks: bool) -> model::St
             Call::Shell(command) => ("Bash", json!({ "command": command })),
             Call::Tool(name, input) => (*name, input.clone()),
         };
-        let start = json!({ "type": "tool_use", "id": fresh_id("toolu"), "name": name, "input": {} });
+        let start =
+            json!({ "type": "tool_use", "id": fresh_id("toolu"), "name": name, "input": {} });
         answer.extend(block(
             start,
             &[json!({ "type": "input_json_delta", "partial_json": input.to_string() })],
         ));
     }
     if calls.is_empty() {
-        answer =
-            block(json!({ "type": "text", "text": "" }), &[json!({ "type": "text_delta", "text": "Done." })]);
+        answer = block(
+            json!({ "type": "text", "text": "" }),
+            &[json!({ "type": "text_delta", "text": "Done." })],
+        );
     }
     let delta = json!({ "stop_reason": if calls.is_empty() { "end_turn" } else { "tool_use" } });
     let usage = json!({ "output_tokens": USAGE.output, "output_tokens_details": { "thinking_tokens": USAGE.reasoning } });
     answer.push(json!({ "type": "message_delta", "delta": delta, "usage": usage }));
     answer.push(json!({ "type": "message_stop" }));
-    model::Stream { opening, thinking, answer }
+    model::Stream {
+        opening,
+        thinking,
+        answer,
+    }
 }

@@ -39,13 +39,20 @@ trust_level = "trusted"
 
 pub(super) fn program(rig: &Rig) -> Command {
     let mut command = rig.command(node::program());
-    command.arg(node::package("@openai/codex").join("bin/codex.js")).env("SCRIPTED_KEY", MADE_UP_KEY);
+    command
+        .arg(node::package("@openai/codex").join("bin/codex.js"))
+        .env("SCRIPTED_KEY", MADE_UP_KEY);
     command
 }
 
 pub(super) fn headless(rig: &Rig, prompt: &str, resume: Option<&str>) -> Command {
     let mut command = program(rig);
-    command.args(["exec", "--json", "--skip-git-repo-check", "--sandbox=danger-full-access"]);
+    command.args([
+        "exec",
+        "--json",
+        "--skip-git-repo-check",
+        "--sandbox=danger-full-access",
+    ]);
     command.args(&rig.arguments);
     if let Some(session) = resume {
         command.args(["resume", session]);
@@ -56,7 +63,10 @@ pub(super) fn headless(rig: &Rig, prompt: &str, resume: Option<&str>) -> Command
 
 /// A call of `exec` whose script runs one tool on all these inputs at once, and prints the results.
 pub fn script(tool: &str, inputs: &[Value]) -> Call {
-    let calls: Vec<String> = inputs.iter().map(|input| format!("tools.{tool}({input})")).collect();
+    let calls: Vec<String> = inputs
+        .iter()
+        .map(|input| format!("tools.{tool}({input})"))
+        .collect();
     let source = format!(
         "const results = await Promise.all([{}]);\nresults.forEach((r) => text(r));",
         calls.join(", ")
@@ -73,7 +83,10 @@ pub struct Terminal<'a> {
 impl<'a> Terminal<'a> {
     /// Starts it, and waits for nothing.
     pub fn open(rig: &'a Rig) -> Self {
-        let mut terminal = Self { rig, tasks_ended: 0 };
+        let mut terminal = Self {
+            rig,
+            tasks_ended: 0,
+        };
         terminal.tasks_ended = terminal.recorded_ends();
         let codex = program(rig);
         let mut start = terminal.tmux();
@@ -81,8 +94,15 @@ impl<'a> Terminal<'a> {
             .args(["new-session", "-d", "-x", "160", "-y", "60"])
             .arg(codex.get_program())
             .args(codex.get_args());
-        start.args(["--no-daemon", "--sandbox=workspace-write", "--ask-for-approval=on-request"]);
-        let status = start.args(&rig.arguments).env("SCRIPTED_KEY", MADE_UP_KEY).status();
+        start.args([
+            "--no-daemon",
+            "--sandbox=workspace-write",
+            "--ask-for-approval=on-request",
+        ]);
+        let status = start
+            .args(&rig.arguments)
+            .env("SCRIPTED_KEY", MADE_UP_KEY)
+            .status();
         assert!(status.expect("tmux is installed").success());
         terminal
     }
@@ -102,34 +122,64 @@ impl<'a> Terminal<'a> {
             std::thread::sleep(Duration::from_secs(1));
             self.screen().contains("› 2. Trust all")
         });
-        assert!(is_marked, "that choice cannot be marked in:\n{}", self.screen());
+        assert!(
+            is_marked,
+            "that choice cannot be marked in:\n{}",
+            self.screen()
+        );
         self.press(&["Enter"]);
     }
 
     pub fn screen(&self) -> String {
-        String::from_utf8_lossy(&self.tmux().args(["capture-pane", "-p"]).output().unwrap().stdout).into()
+        String::from_utf8_lossy(
+            &self
+                .tmux()
+                .args(["capture-pane", "-p"])
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .into()
     }
 
     #[track_caller]
     pub fn wait_for(&self, text: &str) {
-        assert!(happens(|| self.screen().contains(text)), "no `{text}` in:\n{}", self.screen());
+        assert!(
+            happens(|| self.screen().contains(text)),
+            "no `{text}` in:\n{}",
+            self.screen()
+        );
     }
 
     /// Takes the arguments of tmux's `send-keys`.
     pub fn press(&self, keys: &[&str]) {
-        assert!(self.tmux().arg("send-keys").args(keys).status().unwrap().success());
+        assert!(
+            self.tmux()
+                .arg("send-keys")
+                .args(keys)
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     fn tmux(&self) -> Command {
         let mut tmux = self.rig.command("tmux");
-        tmux.args(["-f", "/dev/null", "-S"]).arg(self.rig.sandbox.home.join("tmux"));
+        tmux.args(["-f", "/dev/null", "-S"])
+            .arg(self.rig.sandbox.home.join("tmux"));
         tmux
     }
 
     /// The screen has no sure sign that a task is over, and the transcript does.
     fn recorded_ends(&self) -> usize {
-        let text: String = self.rig.transcripts().iter().flat_map(fs::read_to_string).collect();
-        text.matches(r#""type":"task_complete""#).count() + text.matches(r#""type":"turn_aborted""#).count()
+        let text: String = self
+            .rig
+            .transcripts()
+            .iter()
+            .flat_map(fs::read_to_string)
+            .collect();
+        text.matches(r#""type":"task_complete""#).count()
+            + text.matches(r#""type":"turn_aborted""#).count()
     }
 }
 
@@ -160,12 +210,24 @@ impl Conversation for Terminal<'_> {
 
     fn wait_for_end(&mut self) {
         self.tasks_ended += 1;
-        assert!(happens(|| self.recorded_ends() >= self.tasks_ended), "no task ended:\n{}", self.screen());
+        assert!(
+            happens(|| self.recorded_ends() >= self.tasks_ended),
+            "no task ended:\n{}",
+            self.screen()
+        );
     }
 
     fn quit(mut self: Box<Self>) {
         self.say("/quit");
-        let has_gone = || !self.tmux().arg("has-session").output().unwrap().status.success();
+        let has_gone = || {
+            !self
+                .tmux()
+                .arg("has-session")
+                .output()
+                .unwrap()
+                .status
+                .success()
+        };
         assert!(happens(has_gone), "Codex did not quit:\n{}", self.screen());
     }
 }
@@ -194,7 +256,9 @@ pub(super) fn stream(request: &Value, calls: &[Call], thinks: bool) -> Stream {
     let mut thinking = Vec::new();
     if thinks {
         let summary = json!([{ "type": "summary_text", "text": "Let me see." }]);
-        thinking.push(done(json!({ "type": "reasoning", "id": fresh_id("rs"), "summary": summary })));
+        thinking.push(done(
+            json!({ "type": "reasoning", "id": fresh_id("rs"), "summary": summary }),
+        ));
     }
 
     let (mut items, mut commands) = (Vec::new(), Vec::new());
@@ -225,7 +289,11 @@ pub(super) fn stream(request: &Value, calls: &[Call], thinks: bool) -> Stream {
     });
     let mut answer: Vec<Value> = items.into_iter().map(done).collect();
     answer.push(json!({ "type": "response.completed", "response": { "id": id, "usage": usage } }));
-    Stream { opening, thinking, answer }
+    Stream {
+        opening,
+        thinking,
+        answer,
+    }
 }
 
 fn item_of(call: &Call) -> Value {

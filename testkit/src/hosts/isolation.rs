@@ -15,7 +15,13 @@ const PASSED_ON: [&str; 2] = ["RUST_BACKTRACE", "TESTKIT_RECORD"];
 /// Arguments of `unshare`, the best first. A namespace of processes ends whatever a host leaves running.
 const WAYS: [&[&str]; 4] = [
     &["--net", "--pid", "--kill-child", "--mount-proc"],
-    &["--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc"],
+    &[
+        "--map-root-user",
+        "--net",
+        "--pid",
+        "--kill-child",
+        "--mount-proc",
+    ],
     &["--net"],
     &["--map-root-user", "--net"],
 ];
@@ -31,27 +37,50 @@ pub fn isolated(body: impl FnOnce()) {
         return;
     }
 
-    let test = thread::current().name().expect("a test's thread has its name").to_owned();
+    let test = thread::current()
+        .name()
+        .expect("a test's thread has its name")
+        .to_owned();
     let way = match find_isolation() {
         Ok(way) => way,
         // Not `eprintln!`, which the test harness would swallow.
         Err(cause) => {
-            return io::stderr().write_all(format!("Not running {test}: {cause}\n").as_bytes()).unwrap();
+            return io::stderr()
+                .write_all(format!("Not running {test}: {cause}\n").as_bytes())
+                .unwrap();
         }
     };
 
     let log = tempfile::NamedTempFile::new().unwrap();
     let output = log.reopen().unwrap();
     let mut inner = in_namespace(way);
-    inner.arg(env::current_exe().unwrap()).args([&test, "--exact", "--include-ignored", "--nocapture"]);
+    inner.arg(env::current_exe().unwrap()).args([
+        &test,
+        "--exact",
+        "--include-ignored",
+        "--nocapture",
+    ]);
     let node_folder = node::program().parent().unwrap();
-    inner.env("PATH", format!("{}:{SYSTEM_PATH}", node_folder.display())).env(INSIDE, "1");
-    inner.envs(PASSED_ON.iter().filter_map(|name| Some((name, env::var_os(name)?))));
-    let status = inner.stdout(output.try_clone().unwrap()).stderr(output).status().unwrap();
+    inner
+        .env("PATH", format!("{}:{SYSTEM_PATH}", node_folder.display()))
+        .env(INSIDE, "1");
+    inner.envs(
+        PASSED_ON
+            .iter()
+            .filter_map(|name| Some((name, env::var_os(name)?))),
+    );
+    let status = inner
+        .stdout(output.try_clone().unwrap())
+        .stderr(output)
+        .status()
+        .unwrap();
 
     let log = fs::read_to_string(log).unwrap();
     print!("{log}");
-    assert!(status.success() && log.contains(FINISHED), "{test} failed inside its namespace");
+    assert!(
+        status.success() && log.contains(FINISHED),
+        "{test} failed inside its namespace"
+    );
 }
 
 /// The arguments with which `unshare` makes such a namespace here, or why it cannot.
@@ -59,8 +88,12 @@ pub fn find_isolation() -> Result<&'static [&'static str], String> {
     let mut cause = String::new();
     for way in WAYS {
         match in_namespace(way).args(["cat", INTERFACES]).output() {
-            Ok(output) if !output.status.success() => cause = String::from_utf8_lossy(&output.stderr).into(),
-            Ok(output) if has_only_loopback(&String::from_utf8_lossy(&output.stdout)) => return Ok(way),
+            Ok(output) if !output.status.success() => {
+                cause = String::from_utf8_lossy(&output.stderr).into()
+            }
+            Ok(output) if has_only_loopback(&String::from_utf8_lossy(&output.stdout)) => {
+                return Ok(way);
+            }
             Ok(_) => cause = "a new one has other interfaces too".into(),
             Err(error) => cause = format!("unshare: {error}"),
         }
@@ -79,8 +112,13 @@ const INTERFACES: &str = "/proc/self/net/dev";
 fn in_namespace(way: &[&str]) -> Command {
     let mut command = Command::new("unshare");
     // The `exit` keeps the shell as the first process, which reaps orphans.
-    command.args(way).args(["sh", "-c", r#"ip link set lo up && "$@"; exit"#, "sh"]);
-    command.env_clear().env("PATH", SYSTEM_PATH).stdin(Stdio::null());
+    command
+        .args(way)
+        .args(["sh", "-c", r#"ip link set lo up && "$@"; exit"#, "sh"]);
+    command
+        .env_clear()
+        .env("PATH", SYSTEM_PATH)
+        .stdin(Stdio::null());
     command
 }
 
@@ -94,7 +132,10 @@ pub(super) fn assert_only_loopback() {
 
 /// Reads the kernel's table, in which each interface has a line that starts with its name and a colon.
 fn has_only_loopback(table: &str) -> bool {
-    table.lines().filter_map(|line| Some(line.split_once(':')?.0.trim())).eq(["lo"])
+    table
+        .lines()
+        .filter_map(|line| Some(line.split_once(':')?.0.trim()))
+        .eq(["lo"])
 }
 
 #[cfg(test)]
@@ -105,7 +146,9 @@ mod tests {
     fn any_other_interface_is_refused() {
         let heading = "Inter-|   Receive\n face |bytes\n";
         assert!(has_only_loopback(&format!("{heading}    lo: 0 0\n")));
-        assert!(!has_only_loopback(&format!("{heading}    lo: 0 0\n  eth0: 0 0\n")));
+        assert!(!has_only_loopback(&format!(
+            "{heading}    lo: 0 0\n  eth0: 0 0\n"
+        )));
         assert!(!has_only_loopback(""));
     }
 

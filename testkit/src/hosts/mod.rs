@@ -79,10 +79,17 @@ impl Rig {
     /// Outside [`isolated`].
     pub fn new(host: Host) -> Self {
         isolation::assert_only_loopback();
-        let rig =
-            Self { host, sandbox: Sandbox::default(), model: Model::start(host), arguments: Vec::new() };
+        let rig = Self {
+            host,
+            sandbox: Sandbox::default(),
+            model: Model::start(host),
+            arguments: Vec::new(),
+        };
         // Codex runs commands in a login shell, which sets the `PATH` anew.
-        write(&rig.sandbox.home.join(".bash_profile"), "PATH=$HOME/bin:$PATH\n");
+        write(
+            &rig.sandbox.home.join(".bash_profile"),
+            "PATH=$HOME/bin:$PATH\n",
+        );
         match host {
             Host::ClaudeCode => claude_code::configure(&rig),
             Host::Codex => codex::configure(&rig),
@@ -105,7 +112,11 @@ impl Rig {
 
     /// `~/.claude` or `~/.codex`.
     pub fn folder(&self) -> PathBuf {
-        self.sandbox.home.join(if self.host == Host::Codex { ".codex" } else { ".claude" })
+        self.sandbox.home.join(if self.host == Host::Codex {
+            ".codex"
+        } else {
+            ".claude"
+        })
     }
 
     /// Runs one task in a new headless session, and returns the session's id.
@@ -131,9 +142,16 @@ impl Rig {
 
     /// Every transcript, those of subagents included, in order of path.
     pub fn transcripts(&self) -> Vec<PathBuf> {
-        let folder = self.folder().join(if self.host == Host::Codex { "sessions" } else { "projects" });
+        let folder = self.folder().join(if self.host == Host::Codex {
+            "sessions"
+        } else {
+            "projects"
+        });
         let mut files = files_below(&folder);
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+        files.retain(|file| {
+            file.extension()
+                .is_some_and(|extension| extension == "jsonl")
+        });
         files
     }
 
@@ -141,7 +159,14 @@ impl Rig {
         isolation::assert_only_loopback();
         let node_folder = node::program().parent().unwrap();
         let mut command = self.sandbox.command(program.as_ref());
-        command.env("PATH", format!("{}:{}:/usr/bin:/bin", self.bin().display(), node_folder.display()));
+        command.env(
+            "PATH",
+            format!(
+                "{}:{}:/usr/bin:/bin",
+                self.bin().display(),
+                node_folder.display()
+            ),
+        );
         command.env("SHELL", "/bin/bash").env("LANG", "C.UTF-8");
         command
     }
@@ -152,16 +177,24 @@ impl Rig {
             Host::Codex => (codex::headless(self, prompt, resume), "thread_id"),
         };
         // Files, since a background command would hold a pipe open.
-        let (events, errors) =
-            (tempfile::NamedTempFile::new().unwrap(), tempfile::NamedTempFile::new().unwrap());
-        command.stdin(Stdio::null()).stdout(events.reopen().unwrap()).stderr(errors.reopen().unwrap());
+        let (events, errors) = (
+            tempfile::NamedTempFile::new().unwrap(),
+            tempfile::NamedTempFile::new().unwrap(),
+        );
+        command
+            .stdin(Stdio::null())
+            .stdout(events.reopen().unwrap())
+            .stderr(errors.reopen().unwrap());
         let mut child = command.spawn().expect("the host starts");
         wait_until("the host exits", || child.try_wait().unwrap().is_some());
 
         let events = fs::read_to_string(events).unwrap();
-        let mut events = events.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let mut events = events
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let session = events.find_map(|event| Some(event[session_key].as_str()?.to_owned()));
-        session.unwrap_or_else(|| panic!("no session began: {}", fs::read_to_string(errors).unwrap()))
+        session
+            .unwrap_or_else(|| panic!("no session began: {}", fs::read_to_string(errors).unwrap()))
     }
 }
 
@@ -175,7 +208,11 @@ pub fn files_below(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let path = entry.path();
-        if path.is_dir() { files.extend(files_below(&path)) } else { files.push(path) }
+        if path.is_dir() {
+            files.extend(files_below(&path))
+        } else {
+            files.push(path)
+        }
     }
     files.sort();
     files

@@ -12,7 +12,12 @@ use super::{Host, claude_code, codex, now};
 use crate::http::{Request, Server, respond};
 
 /// The tokens that every response reports.
-pub const USAGE: Usage = Usage { fresh: 300, cached: 4_000, output: 120, reasoning: 45 };
+pub const USAGE: Usage = Usage {
+    fresh: 300,
+    cached: 4_000,
+    output: 120,
+    reasoning: 45,
+};
 
 pub struct Usage {
     pub fresh: u32,
@@ -84,7 +89,10 @@ impl Model {
     pub(super) fn start(host: Host) -> Self {
         let state = Arc::<Mutex<State>>::default();
         let shared = state.clone();
-        Self { server: Server::start(move |request, client| answer(host, &shared, request, client)), state }
+        Self {
+            server: Server::start(move |request, client| answer(host, &shared, request, client)),
+            state,
+        }
     }
 
     pub(super) fn url(&self, path: &str) -> String {
@@ -93,7 +101,11 @@ impl Model {
 
     /// Plays `turns` to the agent or subagent whose latest prompt holds this text, and then answers in words.
     pub fn script(&self, prompt: &str, turns: impl IntoIterator<Item = Turn>) {
-        self.state.lock().unwrap().scripts.push((prompt.into(), turns.into_iter().collect()));
+        self.state
+            .lock()
+            .unwrap()
+            .scripts
+            .push((prompt.into(), turns.into_iter().collect()));
     }
 
     /// Sets how long each response thinks, and then writes. With no time to think, it has no thinking block.
@@ -106,20 +118,32 @@ impl Model {
     /// The requests for this prompt's script, in order.
     pub fn exchanges(&self, prompt: &str) -> Vec<Exchange> {
         let state = self.state.lock().unwrap();
-        state.exchanges.iter().filter(|exchange| exchange.prompt == prompt).cloned().collect()
+        state
+            .exchanges
+            .iter()
+            .filter(|exchange| exchange.prompt == prompt)
+            .cloned()
+            .collect()
     }
 
     /// The latest of them, as JSON text.
     pub fn request_for(&self, prompt: &str) -> String {
         let latest = self.exchanges(prompt).pop();
-        latest.unwrap_or_else(|| panic!("the model was never asked `{prompt}`")).request.to_string()
+        latest
+            .unwrap_or_else(|| panic!("the model was never asked `{prompt}`"))
+            .request
+            .to_string()
     }
 }
 
 impl State {
     /// Finds the script of the latest prompt that has one, takes its next turn, and notes the exchange.
     fn begin(&mut self, prompts: &[String], request: &Value) -> Option<(usize, Turn)> {
-        let script_of = |text: &String| self.scripts.iter().rposition(|(prompt, _)| text.contains(prompt));
+        let script_of = |text: &String| {
+            self.scripts
+                .iter()
+                .rposition(|(prompt, _)| text.contains(prompt))
+        };
         let script = prompts.iter().rev().find_map(script_of)?;
         let (prompt, turns) = &mut self.scripts[script];
         let turn = match turns.pop_front() {
@@ -139,7 +163,12 @@ impl State {
     }
 }
 
-fn answer(host: Host, state: &Mutex<State>, request: &Request, client: &mut impl Write) -> io::Result<()> {
+fn answer(
+    host: Host,
+    state: &Mutex<State>,
+    request: &Request,
+    client: &mut impl Write,
+) -> io::Result<()> {
     let path = request.path.split('?').next().unwrap_or_default();
     if request.method != "POST" || !matches!(path, "/v1/messages" | "/v1/responses") {
         return respond(client, 404, "", "");
@@ -151,12 +180,17 @@ fn answer(host: Host, state: &Mutex<State>, request: &Request, client: &mut impl
     };
     let (begun, thinking, writing) = {
         let mut state = state.lock().unwrap();
-        (state.begin(&prompts, &request), state.thinking, state.writing)
+        (
+            state.begin(&prompts, &request),
+            state.thinking,
+            state.writing,
+        )
     };
     let (exchange, calls) = match begun {
         Some((exchange, Turn::Calls(calls))) => (Some(exchange), calls),
         Some((_, Turn::Failure(status))) => {
-            let error = r#"{"type":"error","error":{"type":"api_error","message":"A scripted failure"}}"#;
+            let error =
+                r#"{"type":"error","error":{"type":"api_error","message":"A scripted failure"}}"#;
             return respond(client, status, "Content-Type: application/json\r\n", error);
         }
         Some((_, Turn::Computed(_))) => panic!("a computed turn must give a plain one"),
@@ -172,7 +206,9 @@ fn answer(host: Host, state: &Mutex<State>, request: &Request, client: &mut impl
         Host::ClaudeCode => claude_code::stream(&request, &calls, !thinking.is_zero()),
         Host::Codex => codex::stream(&request, &calls, !thinking.is_zero()),
     };
-    client.write_all(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n")?;
+    client.write_all(
+        b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n",
+    )?;
     send(client, &stream.opening)?;
     if !stream.thinking.is_empty() {
         std::thread::sleep(thinking);
@@ -185,18 +221,36 @@ fn answer(host: Host, state: &Mutex<State>, request: &Request, client: &mut impl
 }
 
 fn send(client: &mut impl Write, events: &[Value]) -> io::Result<()> {
-    let framed = |event: &Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
+    let framed = |event: &Value| {
+        format!(
+            "event: {}\ndata: {event}\n\n",
+            event["type"].as_str().unwrap()
+        )
+    };
     client.write_all(events.iter().map(framed).collect::<String>().as_bytes())
 }
 
 /// An id that no other response or call has, in any recording.
 pub(super) fn fresh_id(prefix: &str) -> String {
     static COUNT: AtomicU32 = AtomicU32::new(0);
-    format!("{prefix}_{}_{}", now(), COUNT.fetch_add(1, Ordering::Relaxed))
+    format!(
+        "{prefix}_{}_{}",
+        now(),
+        COUNT.fetch_add(1, Ordering::Relaxed)
+    )
 }
 
 /// The text of a message's content, which is a string or a list of blocks.
 pub(super) fn text_of(content: &Value) -> String {
-    let Some(blocks) = content.as_array() else { return content.as_str().unwrap_or_default().into() };
-    blocks.iter().filter_map(|block| block["text"].as_str().or(block["encrypted_content"].as_str())).collect()
+    let Some(blocks) = content.as_array() else {
+        return content.as_str().unwrap_or_default().into();
+    };
+    blocks
+        .iter()
+        .filter_map(|block| {
+            block["text"]
+                .as_str()
+                .or(block["encrypted_content"].as_str())
+        })
+        .collect()
 }

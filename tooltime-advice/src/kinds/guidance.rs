@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tooltime_core::{Agent, Call, Confidence, FindingCode, Label, Millis, RuleId, Span, TaskTrace, Timing};
+use tooltime_core::{
+    Agent, Call, Confidence, FindingCode, Label, Millis, RuleId, Span, TaskTrace, Timing,
+};
 use tooltime_detect::{avoidable_time, explain};
 use tooltime_guidance::{Limits, rule_text};
 
@@ -23,10 +25,18 @@ pub(crate) struct Answered<'a> {
 pub(crate) fn changes(project: &Project<'_>) -> Vec<Change> {
     let mut changes = Vec::new();
     for (rule, answered) in answered(project) {
-        let Answered { codes, hosts, calls, behind } = answered;
+        let Answered {
+            codes,
+            hosts,
+            calls,
+            behind,
+        } = answered;
         let mut subject = format!("guidance {rule}");
         // What was applied for one host stays on record under its own id.
-        if Agent::ALL.iter().any(|&host| project.facts.guides(host, rule_text(rule))) {
+        if Agent::ALL
+            .iter()
+            .any(|&host| project.facts.guides(host, rule_text(rule)))
+        {
             subject.extend(hosts.iter().map(|host| format!(" {host}")));
         }
         let mut change = project.change(Kind::Guidance, &subject, behind);
@@ -34,7 +44,9 @@ pub(crate) fn changes(project: &Project<'_>) -> Vec<Change> {
         if figures.task_count < Limits::default().min_tasks || !project.matters(figures.time_ms) {
             continue;
         }
-        let Some((&commonest, _)) = codes.iter().max_by_key(|&(_, findings)| findings) else { continue };
+        let Some((&commonest, _)) = codes.iter().max_by_key(|&(_, findings)| findings) else {
+            continue;
+        };
         let mut lines = vec![rule_text(rule).to_owned()];
         if rule == RuleId::TargetedValidation {
             lines.extend(suite_note(&calls));
@@ -53,7 +65,10 @@ pub(crate) fn changes(project: &Project<'_>) -> Vec<Change> {
         change.figures.inferred_count = calls.iter().filter(|call| call.inferred).count() as u64;
         change.saves_ms = Some(figures.time_ms);
         change.aim = Aim::Findings { rule };
-        change.set_action(Action::Guide { hosts: hosts.into_iter().collect(), lines });
+        change.set_action(Action::Guide {
+            hosts: hosts.into_iter().collect(),
+            lines,
+        });
         changes.push(change);
     }
     changes
@@ -78,15 +93,23 @@ fn plea(rule: RuleId) -> &'static str {
 
 /// A model cannot know what the suite costs. The label is from a fixed table, so no command enters the file.
 fn suite_note(runs: &[&Call]) -> Option<String> {
-    let timed = runs.iter().filter(|call| call.timing != Timing::Bounded && call.continues.is_none());
+    let timed = runs
+        .iter()
+        .filter(|call| call.timing != Timing::Bounded && call.continues.is_none());
     let mut by_label: BTreeMap<&str, Vec<Millis>> = BTreeMap::new();
     for call in timed {
         if let Some(label) = call.label.filter(|&label| label != Label::OTHER) {
-            by_label.entry(label.as_str()).or_default().push(call.process_ms.unwrap_or(call.run_time()));
+            by_label
+                .entry(label.as_str())
+                .or_default()
+                .push(call.process_ms.unwrap_or(call.run_time()));
         }
     }
     let (label, times) = by_label.into_iter().max_by_key(|(_, times)| times.len())?;
-    Some(format!("The full suite (`{label}`) takes about {} here.", duration(median(times))))
+    Some(format!(
+        "The full suite (`{label}`) takes about {} here.",
+        duration(median(times))
+    ))
 }
 
 pub(crate) fn answered<'a>(project: &Project<'a>) -> BTreeMap<RuleId, Answered<'a>> {
@@ -95,22 +118,44 @@ pub(crate) fn answered<'a>(project: &Project<'a>) -> BTreeMap<RuleId, Answered<'
         // A call that two findings refer to counts for the first.
         let mut taken = BTreeSet::new();
         let mut by_rule: BTreeMap<RuleId, BTreeSet<u32>> = BTreeMap::new();
-        for finding in trace.findings.iter().filter(|finding| finding.confidence == Confidence::High) {
+        for finding in trace
+            .findings
+            .iter()
+            .filter(|finding| finding.confidence == Confidence::High)
+        {
             let rule = finding.code.rule();
             // The task had this rule and it did not help, or its host has the rule by now.
-            if trace.injected_rule_ids.contains(&rule) || project.facts.guides(trace.host, rule_text(rule)) {
+            if trace.injected_rule_ids.contains(&rule)
+                || project.facts.guides(trace.host, rule_text(rule))
+            {
                 continue;
             }
-            *all.entry(rule).or_default().codes.entry(finding.code).or_default() += 1;
-            let fresh = finding.call_sequences.iter().filter(|&&sequence| taken.insert(sequence));
+            *all.entry(rule)
+                .or_default()
+                .codes
+                .entry(finding.code)
+                .or_default() += 1;
+            let fresh = finding
+                .call_sequences
+                .iter()
+                .filter(|&&sequence| taken.insert(sequence));
             by_rule.entry(rule).or_default().extend(fresh);
         }
-        for (rule, sequences) in by_rule.into_iter().filter(|(_, sequences)| !sequences.is_empty()) {
+        for (rule, sequences) in by_rule
+            .into_iter()
+            .filter(|(_, sequences)| !sequences.is_empty())
+        {
             let answered = all.entry(rule).or_default();
             answered.hosts.insert(trace.host);
-            answered.calls.extend(sequences.iter().filter_map(|&sequence| trace.call(sequence)));
+            answered.calls.extend(
+                sequences
+                    .iter()
+                    .filter_map(|&sequence| trace.call(sequence)),
+            );
             let time = time_alone(trace, &sequences).min(time_of_rule(trace, rule));
-            answered.behind.push(Behind::new(trace, sequences.into_iter().collect(), time));
+            answered
+                .behind
+                .push(Behind::new(trace, sequences.into_iter().collect(), time));
         }
     }
     all
@@ -118,8 +163,13 @@ pub(crate) fn answered<'a>(project: &Project<'a>) -> BTreeMap<RuleId, Answered<'
 
 /// What the findings that a rule answers are worth. Polling costs only its last round, since the work ran meanwhile.
 pub(crate) fn time_of_rule(trace: &TaskTrace, rule: RuleId) -> Millis {
-    let sure = trace.findings.iter().filter(|finding| finding.confidence == Confidence::High);
-    sure.filter(|finding| finding.code.rule() == rule).map(|finding| avoidable_time(trace, finding)).sum()
+    let sure = trace
+        .findings
+        .iter()
+        .filter(|finding| finding.confidence == Confidence::High);
+    sure.filter(|finding| finding.code.rule() == rule)
+        .map(|finding| avoidable_time(trace, finding))
+        .sum()
 }
 
 /// The run time of these calls and the turns that made only them, while nothing else held the task up.
@@ -127,7 +177,12 @@ fn time_alone(trace: &TaskTrace, sequences: &BTreeSet<u32>) -> Millis {
     let (mut avoided, mut needed): (Vec<Span>, Vec<Span>) = (Vec::new(), idle_spans(trace));
     for call in innermost_calls(trace) {
         let is_avoided = sequences.contains(&call.sequence) && call.timing != Timing::Bounded;
-        if is_avoided { &mut avoided } else { &mut needed }.push(call.run_span());
+        if is_avoided {
+            &mut avoided
+        } else {
+            &mut needed
+        }
+        .push(call.run_span());
     }
     let mut made_only_these: BTreeMap<u32, bool> = BTreeMap::new();
     for call in &trace.calls {
@@ -136,7 +191,12 @@ fn time_alone(trace: &TaskTrace, sequences: &BTreeSet<u32>) -> Millis {
         }
     }
     for (index, turn) in (0..).zip(&trace.model_turns) {
-        if made_only_these.get(&index) == Some(&true) { &mut avoided } else { &mut needed }.push(turn.span);
+        if made_only_these.get(&index) == Some(&true) {
+            &mut avoided
+        } else {
+            &mut needed
+        }
+        .push(turn.span);
     }
     needed.extend(trace.pauses.iter().map(|pause| pause.span));
     time_outside(avoided, &needed)

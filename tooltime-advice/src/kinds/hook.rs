@@ -20,7 +20,10 @@ pub(crate) struct Runs {
 pub(crate) fn changes(project: &Project<'_>) -> Vec<Change> {
     let mut changes = Vec::new();
     for ((host, event), runs) in runs(project) {
-        let mut pauses = project.latest(host).into_iter().flat_map(|trace| &trace.pauses);
+        let mut pauses = project
+            .latest(host)
+            .into_iter()
+            .flat_map(|trace| &trace.pauses);
         let still_runs = pauses.any(|pause| pause.hook == Some(event));
         let mut change = project.change(Kind::Hook, &format!("hook {host} {event}"), runs.behind);
         let time = change.figures.time_ms;
@@ -42,7 +45,8 @@ pub(crate) fn changes(project: &Project<'_>) -> Vec<Change> {
             duration(median(runs.times)),
         );
         change.gives_up =
-            "A hook in the background cannot block the agent, and is ended with the session.".into();
+            "A hook in the background cannot block the agent, and is ended with the session."
+                .into();
         change.how = Some(how(event).into());
         changes.push(change);
     }
@@ -54,7 +58,9 @@ fn how(event: HookEvent) -> &'static str {
         HookEvent::PreToolUse | HookEvent::PermissionRequest => {
             "If a hook guards calls, narrow its matcher or make it faster. If it only logs, set \"async\": true on it."
         }
-        _ => "Set \"async\": true on a hook whose answer the agent does not need, or make it faster.",
+        _ => {
+            "Set \"async\": true on a hook whose answer the agent does not need, or make it faster."
+        }
     }
 }
 
@@ -82,7 +88,11 @@ fn add_runs(trace: &TaskTrace, all: &mut BTreeMap<(Agent, HookEvent), Runs>) {
     for (event, spans) in by_event {
         let runs = all.entry((trace.host, event)).or_default();
         runs.times.extend(spans.iter().map(|span| span.duration()));
-        runs.behind.push(Behind::new(trace, Vec::new(), time_outside(spans.iter().copied(), &taken)));
+        runs.behind.push(Behind::new(
+            trace,
+            Vec::new(),
+            time_outside(spans.iter().copied(), &taken),
+        ));
         taken.extend(spans);
     }
 }

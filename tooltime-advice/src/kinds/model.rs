@@ -36,7 +36,10 @@ impl Usage<'_> {
 
     /// Milliseconds for an output token, over the turns that state their tokens.
     fn pace(&self) -> Option<f64> {
-        let counted = self.turns.iter().filter_map(|turn| Some((turn.span.duration(), turn.tokens.output?)));
+        let counted = self
+            .turns
+            .iter()
+            .filter_map(|turn| Some((turn.span.duration(), turn.tokens.output?)));
         let (times, tokens): (Vec<Millis>, Vec<u32>) = counted.unzip();
         let all_tokens: f64 = tokens.iter().copied().map(f64::from).sum();
         let time: Millis = times.into_iter().sum();
@@ -48,7 +51,10 @@ impl Usage<'_> {
 pub(crate) fn changes(projects: &[Project<'_>], active: Millis) -> Vec<Change> {
     let mut traces: Vec<&TaskTrace> = projects.iter().flat_map(Project::traces).collect();
     traces.sort_by_key(|trace| trace.started_at);
-    Agent::ALL.iter().filter_map(|&host| change(&traces, host, active)).collect()
+    Agent::ALL
+        .iter()
+        .filter_map(|&host| change(&traces, host, active))
+        .collect()
 }
 
 fn change(traces: &[&TaskTrace], host: Agent, active: Millis) -> Option<Change> {
@@ -63,17 +69,28 @@ fn change(traces: &[&TaskTrace], host: Agent, active: Millis) -> Option<Change> 
     }
 
     let (model, effort) = choice;
-    let is_lower_effort = |other: &Choice| other.0 == model && other.1.is_some() && other.1 < effort;
+    let is_lower_effort =
+        |other: &Choice| other.0 == model && other.1.is_some() && other.1 < effort;
     // Another model's turns may be short only because its tasks were easy, so it must write faster too.
-    let writes_faster =
-        |usage: &Usage| usage.pace().zip(used.pace()).is_some_and(|(its, now)| its <= FASTER * now);
+    let writes_faster = |usage: &Usage| {
+        usage
+            .pace()
+            .zip(used.pace())
+            .is_some_and(|(its, now)| its <= FASTER * now)
+    };
     let faster = all
         .iter()
-        .filter(|(other, usage)| is_lower_effort(other) || (other.0 != model && writes_faster(usage)))
+        .filter(|(other, usage)| {
+            is_lower_effort(other) || (other.0 != model && writes_faster(usage))
+        })
         .filter(|(_, usage)| fraction(usage.median_turn(), typical) <= FASTER)
         .max_by_key(|(other, usage)| (is_lower_effort(other), usage.turns.len()));
     let title = match faster {
-        Some((&other, _)) => format!("Try {} for routine work in {}", name(other), host_name(host)),
+        Some((&other, _)) => format!(
+            "Try {} for routine work in {}",
+            name(other),
+            host_name(host)
+        ),
         None if effort >= Some(Effort::High) => {
             format!("Try a lower effort for routine work in {}", host_name(host))
         }
@@ -96,7 +113,12 @@ fn change(traces: &[&TaskTrace], host: Agent, active: Millis) -> Option<Change> 
         );
     }
 
-    let mut change = Change::new(Kind::Model, None, &format!("model {host} {}", name(choice)), used.behind);
+    let mut change = Change::new(
+        Kind::Model,
+        None,
+        &format!("model {host} {}", name(choice)),
+        used.behind,
+    );
     change.figures.count = used.turns.len() as u64;
     change.title = title;
     change.evidence = evidence;
@@ -110,14 +132,22 @@ fn usage<'a>(traces: impl IntoIterator<Item = &'a TaskTrace>) -> BTreeMap<Choice
     let mut all: BTreeMap<Choice, Usage> = BTreeMap::new();
     for trace in traces {
         let mut of_task: BTreeMap<Choice, Vec<&ModelTurn>> = BTreeMap::new();
-        for turn in trace.model_turns.iter().filter(|turn| turn.parent.is_none() && !turn.inferred) {
+        for turn in trace
+            .model_turns
+            .iter()
+            .filter(|turn| turn.parent.is_none() && !turn.inferred)
+        {
             if let Some(model) = &turn.model {
                 of_task.entry((model, turn.effort)).or_default().push(turn);
             }
         }
         for (choice, turns) in of_task {
             let usage = all.entry(choice).or_default();
-            usage.behind.push(Behind::new(trace, Vec::new(), union(turns.iter().map(|turn| turn.span))));
+            usage.behind.push(Behind::new(
+                trace,
+                Vec::new(),
+                union(turns.iter().map(|turn| turn.span)),
+            ));
             usage.turns.extend(turns);
         }
     }

@@ -12,7 +12,10 @@ const MIN_WAITS: usize = 3;
 
 /// Notifications are set for a host and not for a project, so each host has one change at most.
 pub(crate) fn changes(projects: &[Project<'_>]) -> Vec<Change> {
-    HOSTS.into_iter().filter_map(|host| change(projects, host)).collect()
+    HOSTS
+        .into_iter()
+        .filter_map(|host| change(projects, host))
+        .collect()
 }
 
 fn change(projects: &[Project<'_>], host: Agent) -> Option<Change> {
@@ -28,7 +31,11 @@ fn change(projects: &[Project<'_>], host: Agent) -> Option<Change> {
                 continue;
             }
             let attended: Vec<Span> = waits.iter().copied().map(attended).collect();
-            behind.push(Behind::new(trace, calls, time_outside(waits.iter().copied(), &attended)));
+            behind.push(Behind::new(
+                trace,
+                calls,
+                time_outside(waits.iter().copied(), &attended),
+            ));
             lengths.extend(waits.iter().map(|wait| wait.duration()));
         }
     }
@@ -44,7 +51,8 @@ fn change(projects: &[Project<'_>], host: Agent) -> Option<Change> {
         duration(median(lengths)),
         duration(change.figures.time_ms),
     );
-    change.gives_up = "It interrupts you, and wins nothing while you are not at the machine.".into();
+    change.gives_up =
+        "It interrupts you, and wins nothing while you are not at the machine.".into();
     change.how = Some(how(host).into());
     Some(change)
 }
@@ -66,8 +74,15 @@ fn missed_waits(trace: &TaskTrace, modes: &Modes<'_>) -> (Vec<u32>, Vec<Span>) {
             waits.push(approval.span);
         }
     }
-    let questions = trace.pauses.iter().filter(|pause| pause.kind == PauseKind::Question);
-    waits.extend(questions.map(|pause| pause.span).filter(|&wait| is_missed(wait)));
+    let questions = trace
+        .pauses
+        .iter()
+        .filter(|pause| pause.kind == PauseKind::Question);
+    waits.extend(
+        questions
+            .map(|pause| pause.span)
+            .filter(|&wait| is_missed(wait)),
+    );
     (calls, waits)
 }
 

@@ -9,13 +9,17 @@ use crate::{Change, InForce, Kind, Written};
 pub(crate) fn changes(project: &Project<'_>) -> Vec<Change> {
     let mut changes = Vec::new();
     for InForce { applied, written } in &project.facts.in_force {
-        let Some(harm) = harm(written, project) else { continue };
+        let Some(harm) = harm(written, project) else {
+            continue;
+        };
         let mut change = project.change(Kind::Undo, "", Vec::new());
         change.id.clone_from(&applied.id);
         change.title = format!("Undo \"{}\"", applied.title);
         change.evidence = harm;
         change.gives_up = match written {
-            Written::Guidance { .. } => "The agent loses this guidance, until `advise` offers it again.",
+            Written::Guidance { .. } => {
+                "The agent loses this guidance, until `advise` offers it again."
+            }
             _ => "These calls are asked about or reviewed again.",
         }
         .into();
@@ -41,14 +45,21 @@ fn harm(written: &Written, project: &Project<'_>) -> Option<String> {
 fn harm_of_rules(rules: &[String], project: &Project<'_>) -> Option<String> {
     if rules.iter().any(|rule| rule.ends_with(" *)")) {
         return Some(
-            "The rule allows any arguments, with which the agent can run any program unasked.".into(),
+            "The rule allows any arguments, with which the agent can run any program unasked."
+                .into(),
         );
     }
-    let objections = rules.iter().filter_map(|rule| Objection::to(rule, &project.facts));
-    if let Some(objection) = objections.filter(|&it| it != Objection::UnreadSettings).min() {
+    let objections = rules
+        .iter()
+        .filter_map(|rule| Objection::to(rule, &project.facts));
+    if let Some(objection) = objections
+        .filter(|&it| it != Objection::UnreadSettings)
+        .min()
+    {
         return Some(format!("The rule {objection}."));
     }
     let is_auto = Modes::new(project, Agent::ClaudeCode).is_auto;
-    is_auto
-        .then(|| "You now work in auto mode, where the rule saves no approval and skips the review.".into())
+    is_auto.then(|| {
+        "You now work in auto mode, where the rule saves no approval and skips the review.".into()
+    })
 }

@@ -23,7 +23,11 @@ struct History {
 
 impl History {
     fn of(host: Agent) -> Self {
-        Self { host, tasks: Vec::new(), facts: Facts::default() }
+        Self {
+            host,
+            tasks: Vec::new(),
+            facts: Facts::default(),
+        }
     }
 
     /// Five sessions, in each of which Claude Code asked about these commands.
@@ -36,7 +40,10 @@ impl History {
         let id = |name: &str| Id::new(&format!("{name}-{day}")).unwrap();
         let task = Task::new(id("task"), id("session"), Mode::Analytics).host(self.host);
         let start = "2026-03-01T09:00:00Z".parse::<Timestamp>().unwrap() + Millis::from_days(day);
-        self.tasks.push((Scenario::serial(steps).trace_as(task, start), BTreeMap::new()));
+        self.tasks.push((
+            Scenario::serial(steps).trace_as(task, start),
+            BTreeMap::new(),
+        ));
         &mut self.tasks.last_mut().unwrap().0
     }
 
@@ -54,7 +61,9 @@ impl History {
         }
         trace.findings.clear();
         trace.add_up();
-        let texts = calls.iter().map(|text| text.trim_start_matches("edit ").to_owned());
+        let texts = calls
+            .iter()
+            .map(|text| text.trim_start_matches("edit ").to_owned());
         self.tasks.last_mut().unwrap().1 = (1..).zip(texts).collect();
         self
     }
@@ -76,7 +85,9 @@ impl History {
             .tasks
             .iter()
             .map(|(trace, commands)| tooltime_advice::Task::new(trace).commands(Some(commands)));
-        tasks.map(|task| task.project(Some("key")).directory(Some(PROJECT))).collect()
+        tasks
+            .map(|task| task.project(Some("key")).directory(Some(PROJECT)))
+            .collect()
     }
 
     fn advice(&self) -> Advice {
@@ -84,17 +95,28 @@ impl History {
     }
 
     fn changes(&self, kind: Kind) -> Vec<Change> {
-        self.advice().changes.into_iter().filter(|change| change.kind == kind).collect()
+        self.advice()
+            .changes
+            .into_iter()
+            .filter(|change| change.kind == kind)
+            .collect()
     }
 
     /// Each permission change as its rules and the seconds that it saves, such as `Bash(make test) 100`.
     fn rules(&self) -> Vec<String> {
         let written = |change: Change| match change.action {
             Some(Action::Allow { rules, .. }) => {
-                format!("{} {}", rules.join(" + "), change.saves_ms.unwrap().get() / 1_000)
+                format!(
+                    "{} {}",
+                    rules.join(" + "),
+                    change.saves_ms.unwrap().get() / 1_000
+                )
             }
             other => panic!("{other:?}"),
         };
-        self.changes(Kind::Permission).into_iter().map(written).collect()
+        self.changes(Kind::Permission)
+            .into_iter()
+            .map(written)
+            .collect()
     }
 }

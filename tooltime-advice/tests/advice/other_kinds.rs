@@ -4,7 +4,10 @@ use super::*;
 
 fn with_stop_hook(history: &mut History, millis: u64) {
     let trace = history.task([bash("ls", 10)]);
-    trace.pauses.push(Pause::hook(HookEvent::Stop, [trace.task_wall_ms, Millis::new(millis)].into()));
+    trace.pauses.push(Pause::hook(
+        HookEvent::Stop,
+        [trace.task_wall_ms, Millis::new(millis)].into(),
+    ));
     trace.task_wall_ms += Millis::new(millis);
     trace.add_up();
 }
@@ -14,7 +17,10 @@ fn a_slow_hook_is_listed_until_it_is_gone() {
     let mut history = History::of(Agent::ClaudeCode);
     (0..6).for_each(|_| with_stop_hook(&mut history, 6_000));
     let change = &history.changes(Kind::Hook)[0];
-    assert_eq!((change.saves_ms, change.can_apply), (Some(Millis::new(36_000)), false));
+    assert_eq!(
+        (change.saves_ms, change.can_apply),
+        (Some(Millis::new(36_000)), false)
+    );
     assert_has(&change.evidence, &["6 times", "6.0s"]);
 
     for _ in 0..3 {
@@ -38,7 +44,9 @@ fn guidance_saves_the_run_time_and_the_round_trips() {
     let change = history.changes(Kind::Guidance).remove(0);
     assert_eq!(change.saves_ms, Some(Millis::new(3 * 21_000)));
 
-    let Some(Action::Guide { hosts, lines }) = change.action else { panic!("no lines") };
+    let Some(Action::Guide { hosts, lines }) = change.action else {
+        panic!("no lines")
+    };
     assert_eq!(hosts, [Agent::Pi]);
     history.facts.guidance.insert(Agent::Pi, lines);
     assert!(history.changes(Kind::Guidance).is_empty());
@@ -47,21 +55,31 @@ fn guidance_saves_the_run_time_and_the_round_trips() {
 #[test]
 fn a_rule_that_the_tasks_already_had_is_not_proposed() {
     let mut history = repeating(3);
-    history.traces().for_each(|trace| trace.injected_rule_ids = vec![RuleId::AvoidRepeat]);
+    history
+        .traces()
+        .for_each(|trace| trace.injected_rule_ids = vec![RuleId::AvoidRepeat]);
     assert!(history.changes(Kind::Guidance).is_empty());
 }
 
 #[test]
 fn the_rule_on_tests_says_how_long_the_suite_takes() {
     let mut history = History::of(Agent::Codex);
-    let round = || [call("edit", json!({ "path": "a.rs" }), 10), bash("cargo test", 40_000)];
+    let round = || {
+        [
+            call("edit", json!({ "path": "a.rs" }), 10),
+            bash("cargo test", 40_000),
+        ]
+    };
     for _ in 0..3 {
         history.task([round(), round(), round(), round()].concat());
     }
     let Some(Action::Guide { lines, .. }) = &history.changes(Kind::Guidance)[0].action else {
         panic!("no lines")
     };
-    assert_eq!(lines[1], "The full suite (`cargo test`) takes about 40.0s here.");
+    assert_eq!(
+        lines[1],
+        "The full suite (`cargo test`) takes about 40.0s here."
+    );
 }
 
 fn command_titles(command: &str, seconds: &[u64]) -> Vec<String> {
@@ -82,12 +100,21 @@ fn a_command_is_named_for_its_time_or_its_growth() {
         ["`cargo test` has grown from 7.0s to 40.0s since 6 March"]
     );
     // Chosen tests differ from run to run, and a series that goes up and down has not grown.
-    assert_eq!(command_titles("cargo test cart", &grown), ["Speed up `cargo test`"]);
-    assert_eq!(command_titles("cargo test", &[7, 40, 6, 7, 41, 8, 38, 45, 7]), ["Speed up `cargo test`"]);
+    assert_eq!(
+        command_titles("cargo test cart", &grown),
+        ["Speed up `cargo test`"]
+    );
+    assert_eq!(
+        command_titles("cargo test", &[7, 40, 6, 7, 41, 8, 38, 45, 7]),
+        ["Speed up `cargo test`"]
+    );
     assert!(command_titles("cargo test", &[2; 9]).is_empty());
     assert!(command_titles("sleep 60", &[60; 9]).is_empty());
     assert!(command_titles("codex exec review", &[60; 9]).is_empty());
-    assert_eq!(command_titles("cargo build", &[60; 9]), ["Speed up `cargo build`"]);
+    assert_eq!(
+        command_titles("cargo build", &[60; 9]),
+        ["Speed up `cargo build`"]
+    );
 }
 
 fn work_with(history: &mut History, effort: Effort, turn_ms: u64) {
@@ -133,13 +160,21 @@ fn another_model_is_proposed_only_if_it_also_writes_faster() {
         for turn in history.traces().flat_map(|trace| &mut trace.model_turns) {
             turn.tokens.output = Some(800);
             if turn.span.duration() == Millis::new(5_000) {
-                (turn.model, turn.tokens.output) = (ModelName::new("small-1").ok(), Some(its_tokens));
+                (turn.model, turn.tokens.output) =
+                    (ModelName::new("small-1").ok(), Some(its_tokens));
             }
         }
-        history.changes(Kind::Model).into_iter().map(|change| change.title).collect::<Vec<_>>()
+        history
+            .changes(Kind::Model)
+            .into_iter()
+            .map(|change| change.title)
+            .collect::<Vec<_>>()
     };
     assert!(titles(400).is_empty());
-    assert_eq!(titles(800), ["Try small-1 at medium effort for routine work in Codex"]);
+    assert_eq!(
+        titles(800),
+        ["Try small-1 at medium effort for routine work in Codex"]
+    );
 }
 
 #[test]
@@ -147,7 +182,10 @@ fn time_away_is_evidence_for_a_notification_and_no_saving() {
     let away = |history: History, _| history.asked(&["git push"], 3_600_000, false);
     let mut history = (0..3).fold(History::of(Agent::ClaudeCode), away);
     let change = &history.changes(Kind::Notify)[0];
-    assert_eq!((change.saves_ms, change.figures.time_ms), (None, Millis::new(3 * 50 * 60_000)));
+    assert_eq!(
+        (change.saves_ms, change.figures.time_ms),
+        (None, Millis::new(3 * 50 * 60_000))
+    );
 
     history.facts.claude_code.notifies = true;
     assert!(history.changes(Kind::Notify).is_empty());

@@ -14,7 +14,11 @@ fn an_exact_rule_is_credited_with_what_the_host_would_match() {
         "cd api && make test",
         "cd /home/dev/shop/api && make test",
     ] {
-        assert_eq!(History::approving(&[command]).rules(), ["Bash(make test) 100"], "{command}");
+        assert_eq!(
+            History::approving(&[command]).rules(),
+            ["Bash(make test) 100"],
+            "{command}"
+        );
     }
 }
 
@@ -68,8 +72,9 @@ fn nothing_risky_is_proposed_however_often_it_was_approved() {
 
 #[test]
 fn a_habit_takes_five_approvals_in_three_sessions() {
-    let history =
-        |sessions, each| History::of(Agent::ClaudeCode).approved(sessions, &vec!["make test"; each]);
+    let history = |sessions, each| {
+        History::of(Agent::ClaudeCode).approved(sessions, &vec!["make test"; each])
+    };
     assert_eq!(history(4, 1).rules(), NONE);
     assert_eq!(history(2, 9).rules(), NONE);
     assert_eq!(history(3, 2).rules(), ["Bash(make test) 120"]);
@@ -77,33 +82,57 @@ fn a_habit_takes_five_approvals_in_three_sessions() {
 
 #[test]
 fn no_rule_allows_any_arguments() {
-    let history = History::approving(&["go test ./...", "go test ./cart -run Total", "gh pr view 7"]);
+    let history =
+        History::approving(&["go test ./...", "go test ./cart -run Total", "gh pr view 7"]);
     assert_eq!(history.rules(), ["Bash(go test ./...) 100"]);
 }
 
 #[test]
 fn rules_that_help_only_together_are_one_change() {
-    let history = History::approving(&["go build ./... && go vet ./...", "go build ./...", "make lint"]);
-    assert_eq!(history.rules(), ["Bash(go build ./...) + Bash(go vet ./...) 200", "Bash(make lint) 100"]);
+    let history = History::approving(&[
+        "go build ./... && go vet ./...",
+        "go build ./...",
+        "make lint",
+    ]);
+    assert_eq!(
+        history.rules(),
+        [
+            "Bash(go build ./...) + Bash(go vet ./...) 200",
+            "Bash(make lint) 100"
+        ]
+    );
 }
 
 #[test]
 fn a_refusal_rules_out_each_rule_that_may_have_let_it_through() {
-    let after = |refused| History::approving(&["go test ./...", "go test ./cart"]).refused(refused).rules();
+    let after = |refused| {
+        History::approving(&["go test ./...", "go test ./cart"])
+            .refused(refused)
+            .rules()
+    };
     assert_eq!(after("go test ./..."), NONE);
     assert_eq!(after("LANG=C nice go test ./... | sort"), NONE);
-    assert_eq!(after("go test -exec 'rm -rf x' ./cart"), ["Bash(go test ./...) 100"]);
+    assert_eq!(
+        after("go test -exec 'rm -rf x' ./cart"),
+        ["Bash(go test ./...) 100"]
+    );
     assert_eq!(after("go test -run \"$NAME\""), ["Bash(go test ./...) 100"]);
-    assert_eq!(after("go test ./... && rm -rf build"), ["Bash(go test ./...) 100"]);
+    assert_eq!(
+        after("go test ./... && rm -rf build"),
+        ["Bash(go test ./...) 100"]
+    );
 }
 
 #[test]
 fn refused_edits_are_shown_and_are_no_saving() {
-    let history =
-        History::approving(&["edit src/a.rs", "edit .claude/worktrees/fix/b.rs"]).refused("edit src/c.rs");
+    let history = History::approving(&["edit src/a.rs", "edit .claude/worktrees/fix/b.rs"])
+        .refused("edit src/c.rs");
     assert_eq!(history.rules(), ["Edit(/**) 200"]);
     let change = &history.changes(Kind::Permission)[0];
-    assert_has(&change.evidence, &["10 approvals in 5 sessions; you refused 1"]);
+    assert_has(
+        &change.evidence,
+        &["10 approvals in 5 sessions; you refused 1"],
+    );
     assert_has(&change.gives_up, &["any code"]);
 }
 
@@ -132,9 +161,14 @@ fn what_the_settings_allow_ask_or_deny_is_left_out() {
         !history.rules().is_empty()
     };
     for list in 0..3 {
-        for rule in
-            ["Bash", "Bash(*)", "Bash(make test)", "Bash(make:*)", "Bash(make test *)", "Bash(* test)"]
-        {
+        for rule in [
+            "Bash",
+            "Bash(*)",
+            "Bash(make test)",
+            "Bash(make:*)",
+            "Bash(make test *)",
+            "Bash(* test)",
+        ] {
             assert!(!is_proposed("make test", list, rule), "{rule}");
         }
         for rule in ["Bash(make)", "Bash(mak *)", "BashOutput", "Read(**)"] {
@@ -157,16 +191,29 @@ fn edits_and_commands_that_run_them_are_never_both_allowed() {
         (rules, history.advice().notes.concat())
     };
     assert_eq!(beside("Bash(git status:*)").0.len(), 3);
-    assert_eq!(beside("Bash(npm run build)").0, ["Bash(gh pr list) 100", "Bash(make test) 100"]);
-    assert_eq!(beside("Edit(docs/**)").0, ["Bash(gh pr list) 100", "Edit(/**) 100"]);
-    assert_has(&beside("Edit(docs/**)").1, &["1m 40s of approvals get no rule", "any code"]);
+    assert_eq!(
+        beside("Bash(npm run build)").0,
+        ["Bash(gh pr list) 100", "Bash(make test) 100"]
+    );
+    assert_eq!(
+        beside("Edit(docs/**)").0,
+        ["Bash(gh pr list) 100", "Edit(/**) 100"]
+    );
+    assert_has(
+        &beside("Edit(docs/**)").1,
+        &["1m 40s of approvals get no rule", "any code"],
+    );
 }
 
 #[test]
 fn a_part_that_the_settings_allow_needs_no_rule() {
     let mut history = History::approving(&["./prepare && make test"]);
     assert_eq!(history.rules(), NONE);
-    history.facts.claude_code.allow.push("Bash(./prepare)".into());
+    history
+        .facts
+        .claude_code
+        .allow
+        .push("Bash(./prepare)".into());
     assert_eq!(history.rules(), ["Bash(make test) 100"]);
 }
 
@@ -180,8 +227,14 @@ fn a_mode_that_the_user_has_left_gives_no_rule() {
         history
     };
     assert_eq!(after(PermissionMode::Auto, 3).rules(), NONE);
-    assert_has(&after(PermissionMode::Auto, 3).advice().notes.concat(), &["3m 20s", "since left"]);
-    assert_eq!(after(PermissionMode::AcceptEdits, 3).rules(), ["Bash(make test) 100"]);
+    assert_has(
+        &after(PermissionMode::Auto, 3).advice().notes.concat(),
+        &["3m 20s", "since left"],
+    );
+    assert_eq!(
+        after(PermissionMode::AcceptEdits, 3).rules(),
+        ["Bash(make test) 100"]
+    );
     assert_eq!(after(PermissionMode::Plan, 3).rules().len(), 2);
 
     let mut history = after(PermissionMode::Auto, 1);
@@ -194,7 +247,9 @@ fn a_mode_that_the_user_has_left_gives_no_rule() {
 #[test]
 fn switching_to_accept_edits_in_each_session_still_costs_a_question() {
     let mut history = History::approving(&["edit a.rs"]);
-    history.traces().for_each(|trace| trace.permission_mode = Some(PermissionMode::AcceptEdits));
+    history
+        .traces()
+        .for_each(|trace| trace.permission_mode = Some(PermissionMode::AcceptEdits));
     assert_eq!(history.rules(), ["Edit(/**) 100"]);
 }
 
@@ -213,7 +268,10 @@ fn a_command_that_is_unknown_or_cut_is_never_matched() {
     assert_eq!(History::approving(&[&long]).rules(), NONE);
 
     let mut stored = History::approving(&["make test"]);
-    stored.tasks.iter_mut().for_each(|(_, commands)| commands.clear());
+    stored
+        .tasks
+        .iter_mut()
+        .for_each(|(_, commands)| commands.clear());
     assert_eq!(stored.rules(), NONE);
     assert_has(&stored.advice().notes.concat(), &["stored traces"]);
 }

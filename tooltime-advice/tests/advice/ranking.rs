@@ -6,8 +6,9 @@ use super::*;
 
 #[test]
 fn a_saving_too_small_to_matter_is_not_listed() {
-    let quick =
-        (0..6).fold(History::of(Agent::ClaudeCode), |history, _| history.asked(&["make test"], 500, false));
+    let quick = (0..6).fold(History::of(Agent::ClaudeCode), |history, _| {
+        history.asked(&["make test"], 500, false)
+    });
     assert!(quick.advice().changes.is_empty());
 
     let mut long = History::approving(&["make test"]);
@@ -26,15 +27,27 @@ fn advice_rests_on_the_last_thirty_days_of_work() {
 fn an_id_stays_as_work_is_added_and_differs_between_projects() {
     let history = History::approving(&["make test"]);
     let id = history.advice().changes.remove(0).id;
-    let elsewhere: Vec<_> = history.given().into_iter().map(|task| task.project(Some("other"))).collect();
-    assert_ne!(advise(&elsewhere, |_| Facts::default(), &Options::default()).changes[0].id, id);
-    assert_eq!(history.approved(3, &["make test", "ls"]).advice().changes[0].id, id);
+    let elsewhere: Vec<_> = history
+        .given()
+        .into_iter()
+        .map(|task| task.project(Some("other")))
+        .collect();
+    assert_ne!(
+        advise(&elsewhere, |_| Facts::default(), &Options::default()).changes[0].id,
+        id
+    );
+    assert_eq!(
+        history.approved(3, &["make test", "ls"]).advice().changes[0].id,
+        id
+    );
 }
 
 #[test]
 fn no_command_or_path_is_in_the_advice_or_the_record() {
-    let history =
-        History::approving(&[&format!("go test ./... | grep {MARKER}"), &format!("edit {MARKER}.go")]);
+    let history = History::approving(&[
+        &format!("go test ./... | grep {MARKER}"),
+        &format!("edit {MARKER}.go"),
+    ]);
     let advice = history.advice();
     assert_eq!(advice.changes.len(), 2);
     assert!(!format!("{advice:?} {:?}", history.given()).contains(MARKER));
@@ -48,13 +61,23 @@ fn no_command_or_path_is_in_the_advice_or_the_record() {
 
 #[test]
 fn a_replay_counts_only_later_work_under_earlier_rules() {
-    let history = History::approving(&["make test", "git push"]).approved(4, &["make test", "make lint"]);
+    let history =
+        History::approving(&["make test", "git push"]).approved(4, &["make test", "make lint"]);
     let figures = replay(&history.refused("make test").given());
-    assert_eq!((figures.saves_ms, figures.refused_count), (Millis::new(4 * WAIT), 1));
+    assert_eq!(
+        (figures.saves_ms, figures.refused_count),
+        (Millis::new(4 * WAIT), 1)
+    );
 }
 
-const CALLS: &[&str] =
-    &["make test", "go test ./...", "go test ./a", "go vet ./... && go test ./...", "edit a.go", "git push"];
+const CALLS: &[&str] = &[
+    "make test",
+    "go test ./...",
+    "go test ./a",
+    "go vet ./... && go test ./...",
+    "edit a.go",
+    "git push",
+];
 
 proptest! {
     #![proptest_config(testkit::seeded(32))]

@@ -54,8 +54,13 @@ pub(super) fn ranking(collection: &Collection, context: &Context, name_projects:
     let mut problems = BTreeSet::new();
     let facts = |key: &str| match (&settings, collection.projects.get(key)) {
         (Ok(settings), Some(project)) => {
-            let tasks = collection.entries.iter().filter(|entry| entry.project.as_deref() == Some(key));
-            settings.facts(project.root(), tasks, |error| problems.extend([error.to_string()]))
+            let tasks = collection
+                .entries
+                .iter()
+                .filter(|entry| entry.project.as_deref() == Some(key));
+            settings.facts(project.root(), tasks, |error| {
+                problems.extend([error.to_string()])
+            })
         }
         _ => Facts::default(),
     };

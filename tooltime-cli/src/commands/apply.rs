@@ -40,7 +40,8 @@ struct Offer {
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let settings = settings()?;
     let applied = settings.applied()?;
-    let is_offered = |offers: &[Offer], id: &String| offers.iter().any(|offer| offer.change.id == *id);
+    let is_offered =
+        |offers: &[Offer], id: &String| offers.iter().any(|offer| offer.change.id == *id);
     let mut offers = list_offers(context)?;
     if !context.filters.all && !args.ids.iter().all(|id| is_offered(&offers, id)) {
         offers.extend(list_offers(&all_projects(context))?);
@@ -63,7 +64,9 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
             None => complete(id, &applied, &settings, context),
         };
         if let Err(error) = outcome {
-            context.diagnostics.error(format_args!("{id} was not applied: {error:#}"));
+            context
+                .diagnostics
+                .error(format_args!("{id} was not applied: {error:#}"));
         }
     }
     Ok(())
@@ -72,11 +75,20 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 fn list_offers(context: &Context) -> anyhow::Result<Vec<Offer>> {
     let collection = Collection::read(&Paths::default(), context, Depth::Traces)?;
     let offer = |change: Change| {
-        let project = change.project.as_ref().and_then(|key| collection.projects.get(key));
-        Offer { root: project.map(|project| project.root().into()), change }
+        let project = change
+            .project
+            .as_ref()
+            .and_then(|key| collection.projects.get(key));
+        Offer {
+            root: project.map(|project| project.root().into()),
+            change,
+        }
     };
     let changes = ranking(&collection, context, true).changes.into_iter();
-    Ok(changes.filter(|change| change.kind != Kind::Undo).map(offer).collect())
+    Ok(changes
+        .filter(|change| change.kind != Kind::Undo)
+        .map(offer)
+        .collect())
 }
 
 fn apply(
@@ -87,15 +99,22 @@ fn apply(
 ) -> anyhow::Result<()> {
     let id = &change.id;
     let Some(action) = &change.action else {
-        bail!("only you can make this change. {}", change.how.as_deref().unwrap_or(&change.title));
+        bail!(
+            "only you can make this change. {}",
+            change.how.as_deref().unwrap_or(&change.title)
+        );
     };
     let root = root.as_ref().filter(|root| root.is_dir());
     let (root, record) = root
         .zip(change.applied(SystemTime::now().into()))
         .context("its project's folder is not on this machine, or has moved")?;
-    let plan = consent.take_turn(settings).plan_apply(root, action, record.clone())?;
+    let plan = consent
+        .take_turn(settings)
+        .plan_apply(root, action, record.clone())?;
     if plan.is_empty() {
-        return Ok(say(&format!("Your settings already have {id}, so nothing was changed."))?);
+        return Ok(say(&format!(
+            "Your settings already have {id}, so nothing was changed."
+        ))?);
     }
 
     say(&format!("{}. {}", change.headline(), change.evidence))?;
@@ -113,8 +132,15 @@ fn apply(
 }
 
 /// A change of release 1.1, or of a command that was killed, has no baseline yet.
-fn complete(id: &str, applied: &[Applied], settings: &Settings, context: &Context) -> anyhow::Result<()> {
-    say(&format!("{id} is already applied, so nothing was changed in your settings."))?;
+fn complete(
+    id: &str,
+    applied: &[Applied],
+    settings: &Settings,
+    context: &Context,
+) -> anyhow::Result<()> {
+    say(&format!(
+        "{id} is already applied, so nothing was changed in your settings."
+    ))?;
     if let Some(change) = applied.iter().find(|change| change.id == id)
         && !settings.baseline(id).exists()
         && let Ok(root) = super::undo::root_of(&change.project, context)
@@ -134,35 +160,54 @@ fn keep_baseline(root: &Path, change: &Applied, settings: &Settings, context: &C
     let mut query = Query::new(process_key().without_fingerprints());
     query.thresholds = config.thresholds();
     let entries = collect(&environment, &query, |_, _| {}).entries;
-    let tasks: Vec<Entry> = BeforeAfter::baseline(&entries, change).into_iter().cloned().collect();
+    let tasks: Vec<Entry> = BeforeAfter::baseline(&entries, change)
+        .into_iter()
+        .cloned()
+        .collect();
     if !tasks.is_empty()
         && let Err(error) = settings.keep_baseline(&change.id, &tasks)
     {
-        context.diagnostics.note(format_args!("the tasks to compare it with were not kept: {error}"));
+        context.diagnostics.note(format_args!(
+            "the tasks to compare it with were not kept: {error}"
+        ));
     }
 }
 
 /// Whether the user is in a linked worktree of the project whose root this is.
 fn is_in_other_checkout(root: &Path) -> anyhow::Result<bool> {
     let environment = environment()?;
-    let checkout = environment.directory().ancestors().find(|folder| folder.join(".git").exists());
-    Ok(Project::here(&environment).root() == root && checkout.is_some_and(|checkout| checkout != root))
+    let checkout = environment
+        .directory()
+        .ancestors()
+        .find(|folder| folder.join(".git").exists());
+    Ok(Project::here(&environment).root() == root
+        && checkout.is_some_and(|checkout| checkout != root))
 }
 
 /// The same choice of tasks in every project, since an id may come from `advise --all`.
 pub(super) fn all_projects(Context { filters, .. }: &Context) -> Context {
-    Context { filters: filters.in_all_projects(), diagnostics: Diagnostics::default() }
+    Context {
+        filters: filters.in_all_projects(),
+        diagnostics: Diagnostics::default(),
+    }
 }
 
 pub(super) fn parse_id(text: &str) -> Result<String, &'static str> {
     let id = text.trim().to_ascii_lowercase();
     let is_hex = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    if is_hex { Ok(id) } else { Err("an id is hex digits from `tooltime advise`, such as 3fa2c1") }
+    if is_hex {
+        Ok(id)
+    } else {
+        Err("an id is hex digits from `tooltime advise`, such as 3fa2c1")
+    }
 }
 
 /// The settings of the user who runs this program.
 pub(super) fn settings() -> anyhow::Result<Settings> {
     let environment = environment()?;
-    ensure!(environment.home().is_absolute(), "cannot tell your home directory: set HOME");
+    ensure!(
+        environment.home().is_absolute(),
+        "cannot tell your home directory: set HOME"
+    );
     Ok(Settings::new(&environment))
 }

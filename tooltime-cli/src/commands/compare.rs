@@ -33,25 +33,42 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let settings = super::apply::settings()?;
     let mut applied = applied_changes(&settings, &args.paths, context)?;
     // Transcripts do not say whether a task was guided, so only a before and after reads them.
-    let depth = if args.at.is_none() && applied.is_empty() { Depth::StoredOnly } else { Depth::Traces };
+    let depth = if args.at.is_none() && applied.is_empty() {
+        Depth::StoredOnly
+    } else {
+        Depth::Traces
+    };
     let baselines = applied.iter().map(|change| settings.baseline(&change.id));
-    let baselines = baselines.filter(|file| args.paths.paths.is_empty() && file.exists()).collect();
+    let baselines = baselines
+        .filter(|file| args.paths.paths.is_empty() && file.exists())
+        .collect();
     let collection = Collection::read_with_baselines(&args.paths, context, depth, baselines)?;
     applied.retain(|change| {
-        collection.entries.iter().any(|entry| entry.project.as_ref() == Some(&change.project))
+        collection
+            .entries
+            .iter()
+            .any(|entry| entry.project.as_ref() == Some(&change.project))
     });
-    let Some(moment) = args.at else { return guidance_and_changes(&collection, &applied, args.format) };
+    let Some(moment) = args.at else {
+        return guidance_and_changes(&collection, &applied, args.format);
+    };
 
     let comparison = BeforeAfter::at(&collection.entries, moment.at, &applied);
     match args.format {
         TextOrJson::Json => json(&comparison)?,
-        TextOrJson::Text => text(&comparison.text(&collection.entries, &collection.options, screen()))?,
+        TextOrJson::Text => {
+            text(&comparison.text(&collection.entries, &collection.options, screen()))?
+        }
     }
     Ok(())
 }
 
 /// Those of this project, unless more were asked for. A record that cannot be read costs only this part.
-fn applied_changes(settings: &Settings, paths: &Paths, context: &Context) -> anyhow::Result<Vec<Applied>> {
+fn applied_changes(
+    settings: &Settings,
+    paths: &Paths,
+    context: &Context,
+) -> anyhow::Result<Vec<Applied>> {
     let mut applied = settings.applied().unwrap_or_else(|error| {
         context.diagnostics.error(error);
         Vec::new()
@@ -68,19 +85,33 @@ fn guidance_and_changes(
     applied: &[Applied],
     format: TextOrJson,
 ) -> anyhow::Result<()> {
-    let Collection { entries, comparison, options, .. } = collection;
-    let changes: Vec<BeforeAfter> =
-        applied.iter().map(|change| BeforeAfter::of_change(entries, change, applied)).collect();
+    let Collection {
+        entries,
+        comparison,
+        options,
+        ..
+    } = collection;
+    let changes: Vec<BeforeAfter> = applied
+        .iter()
+        .map(|change| BeforeAfter::of_change(entries, change, applied))
+        .collect();
     if format == TextOrJson::Json {
-        return Ok(json(&Answer { guidance: comparison, changes: &changes })?);
+        return Ok(json(&Answer {
+            guidance: comparison,
+            changes: &changes,
+        })?);
     }
-    let mut parts: Vec<String> =
-        changes.iter().map(|change| change.text(entries, options, screen())).collect();
+    let mut parts: Vec<String> = changes
+        .iter()
+        .map(|change| change.text(entries, options, screen()))
+        .collect();
     if changes.is_empty() || comparison.has_both_sides() {
         parts.push(comparison.text(options, screen()));
     }
     if changes.is_empty() {
-        parts.push("No change has been applied here. `tooltime compare --at DATE` judges any date.".into());
+        parts.push(
+            "No change has been applied here. `tooltime compare --at DATE` judges any date.".into(),
+        );
     }
     Ok(text(&parts.join("\n\n"))?)
 }

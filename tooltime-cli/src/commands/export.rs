@@ -51,7 +51,9 @@ enum Format {
 }
 
 fn tag(text: &str) -> Result<String, &'static str> {
-    is_tag(text).then(|| text.into()).ok_or("give 1 to 64 letters, digits or ._-@, such as ada or ci-1")
+    is_tag(text)
+        .then(|| text.into())
+        .ok_or("give 1 to 64 letters, digits or ._-@, such as ada or ci-1")
 }
 
 impl Args {
@@ -59,12 +61,18 @@ impl Args {
     fn check(&self) -> anyhow::Result<()> {
         let (is_csv, is_otlp) = (self.format == Format::Csv, self.format == Format::Otlp);
         ensure!(is_csv || !self.tasks, "--tasks needs --format csv");
-        ensure!(is_csv || !self.project_names, "--project-names needs --format csv");
+        ensure!(
+            is_csv || !self.project_names,
+            "--project-names needs --format csv"
+        );
         ensure!(
             is_otlp || !self.details,
             "--details needs --format otlp; the other formats always have them"
         );
-        ensure!(!is_otlp || self.details || self.tag.is_none(), "in OTLP, --tag needs --details");
+        ensure!(
+            !is_otlp || self.details || self.tag.is_none(),
+            "in OTLP, --tag needs --details"
+        );
         Ok(())
     }
 }
@@ -77,8 +85,17 @@ pub(super) fn run(mut args: Args, context: &Context) -> anyhow::Result<()> {
             .note("--show-commands has no effect: only a csv of calls and perfetto have room for commands");
         args.show_commands = false;
     }
-    let Collection { mut entries, options, skipped_lines, off_count, .. } =
-        Collection::read_with_fingerprints(&args.paths, context, Depth::showing(args.show_commands))?;
+    let Collection {
+        mut entries,
+        options,
+        skipped_lines,
+        off_count,
+        ..
+    } = Collection::read_with_fingerprints(
+        &args.paths,
+        context,
+        Depth::showing(args.show_commands),
+    )?;
     if entries.is_empty() {
         diagnostics.note("there is no task to export; `tooltime status` says where it looked");
     }
@@ -88,13 +105,19 @@ pub(super) fn run(mut args: Args, context: &Context) -> anyhow::Result<()> {
         ));
     }
     if skipped_lines > 0 {
-        diagnostics.note(format_args!("lines that could not be read: {skipped_lines}"));
+        diagnostics.note(format_args!(
+            "lines that could not be read: {skipped_lines}"
+        ));
     }
     // A task that was read from someone's export stays theirs.
     for entry in entries.iter_mut().filter(|entry| entry.tag.is_none()) {
         entry.tag.clone_from(&args.tag);
     }
-    Ok(write(&entries, &options.project_names(args.project_names || args.show_commands), &args)?)
+    Ok(write(
+        &entries,
+        &options.project_names(args.project_names || args.show_commands),
+        &args,
+    )?)
 }
 
 fn write(entries: &[Entry], options: &Options, args: &Args) -> io::Result<()> {
@@ -105,8 +128,17 @@ fn write(entries: &[Entry], options: &Options, args: &Args) -> io::Result<()> {
         Format::Csv => write_calls_csv(entries, options, &mut out)?,
         Format::Perfetto => write_perfetto(entries, &mut out)?,
         Format::Otlp if args.details => {
-            for Entry { trace, project, tag, .. } in entries {
-                json_line(&detailed_otlp_request(trace, project.as_deref(), tag.as_deref()), &mut out)?;
+            for Entry {
+                trace,
+                project,
+                tag,
+                ..
+            } in entries
+            {
+                json_line(
+                    &detailed_otlp_request(trace, project.as_deref(), tag.as_deref()),
+                    &mut out,
+                )?;
             }
         }
         Format::Otlp => {

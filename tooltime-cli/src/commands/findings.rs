@@ -19,8 +19,12 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let Collection { entries, options, config, .. } =
-        Collection::read(&args.paths, context, Depth::showing(args.show_commands))?;
+    let Collection {
+        entries,
+        options,
+        config,
+        ..
+    } = Collection::read(&args.paths, context, Depth::showing(args.show_commands))?;
     let report = Report::new(&entries, options);
     let coaching = Coaching::new(&report, &config.limits());
     match args.format {

@@ -39,14 +39,22 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     });
     if let Some(mode) = wanted {
         let home = Home::find(&environment);
-        ensure!(home.config_dir().is_absolute(), "cannot tell your home directory: set HOME");
+        ensure!(
+            home.config_dir().is_absolute(),
+            "cannot tell your home directory: set HOME"
+        );
         config::set_mode(mode, &home)?;
         hooks::refresh_here(&environment);
     }
 
-    let (of_hooks, of_pi) = (hooks::config(&environment), Config::load(&Sources::of_program(&environment)));
+    let (of_hooks, of_pi) = (
+        hooks::config(&environment),
+        Config::load(&Sources::of_program(&environment)),
+    );
     let warnings: BTreeSet<&String> = of_hooks.warnings.iter().chain(&of_pi.warnings).collect();
-    warnings.iter().for_each(|warning| context.diagnostics.note(warning));
+    warnings
+        .iter()
+        .for_each(|warning| context.diagnostics.note(warning));
 
     let (in_hooks, in_pi) = (of_hooks.mode(None), of_pi.mode(None));
     let rows = if in_hooks == in_pi {
@@ -56,12 +64,19 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     };
     for (hosts, Chosen { mode, source, .. }) in &rows {
         if let Some(wanted) = wanted.filter(|wanted| wanted != mode) {
-            let note = format!("Tooltime's own file now says {wanted}, but {source} overrides it in {hosts}");
+            let note = format!(
+                "Tooltime's own file now says {wanted}, but {source} overrides it in {hosts}"
+            );
             context.diagnostics.note(note);
         }
-        output::text(&format!("Mode in {hosts}: {mode}, from {}", printable(source)))?;
+        output::text(&format!(
+            "Mode in {hosts}: {mode}, from {}",
+            printable(source)
+        ))?;
     }
-    if let Some(wanted) = wanted.filter(|&wanted| rows.iter().any(|(_, chosen)| chosen.mode == wanted)) {
+    if let Some(wanted) =
+        wanted.filter(|&wanted| rows.iter().any(|(_, chosen)| chosen.mode == wanted))
+    {
         output::text(effect(wanted))?;
     }
     Ok(())

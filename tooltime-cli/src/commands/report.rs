@@ -69,12 +69,19 @@ impl From<By> for Breakdown {
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let to_terminal = args.format == Format::Html && io::stdout().is_terminal();
-    ensure!(!to_terminal, "the page goes to standard output: add `> report.html`");
+    ensure!(
+        !to_terminal,
+        "the page goes to standard output: add `> report.html`"
+    );
     let collection = Collection::read(&args.paths, context, Depth::showing(args.show_commands))?;
 
     // Every format but text gets shared, so it names projects by key unless asked.
     let project_names = args.format == Format::Text || args.project_names || args.show_commands;
-    let mut options = collection.options.clone().project_names(project_names).details(args.details);
+    let mut options = collection
+        .options
+        .clone()
+        .project_names(project_names)
+        .details(args.details);
     for &by in &args.by {
         options = options.by(by.into());
     }

@@ -43,7 +43,11 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         HostName::Codex => Host::Codex,
     };
     let settings = settings()?;
-    if args.remove { remove(host, &settings, &args.consent) } else { add(host, &settings, &args, context) }
+    if args.remove {
+        remove(host, &settings, &args.consent)
+    } else {
+        add(host, &settings, &args, context)
+    }
 }
 
 fn add(host: Host, settings: &Settings, args: &Args, context: &Context) -> anyhow::Result<()> {
@@ -62,7 +66,9 @@ fn add(host: Host, settings: &Settings, args: &Args, context: &Context) -> anyho
         if !consent.write(plan, &[&purpose], &format!("Add them to {name}?"))? {
             return Ok(());
         }
-        say(&format!("Added, for new sessions. To take them out: tooltime setup {word} --remove"))?;
+        say(&format!(
+            "Added, for new sessions. To take them out: tooltime setup {word} --remove"
+        ))?;
     }
 
     if !args.no_history {
@@ -70,17 +76,24 @@ fn add(host: Host, settings: &Settings, args: &Args, context: &Context) -> anyho
     }
 
     // What is left to say is only advice, so a config that cannot be read is no failure here.
-    let hooks = settings.hooks(host).inspect_err(|error| context.diagnostics.note(error)).unwrap_or_default();
+    let hooks = settings
+        .hooks(host)
+        .inspect_err(|error| context.diagnostics.note(error))
+        .unwrap_or_default();
     if hooks.disabled {
-        say(&format!("Your settings turn off all hooks in {name}, so these will not run."))?;
+        say(&format!(
+            "Your settings turn off all hooks in {name}, so these will not run."
+        ))?;
     }
     if hooks.plugin {
         say("Tooltime's plugin is installed too. One of the two is enough.")?;
     }
     if host == Host::Codex && (is_new || hooks.untrusted) {
         say("")?;
-        say("One step is left to you: Codex skips these hooks without a word until you trust them. \
-             Start `codex`, and review them when it asks or with /hooks.")?;
+        say(
+            "One step is left to you: Codex skips these hooks without a word until you trust them. \
+             Start `codex`, and review them when it asks or with /hooks.",
+        )?;
     }
     say("")?;
     say("To see whether they have run: tooltime status")?;
@@ -96,12 +109,19 @@ fn offer_backlog(host: Host, consent: &Consent, context: &Context) -> anyhow::Re
         return Ok(());
     }
     let backlog = Backlog::find(host.agent(), &environment, &config, process_key());
-    backlog.problems.iter().for_each(|problem| context.diagnostics.note(problem));
+    backlog
+        .problems
+        .iter()
+        .for_each(|problem| context.diagnostics.note(problem));
     let tasks = match backlog.task_count() {
         0 => return Ok(()),
         tasks => count(tasks as u64, "earlier task"),
     };
-    let deletion = if host == Host::ClaudeCode { ", and by default deletes them after 30 days" } else { "" };
+    let deletion = if host == Host::ClaudeCode {
+        ", and by default deletes them after 30 days"
+    } else {
+        ""
+    };
     say("")?;
     say(&format!(
         "{} has transcripts of {tasks}{deletion}. Tooltime can keep their timings, with no prompt, command or \
@@ -129,7 +149,9 @@ fn remove(host: Host, settings: &Settings, consent: &Consent) -> anyhow::Result<
         say("Removed. The tasks that they stored are kept.")?;
     }
     if settings.hooks(host).is_ok_and(|hooks| hooks.plugin) {
-        say(&format!("Tooltime's plugin is still installed. Remove it in {name}."))?;
+        say(&format!(
+            "Tooltime's plugin is still installed. Remove it in {name}."
+        ))?;
     }
     Ok(())
 }
@@ -145,6 +167,9 @@ fn program() -> anyhow::Result<PathBuf> {
     );
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
-    let mut names = folders.map(|folder| folder.join(format!("tooltime{}", env::consts::EXE_SUFFIX)));
-    Ok(names.find(|name| fs::canonicalize(name).is_ok_and(|it| it == real)).unwrap_or(own))
+    let mut names =
+        folders.map(|folder| folder.join(format!("tooltime{}", env::consts::EXE_SUFFIX)));
+    Ok(names
+        .find(|name| fs::canonicalize(name).is_ok_and(|it| it == real))
+        .unwrap_or(own))
 }

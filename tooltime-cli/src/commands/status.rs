@@ -51,7 +51,8 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let collection = Collection::read_newest(&args.paths, context, NEWEST_BYTES)?;
     let environment = environment()?;
     let chosen = hooks::config(&environment).mode(None);
-    let hosts = [Host::ClaudeCode, Host::Codex].map(|host| (host, hooks::status(host.agent(), &environment)));
+    let hosts = [Host::ClaudeCode, Host::Codex]
+        .map(|host| (host, hooks::status(host.agent(), &environment)));
 
     if args.format == TextOrJson::Json {
         return Ok(output::json(&Status {
@@ -67,10 +68,19 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     }
     let mut lines = vec![text(&collection)];
     if args.paths.paths.is_empty() {
-        lines.push(format!("\nHooks\n{:12} {}, from {}", "Mode", chosen.mode, printable(&chosen.source)));
+        lines.push(format!(
+            "\nHooks\n{:12} {}, from {}",
+            "Mode",
+            chosen.mode,
+            printable(&chosen.source)
+        ));
         for (host, status) in hosts {
             for (index, line) in status.iter().flat_map(HostStatus::lines).enumerate() {
-                lines.push(format!("{:12} {}", if index == 0 { host.name() } else { "" }, printable(&line)));
+                lines.push(format!(
+                    "{:12} {}",
+                    if index == 0 { host.name() } else { "" },
+                    printable(&line)
+                ));
             }
         }
     }
@@ -91,39 +101,86 @@ impl From<&Location> for Place {
 fn text(collection: &Collection) -> String {
     let mut lines = Vec::new();
     for location in &collection.locations {
-        lines.push(format!("{:12} {}", location.kind, printable(&location.path.to_string_lossy())));
+        lines.push(format!(
+            "{:12} {}",
+            location.kind,
+            printable(&location.path.to_string_lossy())
+        ));
         lines.push(format!("{:12} {}", "", contents(location)));
     }
-    let tasks = by_host(collection.entries.iter().map(|entry| entry.trace.host), "task");
-    let tasks = if tasks.is_empty() { "none".into() } else { tasks.join(", ") };
+    let tasks = by_host(
+        collection.entries.iter().map(|entry| entry.trace.host),
+        "task",
+    );
+    let tasks = if tasks.is_empty() {
+        "none".into()
+    } else {
+        tasks.join(", ")
+    };
     lines.push(format!("\n{:12} {tasks}", "Tasks"));
     if collection.older_transcripts > 0 {
         let older = plural(collection.older_transcripts, "older transcript");
-        lines.push(format!("{:12} and those of {older}, which only a report reads", ""));
+        lines.push(format!(
+            "{:12} and those of {older}, which only a report reads",
+            ""
+        ));
     }
-    lines.push(format!("{:12} {}", "Skipped", plural(collection.skipped_lines as usize, "line")));
-    lines.extend(collection.drift.iter().map(|drift| format!("{:12} {drift}", "Warning")));
+    lines.push(format!(
+        "{:12} {}",
+        "Skipped",
+        plural(collection.skipped_lines as usize, "line")
+    ));
+    lines.extend(
+        collection
+            .drift
+            .iter()
+            .map(|drift| format!("{:12} {drift}", "Warning")),
+    );
     lines.join("\n")
 }
 
 fn contents(location: &Location) -> String {
-    let mut found = by_host(location.transcripts.iter().map(|transcript| transcript.host), "transcript");
+    let mut found = by_host(
+        location
+            .transcripts
+            .iter()
+            .map(|transcript| transcript.host),
+        "transcript",
+    );
     found.extend(
         (!location.records.is_empty())
             .then(|| plural(location.records.len(), "file") + " of traces or envelopes"),
     );
     found.extend((!location.store.is_empty()).then(|| plural(location.store.len(), "project")));
     if location.is_unreadable {
-        found.push(if found.is_empty() { "cannot be read" } else { "and some that cannot be read" }.into());
+        found.push(
+            if found.is_empty() {
+                "cannot be read"
+            } else {
+                "and some that cannot be read"
+            }
+            .into(),
+        );
     } else if found.is_empty() {
-        found.push(if location.path.exists() { "nothing" } else { "not found" }.into());
+        found.push(
+            if location.path.exists() {
+                "nothing"
+            } else {
+                "not found"
+            }
+            .into(),
+        );
     }
-    found.extend((location.elsewhere > 0).then(|| format!("and {} more with --all", location.elsewhere)));
+    found.extend(
+        (location.elsewhere > 0).then(|| format!("and {} more with --all", location.elsewhere)),
+    );
     found.join(", ")
 }
 
 fn by_host(hosts: impl Iterator<Item = Agent> + Clone, noun: &str) -> Vec<String> {
-    let counts = Agent::ALL.iter().map(|&host| (host, hosts.clone().filter(|&other| other == host).count()));
+    let counts = Agent::ALL
+        .iter()
+        .map(|&host| (host, hosts.clone().filter(|&other| other == host).count()));
     counts
         .filter(|&(_, count)| count > 0)
         .map(|(host, count)| format!("{} of {host}", plural(count, noun)))

@@ -50,19 +50,29 @@ enum Sort {
 }
 
 fn finding_code() -> impl TypedValueParser<Value = FindingCode> {
-    PossibleValuesParser::new(FindingCode::ALL.iter().map(|code| code.as_str())).try_map(|code| code.parse())
+    PossibleValuesParser::new(FindingCode::ALL.iter().map(|code| code.as_str()))
+        .try_map(|code| code.parse())
 }
 
 fn length(text: &str) -> Result<Millis, &'static str> {
-    let millis = text.parse().ok().and_then(|length: SignedDuration| length.as_millis().try_into().ok());
-    millis.map(Millis::new).ok_or("give a length with its unit, such as 90s, 5m or 1h30m")
+    let millis = text
+        .parse()
+        .ok()
+        .and_then(|length: SignedDuration| length.as_millis().try_into().ok());
+    millis
+        .map(Millis::new)
+        .ok_or("give a length with its unit, such as 90s, 5m or 1h30m")
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let is_text = args.format == TextOrJson::Text;
     // Commands are read to be searched. The list shows none.
-    let collection = Collection::read(&args.paths, context, Depth::showing(args.command.is_some()))?;
-    let options = collection.options.project_names(is_text || args.project_names).hint(HINT);
+    let collection =
+        Collection::read(&args.paths, context, Depth::showing(args.command.is_some()))?;
+    let options = collection
+        .options
+        .project_names(is_text || args.project_names)
+        .hint(HINT);
 
     let mut query = TaskQuery::default();
     query.newest_first = args.sort == Sort::Newest;
@@ -70,7 +80,10 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     query.command = args.command;
     query.longer_than = args.longer_than;
     query.shorter_than = args.shorter_than;
-    query.limit = args.limit.or(is_text.then_some(ROWS_IN_TEXT)).filter(|&limit| limit > 0);
+    query.limit = args
+        .limit
+        .or(is_text.then_some(ROWS_IN_TEXT))
+        .filter(|&limit| limit > 0);
 
     let list = TaskList::new(&collection.entries, &query, &options);
     match args.format {

@@ -23,11 +23,17 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(
-    Args { paths, task, details, show_commands }: Args,
+    Args {
+        paths,
+        task,
+        details,
+        show_commands,
+    }: Args,
     context: &Context,
 ) -> anyhow::Result<()> {
-    let Collection { entries, options, .. } =
-        Collection::read_task(&paths, context, Depth::showing(show_commands), &task)?;
+    let Collection {
+        entries, options, ..
+    } = Collection::read_task(&paths, context, Depth::showing(show_commands), &task)?;
     let options = options.project_names(true).details(details);
     match TaskChoice(&task).find(&entries) {
         Ok(entry) => text(&Timeline::new(entry, &options).text(screen()))?,

@@ -28,16 +28,25 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     if args.ids.is_empty() {
         return list(&applied);
     }
-    if let Some(id) = args.ids.iter().find(|&id| applied.iter().all(|change| change.id != *id)) {
+    if let Some(id) = args
+        .ids
+        .iter()
+        .find(|&id| applied.iter().all(|change| change.id != *id))
+    {
         bail!("no applied change has the id {id}. `tooltime undo` lists those that can be undone");
     }
-    let newest_first = applied.iter().rev().filter(|change| args.ids.contains(&change.id));
+    let newest_first = applied
+        .iter()
+        .rev()
+        .filter(|change| args.ids.contains(&change.id));
     for (index, change) in newest_first.enumerate() {
         if index > 0 {
             say("")?;
         }
         if let Err(error) = undo(change, &settings, &args.consent, context) {
-            context.diagnostics.error(format_args!("{} was not undone: {error:#}", change.id));
+            context
+                .diagnostics
+                .error(format_args!("{} was not undone: {error:#}", change.id));
         }
     }
     Ok(())
@@ -51,23 +60,33 @@ fn list(applied: &[Applied]) -> anyhow::Result<()> {
     for change in applied {
         let moment = jiff::Timestamp::from_millisecond(change.applied_at.unix_millis())?;
         let date = TimeZone::system().to_datetime(moment).date();
-        let place = if change.project == here.key().as_str() { "" } else { " (in another project)" };
+        let place = if change.project == here.key().as_str() {
+            ""
+        } else {
+            " (in another project)"
+        };
         say(&format!("{}  {date}  {}{place}", change.id, change.title))?;
     }
     Ok(say("`tooltime undo ID` takes one out.")?)
 }
 
-fn undo(change: &Applied, settings: &Settings, consent: &Consent, context: &Context) -> anyhow::Result<()> {
+fn undo(
+    change: &Applied,
+    settings: &Settings,
+    consent: &Consent,
+    context: &Context,
+) -> anyhow::Result<()> {
     let id = &change.id;
     let root = root_of(&change.project, context)?;
     let plan = consent.take_turn(settings).plan_undo(&root, id)?;
     say(&format!("Undoing: {}.", change.title))?;
     if plan.is_empty() {
         // The lines may only be on another branch, and without the record they could never be undone.
-        let note =
-            "No file would change. Once the change is forgotten, `undo` and `compare` no longer know it.";
+        let note = "No file would change. Once the change is forgotten, `undo` and `compare` no longer know it.";
         if consent.write(plan, &[note], &format!("Forget {id}?"))? {
-            say(&format!("No file was changed, and {id} no longer counts as applied."))?;
+            say(&format!(
+                "No file was changed, and {id} no longer counts as applied."
+            ))?;
         }
         return Ok(());
     }
@@ -85,11 +104,26 @@ pub(super) fn root_of(key: &str, context: &Context) -> anyhow::Result<PathBuf> {
         return Ok(here.root().into());
     }
     // A project that has moved has another key, so only the user can tell where it is.
-    if let Some(folder) = context.filters.project.as_ref().map(Path::new).filter(|folder| folder.is_dir()) {
-        return Ok(Project::here(&Environment::of_process(std::path::absolute(folder)?)).root().into());
+    if let Some(folder) = context
+        .filters
+        .project
+        .as_ref()
+        .map(Path::new)
+        .filter(|folder| folder.is_dir())
+    {
+        return Ok(
+            Project::here(&Environment::of_process(std::path::absolute(folder)?))
+                .root()
+                .into(),
+        );
     }
     let collection = Collection::read(&Paths::default(), &all_projects(context), Depth::Traces)?;
-    let root = collection.projects.get(key).map(Project::root).filter(|root| root.is_dir());
-    root.map(PathBuf::from)
-        .context("its project was not found. Give the folder where that is now, as in --project ~/shop")
+    let root = collection
+        .projects
+        .get(key)
+        .map(Project::root)
+        .filter(|root| root.is_dir());
+    root.map(PathBuf::from).context(
+        "its project was not found. Give the folder where that is now, as in --project ~/shop",
+    )
 }

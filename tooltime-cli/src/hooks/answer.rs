@@ -37,28 +37,49 @@ struct Hook<'a> {
 
 pub(crate) fn to(host: &Host, event: &Event) -> Answer {
     let directories = directories(host, event);
-    let Some(context) = Context::in_directories(&directories) else { return Answer::default() };
+    let Some(context) = Context::in_directories(&directories) else {
+        return Answer::default();
+    };
     let is_off = context.mode() == Mode::Off;
     if matches!(event.name, Name::PostToolUse | Name::PostToolUseFailure) {
         // It lands in the transcript, where it is the only evidence of some approvals.
         let duration = event.duration_ms.filter(|_| host.keeps_own_keys && !is_off);
-        return Answer { output: duration.map(|ms| json!({ "tooltime": { "durationMs": ms } })), job: None };
+        return Answer {
+            output: duration.map(|ms| json!({ "tooltime": { "durationMs": ms } })),
+            job: None,
+        };
     }
-    let Some(session) = event.session_id.as_deref().map(Id::or_hash) else { return Answer::default() };
+    let Some(session) = event.session_id.as_deref().map(Id::or_hash) else {
+        return Answer::default();
+    };
     status::note_run(&context, host);
     if event.name == Name::SessionStart {
         tooltime_library::note_own_mode(&context.home);
     }
 
-    let hook = Hook { host, event, context: &context, session };
-    Answer { output: hook.output(), job: if is_off { None } else { hook.job(directories) } }
+    let hook = Hook {
+        host,
+        event,
+        context: &context,
+        session,
+    };
+    Answer {
+        output: hook.output(),
+        job: if is_off { None } else { hook.job(directories) },
+    }
 }
 
 /// Where the session began, and where it is now.
 fn directories(host: &Host, event: &Event) -> Vec<PathBuf> {
-    let began = host.project_variable.and_then(std::env::var_os).map(PathBuf::from);
-    let mut known: Vec<_> =
-        began.into_iter().chain(event.cwd.clone()).filter(|it| it.is_absolute()).collect();
+    let began = host
+        .project_variable
+        .and_then(std::env::var_os)
+        .map(PathBuf::from);
+    let mut known: Vec<_> = began
+        .into_iter()
+        .chain(event.cwd.clone())
+        .filter(|it| it.is_absolute())
+        .collect();
     if known.is_empty() {
         known.extend(std::env::current_dir());
     }
@@ -85,21 +106,29 @@ impl Hook<'_> {
                     mistakes = &self.context.config.warnings;
                 }
             }
-            (Name::Stop | Name::StopFailure | Name::Interrupt, None) => self.note(&mut journal, Moment::Stop),
+            (Name::Stop | Name::StopFailure | Name::Interrupt, None) => {
+                self.note(&mut journal, Moment::Stop)
+            }
             (Name::SessionEnd, None) => self.note(&mut journal, Moment::Exit),
             _ => {}
         }
 
         let mut output = Map::new();
         if let Some(policy) = rules {
-            let for_model = json!({ "hookEventName": self.event.name, "additionalContext": policy.text });
+            let for_model =
+                json!({ "hookEventName": self.event.name, "additionalContext": policy.text });
             output.insert("hookSpecificOutput".into(), for_model);
         }
         // Both hosts show this to the user, and neither to the model.
         if !mistakes.is_empty() {
-            let lines =
-                mistakes.iter().take(MAX_MISTAKES_SHOWN).map(|it| format!("Tooltime: {}.", printable(it)));
-            output.insert("systemMessage".into(), Vec::from_iter(lines).join("\n").into());
+            let lines = mistakes
+                .iter()
+                .take(MAX_MISTAKES_SHOWN)
+                .map(|it| format!("Tooltime: {}.", printable(it)));
+            output.insert(
+                "systemMessage".into(),
+                Vec::from_iter(lines).join("\n").into(),
+            );
         }
         (!output.is_empty()).then(|| output.into())
     }
@@ -116,18 +145,31 @@ impl Hook<'_> {
             }
             Some(Start::Resumed) | None => {}
         }
-        let policy = situation.needs_rules().then(|| summary::policy(self.context)).flatten();
+        let policy = situation
+            .needs_rules()
+            .then(|| summary::policy(self.context))
+            .flatten();
         let setting = situation.setting(policy.as_ref().map(Guidance::from));
         let transcript = start.and(self.event.transcript_path.as_ref());
-        let had_records = transcript.is_some_and(|path| path.metadata().is_ok_and(|file| file.len() > 0));
-        let is_noted = journal.add(&Note { start, had_records, ..self.new_note(setting) }).is_ok();
+        let had_records =
+            transcript.is_some_and(|path| path.metadata().is_ok_and(|file| file.len() > 0));
+        let is_noted = journal
+            .add(&Note {
+                start,
+                had_records,
+                ..self.new_note(setting)
+            })
+            .is_ok();
         // With no journal, each prompt would add one more copy.
         policy.filter(|_| is_noted || matches!(start, Some(Start::Fresh | Start::Compacted)))
     }
 
     /// A subagent gets the rules that its conversation has, so that one task has one Policy Version.
     fn rules_for_subagent(&self, subagent: &str, conversation: &Journal) -> Option<Policy> {
-        let situation = Situation { held: None, ..self.situation(conversation) };
+        let situation = Situation {
+            held: None,
+            ..self.situation(conversation)
+        };
         if !situation.needs_rules() {
             return None;
         }
@@ -138,14 +180,19 @@ impl Hook<'_> {
 
         let mut journal = self.open_journal(&Id::hash(&format!("{} {subagent}", self.session)));
         // A subagent that is given more work starts again, with the context that it had.
-        let has_rules = journal.guidance().is_some() && self.event.start() != Some(Start::Compacted);
+        let has_rules =
+            journal.guidance().is_some() && self.event.start() != Some(Start::Compacted);
         if has_rules || self.is_twin(&journal) {
             return None;
         }
         let note = self.new_note(situation.setting(Some((&policy).into())));
-        let _ = journal.add(&Note { start: self.event.start(), ..note });
+        let _ = journal.add(&Note {
+            start: self.event.start(),
+            ..note
+        });
         let transcript = self.event.transcript_path.as_deref();
-        let has_inherited = transcript.is_some_and(|path| (self.host.has_inherited)(path, &policy.text));
+        let has_inherited =
+            transcript.is_some_and(|path| (self.host.has_inherited)(path, &policy.text));
         (!has_inherited).then_some(policy)
     }
 
@@ -171,11 +218,18 @@ impl Hook<'_> {
     fn note(&self, journal: &mut Journal, moment: Moment) {
         let setting = self.situation(journal).setting(None);
         // Off Mode keeps no time of an end.
-        let was_off = || journal.latest().is_some_and(|note| note.setting.mode == Mode::Off);
+        let was_off = || {
+            journal
+                .latest()
+                .is_some_and(|note| note.setting.mode == Mode::Off)
+        };
         if setting.mode == Mode::Off && moment != Moment::Opening && was_off() {
             return;
         }
-        let _ = journal.add(&Note { moment, ..self.new_note(setting) });
+        let _ = journal.add(&Note {
+            moment,
+            ..self.new_note(setting)
+        });
     }
 
     fn new_note(&self, setting: Setting) -> Note {
@@ -195,17 +249,23 @@ impl Hook<'_> {
     fn is_twin(&self, journal: &Journal) -> bool {
         journal.latest().is_some_and(|note| {
             let is_same_start = note.start.is_some() && note.start == self.event.start();
-            is_same_start && note.by_plugin != self.is_plugin() && now().since(note.at) < TWIN_WINDOW
+            is_same_start
+                && note.by_plugin != self.is_plugin()
+                && now().since(note.at) < TWIN_WINDOW
         })
     }
 
     fn is_plugin(&self) -> bool {
-        self.context.environment.variable("CLAUDE_PLUGIN_ROOT").is_some()
+        self.context
+            .environment
+            .variable("CLAUDE_PLUGIN_ROOT")
+            .is_some()
     }
 
     fn job(&self, directories: Vec<PathBuf>) -> Option<Job> {
         // In Codex, an event inside a subagent names the subagent's transcript, which its parent's brings in.
-        let is_inside_subagent = self.event.agent_id.is_some() && self.event.name != Name::SubagentStop;
+        let is_inside_subagent =
+            self.event.agent_id.is_some() && self.event.name != Name::SubagentStop;
         if is_inside_subagent || self.event.name == Name::SubagentStart {
             return None;
         }

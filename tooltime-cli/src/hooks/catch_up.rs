@@ -41,7 +41,9 @@ struct Finished {
 }
 
 pub(crate) fn run(host: &Host, job: &Job) {
-    let Some(context) = Context::in_directories(&job.directories) else { return };
+    let Some(context) = Context::in_directories(&job.directories) else {
+        return;
+    };
     // Reading anything but a regular file might never end.
     if let Some(transcript) = job.transcript.as_deref().filter(|path| path.is_file()) {
         if !matches!(job.event, Name::SessionStart | Name::UserPromptSubmit) {
@@ -81,23 +83,40 @@ fn take_in(host: &Host, job: &Job, transcript: &Path, here: &Context) -> io::Res
     let (history, bookmark) = tooltime_history::read_from(transcript, progress.bookmark, &options);
 
     // A task belongs where its session began. The config is read again too, since the waiting took time.
-    let began_in = history.tasks.iter().find_map(|task| task.project.as_deref()).map(PathBuf::from);
+    let began_in = history
+        .tasks
+        .iter()
+        .find_map(|task| task.project.as_deref())
+        .map(PathBuf::from);
     let began_in = began_in.filter(|directory| directory.is_absolute());
-    let directories: Vec<_> = began_in.into_iter().chain(job.directories.clone()).collect();
-    let Some(context) = &Context::in_directories(&directories).filter(|it| it.mode() != Mode::Off) else {
+    let directories: Vec<_> = began_in
+        .into_iter()
+        .chain(job.directories.clone())
+        .collect();
+    let Some(context) = &Context::in_directories(&directories).filter(|it| it.mode() != Mode::Off)
+    else {
         return Ok(());
     };
 
-    let journal: Vec<Note> = Journal::read(&context.notes.journal(&job.session)).notes().collect();
+    let journal: Vec<Note> = Journal::read(&context.notes.journal(&job.session))
+        .notes()
+        .collect();
     let over = tasks_over(&history.tasks, job);
     let tasks = witnessed(&over, &history.tasks, &journal, context);
     let changed = store(host, &tasks, &mut progress, context);
     if changed.is_some() {
         progress.bookmark = bookmark;
     }
-    let is_due = |task: &&Finished| task.has_consent && !progress.offered.contains(&task.trace.task_id);
-    let unsent: Vec<&TaskTrace> = tasks.iter().filter(is_due).map(|task| &task.trace).collect();
-    progress.offered.extend(over.iter().map(|task| task.task_id.clone()));
+    let is_due =
+        |task: &&Finished| task.has_consent && !progress.offered.contains(&task.trace.task_id);
+    let unsent: Vec<&TaskTrace> = tasks
+        .iter()
+        .filter(is_due)
+        .map(|task| &task.trace)
+        .collect();
+    progress
+        .offered
+        .extend(over.iter().map(|task| task.task_id.clone()));
     // Saved before anything is sent, so that a crash can lose an envelope and never repeat one.
     notes::replace(&progress_file, &progress)?;
     drop(lock);
@@ -108,20 +127,32 @@ fn take_in(host: &Host, job: &Job, transcript: &Path, here: &Context) -> io::Res
 }
 
 fn tasks_over<'a>(tasks: &'a [HistoryTask], job: &Job) -> Vec<&'a TaskTrace> {
-    let running =
-        tasks.iter().rfind(|task| task.trace.origin != Origin::Background).filter(|task| !task.is_over);
+    let running = tasks
+        .iter()
+        .rfind(|task| task.trace.origin != Origin::Background)
+        .filter(|task| !task.is_over);
     let is_over = |task: &&HistoryTask| {
         // A session that ends cuts off whatever was under way.
         let is_cut_off = job.event == Name::SessionEnd && task.trace.started_at < job.at;
         // A subagent looks like a task of its own until its caller has the result.
-        let may_be_inner = running.is_some_and(|running| running.trace.started_at <= task.trace.started_at);
+        let may_be_inner =
+            running.is_some_and(|running| running.trace.started_at <= task.trace.started_at);
         (task.is_over && !may_be_inner) || is_cut_off
     };
-    tasks.iter().filter(is_over).map(|task| &task.trace).collect()
+    tasks
+        .iter()
+        .filter(is_over)
+        .map(|task| &task.trace)
+        .collect()
 }
 
 /// Those of the tasks that the journal shows not to have been off.
-fn witnessed(over: &[&TaskTrace], all: &[HistoryTask], journal: &[Note], context: &Context) -> Vec<Finished> {
+fn witnessed(
+    over: &[&TaskTrace],
+    all: &[HistoryTask],
+    journal: &[Note],
+    context: &Context,
+) -> Vec<Finished> {
     let mut all: Vec<&TaskTrace> = all.iter().map(|task| &task.trace).collect();
     all.sort_by_key(|task| task.started_at);
     let mut finished = Vec::new();
@@ -131,7 +162,9 @@ fn witnessed(over: &[&TaskTrace], all: &[HistoryTask], journal: &[Note], context
         };
         let mut trace = task.clone();
         witness.setting().mark(&mut trace);
-        let has_consent = context.consent().is_some_and(|revision| witness.had_consent(revision));
+        let has_consent = context
+            .consent()
+            .is_some_and(|revision| witness.had_consent(revision));
         finished.push(Finished { trace, has_consent });
     }
     finished
@@ -140,8 +173,15 @@ fn witnessed(over: &[&TaskTrace], all: &[HistoryTask], journal: &[Note], context
 fn export(host: &Host, tasks: &[&TaskTrace], context: &Context) {
     for task in tasks {
         // `status` says why an exporter cannot start.
-        let Some(Ok(exporter)) = context.config.exporter() else { return };
-        status::note(context, host, Step::Export, exporter.sender.send_and_wait(task, now()));
+        let Some(Ok(exporter)) = context.config.exporter() else {
+            return;
+        };
+        status::note(
+            context,
+            host,
+            Step::Export,
+            exporter.sender.send_and_wait(task, now()),
+        );
     }
 }
 
@@ -152,7 +192,11 @@ fn store<'a>(
     progress: &mut Progress,
     context: &Context,
 ) -> Option<Vec<&'a TaskTrace>> {
-    let mut writer = context.home.store().project(context.project().key().clone()).shared_writer();
+    let mut writer = context
+        .home
+        .store()
+        .project(context.project().key().clone())
+        .shared_writer();
     let (mut digests, mut changed) = (BTreeMap::new(), Vec::new());
     for Finished { trace, .. } in tasks {
         let digest = digest(trace);
@@ -174,8 +218,15 @@ fn store<'a>(
 }
 
 fn apply_retention(context: &Context) {
-    if let Some(days) = context.config.deletes_after_days().filter(|_| context.mode() != Mode::Off) {
-        let project = context.home.store().project(context.project().key().clone());
+    if let Some(days) = context
+        .config
+        .deletes_after_days()
+        .filter(|_| context.mode() != Mode::Off)
+    {
+        let project = context
+            .home
+            .store()
+            .project(context.project().key().clone());
         project.expire(Millis::from_days(days), now());
     }
 }

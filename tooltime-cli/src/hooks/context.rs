@@ -19,9 +19,17 @@ impl Context {
     /// `others` are further directories that the session has worked in. Each can turn Tooltime off.
     pub(crate) fn new(environment: Environment, others: &[PathBuf]) -> Self {
         let home = Home::find(&environment);
-        let sources =
-            others.iter().fold(Sources::of_hook(&environment), |sources, other| sources.also_in(other));
-        Self { config: Config::load(&sources), notes: Notes::new(&home), environment, home }
+        let sources = others
+            .iter()
+            .fold(Sources::of_hook(&environment), |sources, other| {
+                sources.also_in(other)
+            });
+        Self {
+            config: Config::load(&sources),
+            notes: Notes::new(&home),
+            environment,
+            home,
+        }
     }
 
     /// The first directory is where the session began.
@@ -29,7 +37,8 @@ impl Context {
     /// `None` if there is no home directory, since a relative path would put Tooltime's files in the project.
     pub(crate) fn in_directories(directories: &[PathBuf]) -> Option<Self> {
         let (first, others) = directories.split_first()?;
-        Some(Self::new(Environment::of_process(first), others)).filter(|it| it.home.state_dir().is_absolute())
+        Some(Self::new(Environment::of_process(first), others))
+            .filter(|it| it.home.state_dir().is_absolute())
     }
 
     pub(crate) fn project(&self) -> Project {
@@ -42,7 +51,9 @@ impl Context {
 
     /// The revision of the config, if it agrees to Remote Export.
     pub(crate) fn consent(&self) -> Option<Timestamp> {
-        self.config.revision.filter(|_| self.config.has_consent() && self.mode() != Mode::Off)
+        self.config
+            .revision
+            .filter(|_| self.config.has_consent() && self.mode() != Mode::Off)
     }
 }
 

@@ -26,7 +26,9 @@ pub(crate) fn answer(agent: Option<Agent>) {
     within(ANSWER_PATIENCE, move || {
         // The input is read even for an unknown host, since Codex counts unread input as an error.
         let input = read_input();
-        let (Some(host), Some(event)) = (agent.and_then(hosts::find), Event::parse(&input)) else { return };
+        let (Some(host), Some(event)) = (agent.and_then(hosts::find), Event::parse(&input)) else {
+            return;
+        };
         let answer = crate::hooks::answer::to(host, &event);
         if let Some(output) = answer.output {
             let _ = writeln!(io::stdout(), "{output}");
@@ -40,7 +42,10 @@ pub(crate) fn answer(agent: Option<Agent>) {
 /// Does the job that a hook wrote to standard input. The caller must exit as soon as it returns.
 pub(crate) fn catch_up(agent: Option<Agent>) {
     within(CATCH_UP_PATIENCE, move || {
-        if let (Some(host), Ok(job)) = (agent.and_then(hosts::find), serde_json::from_slice(&read_input())) {
+        if let (Some(host), Ok(job)) = (
+            agent.and_then(hosts::find),
+            serde_json::from_slice(&read_input()),
+        ) {
             crate::hooks::catch_up::run(host, &job);
         }
     });
@@ -71,11 +76,16 @@ fn read_input() -> Vec<u8> {
 fn hand_over(host: &Host, job: &Job) -> io::Result<()> {
     let mut command = Command::new(env::current_exe()?);
     command.args(["hook", host.agent.as_str(), CATCH_UP]);
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     detach(&mut command);
     // Paths go through the pipe, since other users can read a command line.
     let input = command.spawn()?.stdin.take();
-    input.map_or(Ok(()), |mut input| input.write_all(&serde_json::to_vec(job)?))
+    input.map_or(Ok(()), |mut input| {
+        input.write_all(&serde_json::to_vec(job)?)
+    })
 }
 
 /// In a group of its own, it outlives a Ctrl-C and the host's exit.

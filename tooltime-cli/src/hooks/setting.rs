@@ -22,8 +22,14 @@ impl Situation {
     pub(crate) fn setting(self, given: Option<Guidance>) -> Setting {
         // A fork has another session's past, and a holdout that was raised can take in a guided session.
         let is_spoilt = self.is_fork || (self.is_held_out() && self.held.is_some());
-        let arm = self.drawn_arm.filter(|_| self.mode == Mode::Coach && !is_spoilt);
-        Setting { mode: self.mode, arm, guidance: self.held.or(given) }
+        let arm = self
+            .drawn_arm
+            .filter(|_| self.mode == Mode::Coach && !is_spoilt);
+        Setting {
+            mode: self.mode,
+            arm,
+            guidance: self.held.or(given),
+        }
     }
 
     fn is_held_out(&self) -> bool {
@@ -55,10 +61,19 @@ mod tests {
             (Off, Some(Guided), false, false, false, None),
         ];
         for case @ (mode, drawn_arm, is_fork, has_rules, needs_rules, arm) in cases {
-            let situation = Situation { mode, drawn_arm, is_fork, held: has_rules.then(|| rules.clone()) };
+            let situation = Situation {
+                mode,
+                drawn_arm,
+                is_fork,
+                held: has_rules.then(|| rules.clone()),
+            };
             assert_eq!(situation.needs_rules(), needs_rules, "{case:?}");
             let setting = situation.setting(None);
-            assert_eq!((setting.arm, setting.guidance.is_some()), (arm, has_rules), "{case:?}");
+            assert_eq!(
+                (setting.arm, setting.guidance.is_some()),
+                (arm, has_rules),
+                "{case:?}"
+            );
         }
     }
 }

@@ -80,7 +80,9 @@ pub(crate) fn status(agent: Agent, environment: &Environment) -> Option<HostStat
 impl HostStatus {
     /// How they stand, and then anything to do or know.
     pub(crate) fn lines(&self) -> Vec<String> {
-        let ran = self.last_ran_at.map_or("never run".into(), |time| format!("last ran {}", ago(time)));
+        let ran = self
+            .last_ran_at
+            .map_or("never run".into(), |time| format!("last ran {}", ago(time)));
         let is_broken = self.has("program") || self.has("folder") || self.has("disabled");
         let state = match (self.set_up || self.plugin, self.last_ran_at) {
             _ if self.has("settings") => ran,
@@ -90,7 +92,11 @@ impl HostStatus {
             (false, None) => format!("not set up; `tooltime setup {}` adds them", self.host),
         };
         let mut lines = vec![state];
-        lines.extend(self.exports_to.iter().map(|origin| format!("Remote Export is on, to {origin}")));
+        lines.extend(
+            self.exports_to
+                .iter()
+                .map(|origin| format!("Remote Export is on, to {origin}")),
+        );
         lines.extend(self.problems.iter().map(|problem| problem.message.clone()));
         lines
     }
@@ -107,14 +113,25 @@ impl HostStatus {
         let name = format!("tooltime{}", std::env::consts::EXE_SUFFIX);
         let is_on_path = || std::env::split_paths(&path).any(|folder| can_run(&folder.join(&name)));
         if hooks.plugin && hooks.program.is_none() && !is_on_path() {
-            self.add("program", "The plugin runs `tooltime`, which is not on this PATH.".into());
+            self.add(
+                "program",
+                "The plugin runs `tooltime`, which is not on this PATH.".into(),
+            );
         }
     }
 
     /// A folder that cannot be written cannot take the note of an error either, so each is tried now.
     fn check_folders(&mut self, context: &Context) {
-        let store = context.home.store().project(context.project().key().clone()).path();
-        for folder in [context.home.state_dir().into(), context.notes.sessions(), store] {
+        let store = context
+            .home
+            .store()
+            .project(context.project().key().clone())
+            .path();
+        for folder in [
+            context.home.state_dir().into(),
+            context.notes.sessions(),
+            store,
+        ] {
             if let Err(error) = notes::probe(&folder) {
                 let message = format!(
                     "No task can be stored: {} cannot be written: {}",
@@ -144,11 +161,14 @@ impl HostStatus {
             Some(Err(cause)) => self.add("export", format!("Remote Export cannot start: {cause}")),
             None => {}
         }
-        for (step, code, what) in
-            [(Step::Store, "store", "Storing a task"), (Step::Export, "export", "Remote Export")]
-        {
+        for (step, code, what) in [
+            (Step::Store, "store", "Storing a task"),
+            (Step::Export, "export", "Remote Export"),
+        ] {
             let file = step.error_file(context, host);
-            if let (Some(error), Some(time)) = (notes::read::<String>(&file), notes::modified(&file)) {
+            if let (Some(error), Some(time)) =
+                (notes::read::<String>(&file), notes::modified(&file))
+            {
                 self.add(code, format!("{what} failed {}: {error}", ago(time)));
             }
         }
@@ -174,7 +194,9 @@ impl Step {
 }
 
 fn can_run(program: &Path) -> bool {
-    let Ok(metadata) = program.metadata() else { return false };
+    let Ok(metadata) = program.metadata() else {
+        return false;
+    };
     #[cfg(unix)]
     if std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 == 0 {
         return false;

@@ -49,7 +49,10 @@ pub(crate) fn add(context: &Context, tasks: &[&TaskTrace]) -> io::Result<()> {
 /// Makes the summary anew from the project's transcripts and stores, if that is due.
 pub(crate) fn refresh(context: &Context) -> io::Result<()> {
     update(context, |evidence| {
-        if evidence.refreshed_at.is_some_and(|then| then <= now() && now().since(then) < REFRESH_INTERVAL) {
+        if evidence
+            .refreshed_at
+            .is_some_and(|then| then <= now() && now().since(then) < REFRESH_INTERVAL)
+        {
             return false;
         }
         let mut query = Query::new(tooltime_host::process_key());
@@ -57,10 +60,14 @@ pub(crate) fn refresh(context: &Context) -> io::Result<()> {
         query.thresholds = context.config.thresholds();
         // The other cores are the agent's.
         query.threads = 1;
-        let mut entries = tooltime_library::collect::collect(&context.environment, &query, |_, _| {}).entries;
+        let mut entries =
+            tooltime_library::collect::collect(&context.environment, &query, |_, _| {}).entries;
         entries.sort_by_key(|entry| entry.trace.completed_at);
 
-        *evidence = Evidence { refreshed_at: Some(now()), tasks: BTreeMap::new() };
+        *evidence = Evidence {
+            refreshed_at: Some(now()),
+            tasks: BTreeMap::new(),
+        };
         for entry in entries.iter().rev().take(context.config.max_tasks()) {
             evidence.add(&entry.trace);
         }
@@ -86,7 +93,9 @@ fn update(context: &Context, change: impl FnOnce(&mut Evidence) -> bool) -> io::
         return Ok(());
     }
     let cutoff = cutoff(context);
-    evidence.tasks.retain(|_, totals| totals.iter().any(|total| total.last_seen_at >= cutoff));
+    evidence
+        .tasks
+        .retain(|_, totals| totals.iter().any(|total| total.last_seen_at >= cutoff));
     notes::replace(&file("summary"), &evidence.totals())?;
     notes::replace(&file("evidence"), &evidence)
 }
@@ -97,14 +106,16 @@ fn cutoff(context: &Context) -> Timestamp {
 
 impl Evidence {
     fn add(&mut self, task: &TaskTrace) {
-        self.tasks.insert(task.task_id.clone(), tooltime_detect::totals([task]));
+        self.tasks
+            .insert(task.task_id.clone(), tooltime_detect::totals([task]));
     }
 
     fn totals(&self) -> Vec<FindingTotal> {
         let mut sums: Vec<FindingTotal> = Vec::new();
         for share in self.tasks.values().flatten() {
-            let is_alike =
-                |sum: &&mut FindingTotal| (sum.code, sum.confidence) == (share.code, share.confidence);
+            let is_alike = |sum: &&mut FindingTotal| {
+                (sum.code, sum.confidence) == (share.code, share.confidence)
+            };
             let Some(sum) = sums.iter_mut().find(is_alike) else {
                 sums.push(share.clone());
                 continue;

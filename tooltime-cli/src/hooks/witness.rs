@@ -21,7 +21,10 @@ impl<'a> Witness<'a> {
         if !was_seen || was_off(notes, task) {
             return None;
         }
-        let last = notes.iter().position(|note| note.at >= task.completed_at).unwrap_or(notes.len() - 1);
+        let last = notes
+            .iter()
+            .position(|note| note.at >= task.completed_at)
+            .unwrap_or(notes.len() - 1);
         Some(Self(&notes[..=last]))
     }
 
@@ -52,14 +55,22 @@ impl Neighbours {
         let earlier = &tasks[..tasks.partition_point(|other| other.started_at < task.started_at)];
         let later = &tasks[tasks.partition_point(|other| other.started_at <= task.started_at)..];
         Self {
-            previous_response: earlier.iter().rfind(is_foreground).map(|other| first_response(other)),
-            next_start: later.iter().find(is_foreground).map(|other| other.started_at),
+            previous_response: earlier
+                .iter()
+                .rfind(is_foreground)
+                .map(|other| first_response(other)),
+            next_start: later
+                .iter()
+                .find(is_foreground)
+                .map(|other| other.started_at),
         }
     }
 }
 
 fn saw_opening(note: &Note, task: &TaskTrace, neighbours: &Neighbours) -> bool {
-    let is_its_own = neighbours.previous_response.is_none_or(|response| note.at > response);
+    let is_its_own = neighbours
+        .previous_response
+        .is_none_or(|response| note.at > response);
     note.moment == Moment::Opening && note.at + NOTED_EARLY >= task.started_at && is_its_own
 }
 
@@ -67,7 +78,10 @@ fn saw_opening(note: &Note, task: &TaskTrace, neighbours: &Neighbours) -> bool {
 fn saw_stop(notes: &[Note], neighbours: &Neighbours) -> bool {
     let (before, after) = (&notes[0], &notes[1..]);
     // A subagent's start may lie between, and a new start of the session may not.
-    let Some(end) = after.iter().find(|note| note.moment != Moment::Opening || note.start.is_some()) else {
+    let Some(end) = after
+        .iter()
+        .find(|note| note.moment != Moment::Opening || note.start.is_some())
+    else {
         return false;
     };
     let is_its_own = neighbours.next_start.is_none_or(|start| end.at <= start);

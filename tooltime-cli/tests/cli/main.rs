@@ -26,7 +26,11 @@ struct Run {
 
 impl Run {
     fn of(command: &mut Command) -> Self {
-        let Output { status, stdout, stderr } = command.output().unwrap();
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = command.output().unwrap();
         Self {
             code: status.code(),
             out: String::from_utf8(stdout).unwrap(),
@@ -57,19 +61,31 @@ fn pi_transcript(session: &str, project: &Path, start: &str) -> String {
         message(0, json!({ "role": "user", "content": MARKER })),
     ];
     for second in [1, 51] {
-        let (id, input) =
-            (format!("{session}-{second}"), json!({ "command": format!("cargo clippy -p {MARKER}") }));
+        let (id, input) = (
+            format!("{session}-{second}"),
+            json!({ "command": format!("cargo clippy -p {MARKER}") }),
+        );
         let content = json!([{ "type": "toolCall", "id": id, "name": "bash", "arguments": input }]);
-        lines.push(message(second, json!({ "role": "assistant", "content": content })));
-        lines
-            .push(message(second + 40, json!({ "role": "toolResult", "toolCallId": id, "content": MARKER })));
+        lines.push(message(
+            second,
+            json!({ "role": "assistant", "content": content }),
+        ));
+        lines.push(message(
+            second + 40,
+            json!({ "role": "toolResult", "toolCallId": id, "content": MARKER }),
+        ));
     }
-    lines.push(message(100, json!({ "role": "assistant", "content": [], "stopReason": "stop" })));
+    lines.push(message(
+        100,
+        json!({ "role": "assistant", "content": [], "stopReason": "stop" }),
+    ));
     json_lines(&lines)
 }
 
 fn plant_transcript(sandbox: &Sandbox, session: &str, project: &Path, start: &str) -> PathBuf {
-    let path = sandbox.agent_dir.join(format!("sessions/folder/{session}.jsonl"));
+    let path = sandbox
+        .agent_dir
+        .join(format!("sessions/folder/{session}.jsonl"));
     write(&path, pi_transcript(session, project, start));
     path
 }
@@ -85,10 +101,18 @@ fn home_with_history() -> Sandbox {
             &format!("2026-03-0{day}T23:30:00Z"),
         );
     }
-    plant_transcript(&sandbox, "other", "/home/dev/blog".as_ref(), "2026-03-09T10:00:00Z");
+    plant_transcript(
+        &sandbox,
+        "other",
+        "/home/dev/blog".as_ref(),
+        "2026-03-09T10:00:00Z",
+    );
     sandbox
 }
 
 fn copy_fixture(name: &str, to: &Path) {
-    write(to, std::fs::read(testkit::fixture("transcripts").join(name)).unwrap());
+    write(
+        to,
+        std::fs::read(testkit::fixture("transcripts").join(name)).unwrap(),
+    );
 }

@@ -13,26 +13,55 @@ fn a_run_gives_the_same_figures_live_and_from_its_transcript() {
         rig.file("a.txt", "text");
         rig.file("Makefile", "lint:\n\t@sleep 2.1\n");
         let mut pi = rig.start();
-        pi.task("Check", [bash("make lint"), read("a.txt"), bash("make lint"), bash("false")]);
+        pi.task(
+            "Check",
+            [
+                bash("make lint"),
+                read("a.txt"),
+                bash("make lint"),
+                bash("false"),
+            ],
+        );
         // Only the newest transcripts time the calls of a batch one by one.
-        let sleeps = if version == Version::Newest { &["sleep 0.3", "sleep 1"][..] } else { &["sleep 1"] };
+        let sleeps = if version == Version::Newest {
+            &["sleep 0.3", "sleep 1"][..]
+        } else {
+            &["sleep 1"]
+        };
         pi.task(
             "Wait",
-            [Turn::Calls(sleeps.iter().map(|command| ("bash", json!({ "command": command }))).collect())],
+            [Turn::Calls(
+                sleeps
+                    .iter()
+                    .map(|command| ("bash", json!({ "command": command })))
+                    .collect(),
+            )],
         );
         pi.quit();
 
         let from = |folder| report(&rig.sandbox, &format!("../.pi/agent/{folder}"));
         let (live, transcript) = (from("state"), from("sessions"));
-        for count in ["/taskCount", "/callCount", "/failureCount", "/findings/0/code", "/commands/0/label"] {
+        for count in [
+            "/taskCount",
+            "/callCount",
+            "/failureCount",
+            "/findings/0/code",
+            "/commands/0/label",
+        ] {
             assert!(
                 live.pointer(count).is_some() && live.pointer(count) == transcript.pointer(count),
                 "{count}"
             );
         }
-        for time in ["/taskWallMs", "/toolWallMs", "/toolCallMs", "/suspectedWasteMs", "/split/toolMs"] {
-            let [live, transcript] =
-                [&live, &transcript].map(|figures| figures.pointer(time).unwrap().as_f64().unwrap());
+        for time in [
+            "/taskWallMs",
+            "/toolWallMs",
+            "/toolCallMs",
+            "/suspectedWasteMs",
+            "/split/toolMs",
+        ] {
+            let [live, transcript] = [&live, &transcript]
+                .map(|figures| figures.pointer(time).unwrap().as_f64().unwrap());
             println!("{version:?} {time}: {live} live, {transcript} from the transcript");
             assert!((live / transcript - 1.0).abs() < 0.05, "{time}");
         }
@@ -53,25 +82,56 @@ fn causes_and_turns_are_the_same_live_and_from_the_transcript() {
     };
     for version in Version::BOTH {
         let rig = Rig::new(version);
-        let settings = json!({ "retry": { "baseDelayMs": 2_000 }, "compaction": { "keepRecentTokens": 1 } });
-        write(&rig.sandbox.agent_dir.join("settings.json"), settings.to_string());
-        let thinker = ["--provider", "scripted", "--model", "maker/thinker", "--thinking", "high"];
+        let settings =
+            json!({ "retry": { "baseDelayMs": 2_000 }, "compaction": { "keepRecentTokens": 1 } });
+        write(
+            &rig.sandbox.agent_dir.join("settings.json"),
+            settings.to_string(),
+        );
+        let thinker = [
+            "--provider",
+            "scripted",
+            "--model",
+            "maker/thinker",
+            "--thinking",
+            "high",
+        ];
         let mut pi = rig.start_with(|pi| pi.args(thinker));
-        pi.task("Retry", [Turn::Failure(503), bash("sleep 2").paced(pace), Turn::Answer.paced(pace)]);
+        pi.task(
+            "Retry",
+            [
+                Turn::Failure(503),
+                bash("sleep 2").paced(pace),
+                Turn::Answer.paced(pace),
+            ],
+        );
         let summaries_and_answer = std::iter::repeat_n(Turn::Answer.paced(pace), 3);
-        pi.task("Compact", [Turn::Failure(413)].into_iter().chain(summaries_and_answer));
+        pi.task(
+            "Compact",
+            [Turn::Failure(413)].into_iter().chain(summaries_and_answer),
+        );
         pi.quit();
 
         let from = |folder| report(&rig.sandbox, &format!("../.pi/agent/{folder}"));
         let (live, transcript) = (from("state"), from("sessions"));
-        println!("{version:?}\nlive: {}\ntranscript: {}", live["causes"], transcript["causes"]);
+        println!(
+            "{version:?}\nlive: {}\ntranscript: {}",
+            live["causes"], transcript["causes"]
+        );
         for cause in ["modelMs", "toolMs", "retryMs", "compactionMs"] {
-            let [live, transcript] = [&live, &transcript].map(|it| it["causes"][cause].as_u64().unwrap());
-            assert!(live >= 1_500 && live.abs_diff(transcript) < 1_500, "{cause}");
+            let [live, transcript] =
+                [&live, &transcript].map(|it| it["causes"][cause].as_u64().unwrap());
+            assert!(
+                live >= 1_500 && live.abs_diff(transcript) < 1_500,
+                "{cause}"
+            );
         }
         for field in ["model", "effort", "turnCount", "outputTokens"] {
             let [live, transcript] = [&live, &transcript].map(|it| &it["models"][0][field]);
-            assert!(!live.is_null() && live == transcript, "{field}: {live} and {transcript}");
+            assert!(
+                !live.is_null() && live == transcript,
+                "{field}: {live} and {transcript}"
+            );
         }
     }
 }
@@ -80,9 +140,15 @@ fn causes_and_turns_are_the_same_live_and_from_the_transcript() {
 #[ignore = "needs Pi"]
 fn pi_and_the_program_rank_the_same_changes() {
     let rig = Rig::new(Version::Newest);
-    rig.sandbox.plant("sample.jsonl", &testkit::sample::recent_history(90));
+    rig.sandbox
+        .plant("sample.jsonl", &testkit::sample::recent_history(90));
     let advice = run(&rig.sandbox, "advise --format json").json();
-    let top: Vec<&Value> = advice["changes"].as_array().unwrap().iter().take(3).collect();
+    let top: Vec<&Value> = advice["changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .take(3)
+        .collect();
     assert!(!top.is_empty());
 
     let mut pi = rig.start();
@@ -92,7 +158,10 @@ fn pi_and_the_program_rank_the_same_changes() {
     let mut rest = text.as_str();
     for change in top {
         let opening: String = change["title"].as_str().unwrap().chars().take(24).collect();
-        rest = rest.split_once(&opening).unwrap_or_else(|| panic!("{change} is not next")).1;
+        rest = rest
+            .split_once(&opening)
+            .unwrap_or_else(|| panic!("{change} is not next"))
+            .1;
         assert!(page.contains(change["id"].as_str().unwrap()));
     }
     pi.quit();
@@ -108,5 +177,11 @@ fn a_forked_session_adds_only_its_own_tasks_to_the_store() {
     pi.task("Second", [bash("pwd")]);
     pi.quit();
     let figures = report(&rig.sandbox, "--show-commands");
-    assert_eq!((&figures["taskCount"], figures["slowestCommands"].as_array().unwrap().len()), (&json!(2), 2));
+    assert_eq!(
+        (
+            &figures["taskCount"],
+            figures["slowestCommands"].as_array().unwrap().len()
+        ),
+        (&json!(2), 2)
+    );
 }

@@ -8,7 +8,11 @@ use crate::*;
 
 /// When each task that the receiver got began.
 fn sent(receiver: &Server) -> Vec<Value> {
-    receiver.requests().iter().map(|request| request.json()["trace"]["startedAt"].clone()).collect()
+    receiver
+        .requests()
+        .iter()
+        .map(|request| request.json()["trace"]["startedAt"].clone())
+        .collect()
 }
 
 /// The same for the session's last task, if only that should have been sent.
@@ -38,25 +42,39 @@ fn nothing_that_a_project_can_set_gives_consent() {
     let receiver = Server::answering(204);
     let sandbox = Sandbox::default();
     let inside = sandbox.project.join(".tooltime");
-    write(&inside.join("tooltime.json"), exporting_to(&receiver).to_string());
+    write(
+        &inside.join("tooltime.json"),
+        exporting_to(&receiver).to_string(),
+    );
     fs::create_dir(sandbox.project.join(".git")).unwrap();
 
     let mut session = Session::new(&sandbox, "variables");
-    session.variables.push(("PI_TOOLTIME_REMOTE_ENABLED", "true".into()));
-    session.variables.push(("PI_TOOLTIME_REMOTE_ENDPOINT", receiver.url("/traces")));
+    session
+        .variables
+        .push(("PI_TOOLTIME_REMOTE_ENABLED", "true".into()));
+    session
+        .variables
+        .push(("PI_TOOLTIME_REMOTE_ENDPOINT", receiver.url("/traces")));
     session.task();
     assert_eq!(stored(&sandbox).len(), 1);
 
     let mut session = Session::new(&sandbox, "home");
-    session.variables.push(("TOOLTIME_HOME", inside.to_str().unwrap().into()));
-    session.variables.push(("CLAUDE_PROJECT_DIR", sandbox.project.join("src").to_str().unwrap().into()));
+    session
+        .variables
+        .push(("TOOLTIME_HOME", inside.to_str().unwrap().into()));
+    session.variables.push((
+        "CLAUDE_PROJECT_DIR",
+        sandbox.project.join("src").to_str().unwrap().into(),
+    ));
     session.task();
     wait_for_catch_up(&sandbox);
     assert!(inside.join("state").exists());
 
     configure(&sandbox, exporting_to(&receiver));
     let mut session = Session::new(&sandbox, "off");
-    session.variables.push(("PI_TOOLTIME_REMOTE_ENABLED", "false".into()));
+    session
+        .variables
+        .push(("PI_TOOLTIME_REMOTE_ENABLED", "false".into()));
     session.task();
     assert_eq!((stored(&sandbox).len(), receiver.requests().len()), (2, 0));
 }
@@ -111,7 +129,9 @@ mod in_real_claude_code {
         rig.model.script("SLOW", []);
         rig.model.take(Duration::ZERO, Duration::from_secs(60));
         user.say("SLOW");
-        wait_until("the model is asked", || !rig.model.exchanges("SLOW").is_empty());
+        wait_until("the model is asked", || {
+            !rig.model.exchanges("SLOW").is_empty()
+        });
         rig.model.take(Duration::ZERO, Duration::ZERO);
     }
 
@@ -131,7 +151,10 @@ mod in_real_claude_code {
 
             wait_for_catch_up(&rig.sandbox);
             let all = tasks_in(&rig.transcripts());
-            assert_eq!(sent(&receiver), [json!(all[0].started_at), json!(all[3].started_at)]);
+            assert_eq!(
+                sent(&receiver),
+                [json!(all[0].started_at), json!(all[3].started_at)]
+            );
         });
     }
 
@@ -169,7 +192,9 @@ mod in_real_claude_code {
             rig.arguments.clear();
             rig.resume(&session, "AFTER", []);
             rig.resume(&session, "LATER", []);
-            let [killed, .., later] = &stored(&rig.sandbox)[..] else { panic!("both are stored") };
+            let [killed, .., later] = &stored(&rig.sandbox)[..] else {
+                panic!("both are stored")
+            };
             let was_sent = |task: &TaskTrace| sent(&receiver).contains(&json!(task.started_at));
             assert_eq!((was_sent(killed), was_sent(later)), (false, true));
         });

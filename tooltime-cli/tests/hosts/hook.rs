@@ -18,17 +18,25 @@ fn rules_reach_each_context_once() {
 
     let rules = session.start("startup");
     let output: Value = serde_json::from_str(&rules).unwrap();
-    let text = output["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
+    let text = output["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap();
     assert!(text.starts_with("To save time:") && text.chars().count() <= 500);
     assert_eq!(
         output,
         json!({ "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": text } })
     );
 
-    assert_eq!([session.prompt(), session.start("resume"), session.prompt()], ["", "", ""]);
+    assert_eq!(
+        [session.prompt(), session.start("resume"), session.prompt()],
+        ["", "", ""]
+    );
     assert_eq!([session.start("compact"), session.prompt()], [&rules, ""]);
     let for_subagent = rules.replace("SessionStart", "SubagentStart");
-    assert_eq!([subagent("a"), subagent("b"), subagent("a")], [&for_subagent, &for_subagent, ""]);
+    assert_eq!(
+        [subagent("a"), subagent("b"), subagent("a")],
+        [&for_subagent, &for_subagent, ""]
+    );
     wait_for_catch_up(&sandbox);
 }
 
@@ -38,7 +46,9 @@ fn two_installations_give_the_rules_and_send_a_task_once() {
     let sandbox = with_config(exporting_to(&receiver));
     tooltime(&sandbox, "mode coach");
     let [set_up, mut plugin] = ["one", "one"].map(|id| Session::new(&sandbox, id));
-    plugin.variables.push(("CLAUDE_PLUGIN_ROOT", "/plugin".into()));
+    plugin
+        .variables
+        .push(("CLAUDE_PLUGIN_ROOT", "/plugin".into()));
 
     for source in ["startup", "compact"] {
         assert_ne!(plugin.start(source), "");
@@ -47,7 +57,10 @@ fn two_installations_give_the_rules_and_send_a_task_once() {
     set_up.task();
     plugin.stop();
     wait_for_catch_up(&sandbox);
-    assert_eq!((stored_lines(&sandbox).len(), receiver.requests().len()), (1, 1));
+    assert_eq!(
+        (stored_lines(&sandbox).len(), receiver.requests().len()),
+        (1, 1)
+    );
 }
 
 #[test]
@@ -72,9 +85,14 @@ fn findings_promote_a_rule_for_later_sessions() {
 #[test]
 fn coach_mode_starts_from_the_history_that_is_there() {
     let sandbox = with_config(json!({ "includeBaselineGuidance": false }));
-    ["one", "two", "three"].iter().for_each(|id| Session::new(&sandbox, id).wasteful_task());
+    ["one", "two", "three"]
+        .iter()
+        .for_each(|id| Session::new(&sandbox, id).wasteful_task());
     tooltime(&sandbox, "mode coach");
-    assert_has(&Session::new(&sandbox, "four").start("startup"), &["Reuse a result"]);
+    assert_has(
+        &Session::new(&sandbox, "four").start("startup"),
+        &["Reuse a result"],
+    );
     wait_for_catch_up(&sandbox);
 }
 
@@ -82,16 +100,27 @@ fn coach_mode_starts_from_the_history_that_is_there() {
 fn each_task_keeps_the_mode_of_its_start() {
     let sandbox = Sandbox::default();
     let session = Session::new(&sandbox, "one");
-    for (mode, gets_rules) in [("analytics", false), ("off", false), ("coach", true), ("analytics", false)] {
+    for (mode, gets_rules) in [
+        ("analytics", false),
+        ("off", false),
+        ("coach", true),
+        ("analytics", false),
+    ] {
         tooltime(&sandbox, &format!("mode {mode}"));
         assert_eq!(!session.task().is_empty(), gets_rules, "{mode}");
     }
-    let tasks: Vec<_> =
-        stored(&sandbox).iter().map(|task| (task.mode, task.policy_version.is_some())).collect();
+    let tasks: Vec<_> = stored(&sandbox)
+        .iter()
+        .map(|task| (task.mode, task.policy_version.is_some()))
+        .collect();
     // The last one still has the rules in its context.
     assert_eq!(
         tasks,
-        [(Some(Mode::Analytics), false), (Some(Mode::Coach), true), (Some(Mode::Analytics), true)]
+        [
+            (Some(Mode::Analytics), false),
+            (Some(Mode::Coach), true),
+            (Some(Mode::Analytics), true)
+        ]
     );
 }
 
@@ -115,7 +144,10 @@ fn a_task_that_grows_is_stored_again_and_sent_once() {
     session.stop();
     session.hook("SessionEnd", json!({}));
     assert_eq!(stored(&sandbox)[0].calls.len(), 2);
-    assert_eq!((stored_lines(&sandbox).len(), receiver.requests().len()), (2, 1));
+    assert_eq!(
+        (stored_lines(&sandbox).len(), receiver.requests().len()),
+        (2, 1)
+    );
 }
 
 #[test]
@@ -133,11 +165,17 @@ fn twenty_sessions_at_once_lose_nothing() {
         }
     });
     wait_for_catch_up(&sandbox);
-    assert_eq!((stored_lines(&sandbox).len(), receiver.requests().len()), (20, 20));
+    assert_eq!(
+        (stored_lines(&sandbox).len(), receiver.requests().len()),
+        (20, 20)
+    );
     let summary = files_below(&state_dir(&sandbox))
         .into_iter()
         .find(|file| file.extension() == Some("summary".as_ref()));
-    assert_has(&fs::read_to_string(summary.unwrap()).unwrap(), &[r#""taskCount":20"#]);
+    assert_has(
+        &fs::read_to_string(summary.unwrap()).unwrap(),
+        &[r#""taskCount":20"#],
+    );
 }
 
 #[test]
@@ -150,7 +188,12 @@ fn a_store_that_cannot_be_written_shows_in_status_and_loses_nothing() {
     session.task();
     session.task();
     assert_eq!(stored(&sandbox), []);
-    let status = sandbox.command(PROGRAM).arg("status").output().unwrap().stdout;
+    let status = sandbox
+        .command(PROGRAM)
+        .arg("status")
+        .output()
+        .unwrap()
+        .stdout;
     assert_has(
         &String::from_utf8(status).unwrap(),
         &["Storing a task failed", "Remote Export failed", "503"],
@@ -178,12 +221,19 @@ fn only_claude_code_is_told_a_calls_duration() {
     let sandbox = Sandbox::default();
     let hook = |host, name| {
         // Half of a surrogate pair, as JavaScript leaves when it cuts a result.
-        let event =
-            format!(r#"{{"hook_event_name":"{name}","tool_response":"\ud83d","duration_ms":2275.4}}"#);
-        feed(sandbox.command(PROGRAM).args(["hook", host]), event.as_bytes())
+        let event = format!(
+            r#"{{"hook_event_name":"{name}","tool_response":"\ud83d","duration_ms":2275.4}}"#
+        );
+        feed(
+            sandbox.command(PROGRAM).args(["hook", host]),
+            event.as_bytes(),
+        )
     };
     for name in ["PostToolUse", "PostToolUseFailure"] {
-        assert_eq!(hook("claude-code", name), "{\"tooltime\":{\"durationMs\":2275}}\n");
+        assert_eq!(
+            hook("claude-code", name),
+            "{\"tooltime\":{\"durationMs\":2275}}\n"
+        );
         assert_eq!(hook("codex", name), "");
     }
     configure(&sandbox, json!({ "mode": "off" }));
@@ -214,15 +264,32 @@ fn odd_input_and_arguments_are_passed_over_in_silence() {
     ];
     for input in inputs {
         for host in ["claude-code", "codex"] {
-            assert_eq!(feed(sandbox.command(PROGRAM).args(["hook", host]), &input), "");
+            assert_eq!(
+                feed(sandbox.command(PROGRAM).args(["hook", host]), &input),
+                ""
+            );
         }
     }
-    for arguments in [&["hook"][..], &["hook", "pi"], &["hook", "--new"], &["hook", "codex", "--since", "x"]]
-    {
-        assert_eq!(feed(sandbox.command(PROGRAM).args(arguments), &vec![b' '; 1 << 20]), "");
+    for arguments in [
+        &["hook"][..],
+        &["hook", "pi"],
+        &["hook", "--new"],
+        &["hook", "codex", "--since", "x"],
+    ] {
+        assert_eq!(
+            feed(
+                sandbox.command(PROGRAM).args(arguments),
+                &vec![b' '; 1 << 20]
+            ),
+            ""
+        );
     }
     assert_eq!(stored(&sandbox), []);
-    assert!(!files_below(&sandbox.home).iter().any(|file| file.to_string_lossy().contains("escape")));
+    assert!(
+        !files_below(&sandbox.home)
+            .iter()
+            .any(|file| file.to_string_lossy().contains("escape"))
+    );
 }
 
 #[test]
@@ -231,12 +298,19 @@ fn neither_endless_input_nor_a_silent_receiver_holds_a_hook() {
     let mut config = exporting_to(&receiver);
     config["remote"]["timeoutMs"] = 30_000.into();
     let sandbox = with_config(config);
-    let mut hook = sandbox.command(PROGRAM).args(["hook", "codex"]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut hook = sandbox
+        .command(PROGRAM)
+        .args(["hook", "codex"])
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
     let _left_open = hook.stdin.take();
     assert!(hook.wait().unwrap().success());
 
     // If the hook waited for the receiver, the request would have failed by the time that it returned.
     Session::new(&sandbox, "one").task();
-    testkit::http::eventually("the request is under way", || receiver.requests().len() == 1);
+    testkit::http::eventually("the request is under way", || {
+        receiver.requests().len() == 1
+    });
     assert!(!tooltime(&sandbox, "status").contains("Remote Export failed"));
 }

@@ -40,9 +40,13 @@ fn delegate(host: Host, prompt: &str, turns_to_share: &str) -> Vec<Turn> {
         }
         Host::Codex => {
             let name = prompt.to_lowercase();
-            let input = json!({ "task_name": name, "message": prompt, "fork_turns": turns_to_share });
+            let input =
+                json!({ "task_name": name, "message": prompt, "fork_turns": turns_to_share });
             let wait = json!({ "timeout_ms": 30_000 });
-            vec![tool("collaboration.spawn_agent", input), tool("collaboration.wait_agent", wait)]
+            vec![
+                tool("collaboration.spawn_agent", input),
+                tool("collaboration.wait_agent", wait),
+            ]
         }
     }
 }
@@ -53,13 +57,18 @@ fn as_transcribed(mut task: TaskTrace) -> TaskTrace {
     task.arm = None;
     task.policy_version = None;
     task.injected_rule_ids.clear();
-    task.calls.iter_mut().for_each(|call| call.fingerprint = None);
+    task.calls
+        .iter_mut()
+        .for_each(|call| call.fingerprint = None);
     task
 }
 
 fn coaches_stores_and_exports(host: Host) {
     let receiver = Server::answering(204);
-    let rig = set_up(host, json!({ "remote": { "enabled": true, "endpoint": receiver.url("/traces") } }));
+    let rig = set_up(
+        host,
+        json!({ "remote": { "enabled": true, "endpoint": receiver.url("/traces") } }),
+    );
     tooltime(&rig.sandbox, "mode coach");
 
     let first = format!("FIRST {MARKER}");
@@ -74,34 +83,63 @@ fn coaches_stores_and_exports(host: Host) {
 
     let tasks = stored(&rig.sandbox);
     for task in &tasks {
-        assert_eq!((task.mode, task.injected_rule_ids.len()), (Some(Mode::Coach), 3));
+        assert_eq!(
+            (task.mode, task.injected_rule_ids.len()),
+            (Some(Mode::Coach), 3)
+        );
     }
-    let transcribed: Vec<_> = tasks_in(&rig.transcripts()).into_iter().map(as_transcribed).collect();
-    assert_eq!(tasks.iter().cloned().map(as_transcribed).collect::<Vec<_>>(), transcribed);
+    let transcribed: Vec<_> = tasks_in(&rig.transcripts())
+        .into_iter()
+        .map(as_transcribed)
+        .collect();
+    assert_eq!(
+        tasks
+            .iter()
+            .cloned()
+            .map(as_transcribed)
+            .collect::<Vec<_>>(),
+        transcribed
+    );
     assert_eq!(tasks.len(), 2);
     assert!(tasks[1].calls.iter().any(|call| call.parent.is_some()));
 
-    let envelopes: Vec<Value> = receiver.requests().iter().map(|request| request.json()).collect();
-    let sent: Vec<_> =
-        envelopes.iter().map(|it| json!([it["trace"]["startedAt"], it["trace"]["policyVersion"]])).collect();
+    let envelopes: Vec<Value> = receiver
+        .requests()
+        .iter()
+        .map(|request| request.json())
+        .collect();
+    let sent: Vec<_> = envelopes
+        .iter()
+        .map(|it| json!([it["trace"]["startedAt"], it["trace"]["policyVersion"]]))
+        .collect();
     assert_eq!(
         sent,
-        tasks.iter().map(|task| json!([task.started_at, task.policy_version])).collect::<Vec<_>>()
+        tasks
+            .iter()
+            .map(|task| json!([task.started_at, task.policy_version]))
+            .collect::<Vec<_>>()
     );
     assert!(!json!(envelopes).to_string().contains(MARKER));
     assert_no_content_or_path(&rig.sandbox);
 
     // With the transcripts there each task counts once, and without them it is still there.
-    let count = || tooltime(&rig.sandbox, "export --format=jsonl").lines().count();
+    let count = || {
+        tooltime(&rig.sandbox, "export --format=jsonl")
+            .lines()
+            .count()
+    };
     assert_eq!(count(), 2);
-    rig.transcripts().iter().for_each(|file| fs::remove_file(file).unwrap());
+    rig.transcripts()
+        .iter()
+        .for_each(|file| fs::remove_file(file).unwrap());
     assert_eq!(count(), 2);
 }
 
 fn holds_out_and_is_removed(host: Host) {
     let mut rig = Rig::new(host);
-    let settings =
-        |rig: &Rig| ["settings.json", "hooks.json"].map(|name| fs::read(rig.folder().join(name)).ok());
+    let settings = |rig: &Rig| {
+        ["settings.json", "hooks.json"].map(|name| fs::read(rig.folder().join(name)).ok())
+    };
     let before = settings(&rig);
     rig = set_up(host, json!({}));
 
@@ -110,7 +148,10 @@ fn holds_out_and_is_removed(host: Host) {
     while !(arms.contains(&Arm::Holdout) && arms.contains(&Arm::Guided)) {
         assert!(arms.len() < 12, "{arms:?}");
         let percent = if arms.contains(&Arm::Holdout) { 1 } else { 90 };
-        configure(&rig.sandbox, json!({ "mode": "coach", "coachHoldoutPercent": percent }));
+        configure(
+            &rig.sandbox,
+            json!({ "mode": "coach", "coachHoldoutPercent": percent }),
+        );
         let [prompt, helper] = ["TASK", "HELPER"].map(|word| format!("{word}{}X", arms.len()));
         rig.model.script(&helper, []);
         rig.task(&prompt, delegate(host, &helper, "all"));
@@ -121,18 +162,31 @@ fn holds_out_and_is_removed(host: Host) {
         let is_guided = task.arm == Some(Arm::Guided);
         assert_eq!(task.policy_version.is_some(), is_guided);
         for prompt in [prompt, helper] {
-            assert_eq!(copies_of_rules(&rig, &prompt), usize::from(is_guided), "{prompt}");
+            assert_eq!(
+                copies_of_rules(&rig, &prompt),
+                usize::from(is_guided),
+                "{prompt}"
+            );
         }
         arms.push(task.arm.unwrap());
     }
     assert_has(&tooltime(&rig.sandbox, "compare"), &["oldout"]);
 
-    tooltime(&rig.sandbox, &format!("setup {} --remove --yes", host.name()));
+    tooltime(
+        &rig.sandbox,
+        &format!("setup {} --remove --yes", host.name()),
+    );
     assert_eq!(settings(&rig), before);
     configure(&rig.sandbox, json!({ "mode": "coach" }));
     let count = stored(&rig.sandbox).len();
     rig.task("AFTERWARDS", []);
-    assert_eq!((copies_of_rules(&rig, "AFTERWARDS"), stored(&rig.sandbox).len()), (0, count));
+    assert_eq!(
+        (
+            copies_of_rules(&rig, "AFTERWARDS"),
+            stored(&rig.sandbox).len()
+        ),
+        (0, count)
+    );
 }
 
 /// The mode changes in an open session, which then compacts and is interrupted.
@@ -150,17 +204,26 @@ fn follows_a_conversation(rig: &Rig, mut user: Box<dyn Conversation + '_>) {
         ask(prompt);
     }
     rig.model.script("STOPPED", []);
-    rig.model.take(std::time::Duration::ZERO, std::time::Duration::from_secs(60));
+    rig.model.take(
+        std::time::Duration::ZERO,
+        std::time::Duration::from_secs(60),
+    );
     user.say("STOPPED");
-    testkit::hosts::wait_until("the model is asked", || !rig.model.exchanges("STOPPED").is_empty());
+    testkit::hosts::wait_until("the model is asked", || {
+        !rig.model.exchanges("STOPPED").is_empty()
+    });
     user.interrupt();
     user.wait_for_end();
     user.quit();
 
-    let copies = ["PLAIN", "COACHED", "AGAIN", "STOPPED"].map(|prompt| copies_of_rules(rig, prompt));
+    let copies =
+        ["PLAIN", "COACHED", "AGAIN", "STOPPED"].map(|prompt| copies_of_rules(rig, prompt));
     assert_eq!(copies, [0, 1, 1, 1]);
     let tasks = stored(&rig.sandbox);
-    let modes: Vec<_> = tasks.iter().map(|task| (task.mode, task.policy_version.is_some())).collect();
+    let modes: Vec<_> = tasks
+        .iter()
+        .map(|task| (task.mode, task.policy_version.is_some()))
+        .collect();
     assert_eq!(modes[0], (Some(Mode::Analytics), false));
     assert_eq!(modes[1..], [(Some(Mode::Coach), true); 4]);
     assert_eq!(tasks[4].outcome, Outcome::Aborted);
@@ -227,13 +290,19 @@ mod in_real_codex {
             rig.arguments.clear();
             rig.task("UNTRUSTED", []);
             assert_eq!(stored(&rig.sandbox), []);
-            assert_has(&tooltime(&rig.sandbox, "status"), &["never run", "until you trust them"]);
+            assert_has(
+                &tooltime(&rig.sandbox, "status"),
+                &["never run", "until you trust them"],
+            );
 
             let terminal = Terminal::open(&rig);
             terminal.trust_hooks();
             follows_a_conversation(&rig, Box::new(terminal.ready()));
             let status = tooltime(&rig.sandbox, "status");
-            assert!(status.contains("last ran") && !status.contains("until you trust them"), "{status}");
+            assert!(
+                status.contains("last ran") && !status.contains("until you trust them"),
+                "{status}"
+            );
         });
     }
 
@@ -247,7 +316,13 @@ mod in_real_codex {
             rig.task("FORKED", [shell("true")]);
             assert_eq!(copies_of_rules(&rig, "FORKED"), 1);
             let tasks = stored(&rig.sandbox);
-            assert_eq!(tasks.iter().map(|task| task.injected_rule_ids.len()).collect::<Vec<_>>(), [3, 3]);
+            assert_eq!(
+                tasks
+                    .iter()
+                    .map(|task| task.injected_rule_ids.len())
+                    .collect::<Vec<_>>(),
+                [3, 3]
+            );
         });
     }
 }

@@ -26,15 +26,26 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_tooltime");
 #[track_caller]
 fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
 /// The tasks that the program finds in these files or folders, in order of start.
 fn tasks_in(paths: &[PathBuf]) -> Vec<TaskTrace> {
-    let lines = output_of(Sandbox::default().command(PROGRAM).args(["export", "--format=jsonl"]).args(paths));
-    let mut tasks: Vec<_> =
-        lines.lines().map(|line| TaskTrace::from_json(line.as_bytes()).unwrap()).collect();
+    let lines = output_of(
+        Sandbox::default()
+            .command(PROGRAM)
+            .args(["export", "--format=jsonl"])
+            .args(paths),
+    );
+    let mut tasks: Vec<_> = lines
+        .lines()
+        .map(|line| TaskTrace::from_json(line.as_bytes()).unwrap())
+        .collect();
     tasks.sort_by_key(|task| task.started_at);
     tasks
 }
@@ -60,9 +71,15 @@ fn state_dir(sandbox: &Sandbox) -> PathBuf {
 /// Every line that hooks have stored, with each version of a task, in order of start.
 fn stored_lines(sandbox: &Sandbox) -> Vec<TaskTrace> {
     let mut files = files_below(&state_dir(sandbox).join("state"));
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+    files.retain(|file| {
+        file.extension()
+            .is_some_and(|extension| extension == "jsonl")
+    });
     let text: String = files.iter().flat_map(fs::read_to_string).collect();
-    let mut tasks: Vec<_> = text.lines().flat_map(|line| TaskTrace::from_json(line.as_bytes())).collect();
+    let mut tasks: Vec<_> = text
+        .lines()
+        .flat_map(|line| TaskTrace::from_json(line.as_bytes()))
+        .collect();
     tasks.sort_by_key(|task| task.started_at);
     tasks
 }
@@ -80,10 +97,14 @@ fn stored(sandbox: &Sandbox) -> Vec<TaskTrace> {
 /// Nothing waits for a hook's second process, so a test finds it by the directory that it inherits.
 fn wait_for_catch_up(sandbox: &Sandbox) {
     let is_ours = |process: &PathBuf| {
-        fs::read_link(process.join("cwd")).is_ok_and(|directory| directory.starts_with(&sandbox.home))
+        fs::read_link(process.join("cwd"))
+            .is_ok_and(|directory| directory.starts_with(&sandbox.home))
     };
     testkit::hosts::wait_until("the hooks are done", || {
-        !fs::read_dir("/proc").unwrap().flatten().any(|entry| is_ours(&entry.path()))
+        !fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .any(|entry| is_ours(&entry.path()))
     });
 }
 
@@ -94,6 +115,9 @@ fn assert_no_content_or_path(sandbox: &Sandbox) {
     for file in files {
         let name = file.strip_prefix(&sandbox.home).unwrap().display();
         let text = format!("{name}\n{}", fs::read_to_string(&file).unwrap());
-        assert!(!text.contains(MARKER) && !text.contains(sandbox.home.to_str().unwrap()), "{text}");
+        assert!(
+            !text.contains(MARKER) && !text.contains(sandbox.home.to_str().unwrap()),
+            "{text}"
+        );
     }
 }

@@ -25,15 +25,25 @@ fn off_as_people_write_it_stores_and_sends_nothing_and_a_mistake_is_told() {
         (r#""mode": "of""#, Some("mode must be")),
         (r#""mode": off"#, Some("cannot be read as JSON")),
         (r#""disabled": true"#, Some("may be meant as mode off")),
-        (r#""tooltime": {"mode": "off"}"#, Some("may be meant as mode off")),
+        (
+            r#""tooltime": {"mode": "off"}"#,
+            Some("may be meant as mode off"),
+        ),
         (r#""mod": "off""#, Some("may be meant as mode off")),
     ] {
         let sandbox = Sandbox::default();
-        write(&config_file(&sandbox), format!("{{\"remote\": {remote},\n{members}\n}}"));
+        write(
+            &config_file(&sandbox),
+            format!("{{\"remote\": {remote},\n{members}\n}}"),
+        );
         let session = Session::new(&sandbox, "one");
         let greeting = session.start("startup");
         session.task();
-        assert_eq!((stored(&sandbox).len(), receiver.requests().len()), (0, 0), "{members}");
+        assert_eq!(
+            (stored(&sandbox).len(), receiver.requests().len()),
+            (0, 0),
+            "{members}"
+        );
 
         let report = tooltime(&sandbox, "report").replace('\n', " ");
         assert_eq!(report.contains("mistake"), mistake.is_some(), "{report}");
@@ -42,8 +52,15 @@ fn off_as_people_write_it_stores_and_sends_nothing_and_a_mistake_is_told() {
             continue;
         };
         let greeting: Value = serde_json::from_str(&greeting).unwrap();
-        assert_has(greeting["systemMessage"].as_str().unwrap(), &["tooltime.json", mistake, "Off Mode"]);
-        assert_eq!(greeting.as_object().unwrap().len(), 1, "the model gets nothing");
+        assert_has(
+            greeting["systemMessage"].as_str().unwrap(),
+            &["tooltime.json", mistake, "Off Mode"],
+        );
+        assert_eq!(
+            greeting.as_object().unwrap().len(),
+            1,
+            "the model gets nothing"
+        );
     }
 }
 
@@ -65,9 +82,10 @@ fn a_project_cannot_lift_the_users_off_by_a_file_or_through_the_environment() {
     let sandbox = with_config(json!({ "mode": "off" }));
     sandbox.configure_project(json!({ "mode": "coach" }));
     let inside = sandbox.project.join(".tooltime");
-    for variable in
-        [("PI_TOOLTIME_MODE", "coach".to_owned()), ("TOOLTIME_HOME", inside.display().to_string())]
-    {
+    for variable in [
+        ("PI_TOOLTIME_MODE", "coach".to_owned()),
+        ("TOOLTIME_HOME", inside.display().to_string()),
+    ] {
         let mut session = Session::new(&sandbox, variable.0);
         session.variables.push(variable);
         assert_eq!([session.start("startup"), session.task()], ["", ""]);
@@ -86,17 +104,24 @@ fn tasks_done_in_off_mode_are_in_no_report_or_export() {
     pause();
     without.task_without_hooks();
     tooltime(&sandbox, "mode analytics");
-    with_hooks.variables.push(("PI_TOOLTIME_MODE", "off".into()));
+    with_hooks
+        .variables
+        .push(("PI_TOOLTIME_MODE", "off".into()));
     with_hooks.task();
     with_hooks.variables.clear();
     with_hooks.task();
     wait_for_catch_up(&sandbox);
 
     let export = tooltime(&sandbox, "export");
-    let modes: Vec<Value> =
-        export.lines().map(|line| line.parse::<Value>().unwrap()["mode"].clone()).collect();
+    let modes: Vec<Value> = export
+        .lines()
+        .map(|line| line.parse::<Value>().unwrap()["mode"].clone())
+        .collect();
     assert_eq!(modes, ["unknown", "analytics"]);
-    assert_has(&tooltime(&sandbox, "report").replace('\n', " "), &["2 tasks", "Off Mode"]);
+    assert_has(
+        &tooltime(&sandbox, "report").replace('\n', " "),
+        &["2 tasks", "Off Mode"],
+    );
 }
 
 #[test]
@@ -104,7 +129,12 @@ fn a_later_edit_of_the_file_moves_no_time_that_was_off() {
     let sandbox = Sandbox::default();
     let session = Session::new(&sandbox, "one");
     let mut counts = Vec::new();
-    for config in [OFF, r#"{"mode": "off", "minTasks": 4}"#, "{}", r#"{"minTasks": 5}"#] {
+    for config in [
+        OFF,
+        r#"{"mode": "off", "minTasks": 4}"#,
+        "{}",
+        r#"{"minTasks": 5}"#,
+    ] {
         write(&config_file(&sandbox), config);
         pause();
         session.task_without_hooks();
@@ -129,11 +159,17 @@ fn a_project_that_is_off_has_no_transcript_in_an_export_whatever_its_files_date(
 #[test]
 fn an_off_prompt_hides_no_task_of_a_teammate() {
     let (sandbox, teammate) = (Sandbox::default(), Sandbox::default());
-    let (mut mine, theirs) = (Session::new(&sandbox, "mine"), Session::new(&teammate, "theirs"));
+    let (mut mine, theirs) = (
+        Session::new(&sandbox, "mine"),
+        Session::new(&teammate, "theirs"),
+    );
     mine.variables.push(("PI_TOOLTIME_MODE", "off".into()));
     mine.prompt();
     theirs.task_without_hooks();
-    write(&sandbox.project.join("pool.jsonl"), tooltime(&teammate, "export"));
+    write(
+        &sandbox.project.join("pool.jsonl"),
+        tooltime(&teammate, "export"),
+    );
     assert_eq!(tooltime(&sandbox, "export pool.jsonl").lines().count(), 1);
 }
 
@@ -141,7 +177,10 @@ fn an_off_prompt_hides_no_task_of_a_teammate() {
 fn a_harmless_slip_is_told_at_a_start_and_turns_nothing_off() {
     let sandbox = with_config(json!({ "showSummary": false }));
     let session = Session::new(&sandbox, "one");
-    assert_has(&session.start("startup"), &["showSummary is not a known key"]);
+    assert_has(
+        &session.start("startup"),
+        &["showSummary is not a known key"],
+    );
     session.task();
     assert_eq!(stored(&sandbox).len(), 1);
 }
@@ -173,10 +212,16 @@ fn setup_offers_to_store_the_history_less_what_was_off_and_sends_none_of_it() {
         session.task_without_hooks();
     }
     tooltime(&sandbox, "setup claude-code --yes --no-history");
-    assert_has(&tooltime(&sandbox, "setup claude-code"), &["2 earlier tasks", "--yes"]);
+    assert_has(
+        &tooltime(&sandbox, "setup claude-code"),
+        &["2 earlier tasks", "--yes"],
+    );
     assert_eq!(stored(&sandbox), []);
 
-    assert_has(&tooltime(&sandbox, "setup claude-code --yes"), &["Stored 2"]);
+    assert_has(
+        &tooltime(&sandbox, "setup claude-code --yes"),
+        &["Stored 2"],
+    );
     assert!(!tooltime(&sandbox, "setup claude-code --yes").contains("earlier task"));
     session.start("resume");
     session.task();
@@ -204,7 +249,9 @@ mod in_real_hosts {
                 // Claude Code records what it has shown.
                 if host == Host::ClaudeCode {
                     let transcript = fs::read_to_string(&rig.transcripts()[0]).unwrap();
-                    let shown = transcript.lines().find(|line| line.contains("hook_system_message"));
+                    let shown = transcript
+                        .lines()
+                        .find(|line| line.contains("hook_system_message"));
                     assert_has(shown.unwrap(), &["That means Off Mode"]);
                 }
             }

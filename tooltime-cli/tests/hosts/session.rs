@@ -23,11 +23,18 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(sandbox: &'a Sandbox, id: &str) -> Self {
-        Self { sandbox, id: id.into(), directory: sandbox.project.clone(), variables: Vec::new() }
+        Self {
+            sandbox,
+            id: id.into(),
+            directory: sandbox.project.clone(),
+            variables: Vec::new(),
+        }
     }
 
     pub(crate) fn transcript(&self) -> PathBuf {
-        self.sandbox.home.join(format!(".claude/projects/shop/{}.jsonl", self.id))
+        self.sandbox
+            .home
+            .join(format!(".claude/projects/shop/{}.jsonl", self.id))
     }
 
     /// Runs the hook, and returns what it printed.
@@ -37,7 +44,11 @@ impl<'a> Session<'a> {
         event["transcript_path"] = json!(self.transcript());
         event["cwd"] = json!(self.directory);
         let mut hook = self.sandbox.command(PROGRAM);
-        feed(hook.args(["hook", "claude-code"]).envs(self.variables.clone()), event.to_string().as_bytes())
+        feed(
+            hook.args(["hook", "claude-code"])
+                .envs(self.variables.clone()),
+            event.to_string().as_bytes(),
+        )
     }
 
     pub(crate) fn start(&self, source: &str) -> String {
@@ -49,7 +60,10 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn stop(&self) {
-        assert_eq!(self.hook("Stop", json!({ "last_assistant_message": MARKER })), "");
+        assert_eq!(
+            self.hook("Stop", json!({ "last_assistant_message": MARKER })),
+            ""
+        );
     }
 
     /// A whole task with no calls, which begins and ends now.
@@ -68,7 +82,11 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn answer(&self, seconds_ago: i64) {
-        self.record(seconds_ago, "assistant", json!([{ "type": "text", "text": MARKER }]));
+        self.record(
+            seconds_ago,
+            "assistant",
+            json!([{ "type": "text", "text": MARKER }]),
+        );
     }
 
     pub(crate) fn call(&self, command: &str, began_seconds_ago: i64, ended_seconds_ago: i64) {
@@ -82,10 +100,18 @@ impl<'a> Session<'a> {
     pub(crate) fn record(&self, seconds_ago: i64, role: &str, content: Value) {
         let path = self.transcript();
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        let mut file = OpenOptions::new().append(true).create(true).open(path).unwrap();
+        let mut file = OpenOptions::new()
+            .append(true)
+            .create(true)
+            .open(path)
+            .unwrap();
         let id = format!("{}-{}", self.id, file.metadata().unwrap().len());
         let at = Timestamp::from(SystemTime::now()).unix_millis() - seconds_ago * 1_000;
-        let stop_reason = if content[0]["type"] == "tool_use" { "tool_use" } else { "end_turn" };
+        let stop_reason = if content[0]["type"] == "tool_use" {
+            "tool_use"
+        } else {
+            "end_turn"
+        };
         let record = json!({
             "type": role,
             "uuid": id,
@@ -110,10 +136,21 @@ impl<'a> Session<'a> {
 /// Whatever it is given, a hook reads all its input, exits 0 and has no error to show.
 #[track_caller]
 pub(crate) fn feed(hook: &mut Command, input: &[u8]) -> String {
-    let mut child = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = hook
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr).as_ref()), (Some(0), ""));
+    assert_eq!(
+        (
+            output.status.code(),
+            String::from_utf8_lossy(&output.stderr).as_ref()
+        ),
+        (Some(0), "")
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 

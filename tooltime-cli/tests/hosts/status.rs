@@ -12,7 +12,10 @@ fn problems(json: &str) -> Vec<String> {
     let status: Value = serde_json::from_str(json).unwrap();
     assert_eq!(status["hooks"][0]["host"], "claude-code");
     let problems = status["hooks"][0]["problems"].as_array().unwrap();
-    problems.iter().map(|problem| problem["code"].as_str().unwrap().into()).collect()
+    problems
+        .iter()
+        .map(|problem| problem["code"].as_str().unwrap().into())
+        .collect()
 }
 
 #[test]
@@ -21,15 +24,32 @@ fn working_hooks_have_no_problem_and_a_deleted_program_is_named() {
     let (bin, link) = (sandbox.home.join("bin"), sandbox.home.join("bin/tooltime"));
     fs::create_dir(&bin).unwrap();
     symlink(PROGRAM, &link).unwrap();
-    output_of(sandbox.command(PROGRAM).args(["setup", "claude-code", "--yes"]).env("PATH", &bin));
-    assert_eq!(problems(&tooltime(&sandbox, "status --format=json")), ["not-run"]);
+    output_of(
+        sandbox
+            .command(PROGRAM)
+            .args(["setup", "claude-code", "--yes"])
+            .env("PATH", &bin),
+    );
+    assert_eq!(
+        problems(&tooltime(&sandbox, "status --format=json")),
+        ["not-run"]
+    );
     Session::new(&sandbox, "one").task();
     wait_for_catch_up(&sandbox);
-    assert_eq!(problems(&tooltime(&sandbox, "status --format=json")), [""; 0]);
+    assert_eq!(
+        problems(&tooltime(&sandbox, "status --format=json")),
+        [""; 0]
+    );
 
     fs::remove_file(&link).unwrap();
-    assert_has(&tooltime(&sandbox, "status"), &["not working", "bin/tooltime is gone", "tooltime setup"]);
-    assert_eq!(problems(&tooltime(&sandbox, "status --format=json")), ["program"]);
+    assert_has(
+        &tooltime(&sandbox, "status"),
+        &["not working", "bin/tooltime is gone", "tooltime setup"],
+    );
+    assert_eq!(
+        problems(&tooltime(&sandbox, "status --format=json")),
+        ["program"]
+    );
 }
 
 #[test]
@@ -40,8 +60,16 @@ fn a_file_in_place_of_the_state_folder_is_named() {
     write(&state_dir(&sandbox), "");
     Session::new(&sandbox, "one").task();
     wait_for_catch_up(&sandbox);
-    let status = sandbox.command(PROGRAM).arg("status").output().unwrap().stdout;
-    assert_has(&String::from_utf8(status).unwrap(), &["not working", "cannot be written: not a directory"]);
+    let status = sandbox
+        .command(PROGRAM)
+        .arg("status")
+        .output()
+        .unwrap()
+        .stdout;
+    assert_has(
+        &String::from_utf8(status).unwrap(),
+        &["not working", "cannot be written: not a directory"],
+    );
 }
 
 /// These mount a small file system over the state folder, which takes the namespaces that the real hosts run in.
@@ -51,9 +79,17 @@ mod in_real_hosts {
     fn status_after(script: &str) -> String {
         let sandbox = Sandbox::default();
         tooltime(&sandbox, "setup claude-code --yes");
-        let script = format!("mount -t tmpfs -o size=64k none \"$1\" && {{ {script}; \"$2\" status; }}");
+        let script =
+            format!("mount -t tmpfs -o size=64k none \"$1\" && {{ {script}; \"$2\" status; }}");
         let mut shell = sandbox.command("unshare");
-        shell.env("PATH", "/usr/bin:/bin").args(["--map-root-user", "--mount", "sh", "-c", &script, "sh"]);
+        shell.env("PATH", "/usr/bin:/bin").args([
+            "--map-root-user",
+            "--mount",
+            "sh",
+            "-c",
+            &script,
+            "sh",
+        ]);
         output_of(shell.arg(state_dir(&sandbox)).arg(PROGRAM))
     }
 
@@ -61,7 +97,13 @@ mod in_real_hosts {
     #[ignore = "needs a mount namespace"]
     fn a_full_or_read_only_state_folder_is_named() {
         assert!(!status_after("true").contains("not working"));
-        assert_has(&status_after(r#"cat /dev/zero >"$1/filler""#), &["not working", "no storage space"]);
-        assert_has(&status_after(r#"mount -o remount,ro "$1""#), &["not working", "read-only"]);
+        assert_has(
+            &status_after(r#"cat /dev/zero >"$1/filler""#),
+            &["not working", "no storage space"],
+        );
+        assert_has(
+            &status_after(r#"mount -o remount,ro "$1""#),
+            &["not working", "read-only"],
+        );
     }
 }

@@ -16,18 +16,36 @@ fn with_history() -> (Sandbox, String) {
             message(0, json!({ "role": "user", "content": "Lint it" })),
         ];
         for second in [1, 51] {
-            let (id, input) = (format!("{day}-{second}"), json!({ "command": "cargo clippy" }));
-            let content = json!([{ "type": "toolCall", "id": id, "name": "bash", "arguments": input }]);
-            lines.push(message(second, json!({ "role": "assistant", "content": content })));
+            let (id, input) = (
+                format!("{day}-{second}"),
+                json!({ "command": "cargo clippy" }),
+            );
+            let content =
+                json!([{ "type": "toolCall", "id": id, "name": "bash", "arguments": input }]);
+            lines.push(message(
+                second,
+                json!({ "role": "assistant", "content": content }),
+            ));
             lines.push(message(
                 second + 40,
                 json!({ "role": "toolResult", "toolCallId": id, "content": "ok" }),
             ));
         }
-        lines.push(message(100, json!({ "role": "assistant", "content": [], "stopReason": "stop" })));
-        write(&sandbox.agent_dir.join(format!("sessions/shop/day{day}.jsonl")), json_lines(&lines));
+        lines.push(message(
+            100,
+            json!({ "role": "assistant", "content": [], "stopReason": "stop" }),
+        ));
+        write(
+            &sandbox
+                .agent_dir
+                .join(format!("sessions/shop/day{day}.jsonl")),
+            json_lines(&lines),
+        );
     }
-    let id = advised(&sandbox, "guidance")[0]["id"].as_str().unwrap().into();
+    let id = advised(&sandbox, "guidance")[0]["id"]
+        .as_str()
+        .unwrap()
+        .into();
     (sandbox, id)
 }
 
@@ -35,27 +53,46 @@ fn with_history() -> (Sandbox, String) {
 fn a_change_is_written_only_with_yes_and_only_once() {
     let (sandbox, id) = with_history();
     let page = sandbox.project.join("AGENTS.md");
-    assert_has(&fail(&sandbox, &format!("apply {id}")), &["+<!-- tooltime:begin -->", "add --yes"]);
+    assert_has(
+        &fail(&sandbox, &format!("apply {id}")),
+        &["+<!-- tooltime:begin -->", "add --yes"],
+    );
     assert!(!page.exists() && !sandbox.home.join(".local").exists());
 
-    assert_has(&run(&sandbox, &format!("apply {id} --yes")), &[&format!("tooltime undo {id}")]);
+    assert_has(
+        &run(&sandbox, &format!("apply {id} --yes")),
+        &[&format!("tooltime undo {id}")],
+    );
     let once = fs::read(&page).unwrap();
-    assert!(advised(&sandbox, "guidance").iter().all(|change| change["id"] != id));
-    assert_has(&run(&sandbox, &format!("apply {id} --yes")), &["nothing was changed"]);
+    assert!(
+        advised(&sandbox, "guidance")
+            .iter()
+            .all(|change| change["id"] != id)
+    );
+    assert_has(
+        &run(&sandbox, &format!("apply {id} --yes")),
+        &["nothing was changed"],
+    );
     assert_has(&run(&sandbox, "undo"), &[&id]);
     fail(&sandbox, &format!("undo {id}"));
     assert_eq!(fs::read(&page).unwrap(), once);
 
     run(&sandbox, &format!("undo {id} --yes"));
     assert!(!page.exists() && !sandbox.home.join(".local").exists());
-    assert_has(&fail(&sandbox, &format!("undo {id} --yes")), &["no applied change has the id"]);
+    assert_has(
+        &fail(&sandbox, &format!("undo {id} --yes")),
+        &["no applied change has the id"],
+    );
 }
 
 #[test]
 fn an_id_finds_its_project_from_any_folder() {
     let (sandbox, id) = with_history();
     let elsewhere = |verb: &str| {
-        printed(tooltime(&sandbox, &format!("{verb} {id} --yes")).current_dir(sandbox.home.join("tmp")), true)
+        printed(
+            tooltime(&sandbox, &format!("{verb} {id} --yes")).current_dir(sandbox.home.join("tmp")),
+            true,
+        )
     };
     elsewhere("apply");
     assert!(sandbox.project.join("AGENTS.md").exists());
@@ -66,8 +103,14 @@ fn an_id_finds_its_project_from_any_folder() {
 #[test]
 fn one_wrong_id_stops_them_all() {
     let (sandbox, id) = with_history();
-    assert_has(&fail(&sandbox, &format!("apply {id} 0 --yes")), &["no change has the id 0."]);
-    assert_has(&fail(&sandbox, &format!("apply {id} first --yes")), &["an id is hex digits"]);
+    assert_has(
+        &fail(&sandbox, &format!("apply {id} 0 --yes")),
+        &["no change has the id 0."],
+    );
+    assert_has(
+        &fail(&sandbox, &format!("apply {id} first --yes")),
+        &["an id is hex digits"],
+    );
     assert!(!sandbox.project.join("AGENTS.md").exists());
 }
 
@@ -75,8 +118,17 @@ fn one_wrong_id_stops_them_all() {
 fn a_change_with_nothing_to_write_says_what_to_do() {
     let (sandbox, _) = with_history();
     let change = &advised(&sandbox, "command")[0];
-    let refusal = fail(&sandbox, &format!("apply {} --yes", change["id"].as_str().unwrap()));
-    assert_has(&refusal, &["only you can make this change", change["how"].as_str().unwrap()]);
+    let refusal = fail(
+        &sandbox,
+        &format!("apply {} --yes", change["id"].as_str().unwrap()),
+    );
+    assert_has(
+        &refusal,
+        &[
+            "only you can make this change",
+            change["how"].as_str().unwrap(),
+        ],
+    );
 }
 
 #[test]
@@ -84,9 +136,15 @@ fn a_change_whose_lines_are_gone_is_forgotten_only_with_yes() {
     let (sandbox, id) = with_history();
     run(&sandbox, &format!("apply {id} --yes"));
     fs::remove_file(sandbox.project.join("AGENTS.md")).unwrap();
-    assert_has(&fail(&sandbox, &format!("undo {id}")), &["No file would change", "add --yes"]);
+    assert_has(
+        &fail(&sandbox, &format!("undo {id}")),
+        &["No file would change", "add --yes"],
+    );
     assert_has(&run(&sandbox, "undo"), &[&id]);
-    assert_has(&run(&sandbox, &format!("undo {id} --yes")), &["no longer counts as applied"]);
+    assert_has(
+        &run(&sandbox, &format!("undo {id} --yes")),
+        &["no longer counts as applied"],
+    );
     assert_has(&run(&sandbox, "undo"), &["No change is applied"]);
 }
 
@@ -94,7 +152,9 @@ fn a_change_whose_lines_are_gone_is_forgotten_only_with_yes() {
 fn the_home_directory_gets_no_guidance() {
     let (sandbox, id) = with_history();
     let mut advise = tooltime(&sandbox, "advise");
-    advise.env("HOME", &sandbox.project).env("PI_CODING_AGENT_DIR", &sandbox.agent_dir);
+    advise
+        .env("HOME", &sandbox.project)
+        .env("PI_CODING_AGENT_DIR", &sandbox.agent_dir);
     let advice = printed(&mut advise, true);
     assert_has(&advice, &["6 tasks"]);
     assert!(!advice.contains(&id), "{advice}");
@@ -106,7 +166,9 @@ fn guidance_is_still_offered_for_a_host_that_does_not_read_its_file() {
     write(&sandbox.project.join("CLAUDE.md"), "# Shop\n");
     for host in ["claude-code", "codex"] {
         plant_repeats(&sandbox, host);
-        let [change] = &advised(&sandbox, "guidance")[..] else { panic!("none for {host}") };
+        let [change] = &advised(&sandbox, "guidance")[..] else {
+            panic!("none for {host}")
+        };
         assert_eq!(change["action"]["hosts"], json!([host]));
         run(&sandbox, &format!("apply {} --yes", id_of(change)));
         assert!(advised(&sandbox, "guidance").is_empty());

@@ -48,20 +48,31 @@ fn fail(sandbox: &Sandbox, arguments: &str) -> String {
 
 #[track_caller]
 fn answer(sandbox: &Sandbox, arguments: &str) -> Value {
-    let output = tooltime(sandbox, arguments).arg("--format=json").output().unwrap();
+    let output = tooltime(sandbox, arguments)
+        .arg("--format=json")
+        .output()
+        .unwrap();
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
 }
 
 /// The changes of one kind that `advise` lists.
 fn advised(sandbox: &Sandbox, kind: &str) -> Vec<Value> {
     let advice = answer(sandbox, "advise");
-    advice["changes"].as_array().unwrap().iter().filter(|change| change["kind"] == kind).cloned().collect()
+    advice["changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|change| change["kind"] == kind)
+        .cloned()
+        .collect()
 }
 
 /// The rules that `advise` proposes, in order.
 fn advised_rules(sandbox: &Sandbox) -> Vec<String> {
     let changes = advised(sandbox, "permission");
-    let rules = changes.iter().flat_map(|change| change["action"]["rules"].as_array().unwrap());
+    let rules = changes
+        .iter()
+        .flat_map(|change| change["action"]["rules"].as_array().unwrap());
     let mut rules: Vec<String> = rules.map(|rule| rule.as_str().unwrap().into()).collect();
     rules.sort();
     rules

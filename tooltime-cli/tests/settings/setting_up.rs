@@ -8,10 +8,16 @@ use super::*;
 fn with_no_terminal_setup_writes_only_with_yes() {
     let sandbox = Sandbox::default();
     let file = sandbox.home.join(".codex/hooks.json");
-    assert_has(&fail(&sandbox, "setup codex"), &["+++ ", "hooks.json", "hook codex", "add --yes"]);
+    assert_has(
+        &fail(&sandbox, "setup codex"),
+        &["+++ ", "hooks.json", "hook codex", "add --yes"],
+    );
     assert!(!file.exists());
 
-    assert_has(&run(&sandbox, "setup codex --yes"), &["Added", "until you trust them"]);
+    assert_has(
+        &run(&sandbox, "setup codex --yes"),
+        &["Added", "until you trust them"],
+    );
     assert_has(&run(&sandbox, "setup codex"), &["already has"]);
     assert!(!sandbox.home.join(".codex/config.toml").exists());
     fail(&sandbox, "setup codex --remove");
@@ -26,13 +32,25 @@ fn with_no_terminal_setup_writes_only_with_yes() {
 fn setup_follows_the_hosts_variable_and_prefers_the_name_on_the_path() {
     let sandbox = Sandbox::default();
     let (folder, bin) = (sandbox.home.join("work"), sandbox.home.join("my bin"));
-    write(&folder.join("settings.json"), r#"{"disableAllHooks": true}"#);
+    write(
+        &folder.join("settings.json"),
+        r#"{"disableAllHooks": true}"#,
+    );
     fs::create_dir(&bin).unwrap();
     symlink(PROGRAM, bin.join("tooltime")).unwrap();
 
     let mut setup = tooltime(&sandbox, "setup claude-code --yes");
-    assert_has(&printed(setup.env("CLAUDE_CONFIG_DIR", &folder).env("PATH", &bin), true), &["will not run"]);
-    assert_has(&fs::read_to_string(folder.join("settings.json")).unwrap(), &["/my bin/tooltime' hook"]);
+    assert_has(
+        &printed(
+            setup.env("CLAUDE_CONFIG_DIR", &folder).env("PATH", &bin),
+            true,
+        ),
+        &["will not run"],
+    );
+    assert_has(
+        &fs::read_to_string(folder.join("settings.json")).unwrap(),
+        &["/my bin/tooltime' hook"],
+    );
 }
 
 #[test]

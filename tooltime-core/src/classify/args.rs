@@ -23,10 +23,14 @@ impl<'a> Args<'a> {
 
     /// Like [`Self::has`], but `--flag false` does not count.
     pub(super) fn enables(&self, list: &str) -> bool {
-        self.flags.iter().any(|(name, value)| has_flag(list, name) && !value.is_some_and(settings::is_off))
+        self.flags
+            .iter()
+            .any(|(name, value)| has_flag(list, name) && !value.is_some_and(settings::is_off))
     }
 
     pub(super) fn values<'s>(&'s self, list: &'s str) -> impl Iterator<Item = &'a str> + 's {
-        self.flags.iter().filter_map(move |&(name, value)| value.filter(|_| has_flag(list, name)))
+        self.flags
+            .iter()
+            .filter_map(move |&(name, value)| value.filter(|_| has_flag(list, name)))
     }
 }

@@ -31,14 +31,22 @@ impl Label {
     pub fn is_server(self) -> bool {
         // These two return once they have started something, or run tests.
         let returns = matches!(self.as_str(), "docker start" | "karma start");
-        !returns && matches!(self.as_str().rsplit(' ').next(), Some("dev" | "start" | "vite"))
+        !returns
+            && matches!(
+                self.as_str().rsplit(' ').next(),
+                Some("dev" | "start" | "vite")
+            )
     }
 }
 
 impl FromStr for Label {
     type Err = Invalid;
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        CATALOGUE.by_text.get(text).copied().ok_or(Invalid("a known command label"))
+        CATALOGUE
+            .by_text
+            .get(text)
+            .copied()
+            .ok_or(Invalid("a known command label"))
     }
 }
 
@@ -71,7 +79,9 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn subcommand(&self, word: &str) -> Option<&'static Entry> {
-        self.subcommands.get(word).map(|&index| &CATALOGUE.entries[index])
+        self.subcommands
+            .get(word)
+            .map(|&index| &CATALOGUE.entries[index])
     }
 }
 
@@ -82,19 +92,28 @@ pub(super) fn program(word: &str) -> Option<&'static Entry> {
         return Some(entry);
     }
     let (directory, file) = word.rsplit_once(['/', '\\']).unwrap_or(("", word));
-    let suffixes =
-        if directory.contains("node_modules") { [".js", ".mjs", ".cmd"] } else { [".exe", ".cmd", ".bat"] };
+    let suffixes = if directory.contains("node_modules") {
+        [".js", ".mjs", ".cmd"]
+    } else {
+        [".exe", ".cmd", ".bat"]
+    };
     let name = file.split('@').next()?.to_ascii_lowercase();
-    let name = suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
+    let name = suffixes
+        .iter()
+        .find_map(|suffix| name.strip_suffix(suffix))
+        .unwrap_or(&name);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
-    let entry = programs.subcommand(name).or_else(|| programs.subcommand(unversioned))?;
+    let entry = programs
+        .subcommand(name)
+        .or_else(|| programs.subcommand(unversioned))?;
     // The project's own `./test` or `bin/sort` is not the system's harmless one.
     let is_utility = match entry.row.role {
         Role::Does(kind) => kind.is_harmless_utility(),
         Role::Prefix { .. } => !directory.contains("node_modules"),
         role => matches!(role, Role::Xargs | Role::Shell(_) | Role::ChangeDirectory),
     };
-    let is_system = directory.is_empty() || directory.starts_with('/') && directory.ends_with("/bin");
+    let is_system =
+        directory.is_empty() || directory.starts_with('/') && directory.ends_with("/bin");
     let has_exact_name = name == unversioned || programs.subcommand(name).is_some();
     if is_utility && !(is_system && has_exact_name) {
         return None;
@@ -134,21 +153,36 @@ struct Catalogue {
 
 impl Catalogue {
     /// The index and label of the entry below `parent`, made if need be.
-    fn descend(&mut self, (parent, label): &(usize, String), spellings: &'static str) -> (usize, String) {
+    fn descend(
+        &mut self,
+        (parent, label): &(usize, String),
+        spellings: &'static str,
+    ) -> (usize, String) {
         let first = spellings.split('|').next().unwrap_or(spellings);
-        let label = if label.is_empty() { first.to_owned() } else { format!("{label} {first}") };
+        let label = if label.is_empty() {
+            first.to_owned()
+        } else {
+            format!("{label} {first}")
+        };
         let known = self.entries[*parent].subcommands.get(first).copied();
         let index = known.unwrap_or_else(|| self.add_entry(&label));
-        self.entries[*parent].subcommands.extend(spellings.split('|').map(|spelling| (spelling, index)));
+        self.entries[*parent]
+            .subcommands
+            .extend(spellings.split('|').map(|spelling| (spelling, index)));
         (index, label)
     }
 
     fn describe(&mut self, index: usize, label: &str, row: &'static Row) {
-        debug_assert!(self.entries[index].row.names.is_empty(), "{label} has two rows");
+        debug_assert!(
+            self.entries[index].row.names.is_empty(),
+            "{label} has two rows"
+        );
         self.entries[index].row = row;
         if matches!(row.role, Role::Script | Role::Targets) {
-            let labels =
-                LABELLED_SCRIPTS.iter().map(|script| self.intern(format!("{label} {script}"))).collect();
+            let labels = LABELLED_SCRIPTS
+                .iter()
+                .map(|script| self.intern(format!("{label} {script}")))
+                .collect();
             self.entries[index].script_labels = labels;
         }
     }

@@ -24,8 +24,14 @@ pub(super) fn classify(
     digester: Digester,
 ) -> Classification {
     // JSON escapes take up to six bytes a character, so longer text need not even be decoded.
-    let oversized = input.raw("command").is_some_and(|json| json.len() > 6 * shell::MAX_BYTES);
-    let command = if oversized { None } else { input.text("command") };
+    let oversized = input
+        .raw("command")
+        .is_some_and(|json| json.len() > 6 * shell::MAX_BYTES);
+    let command = if oversized {
+        None
+    } else {
+        input.text("command")
+    };
     let directory = place.start(input.directory());
     let mut reading = Reading::new(place, digester);
     let Some(command) = command.filter(|command| command.len() <= shell::MAX_BYTES) else {
@@ -33,7 +39,9 @@ pub(super) fn classify(
         return reading.conclude();
     };
     // The time limit and the description are no part of what runs.
-    let identity = input.is_complete(command.len()).then(|| digester.of((&directory, command.trim())));
+    let identity = input
+        .is_complete(command.len())
+        .then(|| digester.of((&directory, command.trim())));
     reading.read_script(&command, dialect, directory, MAX_SHELLS);
     let mut class = reading.conclude();
     class.evidence.identity = identity;
@@ -76,8 +84,16 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn read_script(&mut self, text: &str, dialect: Dialect, mut directory: Resolved<'_>, shells: usize) {
-        let Some(script) = shell::split(text, dialect).filter(|_| shells > 0) else { return self.give_up() };
+    fn read_script(
+        &mut self,
+        text: &str,
+        dialect: Dialect,
+        mut directory: Resolved<'_>,
+        shells: usize,
+    ) {
+        let Some(script) = shell::split(text, dialect).filter(|_| shells > 0) else {
+            return self.give_up();
+        };
         let mut outer = Vec::new();
         // Whether the last `cd` may not have run.
         let mut doubtful = false;
@@ -122,9 +138,18 @@ impl<'a> Reading<'a> {
     ) -> Option<Resolved<'static>> {
         let stdin = script.stdin(command);
         self.uses_scratch |= self.may_use_scratch(command, directory);
-        let words =
-            if dialect == Dialect::PowerShell { powershell::command(&command.words) } else { &command.words };
-        let judge = Judge::new(self.place, directory.as_deref(), stdin, self.digester, self.context);
+        let words = if dialect == Dialect::PowerShell {
+            powershell::command(&command.words)
+        } else {
+            &command.words
+        };
+        let judge = Judge::new(
+            self.place,
+            directory.as_deref(),
+            stdin,
+            self.digester,
+            self.context,
+        );
         let mut effect = Effect::GLUE;
         // The words that tell this call from another, once its filters are set aside.
         let mut telling = &command.words[..];
@@ -137,7 +162,12 @@ impl<'a> Reading<'a> {
                 if telling.len() > 2 {
                     self.context.add(telling);
                 }
-                self.read_script(inner, dialect, directory.as_deref().map(Cow::Borrowed), shells - 1);
+                self.read_script(
+                    inner,
+                    dialect,
+                    directory.as_deref().map(Cow::Borrowed),
+                    shells - 1,
+                );
             }
             // It counts through the directory of what follows it.
             Step::ChangesDirectory(Some(known)) => {
@@ -146,13 +176,18 @@ impl<'a> Reading<'a> {
             }
             Step::ChangesDirectory(None) => target = Some(None),
         }
-        if effect.kind == Kind::Glue && matches!(effect.label.as_str(), "other" | "export" | "source") {
+        if effect.kind == Kind::Glue
+            && matches!(effect.label.as_str(), "other" | "export" | "source")
+        {
             telling.iter().for_each(|word| self.context.add(word));
         }
-        effect.writes |= !command.outputs.iter().all(|path| self.place.is_scratch(directory, &path.text));
+        effect.writes |= !command
+            .outputs
+            .iter()
+            .all(|path| self.place.is_scratch(directory, &path.text));
         // What follows could then write anywhere under the name of the temporary directory.
-        effect.writes |=
-            effect.kind == Kind::Glue && telling.iter().any(|word| word.text.starts_with("TMPDIR="));
+        effect.writes |= effect.kind == Kind::Glue
+            && telling.iter().any(|word| word.text.starts_with("TMPDIR="));
         self.add_command(effect, command, (telling, stdin), directory);
         target
     }
@@ -163,7 +198,9 @@ impl<'a> Reading<'a> {
             // A variable may hold any path.
             path.starts_with('$') || (path.starts_with('/') && self.place.is_temporary(path))
         };
-        let runs_in_scratch = directory.as_deref().is_some_and(|path| self.place.is_temporary(path));
+        let runs_in_scratch = directory
+            .as_deref()
+            .is_some_and(|path| self.place.is_temporary(path));
         runs_in_scratch || command.words.iter().any(may_name_scratch)
     }
 
@@ -175,7 +212,10 @@ impl<'a> Reading<'a> {
 
     fn give_up(&mut self) {
         self.parsed = false;
-        self.sum.add(Effect { writes: true, ..Effect::UNKNOWN });
+        self.sum.add(Effect {
+            writes: true,
+            ..Effect::UNKNOWN
+        });
     }
 
     fn add_command(
@@ -193,15 +233,24 @@ impl<'a> Reading<'a> {
                 kind => kind,
             };
             if effect.kind == Kind::Write {
-                let targets = command.outputs.iter().map(|path| self.place.scope(directory, &path.text));
+                let targets = command
+                    .outputs
+                    .iter()
+                    .map(|path| self.place.scope(directory, &path.text));
                 effect.scope = targets.reduce(broader).or(effect.scope);
             }
         }
         // `make > /tmp/log; tail /tmp/log` filters as a pipe does.
         let piped = command.joint == Joint::Pipe;
-        let reads_output = (piped && effect.takes_no_path) || (self.wrote_file && effect.reads_only_scratch);
-        self.wrote_file |= effect.writes_scratch || !command.outputs.iter().all(|path| is_sink(&path.text));
-        if reads_output && effect.kind.only_shows() && !effect.writes && self.sum.weightiest.is_some() {
+        let reads_output =
+            (piped && effect.takes_no_path) || (self.wrote_file && effect.reads_only_scratch);
+        self.wrote_file |=
+            effect.writes_scratch || !command.outputs.iter().all(|path| is_sink(&path.text));
+        if reads_output
+            && effect.kind.only_shows()
+            && !effect.writes
+            && self.sum.weightiest.is_some()
+        {
             self.filters += 1;
             self.excerpt = filter::excerpt(&command.words);
             return;
@@ -216,12 +265,24 @@ impl<'a> Reading<'a> {
             effect.scope = self.sum.weightiest.and_then(|source| source.scope);
         }
         // In `./report | python -c …` the time is the first command's.
-        if let Some(source) = self.sum.weightiest.filter(|source| piped && source.kind == effect.kind) {
+        if let Some(source) = self
+            .sum
+            .weightiest
+            .filter(|source| piped && source.kind == effect.kind)
+        {
             effect.label = source.label;
         }
         // Backticks around a word of a message run that word by accident. The command that was meant names the call.
-        let follows_unknown = self.sum.weightiest.is_some_and(|earlier| earlier.is_unknown());
-        let has_backticks = || command.words.iter().any(|word| word.dynamic && word.text.contains('`'));
+        let follows_unknown = self
+            .sum
+            .weightiest
+            .is_some_and(|earlier| earlier.is_unknown());
+        let has_backticks = || {
+            command
+                .words
+                .iter()
+                .any(|word| word.dynamic && word.text.contains('`'))
+        };
         if follows_unknown && effect.kind.mutates() && has_backticks() {
             self.sum.weightiest = None;
         }

@@ -40,8 +40,11 @@ impl Effect {
     pub(super) const GLUE: Self = Self::new(Kind::Glue, Label::OTHER);
     pub(super) const UNKNOWN: Self = Self::new(Kind::Command, Label::OTHER);
     /// A script of the project's whose name says that it tests. Nothing says which tests, or what else it does.
-    pub(super) const TEST_SCRIPT: Self =
-        Self { is_opaque: true, scope: Some(Scope::Targeted), ..Self::new(Kind::Test, Label::OTHER) };
+    pub(super) const TEST_SCRIPT: Self = Self {
+        is_opaque: true,
+        scope: Some(Scope::Targeted),
+        ..Self::new(Kind::Test, Label::OTHER)
+    };
 
     pub(super) const fn new(kind: Kind, label: Label) -> Self {
         Self {
@@ -88,9 +91,10 @@ impl Effect {
     pub(super) fn is_instant(&self) -> bool {
         match self.kind {
             Kind::Glue => true,
-            Kind::Info | Kind::Read => {
-                listed("cat head tail sed nl awk cut wc ls stat pwd which", self.label.as_str())
-            }
+            Kind::Info | Kind::Read => listed(
+                "cat head tail sed nl awk cut wc ls stat pwd which",
+                self.label.as_str(),
+            ),
             Kind::Search => {
                 self.label.as_str() == "grep" && self.reach == Reach::Files && self.scope.is_some()
             }
@@ -100,8 +104,14 @@ impl Effect {
 
     /// Whether it could well take as long as a test suite.
     pub(super) fn may_take_long(&self) -> bool {
-        let copies_much = matches!(self.label.as_str(), "git fetch" | "git pull" | "git clone" | "rsync");
-        let waits_on_others = matches!(self.kind, Kind::Web | Kind::Database | Kind::Wait | Kind::Control);
+        let copies_much = matches!(
+            self.label.as_str(),
+            "git fetch" | "git pull" | "git clone" | "rsync"
+        );
+        let waits_on_others = matches!(
+            self.kind,
+            Kind::Web | Kind::Database | Kind::Wait | Kind::Control
+        );
         self.kind.runs_code() || self.commits() || copies_much || waits_on_others
     }
 

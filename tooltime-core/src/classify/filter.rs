@@ -10,7 +10,11 @@ pub(super) fn excerpt(words: &[Word<'_>]) -> Option<Excerpt> {
     let (program, arguments) = words.split_first()?;
     let lines = match arguments {
         [] => DEFAULT_LINES,
-        [flag] => count(flag.text.strip_prefix("-n").or(flag.text.strip_prefix('-'))?)?,
+        [flag] => count(
+            flag.text
+                .strip_prefix("-n")
+                .or(flag.text.strip_prefix('-'))?,
+        )?,
         [flag, value] if flag.text == "-n" => count(&value.text)?,
         _ => return None,
     };
@@ -23,5 +27,9 @@ pub(super) fn excerpt(words: &[Word<'_>]) -> Option<Excerpt> {
 
 /// A count with a sign, as in `tail -n +5`, is measured from the other end.
 fn count(text: &str) -> Option<u32> {
-    if text.starts_with('+') { None } else { text.parse().ok() }
+    if text.starts_with('+') {
+        None
+    } else {
+        text.parse().ok()
+    }
 }

@@ -10,8 +10,14 @@ use crate::shell::Word;
 const MAX_CLUSTER: usize = 32;
 
 /// Adds the first word to `args`, and the next too if that is its value. Gives the words that are left.
-pub(super) fn read_argument<'a>(row: &Row, words: &'a [Word<'a>], args: &mut Args<'a>) -> &'a [Word<'a>] {
-    let Some((word, rest)) = words.split_first() else { return words };
+pub(super) fn read_argument<'a>(
+    row: &Row,
+    words: &'a [Word<'a>],
+    args: &mut Args<'a>,
+) -> &'a [Word<'a>] {
+    let Some((word, rest)) = words.split_first() else {
+        return words;
+    };
     let text = &*word.text;
     if !is_flag(text) {
         args.operands.push(text);
@@ -23,7 +29,12 @@ pub(super) fn read_argument<'a>(row: &Row, words: &'a [Word<'a>], args: &mut Arg
     }
 }
 
-fn read_long_flag<'a>(row: &Row, flag: &'a str, rest: &'a [Word<'a>], args: &mut Args<'a>) -> &'a [Word<'a>] {
+fn read_long_flag<'a>(
+    row: &Row,
+    flag: &'a str,
+    rest: &'a [Word<'a>],
+    args: &mut Args<'a>,
+) -> &'a [Word<'a>] {
     let (mut name, attached) = match flag.split_once(['=', ':']) {
         Some((name, value)) => (name, Some(value)),
         None => (flag, None),
@@ -65,11 +76,18 @@ fn read_cluster<'a>(
 }
 
 fn read_value<'a>(name: &'a str, rest: &'a [Word<'a>], args: &mut Args<'a>) -> &'a [Word<'a>] {
-    args.flags.push((name, rest.first().map(|value| &*value.text)));
+    args.flags
+        .push((name, rest.first().map(|value| &*value.text)));
     rest.get(1..).unwrap_or_default()
 }
 
 fn takes_value(row: &Row, name: &str) -> bool {
-    let common = if row.style == Style::Cmdlet { powershell::VALUES } else { "" };
-    [row.takes, row.outputs, row.moves, row.targets, common].iter().any(|list| has_flag(list, name))
+    let common = if row.style == Style::Cmdlet {
+        powershell::VALUES
+    } else {
+        ""
+    };
+    [row.takes, row.outputs, row.moves, row.targets, common]
+        .iter()
+        .any(|list| has_flag(list, name))
 }

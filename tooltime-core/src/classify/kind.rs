@@ -35,13 +35,19 @@ impl Kind {
     }
 
     pub(super) fn mutates(self) -> bool {
-        matches!(self, Self::Control | Self::Write | Self::IssueWrite | Self::Command | Self::Build)
+        matches!(
+            self,
+            Self::Control | Self::Write | Self::IssueWrite | Self::Command | Self::Build
+        )
     }
 
     /// Whether it only shows things, so that after a pipe it is a filter.
     pub(super) fn only_shows(self) -> bool {
         use Kind::*;
-        matches!(self, Glue | Info | Status | Read | IssueRead | Measure | Search)
+        matches!(
+            self,
+            Glue | Info | Status | Read | IssueRead | Measure | Search
+        )
     }
 
     /// Whether it is one of the system's utilities that change nothing.

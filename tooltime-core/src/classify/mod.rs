@@ -50,7 +50,15 @@ pub struct Classification {
 impl Classification {
     fn new(family: Family, operation: Operation, mutates: bool) -> Self {
         let evidence = CallEvidence::default();
-        Self { family, operation, scope: None, mutates, label: None, asks_user: false, evidence }
+        Self {
+            family,
+            operation,
+            scope: None,
+            mutates,
+            label: None,
+            asks_user: false,
+            evidence,
+        }
     }
 }
 

@@ -6,10 +6,23 @@ use std::sync::Arc;
 
 use crate::Scope;
 
-const TEMPORARY: &[&str] =
-    &["/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm"];
-const SINKS: &[&str] =
-    &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2", "/dev/tty", "$null"];
+const TEMPORARY: &[&str] = &[
+    "/tmp",
+    "/var/tmp",
+    "/private/tmp",
+    "/var/folders",
+    "/private/var/folders",
+    "/dev/shm",
+];
+const SINKS: &[&str] = &[
+    "/dev/null",
+    "/dev/stdout",
+    "/dev/stderr",
+    "/dev/fd/1",
+    "/dev/fd/2",
+    "/dev/tty",
+    "$null",
+];
 /// Longer paths are unknown, which also bounds what a chain of `cd` can build up.
 const MAX_PATH_BYTES: usize = 4096;
 
@@ -29,17 +42,28 @@ impl Place {
     /// A place with this project directory.
     pub fn new(project: &str) -> Self {
         let is_on_drive = split_drive(project).is_some();
-        Self { project: absolute(project, is_on_drive).into(), is_on_drive, home: None, temporary: None }
+        Self {
+            project: absolute(project, is_on_drive).into(),
+            is_on_drive,
+            home: None,
+            temporary: None,
+        }
     }
 
     /// Names the home directory, which has the scope `root`.
     pub fn home(self, home: &str) -> Self {
-        Self { home: Some(absolute(home, self.is_on_drive).into()), ..self }
+        Self {
+            home: Some(absolute(home, self.is_on_drive).into()),
+            ..self
+        }
     }
 
     /// Names a temporary directory beyond the usual ones, such as `/tmp`.
     pub fn temporary(self, directory: &str) -> Self {
-        Self { temporary: Some(absolute(directory, self.is_on_drive).into()), ..self }
+        Self {
+            temporary: Some(absolute(directory, self.is_on_drive).into()),
+            ..self
+        }
     }
 
     /// Whether an absolute path is the project or lies inside it, however Windows spells the two.
@@ -62,7 +86,9 @@ impl Place {
     pub(super) fn resolve(&self, directory: &Resolved<'_>, path: &str) -> Option<String> {
         let (first, rest) = path.split_once(['/', '\\']).unwrap_or((path, ""));
         let (base, rest) = match first {
-            "~" | "$HOME" | "${HOME}" | "$env:USERPROFILE" => (self.home.as_deref().unwrap_or("/~"), rest),
+            "~" | "$HOME" | "${HOME}" | "$env:USERPROFILE" => {
+                (self.home.as_deref().unwrap_or("/~"), rest)
+            }
             "$TMPDIR" | "${TMPDIR}" | "${TMPDIR:-" | "$env:TEMP" => ("/tmp", rest),
             "$PWD" | "${PWD}" | "$(pwd)" => (directory.as_deref()?, rest),
             _ if first.contains(['$', '`']) => return None,
@@ -81,9 +107,12 @@ impl Place {
             Some(glob) => &path[..path[..glob].rfind(['/', '\\']).map_or(0, |at| at + 1)],
             None => path,
         };
-        let Some(path) = self.resolve(directory, fixed) else { return Scope::Unknown };
+        let Some(path) = self.resolve(directory, fixed) else {
+            return Scope::Unknown;
+        };
         let holds_home = contains(&path, self.home.as_deref().unwrap_or("/~"));
-        let is_whole_drive = path.len() == "/c".len() && (self.is_on_drive || split_drive(fixed).is_some());
+        let is_whole_drive =
+            path.len() == "/c".len() && (self.is_on_drive || split_drive(fixed).is_some());
         if holds_home || is_whole_drive {
             Scope::Root
         } else if path == *self.project {
@@ -97,7 +126,10 @@ impl Place {
 
     /// Whether writing there leaves the user's work as it was.
     pub(super) fn is_scratch(&self, directory: &Resolved<'_>, path: &str) -> bool {
-        is_sink(path) || self.resolve(directory, path).is_some_and(|path| self.is_temporary(&path))
+        is_sink(path)
+            || self
+                .resolve(directory, path)
+                .is_some_and(|path| self.is_temporary(&path))
     }
 
     /// Whether an absolute path lies in a temporary directory. A project may itself lie in one.
@@ -123,9 +155,20 @@ impl fmt::Debug for Place {
 /// The broader of two scopes.
 pub(super) fn broader(a: Scope, b: Scope) -> Scope {
     let breadth = |scope| {
-        [Scope::Targeted, Scope::Unknown, Scope::Project, Scope::Outside].iter().position(|&s| s == scope)
+        [
+            Scope::Targeted,
+            Scope::Unknown,
+            Scope::Project,
+            Scope::Outside,
+        ]
+        .iter()
+        .position(|&s| s == scope)
     };
-    if breadth(a).unwrap_or(usize::MAX) >= breadth(b).unwrap_or(usize::MAX) { a } else { b }
+    if breadth(a).unwrap_or(usize::MAX) >= breadth(b).unwrap_or(usize::MAX) {
+        a
+    } else {
+        b
+    }
 }
 
 /// Normalises an absolute path. A drive is written as Git Bash writes it: `C:\Users` gives `/c/Users`.
@@ -136,7 +179,9 @@ fn absolute(path: &str, on_windows: bool) -> String {
     let mut path = join("", path);
     if on_windows {
         // Cygwin and WSL mount the drives a level down.
-        let mounted = ["/cygdrive", "/mnt"].iter().find_map(|mount| path.strip_prefix(mount));
+        let mounted = ["/cygdrive", "/mnt"]
+            .iter()
+            .find_map(|mount| path.strip_prefix(mount));
         if let Some(rest) = mounted.filter(|rest| starts_with_one_letter(rest)) {
             path = rest.into();
         }
@@ -155,11 +200,17 @@ fn starts_with_one_letter(path: &str) -> bool {
 fn split_drive(path: &str) -> Option<(char, &str)> {
     let path = without_verbatim_prefix(path);
     let (first, rest) = path.split_once(['/', '\\']).unwrap_or((path, ""));
-    first.chars().next().filter(|_| is_drive(first)).map(|letter| (letter, rest))
+    first
+        .chars()
+        .next()
+        .filter(|_| is_drive(first))
+        .map(|letter| (letter, rest))
 }
 
 fn without_verbatim_prefix(path: &str) -> &str {
-    path.strip_prefix(r"\\?\").or_else(|| path.strip_prefix("//?/")).unwrap_or(path)
+    path.strip_prefix(r"\\?\")
+        .or_else(|| path.strip_prefix("//?/"))
+        .unwrap_or(path)
 }
 
 /// Joins and normalises. Every segment gets a leading slash, so the root is the empty string.
@@ -168,7 +219,11 @@ fn join(base: &str, path: &str) -> String {
     joined.push_str(base);
     let mut start = 0;
     // Segments are too short for `memchr` to pay.
-    for length in path.as_bytes().split(|byte| matches!(byte, b'/' | b'\\')).map(<[u8]>::len) {
+    for length in path
+        .as_bytes()
+        .split(|byte| matches!(byte, b'/' | b'\\'))
+        .map(<[u8]>::len)
+    {
         let segment = &path[start..start + length];
         start += length + 1;
         match segment {
@@ -184,7 +239,8 @@ fn join(base: &str, path: &str) -> String {
 }
 
 fn contains(directory: &str, path: &str) -> bool {
-    path.strip_prefix(directory).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(directory)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 fn is_drive(segment: &str) -> bool {
@@ -197,7 +253,12 @@ mod tests {
 
     #[test]
     fn every_spelling_of_a_windows_project_is_that_project() {
-        let spellings = [r"C:\Users\me\app", "c:/Users/me/app", r"\\?\C:\Users\me\app", "/c/Users/me/app"];
+        let spellings = [
+            r"C:\Users\me\app",
+            "c:/Users/me/app",
+            r"\\?\C:\Users\me\app",
+            "/c/Users/me/app",
+        ];
         for project in spellings {
             let place = Place::new(project).home(r"C:\Users\me");
             let scope = |path: &str| place.scope(&place.start(None), path);
@@ -206,19 +267,28 @@ mod tests {
                 assert_eq!(scope(&format!("{spelling}/src/*.rs")), Scope::Targeted);
                 assert!(place.holds(spelling) && !place.holds(&format!("{spelling}2")));
             }
-            assert_eq!(["D:/Users/me/app", r"D:\"].map(scope), [Scope::Outside, Scope::Root]);
+            assert_eq!(
+                ["D:/Users/me/app", r"D:\"].map(scope),
+                [Scope::Outside, Scope::Root]
+            );
         }
     }
 
     #[test]
     fn a_folder_is_a_drive_only_on_windows() {
         for (project, scopes) in [
-            (r"C:\app", [Scope::Root, Scope::Project, Scope::Project, Scope::Project]),
+            (
+                r"C:\app",
+                [Scope::Root, Scope::Project, Scope::Project, Scope::Project],
+            ),
             ("/c/app", [Scope::Outside; 4]),
         ] {
             let place = Place::new(project);
             let scope = |path| place.scope(&place.start(None), path);
-            assert_eq!(["/d", "/C/app", "/mnt/c/app", "/cygdrive/c/app"].map(scope), scopes);
+            assert_eq!(
+                ["/d", "/C/app", "/mnt/c/app", "/cygdrive/c/app"].map(scope),
+                scopes
+            );
         }
     }
 }

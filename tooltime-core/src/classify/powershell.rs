@@ -11,9 +11,15 @@ const SWITCHES: &str = "Recurse Wait";
 
 /// The full name of a parameter, which may be in any case and cut short.
 pub(super) fn parameter(given: &str) -> &str {
-    let matches =
-        |name: &&str| name.get(..given.len()).is_some_and(|start| start.eq_ignore_ascii_case(given));
-    SWITCHES.split(' ').chain(VALUES.split(' ')).find(matches).unwrap_or(given)
+    let matches = |name: &&str| {
+        name.get(..given.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(given))
+    };
+    SWITCHES
+        .split(' ')
+        .chain(VALUES.split(' '))
+        .find(matches)
+        .unwrap_or(given)
 }
 
 /// The command in a statement: what follows `$name =`, and nothing if it only computes a value.
@@ -28,7 +34,13 @@ pub(super) fn command<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
         }
         // Setting a property may change a file.
         let sets_property = |target: &str| target.contains('.');
-        words = match (first.text.split_once('=').filter(|_| first.text.starts_with('$')), rest) {
+        words = match (
+            first
+                .text
+                .split_once('=')
+                .filter(|_| first.text.starts_with('$')),
+            rest,
+        ) {
             (Some((target, _)), _) if sets_property(target) => break,
             // In `$name=word`, the word may be a command. A variable of the environment is given a string.
             (Some((target, value)), _)
@@ -51,5 +63,7 @@ pub(super) fn command<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
 }
 
 fn starts_value(word: &Word<'_>) -> bool {
-    word.is_string || word.text.starts_with(['$', '(', '{', '@', '-']) || word.text.parse::<f64>().is_ok()
+    word.is_string
+        || word.text.starts_with(['$', '(', '{', '@', '-'])
+        || word.text.parse::<f64>().is_ok()
 }

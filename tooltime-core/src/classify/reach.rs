@@ -15,17 +15,27 @@ pub(super) fn of(path: &str, place: &Place, directory: &Resolved<'_>) -> Reach {
         return Reach::Folder;
     };
     let (parent, _) = path.rsplit_once('/').unwrap_or_default();
-    let parent_holds_project = project.strip_prefix(parent).is_some_and(|rest| rest.starts_with('/'));
+    let parent_holds_project = project
+        .strip_prefix(parent)
+        .is_some_and(|rest| rest.starts_with('/'));
     let is_near_top = path.matches('/').count() <= TOP_LEVELS && !place.is_temporary(&path);
-    if parent_holds_project || is_near_top { Reach::Wide } else { Reach::Folder }
+    if parent_holds_project || is_near_top {
+        Reach::Wide
+    } else {
+        Reach::Folder
+    }
 }
 
 /// Whether the last name has an extension, which `.config` and `serde-1.0` have not, or is a shell's own file.
 fn names_file(path: &str) -> bool {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let Some((stem, extension)) = name.rsplit_once('.') else { return false };
+    let Some((stem, extension)) = name.rsplit_once('.') else {
+        return false;
+    };
     if stem.is_empty() {
-        return ["rc", "history", "profile", "env"].iter().any(|ending| extension.ends_with(ending));
+        return ["rc", "history", "profile", "env"]
+            .iter()
+            .any(|ending| extension.ends_with(ending));
     }
     extension.starts_with(|first: char| first.is_ascii_alphabetic())
 }

@@ -102,7 +102,10 @@ pub(super) const fn does(kind: Kind, names: &'static str) -> Row {
 }
 
 pub(super) const fn cmdlet(kind: Kind, names: &'static str) -> Row {
-    Row { style: Style::Cmdlet, ..does(kind, names) }
+    Row {
+        style: Style::Cmdlet,
+        ..does(kind, names)
+    }
 }
 
 /// A formatter that rewrites files unless one of these flags makes it a check.
@@ -152,16 +155,25 @@ impl Row {
 
     /// Flags that make it do something else.
     pub(super) const fn unless(self, flags: &'static str, kind: Kind) -> Self {
-        Self { unless: Some((flags, kind)), ..self }
+        Self {
+            unless: Some((flags, kind)),
+            ..self
+        }
     }
 
     /// A test for mutation that flags alone cannot express.
     pub(super) const fn writes_if(self, test: fn(&Args<'_>) -> bool) -> Self {
-        Self { writes_if: Some(test), ..self }
+        Self {
+            writes_if: Some(test),
+            ..self
+        }
     }
 
     /// `-abc` is one flag, not three.
     pub(super) const fn long_flags(self) -> Self {
-        Self { style: Style::Long, ..self }
+        Self {
+            style: Style::Long,
+            ..self
+        }
     }
 }

@@ -41,13 +41,21 @@ const BUILDS: &str = "build compile assemble bundle package dist all jar classes
 pub(super) fn kind(name: &str) -> Kind {
     let builds = mentions(name, BUILDS) && !mentions(name, "all verify");
     if changes(name) {
-        if mentions(name, FORMATS) || mentions(name, "fix") { Kind::Write } else { Kind::Command }
+        if mentions(name, FORMATS) || mentions(name, "fix") {
+            Kind::Write
+        } else {
+            Kind::Command
+        }
     } else if builds {
         Kind::Build
     } else if mentions(name, TESTS) || is_python_version(name) {
         Kind::Test
     } else if mentions(name, FORMATS) {
-        if mentions(name, "check verify") { Kind::Check } else { Kind::Write }
+        if mentions(name, "check verify") {
+            Kind::Check
+        } else {
+            Kind::Write
+        }
     } else if mentions(name, CHECKS) {
         Kind::Check
     } else if listed(BUILDS, name) {
@@ -61,7 +69,9 @@ pub(super) fn kind(name: &str) -> Kind {
 pub(super) fn is_test_script(path: &str) -> bool {
     let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
     match file.rsplit_once('.') {
-        Some((name, extension)) => listed("sh bash ps1 bat cmd", extension) && kind(name) == Kind::Test,
+        Some((name, extension)) => {
+            listed("sh bash ps1 bat cmd", extension) && kind(name) == Kind::Test
+        }
         // With no folder either, it is an installed program.
         None => file != path && kind(file) == Kind::Test,
     }
@@ -75,15 +85,22 @@ pub(super) fn changes(name: &str) -> bool {
 
 /// Whether a test target chooses some tests: Gradle's `:app:test`, or sbt's `app/test` and `testOnly Name`.
 pub(super) fn narrows(name: &str) -> bool {
-    name.strip_prefix(':').is_some_and(|path| path.contains(':')) || name.contains(['/', ' '])
+    name.strip_prefix(':')
+        .is_some_and(|path| path.contains(':'))
+        || name.contains(['/', ' '])
 }
 
 /// The environments of tox, such as `py312`.
 fn is_python_version(word: &str) -> bool {
-    word.strip_prefix("py").is_some_and(|version| version.bytes().all(|byte| byte.is_ascii_digit()))
+    word.strip_prefix("py")
+        .is_some_and(|version| version.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// The index in [`LABELLED_SCRIPTS`] of the name's first word that is there.
 pub(super) fn label_index(name: &str) -> Option<usize> {
-    words(name).find_map(|word| LABELLED_SCRIPTS.iter().position(|script| script.eq_ignore_ascii_case(word)))
+    words(name).find_map(|word| {
+        LABELLED_SCRIPTS
+            .iter()
+            .position(|script| script.eq_ignore_ascii_case(word))
+    })
 }

@@ -42,7 +42,8 @@ impl Sum {
         self.commits |= effect.commits();
         self.is_instant &= effect.is_instant();
         self.working_parts += usize::from(effect.kind != Kind::Glue);
-        self.long_parts += usize::from(effect.may_take_long()) + usize::from(effect.has_several_steps);
+        self.long_parts +=
+            usize::from(effect.may_take_long()) + usize::from(effect.has_several_steps);
         self.weightiest = Some(match self.weightiest {
             Some(earlier) => self.weightier(earlier, effect),
             None => effect,
@@ -68,7 +69,10 @@ impl Sum {
 
     /// Whether the call is there to wait, and perhaps to look afterwards.
     pub(super) fn is_wait(&self) -> bool {
-        self.waits && self.weightiest.is_some_and(|top| !top.kind.builds_or_verifies())
+        self.waits
+            && self
+                .weightiest
+                .is_some_and(|top| !top.kind.builds_or_verifies())
     }
 
     pub(super) fn classification(&self) -> Classification {
@@ -79,7 +83,9 @@ impl Sum {
         class.label = Some(top.label);
         let evidence = &mut class.evidence;
         evidence.suite = top.suite;
-        evidence.file = top.file.filter(|_| self.working_parts == 1 && !class.mutates);
+        evidence.file = top
+            .file
+            .filter(|_| self.working_parts == 1 && !class.mutates);
         evidence.reach = top.reach;
         evidence.build = self.change == Change::BuildOutput;
         evidence.opaque = self.change == Change::Unknown;

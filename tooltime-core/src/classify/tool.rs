@@ -13,14 +13,20 @@ const FAMILIES: &[(Family, &str)] = &[
         "db database sql postgres postgresql psql pg mysql mariadb sqlite supabase mongo mongodb redis bigquery \
          snowflake clickhouse duckdb neon dynamodb",
     ),
-    (Family::Issues, "issue issues jira linear github gitlab gh pr prs ticket tickets sentry asana trello"),
+    (
+        Family::Issues,
+        "issue issues jira linear github gitlab gh pr prs ticket tickets sentry asana trello",
+    ),
     (
         Family::Web,
         "web websearch webfetch fetch http url browser browse playwright puppeteer chrome crawl firecrawl scrape exa \
          tavily brave perplexity context7",
     ),
     (Family::Test, "test tests lint typecheck diagnostics"),
-    (Family::Process, "process processes proc tmux terminal job kill stdin wait sleep poll output monitor"),
+    (
+        Family::Process,
+        "process processes proc tmux terminal job kill stdin wait sleep poll output monitor",
+    ),
     (Family::Shell, "shell bash exec command"),
     (
         Family::Repository,
@@ -37,12 +43,21 @@ const OPERATIONS: &[(Operation, &str)] = &[
          clear assign submit archive migrate upsert append fix format sync import mark approve reply revert restore \
          checkout transition spawn rerun dismiss toggle enable disable purge truncate modify change generate stage",
     ),
-    (Operation::Interact, "click type press navigate fill select hover drag scroll evaluate stdin"),
+    (
+        Operation::Interact,
+        "click type press navigate fill select hover drag scroll evaluate stdin",
+    ),
     (Operation::Command, "run exec execute eval"),
-    (Operation::Search, "search websearch find grep glob lookup locate"),
+    (
+        Operation::Search,
+        "search websearch find grep glob lookup locate",
+    ),
     (Operation::Query, "query"),
     (Operation::Request, "fetch webfetch scrape crawl"),
-    (Operation::Analyze, "analyze analyse diagnostics lint typecheck explain"),
+    (
+        Operation::Analyze,
+        "analyze analyse diagnostics lint typecheck explain",
+    ),
     (
         Operation::Read,
         "get list read view show describe status info inspect ls logs log diff output snapshot screenshot references \
@@ -109,11 +124,17 @@ fn on_path(
     place: &Place,
     digester: Digester,
 ) -> Classification {
-    let mut class = Classification::new(Family::Repository, operation, operation == Operation::Mutate);
+    let mut class = Classification::new(
+        Family::Repository,
+        operation,
+        operation == Operation::Mutate,
+    );
     let directory = place.start(input.directory());
     let path = input.text("path");
     // Pi's tools take `@path` as `path`.
-    let path = path.as_deref().map(|path| path.strip_prefix('@').unwrap_or(path));
+    let path = path
+        .as_deref()
+        .map(|path| path.strip_prefix('@').unwrap_or(path));
     class.scope = match path {
         None if matches!(tool, "read" | "write" | "edit") => None,
         path => Some(place.scope(&directory, path.unwrap_or_default())),
@@ -122,22 +143,31 @@ fn on_path(
         class.evidence.reach = reach::of(path.unwrap_or_default(), place, &directory);
     }
     if tool == "read" {
-        class.evidence.file =
-            path.and_then(|path| place.resolve(&directory, path)).map(|path| digester.of(path));
+        class.evidence.file = path
+            .and_then(|path| place.resolve(&directory, path))
+            .map(|path| digester.of(path));
     }
     class
 }
 
 fn asks_user(tool: &str) -> bool {
-    listed("ask question questions questionnaire interview exit_plan_mode tool_suggest", tool)
-        || mentions(tool, "ask request prompt") && mentions(tool, "user human followup")
+    listed(
+        "ask question questions questionnaire interview exit_plan_mode tool_suggest",
+        tool,
+    ) || mentions(tool, "ask request prompt") && mentions(tool, "user human followup")
         || tool.starts_with("ask_question")
 }
 
 fn by_words(tool: &str, input: &Input<'_>) -> Classification {
-    let family = FAMILIES.iter().find(|(_, words)| mentions(tool, words)).map_or(Family::Other, |row| row.0);
-    let family =
-        if tool.contains("pull_request") || tool.contains("merge_request") { Family::Issues } else { family };
+    let family = FAMILIES
+        .iter()
+        .find(|(_, words)| mentions(tool, words))
+        .map_or(Family::Other, |row| row.0);
+    let family = if tool.contains("pull_request") || tool.contains("merge_request") {
+        Family::Issues
+    } else {
+        family
+    };
     let operation_of = |name: &str| operation_of(name, family);
     // In `mcp__server__tool`, the server's name says nothing of what this call does.
     let named = operation_of(tool.rsplit("__").next().unwrap_or(tool));
@@ -146,9 +176,15 @@ fn by_words(tool: &str, input: &Input<'_>) -> Classification {
         (_, Some(action)) => operation_of(&action).unwrap_or(Operation::Unknown),
         (named, None) => named.unwrap_or(Operation::Unknown),
     };
-    let runs_statement = matches!(operation, Operation::Query | Operation::Command | Operation::Unknown);
+    let runs_statement = matches!(
+        operation,
+        Operation::Query | Operation::Command | Operation::Unknown
+    );
     if runs_statement && (family == Family::Database || input.raw("sql").is_some()) {
-        operation = match ["sql", "query", "statement"].iter().find_map(|key| input.text(key)) {
+        operation = match ["sql", "query", "statement"]
+            .iter()
+            .find_map(|key| input.text(key))
+        {
             Some(statement) if sql::only_reads(&statement) => Operation::Query,
             Some(_) => Operation::Mutate,
             None => operation,
@@ -157,17 +193,23 @@ fn by_words(tool: &str, input: &Input<'_>) -> Classification {
     let mutates = match operation {
         Operation::Mutate | Operation::Interact | Operation::Command | Operation::Unknown => true,
         Operation::Query
-            if input.text("query").is_some_and(|query| query.trim_start().starts_with("mutation")) =>
+            if input
+                .text("query")
+                .is_some_and(|query| query.trim_start().starts_with("mutation")) =>
         {
             true
         }
-        Operation::Query if family == Family::Database => {
-            ["sql", "query", "statement"].iter().all(|key| input.raw(key).is_none())
-        }
-        _ => input.text("method").is_some_and(|method| listed("post put patch delete", &method)),
+        Operation::Query if family == Family::Database => ["sql", "query", "statement"]
+            .iter()
+            .all(|key| input.raw(key).is_none()),
+        _ => input
+            .text("method")
+            .is_some_and(|method| listed("post put patch delete", &method)),
     };
     let told_to_change = input.raw("command").is_some()
-        || ["fix", "write", "apply"].iter().any(|key| input.raw(key) == Some("true"));
+        || ["fix", "write", "apply"]
+            .iter()
+            .any(|key| input.raw(key) == Some("true"));
     Classification::new(family, operation, mutates || told_to_change)
 }
 
@@ -179,8 +221,12 @@ fn operation_of(name: &str, family: Family) -> Option<Operation> {
         looked_up |= !joins && listed(LOOKUPS, word);
         !(looked_up && listed(NOUNS, word))
     });
-    let senses =
-        |word| SENSES.iter().find(|sense| sense.0 == family && listed(sense.1, word)).map(|sense| sense.2);
+    let senses = |word| {
+        SENSES
+            .iter()
+            .find(|sense| sense.0 == family && listed(sense.1, word))
+            .map(|sense| sense.2)
+    };
     let rank = |word| {
         let sense = senses(word);
         OPERATIONS.iter().position(|&(operation, list)| {
@@ -191,7 +237,12 @@ fn operation_of(name: &str, family: Family) -> Option<Operation> {
         Some(Operation::Mutate) => Some(Operation::Mutate),
         _ if joins => Some(Operation::Unknown),
         // `report_bug` files one.
-        None if words(name).last().is_some_and(|word| listed("report", word)) => Some(Operation::Report),
+        None if words(name)
+            .last()
+            .is_some_and(|word| listed("report", word)) =>
+        {
+            Some(Operation::Report)
+        }
         operation => operation,
     }
 }

@@ -19,7 +19,11 @@ pub(super) fn has_second_operand(args: &Args<'_>) -> bool {
 
 /// With a relative template or directory, the file lands among the user's own.
 pub(super) fn mktemp(args: &Args<'_>) -> bool {
-    let templates = args.operands.iter().copied().filter(|_| !args.has("t p tmpdir"));
+    let templates = args
+        .operands
+        .iter()
+        .copied()
+        .filter(|_| !args.has("t p tmpdir"));
     templates
         .chain(args.values("p tmpdir"))
         .any(|path| !path.contains("tmp/") && !path.ends_with("tmp") && !path.contains("TMPDIR"))
@@ -27,7 +31,11 @@ pub(super) fn mktemp(args: &Args<'_>) -> bool {
 
 /// Only the usual files that set up an environment are harmless to `source`.
 pub(super) fn source(args: &Args<'_>) -> bool {
-    let file = args.operands.first().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+    let file = args
+        .operands
+        .first()
+        .and_then(|path| path.rsplit('/').next())
+        .unwrap_or_default();
     !(file.starts_with("activate")
         || file.starts_with(".env")
         || listed("env nvm.sh .bashrc .zshrc .profile .bash_profile", file))
@@ -35,7 +43,10 @@ pub(super) fn source(args: &Args<'_>) -> bool {
 
 /// An exported variable reaches the commands that follow.
 pub(super) fn export(args: &Args<'_>) -> bool {
-    args.operands.iter().filter_map(|operand| settings::assignment(operand)).any(settings::variable_writes)
+    args.operands
+        .iter()
+        .filter_map(|operand| settings::assignment(operand))
+        .any(settings::variable_writes)
 }
 
 /// What follows a recipe of `just` is its arguments, or more recipes.
@@ -43,29 +54,40 @@ pub(super) fn further_recipes(args: &Args<'_>) -> bool {
     let changes = |name: &&str| {
         script_name::changes(name) || matches!(script_name::kind(name), Kind::Write | Kind::Build)
     };
-    args.operands.iter().skip(1).filter(|name| !name.contains(['/', '.'])).any(changes)
+    args.operands
+        .iter()
+        .skip(1)
+        .filter(|name| !name.contains(['/', '.']))
+        .any(changes)
 }
 
 /// `ForEach-Object Name` calls the method of that name. A block's commands are judged by themselves.
 pub(super) fn for_each(args: &Args<'_>) -> bool {
-    args.operands.iter().any(|operand| !operand.starts_with(['{', '(']))
+    args.operands
+        .iter()
+        .any(|operand| !operand.starts_with(['{', '(']))
 }
 
 pub(super) fn git_branch_or_tag(args: &Args<'_>) -> bool {
-    has_operand(args) && !args.has("l list n contains no-contains merged no-merged points-at verify")
+    has_operand(args)
+        && !args.has("l list n contains no-contains merged no-merged points-at verify")
 }
 
 pub(super) fn sed(args: &Args<'_>) -> bool {
     let inline = args.operands.first().filter(|_| !args.has("e expression"));
     let mut scripts = args.values("e expression").chain(inline.copied());
     // GNU sed takes any abbreviation of `--in-place`.
-    args.flags.iter().any(|(name, _)| "in-place".starts_with(name))
+    args.flags
+        .iter()
+        .any(|(name, _)| "in-place".starts_with(name))
         || scripts.any(|script| is_variable(script) || sed_script_writes(script.as_bytes()))
 }
 
 /// Whether a whole program is a shell variable or a substitution, and so cannot be seen.
 fn is_variable(program: &str) -> bool {
-    let Some(name) = program.strip_prefix('$') else { return program.starts_with('`') };
+    let Some(name) = program.strip_prefix('$') else {
+        return program.starts_with('`');
+    };
     let is_name = name.len() > 1 && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     is_name || name.starts_with(['{', '(']) && name.ends_with(['}', ')'])
 }
@@ -95,7 +117,8 @@ fn sed_script_writes(script: &[u8]) -> bool {
             b'$' if bytes.peek() == Some(&b'(') => skip_to(&mut bytes, b')'),
             b'$' => {
                 let name: Vec<u8> =
-                    from_fn(|| bytes.next_if(|byte| byte.is_ascii_alphabetic() || *byte == b'_')).collect();
+                    from_fn(|| bytes.next_if(|byte| byte.is_ascii_alphabetic() || *byte == b'_'))
+                        .collect();
                 // This is sed's own last line, with a command.
                 if matches!(name[..], [b'w' | b'W' | b'e']) {
                     return true;
@@ -108,10 +131,15 @@ fn sed_script_writes(script: &[u8]) -> bool {
 }
 
 pub(super) fn awk(args: &Args<'_>) -> bool {
-    let Some(program) = args.operands.first() else { return false };
+    let Some(program) = args.operands.first() else {
+        return false;
+    };
     let code = awk_code(program).replace("||", "");
     let redirects = |after_print: &str| {
-        after_print.split([';', '}', '\n']).next().is_some_and(|rest| rest.contains(['>', '|']))
+        after_print
+            .split([';', '}', '\n'])
+            .next()
+            .is_some_and(|rest| rest.contains(['>', '|']))
     };
     is_variable(program)
         || code.contains("system")
@@ -138,11 +166,14 @@ fn awk_code(program: &str) -> String {
 }
 
 fn changes_by_method(args: &Args<'_>, flags: &str) -> Option<bool> {
-    args.values(flags).last().map(|method| !listed("get head options", method))
+    args.values(flags)
+        .last()
+        .map(|method| !listed("get head options", method))
 }
 
 pub(super) fn curl(args: &Args<'_>) -> bool {
-    let posts = args.has("d data data-raw data-binary data-urlencode data-ascii json") && !args.has("G get");
+    let posts = args.has("d data data-raw data-binary data-urlencode data-ascii json")
+        && !args.has("G get");
     changes_by_method(args, "X request").unwrap_or(posts)
 }
 
@@ -155,7 +186,10 @@ pub(super) fn httpie(args: &Args<'_>) -> bool {
     let sends_field =
         |item: &&str| !item.contains("://") && !item.contains("==") && item.contains(['=', '@']);
     args.stdin.is_some()
-        || args.operands.iter().any(|item| listed("post put patch delete", item) || sends_field(item))
+        || args
+            .operands
+            .iter()
+            .any(|item| listed("post put patch delete", item) || sends_field(item))
 }
 
 pub(super) fn powershell_request(args: &Args<'_>) -> bool {
@@ -187,13 +221,23 @@ pub(super) fn mysql(args: &Args<'_>) -> bool {
 }
 
 pub(super) fn sqlite(args: &Args<'_>) -> bool {
-    statements_write(args.operands.iter().copied().skip(1).chain(args.values("c cmd")).chain(args.stdin))
+    statements_write(
+        args.operands
+            .iter()
+            .copied()
+            .skip(1)
+            .chain(args.values("c cmd"))
+            .chain(args.stdin),
+    )
 }
 
 pub(super) fn redis(args: &Args<'_>) -> bool {
     const READS: &str = "get mget keys scan exists ttl type info ping dbsize hget hgetall hkeys lrange llen smembers \
                          scard zrange zcard xrange xlen strlen";
-    !args.operands.first().map_or(args.has("scan bigkeys"), |command| listed(READS, command))
+    !args
+        .operands
+        .first()
+        .map_or(args.has("scan bigkeys"), |command| listed(READS, command))
 }
 
 pub(super) fn mongo(args: &Args<'_>) -> bool {

@@ -7,8 +7,8 @@ use super::{OpenCall, Recorder};
 use crate::classify::classify;
 use crate::decode::SchemaVersion;
 use crate::{
-    Approval, Call, CallEvidence, Ending, Evidence, Input, Millis, Outcome, Pause, PauseKind, ResultKind,
-    Span, TaskTrace, Timestamp, Timing, ToolId,
+    Approval, Call, CallEvidence, Ending, Evidence, Input, Millis, Outcome, Pause, PauseKind,
+    ResultKind, Span, TaskTrace, Timestamp, Timing, ToolId,
 };
 
 impl Recorder {
@@ -24,25 +24,47 @@ impl Recorder {
 
     /// For a caller that corrects the times first, and then calls [`TaskTrace::add_up`]. No call is dropped.
     #[doc(hidden)]
-    pub fn finish_without_totals(mut self, at: Timestamp, outcome: Outcome) -> (TaskTrace, Evidence) {
+    pub fn finish_without_totals(
+        mut self,
+        at: Timestamp,
+        outcome: Outcome,
+    ) -> (TaskTrace, Evidence) {
         let whole = Span::new(Millis::ZERO, at.since(self.started_at));
         self.end_compaction(whole.end());
         let mut trace = self.empty_trace(whole.end(), outcome);
         trace.pauses = take(&mut self.pauses);
-        trace.pauses.iter_mut().for_each(|pause| pause.span = pause.span.within(whole));
-        let mut evidence = Evidence { user_input: take(&mut self.steered), ..Evidence::default() };
+        trace
+            .pauses
+            .iter_mut()
+            .for_each(|pause| pause.span = pause.span.within(whole));
+        let mut evidence = Evidence {
+            user_input: take(&mut self.steered),
+            ..Evidence::default()
+        };
 
         let sequences = self.close_calls(&mut trace, &mut evidence);
         self.close_turns(&sequences, &mut trace, &evidence);
         trace.sort_turns();
         trace.sort_calls();
-        evidence.calls.sort_by_key(|seen| (self.calls[seen.arrival].start.min(whole.end()), seen.arrival));
+        evidence.calls.sort_by_key(|seen| {
+            (
+                self.calls[seen.arrival].start.min(whole.end()),
+                seen.arrival,
+            )
+        });
         for (call, seen) in trace.calls.iter().zip(&mut evidence.calls) {
             seen.turn = call.turn.map(|turn| turn as usize);
         }
-        evidence.turns = trace.model_turns.iter().map(|turn| turn.span.duration()).collect();
+        evidence.turns = trace
+            .model_turns
+            .iter()
+            .map(|turn| turn.span.duration())
+            .collect();
 
-        let still_open = self.open_waits.iter().map(|&start| Span::new(start, whole.end()));
+        let still_open = self
+            .open_waits
+            .iter()
+            .map(|&start| Span::new(start, whole.end()));
         for wait in self.waits.iter().copied().chain(still_open) {
             add_wait(&mut trace, wait.within(whole));
         }
@@ -67,7 +89,9 @@ impl Recorder {
             call.continues = number_of(open.continues);
             if asks_user {
                 call.run_ms = Some(Millis::ZERO);
-                trace.pauses.push(Pause::new(PauseKind::Question, call.span()));
+                trace
+                    .pauses
+                    .push(Pause::new(PauseKind::Question, call.span()));
                 evidence.user_input.push(call.span().end());
             }
             trace.calls.push(call);
@@ -78,15 +102,29 @@ impl Recorder {
     }
 
     /// The call without its links, its evidence, and whether it is a question for the user.
-    fn close_call(&self, open: &OpenCall, sequence: u32, task_wall: Millis) -> (Call, CallEvidence, bool) {
-        let unknown = || classify(&open.tool, &Input::default().incomplete(), &self.place, &self.key);
+    fn close_call(
+        &self,
+        open: &OpenCall,
+        sequence: u32,
+        task_wall: Millis,
+    ) -> (Call, CallEvidence, bool) {
+        let unknown = || {
+            classify(
+                &open.tool,
+                &Input::default().incomplete(),
+                &self.place,
+                &self.key,
+            )
+        };
         let class = open.class.unwrap_or_else(unknown);
         let whole = Span::new(Millis::ZERO, task_wall);
         let span = Span::new(open.start, open.end.unwrap_or(task_wall)).within(whole);
         let timing = open.timing.unwrap_or(Timing::Measured);
         let run_ms = match open.run {
             Some(run) => Some(run.min(span.duration())),
-            None if matches!(open.ending, Ending::Refused | Ending::Cancelled) => Some(Millis::ZERO),
+            None if matches!(open.ending, Ending::Refused | Ending::Cancelled) => {
+                Some(Millis::ZERO)
+            }
             None if timing == Timing::Rebuilt => Some(span.duration()),
             None => None,
         };
@@ -94,7 +132,9 @@ impl Recorder {
         let unique = || self.key.digester().of((&self.task.id, sequence));
         let call = Call {
             tool_name: ToolId::or_family(&open.tool, class.family),
-            fingerprint: self.key.fingerprint(|| class.evidence.identity.unwrap_or_else(unique)),
+            fingerprint: self
+                .key
+                .fingerprint(|| class.evidence.identity.unwrap_or_else(unique)),
             family: class.family,
             operation: class.operation,
             scope: class.scope,
@@ -117,12 +157,22 @@ impl Recorder {
             turn: None,
         };
         let bounded_only = timing == Timing::Bounded;
-        let seen = CallEvidence { turn: open.turn, ending: open.ending, bounded_only, ..class.evidence };
+        let seen = CallEvidence {
+            turn: open.turn,
+            ending: open.ending,
+            bounded_only,
+            ..class.evidence
+        };
         (call, seen, class.asks_user)
     }
 
     /// Adds the turns that were answered, and links the calls to them.
-    fn close_turns(&mut self, sequences: &[Option<u32>], trace: &mut TaskTrace, evidence: &Evidence) {
+    fn close_turns(
+        &mut self,
+        sequences: &[Option<u32>],
+        trace: &mut TaskTrace,
+        evidence: &Evidence,
+    ) {
         let asked = self.asked_by_turn(trace, evidence);
         let whole = Span::new(Millis::ZERO, trace.task_wall_ms);
         let mut places: Vec<Option<u32>> = Vec::with_capacity(self.turns.len());
@@ -131,7 +181,9 @@ impl Recorder {
         trace.model_turns.reserve_exact(self.turns.len());
         for (turn, asked) in self.turns.iter_mut().zip(asked) {
             let parent = turn.parent.and_then(|parent| sequences[parent]);
-            let bounds = parent.and_then(|parent| trace.call(parent)).map_or(whole, Call::span);
+            let bounds = parent
+                .and_then(|parent| trace.call(parent))
+                .map_or(whole, Call::span);
             let follows_failure = turn.previous.is_some_and(|previous| has_failure[previous]);
             let Some(mut answered) = turn.close(bounds, &mut trace.pauses) else {
                 places.push(None);
@@ -166,7 +218,12 @@ impl Recorder {
                 asked[turn].add(call, seen);
             }
         }
-        for turn in self.calls.iter().filter(|call| call.is_discarded).filter_map(|call| call.turn) {
+        for turn in self
+            .calls
+            .iter()
+            .filter(|call| call.is_discarded)
+            .filter_map(|call| call.turn)
+        {
             asked[turn].calls += 1;
         }
         asked
@@ -209,19 +266,28 @@ impl Recorder {
 
 /// A wait is the approval of the latest call to have started, if that had yet to run. Any other is a question.
 fn add_wait(trace: &mut TaskTrace, wait: Span) {
-    let started = trace.calls.partition_point(|call| call.start_offset_ms <= wait.start());
+    let started = trace
+        .calls
+        .partition_point(|call| call.start_offset_ms <= wait.start());
     // A host's stated run time and our clock differ a little, so the middle of the wait decides.
     let middle = wait.start() + Millis::new(wait.duration().get() / 2);
     let is_unrun = |call: &&mut Call| match call.run_ms {
         Some(_) => middle < call.run_span().start(),
         None => middle < call.span().end(),
     };
-    let is_question = |call: &Call| trace.pauses.contains(&Pause::new(PauseKind::Question, call.span()));
+    let is_question = |call: &Call| {
+        trace
+            .pauses
+            .contains(&Pause::new(PauseKind::Question, call.span()))
+    };
     match trace.calls[..started].last_mut().filter(is_unrun) {
         Some(call) if call.approval.is_none() && !is_question(call) => {
             let rest = call.span().end() - wait.end();
             let refused = call.is_error && call.run_ms == Some(Millis::ZERO);
-            call.approval = Some(Approval { refused, ..Approval::new(wait) });
+            call.approval = Some(Approval {
+                refused,
+                ..Approval::new(wait)
+            });
             call.run_ms = Some(call.run_time().min(rest));
         }
         _ => trace.pauses.push(Pause::new(PauseKind::Question, wait)),

@@ -135,7 +135,10 @@ impl<'a> CallEnd<'a> {
 
     /// The result's text. Of a long one, the end is enough.
     pub fn output(self, output: &'a str) -> Self {
-        Self { output: Some(output), ..self }
+        Self {
+            output: Some(output),
+            ..self
+        }
     }
 
     /// How long the tool really ran, if the host says.
@@ -145,17 +148,27 @@ impl<'a> CallEnd<'a> {
 
     /// Says that the start was stamped wrongly, and that the span is this long. Marks the call inferred.
     pub fn rebuilt(self, duration: Millis) -> Self {
-        Self { duration: Some(duration), timing: Timing::Rebuilt, ..self }
+        Self {
+            duration: Some(duration),
+            timing: Timing::Rebuilt,
+            ..self
+        }
     }
 
     /// Says that the tool took at most this time, so no threshold applies. Marks the call inferred.
     pub fn upper_bound(self) -> Self {
-        Self { timing: Timing::Bounded, ..self }
+        Self {
+            timing: Timing::Bounded,
+            ..self
+        }
     }
 
     /// Says that the call only polled the process that an earlier call started.
     pub fn continuing(self, origin: &'a str) -> Self {
-        Self { continues: Some(origin), ..self }
+        Self {
+            continues: Some(origin),
+            ..self
+        }
     }
 }
 

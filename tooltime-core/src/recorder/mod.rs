@@ -13,7 +13,8 @@ pub use self::task::Task;
 use self::turns::Turn;
 use crate::classify::{Classification, classify};
 use crate::{
-    Input, Key, Millis, Pause, PauseKind, PermissionMode, Place, ResultKind, Span, Timestamp, Timing, output,
+    Input, Key, Millis, Pause, PauseKind, PermissionMode, Place, ResultKind, Span, Timestamp,
+    Timing, output,
 };
 
 /// Room for this many spares most tasks the growing of their lists.
@@ -86,7 +87,11 @@ impl Recorder {
 
     /// Notes an event inside the call `parent`: an inner call, or the turn of a subagent.
     pub fn record_inside(&mut self, parent: &str, at: Timestamp, event: Event<'_>) {
-        self.apply(self.by_id.get(parent).copied(), at.since(self.started_at), event);
+        self.apply(
+            self.by_id.get(parent).copied(),
+            at.since(self.started_at),
+            event,
+        );
     }
 
     /// Forgets the calls that are still open, where a missing end leaves their time unknown.
@@ -95,13 +100,17 @@ impl Recorder {
         for call in &mut self.calls {
             call.is_discarded = call.end.is_none();
         }
-        self.by_id.retain(|_, index| !self.calls[*index].is_discarded);
+        self.by_id
+            .retain(|_, index| !self.calls[*index].is_discarded);
     }
 
     fn apply(&mut self, parent: Option<usize>, at: Millis, event: Event<'_>) {
         match event {
             Event::TurnStart => self.start_turn(parent, at),
-            Event::ResponseEnd | Event::ThinkingEnd | Event::RequestFailed | Event::TurnDetails(_) => {
+            Event::ResponseEnd
+            | Event::ThinkingEnd
+            | Event::RequestFailed
+            | Event::TurnDetails(_) => {
                 if let Some(turn) = *self.current_turn(parent) {
                     self.turns[turn].note(at, event);
                 }
@@ -110,12 +119,15 @@ impl Recorder {
             Event::CallInput { id, input } => self.set_input(id, input),
             Event::CallEnd(end) => self.end_call(at, end),
             Event::WaitStart => self.open_waits.push(at),
-            Event::WaitEnd => self.waits.extend(self.open_waits.pop().map(|start| Span::new(start, at))),
+            Event::WaitEnd => self
+                .waits
+                .extend(self.open_waits.pop().map(|start| Span::new(start, at))),
             Event::Steered => self.steered.push(at),
             Event::CompactionStart => self.compacting_since = Some(at),
             Event::CompactionEnd => self.end_compaction(at),
             Event::HookEnd { event, duration } => {
-                self.pauses.push(Pause::hook(event, Span::new(at - duration, at)));
+                self.pauses
+                    .push(Pause::hook(event, Span::new(at - duration, at)));
             }
             Event::Permissions(mode) => self.permission_mode = Some(mode),
         }
@@ -139,19 +151,29 @@ impl Recorder {
 
     fn end_compaction(&mut self, at: Millis) {
         if let Some(start) = self.compacting_since.take() {
-            self.pauses.push(Pause::new(PauseKind::Compaction, Span::new(start, at)));
+            self.pauses
+                .push(Pause::new(PauseKind::Compaction, Span::new(start, at)));
         }
     }
 
     fn open_call(&self, id: &str) -> Option<usize> {
-        self.by_id.get(id).copied().filter(|&index| self.calls[index].end.is_none())
+        self.by_id
+            .get(id)
+            .copied()
+            .filter(|&index| self.calls[index].end.is_none())
     }
 
     fn start_call(&mut self, parent: Option<usize>, at: Millis, id: &str, tool: &str) {
         if self.open_call(id).is_none() {
             let turn = *self.current_turn(parent);
             self.by_id.insert(id.into(), self.calls.len());
-            self.calls.push(OpenCall { tool: tool.into(), start: at, parent, turn, ..OpenCall::default() });
+            self.calls.push(OpenCall {
+                tool: tool.into(),
+                start: at,
+                parent,
+                turn,
+                ..OpenCall::default()
+            });
         }
     }
 
@@ -163,8 +185,12 @@ impl Recorder {
     }
 
     fn end_call(&mut self, at: Millis, end: CallEnd<'_>) {
-        let Some(index) = self.open_call(end.id) else { return };
-        let continues = end.continues.and_then(|origin| self.by_id.get(origin).copied());
+        let Some(index) = self.open_call(end.id) else {
+            return;
+        };
+        let continues = end
+            .continues
+            .and_then(|origin| self.by_id.get(origin).copied());
         let call = &mut self.calls[index];
         if let Some(duration) = end.duration {
             call.start = at - duration;

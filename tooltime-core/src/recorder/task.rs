@@ -47,12 +47,19 @@ impl Task {
 
     /// Takes the Source Intent from the prompt, and nothing else.
     pub fn prompt(self, prompt: &str) -> Self {
-        Self { intent: source_intent(prompt), ..self }
+        Self {
+            intent: source_intent(prompt),
+            ..self
+        }
     }
 
     /// Notes the guidance that the model got.
     pub fn guidance(self, version: PolicyVersion, rules: Vec<RuleId>) -> Self {
-        Self { policy_version: Some(version), rules, ..self }
+        Self {
+            policy_version: Some(version),
+            rules,
+            ..self
+        }
     }
 
     /// Notes its side of a randomised holdout.

@@ -2,8 +2,8 @@
 
 use super::Event;
 use crate::{
-    Call, CallEvidence, Effort, Ending, Family, Millis, ModelName, ModelTurn, Operation, Pause, PauseKind,
-    Purpose, Span,
+    Call, CallEvidence, Effort, Ending, Family, Millis, ModelName, ModelTurn, Operation, Pause,
+    PauseKind, Purpose, Span,
 };
 
 /// Clients give a silent request up by then, so a longer failure was a dead connection or a sleeping machine.
@@ -34,7 +34,12 @@ pub(super) struct Turn {
 
 impl Turn {
     pub(super) fn new(start: Millis, parent: Option<usize>, previous: Option<usize>) -> Self {
-        Self { start, parent, previous, ..Self::default() }
+        Self {
+            start,
+            parent,
+            previous,
+            ..Self::default()
+        }
     }
 
     pub(super) fn note(&mut self, at: Millis, event: Event<'_>) {
@@ -58,32 +63,53 @@ impl Turn {
     /// Gives the turn if it was answered, and adds to `pauses` whatever part of it was not the model's.
     /// A response that never ended was cut off by the next request, or else at the end of `bounds`.
     pub(super) fn close(&mut self, bounds: Span, pauses: &mut Vec<Pause>) -> Option<ModelTurn> {
-        let until = |end: Option<Millis>| Span::new(self.start, end.unwrap_or(bounds.end())).within(bounds);
+        let until =
+            |end: Option<Millis>| Span::new(self.start, end.unwrap_or(bounds.end())).within(bounds);
         if self.failed {
             let span = until(self.next_start.or(self.end));
             let is_dead = span.duration() > LONGEST_FAILED_REQUEST;
-            pauses.push(Pause::new(if is_dead { PauseKind::Stall } else { PauseKind::Retry }, span));
+            pauses.push(Pause::new(
+                if is_dead {
+                    PauseKind::Stall
+                } else {
+                    PauseKind::Retry
+                },
+                span,
+            ));
             return None;
         }
-        let mut turn =
-            ModelTurn { span: until(self.end.or(self.next_start)), ..std::mem::take(&mut self.details) };
+        let mut turn = ModelTurn {
+            span: until(self.end.or(self.next_start)),
+            ..std::mem::take(&mut self.details)
+        };
         let tokens = turn.tokens.output.map(u64::from);
-        let limit =
-            tokens.map_or(LONGEST_UNCOUNTED, |count| LONGEST_START + Millis::new(count * SLOWEST_TOKEN_MS));
+        let limit = tokens.map_or(LONGEST_UNCOUNTED, |count| {
+            LONGEST_START + Millis::new(count * SLOWEST_TOKEN_MS)
+        });
         if turn.span.duration() > limit {
-            let woke = turn.span.end() - (USUAL_START + Millis::new(tokens.unwrap_or(0) * USUAL_TOKEN_MS));
-            pauses.push(Pause::new(PauseKind::Stall, Span::new(turn.span.start(), woke)));
+            let woke =
+                turn.span.end() - (USUAL_START + Millis::new(tokens.unwrap_or(0) * USUAL_TOKEN_MS));
+            pauses.push(Pause::new(
+                PauseKind::Stall,
+                Span::new(turn.span.start(), woke),
+            ));
             turn.span = Span::new(woke, turn.span.end());
             turn.inferred = true;
         } else {
-            turn.thinking_ms = self.thinking_end.map(|end| end.min(turn.span.end()) - turn.span.start());
+            turn.thinking_ms = self
+                .thinking_end
+                .map(|end| end.min(turn.span.end()) - turn.span.start());
         }
         Some(turn)
     }
 }
 
 fn effort(word: &str) -> Option<Effort> {
-    if word == "none" { Some(Effort::Off) } else { word.parse().ok() }
+    if word == "none" {
+        Some(Effort::Off)
+    } else {
+        word.parse().ok()
+    }
 }
 
 /// What the calls of one turn add up to.
@@ -100,7 +126,10 @@ pub(super) struct Asked {
 impl Asked {
     pub(super) fn add(&mut self, call: &Call, seen: &CallEvidence) {
         let writes_file = call.family == Family::Repository && call.operation == Operation::Mutate;
-        let looks = matches!(call.operation, Operation::Read | Operation::Search | Operation::Request);
+        let looks = matches!(
+            call.operation,
+            Operation::Read | Operation::Search | Operation::Request
+        );
         self.calls += 1;
         self.polls += u32::from(call.continues.is_some() || seen.wait.is_some());
         self.reads += u32::from(looks && !call.mutates);

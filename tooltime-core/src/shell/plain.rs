@@ -20,7 +20,9 @@ pub fn plain_commands(source: &str) -> Option<Vec<PlainCommand>> {
     let script = split(source, Dialect::Posix).filter(|script| !script.has_control_flow)?;
     let mut commands = Vec::new();
     for part in &script.parts {
-        let Part::Command(command) = part else { return None };
+        let Part::Command(command) = part else {
+            return None;
+        };
         if command.stdin.is_some() {
             return None;
         }
@@ -34,7 +36,10 @@ pub fn plain_commands(source: &str) -> Option<Vec<PlainCommand>> {
 }
 
 fn literal_texts(words: &[Word<'_>]) -> Option<Vec<String>> {
-    words.iter().map(|word| (!word.dynamic).then(|| word.text.to_string())).collect()
+    words
+        .iter()
+        .map(|word| (!word.dynamic).then(|| word.text.to_string()))
+        .collect()
 }
 
 #[cfg(test)]
@@ -44,12 +49,18 @@ mod tests {
     #[test]
     fn gives_words_outputs_and_pipes() {
         let commands = plain_commands("CI=1 make 'a b' 2>&1 | tail > out.log && ls").unwrap();
-        let shown: Vec<_> =
-            commands.iter().map(|it| (it.words.join(","), it.outputs.join(","), it.piped)).collect();
+        let shown: Vec<_> = commands
+            .iter()
+            .map(|it| (it.words.join(","), it.outputs.join(","), it.piped))
+            .collect();
         let row = |words: &str, outputs: &str, piped| (words.to_owned(), outputs.to_owned(), piped);
         assert_eq!(
             shown,
-            [row("CI=1,make,a b", "", false), row("tail", "out.log", true), row("ls", "", false)]
+            [
+                row("CI=1,make,a b", "", false),
+                row("tail", "out.log", true),
+                row("ls", "", false)
+            ]
         );
     }
 

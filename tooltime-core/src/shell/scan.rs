@@ -19,7 +19,13 @@ impl Heredoc<'_> {
         let mut length = 0;
         for line in text.split_inclusive('\n') {
             let bare = line.trim_end_matches(['\n', '\r']);
-            if self.delimiter == if self.strips_tabs { bare.trim_start_matches('\t') } else { bare } {
+            if self.delimiter
+                == if self.strips_tabs {
+                    bare.trim_start_matches('\t')
+                } else {
+                    bare
+                }
+            {
                 return (&text[..length], length + line.len());
             }
             length += line.len();
@@ -39,7 +45,11 @@ pub(super) fn expansion(text: &[u8]) -> Option<usize> {
         _ => bracketed(text, b'{', b'}')?,
     };
     // An open quote means that the bracket found was part of a string.
-    let is_paired = |quote| memchr::memchr_iter(quote, &text[..length]).count().is_multiple_of(2);
+    let is_paired = |quote| {
+        memchr::memchr_iter(quote, &text[..length])
+            .count()
+            .is_multiple_of(2)
+    };
     (is_paired(b'"') && is_paired(b'\'') && !runs_command(&text[..length])).then_some(length)
 }
 
@@ -65,11 +75,14 @@ pub(super) fn escaped_string(text: &[u8]) -> Option<usize> {
 
 /// Whether text that the shell expands has a substitution in it.
 pub(super) fn runs_command(text: &[u8]) -> bool {
-    memchr::memchr2_iter(b'`', b'$', text).any(|at| text[at] == b'`' || text.get(at + 1) == Some(&b'('))
+    memchr::memchr2_iter(b'`', b'$', text)
+        .any(|at| text[at] == b'`' || text.get(at + 1) == Some(&b'('))
 }
 
 /// Whether a `(` after this PowerShell text calls a method that may change something.
 pub(super) fn calls_method(word: &str) -> bool {
-    let name = &word[word.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len()..];
+    let name = &word[word
+        .trim_end_matches(|c: char| c.is_ascii_alphanumeric())
+        .len()..];
     word[..word.len() - name.len()].ends_with(['.', ':']) && !listed(PURE_METHODS, name)
 }

@@ -26,7 +26,16 @@ pub(super) struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     pub(super) fn new(source: &'a str, dialect: Dialect) -> Self {
         let (frame, script) = Default::default();
-        Self { source, dialect, at: 0, frame, outer: Vec::new(), announced: Vec::new(), tokens: 0, script }
+        Self {
+            source,
+            dialect,
+            at: 0,
+            frame,
+            outer: Vec::new(),
+            announced: Vec::new(),
+            tokens: 0,
+            script,
+        }
     }
 
     pub(super) fn run(mut self) -> Option<Script<'a>> {
@@ -82,7 +91,10 @@ impl<'a> Splitter<'a> {
                 self.word();
                 self.skip_while(|byte| {
                     !is_operator(byte)
-                        && !matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'\'' | b'"' | b'$' | b'`' | b'\\')
+                        && !matches!(
+                            byte,
+                            b' ' | b'\t' | b'\r' | b'\n' | b'\'' | b'"' | b'$' | b'`' | b'\\'
+                        )
                 });
             }
         }
@@ -91,7 +103,9 @@ impl<'a> Splitter<'a> {
 
     fn operator(&mut self) -> Option<()> {
         match self.rest() {
-            [operator, ..] if self.frame.expects == Expects::ArrayItems && *operator != b')' => None,
+            [operator, ..] if self.frame.expects == Expects::ArrayItems && *operator != b')' => {
+                None
+            }
             [b'(' | b')', ..] if self.frame.expects == Expects::Patterns => self.pattern_bracket(),
             [b';', b';' | b'&', ..] if self.dialect == Dialect::Posix => {
                 self.separate(2, Joint::Sequence)?;
@@ -126,7 +140,11 @@ impl<'a> Splitter<'a> {
                 self.end_word()?;
                 self.frame.command.words.pop_if(|word| word.text == "time");
                 // After any other word, this defines a function.
-                self.frame.command.words.is_empty().then(|| self.enter(1, b')'))?
+                self.frame
+                    .command
+                    .words
+                    .is_empty()
+                    .then(|| self.enter(1, b')'))?
             }
             [closer @ (b')' | b'}'), ..] => (self.frame.closer == *closer).then(|| self.leave())?,
             rest => {
@@ -141,7 +159,8 @@ impl<'a> Splitter<'a> {
         // The word may have been `esac`, and then the bracket is not the pattern's.
         if self.frame.expects == Expects::Patterns {
             if self.rest()[0] == b')' {
-                (self.frame.expects, self.frame.command.joint) = (Expects::Command, Joint::Condition);
+                (self.frame.expects, self.frame.command.joint) =
+                    (Expects::Command, Joint::Condition);
             }
             self.at += 1;
         }
@@ -203,7 +222,11 @@ impl<'a> Splitter<'a> {
         }
         self.end_word()?;
         self.at += length;
-        self.frame.redirect.replace(redirect).is_none().then_some(())
+        self.frame
+            .redirect
+            .replace(redirect)
+            .is_none()
+            .then_some(())
     }
 
     fn separate(&mut self, length: usize, joint: Joint) -> Option<()> {
@@ -220,7 +243,13 @@ impl<'a> Splitter<'a> {
     }
 
     fn enter(&mut self, length: usize, closer: u8) -> Option<()> {
-        self.outer.push(mem::replace(&mut self.frame, Frame { closer, ..Frame::default() }));
+        self.outer.push(mem::replace(
+            &mut self.frame,
+            Frame {
+                closer,
+                ..Frame::default()
+            },
+        ));
         self.at += length;
         (self.outer.len() <= MAX_DEPTH).then(|| self.push(Part::Enter))?
     }
@@ -234,11 +263,16 @@ impl<'a> Splitter<'a> {
 
     fn end_word(&mut self) -> Option<()> {
         let raw = self.word_so_far();
-        let Some(open) = self.frame.word.take() else { return Some(()) };
+        let Some(open) = self.frame.word.take() else {
+            return Some(());
+        };
         let (word, command) = (open.close(raw, self.dialect), &mut self.frame.command);
         match self.frame.redirect.take() {
             Some(Redirect::Duplicate)
-                if word.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') => {}
+                if word
+                    .text
+                    .bytes()
+                    .all(|byte| byte.is_ascii_digit() || byte == b'-') => {}
             Some(Redirect::Output | Redirect::Duplicate) => command.outputs.push(word),
             Some(Redirect::Input) => {
                 command.stdin = Some(Stdin::File);
@@ -246,8 +280,14 @@ impl<'a> Splitter<'a> {
             }
             Some(Redirect::HereString) => command.stdin = Some(Stdin::Text(word)),
             Some(Redirect::Heredoc { strips_tabs }) => {
-                command.stdin = Some(Stdin::Heredoc(self.script.heredocs.len() + self.announced.len()));
-                self.announced.push(Heredoc { delimiter: word.text, expands: !open.quoted, strips_tabs });
+                command.stdin = Some(Stdin::Heredoc(
+                    self.script.heredocs.len() + self.announced.len(),
+                ));
+                self.announced.push(Heredoc {
+                    delimiter: word.text,
+                    expands: !open.quoted,
+                    strips_tabs,
+                });
             }
             None if self.frame.expects != Expects::Command => match (self.frame.expects, raw) {
                 (Expects::LoopItems, "do") | (Expects::Patterns, "esac") => {
@@ -256,11 +296,14 @@ impl<'a> Splitter<'a> {
                 _ => self.script.parts.push(Part::Data(word)),
             },
             None if command.words.is_empty() => match raw {
-                "if" | "elif" | "fi" | "while" | "until" | "do" | "done" | "esac" | "{" | "}" | "!" => {
+                "if" | "elif" | "fi" | "while" | "until" | "do" | "done" | "esac" | "{" | "}"
+                | "!" => {
                     self.script.has_control_flow = true;
                 }
                 "then" | "else" => command.joint = Joint::Condition,
-                "for" | "select" if self.dialect == Dialect::Posix => self.frame.expects = Expects::LoopItems,
+                "for" | "select" if self.dialect == Dialect::Posix => {
+                    self.frame.expects = Expects::LoopItems
+                }
                 "case" if self.dialect == Dialect::Posix => self.frame.expects = Expects::Patterns,
                 "function" | "coproc" => return None,
                 _ => {
@@ -314,11 +357,16 @@ impl<'a> Splitter<'a> {
 
     /// The word being read, which begins here if there is none.
     fn word(&mut self) -> &mut OpenWord {
-        self.frame.word.get_or_insert(OpenWord { start: self.at, ..OpenWord::default() })
+        self.frame.word.get_or_insert(OpenWord {
+            start: self.at,
+            ..OpenWord::default()
+        })
     }
 
     fn word_so_far(&self) -> &'a str {
-        self.frame.word.map_or("", |word| &self.source[word.start..self.at])
+        self.frame
+            .word
+            .map_or("", |word| &self.source[word.start..self.at])
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -327,6 +375,9 @@ impl<'a> Splitter<'a> {
 
     /// Skips the current byte, and those after it that pass.
     fn skip_while(&mut self, passes: impl Fn(u8) -> bool) {
-        self.at += 1 + self.rest()[1..].iter().take_while(|&&byte| passes(byte)).count();
+        self.at += 1 + self.rest()[1..]
+            .iter()
+            .take_while(|&&byte| passes(byte))
+            .count();
     }
 }

@@ -6,7 +6,13 @@ use super::{Dialect, MAX_BYTES, Part, Script, split};
 
 fn commands(script: &Script<'_>) -> Vec<Vec<String>> {
     let commands = script.parts.iter().filter_map(|part| match part {
-        Part::Command(command) => Some(command.words.iter().map(|word| word.text.to_string()).collect()),
+        Part::Command(command) => Some(
+            command
+                .words
+                .iter()
+                .map(|word| word.text.to_string())
+                .collect(),
+        ),
         _ => None,
     });
     commands.collect()
@@ -15,7 +21,13 @@ fn commands(script: &Script<'_>) -> Vec<Vec<String>> {
 #[track_caller]
 fn check(source: &str, expected: &[&str]) {
     let found = commands(&split(source, Dialect::Posix).expect("it splits"));
-    assert_eq!(found.iter().map(|words| words.join(",")).collect::<Vec<_>>(), expected);
+    assert_eq!(
+        found
+            .iter()
+            .map(|words| words.join(","))
+            .collect::<Vec<_>>(),
+        expected
+    );
 }
 
 #[test]
@@ -33,24 +45,37 @@ fn syntax_is_no_part_of_a_command() {
 
 #[test]
 fn a_substitution_comes_before_its_command() {
-    check("a \"$(b `c`)\" <(d)", &["c", "b,`c`", "d", "a,\"$(b `c`)\",<(d)"]);
+    check(
+        "a \"$(b `c`)\" <(d)",
+        &["c", "b,`c`", "d", "a,\"$(b `c`)\",<(d)"],
+    );
 }
 
 #[test]
 fn a_heredoc_is_the_input_of_its_command() {
-    let script = split("a <<'END' | b <<-TWO\nc; $(d)\nEND\n\te\n\tTWO\nf", Dialect::Posix).unwrap();
+    let script = split(
+        "a <<'END' | b <<-TWO\nc; $(d)\nEND\n\te\n\tTWO\nf",
+        Dialect::Posix,
+    )
+    .unwrap();
     let inputs = script.parts.iter().map(|part| match part {
         Part::Command(command) => script.stdin(command),
         other => panic!("{other:?}"),
     });
-    assert_eq!(inputs.collect::<Vec<_>>(), [Some("c; $(d)\n"), Some("\te\n"), None]);
+    assert_eq!(
+        inputs.collect::<Vec<_>>(),
+        [Some("c; $(d)\n"), Some("\te\n"), None]
+    );
     assert!(!script.hides_commands);
 }
 
 #[test]
 fn broken_syntax_and_limits_give_up() {
-    let (deep, wordy, long) =
-        ("$(".repeat(33) + &")".repeat(33), "a ".repeat(5000), "a".repeat(MAX_BYTES + 1));
+    let (deep, wordy, long) = (
+        "$(".repeat(33) + &")".repeat(33),
+        "a ".repeat(5000),
+        "a".repeat(MAX_BYTES + 1),
+    );
     for source in [
         "'a",
         "\"a",
@@ -76,7 +101,9 @@ fn broken_syntax_and_limits_give_up() {
 fn quoted_word() -> impl Strategy<Value = (String, String)> {
     (r#"[a-c é;&|<>()$`#'"{}\\]{1,8}"#, 0..3).prop_map(|(text, style)| {
         let escaping = |special: fn(char) -> bool| -> String {
-            text.chars().flat_map(|c| special(c).then_some('\\').into_iter().chain([c])).collect()
+            text.chars()
+                .flat_map(|c| special(c).then_some('\\').into_iter().chain([c]))
+                .collect()
         };
         let written = match style {
             0 => format!("'{}'", text.replace('\'', r"'\''")),
@@ -88,8 +115,8 @@ fn quoted_word() -> impl Strategy<Value = (String, String)> {
 }
 
 const SYNTAX: &[&str] = &[
-    "a", "é", " ", "\n", ";", ";;", "&", "|", "<", ">", "<<", "<<<", "(", ")", "{", "}", "$", "$(", "${",
-    "((", "`", "'", "\"", "\\", "#", "=", "[[ ", " ]]", "for ", "case ", "esac",
+    "a", "é", " ", "\n", ";", ";;", "&", "|", "<", ">", "<<", "<<<", "(", ")", "{", "}", "$", "$(",
+    "${", "((", "`", "'", "\"", "\\", "#", "=", "[[ ", " ]]", "for ", "case ", "esac",
 ];
 
 proptest! {

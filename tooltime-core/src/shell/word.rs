@@ -33,8 +33,16 @@ pub(super) struct OpenWord {
 impl OpenWord {
     pub(super) fn close(self, raw: &str, dialect: Dialect) -> Word<'_> {
         // Unquoting around a substitution would read nested text once for every level.
-        let text = if self.quoted && !self.substituted { unquote(raw, dialect.escape()) } else { raw.into() };
-        Word { text, dynamic: self.dynamic, is_string: raw.starts_with(['"', '\'']) }
+        let text = if self.quoted && !self.substituted {
+            unquote(raw, dialect.escape())
+        } else {
+            raw.into()
+        };
+        Word {
+            text,
+            dynamic: self.dynamic,
+            is_string: raw.starts_with(['"', '\'']),
+        }
     }
 }
 
@@ -53,7 +61,9 @@ fn unquote(raw: &str, escape: u8) -> Cow<'_, str> {
             (Some(open), _) if c == open => quote = None,
             (None | Some('"'), _) if c == escape => match chars.next() {
                 None | Some('\n') => {}
-                Some(next) if quote.is_none() || next == escape || "\"$`".contains(next) => text.push(next),
+                Some(next) if quote.is_none() || next == escape || "\"$`".contains(next) => {
+                    text.push(next)
+                }
                 Some(next) => text.extend([c, next]),
             },
             _ => text.push(c),

@@ -10,9 +10,14 @@ impl TaskTrace {
     /// and that waited for it, in order. Both tasks must have all their calls.
     #[doc(hidden)]
     pub fn adopt(&mut self, mut child: Self, callers: &[u32]) -> Renumbered {
-        child.shift(child.started_at.since(self.started_at), Span::new(Millis::ZERO, self.task_wall_ms));
-        let caller_spans: Vec<(u32, Span)> =
-            callers.iter().filter_map(|&sequence| Some((sequence, self.call(sequence)?.span()))).collect();
+        child.shift(
+            child.started_at.since(self.started_at),
+            Span::new(Millis::ZERO, self.task_wall_ms),
+        );
+        let caller_spans: Vec<(u32, Span)> = callers
+            .iter()
+            .filter_map(|&sequence| Some((sequence, self.call(sequence)?.span())))
+            .collect();
         let caller_at = |at: Millis| {
             let started = caller_spans.iter().rfind(|(_, span)| span.start() <= at);
             started.or(caller_spans.first()).copied()
@@ -24,26 +29,36 @@ impl TaskTrace {
         child.renumber(|sequence| sequence + own_count);
         for call in &mut child.calls {
             call.turn = call.turn.map(|turn| turn + own_turns);
-            call.parent = call.parent.or(caller_at(call.start_offset_ms).map(|(sequence, _)| sequence));
+            call.parent = call
+                .parent
+                .or(caller_at(call.start_offset_ms).map(|(sequence, _)| sequence));
         }
         for turn in &mut child.model_turns {
-            turn.parent = turn.parent.or(caller_at(turn.span.start()).map(|(sequence, _)| sequence));
+            turn.parent = turn
+                .parent
+                .or(caller_at(turn.span.start()).map(|(sequence, _)| sequence));
         }
         // A subagent's pause holds its parent up only while the parent waits.
         for pause in &mut child.pauses {
-            pause.span = pause.span.within(caller_at(pause.span.end()).unwrap_or_default().1);
+            pause.span = pause
+                .span
+                .within(caller_at(pause.span.end()).unwrap_or_default().1);
         }
         self.calls.append(&mut child.calls);
         self.model_turns.append(&mut child.model_turns);
         self.pauses.append(&mut child.pauses);
         self.unfinished_call_count += child.unfinished_call_count;
-        child.findings.into_iter().for_each(|finding| self.add_finding(finding));
+        child
+            .findings
+            .into_iter()
+            .for_each(|finding| self.add_finding(finding));
 
         self.sort_turns();
         let mut sequences = self.sort_calls();
         self.add_up();
         for index in 0..self.findings.len() {
-            self.findings[index].suspected_waste_ms = self.wall_time_of(&self.findings[index].call_sequences);
+            self.findings[index].suspected_waste_ms =
+                self.wall_time_of(&self.findings[index].call_sequences);
         }
         self.suspected_waste_ms = self.suspected_time(&self.findings);
         let of_child = sequences.split_off(own_count as usize);
@@ -60,18 +75,25 @@ impl TaskTrace {
                 approval.span = moved(approval.span);
             }
         }
-        self.model_turns.iter_mut().for_each(|turn| turn.span = moved(turn.span));
-        self.pauses.iter_mut().for_each(|pause| pause.span = moved(pause.span));
+        self.model_turns
+            .iter_mut()
+            .for_each(|turn| turn.span = moved(turn.span));
+        self.pauses
+            .iter_mut()
+            .for_each(|pause| pause.span = moved(pause.span));
     }
 
     fn add_finding(&mut self, new: Finding) {
-        let is_alike =
-            |finding: &&mut Finding| (finding.code, finding.confidence) == (new.code, new.confidence);
+        let is_alike = |finding: &&mut Finding| {
+            (finding.code, finding.confidence) == (new.code, new.confidence)
+        };
         match self.findings.iter_mut().find(is_alike) {
             Some(finding) => {
                 finding.call_sequences.extend(new.call_sequences);
-                finding.round_trip_ms =
-                    [finding.round_trip_ms, new.round_trip_ms].into_iter().flatten().reduce(|a, b| a + b);
+                finding.round_trip_ms = [finding.round_trip_ms, new.round_trip_ms]
+                    .into_iter()
+                    .flatten()
+                    .reduce(|a, b| a + b);
             }
             None => self.findings.push(new),
         }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::causes::attended;
 use super::is_default;
-use crate::{Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, Span, Timing, ToolId};
+use crate::{
+    Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, Span, Timing, ToolId,
+};
 
 /// One Tool Span, with what is known of the call that made it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,7 +85,9 @@ impl Call {
 
     /// When the tool ran. Queues, hooks and approvals are outside it.
     pub fn run_span(&self) -> Span {
-        let start = self.run_offset_ms.unwrap_or(self.span().end() - self.run_time());
+        let start = self
+            .run_offset_ms
+            .unwrap_or(self.span().end() - self.run_time());
         Span::from([start, self.run_time()]).within(self.span())
     }
 
@@ -118,7 +122,11 @@ pub struct Approval {
 impl Approval {
     /// A wait that the host recorded, and that ended with a yes.
     pub fn new(span: Span) -> Self {
-        Self { span, refused: false, inferred: false }
+        Self {
+            span,
+            refused: false,
+            inferred: false,
+        }
     }
 
     /// The first ten minutes, which count as `approvalMs`. The rest is time away.

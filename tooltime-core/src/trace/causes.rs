@@ -31,12 +31,20 @@ pub struct Pause {
 impl Pause {
     /// A pause that is no hook.
     pub fn new(kind: PauseKind, span: Span) -> Self {
-        Self { kind, span, hook: None }
+        Self {
+            kind,
+            span,
+            hook: None,
+        }
     }
 
     /// The time that the hooks of one event took.
     pub fn hook(event: HookEvent, span: Span) -> Self {
-        Self { kind: PauseKind::Hook, span, hook: Some(event) }
+        Self {
+            kind: PauseKind::Hook,
+            span,
+            hook: Some(event),
+        }
     }
 }
 
@@ -76,7 +84,11 @@ impl Causes {
             user_wait_ms: self.approval_ms + self.question_ms + self.away_ms,
             tool_ms: self.tool_ms + self.unclear_ms,
             model_ms: self.model_ms,
-            other_ms: self.hook_ms + self.retry_ms + self.compaction_ms + self.stall_ms + self.host_ms,
+            other_ms: self.hook_ms
+                + self.retry_ms
+                + self.compaction_ms
+                + self.stall_ms
+                + self.host_ms,
         }
     }
 
@@ -89,14 +101,25 @@ impl Causes {
     pub(super) fn of_older_trace(trace: &TaskTrace) -> Option<Self> {
         let split = trace.split?;
         let is_approval = |wait: &Span| {
-            let started = trace.calls.partition_point(|call| call.start_offset_ms <= wait.start());
+            let started = trace
+                .calls
+                .partition_point(|call| call.start_offset_ms <= wait.start());
             let latest = trace.calls[..started].last();
-            latest
-                .is_some_and(|call| wait.start() < call.span().end() && call.operation != Operation::Interact)
+            latest.is_some_and(|call| {
+                wait.start() < call.span().end() && call.operation != Operation::Interact
+            })
         };
         let all_waits = union(trace.waits.iter().copied());
-        let away_ms = (all_waits - union(trace.waits.iter().copied().map(attended))).min(split.user_wait_ms);
-        let approvals = union(trace.waits.iter().copied().filter(is_approval).map(attended));
+        let away_ms =
+            (all_waits - union(trace.waits.iter().copied().map(attended))).min(split.user_wait_ms);
+        let approvals = union(
+            trace
+                .waits
+                .iter()
+                .copied()
+                .filter(is_approval)
+                .map(attended),
+        );
         let approval_ms = approvals.min(split.user_wait_ms - away_ms);
         Some(Self {
             approval_ms,

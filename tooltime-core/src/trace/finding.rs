@@ -29,15 +29,21 @@ impl Finding {
         call_sequences: Vec<u32>,
         suspected: Millis,
     ) -> Self {
-        Self { code, confidence, call_sequences, suspected_waste_ms: suspected, round_trip_ms: None }
+        Self {
+            code,
+            confidence,
+            call_sequences,
+            suspected_waste_ms: suspected,
+            round_trip_ms: None,
+        }
     }
 }
 
 // `signature` and `guidanceId` follow from the code, so no stored line can make them disagree with it.
 impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields =
-            serializer.serialize_struct("Finding", 6 + usize::from(self.round_trip_ms.is_some()))?;
+        let mut fields = serializer
+            .serialize_struct("Finding", 6 + usize::from(self.round_trip_ms.is_some()))?;
         fields.serialize_field("code", &self.code)?;
         fields.serialize_field("signature", &self.code)?;
         fields.serialize_field("confidence", &self.confidence)?;

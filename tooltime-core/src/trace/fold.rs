@@ -57,7 +57,12 @@ impl TaskTrace {
                 places.push(folded.len());
                 let run_ms = call.process_ms.unwrap_or(call.run_time());
                 let own_ms = call.process_ms.unwrap_or(own_ms);
-                folded.push(FoldedCall { call, polls: Vec::new(), run_ms, own_ms });
+                folded.push(FoldedCall {
+                    call,
+                    polls: Vec::new(),
+                    run_ms,
+                    own_ms,
+                });
                 continue;
             };
             places.push(place);
@@ -72,6 +77,8 @@ impl TaskTrace {
     }
 
     pub(super) fn position(&self, sequence: u32) -> Option<usize> {
-        self.calls.binary_search_by_key(&sequence, |call| call.sequence).ok()
+        self.calls
+            .binary_search_by_key(&sequence, |call| call.sequence)
+            .ok()
     }
 }

@@ -20,8 +20,8 @@ pub use self::split::Split;
 pub use self::turn::{ModelTurn, Tokens};
 use crate::decode::{self, SchemaVersion};
 use crate::{
-    Agent, Arm, Id, Intent, Millis, Mode, Origin, Outcome, PermissionMode, PolicyVersion, RuleId, Span,
-    Timestamp, union,
+    Agent, Arm, Id, Intent, Millis, Mode, Origin, Outcome, PermissionMode, PolicyVersion, RuleId,
+    Span, Timestamp, union,
 };
 
 /// Task Trace: one run of the agent, from the prompt until it settles.
@@ -48,10 +48,18 @@ pub struct TaskTrace {
     #[serde(deserialize_with = "decode::known", serialize_with = "mode_or_unknown")]
     pub mode: Option<Mode>,
     /// Source Intent of its prompt.
-    #[serde(default, deserialize_with = "decode::known", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "decode::known",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub intent: Option<Intent>,
     /// Policy Version of the guidance that it got.
-    #[serde(default, deserialize_with = "decode::known", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "decode::known",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub policy_version: Option<PolicyVersion>,
     /// The Guidance Rules that it got.
     #[serde(default, deserialize_with = "decode::known_rules")]
@@ -79,7 +87,11 @@ pub struct TaskTrace {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub split: Option<Split>,
     /// Its side of a randomised holdout.
-    #[serde(default, deserialize_with = "decode::known", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "decode::known",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub arm: Option<Arm>,
     /// The host that ran it.
     #[serde(default = "decode::first_host", deserialize_with = "decode::host")]
@@ -98,13 +110,21 @@ pub struct TaskTrace {
     #[serde(skip_serializing_if = "is_prompt")]
     pub origin: Origin,
     /// The host's permission mode at its end, if the host says.
-    #[serde(default, deserialize_with = "decode::known", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "decode::known",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub permission_mode: Option<PermissionMode>,
     /// Each request that gave an answer, in order of start, those of subagents included.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub model_turns: Vec<ModelTurn>,
     /// Questions, hooks, retries, compactions and stalls, in order of start.
-    #[serde(default, deserialize_with = "decode::known_pauses", skip_serializing_if = "Vec::is_empty")]
+    #[serde(
+        default,
+        deserialize_with = "decode::known_pauses",
+        skip_serializing_if = "Vec::is_empty"
+    )]
     pub pauses: Vec<Pause>,
     /// Calls of a transcript that never got a result. They are in no other figure.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -114,7 +134,10 @@ pub struct TaskTrace {
 impl TaskTrace {
     /// The stored call with this sequence number.
     pub fn call(&self, sequence: u32) -> Option<&Call> {
-        let index = self.calls.binary_search_by_key(&sequence, |call| call.sequence).ok()?;
+        let index = self
+            .calls
+            .binary_search_by_key(&sequence, |call| call.sequence)
+            .ok()?;
         Some(&self.calls[index])
     }
 
@@ -125,22 +148,37 @@ impl TaskTrace {
 
     /// All failed calls, the dropped ones included.
     pub fn failure_count(&self) -> u64 {
-        self.calls.iter().filter(|call| call.is_error).count() as u64 + u64::from(self.dropped_failure_count)
+        self.calls.iter().filter(|call| call.is_error).count() as u64
+            + u64::from(self.dropped_failure_count)
     }
 
     /// The union of the Tool Spans that these findings refer to.
     pub fn suspected_time<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Millis {
-        self.wall_time_of(findings.into_iter().flat_map(|finding| &finding.call_sequences))
+        self.wall_time_of(
+            findings
+                .into_iter()
+                .flat_map(|finding| &finding.call_sequences),
+        )
     }
 
     /// The union of the Tool Spans with these sequence numbers.
     pub fn wall_time_of<'a>(&self, sequences: impl IntoIterator<Item = &'a u32>) -> Millis {
-        union(sequences.into_iter().filter_map(|&sequence| self.call(sequence)).map(Call::span))
+        union(
+            sequences
+                .into_iter()
+                .filter_map(|&sequence| self.call(sequence))
+                .map(Call::span),
+        )
     }
 
     /// How long at least one of these calls really ran. It holds no approval, hook or unclear time.
     pub fn run_time_of<'a>(&self, sequences: impl IntoIterator<Item = &'a u32>) -> Millis {
-        union(sequences.into_iter().filter_map(|&sequence| self.call(sequence)).map(Call::run_span))
+        union(
+            sequences
+                .into_iter()
+                .filter_map(|&sequence| self.call(sequence))
+                .map(Call::run_span),
+        )
     }
 
     /// The subtotals of the split, if it has one.

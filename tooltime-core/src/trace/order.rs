@@ -6,14 +6,23 @@ impl TaskTrace {
     pub(super) fn renumber(&mut self, new: impl Fn(u32) -> u32) {
         for call in &mut self.calls {
             call.sequence = new(call.sequence);
-            call.parent = call.parent.map(&new).filter(|&parent| parent < call.sequence);
-            call.continues = call.continues.map(&new).filter(|&origin| origin < call.sequence);
+            call.parent = call
+                .parent
+                .map(&new)
+                .filter(|&parent| parent < call.sequence);
+            call.continues = call
+                .continues
+                .map(&new)
+                .filter(|&origin| origin < call.sequence);
         }
         for turn in &mut self.model_turns {
             turn.parent = turn.parent.map(&new);
         }
         for finding in &mut self.findings {
-            finding.call_sequences.iter_mut().for_each(|sequence| *sequence = new(*sequence));
+            finding
+                .call_sequences
+                .iter_mut()
+                .for_each(|sequence| *sequence = new(*sequence));
             finding.call_sequences.sort_unstable();
         }
     }
@@ -32,7 +41,9 @@ impl TaskTrace {
             return;
         }
         let ranks = ranks(self.model_turns.iter().map(|turn| turn.span.start()));
-        self.calls.iter_mut().for_each(|call| call.turn = call.turn.map(|turn| ranks[turn as usize]));
+        self.calls
+            .iter_mut()
+            .for_each(|call| call.turn = call.turn.map(|turn| ranks[turn as usize]));
         self.model_turns.sort_by_key(|turn| turn.span.start());
     }
 }

@@ -29,9 +29,14 @@ impl TaskTrace {
     /// Sets the times, the split, the causes, `turns` and `waits` anew. It must have all its calls.
     #[doc(hidden)]
     pub fn add_up(&mut self) {
-        self.pauses.retain(|pause| pause.span.duration() > Millis::ZERO);
+        self.pauses
+            .retain(|pause| pause.span.duration() > Millis::ZERO);
         let (causes, silences) = share_out(self.task_wall_ms, &self.claims());
-        self.pauses.extend(silences.into_iter().map(|span| Pause::new(PauseKind::Stall, span)));
+        self.pauses.extend(
+            silences
+                .into_iter()
+                .map(|span| Pause::new(PauseKind::Stall, span)),
+        );
         self.pauses.sort_by_key(|pause| pause.span);
         self.causes = Some(causes);
         self.split = Some(causes.split());
@@ -40,16 +45,23 @@ impl TaskTrace {
 
         let own_turns = self.model_turns.iter().filter(|turn| turn.parent.is_none());
         self.turns = in_order(own_turns.map(|turn| turn.span));
-        let approvals = self.calls.iter().filter_map(|call| call.approval).map(|approval| approval.span);
+        let approvals = self
+            .calls
+            .iter()
+            .filter_map(|call| call.approval)
+            .map(|approval| approval.span);
         let is_wait = |pause: &&Pause| matches!(pause.kind, PauseKind::Question | PauseKind::Away);
-        self.waits = in_order(approvals.chain(self.pauses.iter().filter(is_wait).map(|pause| pause.span)));
+        self.waits =
+            in_order(approvals.chain(self.pauses.iter().filter(is_wait).map(|pause| pause.span)));
     }
 
     /// Keeps the first `max_calls` calls, and as many turns and pauses. The totals still count them all.
     pub fn keep_first_calls(&mut self, max_calls: usize) {
         for call in self.calls.drain(max_calls.min(self.calls.len())..) {
             self.dropped_call_count = self.dropped_call_count.saturating_add(1);
-            self.dropped_failure_count = self.dropped_failure_count.saturating_add(call.is_error.into());
+            self.dropped_failure_count = self
+                .dropped_failure_count
+                .saturating_add(call.is_error.into());
         }
         // The answer is one turn more.
         let max_turns = max_calls.saturating_add(1);
@@ -70,15 +82,28 @@ impl TaskTrace {
         let mut claims = Vec::with_capacity(self.calls.len() + self.model_turns.len());
         for call in &self.calls {
             // What a subagent does while nobody waits for it holds nobody up.
-            let bounds = call.parent.and_then(|parent| self.call(parent)).unwrap_or(call).span();
+            let bounds = call
+                .parent
+                .and_then(|parent| self.call(parent))
+                .unwrap_or(call)
+                .span();
             let is_outer = parents.binary_search(&call.sequence).is_ok();
-            claims
-                .push((if is_outer { Claim::OuterRun } else { Claim::Run }, call.run_span().within(bounds)));
+            claims.push((
+                if is_outer {
+                    Claim::OuterRun
+                } else {
+                    Claim::Run
+                },
+                call.run_span().within(bounds),
+            ));
             if call.unclear_ms > Millis::ZERO {
                 claims.push((Claim::Unclear, call.unclear_span().within(bounds)));
             }
             if let Some(approval) = call.approval {
-                claims.extend([(Claim::Approval, approval.attended()), (Claim::Away, approval.span)]);
+                claims.extend([
+                    (Claim::Approval, approval.attended()),
+                    (Claim::Away, approval.span),
+                ]);
             }
         }
         for &Pause { kind, span, .. } in &self.pauses {
@@ -147,7 +172,9 @@ fn share_out(task_wall: Millis, claims: &[(Claim, Span)]) -> (Causes, Vec<Span>)
 }
 
 fn in_order(spans: impl Iterator<Item = Span>) -> Vec<Span> {
-    let mut spans: Vec<Span> = spans.filter(|span| span.duration() > Millis::ZERO).collect();
+    let mut spans: Vec<Span> = spans
+        .filter(|span| span.duration() > Millis::ZERO)
+        .collect();
     spans.sort_unstable();
     spans
 }

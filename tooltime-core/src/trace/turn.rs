@@ -13,10 +13,18 @@ pub struct ModelTurn {
     /// From the request to the end of the response.
     pub span: Span,
     /// The model that answered.
-    #[serde(default, deserialize_with = "decode::known", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "decode::known",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub model: Option<ModelName>,
     /// How hard it was told to think.
-    #[serde(default, deserialize_with = "decode::known", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "decode::known",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub effort: Option<Effort>,
     /// Its usage.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -25,7 +33,11 @@ pub struct ModelTurn {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thinking_ms: Option<Millis>,
     /// What it was for.
-    #[serde(default, deserialize_with = "decode::known", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "decode::known",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub purpose: Option<Purpose>,
     /// How many calls it asked for.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -58,8 +70,18 @@ pub struct Tokens {
 
 impl Tokens {
     /// The counts in the order of the fields.
-    pub fn new(fresh: Option<u32>, cached: Option<u32>, output: Option<u32>, reasoning: Option<u32>) -> Self {
-        Self { fresh, cached, output, reasoning }
+    pub fn new(
+        fresh: Option<u32>,
+        cached: Option<u32>,
+        output: Option<u32>,
+        reasoning: Option<u32>,
+    ) -> Self {
+        Self {
+            fresh,
+            cached,
+            output,
+            reasoning,
+        }
     }
 
     /// These counts, with `earlier` ones where they have none.

@@ -13,7 +13,12 @@ fn labelled_calls() {
     let mut faults = Vec::new();
     for case in testkit::fixture_lines::<Value>("calls.jsonl") {
         let input = case["input"].to_string();
-        let class = classify(case["toolName"].as_str().unwrap(), &Input::json(&input), &place(), &key());
+        let class = classify(
+            case["toolName"].as_str().unwrap(),
+            &Input::json(&input),
+            &place(),
+            &key(),
+        );
         let found = json!({
             "family": class.family,
             "operation": class.operation,
@@ -21,7 +26,12 @@ fn labelled_calls() {
             "mutates": class.mutates,
             "label": class.label,
         });
-        if case["expect"].as_object().unwrap().iter().any(|(key, expected)| found[key] != *expected) {
+        if case["expect"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .any(|(key, expected)| found[key] != *expected)
+        {
             faults.push(format!("{case}\n  gave {found}"));
         }
     }
@@ -65,17 +75,44 @@ fn a_project_in_the_temporary_directory_is_no_scratch() {
 #[test]
 fn scope_follows_the_directory_that_the_host_names() {
     let place = Place::new(r"C:\Users\dev\shop").home(r"C:\Users\dev");
-    let scope =
-        |directory| classify("bash", &Input::command("rg tax").in_directory(directory), &place, &key()).scope;
+    let scope = |directory| {
+        classify(
+            "bash",
+            &Input::command("rg tax").in_directory(directory),
+            &place,
+            &key(),
+        )
+        .scope
+    };
     assert_eq!(
-        ["src", "C:/Users/dev/shop/", r"..\other", "..", r"D:\"].map(|directory| scope(directory).unwrap()),
-        [Scope::Targeted, Scope::Project, Scope::Outside, Scope::Root, Scope::Root]
+        ["src", "C:/Users/dev/shop/", r"..\other", "..", r"D:\"]
+            .map(|directory| scope(directory).unwrap()),
+        [
+            Scope::Targeted,
+            Scope::Project,
+            Scope::Outside,
+            Scope::Root,
+            Scope::Root
+        ]
     );
 }
 
-const HARMLESS: &[&str] =
-    &["ls", "rg 'rm a' src", "git diff", "cargo test", "echo \"a > b\"", "cat a >/dev/null"];
-const WRITERS: &[&str] = &["rm a", "echo a >b", "sed -i 1d a", "./unknown", "git commit", "tee a"];
+const HARMLESS: &[&str] = &[
+    "ls",
+    "rg 'rm a' src",
+    "git diff",
+    "cargo test",
+    "echo \"a > b\"",
+    "cat a >/dev/null",
+];
+const WRITERS: &[&str] = &[
+    "rm a",
+    "echo a >b",
+    "sed -i 1d a",
+    "./unknown",
+    "git commit",
+    "tee a",
+];
 /// Each has a place for another command.
 const SURROUNDINGS: &[&str] = &[
     "pwd; @",

@@ -6,7 +6,12 @@ use crate::{at, begin, close, identical, shell, start, task};
 
 /// Recursion over the input would overflow this stack.
 fn on_small_stack(test: fn()) {
-    std::thread::Builder::new().stack_size(128 * 1024).spawn(test).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(128 * 1024)
+        .spawn(test)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 fn tool(name: &str, input: &str) -> Classification {
@@ -22,10 +27,16 @@ fn commands_past_a_limit_are_unknown_and_mutating() {
             "\"$(".repeat(50_000) + &")\"".repeat(50_000),
             "ls;".repeat(50_000),
             format!("cat <<END\n{}END", "some text\n".repeat(1_000_000)),
-            (0..6).fold("ls".to_owned(), |inner, _| format!("sh -c '{}'", inner.replace('\'', r"'\''"))),
+            (0..6).fold("ls".to_owned(), |inner, _| {
+                format!("sh -c '{}'", inner.replace('\'', r"'\''"))
+            }),
         ] {
             let class = shell(&command);
-            assert_eq!((class.label, class.mutates), (Some(Label::OTHER), true), "{command:.20}");
+            assert_eq!(
+                (class.label, class.mutates),
+                (Some(Label::OTHER), true),
+                "{command:.20}"
+            );
         }
     });
 }
@@ -47,8 +58,16 @@ fn long_commands_within_the_limits_are_understood() {
 #[test]
 fn an_input_with_no_canonical_form_is_classified_and_never_identical() {
     on_small_stack(|| {
-        let deep = format!(r#"{{"path":"a","x":{}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
-        let nested = format!(r#"{{"path":"a","x":{}1{}}}"#, r#"{"x":"#.repeat(20), "}".repeat(20));
+        let deep = format!(
+            r#"{{"path":"a","x":{}{}}}"#,
+            "[".repeat(100_000),
+            "]".repeat(100_000)
+        );
+        let nested = format!(
+            r#"{{"path":"a","x":{}1{}}}"#,
+            r#"{"x":"#.repeat(20),
+            "}".repeat(20)
+        );
         let huge = json!({ "path": "a", "x": "x".repeat(1 << 20) }).to_string();
         for input in [deep, nested, huge] {
             assert_eq!(tool("read", &input).scope, Some(Scope::Targeted));
@@ -71,12 +90,23 @@ fn an_incomplete_input_is_classified_and_never_identical() {
     let (trace, evidence) = recorder.finish(at(1), Outcome::Completed);
     assert_eq!(trace.calls[0].operation, Operation::Read);
     assert_ne!(trace.calls[0].fingerprint, trace.calls[1].fingerprint);
-    assert_eq!((evidence.calls[0].identity, evidence.calls[0].unfiltered), (None, None));
+    assert_eq!(
+        (evidence.calls[0].identity, evidence.calls[0].unfiltered),
+        (None, None)
+    );
 }
 
 #[test]
 fn a_malformed_input_mutates() {
-    for input in ["", "null", "[1]", "\"ls\"", "{}", r#"{"command":1}"#, r#"{"command":"ls""#] {
+    for input in [
+        "",
+        "null",
+        "[1]",
+        "\"ls\"",
+        "{}",
+        r#"{"command":1}"#,
+        r#"{"command":"ls""#,
+    ] {
         assert!(tool("bash", input).mutates, "{input}");
     }
 }
@@ -85,8 +115,16 @@ fn a_malformed_input_mutates() {
 fn lone_surrogates_change_nothing() {
     let class = tool("bash", r#"{"\udc00":"\ud83d","command":"rg '\ud83d' src"}"#);
     assert_eq!((class.operation, class.mutates), (Operation::Search, false));
-    assert!(identical("grep", r#"{"pattern":"\ud83d"}"#, r#"{"pattern":"\ud83d"}"#));
-    assert!(!identical("grep", r#"{"pattern":"\ud83d"}"#, r#"{"pattern":"\ud83e"}"#));
+    assert!(identical(
+        "grep",
+        r#"{"pattern":"\ud83d"}"#,
+        r#"{"pattern":"\ud83d"}"#
+    ));
+    assert!(!identical(
+        "grep",
+        r#"{"pattern":"\ud83d"}"#,
+        r#"{"pattern":"\ud83e"}"#
+    ));
 }
 
 #[test]
@@ -95,8 +133,14 @@ fn limits_may_fall_inside_a_character() {
         let text = format!("Search the web. {padding}{}{padding}", "€".repeat(5000));
         let mut recorder = start(task().prompt(&text));
         begin(&mut recorder, 0, "a", &text, "{}");
-        recorder.record(at(1), CallEnd::new("a", Ending::Failed).output(&text).into());
+        recorder.record(
+            at(1),
+            CallEnd::new("a", Ending::Failed).output(&text).into(),
+        );
         let trace = close(recorder, 1);
-        assert_eq!((trace.intent, trace.calls[0].tool_name.as_str()), (Some(Intent::Web), "web"));
+        assert_eq!(
+            (trace.intent, trace.calls[0].tool_name.as_str()),
+            (Some(Intent::Web), "web")
+        );
     }
 }

@@ -9,7 +9,11 @@ use testkit::scenario::{key, place};
 use tooltime_core::*;
 
 fn task() -> Task {
-    Task::new(Id::new("task-1").unwrap(), Id::new("session-1").unwrap(), Mode::Analytics)
+    Task::new(
+        Id::new("task-1").unwrap(),
+        Id::new("session-1").unwrap(),
+        Mode::Analytics,
+    )
 }
 
 /// An instant this long after the task began.
@@ -23,11 +27,20 @@ fn start(task: Task) -> Recorder {
 
 fn begin(recorder: &mut Recorder, millis: u64, id: &str, tool: &str, input: &str) {
     recorder.record(at(millis), Event::CallStart { id, tool });
-    recorder.record(at(millis), Event::CallInput { id, input: &Input::json(input) });
+    recorder.record(
+        at(millis),
+        Event::CallInput {
+            id,
+            input: &Input::json(input),
+        },
+    );
 }
 
 fn succeed(recorder: &mut Recorder, millis: u64, id: &str) {
-    recorder.record(at(millis), CallEnd::new(id, Ending::Succeeded).output("ok").into());
+    recorder.record(
+        at(millis),
+        CallEnd::new(id, Ending::Succeeded).output("ok").into(),
+    );
 }
 
 fn close(recorder: Recorder, millis: u64) -> TaskTrace {

@@ -8,7 +8,13 @@ use tooltime_core::*;
 use crate::{at, begin, close, identical, start, succeed, task};
 
 fn parts(split: Split) -> [u64; 4] {
-    [split.user_wait_ms, split.tool_ms, split.model_ms, split.other_ms].map(Millis::get)
+    [
+        split.user_wait_ms,
+        split.tool_ms,
+        split.model_ms,
+        split.other_ms,
+    ]
+    .map(Millis::get)
 }
 
 #[test]
@@ -24,10 +30,20 @@ fn the_split_gives_each_millisecond_to_the_first_that_applies() {
     succeed(&mut recorder, 6000, "b");
     let trace = close(recorder, 6050);
 
-    assert_eq!(parts(trace.split.unwrap()), [4300, 500, 900, 350], "a call does not run before its approval");
-    assert_eq!(trace.calls[0].approval.map(|approval| json!(approval.span)), Some(json!([1200, 300])));
+    assert_eq!(
+        parts(trace.split.unwrap()),
+        [4300, 500, 900, 350],
+        "a call does not run before its approval"
+    );
+    assert_eq!(
+        trace.calls[0].approval.map(|approval| json!(approval.span)),
+        Some(json!([1200, 300]))
+    );
     let causes = trace.causes().unwrap();
-    assert_eq!((causes.approval_ms.get(), causes.question_ms.get()), (300, 4000));
+    assert_eq!(
+        (causes.approval_ms.get(), causes.question_ms.get()),
+        (300, 4000)
+    );
     assert_eq!(trace.tool_wall_ms.get(), 5200);
     assert_eq!(trace.calls[1].run_time(), Millis::ZERO);
 }
@@ -35,9 +51,18 @@ fn the_split_gives_each_millisecond_to_the_first_that_applies() {
 #[test]
 fn a_call_still_open_closes_with_its_task_as_an_error() {
     let mut recorder = start(task());
-    recorder.record(at(300), Event::CallStart { id: "a", tool: "bash" });
+    recorder.record(
+        at(300),
+        Event::CallStart {
+            id: "a",
+            tool: "bash",
+        },
+    );
     let call = &close(recorder, 1000).calls[0];
-    assert_eq!((call.duration_ms.get(), call.is_error, call.result_kind), (700, true, ResultKind::Error));
+    assert_eq!(
+        (call.duration_ms.get(), call.is_error, call.result_kind),
+        (700, true, ResultKind::Error)
+    );
     assert!(call.mutates, "its command never came");
 }
 
@@ -60,19 +85,43 @@ fn links_survive_sorting_and_discarding() {
     let mut recorder = start(task());
     begin(&mut recorder, 0, "never ran", "ls", "{}");
     begin(&mut recorder, 50, "script", "codemode", "{}");
-    recorder.record_inside("script", at(60), Event::CallStart { id: "inner", tool: "ls" });
+    recorder.record_inside(
+        "script",
+        at(60),
+        Event::CallStart {
+            id: "inner",
+            tool: "ls",
+        },
+    );
     succeed(&mut recorder, 70, "inner");
     succeed(&mut recorder, 80, "script");
     begin(&mut recorder, 90, "late", "ls", "{}");
-    recorder.record(at(90), CallEnd::new("late", Ending::Succeeded).rebuilt(Millis::new(80)).into());
+    recorder.record(
+        at(90),
+        CallEnd::new("late", Ending::Succeeded)
+            .rebuilt(Millis::new(80))
+            .into(),
+    );
     recorder.discard_open_calls();
     begin(&mut recorder, 95, "poll", "write_stdin", "{}");
-    recorder.record(at(99), CallEnd::new("poll", Ending::Succeeded).continuing("inner").into());
+    recorder.record(
+        at(99),
+        CallEnd::new("poll", Ending::Succeeded)
+            .continuing("inner")
+            .into(),
+    );
 
     let calls = close(recorder, 100).calls;
     let found: Vec<_> = calls
         .iter()
-        .map(|call| (call.start_offset_ms.get(), call.parent, call.continues, call.inferred))
+        .map(|call| {
+            (
+                call.start_offset_ms.get(),
+                call.parent,
+                call.continues,
+                call.inferred,
+            )
+        })
         .collect();
     assert_eq!(
         found,
@@ -89,16 +138,32 @@ fn links_survive_sorting_and_discarding() {
 fn calls_past_the_cap_count_only_in_the_totals() {
     let mut recorder = start(task().max_calls(10));
     for index in 0..25 {
-        let ending = if index % 5 == 0 { Ending::Failed } else { Ending::Succeeded };
+        let ending = if index % 5 == 0 {
+            Ending::Failed
+        } else {
+            Ending::Succeeded
+        };
         begin(&mut recorder, index * 100, "a", "ls", "{}");
         recorder.record(at(index * 100 + 40), CallEnd::new("a", ending).into());
     }
     let (trace, evidence) = recorder.finish(at(2500), Outcome::Completed);
 
-    assert_eq!((trace.calls.len(), evidence.calls.len(), trace.dropped_call_count), (10, 10, 15));
+    assert_eq!(
+        (
+            trace.calls.len(),
+            evidence.calls.len(),
+            trace.dropped_call_count
+        ),
+        (10, 10, 15)
+    );
     assert_eq!((trace.call_count(), trace.failure_count()), (25, 5));
     assert_eq!(
-        [trace.tool_wall_ms, trace.tool_call_ms, trace.split.unwrap().tool_ms].map(Millis::get),
+        [
+            trace.tool_wall_ms,
+            trace.tool_call_ms,
+            trace.split.unwrap().tool_ms
+        ]
+        .map(Millis::get),
         [1000; 3]
     );
 }
@@ -110,27 +175,72 @@ fn a_result_gives_its_kind_and_the_ending() {
     for (stated, output, kind, ending) in [
         (Succeeded, None, Kind::Unknown, Succeeded),
         (Succeeded, Some(" \n"), Kind::Empty, Succeeded),
-        (Succeeded, Some("No matches found.\n"), Kind::Empty, Succeeded),
-        (Succeeded, Some("a.rs: no matches found"), Kind::Nonempty, Succeeded),
+        (
+            Succeeded,
+            Some("No matches found.\n"),
+            Kind::Empty,
+            Succeeded,
+        ),
+        (
+            Succeeded,
+            Some("a.rs: no matches found"),
+            Kind::Nonempty,
+            Succeeded,
+        ),
         (Succeeded, Some(&*blank), Kind::Nonempty, Succeeded),
-        (Succeeded, Some("Command aborted"), Kind::Nonempty, Succeeded),
+        (
+            Succeeded,
+            Some("Command aborted"),
+            Kind::Nonempty,
+            Succeeded,
+        ),
         (Failed, Some(""), Kind::Error, Failed),
-        (Failed, Some("listening\n\nCommand timed out after 9 seconds\n"), Kind::Error, TimedOut),
-        (Failed, Some("Command timed out after 9 seconds\nCommand exited with code 1"), Kind::Error, Failed),
-        (Failed, Some("working\n\nCommand aborted"), Kind::Error, Aborted),
+        (
+            Failed,
+            Some("listening\n\nCommand timed out after 9 seconds\n"),
+            Kind::Error,
+            TimedOut,
+        ),
+        (
+            Failed,
+            Some("Command timed out after 9 seconds\nCommand exited with code 1"),
+            Kind::Error,
+            Failed,
+        ),
+        (
+            Failed,
+            Some("working\n\nCommand aborted"),
+            Kind::Error,
+            Aborted,
+        ),
     ] {
         let (mut recorder, end) = (start(task()), CallEnd::new("a", stated));
         begin(&mut recorder, 0, "a", "grep", "{}");
-        recorder.record(at(1), output.map_or(end, |output| end.output(output)).into());
+        recorder.record(
+            at(1),
+            output.map_or(end, |output| end.output(output)).into(),
+        );
         let (trace, evidence) = recorder.finish(at(1), Outcome::Completed);
-        assert_eq!((trace.calls[0].result_kind, evidence.calls[0].ending), (kind, ending), "{output:?}");
+        assert_eq!(
+            (trace.calls[0].result_kind, evidence.calls[0].ending),
+            (kind, ending),
+            "{output:?}"
+        );
     }
 }
 
 #[test]
 fn a_fingerprint_sees_content_and_not_layout() {
-    assert!(identical("grep", r#"{"a":1,"b":{"c":[2],"d":3}}"#, r#"{ "b": {"d": 3, "c": [ 2 ]}, "a": 1 }"#));
-    assert!(identical("bash", r#"{"command":"ls"}"#, r#"{"command":"ls\n","timeout":9}"#));
+    assert!(identical(
+        "grep",
+        r#"{"a":1,"b":{"c":[2],"d":3}}"#,
+        r#"{ "b": {"d": 3, "c": [ 2 ]}, "a": 1 }"#
+    ));
+    assert!(identical(
+        "bash",
+        r#"{"command":"ls"}"#,
+        r#"{"command":"ls\n","timeout":9}"#
+    ));
     assert!(!identical("grep", r#"{"a":[1,2]}"#, r#"{"a":[2,1]}"#));
     assert!(!identical("grep", r#"{"a":[[1],2]}"#, r#"{"a":[[1,2]]}"#));
     assert!(!identical("grep", r#"{"a":1}"#, r#"{"a":"1"}"#));
@@ -139,7 +249,8 @@ fn a_fingerprint_sees_content_and_not_layout() {
 #[test]
 fn fingerprints_differ_between_keys_and_between_tools() {
     let fingerprint = |secret, tool| {
-        let mut recorder = Recorder::start(at(0), task(), Place::new("/shop"), Key::new([secret; 32]));
+        let mut recorder =
+            Recorder::start(at(0), task(), Place::new("/shop"), Key::new([secret; 32]));
         begin(&mut recorder, 0, "a", tool, "{}");
         close(recorder, 1).calls[0].fingerprint
     };
@@ -155,13 +266,26 @@ fn a_planted_marker_never_comes_out() {
     let task = task().prompt(&format!("Search the web for {MARKER}"));
     let mut shown = format!("{place:?} {task:?}");
     let mut recorder = Recorder::start(at(0), task, place, key());
-    for tool in ["bash", "powershell", "read", "db_query", &format!("Unsafe {MARKER}")] {
-        for command in [MARKER.to_owned(), format!("npm run {MARKER}"), format!("git {MARKER} > {MARKER}")] {
+    for tool in [
+        "bash",
+        "powershell",
+        "read",
+        "db_query",
+        &format!("Unsafe {MARKER}"),
+    ] {
+        for command in [
+            MARKER.to_owned(),
+            format!("npm run {MARKER}"),
+            format!("git {MARKER} > {MARKER}"),
+        ] {
             let input =
                 json!({ "command": command, "path": MARKER, "action": MARKER, "sql": MARKER, MARKER: 1 })
                     .to_string();
             begin(&mut recorder, 0, MARKER, tool, &input);
-            recorder.record(at(1), CallEnd::new(MARKER, Ending::Failed).output(MARKER).into());
+            recorder.record(
+                at(1),
+                CallEnd::new(MARKER, Ending::Failed).output(MARKER).into(),
+            );
             shown += &format!("{:?}", Input::json(&input));
         }
     }
@@ -174,14 +298,19 @@ fn a_planted_marker_never_comes_out() {
 /// How many milliseconds before `end` lie in some span.
 fn brute_force(end: u64, spans: &[Span]) -> u64 {
     let covers = |span: &Span, millis| (span.start()..span.end()).contains(&Millis::new(millis));
-    (0..end).filter(|&millis| spans.iter().any(|span| covers(span, millis))).count() as u64
+    (0..end)
+        .filter(|&millis| spans.iter().any(|span| covers(span, millis)))
+        .count() as u64
 }
 
 fn play(recorder: &mut Recorder, (kind, millis, id, other): (u8, u64, &str, &str)) {
     let (input, end) = (Input::command("ls"), CallEnd::new(id, Ending::Succeeded));
     let event = match kind {
         0 | 1 => Event::CallStart { id, tool: "bash" },
-        2 => Event::CallStart { id, tool: "ask_user" },
+        2 => Event::CallStart {
+            id,
+            tool: "ask_user",
+        },
         3 => Event::CallInput { id, input: &input },
         4 => end.into(),
         5 => end.rebuilt(Millis::new(40)).into(),
@@ -195,7 +324,11 @@ fn play(recorder: &mut Recorder, (kind, millis, id, other): (u8, u64, &str, &str
     };
     // The clock may step back to before the task began.
     let time = at(millis) - Millis::new(10);
-    if other == "a" { recorder.record(time, event) } else { recorder.record_inside(other, time, event) }
+    if other == "a" {
+        recorder.record(time, event)
+    } else {
+        recorder.record_inside(other, time, event)
+    }
 }
 
 proptest! {

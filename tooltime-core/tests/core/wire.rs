@@ -5,8 +5,10 @@ use tooltime_core::*;
 use crate::{at, task};
 
 fn sample() -> TaskTrace {
-    let script =
-        Step { inner: vec![call("read", json!({ "path": "a.rs" }), 20)], ..call("codemode", json!({}), 50) };
+    let script = Step {
+        inner: vec![call("read", json!({ "path": "a.rs" }), 20)],
+        ..call("codemode", json!({}), 50)
+    };
     let question = call("ask_user", json!({}), 700);
     let mut scenario = Scenario::serial([
         bash("rg tax", 3000),
@@ -36,10 +38,14 @@ fn tampered(edits: &[(&str, Value)]) -> Result<TaskTrace, DecodeError> {
 fn the_wire_format() {
     let trace = sample();
     // Fingerprints hash native integers, so they differ between platforms.
-    let fingerprints = trace.calls.iter().map(|call| call.fingerprint.unwrap().to_string());
-    let text = fingerprints.fold(serde_json::to_string_pretty(&trace).unwrap(), |text, fingerprint| {
-        text.replace(&fingerprint[3..], "…")
-    });
+    let fingerprints = trace
+        .calls
+        .iter()
+        .map(|call| call.fingerprint.unwrap().to_string());
+    let text = fingerprints.fold(
+        serde_json::to_string_pretty(&trace).unwrap(),
+        |text, fingerprint| text.replace(&fingerprint[3..], "…"),
+    );
     testkit::with_snapshots(|| insta::assert_snapshot!("core_wire_format", text));
     assert_eq!(tampered(&[]), Ok(sample()));
 }
@@ -54,21 +60,35 @@ fn a_line_of_the_typescript_extension_loads() {
     line["calls"][0]["durationMs"] = 2999.6.into();
     let trace = TaskTrace::from_json(format!("{line}\r\n").as_bytes()).unwrap();
     assert_eq!((trace.split, trace.host), (None, Agent::Pi));
-    assert_eq!((trace.calls, trace.findings), (sample().calls, sample().findings));
+    assert_eq!(
+        (trace.calls, trace.findings),
+        (sample().calls, sample().findings)
+    );
 }
 
 #[test]
 fn every_cut_of_a_line_is_torn() {
     let line = serde_json::to_vec(&sample()).unwrap();
     for length in 0..line.len() {
-        assert_eq!(TaskTrace::from_json(&line[..length]), Err(DecodeError::Torn), "at {length}");
+        assert_eq!(
+            TaskTrace::from_json(&line[..length]),
+            Err(DecodeError::Torn),
+            "at {length}"
+        );
     }
-    assert_eq!(TaskTrace::from_json(b"{\"taskId\":\"\xff\"}"), Err(DecodeError::Torn));
+    assert_eq!(
+        TaskTrace::from_json(b"{\"taskId\":\"\xff\"}"),
+        Err(DecodeError::Torn)
+    );
 }
 
 #[test]
 fn an_unknown_word_costs_its_field_and_not_the_trace() {
-    let edits = [("/outcome", json!("fine")), ("/mode", json!("turbo")), ("/pauses/0/kind", json!("nap"))];
+    let edits = [
+        ("/outcome", json!("fine")),
+        ("/mode", json!("turbo")),
+        ("/pauses/0/kind", json!("nap")),
+    ];
     let trace = tampered(&edits).unwrap();
     assert_eq!((trace.outcome, trace.mode), (Outcome::Aborted, None));
     assert_eq!((trace.pauses.len(), trace.split), (0, sample().split));
@@ -92,7 +112,11 @@ fn a_newer_or_malformed_line_is_unrecognised() {
         ("/calls", json!(null)),
         ("/calls/0/durationMs", json!("3")),
     ] {
-        assert_eq!(tampered(std::slice::from_ref(&edit)), Err(DecodeError::Unrecognised), "{edit:?}");
+        assert_eq!(
+            tampered(std::slice::from_ref(&edit)),
+            Err(DecodeError::Unrecognised),
+            "{edit:?}"
+        );
     }
 }
 
@@ -112,7 +136,10 @@ fn stored_text_is_dropped_and_its_trace_stays() {
         ("/findings/0/code", json!("new.code")),
     ])
     .unwrap();
-    assert_eq!((trace.injected_rule_ids, trace.findings), (vec![RuleId::WaitOnce], vec![]));
+    assert_eq!(
+        (trace.injected_rule_ids, trace.findings),
+        (vec![RuleId::WaitOnce], vec![])
+    );
 }
 
 #[test]
@@ -125,20 +152,41 @@ fn impossible_figures_are_brought_within_the_task() {
         ("/calls/1/sequence", json!(99)),
     ])
     .unwrap();
-    let times = [trace.tool_wall_ms, trace.suspected_waste_ms, trace.findings[0].suspected_waste_ms];
+    let times = [
+        trace.tool_wall_ms,
+        trace.suspected_waste_ms,
+        trace.findings[0].suspected_waste_ms,
+    ];
     assert_eq!(times.map(Millis::get), [2000; 3]);
     assert!(
-        trace.calls.iter().map(Call::span).chain(trace.turns.clone()).all(|span| span.end().get() <= 2000)
+        trace
+            .calls
+            .iter()
+            .map(Call::span)
+            .chain(trace.turns.clone())
+            .all(|span| span.end().get() <= 2000)
     );
     assert_eq!((trace.split, trace.dropped_failure_count), (None, 0));
-    assert_eq!((trace.calls[0].run_time().get(), trace.calls[0].parent), (1000, None));
+    assert_eq!(
+        (trace.calls[0].run_time().get(), trace.calls[0].parent),
+        (1000, None)
+    );
     assert!(trace.call(99).is_some());
 }
 
 #[test]
 fn timestamps_are_utc_with_three_decimals() {
     let written = |text: &str| text.parse::<Timestamp>().map(|time| time.to_string()).ok();
-    assert_eq!(written("2026-08-05T14:00:00+02:00").unwrap(), "2026-08-05T12:00:00.000Z");
-    assert_eq!([written("1969-12-31T23:59:59Z"), written("2026-08-05")], [None, None]);
-    assert_eq!(Timestamp::from_unix_millis(i64::MAX).to_string(), "9999-01-01T00:00:00.000Z");
+    assert_eq!(
+        written("2026-08-05T14:00:00+02:00").unwrap(),
+        "2026-08-05T12:00:00.000Z"
+    );
+    assert_eq!(
+        [written("1969-12-31T23:59:59Z"), written("2026-08-05")],
+        [None, None]
+    );
+    assert_eq!(
+        Timestamp::from_unix_millis(i64::MAX).to_string(),
+        "9999-01-01T00:00:00.000Z"
+    );
 }

@@ -11,8 +11,17 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     stays_silent: "For the first such turn, which makes the plan, and for a long one, whose time went into \
         thinking.",
     confidence: "high",
-    bad: &["mark step 1 done", "mark step 2 begun", "edit tax.rs", "mark step 2 done", "npm test"],
-    good: &["mark 1 done and 2 begun, and edit tax.rs", "mark 2 done, and npm test"],
+    bad: &[
+        "mark step 1 done",
+        "mark step 2 begun",
+        "edit tax.rs",
+        "mark step 2 done",
+        "npm test",
+    ],
+    good: &[
+        "mark 1 done and 2 begun, and edit tax.rs",
+        "mark 2 done, and npm test",
+    ],
 };
 
 const MIN_TURNS: usize = 3;

@@ -21,7 +21,10 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
     for turns in &task.agents {
         let both_read = |a: &Turn<'_>, b: &Turn<'_>| {
             let is_quick = b.model_time < task.runs.thresholds.long();
-            is_quick && file_read(a).is_some() && file_read(b).is_some() && task.runs.is_undisturbed(a, b)
+            is_quick
+                && file_read(a).is_some()
+                && file_read(b).is_some()
+                && task.runs.is_undisturbed(a, b)
         };
         for reads in turns.chunk_by(both_read) {
             let mut files = FxHashSet::default();

@@ -23,7 +23,9 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
                 let went_on = run.call.process_ms.is_some();
                 hits.runs(high_if(run.is_server() || !went_on), [run]);
             }
-            Ending::Aborted if run.is_slow && run.is_server() => hits.runs(Confidence::Medium, [run]),
+            Ending::Aborted if run.is_slow && run.is_server() => {
+                hits.runs(Confidence::Medium, [run])
+            }
             _ => {}
         }
     }
@@ -31,7 +33,9 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
 
 /// The time of a wait is that of the work it waits for. `tail -f` and its like wait for nothing, and never return.
 fn only_waits(run: &Run<'_>) -> bool {
-    let follows_log =
-        run.call.label.is_some_and(|label| label.as_str() == "tail" || label.as_str().ends_with(" logs"));
+    let follows_log = run
+        .call
+        .label
+        .is_some_and(|label| label.as_str() == "tail" || label.as_str().ends_with(" logs"));
     run.is_wait() && run.call.family == Family::Process && !follows_log
 }

@@ -25,10 +25,15 @@ const MIN_TURNS: usize = 3;
 
 pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
     for turns in &task.agents {
-        let missed: Vec<&Turn<'_>> =
-            turns.iter().filter(|turn| turn.steps.iter().any(is_rejected_edit)).collect();
+        let missed: Vec<&Turn<'_>> = turns
+            .iter()
+            .filter(|turn| turn.steps.iter().any(is_rejected_edit))
+            .collect();
         if missed.len() >= MIN_TURNS {
-            let rejected = missed.iter().flat_map(|turn| &turn.steps).filter(|step| is_rejected_edit(step));
+            let rejected = missed
+                .iter()
+                .flat_map(|turn| &turn.steps)
+                .filter(|step| is_rejected_edit(step));
             hits.calls(Confidence::Medium, rejected.map(|step| step.call));
         }
     }
@@ -37,7 +42,8 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
 fn is_rejected_edit(step: &Step<'_>) -> bool {
     let name = step.call.tool_name.as_str();
     // Extensions bring their own, such as `multi_edit` and `apply_patch`.
-    let is_edit_tool = name == "write" || name.split('_').any(|word| matches!(word, "edit" | "patch"));
+    let is_edit_tool =
+        name == "write" || name.split('_').any(|word| matches!(word, "edit" | "patch"));
     let works_on_files = matches!(step.call.family, Family::Repository | Family::Other);
     is_edit_tool && works_on_files && step.run.ending == Ending::Failed
 }

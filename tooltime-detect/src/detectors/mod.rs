@@ -52,13 +52,18 @@ impl Hits {
     }
 
     fn calls<'a>(&mut self, confidence: Confidence, calls: impl IntoIterator<Item = &'a Call>) {
-        self.0.extend(calls.into_iter().map(|call| (confidence, call.sequence)));
+        self.0
+            .extend(calls.into_iter().map(|call| (confidence, call.sequence)));
     }
 
     /// The sequence numbers of one confidence, in order.
     pub(crate) fn sequences(&self, confidence: Confidence) -> Vec<u32> {
-        let mut sequences: Vec<u32> =
-            self.0.iter().filter(|hit| hit.0 == confidence).map(|hit| hit.1).collect();
+        let mut sequences: Vec<u32> = self
+            .0
+            .iter()
+            .filter(|hit| hit.0 == confidence)
+            .map(|hit| hit.1)
+            .collect();
         sequences.sort_unstable();
         sequences.dedup();
         sequences
@@ -66,7 +71,11 @@ impl Hits {
 }
 
 fn high_if(is_sure: bool) -> Confidence {
-    if is_sure { Confidence::High } else { Confidence::Medium }
+    if is_sure {
+        Confidence::High
+    } else {
+        Confidence::Medium
+    }
 }
 
 /// The runs that came before the first use of the source that the prompt asked for.
@@ -74,7 +83,11 @@ fn before_source<'a>(runs: &'a Runs<'a>, intent: Intent, source: Family) -> Vec<
     if runs.intent() != Some(intent) {
         return Vec::new();
     }
-    let Some(first_use) = runs.iter().find(|run| run.call.family == source) else { return Vec::new() };
-    let earlier = runs.iter().take_while(|run| run.call.sequence < first_use.call.sequence);
+    let Some(first_use) = runs.iter().find(|run| run.call.family == source) else {
+        return Vec::new();
+    };
+    let earlier = runs
+        .iter()
+        .take_while(|run| run.call.sequence < first_use.call.sequence);
     earlier.filter(|run| runs.follows(run, first_use)).collect()
 }

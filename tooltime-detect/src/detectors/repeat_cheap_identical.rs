@@ -21,8 +21,9 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
     for turns in &task.agents {
         for streak in turns.chunk_by(|a, b| is_repeat(a, b) && task.runs.is_undisturbed(a, b)) {
             if streak.len() >= MIN_TURNS {
-                let is_local =
-                    streak[0].calls().all(|call| matches!(call.family, Family::Repository | Family::Shell));
+                let is_local = streak[0]
+                    .calls()
+                    .all(|call| matches!(call.family, Family::Repository | Family::Shell));
                 hits.calls(high_if(is_local), streak[1..].iter().flat_map(Turn::calls));
             }
         }
@@ -40,5 +41,9 @@ fn is_cheap_look(step: &Step<'_>) -> bool {
     let run = step.run;
     // Tests are run again and again to catch one that is flaky.
     let only_looks = !run.call.mutates && !run.is_wait() && run.call.family != Family::Test;
-    only_looks && !step.is_poll() && run.succeeded() && !run.is_expensive && run.seen.identity.is_some()
+    only_looks
+        && !step.is_poll()
+        && run.succeeded()
+        && !run.is_expensive
+        && run.seen.identity.is_some()
 }

@@ -22,7 +22,8 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
             let (earlier, later) = (pair[0], pair[1]);
             let only_reports = !later.call.mutates || later.seen.build;
             let is_suite = later.call.operation == Operation::TestFull;
-            if only_reports && !is_suite && earlier.succeeded() && task.runs.redoes(earlier, later) {
+            if only_reports && !is_suite && earlier.succeeded() && task.runs.redoes(earlier, later)
+            {
                 hits.runs(Confidence::High, [later]);
             }
         }

@@ -13,16 +13,23 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     confidence: "high when the reruns of one command add up to a long call. Medium for \
         less, and for tests that run again more than three turns later",
     bad: &["./build.sh 2>&1 | tail -20", "./build.sh 2>&1 | grep error"],
-    good: &["./build.sh > /tmp/log 2>&1; tail -20 /tmp/log", "grep error /tmp/log"],
+    good: &[
+        "./build.sh > /tmp/log 2>&1; tail -20 /tmp/log",
+        "grep error /tmp/log",
+    ],
 };
 
 /// After more turns than this, tests that run again may be meant to run again.
 const MAX_TURNS_APART: usize = 3;
 
 pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
-    for alike in task.runs.alike(|seen| seen.suite.filter(|_| !seen.chained).or(seen.unfiltered)) {
-        let is_rerun =
-            |pair: &&[&Run<'_>]| changes_filter(pair[0], pair[1]) && task.runs.redoes(pair[0], pair[1]);
+    for alike in task
+        .runs
+        .alike(|seen| seen.suite.filter(|_| !seen.chained).or(seen.unfiltered))
+    {
+        let is_rerun = |pair: &&[&Run<'_>]| {
+            changes_filter(pair[0], pair[1]) && task.runs.redoes(pair[0], pair[1])
+        };
         let reruns: Vec<&[&Run<'_>]> = alike.windows(2).filter(is_rerun).collect();
         // Searching saved output takes a turn too, so only the runs are saved.
         let time: Millis = reruns.iter().map(|pair| pair[1].time).sum();
@@ -37,8 +44,8 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
 fn changes_filter(earlier: &Run<'_>, later: &Run<'_>) -> bool {
     // A build, a script or a test run that fails has still given its output. A request that fails has not.
     let runs_code = later.call.family == Family::Test || later.seen.build || later.seen.opaque;
-    let gave_output =
-        earlier.succeeded() || (earlier.ending == Ending::Failed && runs_code && earlier.is_expensive);
+    let gave_output = earlier.succeeded()
+        || (earlier.ending == Ending::Failed && runs_code && earlier.is_expensive);
     let means_to_change = later.call.mutates && !later.seen.build && !later.seen.opaque;
     let shows_nothing_new = match (earlier.seen.excerpt, later.seen.excerpt) {
         (Some(Excerpt::Head(before)), Some(Excerpt::Head(now))) => now <= before,
@@ -51,6 +58,9 @@ fn changes_filter(earlier: &Run<'_>, later: &Run<'_>) -> bool {
 
 fn may_be_new_trial(earlier: &Run<'_>, later: &Run<'_>) -> bool {
     // Each poll of the earlier run took a turn.
-    let turns_apart = later.turn.unwrap_or(0).saturating_sub(earlier.turn.unwrap_or(0) + earlier.polls.len());
+    let turns_apart = later
+        .turn
+        .unwrap_or(0)
+        .saturating_sub(earlier.turn.unwrap_or(0) + earlier.polls.len());
     later.call.family == Family::Test && turns_apart > MAX_TURNS_APART
 }

@@ -10,11 +10,18 @@ pub(super) const EXPLANATION: Explanation = Explanation {
         call.",
     stays_silent: "When the prompt names no source or several, and when the source asked for is never used.",
     confidence: "high",
-    bad: &["\"Query the database for late orders\"", "rg orders", "psql -c …"],
+    bad: &[
+        "\"Query the database for late orders\"",
+        "rg orders",
+        "psql -c …",
+    ],
     good: &["\"Query the database for late orders\"", "psql -c …"],
 };
 
 pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
     let before = before_source(task.runs, Intent::Database, Family::Database);
-    hits.runs(Confidence::High, before.into_iter().filter(|run| run.searches_repository()));
+    hits.runs(
+        Confidence::High,
+        before.into_iter().filter(|run| run.searches_repository()),
+    );
 }

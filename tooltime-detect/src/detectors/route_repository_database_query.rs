@@ -10,7 +10,11 @@ pub(super) const EXPLANATION: Explanation = Explanation {
         call.",
     stays_silent: "When the prompt names no source or several, and when the source asked for is never used.",
     confidence: "high",
-    bad: &["\"Where in the codebase is tax added?\"", "psql -c …", "rg tax"],
+    bad: &[
+        "\"Where in the codebase is tax added?\"",
+        "psql -c …",
+        "rg tax",
+    ],
     good: &["\"Where in the codebase is tax added?\"", "rg tax"],
 };
 
@@ -18,8 +22,8 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
     let before = before_source(task.runs, Intent::Repository, Family::Repository);
     hits.runs(
         Confidence::High,
-        before
-            .into_iter()
-            .filter(|run| run.call.family == Family::Database && run.call.operation == Operation::Query),
+        before.into_iter().filter(|run| {
+            run.call.family == Family::Database && run.call.operation == Operation::Query
+        }),
     );
 }

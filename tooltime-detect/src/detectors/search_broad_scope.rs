@@ -18,14 +18,20 @@ pub(super) const EXPLANATION: Explanation = Explanation {
 };
 
 pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
-    for run in task.runs.iter().filter(|run| run.is_expensive && run.call.family != Family::Test) {
+    for run in task
+        .runs
+        .iter()
+        .filter(|run| run.is_expensive && run.call.family != Family::Test)
+    {
         if !matches!(run.call.operation, Operation::Search | Operation::Analyze) {
             continue;
         }
         match (run.call.scope, run.seen.reach) {
             (Some(Scope::Root), _) => hits.runs(Confidence::High, [run]),
             (Some(Scope::Outside), Reach::Wide) => hits.runs(Confidence::Medium, [run]),
-            (Some(Scope::Outside), Reach::Folder) if run.is_long => hits.runs(Confidence::Medium, [run]),
+            (Some(Scope::Outside), Reach::Folder) if run.is_long => {
+                hits.runs(Confidence::Medium, [run])
+            }
             _ => {}
         }
     }

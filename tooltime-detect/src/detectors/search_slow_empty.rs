@@ -15,7 +15,11 @@ pub(super) const EXPLANATION: Explanation = Explanation {
 };
 
 pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
-    for run in task.runs.iter().filter(|run| run.is_slow && run.searches_repository()) {
+    for run in task
+        .runs
+        .iter()
+        .filter(|run| run.is_slow && run.searches_repository())
+    {
         let found_nothing = run.ending == Ending::Failed || run.is_empty();
         let may_hope_for_nothing = run.before.changes > 0;
         if found_nothing && !may_hope_for_nothing && run.seen.reach != Reach::Files {

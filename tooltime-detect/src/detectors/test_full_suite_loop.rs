@@ -14,8 +14,18 @@ pub(super) const EXPLANATION: Explanation = Explanation {
         unless that only changes how the suite prints, caches or stops.",
     confidence: "high for a repeat, and when a stretch has several runs in its middle with no chosen tests \
         before them, and they take as much time as three long calls. Otherwise medium",
-    bad: &["npm test", "edit, then npm test", "edit, then npm test", "edit, then npm test"],
-    good: &["npm test", "edit, then npm test -- tax", "edit, then npm test -- tax", "npm test"],
+    bad: &[
+        "npm test",
+        "edit, then npm test",
+        "edit, then npm test",
+        "edit, then npm test",
+    ],
+    good: &[
+        "npm test",
+        "edit, then npm test -- tax",
+        "edit, then npm test -- tax",
+        "npm test",
+    ],
 };
 
 /// A loop is sure once it has taken the time of this many long calls.
@@ -56,7 +66,10 @@ fn find_repeats(runs: &Runs<'_>, stretch: &[&Run<'_>], hits: &mut Hits) {
 
 fn find_middle_runs(runs: &Runs<'_>, stretch: &[&Run<'_>], hits: &mut Hits) {
     // Only the first run on each state of the files counts, so a second look does not put the confirming run in the middle.
-    let firsts: Vec<&Run<'_>> = stretch.chunk_by(|a, b| runs.unchanged(a, b)).map(|same| same[0]).collect();
+    let firsts: Vec<&Run<'_>> = stretch
+        .chunk_by(|a, b| runs.unchanged(a, b))
+        .map(|same| same[0])
+        .collect();
     let mut in_place_of_chosen_tests = Vec::new();
     for three in firsts.windows(3) {
         let (previous, run, next) = (three[0], three[1], three[2]);
@@ -73,5 +86,8 @@ fn find_middle_runs(runs: &Runs<'_>, stretch: &[&Run<'_>], hits: &mut Hits) {
     // Chosen tests take time too, so a short loop has little to gain.
     let time: Millis = in_place_of_chosen_tests.iter().map(|run| run.time).sum();
     let is_costly = time.get() >= runs.thresholds.long().get().saturating_mul(MIN_LONG_CALLS);
-    hits.runs(high_if(in_place_of_chosen_tests.len() > 1 && is_costly), in_place_of_chosen_tests);
+    hits.runs(
+        high_if(in_place_of_chosen_tests.len() > 1 && is_costly),
+        in_place_of_chosen_tests,
+    );
 }

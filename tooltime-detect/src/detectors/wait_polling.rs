@@ -13,7 +13,11 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     stays_silent: "When other work comes between or beside the waits, and for polls of a running command \
         that each wait for more than twice `slowCallMs`.",
     confidence: "medium",
-    bad: &["sleep 30; gh run view 7", "sleep 30; gh run view 7", "sleep 30; gh run view 7"],
+    bad: &[
+        "sleep 30; gh run view 7",
+        "sleep 30; gh run view 7",
+        "sleep 30; gh run view 7",
+    ],
     good: &["gh run watch 7"],
 };
 
@@ -39,20 +43,30 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
             .enumerate()
             .filter_map(|(at, turn)| Some((at, awaited(turn, longest_poll)?)))
             .collect();
-        let continues = |&(at, thing): &(usize, Awaited), &(next_at, next_thing): &(usize, Awaited)| {
+        let continues = |&(at, thing): &(usize, Awaited),
+                         &(next_at, next_thing): &(usize, Awaited)| {
             let only_looked = match &turns[at + 1..next_at] {
                 [] => true,
                 [between] => between.steps.iter().all(looks_at_status),
                 _ => false,
             };
-            thing == next_thing && only_looked && task.runs.is_undisturbed(&turns[at], &turns[next_at])
+            thing == next_thing
+                && only_looked
+                && task.runs.is_undisturbed(&turns[at], &turns[next_at])
         };
         for streak in waits.chunk_by(continues) {
             let (first, thing) = streak[0];
             let (last, _) = streak[streak.len() - 1];
-            let enough = if matches!(thing, Awaited::Command(_)) { MIN_POLLS } else { MIN_WAITS };
+            let enough = if matches!(thing, Awaited::Command(_)) {
+                MIN_POLLS
+            } else {
+                MIN_WAITS
+            };
             if streak.len() >= enough {
-                hits.calls(Confidence::Medium, turns[first + 1..=last].iter().flat_map(Turn::calls));
+                hits.calls(
+                    Confidence::Medium,
+                    turns[first + 1..=last].iter().flat_map(Turn::calls),
+                );
             }
         }
     }
@@ -62,7 +76,8 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
 fn awaited(turn: &Turn<'_>, longest_poll: Millis) -> Option<Awaited> {
     let mut awaited = None;
     for step in &turn.steps {
-        let is_short_poll = step.is_poll() && !step.call.mutates && step.call.run_time() <= longest_poll;
+        let is_short_poll =
+            step.is_poll() && !step.call.mutates && step.call.run_time() <= longest_poll;
         if is_short_poll {
             awaited.get_or_insert(Awaited::Command(step.run.call.sequence));
         } else if let Some(thing) = step.run.seen.wait.filter(|_| !step.is_poll()) {
@@ -78,6 +93,9 @@ fn awaited(turn: &Turn<'_>, longest_poll: Millis) -> Option<Awaited> {
 fn looks_at_status(step: &Step<'_>) -> bool {
     let call = step.call;
     let studies_project = call.family == Family::Repository && call.scope != Some(Scope::Outside);
-    let looks = matches!(call.operation, Operation::Read | Operation::Request | Operation::Query);
+    let looks = matches!(
+        call.operation,
+        Operation::Read | Operation::Request | Operation::Query
+    );
     looks && !call.mutates && !studies_project && !step.is_poll()
 }

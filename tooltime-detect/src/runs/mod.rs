@@ -5,7 +5,9 @@ mod turns;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use tooltime_core::{CallEvidence, Digest, Ending, Evidence, Family, Intent, Millis, PauseKind, TaskTrace};
+use tooltime_core::{
+    CallEvidence, Digest, Ending, Evidence, Family, Intent, Millis, PauseKind, TaskTrace,
+};
 
 use self::run::Counts;
 pub(crate) use self::run::Run;
@@ -30,7 +32,11 @@ pub(crate) struct Runs<'a> {
 }
 
 impl<'a> Runs<'a> {
-    pub(crate) fn new(trace: &'a TaskTrace, evidence: &'a Evidence, thresholds: Thresholds) -> Self {
+    pub(crate) fn new(
+        trace: &'a TaskTrace,
+        evidence: &'a Evidence,
+        thresholds: Thresholds,
+    ) -> Self {
         let mut this = Self {
             trace,
             evidence,
@@ -39,8 +45,12 @@ impl<'a> Runs<'a> {
             resets: evidence.user_input.clone(),
             thresholds,
         };
-        let compactions = trace.pauses.iter().filter(|pause| pause.kind == PauseKind::Compaction);
-        this.resets.extend(compactions.map(|pause| pause.span.end()));
+        let compactions = trace
+            .pauses
+            .iter()
+            .filter(|pause| pause.kind == PauseKind::Compaction);
+        this.resets
+            .extend(compactions.map(|pause| pause.span.end()));
         this.add_runs();
         this.resets.sort_unstable();
         this.note_changes();
@@ -52,15 +62,22 @@ impl<'a> Runs<'a> {
         let seen_of = |sequence| evidence.calls.get(position(trace, sequence)?);
         let parents: FxHashSet<u32> = trace.calls.iter().filter_map(|call| call.parent).collect();
         for folded in trace.folded_calls() {
-            let Some(seen) = seen_of(folded.call.sequence) else { continue };
+            let Some(seen) = seen_of(folded.call.sequence) else {
+                continue;
+            };
             match seen.ending {
                 Ending::Cancelled => {}
                 Ending::Refused => self.resets.push(folded.call.span().end()),
                 _ => {
-                    let latest = folded.polls.last().and_then(|poll| seen_of(poll.sequence)).unwrap_or(seen);
+                    let latest = folded
+                        .polls
+                        .last()
+                        .and_then(|poll| seen_of(poll.sequence))
+                        .unwrap_or(seen);
                     let mut run = Run::new(folded, seen, latest.ending, self.thresholds);
                     run.turn = self.turn_of(run.call);
-                    run.is_wrapper = run::is_script(run.call) && parents.contains(&run.call.sequence);
+                    run.is_wrapper =
+                        run::is_script(run.call) && parents.contains(&run.call.sequence);
                     self.add(run);
                 }
             }
@@ -68,7 +85,11 @@ impl<'a> Runs<'a> {
     }
 
     fn add(&mut self, mut run: Run<'a>) {
-        let find = |sequence| self.runs.binary_search_by_key(&sequence, |run| run.call.sequence).ok();
+        let find = |sequence| {
+            self.runs
+                .binary_search_by_key(&sequence, |run| run.call.sequence)
+                .ok()
+        };
         if let Some(index) = run.call.parent.and_then(find) {
             let parent = &mut self.runs[index];
             if run.seen.turn.is_some() {
@@ -132,7 +153,8 @@ impl<'a> Runs<'a> {
     /// Whether the agent had the first one's result, and no word from the user, when it asked for the second.
     pub(crate) fn follows(&self, earlier: &Run<'_>, later: &Run<'_>) -> bool {
         let same_turn = earlier.turn.is_some() && earlier.turn == later.turn;
-        let is_undisturbed = self.resets_before(earlier.start()) == self.resets_before(later.start());
+        let is_undisturbed =
+            self.resets_before(earlier.start()) == self.resets_before(later.start());
         earlier.end <= later.start() && !same_turn && is_undisturbed
     }
 
@@ -143,13 +165,20 @@ impl<'a> Runs<'a> {
         let world_stood_still = match later.call.family {
             Family::Repository | Family::Test => true,
             _ if later.seen.build => true,
-            Family::Process => earlier.calls().any(|call| call.sequence + 1 >= later.call.sequence),
+            Family::Process => earlier
+                .calls()
+                .any(|call| call.sequence + 1 >= later.call.sequence),
             _ => now.pauses == earlier.before.pauses,
         };
-        let scratch_stood_still = !later.seen.uses_scratch || now.scratch_writes == then.scratch_writes;
-        let files_stood_still =
-            now.changes == then.changes && !earlier.overlaps_earlier_change && !later.overlaps_later_change;
-        self.follows(earlier, later) && files_stood_still && scratch_stood_still && world_stood_still
+        let scratch_stood_still =
+            !later.seen.uses_scratch || now.scratch_writes == then.scratch_writes;
+        let files_stood_still = now.changes == then.changes
+            && !earlier.overlaps_earlier_change
+            && !later.overlaps_later_change;
+        self.follows(earlier, later)
+            && files_stood_still
+            && scratch_stood_still
+            && world_stood_still
     }
 
     /// Whether the second run did the first one's work again, at some cost and with nothing changed.
@@ -160,5 +189,8 @@ impl<'a> Runs<'a> {
 }
 
 fn position(trace: &TaskTrace, sequence: u32) -> Option<usize> {
-    trace.calls.binary_search_by_key(&sequence, |call| call.sequence).ok()
+    trace
+        .calls
+        .binary_search_by_key(&sequence, |call| call.sequence)
+        .ok()
 }

@@ -1,6 +1,8 @@
 //! One call with its polls.
 
-use tooltime_core::{Call, CallEvidence, Ending, Family, FoldedCall, Label, Millis, Operation, ResultKind};
+use tooltime_core::{
+    Call, CallEvidence, Ending, Family, FoldedCall, Label, Millis, Operation, ResultKind,
+};
 
 use crate::Thresholds;
 
@@ -47,13 +49,29 @@ impl<'a> Run<'a> {
         thresholds: Thresholds,
     ) -> Self {
         let is_timed = !folded.is_bounded() && !seen.instant;
-        let FoldedCall { call, polls, run_ms, .. } = folded;
+        let FoldedCall {
+            call,
+            polls,
+            run_ms,
+            ..
+        } = folded;
         let began = call.run_span().start();
-        let last_result = polls.iter().map(|poll| poll.span().end()).max().unwrap_or(call.span().end());
+        let last_result = polls
+            .iter()
+            .map(|poll| poll.span().end())
+            .max()
+            .unwrap_or(call.span().end());
         // What ran on in the background after the agent's last look held nobody up.
-        let time = if is_timed { run_ms.min(last_result - began) } else { Millis::ZERO };
+        let time = if is_timed {
+            run_ms.min(last_result - began)
+        } else {
+            Millis::ZERO
+        };
         // A server runs on, but it has made its changes by the time it answers.
-        let life = call.process_ms.filter(|_| !call.label.is_some_and(Label::is_server)).unwrap_or_default();
+        let life = call
+            .process_ms
+            .filter(|_| !call.label.is_some_and(Label::is_server))
+            .unwrap_or_default();
         Self {
             call,
             seen,
@@ -104,7 +122,8 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.calls().all(|call| call.result_kind == ResultKind::Empty)
+        self.calls()
+            .all(|call| call.result_kind == ResultKind::Empty)
     }
 
     pub(crate) fn is_wait(&self) -> bool {
@@ -114,7 +133,8 @@ impl<'a> Run<'a> {
     /// Whether it asks for the output of the same work in another form than an earlier run did.
     pub(crate) fn refilters(&self, earlier: &Run<'_>) -> bool {
         // A suite may also be given other flags for its output.
-        let has_other_filter = self.seen.unfiltered == earlier.seen.unfiltered || self.seen.filtered;
+        let has_other_filter =
+            self.seen.unfiltered == earlier.seen.unfiltered || self.seen.filtered;
         self.seen.identity != earlier.seen.identity && has_other_filter
     }
 

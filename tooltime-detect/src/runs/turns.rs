@@ -51,14 +51,20 @@ pub(crate) struct Task<'a> {
 
 impl<'a> Task<'a> {
     pub(crate) fn new(runs: &'a Runs<'a>) -> Self {
-        Self { runs, agents: runs.turns_by_agent() }
+        Self {
+            runs,
+            agents: runs.turns_by_agent(),
+        }
     }
 
     /// The model time of the turns that made only these calls, which are in order.
     pub(crate) fn round_trips_of(&self, sequences: &[u32]) -> Millis {
         let is_listed = |call: &Call| sequences.binary_search(&call.sequence).is_ok();
         let turns = self.agents.iter().flatten();
-        turns.filter(|turn| turn.calls().all(is_listed)).map(|turn| turn.model_time).sum()
+        turns
+            .filter(|turn| turn.calls().all(is_listed))
+            .map(|turn| turn.model_time)
+            .sum()
     }
 }
 
@@ -82,7 +88,10 @@ impl<'a> Runs<'a> {
             for of_turn in of_agent.chunk_by(|(a, _), (b, _)| a == b) {
                 let ((_, turn), _) = of_turn[0];
                 let model_time = self.evidence.turns.get(turn).copied().unwrap_or_default();
-                turns.push(Turn { model_time, steps: of_turn.iter().map(|&(_, step)| step).collect() });
+                turns.push(Turn {
+                    model_time,
+                    steps: of_turn.iter().map(|&(_, step)| step).collect(),
+                });
             }
             agents.push(turns);
         }
@@ -104,7 +113,9 @@ pub(super) fn of_calls(trace: &TaskTrace, evidence: &Evidence) -> Vec<Option<usi
     let mut turns: Vec<Option<usize>> = Vec::with_capacity(trace.calls.len());
     for (index, call) in trace.calls.iter().enumerate() {
         let own = evidence.calls.get(index).and_then(|seen| seen.turn);
-        let parent = call.parent.and_then(|parent| super::position(trace, parent));
+        let parent = call
+            .parent
+            .and_then(|parent| super::position(trace, parent));
         let script = parent.filter(|&parent| super::run::is_script(&trace.calls[parent]));
         turns.push(own.or_else(|| *turns.get(script?)?));
     }

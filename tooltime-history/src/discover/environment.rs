@@ -22,20 +22,33 @@ impl Environment {
         directory: impl Into<PathBuf>,
         lookup: impl Fn(&str) -> Option<OsString> + Send + Sync + 'static,
     ) -> Self {
-        let home = lookup(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).unwrap_or_default().into();
-        Self { directory: directory.into(), home, pi_agent_dir: None, lookup: Arc::new(lookup) }
+        let home = lookup(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
+            .unwrap_or_default()
+            .into();
+        Self {
+            directory: directory.into(),
+            home,
+            pi_agent_dir: None,
+            lookup: Arc::new(lookup),
+        }
     }
 
     /// This process's variables.
     pub fn of_process(directory: impl Into<PathBuf>) -> Self {
         let home = std::env::home_dir().unwrap_or_default();
-        Self { home, ..Self::new(directory, |name| std::env::var_os(name)) }
+        Self {
+            home,
+            ..Self::new(directory, |name| std::env::var_os(name))
+        }
     }
 
     /// For Pi itself, which knows its agent directory whatever the variables say.
     #[must_use]
     pub fn with_pi_agent_dir(self, agent_dir: impl Into<PathBuf>) -> Self {
-        Self { pi_agent_dir: Some(agent_dir.into()), ..self }
+        Self {
+            pi_agent_dir: Some(agent_dir.into()),
+            ..self
+        }
     }
 
     /// The working directory.
@@ -50,7 +63,9 @@ impl Environment {
 
     /// Holds Pi's settings and sessions, and Tooltime's config and store for Pi.
     pub fn pi_agent_dir(&self) -> PathBuf {
-        self.pi_agent_dir.clone().unwrap_or_else(|| self.folder_or("PI_CODING_AGENT_DIR", ".pi/agent"))
+        self.pi_agent_dir
+            .clone()
+            .unwrap_or_else(|| self.folder_or("PI_CODING_AGENT_DIR", ".pi/agent"))
     }
 
     /// A variable, unless it is unset or empty.
@@ -60,12 +75,14 @@ impl Environment {
 
     /// The folder that a variable names.
     pub fn folder(&self, variable: &str) -> Option<PathBuf> {
-        self.variable(variable).map(|value| self.resolve(value.as_ref()))
+        self.variable(variable)
+            .map(|value| self.resolve(value.as_ref()))
     }
 
     /// The folder that a variable names, or else this one in the user's home.
     pub fn folder_or(&self, variable: &str, in_home: &str) -> PathBuf {
-        self.folder(variable).unwrap_or_else(|| self.home.join(in_home))
+        self.folder(variable)
+            .unwrap_or_else(|| self.home.join(in_home))
     }
 
     /// Makes a path absolute.
@@ -75,6 +92,7 @@ impl Environment {
 
     /// Expands `~`, as Pi does.
     pub(crate) fn expand(&self, path: &Path) -> PathBuf {
-        path.strip_prefix("~").map_or_else(|_| path.into(), |rest| self.home.join(rest))
+        path.strip_prefix("~")
+            .map_or_else(|_| path.into(), |rest| self.home.join(rest))
     }
 }

@@ -29,12 +29,18 @@ pub struct Period {
 impl Period {
     /// One instant.
     pub fn at(instant: Timestamp) -> Self {
-        Self { first: instant, last: instant }
+        Self {
+            first: instant,
+            last: instant,
+        }
     }
 
     /// The shortest period that holds both.
     pub fn join(a: Option<Self>, b: Option<Self>) -> Option<Self> {
-        let both = a.zip(b).map(|(a, b)| Self { first: a.first.min(b.first), last: a.last.max(b.last) });
+        let both = a.zip(b).map(|(a, b)| Self {
+            first: a.first.min(b.first),
+            last: a.last.max(b.last),
+        });
         both.or(a).or(b)
     }
 }
@@ -81,11 +87,16 @@ impl Skim {
         loop {
             let count = text.read(&mut buffer[kept..])?;
             if count == 0 {
-                return Ok(Self { period: extremes.period(), names_session });
+                return Ok(Self {
+                    period: extremes.period(),
+                    names_session,
+                });
             }
             let chunk = &buffer[..kept + count];
-            key.find_iter(chunk).for_each(|at| extremes.add(&chunk[at + KEY.len()..]));
-            names_session = names_session || session.as_ref().is_some_and(|id| id.find(chunk).is_some());
+            key.find_iter(chunk)
+                .for_each(|at| extremes.add(&chunk[at + KEY.len()..]));
+            names_session =
+                names_session || session.as_ref().is_some_and(|id| id.find(chunk).is_some());
             // What the end of this chunk cut off is whole in the next.
             let end = chunk.len();
             kept = end.min(OVERLAP_BYTES);
@@ -108,9 +119,13 @@ struct Extremes {
 impl Extremes {
     /// `rest` is what follows a key.
     fn add(&mut self, rest: &[u8]) {
-        let Some(value) = rest.trim_ascii_start().strip_prefix(b":") else { return };
+        let Some(value) = rest.trim_ascii_start().strip_prefix(b":") else {
+            return;
+        };
         let value = value.trim_ascii_start();
-        if let Some((usual, [b'"', ..])) = value.get(1..).and_then(<[u8]>::split_first_chunk::<USUAL_BYTES>)
+        if let Some((usual, [b'"', ..])) = value
+            .get(1..)
+            .and_then(<[u8]>::split_first_chunk::<USUAL_BYTES>)
             && let [b'2', .., b'Z'] = usual
         {
             let (first, last) = self.usual.get_or_insert((*usual, *usual));
@@ -122,10 +137,15 @@ impl Extremes {
     }
 
     fn period(&self) -> Option<Period> {
-        let Some((first, last)) = self.usual else { return self.others };
+        let Some((first, last)) = self.usual else {
+            return self.others;
+        };
         // If an extreme is no instant, the true one is unknown.
         let instant = |text: &Usual| str::from_utf8(text).ok()?.parse().ok();
-        let usual = Period { first: instant(&first)?, last: instant(&last)? };
+        let usual = Period {
+            first: instant(&first)?,
+            last: instant(&last)?,
+        };
         Period::join(self.others, Some(usual))
     }
 }
@@ -133,7 +153,10 @@ impl Extremes {
 /// The instant that `value` begins with, in RFC 3339 or in milliseconds since 1970, if its end is there too.
 fn parse(value: &[u8]) -> Option<Timestamp> {
     if let Some(text) = value.strip_prefix(b"\"") {
-        return str::from_utf8(&text[..memchr::memchr(b'"', text)?]).ok()?.parse().ok();
+        return str::from_utf8(&text[..memchr::memchr(b'"', text)?])
+            .ok()?
+            .parse()
+            .ok();
     }
     let digits = &value[..value.iter().position(|byte| !byte.is_ascii_digit())?];
     let millis: i64 = str::from_utf8(digits).ok()?.parse().ok()?;
@@ -151,12 +174,20 @@ mod tests {
             first: "2026-03-01T08:00:00Z".parse().unwrap(),
             last: Timestamp::from_unix_millis(1_800_000_000_000),
         };
-        let forms = r#"{"id":"abc1","timestamp": "2026-03-01T10:00:00+02:00"}{"timestamp":1800000000000}"#;
+        let forms =
+            r#"{"id":"abc1","timestamp": "2026-03-01T10:00:00+02:00"}{"timestamp":1800000000000}"#;
         for padding in CHUNK_BYTES - 140..CHUNK_BYTES {
-            let text = format!(r#"{{"timestamp":"2026-03-01T09:00:00.000Z"}}{}{forms}"#, " ".repeat(padding));
+            let text = format!(
+                r#"{{"timestamp":"2026-03-01T09:00:00.000Z"}}{}{forms}"#,
+                " ".repeat(padding)
+            );
             let skim = Skim::of(text.as_bytes(), Some("abc")).unwrap();
             assert_eq!((skim.period, skim.names_session), (Some(expected), true));
         }
-        assert!(!Skim::of(forms.as_bytes(), Some("bc")).unwrap().names_session);
+        assert!(
+            !Skim::of(forms.as_bytes(), Some("bc"))
+                .unwrap()
+                .names_session
+        );
     }
 }

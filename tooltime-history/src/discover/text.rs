@@ -12,11 +12,20 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 pub fn open_text(path: &Path) -> io::Result<Box<dyn Read>> {
     let file = open_regular(path)?;
     let bytes: Box<dyn Read> = if is_compressed(path) {
-        Box::new(Unpacked { file: BufReader::new(file), frame: FrameDecoder::new(), in_frame: false })
+        Box::new(Unpacked {
+            file: BufReader::new(file),
+            frame: FrameDecoder::new(),
+            in_frame: false,
+        })
     } else {
         Box::new(file)
     };
-    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)))
+    Ok(Box::new(
+        DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(bytes),
+    ))
 }
 
 pub(crate) fn is_compressed(path: &Path) -> bool {
@@ -29,7 +38,11 @@ pub(crate) fn open_regular(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
     let file = options.read(true).open(path)?;
-    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
+    if file.metadata()?.is_file() {
+        Ok(file)
+    } else {
+        Err(io::Error::other("not a regular file"))
+    }
 }
 
 /// All the frames of a Zstandard file. The library's own reader stops after the first.
@@ -41,7 +54,8 @@ struct Unpacked {
 
 impl Read for Unpacked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let damaged = |_| io::Error::other("it is cut short or damaged, or not in the Zstandard format");
+        let damaged =
+            |_| io::Error::other("it is cut short or damaged, or not in the Zstandard format");
         loop {
             if !self.in_frame {
                 if self.file.fill_buf()?.is_empty() {

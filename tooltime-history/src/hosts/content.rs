@@ -21,11 +21,17 @@ pub(super) const SOMETHING: &str = "…";
 /// The strings in a message's content, which is a string or a list of blocks.
 pub(super) fn texts(content: Json<'_>) -> impl Iterator<Item = Json<'_>> {
     let blocks = content.items().map(|block| block.get("text"));
-    [content].into_iter().chain(blocks).filter(|text| text.raw().starts_with(b"\""))
+    [content]
+        .into_iter()
+        .chain(blocks)
+        .filter(|text| text.raw().starts_with(b"\""))
 }
 
 pub(super) fn prompt(content: Json<'_>) -> Cow<'_, str> {
-    texts(content).next().and_then(|text| text.head(PROMPT_BYTES)).unwrap_or_default()
+    texts(content)
+        .next()
+        .and_then(|text| text.head(PROMPT_BYTES))
+        .unwrap_or_default()
 }
 
 /// As much of a result as the recorder needs: all of a short one, and the end of a failure.
@@ -48,6 +54,18 @@ pub(super) fn arguments<'a>(tool: &str, arguments: Json<'a>, call: Mark) -> Cow<
         return arguments.source();
     }
     let whole = arguments.raw();
-    let sum = if whole.len() <= MAX_COMPARED_BYTES { FxBuildHasher.hash_one(whole) } else { call };
-    [r#"{"path":"#, &path().source(), r#","sum":"#, &sum.to_compact_string(), "}"].concat().into()
+    let sum = if whole.len() <= MAX_COMPARED_BYTES {
+        FxBuildHasher.hash_one(whole)
+    } else {
+        call
+    };
+    [
+        r#"{"path":"#,
+        &path().source(),
+        r#","sum":"#,
+        &sum.to_compact_string(),
+        "}",
+    ]
+    .concat()
+    .into()
 }

@@ -51,7 +51,10 @@ pub(crate) fn read_from(
     options: &Options,
     overlaps: &Overlaps,
 ) -> Transcript {
-    let mut reading = Reading { session: Session::new(path, options, overlaps), current: None };
+    let mut reading = Reading {
+        session: Session::new(path, options, overlaps),
+        current: None,
+    };
     if let Err(cause) = reading.run(bookmark) {
         reading.session.report(path, cause);
     }
@@ -71,7 +74,9 @@ impl Reading<'_> {
         if bookmark.offset() == 0 {
             return self.read_rest(records);
         }
-        while self.session.whereabouts.project().is_none() && self.next_line(&mut records)?.is_continue() {}
+        while self.session.whereabouts.project().is_none()
+            && self.next_line(&mut records)?.is_continue()
+        {}
         self.session.resume(bookmark);
         if let Some((_, reader)) = &mut self.current {
             reader.skip_ahead();
@@ -82,7 +87,9 @@ impl Reading<'_> {
     fn read_rest(&mut self, mut records: Records<impl Read>) -> Result<(), Cause> {
         let end = loop {
             let line = self.next_line(&mut records);
-            if !matches!(line, Ok(Continue(()))) || self.current.is_none() && records.line() >= HEAD_LINES {
+            if !matches!(line, Ok(Continue(())))
+                || self.current.is_none() && records.line() >= HEAD_LINES
+            {
                 break line;
             }
         };
@@ -94,11 +101,15 @@ impl Reading<'_> {
             }
             None => {}
         }
-        self.session.report_losses(self.session.path, &records, end.err());
+        self.session
+            .report_losses(self.session.path, &records, end.err());
         Ok(())
     }
 
-    fn next_line(&mut self, records: &mut Records<impl Read>) -> io::Result<ControlFlow<Option<()>>> {
+    fn next_line(
+        &mut self,
+        records: &mut Records<impl Read>,
+    ) -> io::Result<ControlFlow<Option<()>>> {
         self.session.offset = Some(records.offset());
         records.next_line(|record| {
             self.take(record);
@@ -108,7 +119,10 @@ impl Reading<'_> {
 
     /// Files get joined, so each record goes to the reader of the host that wrote it.
     fn take(&mut self, record: Json<'_>) {
-        let is_same_host = self.current.as_ref().is_some_and(|(host, _)| (host.wrote)(record));
+        let is_same_host = self
+            .current
+            .as_ref()
+            .is_some_and(|(host, _)| (host.wrote)(record));
         if !is_same_host && let Some(host) = host_of(record) {
             if let Some((_, mut reader)) = self.current.take() {
                 reader.finish(&mut self.session);
@@ -123,7 +137,10 @@ impl Reading<'_> {
 }
 
 fn token_count(count: Json<'_>) -> Option<u32> {
-    count.number().filter(|&count| count >= 0.0).map(|count| count as u32)
+    count
+        .number()
+        .filter(|&count| count >= 0.0)
+        .map(|count| count as u32)
 }
 
 /// A tool's name in the form of a Tool Identifier, with its words kept apart: `WebFetch` gives `web_fetch`.
@@ -135,7 +152,11 @@ fn snake_case(name: &str) -> CompactString {
             snake.push('_');
         }
         in_word = letter.is_ascii_lowercase() || letter.is_ascii_digit();
-        snake.push(if letter == '.' { '_' } else { letter.to_ascii_lowercase() });
+        snake.push(if letter == '.' {
+            '_'
+        } else {
+            letter.to_ascii_lowercase()
+        });
     }
     snake
 }

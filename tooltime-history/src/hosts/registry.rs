@@ -39,7 +39,9 @@ pub(super) fn host_of(record: Json<'_>) -> Option<&'static Host> {
 
 pub(crate) fn folders(environment: &Environment) -> Vec<Folder> {
     let of_host = |host: &'static Host| {
-        (host.folders)(environment).into_iter().map(|path| host.folder(path, usize::MAX))
+        (host.folders)(environment)
+            .into_iter()
+            .map(|path| host.folder(path, usize::MAX))
     };
     HOSTS.iter().flat_map(of_host).collect()
 }
@@ -48,14 +50,22 @@ pub(crate) fn folders_for(environment: &Environment, directory: &Path) -> Vec<Fo
     /// A project's settings are anybody's, and may name the whole disk.
     const MAX_DEPTH: usize = 2;
     let of_host = |host: &'static Host| {
-        (host.folders_for)(environment, directory).into_iter().map(|path| host.folder(path, MAX_DEPTH))
+        (host.folders_for)(environment, directory)
+            .into_iter()
+            .map(|path| host.folder(path, MAX_DEPTH))
     };
     HOSTS.iter().flat_map(of_host).collect()
 }
 
 impl Host {
     fn folder(&self, path: PathBuf, max_depth: usize) -> Folder {
-        Folder { host: self.agent, name: self.name, path, max_depth, endings: self.endings }
+        Folder {
+            host: self.agent,
+            name: self.name,
+            path,
+            max_depth,
+            endings: self.endings,
+        }
     }
 }
 
@@ -64,7 +74,11 @@ pub(crate) fn recognise(path: &Path) -> io::Result<Option<Source>> {
     let mut found: Option<(&Host, Source)> = None;
     let mut visit = |record: Json<'_>| {
         if found.is_none() {
-            let blank = |host: &Host| Source { host: host.agent, project: None, clues: Clues::default() };
+            let blank = |host: &Host| Source {
+                host: host.agent,
+                project: None,
+                clues: Clues::default(),
+            };
             found = host_of(record).map(|host| (host, blank(host)));
         }
         match &mut found {
@@ -78,11 +92,17 @@ pub(crate) fn recognise(path: &Path) -> io::Result<Option<Source>> {
 
 /// The paths that need a reading of their own: each file once, and none that another brings in.
 pub(crate) fn roots(paths: &[PathBuf]) -> Vec<&Path> {
-    let real: Vec<PathBuf> =
-        paths.iter().map(|path| path.canonicalize().unwrap_or_else(|_| path.clone())).collect();
+    let real: Vec<PathBuf> = paths
+        .iter()
+        .map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()))
+        .collect();
     let given: FxHashSet<&PathBuf> = real.iter().collect();
     let mut seen = FxHashSet::default();
-    let is_brought_in = |path| claude::parent_transcript(path).is_some_and(|parent| given.contains(&parent));
-    let roots = paths.iter().zip(&real).filter(|&(_, real)| seen.insert(real) && !is_brought_in(real));
+    let is_brought_in =
+        |path| claude::parent_transcript(path).is_some_and(|parent| given.contains(&parent));
+    let roots = paths
+        .iter()
+        .zip(&real)
+        .filter(|&(_, real)| seen.insert(real) && !is_brought_in(real));
     roots.map(|(path, _)| path.as_path()).collect()
 }

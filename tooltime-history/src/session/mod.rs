@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use compact_str::ToCompactString;
 use tooltime_core::{
-    Agent, Event, HookEvent, Id, Millis, Mode, Origin, Outcome, Pause, PauseKind, PermissionMode, Recorder,
-    Task, Timestamp,
+    Agent, Event, HookEvent, Id, Millis, Mode, Origin, Outcome, Pause, PauseKind, PermissionMode,
+    Recorder, Task, Timestamp,
 };
 
 use self::place::Whereabouts;
@@ -116,7 +116,14 @@ impl<'a> Session<'a> {
     pub(crate) fn check_version(&mut self, seen: &str, tested: &str) {
         let (seen, tested) = (Version::parse(seen), Version::parse(tested));
         if seen > tested {
-            drift::add(&mut self.transcript.drift, Drift::NewerHost { host: self.host, seen, tested });
+            drift::add(
+                &mut self.transcript.drift,
+                Drift::NewerHost {
+                    host: self.host,
+                    seen,
+                    tested,
+                },
+            );
         }
     }
 
@@ -153,7 +160,10 @@ impl<'a> Session<'a> {
         self.previous = None;
         self.resumed_at = Some(bookmark.at());
         self.latest_bookmark = bookmark;
-        self.transcript = Transcript { bookmark, ..Transcript::default() };
+        self.transcript = Transcript {
+            bookmark,
+            ..Transcript::default()
+        };
     }
 
     /// Ends the open task and begins another. `opener` is the host's id for what began it, if it has one.
@@ -163,13 +173,29 @@ impl<'a> Session<'a> {
         }
         self.close();
         self.opened += 1;
-        let id = Id::hash(&[self.id.as_str(), &at.unix_millis().to_compact_string(), opener].join(" "));
-        let task =
-            Task::new(id, self.id.clone(), self.is_off.then_some(Mode::Off)).host(self.host).origin(origin);
+        let id = Id::hash(
+            &[
+                self.id.as_str(),
+                &at.unix_millis().to_compact_string(),
+                opener,
+            ]
+            .join(" "),
+        );
+        let task = Task::new(id, self.id.clone(), self.is_off.then_some(Mode::Off))
+            .host(self.host)
+            .origin(origin);
         // The draft drops calls itself, once their times are settled.
         let task = task.prompt(prompt).max_calls(usize::MAX);
-        let start = self.overlaps.get(&self.opened).map_or(at, |overlap| overlap.until.max(at));
-        let recorder = Recorder::start(start, task, self.whereabouts.place(), self.options.key.clone());
+        let start = self
+            .overlaps
+            .get(&self.opened)
+            .map_or(at, |overlap| overlap.until.max(at));
+        let recorder = Recorder::start(
+            start,
+            task,
+            self.whereabouts.place(),
+            self.options.key.clone(),
+        );
         let mut draft = Draft::new(recorder, self.opened, start);
         draft.openers.push(mark((at, opener)));
         draft.project = self.whereabouts.project().map(Into::into);
@@ -179,7 +205,9 @@ impl<'a> Session<'a> {
 
     /// Ends the open task at its last sign of work. A prompt that led to nothing was no task.
     pub(crate) fn close(&mut self) {
-        let Some(mut draft) = self.current.take() else { return };
+        let Some(mut draft) = self.current.take() else {
+            return;
+        };
         self.unread.end_task(draft.has_response);
         if !draft.is_empty() {
             draft.repository.clone_from(&self.whereabouts.repository);
@@ -194,9 +222,13 @@ impl<'a> Session<'a> {
     }
 
     fn finish_previous(&mut self) {
-        let Some(draft) = self.previous.take() else { return };
-        let is_outside =
-            self.options.period.is_some_and(|period| draft.end < period.first || draft.start > period.last);
+        let Some(draft) = self.previous.take() else {
+            return;
+        };
+        let is_outside = self
+            .options
+            .period
+            .is_some_and(|period| draft.end < period.first || draft.start > period.last);
         let start = Period::at(draft.start);
         // Even a task that is dropped shows what is usual in its session.
         let finished = draft.finish(self.options, &mut self.usual);
@@ -228,7 +260,9 @@ impl<'a> Session<'a> {
 
     /// Whether the open task is the one that made this call.
     pub(crate) fn is_current(&self, call: CallRef) -> bool {
-        self.current.as_ref().is_some_and(|draft| draft.serial == call.task)
+        self.current
+            .as_ref()
+            .is_some_and(|draft| draft.serial == call.task)
     }
 
     /// Says that the task was still going at this instant.
@@ -293,7 +327,10 @@ impl<'a> Session<'a> {
     }
 
     fn draft_of(&mut self, call: CallRef) -> Option<&mut Draft> {
-        [&mut self.current, &mut self.previous].into_iter().flatten().find(|draft| draft.serial == call.task)
+        [&mut self.current, &mut self.previous]
+            .into_iter()
+            .flatten()
+            .find(|draft| draft.serial == call.task)
     }
 
     /// Notes that the process of a call, which outlasted it, lived this long.
@@ -301,7 +338,11 @@ impl<'a> Session<'a> {
         if let Some(facts) = self.facts(call) {
             facts.process = Some(life);
             facts.failed_later = failed;
-        } else if let Ok(index) = self.transcript.tasks.binary_search_by_key(&call.task, |task| task.serial) {
+        } else if let Ok(index) = self
+            .transcript
+            .tasks
+            .binary_search_by_key(&call.task, |task| task.serial)
+        {
             self.transcript.tasks[index].process_ended(call, life, failed);
         }
     }
@@ -324,9 +365,15 @@ impl<'a> Session<'a> {
     pub(crate) fn start_call(&mut self, at: Timestamp, call: &NewCall<'_>) -> Option<CallRef> {
         let draft = self.current.as_mut()?;
         draft.mode = self.mode;
-        let elsewhere =
-            self.overlaps.get(&draft.serial).is_some_and(|overlap| overlap.calls.contains(&call.mark));
-        if elsewhere { None } else { draft.start_call(at, call, self.options) }
+        let elsewhere = self
+            .overlaps
+            .get(&draft.serial)
+            .is_some_and(|overlap| overlap.calls.contains(&call.mark));
+        if elsewhere {
+            None
+        } else {
+            draft.start_call(at, call, self.options)
+        }
     }
 
     pub(crate) fn end_call(&mut self, call: CallRef, result: CallResult<'_>) {
@@ -337,7 +384,13 @@ impl<'a> Session<'a> {
             }
             // The time since its task ended may be idle, so the call counts and that time does not.
             (_, Some(draft)) if draft.serial == call.task => {
-                draft.end_call(call, &CallResult { timing: Timing::UpperBound, ..result });
+                draft.end_call(
+                    call,
+                    &CallResult {
+                        timing: Timing::UpperBound,
+                        ..result
+                    },
+                );
             }
             _ => {}
         }
@@ -367,7 +420,13 @@ impl<'a> Session<'a> {
         self.close();
         self.finish_previous();
         if self.unread.has_work(self.opened > 0) {
-            drift::add(&mut self.transcript.drift, Drift::UnreadWork { host: self.host, files: 1 });
+            drift::add(
+                &mut self.transcript.drift,
+                Drift::UnreadWork {
+                    host: self.host,
+                    files: 1,
+                },
+            );
         }
         if self.has_timestamps {
             self.transcript.skipped_lines += self.untimed_messages;

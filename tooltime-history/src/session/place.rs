@@ -13,7 +13,11 @@ pub(crate) struct Whereabouts {
 
 impl Default for Whereabouts {
     fn default() -> Self {
-        Self { project: None, repository: None, place: Place::new(UNKNOWN_PROJECT) }
+        Self {
+            project: None,
+            repository: None,
+            place: Place::new(UNKNOWN_PROJECT),
+        }
     }
 }
 
@@ -28,7 +32,9 @@ impl Whereabouts {
 
     /// Names the project of the tasks that open from now on.
     pub(crate) fn set_project(&mut self, directory: Json<'_>) {
-        let Some(directory) = directory.text().filter(|text| !text.is_empty()) else { return };
+        let Some(directory) = directory.text().filter(|text| !text.is_empty()) else {
+            return;
+        };
         self.place = place_at(&directory);
         self.project = Some(directory.into_owned());
     }
@@ -55,12 +61,21 @@ fn place_at(project: &str) -> Place {
 /// A transcript may come from another machine, so the home directory is taken from the project's path.
 fn home_of(project: &str) -> Option<&str> {
     let mut names = project.split(['/', '\\']);
-    let depth = match [names.next()?, names.next()?, names.next().unwrap_or_default()] {
+    let depth = match [
+        names.next()?,
+        names.next()?,
+        names.next().unwrap_or_default(),
+    ] {
         ["", "root", _] => 2,
         [_, "home" | "Users", user] if !user.is_empty() => 3,
         _ => return None,
     };
-    Some(project.match_indices(['/', '\\']).nth(depth - 1).map_or(project, |(end, _)| &project[..end]))
+    Some(
+        project
+            .match_indices(['/', '\\'])
+            .nth(depth - 1)
+            .map_or(project, |(end, _)| &project[..end]),
+    )
 }
 
 #[cfg(test)]

@@ -3,7 +3,14 @@
 use crate::json::Json;
 
 /// Words that a record's kind has if it is part of a call or a response.
-const SIGNS_OF_WORK: &[&str] = &["call", "tool_use", "tool_result", "exec", "response", "assistant"];
+const SIGNS_OF_WORK: &[&str] = &[
+    "call",
+    "tool_use",
+    "tool_result",
+    "exec",
+    "response",
+    "assistant",
+];
 /// A file with this many unknown stamped records, and no task, is no mere header.
 const MORE_THAN_A_HEADER: u64 = 3;
 

@@ -49,7 +49,14 @@ struct Verdict {
 
 impl<'a> Doubt<'a> {
     pub(super) fn new(index: usize, window: Window, nature: Nature, facts: &'a Facts) -> Self {
-        Self { index, nature, facts, usual: None, shows_work: false, window }
+        Self {
+            index,
+            nature,
+            facts,
+            usual: None,
+            shows_work: false,
+            window,
+        }
     }
 
     /// The longest that it can have run.
@@ -88,7 +95,9 @@ impl<'a> Doubt<'a> {
         self.wait_for_siblings(trace);
         let is_bounded = trace.calls[self.index].timing == Timing::Bounded;
         let verdict = match self.facts.shortest_approval() {
-            Some(_) if self.facts.asked == Asked::Yes && self.nature != Nature::Subagent => self.asked(),
+            Some(_) if self.facts.asked == Asked::Yes && self.nature != Nature::Subagent => {
+                self.asked()
+            }
             Some(shortest) if !is_bounded || self.facts.asked == Asked::Likely => {
                 self.perhaps_asked(shortest)
             }
@@ -103,10 +112,16 @@ impl<'a> Doubt<'a> {
         self.wait_for_siblings(trace);
         let mut verdict = match wait {
             Millis::ZERO => self.not_asked(trace),
-            _ => Verdict { approval: Some(wait), ..self.within_limit(self.room_alone() - wait) },
+            _ => Verdict {
+                approval: Some(wait),
+                ..self.within_limit(self.room_alone() - wait)
+            },
         };
         // A run that is no more than the usual time was taken from that, and not from the total.
-        let is_assumed = wait > Millis::ZERO && self.expected_run().is_some_and(|usual| verdict.run <= usual);
+        let is_assumed = wait > Millis::ZERO
+            && self
+                .expected_run()
+                .is_some_and(|usual| verdict.run <= usual);
         verdict.is_bounded |= is_guess || is_assumed;
         self.apply(verdict, trace);
     }
@@ -114,7 +129,10 @@ impl<'a> Doubt<'a> {
     /// A call beside one that waited for approval was held up with it, or asked about next.
     fn wait_for_siblings(&mut self, trace: &TaskTrace) {
         if self.nature != Nature::Subagent {
-            self.window.ready = self.window.ready.max(last_answer(trace, self.index, self.window.end));
+            self.window.ready =
+                self.window
+                    .ready
+                    .max(last_answer(trace, self.index, self.window.end));
         }
     }
 
@@ -122,21 +140,42 @@ impl<'a> Doubt<'a> {
     fn asked(&self) -> Verdict {
         let room = self.room_alone();
         if let Nature::Instant { usual, .. } = self.nature {
-            return Verdict { approval: Some(room - usual), run: usual.min(room), ..Verdict::default() };
+            return Verdict {
+                approval: Some(room - usual),
+                run: usual.min(room),
+                ..Verdict::default()
+            };
         }
         let approval = self.impossible().max(room - LONGEST_BELIEVED);
-        let run = self.expected_run().and(self.usual).unwrap_or_default().min(room - approval);
-        Verdict { approval: Some(approval), unclear: room - approval - run, run, ..Verdict::default() }
+        let run = self
+            .expected_run()
+            .and(self.usual)
+            .unwrap_or_default()
+            .min(room - approval);
+        Verdict {
+            approval: Some(approval),
+            unclear: room - approval - run,
+            run,
+            ..Verdict::default()
+        }
     }
 
     fn perhaps_asked(&self, shortest_approval: Millis) -> Verdict {
         let room = self.room_alone();
         let wait = self.impossible().max(room - self.longest_believed());
         let approval = Some(wait).filter(|&wait| wait >= shortest_approval);
-        let rest = if wait > Millis::ZERO { room - wait } else { self.room() };
+        let rest = if wait > Millis::ZERO {
+            room - wait
+        } else {
+            self.room()
+        };
         if let Nature::Instant { ceiling, .. } = self.nature {
             let run = if rest > ceiling { room } else { rest };
-            return Verdict { approval, run, ..Verdict::default() };
+            return Verdict {
+                approval,
+                run,
+                ..Verdict::default()
+            };
         }
         let asks = matches!(
             self.facts.mode,
@@ -145,8 +184,12 @@ impl<'a> Doubt<'a> {
         // Where not even the mode is known, only a wait or the session's own figures raise a doubt.
         let has_grounds = asks
             || approval.is_some()
-            || self.facts.mode.is_none() && (self.usual.is_some() || self.facts.asked == Asked::Likely);
-        match self.expected_run().filter(|_| has_grounds && self.facts.asked != Asked::Seldom) {
+            || self.facts.mode.is_none()
+                && (self.usual.is_some() || self.facts.asked == Asked::Likely);
+        match self
+            .expected_run()
+            .filter(|_| has_grounds && self.facts.asked != Asked::Seldom)
+        {
             Some(expected) => {
                 let run = expected.min(rest);
                 Verdict {
@@ -157,7 +200,10 @@ impl<'a> Doubt<'a> {
                     ..Verdict::default()
                 }
             }
-            None => Verdict { approval, ..self.at_most_an_hour(rest) },
+            None => Verdict {
+                approval,
+                ..self.at_most_an_hour(rest)
+            },
         }
     }
 
@@ -166,30 +212,51 @@ impl<'a> Doubt<'a> {
         let is_shell = trace.calls[self.index].label.is_some();
         let room = self.room();
         match self.nature {
-            Nature::Instant { usual, ceiling } if room > ceiling && (!is_shell || self.facts.ran_briefly) => {
-                let run = if self.room_alone() > ceiling { usual } else { self.room_alone() };
-                Verdict { run, ..Verdict::default() }
+            Nature::Instant { usual, ceiling }
+                if room > ceiling && (!is_shell || self.facts.ran_briefly) =>
+            {
+                let run = if self.room_alone() > ceiling {
+                    usual
+                } else {
+                    self.room_alone()
+                };
+                Verdict {
+                    run,
+                    ..Verdict::default()
+                }
             }
             _ => self.within_limit(room),
         }
     }
 
     fn longest_believed(&self) -> Millis {
-        if self.shows_work { self.room() } else { LONGEST_BELIEVED }
+        if self.shows_work {
+            self.room()
+        } else {
+            LONGEST_BELIEVED
+        }
     }
 
     fn within_limit(&self, room: Millis) -> Verdict {
         match self.facts.limit {
-            Some(limit) if is_far_past(limit, room) => {
-                Verdict { away: room - limit, run: limit, is_bounded: true, ..Verdict::default() }
-            }
+            Some(limit) if is_far_past(limit, room) => Verdict {
+                away: room - limit,
+                run: limit,
+                is_bounded: true,
+                ..Verdict::default()
+            },
             _ => self.at_most_an_hour(room),
         }
     }
 
     fn at_most_an_hour(&self, room: Millis) -> Verdict {
         let run = room.min(self.longest_believed());
-        Verdict { away: room - run, run, is_bounded: run < room, ..Verdict::default() }
+        Verdict {
+            away: room - run,
+            run,
+            is_bounded: run < room,
+            ..Verdict::default()
+        }
     }
 
     fn apply(&self, verdict: Verdict, trace: &mut TaskTrace) {
@@ -198,7 +265,9 @@ impl<'a> Doubt<'a> {
         place_run(call, verdict.run.min(stated), self.window);
         call.unclear_ms = verdict.unclear;
         let alone = self.window.alone;
-        call.approval = verdict.approval.map(|wait| self.facts.approval(Span::new(alone, alone + wait)));
+        call.approval = verdict
+            .approval
+            .map(|wait| self.facts.approval(Span::new(alone, alone + wait)));
         if verdict.is_bounded {
             call.set_timing(Timing::Bounded);
         } else if call.timing == Timing::Measured
@@ -208,7 +277,10 @@ impl<'a> Doubt<'a> {
         }
         if verdict.away > Millis::ZERO {
             let back = self.window.end - verdict.run;
-            trace.pauses.push(Pause::new(PauseKind::Away, Span::new(back - verdict.away, back)));
+            trace.pauses.push(Pause::new(
+                PauseKind::Away,
+                Span::new(back - verdict.away, back),
+            ));
         }
     }
 }

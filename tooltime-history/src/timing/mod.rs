@@ -14,7 +14,9 @@ mod nature;
 mod total;
 mod usual;
 
-use tooltime_core::{Call, Ending, Evidence, Label, Millis, Pause, PauseKind, Span, TaskTrace, Timing};
+use tooltime_core::{
+    Call, Ending, Evidence, Label, Millis, Pause, PauseKind, Span, TaskTrace, Timing,
+};
 
 use self::doubt::Doubt;
 pub(crate) use self::facts::{Asked, Facts};
@@ -57,7 +59,10 @@ pub(crate) fn settle(
         let (call, seen) = (&mut trace.calls[index], &evidence.calls[index]);
         call.process_ms = facts.process.filter(|&life| is_run_time(call, life));
         let nature = Nature::of(call, seen, facts);
-        let stated = facts.run.or(call.run_ms).or(began.map(|began| window.end - began));
+        let stated = facts
+            .run
+            .or(call.run_ms)
+            .or(began.map(|began| window.end - began));
         if call.timing == Timing::Bounded && began.is_some() {
             call.set_timing(Timing::Rebuilt);
         }
@@ -84,7 +89,11 @@ pub(crate) fn settle(
         }
     }
     for doubt in &mut doubts {
-        doubt.usual = usual.of(&trace.calls[doubt.index], &evidence.calls[doubt.index], doubt.nature);
+        doubt.usual = usual.of(
+            &trace.calls[doubt.index],
+            &evidence.calls[doubt.index],
+            doubt.nature,
+        );
     }
     // A call may have stood behind the approval of one that ended before it.
     doubts.sort_by_key(|doubt| trace.calls[doubt.index].span().end());
@@ -101,7 +110,8 @@ pub(crate) fn settle(
 /// program that lives for over an hour is taken to be one.
 pub(crate) fn is_run_time(call: &Call, life: Millis) -> bool {
     let is_unknown = call.label.is_none_or(|label| label == Label::OTHER);
-    let is_server = call.label.is_some_and(Label::is_server) || is_unknown && life > doubt::LONGEST_BELIEVED;
+    let is_server =
+        call.label.is_some_and(Label::is_server) || is_unknown && life > doubt::LONGEST_BELIEVED;
     !is_server
 }
 
@@ -109,19 +119,26 @@ fn window(trace: &TaskTrace, index: usize, facts: &Facts) -> Window {
     let call = &trace.calls[index];
     let span = call.span();
     let end = (span.end() - facts.hooks_after).max(span.start());
-    let start = facts.not_before.map_or(span.start(), |at| at.since(trace.started_at).max(span.start()));
+    let start = facts.not_before.map_or(span.start(), |at| {
+        at.since(trace.started_at).max(span.start())
+    });
     let mut ready = start;
     let mut alone = start.max(last_answer(trace, index, end));
     for other in siblings(trace, index)
         .filter(|other| (other.span().end(), other.sequence) < (span.end(), call.sequence))
     {
         alone = alone.max(other.span().end());
-        let is_ahead = other.sequence < call.sequence && !(runs_alongside(other) && runs_alongside(call));
+        let is_ahead =
+            other.sequence < call.sequence && !(runs_alongside(other) && runs_alongside(call));
         if facts.queues && is_ahead {
             ready = ready.max(other.span().end());
         }
     }
-    Window { ready: ready.min(end), alone: alone.min(end), end }
+    Window {
+        ready: ready.min(end),
+        alone: alone.min(end),
+        end,
+    }
 }
 
 /// The other calls of the same agent or script that can have been open beside this one.
@@ -130,13 +147,16 @@ fn siblings(trace: &TaskTrace, index: usize) -> impl Iterator<Item = &Call> {
     let earlier = trace.calls[..index].iter().rev().take(QUEUE_LENGTH);
     let later = trace.calls[index + 1..].iter().take(QUEUE_LENGTH);
     let later = later.take_while(|other| other.start_offset_ms < call.span().end());
-    earlier.chain(later).filter(|other| other.parent == call.parent)
+    earlier
+        .chain(later)
+        .filter(|other| other.parent == call.parent)
 }
 
 /// When the user last answered for a sibling, up to `until`. They answer one question at a time.
 fn last_answer(trace: &TaskTrace, index: usize, until: Millis) -> Millis {
-    let answers =
-        siblings(trace, index).filter_map(|other| other.approval).map(|approval| approval.span.end());
+    let answers = siblings(trace, index)
+        .filter_map(|other| other.approval)
+        .map(|approval| approval.span.end());
     answers.filter(|&at| at <= until).max().unwrap_or_default()
 }
 
@@ -154,7 +174,10 @@ fn take_stated_run(call: &mut Call, run: Millis, window: Window, facts: &Facts) 
     place_run(call, run, window);
     let run_start = call.run_span().start();
     let wait = Span::new(window.alone.min(run_start), run_start);
-    if facts.shortest_approval().is_some_and(|shortest| wait.duration() >= shortest) {
+    if facts
+        .shortest_approval()
+        .is_some_and(|shortest| wait.duration() >= shortest)
+    {
         call.approval = Some(facts.approval(wait));
         if facts.asked != Asked::Yes {
             call.set_timing(Timing::Rebuilt);
@@ -165,11 +188,16 @@ fn take_stated_run(call: &mut Call, run: Millis, window: Window, facts: &Facts) 
 /// A call that is known to have begun, and went on far past its limit, ran on a machine that slept.
 fn cut_out_sleep(call: &mut Call, facts: &Facts) -> Option<Pause> {
     let run = call.run_span();
-    let limit = facts.limit.filter(|&limit| doubt::is_far_past(limit, run.duration()))?;
+    let limit = facts
+        .limit
+        .filter(|&limit| doubt::is_far_past(limit, run.duration()))?;
     call.run_ms = Some(limit);
     call.run_offset_ms = Some(run.start());
     call.set_timing(Timing::Bounded);
-    Some(Pause::new(PauseKind::Stall, Span::new(run.start() + limit, run.end())))
+    Some(Pause::new(
+        PauseKind::Stall,
+        Span::new(run.start() + limit, run.end()),
+    ))
 }
 
 /// Puts a run of this length at the end of the window.

@@ -27,7 +27,10 @@ const WITHOUT_PROGRESS: Nature = instant(1_500, 10_000);
 const FILE_COMMANDS: &[&str] = &["mkdir", "touch", "chmod", "ln", "git add"];
 
 const fn instant(usual: u64, ceiling: u64) -> Nature {
-    Nature::Instant { usual: Millis::new(usual), ceiling: Millis::new(ceiling) }
+    Nature::Instant {
+        usual: Millis::new(usual),
+        ceiling: Millis::new(ceiling),
+    }
 }
 
 impl Nature {
@@ -41,13 +44,25 @@ impl Nature {
             _ if facts.runs_subagent => Self::Subagent,
             _ if is_shell && seen.instant => SHELL_READ,
             (Family::Repository | Family::Shell, Operation::Read) if is_shell && asks => SHELL_READ,
-            _ if !seen.chained && call.label.is_some_and(|label| FILE_COMMANDS.contains(&label.as_str())) => {
+            _ if !seen.chained
+                && call
+                    .label
+                    .is_some_and(|label| FILE_COMMANDS.contains(&label.as_str())) =>
+            {
                 NARROW_WORK
             }
             _ if facts.ran_briefly => WITHOUT_PROGRESS,
             _ if seen.wait.is_some() || call.continues.is_some() => Self::Waiting,
-            _ if matches!(call.tool_name.as_str(), "read" | "edit" | "write" | "ls" | "skill") => FILE_TOOL,
-            (Family::Other, Operation::Report) if !call.tool_name.as_str().starts_with("mcp") => FILE_TOOL,
+            _ if matches!(
+                call.tool_name.as_str(),
+                "read" | "edit" | "write" | "ls" | "skill"
+            ) =>
+            {
+                FILE_TOOL
+            }
+            (Family::Other, Operation::Report) if !call.tool_name.as_str().starts_with("mcp") => {
+                FILE_TOOL
+            }
             (Family::Repository, Operation::Search) if is_narrow && asks => NARROW_WORK,
             (Family::Repository, Operation::Search | Operation::Analyze)
                 if call.scope == Some(Scope::Root) =>
@@ -67,6 +82,9 @@ pub(super) fn is_question(call: &Call) -> bool {
 
 /// Whether a host that queues calls lets this one run beside others like it.
 pub(super) fn runs_alongside(call: &Call) -> bool {
-    let looks = matches!(call.operation, Operation::Read | Operation::Search | Operation::Request);
+    let looks = matches!(
+        call.operation,
+        Operation::Read | Operation::Search | Operation::Request
+    );
     looks && !call.mutates && !is_question(call) || call.tool_name.as_str() == "agent"
 }

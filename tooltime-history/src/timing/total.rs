@@ -27,9 +27,16 @@ impl Total {
         if self.working > self.elapsed + SLACK {
             return None;
         }
-        let questions = trace.pauses.iter().filter(|pause| pause.kind == PauseKind::Question);
+        let questions = trace
+            .pauses
+            .iter()
+            .filter(|pause| pause.kind == PauseKind::Question);
         let approvals = trace.calls.iter().filter_map(|call| call.approval);
-        let known = union(questions.map(|pause| pause.span).chain(approvals.map(|approval| approval.span)));
+        let known = union(
+            questions
+                .map(|pause| pause.span)
+                .chain(approvals.map(|approval| approval.span)),
+        );
         Some(self.elapsed - self.working - known)
     }
 }
@@ -42,10 +49,26 @@ const CLAIMS: [Claim; 7] = [
     |doubt, _| doubt.impossible(),
     |doubt, held| beyond_usual(doubt, Nature::Quick) - held,
     |doubt, held| beyond_usual(doubt, Nature::Open) - held,
-    |doubt, held| if held > Millis::ZERO { beyond_known_usual(doubt) - held } else { Millis::ZERO },
-    |doubt, held| if doubt.nature == Nature::Subagent { all_of_it(doubt) - held } else { Millis::ZERO },
     |doubt, held| {
-        if doubt.nature == Nature::Waiting { Millis::ZERO } else { beyond_known_usual(doubt) - held }
+        if held > Millis::ZERO {
+            beyond_known_usual(doubt) - held
+        } else {
+            Millis::ZERO
+        }
+    },
+    |doubt, held| {
+        if doubt.nature == Nature::Subagent {
+            all_of_it(doubt) - held
+        } else {
+            Millis::ZERO
+        }
+    },
+    |doubt, held| {
+        if doubt.nature == Nature::Waiting {
+            Millis::ZERO
+        } else {
+            beyond_known_usual(doubt) - held
+        }
     },
     |doubt, held| all_of_it(doubt) - held,
 ];
@@ -71,8 +94,11 @@ pub(super) fn share_out(mut wait: Millis, doubts: &[Doubt<'_>], trace: &mut Task
             break;
         }
         let can_ask = |&(_, doubt): &(usize, &Doubt<'_>)| doubt.facts.shortest_approval().is_some();
-        let claims =
-            doubts.iter().enumerate().filter(can_ask).map(|(at, doubt)| (at, claim(doubt, held[at])));
+        let claims = doubts
+            .iter()
+            .enumerate()
+            .filter(can_ask)
+            .map(|(at, doubt)| (at, claim(doubt, held[at])));
         let mut claims: Vec<(usize, Millis)> = claims
             .filter(|&(at, time)| time > SLACK || held[at] > Millis::ZERO && time > Millis::ZERO)
             .collect();
@@ -81,7 +107,11 @@ pub(super) fn share_out(mut wait: Millis, doubts: &[Doubt<'_>], trace: &mut Task
         let claimed: Millis = claims.iter().map(|&(_, time)| time).sum();
         let is_contested = claims.len() > 1 && claimed > wait + SLACK;
         for (at, time) in claims {
-            let share = if wait > SLACK { time.min(wait) } else { Millis::ZERO };
+            let share = if wait > SLACK {
+                time.min(wait)
+            } else {
+                Millis::ZERO
+            };
             held[at] += share;
             wait = wait - share;
             is_guess[at] |= is_contested && share < time;
@@ -96,7 +126,9 @@ pub(super) fn share_out(mut wait: Millis, doubts: &[Doubt<'_>], trace: &mut Task
 /// The total also leaves out the hooks of the prompt, which some versions do not record. What no call can have
 /// held went there, and is no part of the first request.
 fn leave_out_prompt_hooks(left_over: Millis, trace: &mut TaskTrace) {
-    let Some(first) = trace.model_turns.first_mut() else { return };
+    let Some(first) = trace.model_turns.first_mut() else {
+        return;
+    };
     let left_over = left_over - first.span.start();
     let first_block = first.thinking_ms.unwrap_or(first.span.duration());
     if left_over > SLACK && left_over < first_block {

@@ -40,17 +40,28 @@ impl UsualTimes {
             Nature::Open => 2,
             _ => return None,
         };
-        let mut known = keys(call, seen).into_iter().flatten().filter_map(|key| self.0.get(&key));
-        let mut times: Vec<Millis> = known.find(|times| times.len() >= needed)?.iter().copied().collect();
+        let mut known = keys(call, seen)
+            .into_iter()
+            .flatten()
+            .filter_map(|key| self.0.get(&key));
+        let mut times: Vec<Millis> = known
+            .find(|times| times.len() >= needed)?
+            .iter()
+            .copied()
+            .collect();
         times.sort_unstable();
         let usual = times[(times.len() - 1) / 3];
-        Some(if nature == Nature::Quick { usual.min(LONGEST_USUAL_QUICK) } else { usual })
+        Some(if nature == Nature::Quick {
+            usual.min(LONGEST_USUAL_QUICK)
+        } else {
+            usual
+        })
     }
 }
 
 /// The same command, and then the same kind. Programs that the table does not know are not one kind.
 fn keys(call: &Call, seen: &CallEvidence) -> [Option<Mark>; 2] {
-    let kind =
-        (call.label != Some(Label::OTHER)).then(|| mark((&call.tool_name, call.label, call.operation)));
+    let kind = (call.label != Some(Label::OTHER))
+        .then(|| mark((&call.tool_name, call.label, call.operation)));
     [seen.unfiltered.map(mark), kind]
 }

@@ -8,7 +8,9 @@ use tooltime_core::{FindingCode, Intent, Key, Millis, Outcome, Scope, TaskTrace}
 use tooltime_detect::Thresholds;
 use tooltime_history::{Options, read, recognise};
 
-use crate::{HOSTS, call_count, options, read_contents, read_named, text_of, transcript, transcripts_of};
+use crate::{
+    HOSTS, call_count, options, read_contents, read_named, text_of, transcript, transcripts_of,
+};
 
 fn basic(host: &str) -> String {
     text_of(&format!("{host}/basic"))
@@ -18,26 +20,62 @@ fn basic(host: &str) -> String {
 fn the_same_session_gives_the_same_figures() {
     for host in HOSTS {
         let history = read_contents(&[basic(host)]);
-        let [work, question] = &history.tasks[..] else { panic!("{host}: {history:?}") };
+        let [work, question] = &history.tasks[..] else {
+            panic!("{host}: {history:?}")
+        };
         let trace = &work.trace;
         assert_eq!((trace.host.as_str(), trace.mode), (host, None));
-        assert_eq!((trace.outcome, trace.intent), (Outcome::Completed, Some(Intent::Repository)), "{host}");
-        let times = [trace.task_wall_ms, trace.tool_wall_ms, trace.split.unwrap().model_ms];
+        assert_eq!(
+            (trace.outcome, trace.intent),
+            (Outcome::Completed, Some(Intent::Repository)),
+            "{host}"
+        );
+        let times = [
+            trace.task_wall_ms,
+            trace.tool_wall_ms,
+            trace.split.unwrap().model_ms,
+        ];
         assert_eq!(times.map(Millis::get), [25_000, 14_100, 10_900], "{host}");
-        let calls: Vec<_> =
-            trace.calls.iter().map(|call| (call.tool_name.as_str(), call.result_kind.as_str())).collect();
-        assert_eq!(calls, [("bash", "error"), ("edit", "nonempty"), ("bash", "empty"), ("bash", "nonempty")]);
-        let findings: Vec<_> =
-            trace.findings.iter().map(|found| (found.code, &found.call_sequences[..])).collect();
-        assert_eq!(findings, [(FindingCode::RepeatRefiltered, &[4][..])], "{host}");
+        let calls: Vec<_> = trace
+            .calls
+            .iter()
+            .map(|call| (call.tool_name.as_str(), call.result_kind.as_str()))
+            .collect();
+        assert_eq!(
+            calls,
+            [
+                ("bash", "error"),
+                ("edit", "nonempty"),
+                ("bash", "empty"),
+                ("bash", "nonempty")
+            ]
+        );
+        let findings: Vec<_> = trace
+            .findings
+            .iter()
+            .map(|found| (found.code, &found.call_sequences[..]))
+            .collect();
+        assert_eq!(
+            findings,
+            [(FindingCode::RepeatRefiltered, &[4][..])],
+            "{host}"
+        );
         assert_eq!(
             (work.project.as_deref(), &*work.commands[&4]),
             (Some("/home/dev/shop"), "cargo clippy | tail -5")
         );
 
         // The file stops before the result of its last call.
-        assert_eq!((question.trace.call_count(), question.trace.outcome), (1, Outcome::Aborted), "{host}");
-        assert_eq!(question.trace.split.unwrap().user_wait_ms, Millis::new(30_000), "{host}");
+        assert_eq!(
+            (question.trace.call_count(), question.trace.outcome),
+            (1, Outcome::Aborted),
+            "{host}"
+        );
+        assert_eq!(
+            question.trace.split.unwrap().user_wait_ms,
+            Millis::new(30_000),
+            "{host}"
+        );
         assert_ne!(question.trace.task_id, trace.task_id);
     }
 }
@@ -48,12 +86,21 @@ fn transcripts_are_recognised_by_content() {
         for path in transcripts_of(host) {
             let source = recognise(&path).unwrap().unwrap();
             let project = Some("/home/dev/shop").filter(|_| !path.ends_with("no-timestamps.jsonl"));
-            assert_eq!((source.host.as_str(), source.project.as_deref()), (host, project), "{path:?}");
+            assert_eq!(
+                (source.host.as_str(), source.project.as_deref()),
+                (host, project),
+                "{path:?}"
+            );
         }
     }
     let stored = serde_json::to_string(&read_named(&["pi/basic"]).tasks[0].trace).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
-    for other in [&stored, "", "a,b\n1,2\n", r#"{"display":"a prompt","sessionId":"s","timestamp":1}"#] {
+    for other in [
+        &stored,
+        "",
+        "a,b\n1,2\n",
+        r#"{"display":"a prompt","sessionId":"s","timestamp":1}"#,
+    ] {
         std::fs::write(&file, other).unwrap();
         assert_eq!(recognise(file.path()).unwrap(), None, "{other}");
     }
@@ -62,10 +109,16 @@ fn transcripts_are_recognised_by_content() {
 #[test]
 fn a_file_as_it_gets_saved_reads_like_a_clean_one() {
     let sort_keys = |line| format!("{}\n", serde_json::from_str::<Value>(line).unwrap());
-    let texts =
-        HOSTS.map(transcripts_of).concat().into_iter().map(|path| std::fs::read_to_string(path).unwrap());
+    let texts = HOSTS
+        .map(transcripts_of)
+        .concat()
+        .into_iter()
+        .map(|path| std::fs::read_to_string(path).unwrap());
     for clean in &texts.collect::<Vec<_>>() {
-        let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16 = format!("\u{feff}{clean}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         let variants: [(_, Vec<u8>); 9] = [
             ("crlf", clean.replace('\n', "\r\n").into()),
             ("byte-order mark", format!("\u{feff}{clean}").into()),
@@ -73,9 +126,23 @@ fn a_file_as_it_gets_saved_reads_like_a_clean_one() {
             ("no last newline", clean.trim_end().into()),
             ("blank lines", clean.replace('\n', "\n \n").into()),
             ("glued", clean.replace('\n', "").into()),
-            ("unknown records", clean.replace('\n', "\n{\"type\":\"new\",\"message\":[1]}\n").into()),
-            ("lone surrogates", clean.replace("Done.", r"Done \ud83d").replace('☕', r"\udc00").into()),
-            ("sorted keys", clean.lines().map(sort_keys).collect::<String>().into()),
+            (
+                "unknown records",
+                clean
+                    .replace('\n', "\n{\"type\":\"new\",\"message\":[1]}\n")
+                    .into(),
+            ),
+            (
+                "lone surrogates",
+                clean
+                    .replace("Done.", r"Done \ud83d")
+                    .replace('☕', r"\udc00")
+                    .into(),
+            ),
+            (
+                "sorted keys",
+                clean.lines().map(sort_keys).collect::<String>().into(),
+            ),
         ];
         let expected = without_fingerprints(read_contents(&[clean]));
         for (name, variant) in variants {
@@ -88,7 +155,10 @@ fn a_file_as_it_gets_saved_reads_like_a_clean_one() {
 
 fn without_fingerprints(history: tooltime_history::History) -> Vec<TaskTrace> {
     let mut traces: Vec<_> = history.tasks.into_iter().map(|task| task.trace).collect();
-    traces.iter_mut().flat_map(|trace| &mut trace.calls).for_each(|call| call.fingerprint = None);
+    traces
+        .iter_mut()
+        .flat_map(|trace| &mut trace.calls)
+        .for_each(|call| call.fingerprint = None);
     traces
 }
 
@@ -101,9 +171,15 @@ fn a_torn_or_repeated_record_costs_no_other() {
             .flat_map(|line| [&line.as_bytes()[..line.len() / 2], line.as_bytes(), b"\n"].concat())
             .collect();
         let history = read_contents(&[torn]);
-        assert_eq!((history.skipped_lines, &history.tasks), (clean.lines().count() as u64, &expected));
+        assert_eq!(
+            (history.skipped_lines, &history.tasks),
+            (clean.lines().count() as u64, &expected)
+        );
 
-        let repeated: String = clean.split_inclusive('\n').flat_map(|line| [line, line]).collect();
+        let repeated: String = clean
+            .split_inclusive('\n')
+            .flat_map(|line| [line, line])
+            .collect();
         assert_eq!(read_contents(&[repeated]).tasks, expected);
     }
 }
@@ -111,8 +187,14 @@ fn a_torn_or_repeated_record_costs_no_other() {
 #[test]
 fn bytes_that_are_not_utf8_cost_nothing() {
     for clean in HOSTS.map(basic) {
-        let latin1: Vec<u8> = clean.chars().map(|letter| u8::try_from(letter).unwrap_or(0xff)).collect();
-        assert_eq!(read_contents(&[latin1]).tasks, read_contents(&[clean]).tasks);
+        let latin1: Vec<u8> = clean
+            .chars()
+            .map(|letter| u8::try_from(letter).unwrap_or(0xff))
+            .collect();
+        assert_eq!(
+            read_contents(&[latin1]).tasks,
+            read_contents(&[clean]).tasks
+        );
     }
 }
 
@@ -120,24 +202,52 @@ fn bytes_that_are_not_utf8_cost_nothing() {
 fn a_message_without_a_timestamp_is_counted_as_skipped() {
     for clean in HOSTS.map(basic) {
         let history = read_contents(&[clean.replace("T09:00:17.000Z", "")]);
-        assert_eq!((history.skipped_lines, call_count(&history), history.problems.len()), (1, 4, 0));
+        assert_eq!(
+            (
+                history.skipped_lines,
+                call_count(&history),
+                history.problems.len()
+            ),
+            (1, 4, 0)
+        );
     }
 }
 
 #[test]
 fn a_bad_file_is_named_and_the_rest_are_read() {
     let (missing, other) = (transcript("missing"), testkit::root().join("Cargo.toml"));
-    let paths =
-        [missing, other, transcript("codex/no-timestamps"), transcript("pi/basic"), transcript("pi/basic")];
+    let paths = [
+        missing,
+        other,
+        transcript("codex/no-timestamps"),
+        transcript("pi/basic"),
+        transcript("pi/basic"),
+    ];
     let done = AtomicUsize::new(0);
-    let history = read(&paths, &options(), || _ = done.fetch_add(1, Ordering::Relaxed));
-    assert_eq!((history.tasks.len(), history.skipped_lines, done.into_inner()), (2, 0, 5));
+    let history = read(&paths, &options(), || {
+        _ = done.fetch_add(1, Ordering::Relaxed)
+    });
+    assert_eq!(
+        (
+            history.tasks.len(),
+            history.skipped_lines,
+            done.into_inner()
+        ),
+        (2, 0, 5)
+    );
     assert_eq!(history.problems.len(), 3);
     for ((problem, path), cause) in
-        history.problems.iter().zip(&paths).zip(["os error", "not a transcript", "no timestamps"])
+        history
+            .problems
+            .iter()
+            .zip(&paths)
+            .zip(["os error", "not a transcript", "no timestamps"])
     {
         let message = problem.to_string();
-        assert!(message.starts_with(&*path.to_string_lossy()) && message.contains(cause), "{message}");
+        assert!(
+            message.starts_with(&*path.to_string_lossy()) && message.contains(cause),
+            "{message}"
+        );
     }
     assert!(recognise(&paths[0]).is_err());
 }
@@ -145,8 +255,10 @@ fn a_bad_file_is_named_and_the_rest_are_read() {
 #[test]
 fn content_reaches_no_trace_and_ids_do_not_depend_on_the_key() {
     let paths = HOSTS.map(transcripts_of).concat();
-    let (plain, kept) =
-        (read(&paths, &Options::new(Key::new([9; 32])), || {}), read(&paths, &options(), || {}));
+    let (plain, kept) = (
+        read(&paths, &Options::new(Key::new([9; 32])), || {}),
+        read(&paths, &options(), || {}),
+    );
     assert!(plain.tasks.iter().all(|task| task.commands.is_empty()));
     assert!(
         plain
@@ -171,7 +283,14 @@ fn edits_are_identical_only_if_all_of_their_text_is() {
         };
         let same = |first, second| edit(first, "\"2026-") == edit(second, "\"2027-");
         let huge = &"x".repeat(20_000);
-        assert_eq!([same("ceil", "ceil"), same("ceil", "trunc"), same(huge, huge)], [true, false, false]);
+        assert_eq!(
+            [
+                same("ceil", "ceil"),
+                same("ceil", "trunc"),
+                same(huge, huge)
+            ],
+            [true, false, false]
+        );
     }
 }
 
@@ -180,27 +299,51 @@ fn scope_follows_a_session_that_moves_to_another_checkout() {
     let moved = |text: String| {
         let (header, rest) = text.split_once('\n').unwrap();
         let header = header.replace(r#""snapshot":{}"#, r#""cwd":"/home/dev/shop""#);
-        let task = read_contents(&[format!("{header}\n{}", rest.replace("/home/dev/shop", "/srv/shop"))])
-            .tasks
-            .remove(0);
+        let task = read_contents(&[format!(
+            "{header}\n{}",
+            rest.replace("/home/dev/shop", "/srv/shop")
+        )])
+        .tasks
+        .remove(0);
         (task.project.unwrap(), task.trace.calls[1].scope)
     };
     // Pi names its directory only once.
     for host in ["claude-code", "codex"] {
-        assert_eq!(moved(basic(host)), ("/home/dev/shop".into(), Some(Scope::Targeted)), "{host}");
+        assert_eq!(
+            moved(basic(host)),
+            ("/home/dev/shop".into(), Some(Scope::Targeted)),
+            "{host}"
+        );
     }
 }
 
 #[test]
 fn thresholds_reach_the_detectors() {
-    let count = |options| read(&[transcript("pi/version-1")], &options, || {}).tasks[0].trace.findings.len();
+    let count = |options| {
+        read(&[transcript("pi/version-1")], &options, || {}).tasks[0]
+            .trace
+            .findings
+            .len()
+    };
     let quick = text_of("pi/version-1").replace("09:00:52.000", "09:00:46.000");
-    assert_eq!((count(options()), read_contents(&[&quick]).tasks[0].trace.findings.len()), (1, 0));
+    assert_eq!(
+        (
+            count(options()),
+            read_contents(&[&quick]).tasks[0].trace.findings.len()
+        ),
+        (1, 0)
+    );
 
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, quick).unwrap();
     let strict = options().thresholds(Thresholds::new(Millis::new(500)));
-    assert_eq!(read(&[file.path().into()], &strict, || {}).tasks[0].trace.findings.len(), 1);
+    assert_eq!(
+        read(&[file.path().into()], &strict, || {}).tasks[0]
+            .trace
+            .findings
+            .len(),
+        1
+    );
 }
 
 #[test]
@@ -208,10 +351,18 @@ fn calls_beyond_the_cap_still_count() {
     let clean = basic("claude-code");
     let lines: Vec<_> = clean.split_inclusive('\n').collect();
     let pair = lines[3..5].concat().replace("\"uuid\"", "\"unused\"");
-    let calls: String = (0..10_005).map(|id| pair.replace(":\"a\"", &format!(":\"{id}\""))).collect();
+    let calls: String = (0..10_005)
+        .map(|id| pair.replace(":\"a\"", &format!(":\"{id}\"")))
+        .collect();
     let task = &read_contents(&[lines[1].to_owned() + &calls]).tasks[0];
-    assert_eq!((task.trace.calls.len(), task.commands.len()), (10_000, 10_000));
-    assert_eq!((task.trace.call_count(), task.trace.failure_count()), (10_005, 10_005));
+    assert_eq!(
+        (task.trace.calls.len(), task.commands.len()),
+        (10_000, 10_000)
+    );
+    assert_eq!(
+        (task.trace.call_count(), task.trace.failure_count()),
+        (10_005, 10_005)
+    );
 }
 
 proptest! {

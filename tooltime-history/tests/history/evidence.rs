@@ -26,13 +26,15 @@ fn lone(mode: &str, command: &str, took: f64) -> Recording {
 #[test]
 fn a_real_start_parts_the_queue_the_approval_and_the_run() {
     let started = |id| json!({ "type": "call-started", "toolUseId": id, "sessionId": "s" });
-    let recording =
-        (claude("default").line(1.0, started("a")).bash(1.0, "a", "make test").bash(1.0, "b", "make lint"))
-            .result(5.0, "a")
-            .with(decided_by("config"))
-            .line(8.0, started("b"))
-            .result(10.0, "b")
-            .with(decided_by("user_temporary"));
+    let recording = (claude("default")
+        .line(1.0, started("a"))
+        .bash(1.0, "a", "make test")
+        .bash(1.0, "b", "make lint"))
+    .result(5.0, "a")
+    .with(decided_by("config"))
+    .line(8.0, started("b"))
+    .result(10.0, "b")
+    .with(decided_by("user_temporary"));
     assert_eq!(all_shares(&recording), [[0.0, 0.0, 4.0], [3.0, 0.0, 2.0]]);
     assert!(!recording.trace().calls[1].approval.unwrap().inferred);
 }
@@ -40,35 +42,54 @@ fn a_real_start_parts_the_queue_the_approval_and_the_run() {
 #[test]
 fn a_queued_call_does_not_take_its_neighbours_time_and_reads_run_side_by_side() {
     let pair = |first, second| {
-        let calls = claude("bypassPermissions").bash(1.0, "a", first).bash(1.0, "b", second);
+        let calls = claude("bypassPermissions")
+            .bash(1.0, "a", first)
+            .bash(1.0, "b", second);
         all_shares(&calls.result(2.0, "a").result(5.0, "b"))[1][2]
     };
-    assert_eq!((pair("make", "make install"), pair("cat a", "cat b")), (3.0, 4.0));
+    assert_eq!(
+        (pair("make", "make install"), pair("cat a", "cat b")),
+        (3.0, 4.0)
+    );
 }
 
 #[test]
 fn an_approval_of_unknown_length_leaves_the_call_unclear_unless_our_hook_timed_it() {
     let asked = lone("default", "make", 7.0).with(decided_by("user_temporary"));
     assert_eq!(all_shares(&asked), [[0.0, 7.0, 0.0]]);
-    let echoed = asked.hook(8.0, "PostToolUse", "a", 0.5, r#"{"tooltime":{"durationMs":2500}}"#);
+    let echoed = asked.hook(
+        8.0,
+        "PostToolUse",
+        "a",
+        0.5,
+        r#"{"tooltime":{"durationMs":2500}}"#,
+    );
     assert_eq!(all_shares(&echoed), [[4.0, 0.0, 2.5]]);
 }
 
 #[test]
 fn hooks_are_neither_the_tool_nor_the_user_nor_the_model() {
     let stop = json!({ "hookInfos": [{ "durationMs": 3000 }, { "durationMs": 2000 }] });
-    let trace =
-        (claude("default").hook(10.0, "UserPromptSubmit", "", 10.0, "").bash(12.0, "a", "git status"))
-            .hook(32.0, "PreToolUse", "a", 20.0, "")
-            .result(63.0, "a")
-            .hook(63.0, "PostToolUse", "a", 30.0, "")
-            .answer(65.0)
-            .hook(68.0, "Stop", "", 3.0, "")
-            .system(68.0, "stop_hook_summary", stop)
-            .trace();
+    let trace = (claude("default")
+        .hook(10.0, "UserPromptSubmit", "", 10.0, "")
+        .bash(12.0, "a", "git status"))
+    .hook(32.0, "PreToolUse", "a", 20.0, "")
+    .result(63.0, "a")
+    .hook(63.0, "PostToolUse", "a", 30.0, "")
+    .answer(65.0)
+    .hook(68.0, "Stop", "", 3.0, "")
+    .system(68.0, "stop_hook_summary", stop)
+    .trace();
     let causes = trace.causes().unwrap();
-    assert_eq!([causes.hook_ms, causes.tool_ms, causes.model_ms].map(seconds), [63.0, 1.0, 4.0]);
-    assert_eq!(trace.pauses.len(), 4, "hooks that ran side by side count once");
+    assert_eq!(
+        [causes.hook_ms, causes.tool_ms, causes.model_ms].map(seconds),
+        [63.0, 1.0, 4.0]
+    );
+    assert_eq!(
+        trace.pauses.len(),
+        4,
+        "hooks that ran side by side count once"
+    );
 }
 
 #[test]
@@ -88,12 +109,18 @@ fn a_stated_total_goes_to_the_calls_that_cannot_have_run_so_long_first() {
     assert_eq!(with_total(103.2), [[39.8, 0.0, 0.2], [0.0, 0.0, 100.0]]);
     assert_eq!(with_total(43.2), [[39.8, 0.0, 0.2], [60.0, 0.0, 40.0]]);
     assert_eq!(with_total(143.0), [[0.0, 0.0, 40.0], [0.0, 0.0, 100.0]]);
-    assert_eq!(with_total(900.0), all_shares(&calls), "a total beyond the task says nothing");
+    assert_eq!(
+        with_total(900.0),
+        all_shares(&calls),
+        "a total beyond the task says nothing"
+    );
 }
 
 #[test]
 fn calls_that_one_approval_held_up_share_one_wait() {
-    let calls = claude("default").bash(1.0, "a", "grep -r x ../lib").bash(1.0, "b", "cat ../lib/a");
+    let calls = claude("default")
+        .bash(1.0, "a", "grep -r x ../lib")
+        .bash(1.0, "b", "cat ../lib/a");
     let shares = all_shares(&calls.result(3001.0, "b").result(3001.1, "a"));
     assert_eq!(shares, [[0.0, 0.0, 0.3], [2999.8, 0.0, 0.2]]);
 }
@@ -102,12 +129,20 @@ fn calls_that_one_approval_held_up_share_one_wait() {
 fn with_no_evidence_what_passes_the_usual_time_is_unclear() {
     let mut recording = claude("acceptEdits");
     for (id, start, took) in [("a", 1.0, 4.0), ("b", 10.0, 90.0), ("c", 110.0, 5.0)] {
-        recording = recording.bash(start, id, "go test ./...").result(start + took, id);
+        recording = recording
+            .bash(start, id, "go test ./...")
+            .result(start + took, id);
     }
-    assert_eq!(all_shares(&recording), [[0.0, 0.0, 4.0], [0.0, 86.0, 4.0], [0.0, 0.0, 5.0]]);
+    assert_eq!(
+        all_shares(&recording),
+        [[0.0, 0.0, 4.0], [0.0, 86.0, 4.0], [0.0, 0.0, 5.0]]
+    );
 
     let unseen = lone("default", "git push", 100.0).trace();
-    assert_eq!((shares(&unseen.calls[0]), unseen.calls[0].timing), ([0.0, 95.0, 5.0], Timing::Bounded));
+    assert_eq!(
+        (shares(&unseen.calls[0]), unseen.calls[0].timing),
+        ([0.0, 95.0, 5.0], Timing::Bounded)
+    );
 }
 
 #[test]
@@ -123,26 +158,47 @@ fn a_wait_past_ten_minutes_is_time_away() {
 
 #[test]
 fn in_a_mode_that_never_asks_nothing_is_an_approval() {
-    assert_eq!(all_shares(&lone("bypassPermissions", "git push", 100.0)), [[0.0, 0.0, 100.0]]);
-    let slept = claude("bypassPermissions").call(1.0, "a", "mcp__ci__deploy", json!({})).result(9001.0, "a");
+    assert_eq!(
+        all_shares(&lone("bypassPermissions", "git push", 100.0)),
+        [[0.0, 0.0, 100.0]]
+    );
+    let slept = claude("bypassPermissions")
+        .call(1.0, "a", "mcp__ci__deploy", json!({}))
+        .result(9001.0, "a");
     let causes = slept.trace().causes().unwrap();
-    assert_eq!([causes.approval_ms, causes.away_ms, causes.tool_ms].map(seconds), [0.0, 5400.0, 3600.0]);
+    assert_eq!(
+        [causes.approval_ms, causes.away_ms, causes.tool_ms].map(seconds),
+        [0.0, 5400.0, 3600.0]
+    );
 }
 
 #[test]
 fn a_short_delay_in_auto_mode_is_the_reviewing_model() {
     let causes = |took| lone("auto", "ls", took).trace().causes().unwrap();
-    assert_eq!([causes(9.0).host_ms, causes(9.0).approval_ms].map(seconds), [8.8, 0.0]);
+    assert_eq!(
+        [causes(9.0).host_ms, causes(9.0).approval_ms].map(seconds),
+        [8.8, 0.0]
+    );
     assert_eq!(seconds(causes(300.0).approval_ms), 299.8);
 }
 
 #[test]
 fn a_refusal_is_a_wait_and_an_interrupt_is_not() {
-    let stopped =
-        claude("default").bash(1.0, "a", "make").bash(1.0, "b", "make install").failure(21.0, "a", REFUSAL);
+    let stopped = claude("default")
+        .bash(1.0, "a", "make")
+        .bash(1.0, "b", "make install")
+        .failure(21.0, "a", REFUSAL);
     let refused = stopped.clone().failure(21.0, "b", REFUSAL).trace();
-    let approvals: Vec<_> = refused.calls.iter().map(|call| call.approval.map(|it| it.refused)).collect();
-    assert_eq!(approvals, [Some(true), None], "one answer refuses the whole batch");
+    let approvals: Vec<_> = refused
+        .calls
+        .iter()
+        .map(|call| call.approval.map(|it| it.refused))
+        .collect();
+    assert_eq!(
+        approvals,
+        [Some(true), None],
+        "one answer refuses the whole batch"
+    );
 
     let interrupted = stopped.with(json!({ "toolCallEnded": "stopped_during_run" }));
     assert_eq!(all_shares(&interrupted), [[0.0, 0.0, 20.0]]);
@@ -151,20 +207,32 @@ fn a_refusal_is_a_wait_and_an_interrupt_is_not() {
 #[test]
 fn a_background_command_has_the_time_until_its_notification_however_late() {
     let details = json!({ "backgroundTaskId": "b1", "backgroundOutputPath": "/tmp/b1.output" });
-    let notification = "<task-notification><task-id>b1</task-id><status>failed</status></task-notification>";
-    let mut recording =
-        (claude("default").call(1.0, "a", "Bash", json!({ "command": "make", "run_in_background": true })))
-            .result(1.0, "a")
-            .with(json!({ "toolUseResult": details }))
-            .call(2.0, "b", "Read", json!({ "file_path": "/tmp/b1.output" }))
-            .result(2.0, "b")
-            .answer(3.0);
+    let notification =
+        "<task-notification><task-id>b1</task-id><status>failed</status></task-notification>";
+    let mut recording = (claude("default").call(
+        1.0,
+        "a",
+        "Bash",
+        json!({ "command": "make", "run_in_background": true }),
+    ))
+    .result(1.0, "a")
+    .with(json!({ "toolUseResult": details }))
+    .call(2.0, "b", "Read", json!({ "file_path": "/tmp/b1.output" }))
+    .result(2.0, "b")
+    .answer(3.0);
     for at in [100.0, 200.0, 300.0] {
         recording = recording.prompt(at, "And?").answer(at + 1.0);
     }
     let traces = recording.prompt(401.0, notification).answer(402.0).traces();
     let command = &traces[0].folded_calls()[0];
-    assert_eq!((seconds(command.run_ms), command.polls.len(), command.failed()), (400.0, 1, true));
+    assert_eq!(
+        (
+            seconds(command.run_ms),
+            command.polls.len(),
+            command.failed()
+        ),
+        (400.0, 1, true)
+    );
     assert_eq!(traces[4].origin, Origin::WakeUp);
 }
 
@@ -175,26 +243,50 @@ fn a_command_moved_to_the_background_timed_out_and_lives_from_its_real_start() {
         "<task-notification><task-id>b1</task-id><status>completed</status></task-notification>";
     let moved = |command| {
         let started = json!({ "type": "call-started", "toolUseId": "a", "sessionId": "s" });
-        let recording = claude("default").bash(1.0, "a", command).line(1.5, started).result(3.5, "a");
-        let recording =
-            recording.with(json!({ "toolUseResult": details })).answer(4.0).prompt(60.0, notification);
+        let recording = claude("default")
+            .bash(1.0, "a", command)
+            .line(1.5, started)
+            .result(3.5, "a");
+        let recording = recording
+            .with(json!({ "toolUseResult": details }))
+            .answer(4.0)
+            .prompt(60.0, notification);
         let call = &recording.trace().calls[0];
-        (call.is_error, seconds(call.run_time()), call.process_ms.map(seconds))
+        (
+            call.is_error,
+            seconds(call.run_time()),
+            call.process_ms.map(seconds),
+        )
     };
-    assert_eq!([moved("make"), moved("npm run dev")], [(true, 2.0, Some(58.5)), (true, 2.0, None)]);
+    assert_eq!(
+        [moved("make"), moved("npm run dev")],
+        [(true, 2.0, Some(58.5)), (true, 2.0, None)]
+    );
 }
 
 #[test]
 fn a_timeout_shows_that_the_command_ran_and_a_night_past_its_limit_does_not() {
-    let timed_out =
-        claude("default").bash(1.0, "a", "cat pipe").failure(121.0, "a", "Command timed out after 2m");
+    let timed_out = claude("default").bash(1.0, "a", "cat pipe").failure(
+        121.0,
+        "a",
+        "Command timed out after 2m",
+    );
     assert_eq!(all_shares(&timed_out), [[0.0, 0.0, 120.0]]);
 
     let started = json!({ "type": "call-started", "toolUseId": "a", "sessionId": "s" });
-    let slept = claude("default").bash(1.0, "a", "make").line(1.0, started).result(30_001.0, "a").trace();
-    assert_eq!((seconds(slept.active_time()), slept.calls[0].timing), (121.0, Timing::Bounded));
+    let slept = claude("default")
+        .bash(1.0, "a", "make")
+        .line(1.0, started)
+        .result(30_001.0, "a")
+        .trace();
+    assert_eq!(
+        (seconds(slept.active_time()), slept.calls[0].timing),
+        (121.0, Timing::Bounded)
+    );
 
-    let silent_agent = claude("default").call(1.0, "a", "Agent", json!({})).result(30_001.0, "a");
+    let silent_agent = claude("default")
+        .call(1.0, "a", "Agent", json!({}))
+        .result(30_001.0, "a");
     assert_eq!(all_shares(&silent_agent), [[26_400.0, 0.0, 3_600.0]]);
 }
 
@@ -203,12 +295,25 @@ fn in_pi_a_slow_search_is_a_slow_search_and_a_slow_edit_is_a_wait() {
     let in_pi = |name, arguments| {
         let call = json!({ "type": "toolCall", "id": "a", "name": name, "arguments": arguments });
         let message = |message| json!({ "type": "message", "message": message });
-        let recording = Recording::default().line(0.0, message(json!({ "role": "user", "content": "Go" })));
-        let recording = recording.line(1.0, message(json!({ "role": "assistant", "content": [call] })));
-        all_shares(&recording.line(41.0, message(json!({ "role": "toolResult", "toolCallId": "a" }))))[0]
+        let recording =
+            Recording::default().line(0.0, message(json!({ "role": "user", "content": "Go" })));
+        let recording = recording.line(
+            1.0,
+            message(json!({ "role": "assistant", "content": [call] })),
+        );
+        all_shares(&recording.line(
+            41.0,
+            message(json!({ "role": "toolResult", "toolCallId": "a" })),
+        ))[0]
     };
-    assert_eq!(in_pi("bash", json!({ "command": "grep -rn cart src" })), [0.0, 0.0, 40.0]);
-    assert_eq!(in_pi("bash", json!({ "command": "make", "timeout": 10 })), [30.0, 0.0, 10.0]);
+    assert_eq!(
+        in_pi("bash", json!({ "command": "grep -rn cart src" })),
+        [0.0, 0.0, 40.0]
+    );
+    assert_eq!(
+        in_pi("bash", json!({ "command": "make", "timeout": 10 })),
+        [30.0, 0.0, 10.0]
+    );
     assert_eq!(in_pi("edit", json!({ "path": "a" })), [39.95, 0.0, 0.05]);
 }
 
@@ -221,48 +326,98 @@ fn each_command_of_a_script_is_an_inner_call_with_its_own_time_and_failure() {
     ))
     .command(1.0, 9.0, "make", 2, 0)
     .command(9.0, 12.0, "make test", 3, 2)
-    .output(12.0, "a", "Script completed\nWall time 11 seconds\nOutput:\n")
+    .output(
+        12.0,
+        "a",
+        "Script completed\nWall time 11 seconds\nOutput:\n",
+    )
     .complete(13.0)
     .trace();
-    let inner: Vec<_> =
-        trace.calls[1..].iter().map(|call| (call.parent, shares(call), call.is_error)).collect();
-    assert_eq!(inner, [(Some(1), [6.0, 0.0, 2.0], false), (Some(1), [0.0, 0.0, 3.0], true)]);
-    assert_eq!((trace.own_times()[0], trace.intent), (Millis::ZERO, Some(Intent::Web)));
+    let inner: Vec<_> = trace.calls[1..]
+        .iter()
+        .map(|call| (call.parent, shares(call), call.is_error))
+        .collect();
+    assert_eq!(
+        inner,
+        [
+            (Some(1), [6.0, 0.0, 2.0], false),
+            (Some(1), [0.0, 0.0, 3.0], true)
+        ]
+    );
+    assert_eq!(
+        (trace.own_times()[0], trace.intent),
+        (Millis::ZERO, Some(Intent::Web))
+    );
 }
 
 #[test]
 fn a_command_that_outlives_its_script_is_filled_in_by_its_late_record() {
-    let yielded =
-        (codex(0.0, json!({}), "on-request").script(1.0, "a", "await tools.exec_command({ cmd: 'make' })"))
-            .output(5.0, "a", "aborted by user after 4.0s")
-            .event(5.0, json!({ "type": "turn_aborted" }));
+    let yielded = (codex(0.0, json!({}), "on-request").script(
+        1.0,
+        "a",
+        "await tools.exec_command({ cmd: 'make' })",
+    ))
+    .output(5.0, "a", "aborted by user after 4.0s")
+    .event(5.0, json!({ "type": "turn_aborted" }));
     assert!(yielded.trace().calls[1].mutates && yielded.trace().calls[1].timing == Timing::Bounded);
 
     let call = &yielded.command(1.0, 12.0, "make", 10, 0).trace().calls[1];
-    assert_eq!((shares(call), call.process_ms.map(seconds)), ([1.0, 0.0, 3.0], Some(10.0)));
+    assert_eq!(
+        (shares(call), call.process_ms.map(seconds)),
+        ([1.0, 0.0, 3.0], Some(10.0))
+    );
 }
 
 #[test]
 fn a_subagent_counts_inside_the_task_that_waits_for_it_and_apart_from_one_that_does_not() {
     let header = json!({ "id": "child", "parent_thread_id": "main", "source": { "subagent": { "thread_spawn": {} } } });
-    let child = (codex(1.5, header, "never").function(3.0, "c", "exec_command", json!({ "cmd": "make" })))
-        .output(8.0, "c", "Wall time: 5 seconds\nOutput:\n")
-        .complete(9.0);
-    let spawned =
-        codex(0.0, json!({}), "never").function(1.0, "a", "spawn_agent", json!({})).output(1.1, "a", "{}");
+    let child =
+        (codex(1.5, header, "never").function(3.0, "c", "exec_command", json!({ "cmd": "make" })))
+            .output(8.0, "c", "Wall time: 5 seconds\nOutput:\n")
+            .complete(9.0);
+    let spawned = codex(0.0, json!({}), "never")
+        .function(1.0, "a", "spawn_agent", json!({}))
+        .output(1.1, "a", "{}");
     let tasks = |parent: Recording| read_contents(&[parent.text(), child.text()]).tasks;
 
     let waited = tasks(
-        spawned.clone().function(2.0, "b", "wait_agent", json!({})).output(9.0, "b", "{}").complete(10.0),
+        spawned
+            .clone()
+            .function(2.0, "b", "wait_agent", json!({}))
+            .output(9.0, "b", "{}")
+            .complete(10.0),
     );
     assert_eq!(
-        (waited.len(), waited[0].trace.calls[2].parent, &*waited[0].commands[&3]),
+        (
+            waited.len(),
+            waited[0].trace.calls[2].parent,
+            &*waited[0].commands[&3]
+        ),
         (1, Some(2), "make")
     );
-    assert_eq!(waited[0].trace.own_times().into_iter().map(seconds).collect::<Vec<_>>(), [0.1, 2.0, 5.0]);
-    assert_eq!(waited[0].trace.model_turns.iter().filter(|turn| turn.parent.is_some()).count(), 2);
+    assert_eq!(
+        waited[0]
+            .trace
+            .own_times()
+            .into_iter()
+            .map(seconds)
+            .collect::<Vec<_>>(),
+        [0.1, 2.0, 5.0]
+    );
+    assert_eq!(
+        waited[0]
+            .trace
+            .model_turns
+            .iter()
+            .filter(|turn| turn.parent.is_some())
+            .count(),
+        2
+    );
 
-    let apart: Vec<_> = tasks(spawned.complete(10.0)).iter().map(|task| task.trace.origin).collect();
+    let apart: Vec<_> = tasks(spawned.complete(10.0))
+        .iter()
+        .map(|task| task.trace.origin)
+        .collect();
     assert_eq!(apart, [Origin::Prompt, Origin::Background]);
 }
 

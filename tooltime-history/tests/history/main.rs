@@ -25,15 +25,27 @@ fn transcript(name: &str) -> PathBuf {
 
 /// The transcripts that lie directly in a host's folder.
 fn transcripts_of(host: &str) -> Vec<PathBuf> {
-    let entries = testkit::fixture("transcripts").join(host).read_dir().unwrap();
-    let mut paths: Vec<_> =
-        entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    let entries = testkit::fixture("transcripts")
+        .join(host)
+        .read_dir()
+        .unwrap();
+    let mut paths: Vec<_> = entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+        .collect();
     paths.sort();
     paths
 }
 
 fn read_named(names: &[&str]) -> History {
-    read(&names.iter().map(|name| transcript(name)).collect::<Vec<_>>(), &options(), || {})
+    read(
+        &names
+            .iter()
+            .map(|name| transcript(name))
+            .collect::<Vec<_>>(),
+        &options(),
+        || {},
+    )
 }
 
 /// Reads files with these contents.
@@ -44,7 +56,11 @@ fn read_contents(contents: &[impl AsRef<[u8]>]) -> History {
         std::fs::write(&path, content).unwrap();
         path
     };
-    read(&contents.iter().enumerate().map(write).collect::<Vec<_>>(), &options(), || {})
+    read(
+        &contents.iter().enumerate().map(write).collect::<Vec<_>>(),
+        &options(),
+        || {},
+    )
 }
 
 fn text_of(name: &str) -> String {
@@ -52,5 +68,9 @@ fn text_of(name: &str) -> String {
 }
 
 fn call_count(history: &History) -> u64 {
-    history.tasks.iter().map(|task| task.trace.call_count()).sum()
+    history
+        .tasks
+        .iter()
+        .map(|task| task.trace.call_count())
+        .sum()
 }

@@ -17,7 +17,10 @@ pub(crate) fn seconds(time: Millis) -> f64 {
 
 /// A call's approval, unclear time and run time.
 pub(crate) fn shares(call: &Call) -> [f64; 3] {
-    let approval = call.approval.map(|approval| approval.span.duration()).unwrap_or_default();
+    let approval = call
+        .approval
+        .map(|approval| approval.span.duration())
+        .unwrap_or_default();
     [approval, call.unclear_ms, call.run_time()].map(seconds)
 }
 
@@ -35,7 +38,12 @@ impl Recording {
 
     /// Adds keys to the last line.
     pub(crate) fn with(mut self, keys: Value) -> Self {
-        self.lines.last_mut().unwrap().as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+        self.lines
+            .last_mut()
+            .unwrap()
+            .as_object_mut()
+            .unwrap()
+            .extend(keys.as_object().unwrap().clone());
         self
     }
 
@@ -44,7 +52,11 @@ impl Recording {
     }
 
     pub(crate) fn traces(&self) -> Vec<TaskTrace> {
-        read_contents(&[self.text()]).tasks.into_iter().map(|task| task.trace).collect()
+        read_contents(&[self.text()])
+            .tasks
+            .into_iter()
+            .map(|task| task.trace)
+            .collect()
     }
 
     pub(crate) fn trace(&self) -> TaskTrace {
@@ -54,14 +66,19 @@ impl Recording {
 
 /// Claude Code, from its prompt, in this permission mode.
 pub(crate) fn claude(mode: &str) -> Recording {
-    Recording::default().prompt(0.0, "Fix the cart").with(json!({ "permissionMode": mode }))
+    Recording::default()
+        .prompt(0.0, "Fix the cart")
+        .with(json!({ "permissionMode": mode }))
 }
 
 impl Recording {
     pub(crate) fn entry(self, at: f64, kind: &str, keys: Value) -> Self {
         let uuid = format!("u{}", self.lines.len());
-        self.line(at, json!({ "type": kind, "uuid": uuid, "sessionId": "s", "cwd": "/home/dev/shop" }))
-            .with(keys)
+        self.line(
+            at,
+            json!({ "type": kind, "uuid": uuid, "sessionId": "s", "cwd": "/home/dev/shop" }),
+        )
+        .with(keys)
     }
 
     pub(crate) fn prompt(self, at: f64, text: &str) -> Self {
@@ -71,7 +88,11 @@ impl Recording {
     /// Calls that are stamped together belong to one response.
     pub(crate) fn call(self, at: f64, id: &str, name: &str, input: Value) -> Self {
         let block = json!({ "type": "tool_use", "id": id, "name": name, "input": input });
-        self.entry(at, "assistant", json!({ "message": { "id": format!("m{at}"), "content": [block] } }))
+        self.entry(
+            at,
+            "assistant",
+            json!({ "message": { "id": format!("m{at}"), "content": [block] } }),
+        )
     }
 
     pub(crate) fn bash(self, at: f64, id: &str, command: &str) -> Self {
@@ -84,20 +105,33 @@ impl Recording {
     }
 
     pub(crate) fn failure(self, at: f64, id: &str, text: &str) -> Self {
-        let block = json!({ "type": "tool_result", "tool_use_id": id, "content": text, "is_error": true });
+        let block =
+            json!({ "type": "tool_result", "tool_use_id": id, "content": text, "is_error": true });
         self.entry(at, "user", json!({ "message": { "content": [block] } }))
     }
 
     pub(crate) fn answer(self, at: f64) -> Self {
         let content = json!([{ "type": "text", "text": "Done" }]);
-        self.entry(at, "assistant", json!({ "message": { "id": format!("m{at}"), "content": content } }))
+        self.entry(
+            at,
+            "assistant",
+            json!({ "message": { "id": format!("m{at}"), "content": content } }),
+        )
     }
 
     pub(crate) fn system(self, at: f64, subtype: &str, keys: Value) -> Self {
-        self.entry(at, "system", json!({ "subtype": subtype })).with(keys)
+        self.entry(at, "system", json!({ "subtype": subtype }))
+            .with(keys)
     }
 
-    pub(crate) fn hook(self, at: f64, event: &str, call: &str, duration: f64, stdout: &str) -> Self {
+    pub(crate) fn hook(
+        self,
+        at: f64,
+        event: &str,
+        call: &str,
+        duration: f64,
+        stdout: &str,
+    ) -> Self {
         let hook = json!({
             "type": "hook_success", "hookEvent": event, "toolUseID": call, "durationMs": duration * 1000.0, "stdout": stdout,
         });
@@ -108,9 +142,10 @@ impl Recording {
 /// Codex, from the header of a thread to its first prompt.
 pub(crate) fn codex(at: f64, header: Value, policy: &str) -> Recording {
     let mut meta = json!({ "id": "main", "cwd": "/home/dev/shop" });
-    meta.as_object_mut().unwrap().extend(header.as_object().unwrap().clone());
-    let context =
-        json!({ "cwd": "/home/dev/shop", "approval_policy": policy, "model": "gpt-test", "effort": "high" });
+    meta.as_object_mut()
+        .unwrap()
+        .extend(header.as_object().unwrap().clone());
+    let context = json!({ "cwd": "/home/dev/shop", "approval_policy": policy, "model": "gpt-test", "effort": "high" });
     Recording::default()
         .line(at, json!({ "type": "session_meta", "payload": meta }))
         .event(at, json!({ "type": "task_started", "turn_id": format!("t{at}") }))
@@ -136,7 +171,14 @@ impl Recording {
         self.event(to, json!({ "type": "item_completed", "item": item, "started_at_ms": started, "completed_at_ms": completed }))
     }
 
-    pub(crate) fn command(self, from: f64, to: f64, command: &str, ran: u64, exit_code: u8) -> Self {
+    pub(crate) fn command(
+        self,
+        from: f64,
+        to: f64,
+        command: &str,
+        ran: u64,
+        exit_code: u8,
+    ) -> Self {
         let item = json!({
             "type": "CommandExecution", "id": format!("exec-{to}"), "command": ["/bin/bash", "-lc", command],
             "exit_code": exit_code, "duration": { "secs": ran, "nanos": 0 },
@@ -149,11 +191,17 @@ impl Recording {
     }
 
     pub(crate) fn script(self, at: f64, id: &str, source: &str) -> Self {
-        self.item(at, json!({ "type": "custom_tool_call", "call_id": id, "name": "exec", "input": source }))
+        self.item(
+            at,
+            json!({ "type": "custom_tool_call", "call_id": id, "name": "exec", "input": source }),
+        )
     }
 
     pub(crate) fn output(self, at: f64, id: &str, output: &str) -> Self {
-        self.item(at, json!({ "type": "function_call_output", "call_id": id, "output": output }))
+        self.item(
+            at,
+            json!({ "type": "function_call_output", "call_id": id, "output": output }),
+        )
     }
 
     pub(crate) fn complete(self, at: f64) -> Self {

@@ -28,22 +28,58 @@ fn seconds(time: Millis) -> f64 {
     time.get() as f64 / 1000.0
 }
 
-fn write_task(text: &mut String, HistoryTask { trace, commands, .. }: &HistoryTask) {
+fn write_task(
+    text: &mut String,
+    HistoryTask {
+        trace, commands, ..
+    }: &HistoryTask,
+) {
     let causes = serde_json::to_value(trace.causes().unwrap()).unwrap();
-    let causes = causes.as_object().unwrap().iter().filter(|(_, time)| **time != 0);
+    let causes = causes
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(_, time)| **time != 0);
     let causes: Vec<String> = causes
-        .map(|(key, time)| format!("{} {}", key.trim_end_matches("Ms"), time.as_f64().unwrap() / 1000.0))
+        .map(|(key, time)| {
+            format!(
+                "{} {}",
+                key.trim_end_matches("Ms"),
+                time.as_f64().unwrap() / 1000.0
+            )
+        })
         .collect();
     let (start, outcome) = (&trace.started_at.to_string()[11..23], trace.outcome);
-    let origin = if trace.origin == Origin::Prompt { String::new() } else { format!(", {}", trace.origin) };
-    let intent = trace.intent.map(|intent| format!(", intent {intent}")).unwrap_or_default();
+    let origin = if trace.origin == Origin::Prompt {
+        String::new()
+    } else {
+        format!(", {}", trace.origin)
+    };
+    let intent = trace
+        .intent
+        .map(|intent| format!(", intent {intent}"))
+        .unwrap_or_default();
     let wall = seconds(trace.task_wall_ms);
-    writeln!(text, "{start} {outcome} in {wall} s = {}{origin}{intent}", causes.join(" + ")).unwrap();
+    writeln!(
+        text,
+        "{start} {outcome} in {wall} s = {}{origin}{intent}",
+        causes.join(" + ")
+    )
+    .unwrap();
     for call in &trace.calls {
-        let command = commands.get(&call.sequence).map(|command| format!(" {command:?}")).unwrap_or_default();
+        let command = commands
+            .get(&call.sequence)
+            .map(|command| format!(" {command:?}"))
+            .unwrap_or_default();
         let (from, to) = (seconds(call.start_offset_ms), seconds(call.span().end()));
-        writeln!(text, "  {} {from}-{to} {}{command}: {}", call.sequence, call.tool_name, notes(call))
-            .unwrap();
+        writeln!(
+            text,
+            "  {} {from}-{to} {}{command}: {}",
+            call.sequence,
+            call.tool_name,
+            notes(call)
+        )
+        .unwrap();
     }
     for finding in &trace.findings {
         writeln!(text, "  ! {} {:?}", finding.code, finding.call_sequences).unwrap();
@@ -60,12 +96,17 @@ fn notes(call: &Call) -> String {
         call.approval.map(|approval| {
             format!(
                 "{} after {}",
-                if approval.refused { "refused" } else { "approved" },
+                if approval.refused {
+                    "refused"
+                } else {
+                    "approved"
+                },
                 seconds(approval.span.duration())
             )
         }),
         (call.unclear_ms > Millis::ZERO).then(|| format!("unclear {}", seconds(call.unclear_ms))),
-        call.process_ms.map(|life| format!("lived {}", seconds(life))),
+        call.process_ms
+            .map(|life| format!("lived {}", seconds(life))),
         call.inferred.then(|| call.timing.to_string()),
     ];
     notes.into_iter().flatten().collect::<Vec<_>>().join(", ")

@@ -10,13 +10,22 @@ use crate::worker::Worker;
 pub(super) fn ranking(entries: &[Entry], facts: &Facts, worker: &Worker) -> Advice {
     let elsewhere = worker.library.elsewhere();
     // A change's id follows from its project's key, which must be the one that `tooltime apply` knows.
-    let project = elsewhere.map_or(worker.shared.project.key(), |elsewhere| elsewhere.project.key());
+    let project = elsewhere.map_or(worker.shared.project.key(), |elsewhere| {
+        elsewhere.project.key()
+    });
     let tasks: Vec<Task<'_>> = entries
         .iter()
-        .map(|Entry { trace, directory, .. }| {
-            let asked = elsewhere.and_then(|elsewhere| elsewhere.asked.of(trace));
-            Task::new(trace).project(Some(project.as_str())).directory(directory.as_deref()).commands(asked)
-        })
+        .map(
+            |Entry {
+                 trace, directory, ..
+             }| {
+                let asked = elsewhere.and_then(|elsewhere| elsewhere.asked.of(trace));
+                Task::new(trace)
+                    .project(Some(project.as_str()))
+                    .directory(directory.as_deref())
+                    .commands(asked)
+            },
+        )
         .collect();
     let mut options = Options::default();
     options.time_zone = TimeZone::system();
@@ -25,7 +34,8 @@ pub(super) fn ranking(entries: &[Entry], facts: &Facts, worker: &Worker) -> Advi
 
 /// What the user's settings already say. The program names any file that cannot be read.
 pub(super) fn facts(worker: &Worker) -> Facts {
-    let (Some(environment), Some(elsewhere)) = (&worker.shared.setup.transcripts, worker.library.elsewhere())
+    let (Some(environment), Some(elsewhere)) =
+        (&worker.shared.setup.transcripts, worker.library.elsewhere())
     else {
         return Facts::default();
     };

@@ -19,7 +19,10 @@ pub struct Completion {
 /// assert_eq!(tooltime_host::completions("Mode c"), ["mode coach"]);
 /// ```
 pub fn completions(typed: &str) -> Vec<String> {
-    described_completions(typed).into_iter().map(|completion| completion.line).collect()
+    described_completions(typed)
+        .into_iter()
+        .map(|completion| completion.line)
+        .collect()
 }
 
 /// The same, each with a description.
@@ -29,10 +32,16 @@ pub fn described_completions(typed: &str) -> Vec<Completion> {
     for syntax in SYNTAX {
         if typed.contains(' ') {
             for &(argument, description) in syntax.arguments.iter().copied().flatten() {
-                all.push(Completion { line: format!("{} {argument}", syntax.name), description });
+                all.push(Completion {
+                    line: format!("{} {argument}", syntax.name),
+                    description,
+                });
             }
         } else {
-            all.push(Completion { line: syntax.name.into(), description: syntax.description });
+            all.push(Completion {
+                line: syntax.name.into(),
+                description: syntax.description,
+            });
         }
     }
     // An open menu would take the Enter that is meant to run a finished command.

@@ -39,7 +39,11 @@ pub(crate) fn is_analysis(prompt: &str) -> bool {
 }
 
 pub(crate) fn mode_was_set(mode: Mode, shared: &Shared) -> Reply {
-    let Chosen { mode: actual, source, .. } = shared.state().chosen_mode();
+    let Chosen {
+        mode: actual,
+        source,
+        ..
+    } = shared.state().chosen_mode();
     let reply = if actual == mode {
         Reply::text(format!(
             "Tooltime mode: {mode}, from the next task on, in this session only.\n{}",
@@ -51,7 +55,10 @@ pub(crate) fn mode_was_set(mode: Mode, shared: &Shared) -> Reply {
             "Saved mode {mode} for this session, but {source} keeps Tooltime in mode {actual}."
         ))
     };
-    Reply { save_mode: Some(mode), ..reply }
+    Reply {
+        save_mode: Some(mode),
+        ..reply
+    }
 }
 
 fn how_to_keep(mode: Mode, shared: &Shared) -> String {
@@ -70,16 +77,24 @@ impl Query {
             Self::Status | Self::Reload => saving::flush(&worker.shared),
             // The rules that are shown must be those that the next task gets.
             Self::Findings | Self::Prompt => worker.load_history(),
-            Self::Report(range, _) | Self::Html(range) | Self::Analyze(range) => worker.read_tasks(range),
+            Self::Report(range, _) | Self::Html(range) | Self::Analyze(range) => {
+                worker.read_tasks(range)
+            }
             Self::Compare(_) | Self::Timeline(_) => worker.read_tasks(Range::Project),
         }
         let mut reply = match self {
             Self::Report(range, layout) => Reply::text(report::text(worker, range, layout, width)),
-            Self::Html(range) => html(&Selection::new(worker, range).with_changes(&changes::facts(worker))),
+            Self::Html(range) => {
+                html(&Selection::new(worker, range).with_changes(&changes::facts(worker)))
+            }
             Self::Analyze(range) => analysis(&Selection::new(worker, range), screen),
             Self::Compare(range) => {
                 // A holdout takes months to tell anything.
-                let range = if range == Range::Project { Range::Days(MAX_DAYS) } else { range };
+                let range = if range == Range::Project {
+                    Range::Days(MAX_DAYS)
+                } else {
+                    range
+                };
                 let selection = Selection::new(worker, range);
                 Reply::text(selection.comparison().text(&selection.options, screen))
             }
@@ -90,7 +105,12 @@ impl Query {
             // It lists the errors itself.
             Self::Status => return Reply::text(status::text(worker)),
         };
-        reply.warnings.extend(worker.unread.take().map(|cause| format!("Tooltime left traces out: {cause}")));
+        reply.warnings.extend(
+            worker
+                .unread
+                .take()
+                .map(|cause| format!("Tooltime left traces out: {cause}")),
+        );
         reply
     }
 }
@@ -103,7 +123,10 @@ fn html(selection: &Selection<'_>) -> Reply {
 }
 
 fn write_private(page: &str) -> io::Result<PathBuf> {
-    let mut file = tempfile::Builder::new().prefix("tooltime-").suffix(".html").tempfile()?;
+    let mut file = tempfile::Builder::new()
+        .prefix("tooltime-")
+        .suffix(".html")
+        .tempfile()?;
     file.write_all(page.as_bytes())?;
     Ok(file.keep()?.1)
 }
@@ -113,9 +136,14 @@ fn analysis(selection: &Selection<'_>, screen: Screen) -> Reply {
     if selection.entries.is_empty() {
         return Reply::text(report.text(screen));
     }
-    let prompt =
-        format!("{ANALYSIS_OPENING} {ANALYSIS_REQUEST}\n\n```text\n{}\n```", report.model_safe_text());
-    Reply { model_prompt: Some(prompt), ..Reply::default() }
+    let prompt = format!(
+        "{ANALYSIS_OPENING} {ANALYSIS_REQUEST}\n\n```text\n{}\n```",
+        report.model_safe_text()
+    );
+    Reply {
+        model_prompt: Some(prompt),
+        ..Reply::default()
+    }
 }
 
 fn timeline(worker: &Worker, choice: &str, screen: Screen) -> Reply {
@@ -158,5 +186,10 @@ fn reload(worker: &mut Worker) -> Reply {
     worker.apply_retention();
     worker.load_history_if_needed();
     let mode = worker.shared.state().mode();
-    Reply { warnings, ..Reply::text(format!("Tooltime reloaded its config and traces. Mode: {mode}.")) }
+    Reply {
+        warnings,
+        ..Reply::text(format!(
+            "Tooltime reloaded its config and traces. Mode: {mode}."
+        ))
+    }
 }

@@ -64,10 +64,16 @@ pub(super) struct Syntax {
 const MODES: Arguments = &[
     ("off", "Record nothing, and add nothing to the prompt"),
     ("analytics", "Record tasks, and leave the prompt alone"),
-    ("coach", "Record tasks, and add Guidance Rules to the prompt"),
+    (
+        "coach",
+        "Record tasks, and add Guidance Rules to the prompt",
+    ),
 ];
-const PERIODS: Arguments =
-    &[("project", "The project's recent tasks"), ("7d", "The last 7 days"), ("30d", "The last 30 days")];
+const PERIODS: Arguments = &[
+    ("project", "The project's recent tasks"),
+    ("7d", "The last 7 days"),
+    ("30d", "The last 30 days"),
+];
 const SESSION: Arguments = &[("session", "Only this session")];
 const LAYOUTS: Arguments = &[
     ("details", "With every table"),
@@ -143,7 +149,11 @@ pub(super) const SYNTAX: &[Syntax] = &[
         description: "Whether Coach Mode has helped",
         arguments: &[PERIODS],
         form: " [project|Nd], with N from 1 to 3650",
-        parse: |words| Some(Command::Query(Query::Compare(range(words).filter(|&it| it != Range::Session)?))),
+        parse: |words| {
+            Some(Command::Query(Query::Compare(
+                range(words).filter(|&it| it != Range::Session)?,
+            )))
+        },
     },
     Syntax {
         name: "reload",
@@ -159,13 +169,18 @@ fn bare(words: &[&str], query: Query) -> Option<Command> {
 }
 
 fn range(words: &[&str]) -> Option<Range> {
-    let [word] = words else { return words.is_empty().then_some(Range::Project) };
+    let [word] = words else {
+        return words.is_empty().then_some(Range::Project);
+    };
     match word.to_ascii_lowercase().as_str() {
         "project" => Some(Range::Project),
         "session" => Some(Range::Session),
-        days => {
-            days.strip_suffix('d')?.parse().ok().filter(|days| (1..=MAX_DAYS).contains(days)).map(Range::Days)
-        }
+        days => days
+            .strip_suffix('d')?
+            .parse()
+            .ok()
+            .filter(|days| (1..=MAX_DAYS).contains(days))
+            .map(Range::Days),
     }
 }
 
@@ -198,9 +213,10 @@ fn timeline(words: &[&str]) -> Option<Command> {
     let choice = match words {
         [] => "last",
         // An id keeps its case.
-        [word] => {
-            ["last", "slowest"].into_iter().find(|name| name.eq_ignore_ascii_case(word)).unwrap_or(word)
-        }
+        [word] => ["last", "slowest"]
+            .into_iter()
+            .find(|name| name.eq_ignore_ascii_case(word))
+            .unwrap_or(word),
         _ => return None,
     };
     Some(Command::Query(Query::Timeline(choice.into())))
@@ -211,15 +227,22 @@ impl Command {
     pub(crate) fn parse(arguments: &str) -> Result<Self, String> {
         let words: Vec<&str> = arguments.split_whitespace().collect();
         let (name, rest) = words.split_first().unwrap_or((&"status", &[]));
-        let Some(syntax) = SYNTAX.iter().find(|syntax| syntax.name.eq_ignore_ascii_case(name)) else {
+        let Some(syntax) = SYNTAX
+            .iter()
+            .find(|syntax| syntax.name.eq_ignore_ascii_case(name))
+        else {
             let names: Vec<&str> = SYNTAX.iter().map(|syntax| syntax.name).collect();
             return Err(format!("Usage: /tooltime {}", names.join("|")));
         };
-        (syntax.parse)(rest).ok_or_else(|| format!("Usage: /tooltime {}{}", syntax.name, syntax.form))
+        (syntax.parse)(rest)
+            .ok_or_else(|| format!("Usage: /tooltime {}{}", syntax.name, syntax.form))
     }
 }
 
 /// Whether the host should let the running task finish before it runs this command.
 pub fn waits_for_idle(arguments: &str) -> bool {
-    matches!(Command::parse(arguments), Ok(Command::Query(Query::Reload | Query::Analyze(_))))
+    matches!(
+        Command::parse(arguments),
+        Ok(Command::Query(Query::Reload | Query::Analyze(_)))
+    )
 }

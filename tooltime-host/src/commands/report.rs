@@ -55,6 +55,9 @@ pub(super) fn text(worker: &mut Worker, range: Range, layout: Layout, width: usi
         selection.options = selection.options.by(breakdown);
     }
     let text = selection.report().text(Screen::plain(width));
-    worker.last_report = Some(LastReport { basis, text: text.clone() });
+    worker.last_report = Some(LastReport {
+        basis,
+        text: text.clone(),
+    });
     text
 }

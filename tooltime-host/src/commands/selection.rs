@@ -30,7 +30,9 @@ impl<'a> Selection<'a> {
         let all = library.entries();
         let recent = &all[all.partition_point(|entry| entry.trace.completed_at < since)..];
         let (entries, scope) = if range == Range::Session {
-            let of_session = recent.iter().filter(|entry| entry.trace.session_id == setup.session_id);
+            let of_session = recent
+                .iter()
+                .filter(|entry| entry.trace.session_id == setup.session_id);
             (of_session.cloned().collect(), "this session".to_owned())
         } else {
             let newest = &recent[recent.len().saturating_sub(config.max_tasks())..];
@@ -43,7 +45,11 @@ impl<'a> Selection<'a> {
         };
 
         let mut counts = Counts::default();
-        for Known { completed_at, is_of_session } in library.all_tasks(&setup.session_id) {
+        for Known {
+            completed_at,
+            is_of_session,
+        } in library.all_tasks(&setup.session_id)
+        {
             if completed_at < since.min(now - Millis::from_days(config.window_days())) {
                 counts.older += 1;
             } else if completed_at >= since && (is_of_session || range != Range::Session) {
@@ -53,9 +59,13 @@ impl<'a> Selection<'a> {
             }
         }
         let is_in_range = |trace: &TaskTrace| {
-            trace.completed_at >= since && (range != Range::Session || trace.session_id == setup.session_id)
+            trace.completed_at >= since
+                && (range != Range::Session || trace.session_id == setup.session_id)
         };
-        let off = library.elsewhere().into_iter().flat_map(|elsewhere| &elsewhere.off);
+        let off = library
+            .elsewhere()
+            .into_iter()
+            .flat_map(|elsewhere| &elsewhere.off);
         let is_off_by_mistake = worker.shared.state().chosen_mode().mistake.is_some();
         let options = Options::new(scope)
             .off_tasks(off.filter(|entry| is_in_range(&entry.trace)).count() as u64)
@@ -64,13 +74,21 @@ impl<'a> Selection<'a> {
             .skipped_lines(library.skipped_lines())
             .left_out(counts.in_range.saturating_sub(entries.len() as u64))
             .why_empty(why_empty(worker, &counts));
-        Self { entries, options, tasks_in_range: counts.in_range, worker }
+        Self {
+            entries,
+            options,
+            tasks_in_range: counts.in_range,
+            worker,
+        }
     }
 
     /// Opens the report with what to change. That names models, so it is not for the model.
     pub(super) fn with_changes(self, facts: &Facts) -> Self {
         let advice = changes::ranking(&self.entries, facts, self.worker);
-        Self { options: self.options.advice(advice), ..self }
+        Self {
+            options: self.options.advice(advice),
+            ..self
+        }
     }
 
     pub(super) fn report(&self) -> Report<'_> {
@@ -95,7 +113,10 @@ struct Counts {
 fn why_empty(worker: &Worker, counts: &Counts) -> String {
     let state = worker.shared.state();
     if counts.out_of_range > 0 {
-        format!("The project has {} outside this range: try /tooltime report project.", counts.out_of_range)
+        format!(
+            "The project has {} outside this range: try /tooltime report project.",
+            counts.out_of_range
+        )
     } else if state.mode() == Mode::Off {
         "Off Mode records nothing. /tooltime status says what sets it.".into()
     } else if counts.older > 0 {
@@ -106,6 +127,7 @@ fn why_empty(worker: &Worker, counts: &Counts) -> String {
     } else if let Some(error) = state.errors.front() {
         format!("The latest error was: {error}")
     } else {
-        "None has finished in this project in that time. Give the agent a task, and look again.".into()
+        "None has finished in this project in that time. Give the agent a task, and look again."
+            .into()
     }
 }

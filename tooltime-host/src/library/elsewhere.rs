@@ -43,7 +43,11 @@ impl Elsewhere {
         let elsewhere = Self {
             project: Project::here(environment),
             asked: collection.asked,
-            problem: collection.problems.iter().find(|problem| problem.is_error()).map(ToString::to_string),
+            problem: collection
+                .problems
+                .iter()
+                .find(|problem| problem.is_error())
+                .map(ToString::to_string),
             off: collection.off,
             days,
             skipped_lines: collection.skipped_lines,

@@ -51,13 +51,23 @@ impl Library {
 
     /// Every task that was seen, whether or not it is among the entries.
     pub(crate) fn all_tasks<'a>(&'a self, session: &'a Id) -> impl Iterator<Item = Known> + 'a {
-        let others = self.entries.iter().filter(|entry| !self.is_stored(&entry.trace));
+        let others = self
+            .entries
+            .iter()
+            .filter(|entry| !self.is_stored(&entry.trace));
         let others = others.map(|entry| Known::new(&entry.trace, session));
-        self.stored.tasks().chain(others).chain(self.left_out.iter().copied())
+        self.stored
+            .tasks()
+            .chain(others)
+            .chain(self.left_out.iter().copied())
     }
 
     pub(crate) fn skipped_lines(&self) -> u64 {
-        self.stored.skipped_lines() + self.elsewhere.as_ref().map_or(0, |elsewhere| elsewhere.skipped_lines)
+        self.stored.skipped_lines()
+            + self
+                .elsewhere
+                .as_ref()
+                .map_or(0, |elsewhere| elsewhere.skipped_lines)
     }
 
     pub(crate) fn elsewhere(&self) -> Option<&Elsewhere> {
@@ -84,8 +94,16 @@ impl Library {
                 limits.trim(&mut gained);
             }
         };
-        problems.extend(self.stored.read_changes(&shared.project, files, limits.session, &mut gain));
-        for unsaved in waiting.iter().filter(|unsaved| unsaved.project.key() == shared.project.key()) {
+        problems.extend(self.stored.read_changes(
+            &shared.project,
+            files,
+            limits.session,
+            &mut gain,
+        ));
+        for unsaved in waiting
+            .iter()
+            .filter(|unsaved| unsaved.project.key() == shared.project.key())
+        {
             if !self.stored.holds(&unsaved.trace) {
                 self.stored.note(&unsaved.trace, limits.session);
                 gain(TaskTrace::clone(&unsaved.trace));
@@ -100,7 +118,9 @@ impl Library {
 
     /// Reads the project's transcripts, unless that was done a short while ago. `began` is the session's start.
     pub(crate) fn follow_transcripts(&mut self, shared: &Shared, began: Timestamp, days: u32) {
-        let Some(environment) = &shared.setup.transcripts else { return };
+        let Some(environment) = &shared.setup.transcripts else {
+            return;
+        };
         let now = shared.setup.clock.steady();
         if self
             .elsewhere
@@ -113,13 +133,19 @@ impl Library {
         self.entries.retain(|entry| self.stored.holds(&entry.trace));
         self.left_out.clear();
         // Nothing older could be among the newest, or be told from the stored tasks that were left out.
-        let oldest_kept = self.entries.len().checked_sub(limits.max_tasks).map(|index| &self.entries[index]);
+        let oldest_kept = self
+            .entries
+            .len()
+            .checked_sub(limits.max_tasks)
+            .map(|index| &self.entries[index]);
         let (mut elsewhere, mut found) = Elsewhere::read(shared, environment, days, oldest_kept);
         // A task that this host recorded was not off, whatever a file says now.
         self.entries.sort_by_key(|entry| entry.trace.started_at);
         elsewhere.off = not_among(&self.entries, elsewhere.off);
         // What this session did not record is still running, or ran in Off Mode, or was an analysis.
-        found.retain(|Entry { trace, .. }| trace.session_id != *limits.session || trace.completed_at < began);
+        found.retain(|Entry { trace, .. }| {
+            trace.session_id != *limits.session || trace.completed_at < began
+        });
         self.elsewhere = Some(elsewhere);
         self.entries.append(&mut found);
         self.arrange(&limits);
@@ -163,7 +189,9 @@ impl<'a> Limits<'a> {
         let config = shared.state().config.clone();
         let retention = config.values.retention_days.map(Millis::from_days);
         Self {
-            cutoff: retention.map(|retention| shared.setup.clock.wall() - retention).unwrap_or_default(),
+            cutoff: retention
+                .map(|retention| shared.setup.clock.wall() - retention)
+                .unwrap_or_default(),
             max_tasks: config.max_tasks(),
             session: &shared.setup.session_id,
         }

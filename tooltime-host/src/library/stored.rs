@@ -15,7 +15,10 @@ pub(crate) struct Known {
 
 impl Known {
     pub(crate) fn new(trace: &TaskTrace, session: &Id) -> Self {
-        Self { completed_at: trace.completed_at, is_of_session: trace.session_id == *session }
+        Self {
+            completed_at: trace.completed_at,
+            is_of_session: trace.session_id == *session,
+        }
     }
 }
 
@@ -42,7 +45,9 @@ impl Stored {
     /// Whether all that was read is still there. Files only grow, unless they are deleted or replaced.
     pub(super) fn is_part_of(&self, files: &[FileStamp]) -> bool {
         let has_only_grown = |file: &&FileStamp| {
-            self.files.get(&file.name).is_some_and(|(read, _)| read == *file || read.len < file.len)
+            self.files
+                .get(&file.name)
+                .is_some_and(|(read, _)| read == *file || read.len < file.len)
         };
         files.iter().filter(has_only_grown).count() == self.files.len()
     }
@@ -57,7 +62,11 @@ impl Stored {
     ) -> Vec<StoreError> {
         let mut problems = Vec::new();
         for file in files {
-            if self.files.get(&file.name).is_some_and(|(read, _)| *read == file) {
+            if self
+                .files
+                .get(&file.name)
+                .is_some_and(|(read, _)| *read == file)
+            {
                 continue;
             }
             let scan = project.read_files(std::slice::from_ref(&file), |trace| {
@@ -66,7 +75,8 @@ impl Stored {
                 }
             });
             if scan.problems.is_empty() {
-                self.files.insert(file.name.clone(), (file, scan.skipped_lines));
+                self.files
+                    .insert(file.name.clone(), (file, scan.skipped_lines));
             }
             problems.extend(scan.problems);
         }
@@ -75,7 +85,10 @@ impl Stored {
 
     /// Returns whether this is the task's latest version so far.
     pub(super) fn note(&mut self, trace: &TaskTrace, session: &Id) -> bool {
-        let known = self.tasks.entry(key(trace)).or_insert(Known::new(trace, session));
+        let known = self
+            .tasks
+            .entry(key(trace))
+            .or_insert(Known::new(trace, session));
         known.completed_at = known.completed_at.max(trace.completed_at);
         known.completed_at == trace.completed_at
     }

@@ -23,7 +23,10 @@ pub(crate) struct Saver {
 
 impl Saver {
     pub(crate) fn start(shared: &Arc<Shared>) -> Self {
-        let saver = Self { shared: shared.clone(), scribe: Jobs::start(shared, Scribe::new(shared)) };
+        let saver = Self {
+            shared: shared.clone(),
+            scribe: Jobs::start(shared, Scribe::new(shared)),
+        };
         saver.save();
         saver
     }
@@ -66,16 +69,22 @@ impl Saver {
         self.scribe.run(Scribe::leave_behind);
         let shared = self.shared;
         Pending::new(move || {
-            let mut state =
-                shared.wait_until(FLUSH_PATIENCE, |state| state.outbox.open_writes + state.open_checks == 0);
+            let mut state = shared.wait_until(FLUSH_PATIENCE, |state| {
+                state.outbox.open_writes + state.open_checks == 0
+            });
             state.outbox.leave_behind(&shared.setup.agent_dir);
-            state.outbox.last_words(false).map(Reply::warning).unwrap_or_default()
+            state
+                .outbox
+                .last_words(false)
+                .map(Reply::warning)
+                .unwrap_or_default()
         })
     }
 }
 
 /// Waits a little for the writes, syncs and notes that are under way.
 pub(crate) fn flush(shared: &Shared) {
-    let under_way = |state: &State| state.outbox.open_writes + state.outbox.open_syncs + state.open_checks;
+    let under_way =
+        |state: &State| state.outbox.open_writes + state.outbox.open_syncs + state.open_checks;
     drop(shared.wait_until(FLUSH_PATIENCE, |state| under_way(state) == 0));
 }

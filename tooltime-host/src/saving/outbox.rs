@@ -53,7 +53,11 @@ impl Outbox {
 
     pub(super) fn leave_behind(&mut self, agent_dir: &Path) {
         let mut left = LEFT_BEHIND.lock().unwrap_or_else(PoisonError::into_inner);
-        left.extend(self.waiting.drain(..).map(|unsaved| (agent_dir.to_owned(), unsaved)));
+        left.extend(
+            self.waiting
+                .drain(..)
+                .map(|unsaved| (agent_dir.to_owned(), unsaved)),
+        );
     }
 
     pub(super) fn take_over(&mut self, agent_dir: &Path) {
@@ -69,7 +73,11 @@ impl Outbox {
         self.told_of_failure = self.failure.is_some();
         if self.lost > self.told_of_lost {
             self.told_of_lost = self.lost;
-            return Some(format!("Tooltime has lost {}: {}", count(self.lost, "trace"), self.cause_of_loss));
+            return Some(format!(
+                "Tooltime has lost {}: {}",
+                count(self.lost, "trace"),
+                self.cause_of_loss
+            ));
         }
         began_to_fail.then(|| {
             let cause = self.why_waiting();
@@ -79,13 +87,23 @@ impl Outbox {
 
     /// A warning as the session ends. Where the process goes on, the waiting traces are not lost.
     pub(super) fn last_words(&self, is_quitting: bool) -> Option<String> {
-        let waiting = if is_quitting { self.waiting.len() as u64 } else { 0 };
-        let cause = if waiting > 0 { self.why_waiting() } else { &self.cause_of_loss };
+        let waiting = if is_quitting {
+            self.waiting.len() as u64
+        } else {
+            0
+        };
+        let cause = if waiting > 0 {
+            self.why_waiting()
+        } else {
+            &self.cause_of_loss
+        };
         let lost = self.lost + waiting;
         (lost > 0).then(|| format!("Tooltime could not save {lost} of its traces: {cause}"))
     }
 
     fn why_waiting(&self) -> &str {
-        self.failure.as_deref().unwrap_or("the disk does not answer")
+        self.failure
+            .as_deref()
+            .unwrap_or("the disk does not answer")
     }
 }

@@ -46,19 +46,26 @@ impl Scribe {
     }
 
     pub(super) fn leave_behind(&mut self) {
-        self.shared.state().outbox.leave_behind(&self.shared.setup.agent_dir);
+        self.shared
+            .state()
+            .outbox
+            .leave_behind(&self.shared.setup.agent_dir);
     }
 
     /// Writes the waiting traces until one fails. The rest stay for the next try.
     fn write(&mut self) {
         let mut wrote_any = false;
         loop {
-            let Some(next) = self.shared.state().outbox.waiting.front().cloned() else { break };
+            let Some(next) = self.shared.state().outbox.waiting.front().cloned() else {
+                break;
+            };
             match self.write_one(&next) {
                 Ok(written) => {
                     let outbox = &mut self.shared.state().outbox;
                     outbox.failure = None;
-                    outbox.waiting.retain(|other| !Arc::ptr_eq(&other.trace, &next.trace));
+                    outbox
+                        .waiting
+                        .retain(|other| !Arc::ptr_eq(&other.trace, &next.trace));
                     outbox.unsynced.push((written, next));
                     wrote_any = true;
                 }
@@ -99,7 +106,9 @@ impl Syncer {
                 note_failure(&self.0, &error);
                 // A network disk may say only now that it is full. A trace that is written twice counts once.
                 let outbox = &mut self.0.state().outbox;
-                lines.iter().for_each(|(_, unsaved)| outbox.add(unsaved.clone()));
+                lines
+                    .iter()
+                    .for_each(|(_, unsaved)| outbox.add(unsaved.clone()));
             }
         }
         self.0.state().outbox.open_syncs -= 1;
@@ -124,7 +133,9 @@ mod tests {
     use crate::{Reply, Setup};
 
     /// Saves seven traces and quits, while one of the two threads hangs as it would on a slow disk.
-    fn quit_during(hang: impl FnOnce(&mut Scribe, mpsc::Receiver<()>) + Send + 'static) -> (usize, Reply) {
+    fn quit_during(
+        hang: impl FnOnce(&mut Scribe, mpsc::Receiver<()>) + Send + 'static,
+    ) -> (usize, Reply) {
         let sandbox = Sandbox::default();
         let shared = Arc::new(Shared::new(
             Setup::new(&sandbox.agent_dir, &sandbox.project, "session").environment(|_| None),
@@ -133,7 +144,10 @@ mod tests {
         let (_release, held) = mpsc::channel();
         saver.scribe.run(|scribe| hang(scribe, held));
         for trace in testkit::sample::recent_history(7) {
-            shared.state().outbox.add(Unsaved { project: shared.project.clone(), trace: trace.into() });
+            shared.state().outbox.add(Unsaved {
+                project: shared.project.clone(),
+                trace: trace.into(),
+            });
             saver.save();
         }
         let reply = saver.quit().wait();
@@ -144,13 +158,17 @@ mod tests {
 
     #[test]
     fn a_slow_sync_holds_up_no_write() {
-        let outcome = quit_during(|scribe, held| scribe.syncer.run(move |_| held.iter().for_each(drop)));
+        let outcome =
+            quit_during(|scribe, held| scribe.syncer.run(move |_| held.iter().for_each(drop)));
         assert_eq!(outcome, (7, Reply::default()));
     }
 
     #[test]
     fn what_a_hung_disk_costs_is_counted_aloud() {
         let warning = "Tooltime could not save 7 of its traces: the disk does not answer";
-        assert_eq!(quit_during(|_, held| held.iter().for_each(drop)), (0, Reply::warning(warning)));
+        assert_eq!(
+            quit_during(|_, held| held.iter().for_each(drop)),
+            (0, Reply::warning(warning))
+        );
     }
 }

@@ -17,7 +17,10 @@ fn a_rule_is_promoted_by_the_third_task_and_stays_after_a_restart() {
     let (sandbox, setup) = coached(json!({ "includeBaselineGuidance": false }));
     let mut host = Host::start(setup.clone());
     assert_eq!([host.wasteful_task(), host.wasteful_task()], [None, None]);
-    assert_has(&host.prose("findings"), &["needs 1 more task and 8.0s more avoidable time"]);
+    assert_has(
+        &host.prose("findings"),
+        &["needs 1 more task and 8.0s more avoidable time"],
+    );
     assert_eq!(host.wasteful_task(), None);
 
     let guidance = host.wasteful_task().unwrap();
@@ -35,12 +38,15 @@ fn a_rule_is_promoted_by_the_third_task_and_stays_after_a_restart() {
 
 #[test]
 fn findings_stop_counting_when_they_expire() {
-    let (_sandbox, setup) =
-        coached(json!({ "includeBaselineGuidance": false, "minTasks": 1, "minTotalDurationMs": 0 }));
+    let (_sandbox, setup) = coached(
+        json!({ "includeBaselineGuidance": false, "minTasks": 1, "minTotalDurationMs": 0 }),
+    );
     let mut host = Host::start(setup);
     host.wasteful_task();
     assert!(host.wasteful_task().is_some());
-    host.clock.steady.fetch_add(Millis::from_days(31).get(), SeqCst);
+    host.clock
+        .steady
+        .fetch_add(Millis::from_days(31).get(), SeqCst);
     assert_eq!(host.wasteful_task(), None);
 }
 
@@ -48,27 +54,40 @@ fn findings_stop_counting_when_they_expire() {
 fn a_session_keeps_one_arm_and_the_holdout_gets_no_rules() {
     let (sandbox, _) = coached(json!({ "mode": "coach", "coachHoldoutPercent": 50 }));
     for session in 0..12 {
-        let setup =
-            Setup::new(&sandbox.agent_dir, &sandbox.project, &format!("s{session}")).environment(|_| None);
+        let setup = Setup::new(&sandbox.agent_dir, &sandbox.project, &format!("s{session}"))
+            .environment(|_| None);
         let preview = Host::start(setup.clone().saved_mode(Some(Mode::Analytics))).text("prompt");
         let mut host = Host::start(setup);
         let guided = host.wasteful_task().is_some();
-        assert_eq!((host.wasteful_task().is_some(), preview.contains("holdout")), (guided, !guided));
+        assert_eq!(
+            (host.wasteful_task().is_some(), preview.contains("holdout")),
+            (guided, !guided)
+        );
         host.quit();
     }
     let traces = sandbox.traces();
-    assert!(traces.iter().all(
-        |it| it.mode == Some(Mode::Coach) && it.policy_version.is_some() == (it.arm == Some(Arm::Guided))
-    ));
-    assert!(Arm::ALL.iter().all(|&arm| traces.iter().any(|trace| trace.arm == Some(arm))));
-    assert_has(&Host::new(&sandbox).text("compare"), &["guided: ", "holdout: ", "Verdict: inconclusive"]);
+    assert!(traces.iter().all(|it| it.mode == Some(Mode::Coach)
+        && it.policy_version.is_some() == (it.arm == Some(Arm::Guided))));
+    assert!(
+        Arm::ALL
+            .iter()
+            .all(|&arm| traces.iter().any(|trace| trace.arm == Some(arm)))
+    );
+    assert_has(
+        &Host::new(&sandbox).text("compare"),
+        &["guided: ", "holdout: ", "Verdict: inconclusive"],
+    );
 }
 
 #[test]
 fn an_analysis_is_neither_traced_nor_coached_and_the_next_task_is_both() {
     let (sandbox, setup) = coached(json!({}));
     let mut host = Host::start(setup);
-    assert_eq!(host.session.command("analyze").wait().model_prompt, None, "there is nothing to analyse");
+    assert_eq!(
+        host.session.command("analyze").wait().model_prompt,
+        None,
+        "there is nothing to analyse"
+    );
     host.wasteful_task();
     let prompt = host.session.command("analyze").wait().model_prompt.unwrap();
     // That analysis never runs.
@@ -79,7 +98,11 @@ fn an_analysis_is_neither_traced_nor_coached_and_the_next_task_is_both() {
     host.call("ls", 5);
     host.session.end_task(Outcome::Completed);
     assert!(host.wasteful_task().is_some());
-    assert!(host.session.begin_task(&format!("Who wrote `{}`?", &prompt[..90])).is_some());
+    assert!(
+        host.session
+            .begin_task(&format!("Who wrote `{}`?", &prompt[..90]))
+            .is_some()
+    );
     host.quit();
     assert_eq!(sandbox.traces().len(), 4);
 }
@@ -91,10 +114,24 @@ fn a_tampered_trace_puts_no_text_before_the_model() {
     host.wasteful_task();
     host.quit();
     let mut line = json!(sandbox.traces()[0]);
-    for key in ["taskId", "sessionId", "intent", "policyVersion", "host", "arm"] {
+    for key in [
+        "taskId",
+        "sessionId",
+        "intent",
+        "policyVersion",
+        "host",
+        "arm",
+    ] {
         line[key] = MARKER.into();
     }
-    for key in ["toolName", "label", "family", "operation", "scope", "resultKind"] {
+    for key in [
+        "toolName",
+        "label",
+        "family",
+        "operation",
+        "scope",
+        "resultKind",
+    ] {
         line["calls"][0][key] = MARKER.into();
     }
     line["calls"][1]["toolName"] = MARKER.into();

@@ -8,12 +8,18 @@ use super::*;
 fn a_task_is_stored_with_no_content() {
     let sandbox = Sandbox::default();
     let mut host = Host::new(&sandbox);
-    host.session.begin_task(&format!("Search the web for {MARKER}"));
+    host.session
+        .begin_task(&format!("Search the web for {MARKER}"));
     host.call(&format!("{MARKER} --{MARKER}"), 250);
     host.quit();
 
-    let [trace] = &sandbox.traces()[..] else { panic!("one trace") };
-    assert_eq!((trace.tool_wall_ms, trace.outcome), (Millis::new(250), Outcome::Aborted));
+    let [trace] = &sandbox.traces()[..] else {
+        panic!("one trace")
+    };
+    assert_eq!(
+        (trace.tool_wall_ms, trace.outcome),
+        (Millis::new(250), Outcome::Aborted)
+    );
     assert!(!sandbox.stored_text().contains(MARKER));
 }
 
@@ -28,7 +34,14 @@ fn a_second_beginning_continues_a_running_task_and_replaces_one_that_never_ran()
         host.call("ls", 10);
     }
     host.quit();
-    assert_eq!(sandbox.traces().iter().map(|trace| trace.task_wall_ms.get()).collect::<Vec<_>>(), [20]);
+    assert_eq!(
+        sandbox
+            .traces()
+            .iter()
+            .map(|trace| trace.task_wall_ms.get())
+            .collect::<Vec<_>>(),
+        [20]
+    );
 }
 
 #[test]
@@ -36,7 +49,10 @@ fn a_mode_applies_from_the_next_task() {
     let sandbox = Sandbox::default();
     let mut host = Host::new(&sandbox);
     host.session.begin_task("");
-    assert_eq!(host.session.command("mode off").wait().save_mode, Some(Mode::Off));
+    assert_eq!(
+        host.session.command("mode off").wait().save_mode,
+        Some(Mode::Off)
+    );
     host.session.end_task(Outcome::Completed);
     host.wasteful_task();
     assert_eq!(host.session.footer(), "tooltime: off");
@@ -53,12 +69,18 @@ fn ranges_choose_tasks_and_an_empty_one_says_why() {
     assert_has(&host.prose("timeline"), &["Off Mode records nothing"]);
 
     sandbox.plant("other.jsonl", &recent_history(12));
-    assert_has(&host.prose("report session"), &["The project has 12 outside this range"]);
+    assert_has(
+        &host.prose("report session"),
+        &["The project has 12 outside this range"],
+    );
     host.text("mode analytics");
     host.wasteful_task();
-    for (range, count) in
-        [("", "13 tasks"), ("project", "13 tasks"), ("session", "1 task,"), ("1d", "1 task,")]
-    {
+    for (range, count) in [
+        ("", "13 tasks"),
+        ("project", "13 tasks"),
+        ("session", "1 task,"),
+        ("1d", "1 task,"),
+    ] {
         assert_has(&host.text(&format!("report {range}")), &[count]);
     }
 }
@@ -72,7 +94,10 @@ fn reports_use_the_newest_tasks_and_say_so() {
     let calls: u64 = history[35..].iter().map(|trace| trace.call_count()).sum();
     assert_has(
         &Host::new(&sandbox).prose("report"),
-        &[&format!("10 tasks, {calls} calls"), "Left out 35 older tasks"],
+        &[
+            &format!("10 tasks, {calls} calls"),
+            "Left out 35 older tasks",
+        ],
     );
 }
 
@@ -117,7 +142,12 @@ fn a_report_can_be_split_by_mode() {
     host.wasteful_task();
     let split = host.text("Report Session by MODE");
     for mode in ["analytics", "coach"] {
-        assert!(split.lines().any(|line| line.trim_start().starts_with(mode)), "{split}");
+        assert!(
+            split
+                .lines()
+                .any(|line| line.trim_start().starts_with(mode)),
+            "{split}"
+        );
     }
 }
 
@@ -140,8 +170,16 @@ fn a_long_task_with_something_worth_knowing_gets_one_line() {
         line(&mut host, 20_000, 30_000),
         "Tooltime: 1m 20s, tools 75%, model 25%. Largest finding: repeat.expensive-identical, 30.0s."
     );
-    assert_eq!(line(&mut host, 0, 30_000), "", "it took no more than a minute");
-    assert_eq!(line(&mut host, 90_000, 100), "", "it only waited for the model");
+    assert_eq!(
+        line(&mut host, 0, 30_000),
+        "",
+        "it took no more than a minute"
+    );
+    assert_eq!(
+        line(&mut host, 90_000, 100),
+        "",
+        "it only waited for the model"
+    );
     sandbox.configure(json!({ "showTaskSummary": false }));
     host.text("reload");
     assert_eq!(line(&mut host, 20_000, 30_000), "");
@@ -174,12 +212,27 @@ fn every_completion_is_a_command() {
     let mut host = Host::new(&Sandbox::default());
     let names = completions("").into_iter().filter(|name| name != "html");
     for line in names.flat_map(|name| completions(&format!("{name} "))) {
-        assert_eq!(host.session.command(&line).wait().warnings, [""; 0], "{line}");
-        assert_eq!(completions(&line), [""; 0], "a finished command opens no menu");
+        assert_eq!(
+            host.session.command(&line).wait().warnings,
+            [""; 0],
+            "{line}"
+        );
+        assert_eq!(
+            completions(&line),
+            [""; 0],
+            "a finished command opens no menu"
+        );
     }
     assert_eq!(completions("MODE O"), ["mode off"]);
-    assert!(described_completions("").iter().all(|completion| !completion.description.is_empty()));
-    assert_eq!((completions("repor"), completions("report")), (vec!["report".to_owned()], vec![]));
+    assert!(
+        described_completions("")
+            .iter()
+            .all(|completion| !completion.description.is_empty())
+    );
+    assert_eq!(
+        (completions("repor"), completions("report")),
+        (vec!["report".to_owned()], vec![])
+    );
 }
 
 #[test]
@@ -187,9 +240,17 @@ fn status_names_the_mode_its_source_and_the_files() {
     let sandbox = Sandbox::default();
     sandbox.configure(json!({ "mode": "coach", "minTasks": 4 }));
     testkit::sandbox::write(&sandbox.store().join("torn.jsonl"), "{\n");
-    let key = sandbox.store().file_name().unwrap().to_str().unwrap().to_owned();
-    let status =
-        Host::new(&sandbox).text("").replace(sandbox.home.to_str().unwrap(), "~").replace(&key, "KEY");
+    let key = sandbox
+        .store()
+        .file_name()
+        .unwrap()
+        .to_str()
+        .unwrap()
+        .to_owned();
+    let status = Host::new(&sandbox)
+        .text("")
+        .replace(sandbox.home.to_str().unwrap(), "~")
+        .replace(&key, "KEY");
     testkit::with_snapshots(|| insta::assert_snapshot!("host_status", status));
 }
 

@@ -14,21 +14,40 @@ fn warnings_for(file: impl AsRef<[u8]>) -> (Vec<String>, String) {
 #[test]
 fn later_sources_win() {
     let sandbox = Sandbox::default();
-    let mode = |setup: Setup| Host::start(setup).text("status").lines().nth(1).unwrap().to_owned();
-    assert_has(&mode(setup(&sandbox, &[("PI_TOOLTIME_MODE", " ")])), &["analytics, from the default"]);
+    let mode = |setup: Setup| {
+        Host::start(setup)
+            .text("status")
+            .lines()
+            .nth(1)
+            .unwrap()
+            .to_owned()
+    };
+    assert_has(
+        &mode(setup(&sandbox, &[("PI_TOOLTIME_MODE", " ")])),
+        &["analytics, from the default"],
+    );
     sandbox.configure(json!({ "mode": "analytics" }));
     sandbox.configure_project(json!({ "mode": "coach" }));
     assert_has(
         &mode(setup(&sandbox, &[]).project_config(".pi", false)),
         &["analytics, from", "agent/tooltime.json"],
     );
-    assert_has(&mode(setup(&sandbox, &[])), &["coach, from", ".pi/tooltime.json"]);
+    assert_has(
+        &mode(setup(&sandbox, &[])),
+        &["coach, from", ".pi/tooltime.json"],
+    );
     let saved = |environment| setup(&sandbox, environment).saved_mode(Some(Mode::Analytics));
     let typed_off = setup(&sandbox, &[("PI_TOOLTIME_MODE", "coach")]).saved_mode(Some(Mode::Off));
     assert_has(&mode(typed_off), &["off, from this session"]);
     assert_has(&mode(saved(&[])), &["analytics, from this session"]);
-    assert_has(&mode(saved(&[("PI_TOOLTIME_MODE", "loud")])), &["off, from PI_TOOLTIME_MODE"]);
-    assert_has(&mode(saved(&[("PI_TOOLTIME_MODE", " off ")])), &["off, from PI_TOOLTIME_MODE"]);
+    assert_has(
+        &mode(saved(&[("PI_TOOLTIME_MODE", "loud")])),
+        &["off, from PI_TOOLTIME_MODE"],
+    );
+    assert_has(
+        &mode(saved(&[("PI_TOOLTIME_MODE", " off ")])),
+        &["off, from PI_TOOLTIME_MODE"],
+    );
     assert_has(
         &Host::start(saved(&[("PI_TOOLTIME_MODE", "off")])).text("mode coach"),
         &["keeps Tooltime in mode off"],
@@ -38,12 +57,18 @@ fn later_sources_win() {
 #[test]
 fn files_as_people_save_them_read_alike() {
     let coach = (vec![], "tooltime: coach".to_owned());
-    assert_eq!(warnings_for("\u{feff}{\r\n  \"mode\": \"coach\"\r\n}\r\n"), coach);
+    assert_eq!(
+        warnings_for("\u{feff}{\r\n  \"mode\": \"coach\"\r\n}\r\n"),
+        coach
+    );
     assert_eq!(
         warnings_for(r#"{"$schema": "./config.schema.json", "mode": "coach", "maxTasks": 50.0}"#),
         coach
     );
-    assert_eq!(warnings_for("{\n  // mine\n  \"Mode\": \"Coach\", /* for now */\n}"), coach);
+    assert_eq!(
+        warnings_for("{\n  // mine\n  \"Mode\": \"Coach\", /* for now */\n}"),
+        coach
+    );
     for empty in ["", " \r\n", "\u{feff}", "{}"] {
         assert_eq!(warnings_for(empty), (vec![], "tooltime: analytics".into()));
     }
@@ -51,9 +76,12 @@ fn files_as_people_save_them_read_alike() {
 
 #[test]
 fn off_is_off_however_it_is_spelled() {
-    for (mode, warning_count) in
-        [(json!("Off"), 0), (json!(" OFF "), 0), (json!(false), 1), (json!("disabled"), 1)]
-    {
+    for (mode, warning_count) in [
+        (json!("Off"), 0),
+        (json!(" OFF "), 0),
+        (json!(false), 1),
+        (json!("disabled"), 1),
+    ] {
         let sandbox = Sandbox::default();
         sandbox.configure(json!({ "mode": mode }));
         let mut host = Host::new(&sandbox);
@@ -73,12 +101,21 @@ fn a_project_can_turn_it_off_also_untrusted_or_from_above_and_can_never_turn_it_
     fs::create_dir(&below).unwrap();
     sandbox.configure(json!({ "mode": "coach" }));
     sandbox.configure_project(json!({ "mode": "off" }));
-    for (folder, is_trusted) in [(&sandbox.project, true), (&sandbox.project, false), (&below, true)] {
+    for (folder, is_trusted) in [
+        (&sandbox.project, true),
+        (&sandbox.project, false),
+        (&below, true),
+    ] {
         let left_over = |name: &str| (name == "PI_TOOLTIME_MODE").then(|| "analytics".into());
         let setup = Setup::new(&sandbox.agent_dir, folder, "session")
             .environment(left_over)
             .saved_mode(Some(Mode::Coach));
-        assert_eq!(Host::start(setup.project_config(".pi", is_trusted)).session.mode(), Mode::Off);
+        assert_eq!(
+            Host::start(setup.project_config(".pi", is_trusted))
+                .session
+                .mode(),
+            Mode::Off
+        );
     }
     sandbox.configure(json!({ "mode": "off" }));
     sandbox.configure_project(json!({ "mode": "coach" }));
@@ -101,13 +138,22 @@ fn an_open_session_follows_tooltimes_own_file_from_its_next_task() {
         (sandbox.traces().len(), host.session.mode(), warnings)
     };
     assert_eq!(task_with("{}"), (1, Mode::Analytics, String::new()));
-    assert_eq!(task_with(r#"{"mode": "off"}"#), (1, Mode::Off, String::new()));
-    assert_has(&task_with(r#"{"mode": "of"}"#).2, &["mode must be", "That means Off Mode"]);
+    assert_eq!(
+        task_with(r#"{"mode": "off"}"#),
+        (1, Mode::Off, String::new())
+    );
+    assert_has(
+        &task_with(r#"{"mode": "of"}"#).2,
+        &["mode must be", "That means Off Mode"],
+    );
     assert_eq!(task_with(r#"{"mode": "coach"}"#).1, Mode::Coach);
 
     testkit::sandbox::write(&own_file, r#"{"mode": "off"}"#);
     host.text("reload");
-    assert_has(&host.text("mode coach"), &["tooltime.json keeps Tooltime in mode off"]);
+    assert_has(
+        &host.text("mode coach"),
+        &["tooltime.json keeps Tooltime in mode off"],
+    );
 }
 
 #[test]
@@ -123,7 +169,10 @@ fn an_unusable_file_means_off_mode_and_gets_a_warning_with_its_cause() {
     for (file, parts) in cases {
         let (warnings, footer) = warnings_for(file);
         assert_eq!(footer, "tooltime: off");
-        assert_has(&warnings[0], &[&["tooltime.json", "That means Off Mode"], parts].concat());
+        assert_has(
+            &warnings[0],
+            &[&["tooltime.json", "That means Off Mode"], parts].concat(),
+        );
     }
 }
 
@@ -133,7 +182,9 @@ fn a_bad_value_names_file_key_and_form_and_costs_no_other() {
     let (warnings, footer) = warnings_for(file.to_string());
     assert_eq!((warnings.len(), footer.as_str()), (5, "tooltime: coach"));
     assert!(
-        warnings.iter().all(|warning| warning.contains("tooltime.json: ") && !warning.contains("hunter2"))
+        warnings
+            .iter()
+            .all(|warning| warning.contains("tooltime.json: ") && !warning.contains("hunter2"))
     );
     assert_has(
         &warnings.concat(),
@@ -151,14 +202,32 @@ fn a_bad_value_names_file_key_and_form_and_costs_no_other() {
 fn the_schema_accepts_just_what_the_parser_does() {
     let (sandbox, schema) = (Sandbox::default(), tooltime_library::config::schema());
     let validator = jsonschema::validator_for(&schema).unwrap();
-    for (key, form) in schema["properties"].as_object().unwrap().iter().filter(|(key, _)| *key != "$schema") {
-        let bounds = ["minimum", "maximum"].into_iter().filter_map(|bound| form[bound].as_i64());
-        let near_bounds = bounds.flat_map(|bound| [json!(bound - 1), json!(bound), json!(bound + 1)]);
-        for value in near_bounds.chain([json!(true), json!("coach"), json!(10.5), json!(null), json!({})]) {
+    for (key, form) in schema["properties"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(key, _)| *key != "$schema")
+    {
+        let bounds = ["minimum", "maximum"]
+            .into_iter()
+            .filter_map(|bound| form[bound].as_i64());
+        let near_bounds =
+            bounds.flat_map(|bound| [json!(bound - 1), json!(bound), json!(bound + 1)]);
+        for value in near_bounds.chain([
+            json!(true),
+            json!("coach"),
+            json!(10.5),
+            json!(null),
+            json!({}),
+        ]) {
             let config = json!({ key: value });
             sandbox.configure(&config);
             assert_eq!(
-                Session::start(setup(&sandbox, &[])).startup().wait().warnings.is_empty(),
+                Session::start(setup(&sandbox, &[]))
+                    .startup()
+                    .wait()
+                    .warnings
+                    .is_empty(),
                 validator.is_valid(&config),
                 "{config}"
             );

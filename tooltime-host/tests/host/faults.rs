@@ -11,7 +11,10 @@ fn a_store_that_cannot_be_written_shows_in_status_and_catches_up_later() {
     for _ in 0..70 {
         host.wasteful_task();
     }
-    assert_has(&host.text("status"), &["cannot write to", "64 waiting to be written, 6 lost"]);
+    assert_has(
+        &host.text("status"),
+        &["cannot write to", "64 waiting to be written, 6 lost"],
+    );
     assert_has(&host.text("report"), &["64 tasks"]);
 
     fs::remove_file(sandbox.agent_dir.join("state")).unwrap();
@@ -28,9 +31,18 @@ fn the_user_hears_at_once_when_saving_fails_and_when_a_trace_is_lost() {
     for task in 1..=65 {
         host.wasteful_task();
         host.text("status");
-        warnings.extend(host.session.after_task().wait().warnings.into_iter().map(|warning| (task, warning)));
+        warnings.extend(
+            host.session
+                .after_task()
+                .wait()
+                .warnings
+                .into_iter()
+                .map(|warning| (task, warning)),
+        );
     }
-    let [(1, failing), (65, lost)] = &warnings[..] else { panic!("{warnings:?}") };
+    let [(1, failing), (65, lost)] = &warnings[..] else {
+        panic!("{warnings:?}")
+    };
     assert_has(failing, &["cannot save traces", "cannot write to"]);
     assert_has(lost, &["has lost 1 trace", "cannot write to"]);
     assert_has(&host.quit().warnings[0], &["could not save 65"]);
@@ -63,7 +75,14 @@ fn a_clock_that_jumps_bends_no_duration_and_deletes_nothing() {
         host.text("reload");
     }
     host.quit();
-    assert_eq!(sandbox.traces().iter().map(|trace| trace.task_wall_ms.get()).collect::<Vec<_>>(), [200, 200]);
+    assert_eq!(
+        sandbox
+            .traces()
+            .iter()
+            .map(|trace| trace.task_wall_ms.get())
+            .collect::<Vec<_>>(),
+        [200, 200]
+    );
 }
 
 #[test]
@@ -102,14 +121,27 @@ impl Clock for Stall {
 fn tasks_modes_and_writes_go_on_while_reading_hangs() {
     let (sandbox, (release, held)) = (Sandbox::default(), mpsc::channel());
     let setup = setup(&sandbox, &[]).saved_mode(Some(Mode::Coach));
-    let mut session = Session::start(setup.clock(Arc::new(Stall(held.into(), TestClock::default()))));
+    let mut session =
+        Session::start(setup.clock(Arc::new(Stall(held.into(), TestClock::default()))));
     session.startup().wait();
     for _ in 0..3 {
-        assert!(session.begin_task("").is_some(), "Baseline Guidance needs no store");
+        assert!(
+            session.begin_task("").is_some(),
+            "Baseline Guidance needs no store"
+        );
         session.end_task(Outcome::Completed);
     }
-    assert_eq!(session.command("mode analytics").wait().save_mode, Some(Mode::Analytics));
-    assert_eq!((session.shutdown().wait().warnings.len(), sandbox.traces().len()), (0, 3));
+    assert_eq!(
+        session.command("mode analytics").wait().save_mode,
+        Some(Mode::Analytics)
+    );
+    assert_eq!(
+        (
+            session.shutdown().wait().warnings.len(),
+            sandbox.traces().len()
+        ),
+        (0, 3)
+    );
     drop(release);
 }
 
@@ -133,5 +165,8 @@ fn a_report_names_a_file_that_it_could_not_read() {
     let sandbox = Sandbox::default();
     sandbox.plant("good.jsonl", &testkit::sample::recent_history(1));
     std::os::unix::fs::symlink("good.jsonl", sandbox.store().join("link.jsonl")).unwrap();
-    assert_has(&Host::new(&sandbox).text("report"), &["left traces out", "link.jsonl is a link", "1 task"]);
+    assert_has(
+        &Host::new(&sandbox).text("report"),
+        &["left traces out", "link.jsonl is a link", "1 task"],
+    );
 }

@@ -43,8 +43,12 @@ struct Host {
 }
 
 fn setup(sandbox: &Sandbox, environment: &[(&str, &str)]) -> Setup {
-    let lookup =
-        |name: &str| environment.iter().find(|(key, _)| *key == name).map(|(_, value)| value.to_string());
+    let lookup = |name: &str| {
+        environment
+            .iter()
+            .find(|(key, _)| *key == name)
+            .map(|(_, value)| value.to_string())
+    };
     Setup::new(&sandbox.agent_dir, &sandbox.project, "session")
         .project_config(".pi", true)
         .environment(lookup)
@@ -59,17 +63,31 @@ impl Host {
         let clock = Arc::<TestClock>::default();
         let mut session = Session::start(setup.clock(clock.clone()));
         let warnings = session.startup().wait().warnings;
-        let mut host = Self { session, clock, warnings };
+        let mut host = Self {
+            session,
+            clock,
+            warnings,
+        };
         // Waits for the rest of the start, so that no test depends on the speed of the disk.
         host.text("status");
         host
     }
 
     fn call(&mut self, command: &str, millis: u64) {
-        self.session.record(Event::CallStart { id: "call", tool: "bash" });
-        self.session.record(Event::CallInput { id: "call", input: &Input::command(command) });
+        self.session.record(Event::CallStart {
+            id: "call",
+            tool: "bash",
+        });
+        self.session.record(Event::CallInput {
+            id: "call",
+            input: &Input::command(command),
+        });
         self.clock.steady.fetch_add(millis, SeqCst);
-        self.session.record(CallEnd::new("call", Ending::Succeeded).output(command).into());
+        self.session.record(
+            CallEnd::new("call", Ending::Succeeded)
+                .output(command)
+                .into(),
+        );
     }
 
     /// A task that repeats a call of 11 s. Three of them promote `avoid-repeat`. Returns its guidance.
@@ -88,7 +106,10 @@ impl Host {
 
     /// With the lines joined, so that a phrase is found wherever it wraps.
     fn prose(&mut self, command: &str) -> String {
-        self.text(command).split_whitespace().collect::<Vec<_>>().join(" ")
+        self.text(command)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn quit(self) -> Reply {

@@ -8,8 +8,16 @@ use super::*;
 /// Stores a task that ended this many days ago, in a file of that date.
 fn plant_old(sandbox: &Sandbox, days: u32) {
     let then = SystemTime::now() - Duration::from_secs(u64::from(days) * 86_400);
-    sandbox.plant("old.jsonl", &history(1, Timestamp::from(then) + Millis::from_days(10)));
-    File::options().write(true).open(sandbox.store().join("old.jsonl")).unwrap().set_modified(then).unwrap();
+    sandbox.plant(
+        "old.jsonl",
+        &history(1, Timestamp::from(then) + Millis::from_days(10)),
+    );
+    File::options()
+        .write(true)
+        .open(sandbox.store().join("old.jsonl"))
+        .unwrap()
+        .set_modified(then)
+        .unwrap();
 }
 
 /// A file for each of the latest days, as when the agent is used daily.
@@ -17,8 +25,12 @@ fn plant_recent(sandbox: &Sandbox, days: u64) {
     for day in 0..days {
         let name = format!("day-{day}.jsonl");
         sandbox.plant(&name, &[]);
-        let file = File::options().write(true).open(sandbox.store().join(name)).unwrap();
-        file.set_modified(SystemTime::now() - Duration::from_secs(day * 86_400)).unwrap();
+        let file = File::options()
+            .write(true)
+            .open(sandbox.store().join(name))
+            .unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(day * 86_400))
+            .unwrap();
     }
 }
 
@@ -40,8 +52,13 @@ fn a_start_with_the_clock_a_year_ahead_deletes_nothing() {
     sandbox.configure(json!({ "retentionDays": 30 }));
     plant_old(&sandbox, 20);
     plant_recent(&sandbox, 20);
-    let clock = Arc::new(TestClock { jump: (365 * 86_400_000).into(), ..TestClock::default() });
-    Session::start(setup(&sandbox, &[]).clock(clock)).command("status").wait();
+    let clock = Arc::new(TestClock {
+        jump: (365 * 86_400_000).into(),
+        ..TestClock::default()
+    });
+    Session::start(setup(&sandbox, &[]).clock(clock))
+        .command("status")
+        .wait();
     assert_eq!(fs::read_dir(sandbox.store()).unwrap().count(), 21);
 }
 
@@ -87,7 +104,10 @@ fn a_config_that_is_out_of_reach_deletes_nothing() {
         let sandbox = Sandbox::default();
         sandbox.plant("old.jsonl", &[]);
         let old = sandbox.store().join("old.jsonl");
-        File::open(&old).unwrap().set_modified(SystemTime::now() - Duration::from_secs(20 * 86_400)).unwrap();
+        File::open(&old)
+            .unwrap()
+            .set_modified(SystemTime::now() - Duration::from_secs(20 * 86_400))
+            .unwrap();
         plant_recent(&sandbox, 20);
         sandbox.configure(json!({ "retentionDays": 7 }));
         prepare(&sandbox);
@@ -95,6 +115,12 @@ fn a_config_that_is_out_of_reach_deletes_nothing() {
         old.exists()
     };
     assert!(!survives(|_| {}));
-    assert!(survives(|sandbox| sandbox.configure_project(r#"{"retentionDays": 3650}"#)));
-    assert!(survives(|it| std::os::unix::fs::symlink("moved", it.project.join(".pi")).unwrap()));
+    assert!(survives(
+        |sandbox| sandbox.configure_project(r#"{"retentionDays": 3650}"#)
+    ));
+    assert!(survives(|it| std::os::unix::fs::symlink(
+        "moved",
+        it.project.join(".pi")
+    )
+    .unwrap()));
 }

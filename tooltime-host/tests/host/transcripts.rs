@@ -7,8 +7,11 @@ use super::*;
 
 fn reading(sandbox: &Sandbox) -> Setup {
     let home = sandbox.home.clone();
-    setup(sandbox, &[])
-        .transcripts(move |name| ["HOME", "USERPROFILE"].contains(&name).then(|| home.clone().into()))
+    setup(sandbox, &[]).transcripts(move |name| {
+        ["HOME", "USERPROFILE"]
+            .contains(&name)
+            .then(|| home.clone().into())
+    })
 }
 
 /// Writes a transcript of Pi with the task that [`Host::wasteful_task`] runs.
@@ -20,7 +23,10 @@ fn transcribe(sandbox: &Sandbox, session: &str, directory: &std::path::Path, sta
     };
     let mut records = vec![
         json!({ "type": "session", "version": 3, "id": session, "timestamp": start, "cwd": directory }),
-        message(0, json!({ "role": "user", "content": format!("Check {MARKER}") })),
+        message(
+            0,
+            json!({ "role": "user", "content": format!("Check {MARKER}") }),
+        ),
     ];
     for offset in [0, 11_000] {
         let id = format!("{session}-{offset}");
@@ -32,8 +38,16 @@ fn transcribe(sandbox: &Sandbox, session: &str, directory: &std::path::Path, sta
         ));
         records.push(message(offset + 11_000, result));
     }
-    records.push(message(22_000, json!({ "role": "assistant", "stopReason": "stop", "content": [] })));
-    write(&sandbox.agent_dir.join(format!("sessions/folder/{session}.jsonl")), json_lines(&records));
+    records.push(message(
+        22_000,
+        json!({ "role": "assistant", "stopReason": "stop", "content": [] }),
+    ));
+    write(
+        &sandbox
+            .agent_dir
+            .join(format!("sessions/folder/{session}.jsonl")),
+        json_lines(&records),
+    );
 }
 
 fn days_ago(days: u32) -> Timestamp {
@@ -44,9 +58,19 @@ fn days_ago(days: u32) -> Timestamp {
 fn the_projects_transcripts_fill_the_first_report_and_promote_a_rule() {
     let sandbox = Sandbox::default();
     for days in [1, 2, 3, 40] {
-        transcribe(&sandbox, &format!("earlier-{days}"), &sandbox.project, days_ago(days));
+        transcribe(
+            &sandbox,
+            &format!("earlier-{days}"),
+            &sandbox.project,
+            days_ago(days),
+        );
     }
-    transcribe(&sandbox, "of-another-project", &sandbox.home.join("other"), days_ago(4));
+    transcribe(
+        &sandbox,
+        "of-another-project",
+        &sandbox.home.join("other"),
+        days_ago(4),
+    );
     sandbox.configure(json!({ "mode": "coach", "includeBaselineGuidance": false }));
     assert_has(&Host::new(&sandbox).prose("report"), &["No tasks"]);
 
@@ -54,9 +78,16 @@ fn the_projects_transcripts_fill_the_first_report_and_promote_a_rule() {
     let report = host.text("report");
     assert_has(&report, &["3 tasks, 6 calls"]);
     assert!(!report.contains(MARKER));
-    assert_has(&host.wasteful_task().unwrap(), &[rule_text(RuleId::AvoidRepeat)]);
+    assert_has(
+        &host.wasteful_task().unwrap(),
+        &[rule_text(RuleId::AvoidRepeat)],
+    );
     host.quit();
-    assert_eq!(sandbox.traces().len(), 1, "a transcript's task is never stored");
+    assert_eq!(
+        sandbox.traces().len(),
+        1,
+        "a transcript's task is never stored"
+    );
 }
 
 #[test]
@@ -66,9 +97,17 @@ fn a_task_that_was_recorded_and_transcribed_counts_once() {
     host.clock.jump.store(-3_600_000, SeqCst);
     host.wasteful_task();
     host.quit();
-    transcribe(&sandbox, "session", &sandbox.project, sandbox.traces()[0].started_at);
+    transcribe(
+        &sandbox,
+        "session",
+        &sandbox.project,
+        sandbox.traces()[0].started_at,
+    );
     transcribe(&sandbox, "earlier", &sandbox.project, days_ago(1));
-    assert_has(&Host::start(reading(&sandbox)).text("report"), &["2 tasks, 4 calls"]);
+    assert_has(
+        &Host::start(reading(&sandbox)).text("report"),
+        &["2 tasks, 4 calls"],
+    );
 }
 
 #[test]

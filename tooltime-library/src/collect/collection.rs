@@ -42,11 +42,15 @@ pub struct Collection {
 impl Collection {
     /// Gives a report's options what the reading lost or doubts.
     pub fn caveats(&self, options: Options) -> Options {
-        let mut options = options.skipped_lines(self.skipped_lines).off_tasks(self.off.len() as u64);
+        let mut options = options
+            .skipped_lines(self.skipped_lines)
+            .off_tasks(self.off.len() as u64);
         let mut unread_files = 0;
         for drift in &self.drift {
             match drift {
-                Drift::NewerHost { host, seen, tested, .. } => {
+                Drift::NewerHost {
+                    host, seen, tested, ..
+                } => {
                     options = options.untested_host(*host, &seen.to_string(), &tested.to_string());
                 }
                 Drift::UnreadWork { files, .. } => unread_files += files,
@@ -58,7 +62,10 @@ impl Collection {
 
     /// The traces that come from a store or an export. Only these say whether their task was guided.
     pub fn stored(&self) -> impl Iterator<Item = &TaskTrace> + Clone {
-        self.entries.iter().map(|entry| &entry.trace).filter(|trace| self.is_stored(trace))
+        self.entries
+            .iter()
+            .map(|entry| &entry.trace)
+            .filter(|trace| self.is_stored(trace))
     }
 
     /// Whether the task will still be known once its transcript is gone.
@@ -115,6 +122,8 @@ impl AskedCommands {
 // Paths and commands are content, so they stay out of logs and panic messages.
 impl fmt::Debug for Collection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Collection").field("tasks", &self.entries.len()).finish_non_exhaustive()
+        f.debug_struct("Collection")
+            .field("tasks", &self.entries.len())
+            .finish_non_exhaustive()
     }
 }

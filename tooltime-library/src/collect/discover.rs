@@ -60,7 +60,11 @@ impl Location {
     }
 
     fn add_transcript(&mut self, path: PathBuf, source: Source) {
-        self.transcripts.push(Transcript { host: source.host, path, source });
+        self.transcripts.push(Transcript {
+            host: source.host,
+            path,
+            source,
+        });
     }
 }
 
@@ -71,7 +75,10 @@ pub(crate) fn usual_locations(
     problems: &mut Vec<Problem>,
 ) -> Vec<Location> {
     let mut locations = Vec::new();
-    for store in [Store::new(&environment.pi_agent_dir()), Home::find(environment).store()] {
+    for store in [
+        Store::new(&environment.pi_agent_dir()),
+        Home::find(environment).store(),
+    ] {
         let mut location = Location::new("Store", store.path());
         match store.projects() {
             Ok(projects) => location.store = projects,
@@ -82,16 +89,28 @@ pub(crate) fn usual_locations(
         }
         locations.push(location);
     }
-    let mut search = Search { query, locations, problems, seen: FxHashSet::default() };
+    let mut search = Search {
+        query,
+        locations,
+        problems,
+        seen: FxHashSet::default(),
+    };
     for folder in folders(environment) {
         search.look_in(&folder);
     }
     // Settings can name a folder for each working directory, and the transcripts so far name those.
-    let transcripts = search.locations.iter().flat_map(|location| &location.transcripts);
+    let transcripts = search
+        .locations
+        .iter()
+        .flat_map(|location| &location.transcripts);
     let directories =
         transcripts.filter_map(|transcript| transcript.source.project.as_ref().map(PathBuf::from));
-    let mut directories: BTreeSet<PathBuf> = directories.filter(|path| path.is_absolute()).collect();
-    directories.extend([environment.directory().into(), Project::here(environment).root().into()]);
+    let mut directories: BTreeSet<PathBuf> =
+        directories.filter(|path| path.is_absolute()).collect();
+    directories.extend([
+        environment.directory().into(),
+        Project::here(environment).root().into(),
+    ]);
     for directory in directories {
         for folder in folders_for(environment, &directory) {
             if directory == environment.directory() || !is_missing(&folder.path) {
@@ -151,7 +170,9 @@ pub(crate) fn given_locations(paths: &[PathBuf], problems: &mut Vec<Problem>) ->
             match source {
                 Ok(Some(source)) => location.add_transcript(path, source),
                 Ok(None) if records::may_be_in(&path) => location.records.push(path),
-                Ok(None) if is_empty(&path) => problems.push(Problem::note_on(&path, "the file is empty")),
+                Ok(None) if is_empty(&path) => {
+                    problems.push(Problem::note_on(&path, "the file is empty"))
+                }
                 Ok(None) if path == *given => problems.push(Problem::error_in(&path, UNRECOGNISED)),
                 Ok(None) if is_jsonl(&path) => problems.push(Problem::note_on(&path, UNRECOGNISED)),
                 Ok(None) => {}
@@ -164,7 +185,8 @@ pub(crate) fn given_locations(paths: &[PathBuf], problems: &mut Vec<Problem>) ->
 }
 
 fn is_missing(path: &Path) -> bool {
-    path.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    path.metadata()
+        .is_err_and(|error| error.kind() == ErrorKind::NotFound)
 }
 
 fn is_empty(path: &Path) -> bool {
@@ -172,14 +194,20 @@ fn is_empty(path: &Path) -> bool {
 }
 
 fn is_jsonl(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "jsonl")
+    path.extension()
+        .is_some_and(|extension| extension == "jsonl")
 }
 
 /// The regular files at or below `root`, outside `.git` and `node_modules`.
 fn files(root: &Path, max_depth: usize, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
-    let walk = WalkDir::new(root).max_depth(max_depth).follow_links(true).sort_by_file_name().into_iter();
+    let walk = WalkDir::new(root)
+        .max_depth(max_depth)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules")
+    for entry in walk
+        .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules")
     {
         match entry {
             Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),

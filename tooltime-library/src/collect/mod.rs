@@ -50,8 +50,11 @@ pub fn collect(
     // Rayon's global pool would stay in the host's process for good.
     let pool = ThreadPoolBuilder::new().num_threads(query.threads);
     let read = || read::read(environment, query, &progress);
-    pool.build_scoped(|thread| thread.run(), |pool| pool.install(read)).unwrap_or_else(|error| Collection {
-        problems: vec![Problem::error(format_args!("cannot start a thread to read with: {error}"))],
-        ..Collection::default()
-    })
+    pool.build_scoped(|thread| thread.run(), |pool| pool.install(read))
+        .unwrap_or_else(|error| Collection {
+            problems: vec![Problem::error(format_args!(
+                "cannot start a thread to read with: {error}"
+            ))],
+            ..Collection::default()
+        })
 }

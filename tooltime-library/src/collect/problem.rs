@@ -12,11 +12,17 @@ pub struct Problem {
 
 impl Problem {
     pub(crate) fn error(message: impl Display) -> Self {
-        Self { message: message.to_string(), is_error: true }
+        Self {
+            message: message.to_string(),
+            is_error: true,
+        }
     }
 
     pub(crate) fn note(message: impl Display) -> Self {
-        Self { message: message.to_string(), is_error: false }
+        Self {
+            message: message.to_string(),
+            is_error: false,
+        }
     }
 
     pub(crate) fn error_in(path: &Path, cause: impl Display) -> Self {

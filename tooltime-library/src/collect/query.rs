@@ -67,7 +67,11 @@ pub enum Depth {
 impl Depth {
     /// Transcripts, with or without their commands.
     pub fn showing(commands: bool) -> Self {
-        if commands { Self::Commands } else { Self::Traces }
+        if commands {
+            Self::Commands
+        } else {
+            Self::Traces
+        }
     }
 }
 
@@ -108,7 +112,10 @@ impl Query {
 
     pub(crate) fn allows(&self, trace: &TaskTrace) -> bool {
         self.allows_host(trace.host)
-            && self.session.as_ref().is_none_or(|id| trace.session_id.as_str().starts_with(id))
+            && self
+                .session
+                .as_ref()
+                .is_none_or(|id| trace.session_id.as_str().starts_with(id))
             && self.since.is_none_or(|since| trace.started_at >= since)
             && self.until.is_none_or(|until| trace.started_at < until)
     }

@@ -26,7 +26,10 @@ pub(crate) fn read(environment: &Environment, query: &Query, progress: Progress<
         given_locations(&query.paths, &mut collection.problems)
     };
     let mut map = ProjectMap::new(environment, &transcripts_in(&locations));
-    if locations.iter().flat_map(|location| &location.store).any(|it| map.of_key(it.key().as_str()).is_none())
+    if locations
+        .iter()
+        .flat_map(|location| &location.store)
+        .any(|it| map.of_key(it.key().as_str()).is_none())
     {
         map.search_here();
     }
@@ -35,7 +38,14 @@ pub(crate) fn read(environment: &Environment, query: &Query, progress: Progress<
         choice.narrow(location, &mut map);
     }
 
-    let mut reading = Reading { query, choice, map, collection, stored: Vec::new(), received: Vec::new() };
+    let mut reading = Reading {
+        query,
+        choice,
+        map,
+        collection,
+        stored: Vec::new(),
+        received: Vec::new(),
+    };
     for location in &locations {
         reading.read_records(location);
     }
@@ -55,7 +65,10 @@ pub(crate) fn read(environment: &Environment, query: &Query, progress: Progress<
 }
 
 fn transcripts_in(locations: &[Location]) -> Vec<&Transcript> {
-    locations.iter().flat_map(|location| &location.transcripts).collect()
+    locations
+        .iter()
+        .flat_map(|location| &location.transcripts)
+        .collect()
 }
 
 /// The projects that a query asks for.
@@ -71,16 +84,22 @@ enum Choice<'a> {
 impl<'a> Choice<'a> {
     fn new(query: &'a Query, map: &mut ProjectMap, environment: &Environment) -> Self {
         match &query.projects {
-            Projects::This if query.paths.is_empty() => {
-                Self::Only { keys: FxHashSet::from_iter([map.here.key().to_string()]), name: None }
-            }
+            Projects::This if query.paths.is_empty() => Self::Only {
+                keys: FxHashSet::from_iter([map.here.key().to_string()]),
+                name: None,
+            },
             Projects::This | Projects::All => Self::All,
-            Projects::Named(name) => Self::Only { keys: map.keys_named(name, environment), name: Some(name) },
+            Projects::Named(name) => Self::Only {
+                keys: map.keys_named(name, environment),
+                name: Some(name),
+            },
         }
     }
 
     fn allows(&self, key: Option<&str>) -> bool {
-        let Self::Only { keys, name } = self else { return true };
+        let Self::Only { keys, name } = self else {
+            return true;
+        };
         key.is_some_and(|key| {
             keys.contains(key) || name.is_some_and(|name| ProjectMap::starts_key(name, key))
         })
@@ -91,7 +110,11 @@ impl<'a> Choice<'a> {
         let all = location.store.len() + location.transcripts.len();
         location.store.retain(|folder| {
             let project = map.of_key(folder.key().as_str());
-            self.allows(Some(project.map_or(folder.key(), |project| project.key()).as_str()))
+            self.allows(Some(
+                project
+                    .map_or(folder.key(), |project| project.key())
+                    .as_str(),
+            ))
         });
         location.transcripts.retain(|transcript| {
             let directory = transcript.source.project.as_deref();
@@ -122,7 +145,9 @@ impl Reading<'_> {
                 self.add_stored(entry);
             });
             self.collection.skipped_lines += scan.skipped_lines;
-            self.collection.problems.extend(scan.problems.iter().map(Problem::error));
+            self.collection
+                .problems
+                .extend(scan.problems.iter().map(Problem::error));
         }
         for path in &location.records {
             self.read_file_of_records(path);
@@ -132,7 +157,12 @@ impl Reading<'_> {
     fn read_file_of_records(&mut self, path: &Path) {
         let records = match records::read(path) {
             Ok(records) => records,
-            Err(error) => return self.collection.problems.push(Problem::error_in(path, error)),
+            Err(error) => {
+                return self
+                    .collection
+                    .problems
+                    .push(Problem::error_in(path, error));
+            }
         };
         self.collection.skipped_lines += records.skipped_lines;
         for mut entry in records.stored {
@@ -146,7 +176,11 @@ impl Reading<'_> {
     }
 
     fn add_stored(&mut self, mut entry: Entry) {
-        if let Some(project) = entry.project.as_deref().and_then(|key| self.map.of_key(key)) {
+        if let Some(project) = entry
+            .project
+            .as_deref()
+            .and_then(|key| self.map.of_key(key))
+        {
             entry.project = Some(project.key().to_string());
         }
         if !self.choice.allows(entry.project.as_deref()) {
@@ -178,8 +212,14 @@ impl Reading<'_> {
         }
         // An old file with no timestamps stays in a history for good, and must not fail every run.
         let is_all_lost = history.tasks.is_empty() && self.collection.left_out.transcripts == 0;
-        let problem = if is_all_lost { Problem::error } else { Problem::note };
-        self.collection.problems.extend(history.problems.iter().map(problem));
+        let problem = if is_all_lost {
+            Problem::error
+        } else {
+            Problem::note
+        };
+        self.collection
+            .problems
+            .extend(history.problems.iter().map(problem));
         self.collection.skipped_lines += history.skipped_lines;
         self.collection.drift = history.drift;
 
@@ -187,7 +227,11 @@ impl Reading<'_> {
         let mut tasks = history.tasks;
         let mut entries = Vec::with_capacity(tasks.len());
         while !tasks.is_empty() {
-            entries.extend(tasks.drain(tasks.len().saturating_sub(1_024)..).map(|task| self.entry_of(task)));
+            entries.extend(
+                tasks
+                    .drain(tasks.len().saturating_sub(1_024)..)
+                    .map(|task| self.entry_of(task)),
+            );
             tasks.shrink_to_fit();
         }
         entries
@@ -197,7 +241,8 @@ impl Reading<'_> {
         self.collection.asked.add(&task.trace, task.asked);
         let mut entry = Entry::from(task.trace);
         let directory = task.repository.as_deref().or(task.project.as_deref());
-        entry.project = directory.map(|directory| self.map.of_directory(directory).key().as_str().into());
+        entry.project =
+            directory.map(|directory| self.map.of_directory(directory).key().as_str().into());
         entry.directory = task.project;
         entry.commands = task.commands;
         entry
@@ -209,15 +254,25 @@ impl Reading<'_> {
         transcripts: &[&Transcript],
         environment: &Environment,
     ) -> Collection {
-        let Self { query, map, mut collection, .. } = self;
-        let Merged { recorded, transcribed: mut entries, stored, received } =
-            merge(self.stored, self.received, transcribed);
+        let Self {
+            query,
+            map,
+            mut collection,
+            ..
+        } = self;
+        let Merged {
+            recorded,
+            transcribed: mut entries,
+            stored,
+            received,
+        } = merge(self.stored, self.received, transcribed);
         collection.stored = stored;
 
         // A task that was recorded was not off, whatever a file says now.
         let mut off_times = OffTimes::read(environment);
-        collection.off =
-            entries.extract_if(.., |entry| was_off(entry, query, &map, &mut off_times)).collect();
+        collection.off = entries
+            .extract_if(.., |entry| was_off(entry, query, &map, &mut off_times))
+            .collect();
         collection.off.retain(|entry| query.allows(&entry.trace));
         entries.extend(recorded.into_iter().chain(received));
 
@@ -230,14 +285,21 @@ impl Reading<'_> {
         for entry in &mut entries {
             if let Some(project) = entry.project.as_deref().and_then(|key| map.of_key(key)) {
                 entry.project_name = Some(project.name());
-                collection.projects.entry(project.key().to_string()).or_insert_with(|| project.clone());
+                collection
+                    .projects
+                    .entry(project.key().to_string())
+                    .or_insert_with(|| project.clone());
             }
             if entry.directory.is_none() {
-                entry.directory = directories.get(entry.trace.session_id.as_str()).map(|&it| it.into());
+                entry.directory = directories
+                    .get(entry.trace.session_id.as_str())
+                    .map(|&it| it.into());
             }
         }
         collection.known_names = map.names();
-        collection.projects.insert(map.here.key().to_string(), map.here);
+        collection
+            .projects
+            .insert(map.here.key().to_string(), map.here);
         collection.entries = entries;
         collection
     }
@@ -246,21 +308,37 @@ impl Reading<'_> {
 fn was_off(entry: &Entry, query: &Query, map: &ProjectMap, off_times: &mut OffTimes) -> bool {
     let directory = entry.directory.as_deref().map(Path::new);
     // A worktree may be gone, and its main checkout still say off.
-    let root = entry.project.as_deref().and_then(|key| map.of_key(key)).map(Project::root);
+    let root = entry
+        .project
+        .as_deref()
+        .and_then(|key| map.of_key(key))
+        .map(Project::root);
     // Files that the user names may be anybody's, and this machine's config says nothing of those.
     let ran_here = query.paths.is_empty() || directory.is_some_and(Path::is_dir);
-    off_times.was_off(&entry.trace, &Vec::from_iter(directory.into_iter().chain(root)), ran_here)
+    off_times.was_off(
+        &entry.trace,
+        &Vec::from_iter(directory.into_iter().chain(root)),
+        ran_here,
+    )
 }
 
 fn directories_by_session<'a>(transcripts: &[&'a Transcript]) -> FxHashMap<&'a str, &'a str> {
     let sources = transcripts.iter().map(|transcript| &transcript.source);
-    sources.filter_map(|source| source.clues.session.as_deref().zip(source.project.as_deref())).collect()
+    sources
+        .filter_map(|source| {
+            source
+                .clues
+                .session
+                .as_deref()
+                .zip(source.project.as_deref())
+        })
+        .collect()
 }
 
 /// A store's file lies in a folder that is named by its project's key.
 fn key_of_folder(file: &Path) -> Option<String> {
     let name = file.parent()?.file_name()?.to_str()?;
-    let is_key =
-        name.len() == Id::hash("").as_str().len() && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_key = name.len() == Id::hash("").as_str().len()
+        && name.bytes().all(|byte| byte.is_ascii_hexdigit());
     is_key.then(|| name.into())
 }

@@ -73,7 +73,12 @@ pub(crate) fn read(path: &Path) -> Result<Records, Refusal> {
         return Ok(document);
     }
     // A line of an indented record is no JSON, so what the whole record lacks says more.
-    Err(Refusal::NoRecord(document.fault.or(lines.fault).unwrap_or_else(|| "it is not JSON".into())))
+    Err(Refusal::NoRecord(
+        document
+            .fault
+            .or(lines.fault)
+            .unwrap_or_else(|| "it is not JSON".into()),
+    ))
 }
 
 fn read_document(path: &Path) -> io::Result<Records> {
@@ -103,8 +108,13 @@ impl Records {
             Err(error) => error,
         };
         let is_envelope = memmem::find(json, b"\"sentAt\"").is_some();
-        self.fault
-            .get_or_insert_with(|| if is_envelope { as_envelope.to_string() } else { as_trace.to_string() });
+        self.fault.get_or_insert_with(|| {
+            if is_envelope {
+                as_envelope.to_string()
+            } else {
+                as_trace.to_string()
+            }
+        });
         false
     }
 
@@ -113,8 +123,12 @@ impl Records {
         let mut refused = 0;
         for value in serde_json::Deserializer::from_slice(document).into_iter::<&RawValue>() {
             let Ok(value) = value else { return refused + 1 };
-            let items: Vec<&RawValue> = serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]);
-            refused += items.iter().filter(|item| !self.accept(item.get().as_bytes())).count() as u64;
+            let items: Vec<&RawValue> =
+                serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]);
+            refused += items
+                .iter()
+                .filter(|item| !self.accept(item.get().as_bytes()))
+                .count() as u64;
         }
         refused
     }
@@ -132,7 +146,15 @@ struct Labels {
 fn exported(trace: TaskTrace, json: &[u8]) -> Entry {
     let labels: Labels = serde_json::from_slice(json).unwrap_or_default();
     let mut entry = Entry::from(trace);
-    entry.project = labels.project_key.as_str().filter(|key| Id::new(key).is_ok()).map(String::from);
-    entry.tag = labels.tag.as_str().filter(|tag| is_tag(tag)).map(String::from);
+    entry.project = labels
+        .project_key
+        .as_str()
+        .filter(|key| Id::new(key).is_ok())
+        .map(String::from);
+    entry.tag = labels
+        .tag
+        .as_str()
+        .filter(|tag| is_tag(tag))
+        .map(String::from);
     entry
 }

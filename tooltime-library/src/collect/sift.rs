@@ -29,14 +29,26 @@ struct Look<'a> {
 }
 
 /// The transcripts to read, in their order.
-pub(crate) fn sift(transcripts: &[&Transcript], query: &Query, left_out: &mut LeftOut) -> Vec<PathBuf> {
-    let mut looks: Vec<Look<'_>> = transcripts.par_iter().map(|transcript| look(transcript, query)).collect();
+pub(crate) fn sift(
+    transcripts: &[&Transcript],
+    query: &Query,
+    left_out: &mut LeftOut,
+) -> Vec<PathBuf> {
+    let mut looks: Vec<Look<'_>> = transcripts
+        .par_iter()
+        .map(|transcript| look(transcript, query))
+        .collect();
     want_the_related(&mut looks);
     if let Some(bytes) = query.newest_bytes {
         want_only_the_newest(&mut looks, bytes);
     }
     let mut paths = Vec::new();
-    for Look { transcript, verdict, period } in looks {
+    for Look {
+        transcript,
+        verdict,
+        period,
+    } in looks
+    {
         match verdict {
             Verdict::Wanted => paths.push(transcript.path.clone()),
             Verdict::TooOld | Verdict::Beside => left_out.add_transcript(period),
@@ -47,29 +59,42 @@ pub(crate) fn sift(transcripts: &[&Transcript], query: &Query, left_out: &mut Le
 }
 
 fn look<'a>(transcript: &'a Transcript, query: &Query) -> Look<'a> {
-    let found = |verdict, period| Look { transcript, verdict, period };
+    let found = |verdict, period| Look {
+        transcript,
+        verdict,
+        period,
+    };
     let path = &transcript.path;
     let is_too_old = |period: Period| query.since.is_some_and(|since| period.last < since);
     let is_too_new = |period: Period| query.until.is_some_and(|until| period.first >= until);
 
-    let ends =
-        if query.since.is_some() || query.until.is_some() { Skim::ends(path).ok().flatten() } else { None };
+    let ends = if query.since.is_some() || query.until.is_some() {
+        Skim::ends(path).ok().flatten()
+    } else {
+        None
+    };
     if let (Some(since), Some(period)) = (query.since, ends)
         && is_too_old(period)
         && was_last_written_between(path, period.last, since)
     {
         return found(Verdict::TooOld, ends);
     }
-    if query.session.is_none() && ends.is_none_or(|period| !is_too_old(period) && !is_too_new(period)) {
+    if query.session.is_none()
+        && ends.is_none_or(|period| !is_too_old(period) && !is_too_new(period))
+    {
         return found(Verdict::Wanted, ends);
     }
 
     // What cannot be skimmed is read, and the reading names the cause.
-    let Ok(skim) = Skim::whole(path, query.session.as_deref()) else { return found(Verdict::Wanted, None) };
+    let Ok(skim) = Skim::whole(path, query.session.as_deref()) else {
+        return found(Verdict::Wanted, None);
+    };
     let is_of_session = |id: &str| skim.names_session || has_hashed_id(transcript, id);
     let verdict = if skim.period.is_some_and(is_too_old) {
         Verdict::TooOld
-    } else if skim.period.is_some_and(is_too_new) || !query.session.as_deref().is_none_or(is_of_session) {
+    } else if skim.period.is_some_and(is_too_new)
+        || !query.session.as_deref().is_none_or(is_of_session)
+    {
         Verdict::Beside
     } else {
         Verdict::Wanted
@@ -81,22 +106,37 @@ fn look<'a>(transcript: &'a Transcript, query: &Query) -> Look<'a> {
 fn was_last_written_between(path: &Path, last_record: Timestamp, since: Timestamp) -> bool {
     /// Some file systems keep dates to two seconds.
     const COARSEST_DATE: Millis = Millis::new(2_000);
-    let written = path.metadata().and_then(|file| file.modified()).map(Timestamp::from);
+    let written = path
+        .metadata()
+        .and_then(|file| file.modified())
+        .map(Timestamp::from);
     written.is_ok_and(|written| last_record <= written + COARSEST_DATE && written < since)
 }
 
 /// A session whose id has an odd form, or that has lost its header, goes by a hash that its file does not hold.
 fn has_hashed_id(transcript: &Transcript, start: &str) -> bool {
-    let of_file = Id::hash(&transcript.path.file_stem().unwrap_or_default().to_string_lossy());
+    let of_file = Id::hash(
+        &transcript
+            .path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy(),
+    );
     let of_header = transcript.source.clues.session.as_deref().map(Id::or_hash);
-    of_header.into_iter().chain([of_file]).any(|id| id.as_str().starts_with(start))
+    of_header
+        .into_iter()
+        .chain([of_file])
+        .any(|id| id.as_str().starts_with(start))
 }
 
 /// A subagent's file, and the original of a fork, share a host and some time with the file that needs them.
 fn want_the_related(looks: &mut [Look<'_>]) {
     let mut wanted = FxHashMap::<Agent, Vec<Period>>::default();
     for look in looks.iter().filter(|look| look.verdict == Verdict::Wanted) {
-        wanted.entry(look.transcript.host).or_default().extend(look.period);
+        wanted
+            .entry(look.transcript.host)
+            .or_default()
+            .extend(look.period);
     }
     for periods in wanted.values_mut() {
         periods.sort_by_key(|period| period.first);
@@ -105,8 +145,13 @@ fn want_the_related(looks: &mut [Look<'_>]) {
             periods[index].last = periods[index].last.max(periods[index - 1].last);
         }
     }
-    for look in looks.iter_mut().filter(|look| look.verdict == Verdict::Beside) {
-        let (Some(own), Some(periods)) = (look.period, wanted.get(&look.transcript.host)) else { continue };
+    for look in looks
+        .iter_mut()
+        .filter(|look| look.verdict == Verdict::Beside)
+    {
+        let (Some(own), Some(periods)) = (look.period, wanted.get(&look.transcript.host)) else {
+            continue;
+        };
         let begun = &periods[..periods.partition_point(|period| period.first <= own.last)];
         if begun.last().is_some_and(|period| period.last >= own.first) {
             look.verdict = Verdict::Wanted;
@@ -115,9 +160,12 @@ fn want_the_related(looks: &mut [Look<'_>]) {
 }
 
 fn want_only_the_newest(looks: &mut [Look<'_>], bytes_a_host: u64) {
-    let wanted = looks.iter_mut().filter(|look| look.verdict == Verdict::Wanted);
-    let mut files: Vec<_> =
-        wanted.filter_map(|look| Some((look.transcript.path.metadata().ok()?, look))).collect();
+    let wanted = looks
+        .iter_mut()
+        .filter(|look| look.verdict == Verdict::Wanted);
+    let mut files: Vec<_> = wanted
+        .filter_map(|look| Some((look.transcript.path.metadata().ok()?, look)))
+        .collect();
     files.sort_by_key(|(file, _)| Reverse(file.modified().ok()));
     let mut taken = FxHashMap::<Agent, u64>::default();
     for (file, look) in files {

@@ -49,7 +49,9 @@ impl ConfigFile {
         // Taken first, so that it is never the date of a later text than the one that is read.
         let modified = crate::notes::modified(&path);
         let content = match read::text_up_to(MAX_BYTES, &path) {
-            Ok(Some(text)) => parse(read::split_mark(&text).1).map_err(|problem| problem.to_string()),
+            Ok(Some(text)) => {
+                parse(read::split_mark(&text).1).map_err(|problem| problem.to_string())
+            }
             // A folder of dotfiles may not be mounted yet.
             Ok(None) if [folder, &path].into_iter().any(is_broken_link) => {
                 Err(Problem::DanglingLink.to_string())
@@ -57,7 +59,11 @@ impl ConfigFile {
             Ok(None) => return None,
             Err(error) => Err(error.problem().to_string()),
         };
-        Some(Self { path, modified, content })
+        Some(Self {
+            path,
+            modified,
+            content,
+        })
     }
 
     /// Why it cannot be parsed, if it cannot.
@@ -69,13 +75,20 @@ impl ConfigFile {
     pub(super) fn stated_mode(&self) -> Result<Option<Mode>, String> {
         let entries = &self.content.as_ref().map_err(Clone::clone)?.entries;
         if let Some(value) = find(entries, "mode") {
-            return read_mode(value).map(Some).map_err(|form| format!("mode {form}"));
+            return read_mode(value)
+                .map(Some)
+                .map_err(|form| format!("mode {form}"));
         }
-        let is_unknown = |name: &str| key_named(KEYS, name).is_none() && !name.eq_ignore_ascii_case("remote");
-        match entries.iter().find(|(name, value)| is_unknown(name) && switch::may_mean_off(name, value)) {
-            Some((name, _)) => {
-                Err(format!("{} is not a known key, and may be meant as mode off", shown(name)))
-            }
+        let is_unknown =
+            |name: &str| key_named(KEYS, name).is_none() && !name.eq_ignore_ascii_case("remote");
+        match entries
+            .iter()
+            .find(|(name, value)| is_unknown(name) && switch::may_mean_off(name, value))
+        {
+            Some((name, _)) => Err(format!(
+                "{} is not a known key, and may be meant as mode off",
+                shown(name)
+            )),
             None => Ok(None),
         }
     }
@@ -87,14 +100,21 @@ impl ConfigFile {
 
     /// Sets every good value, and gives a warning for each bad one but the mode.
     pub(super) fn apply(&self, remote: Remote, values: &mut Values) -> Vec<String> {
-        let Ok(content) = &self.content else { return Vec::new() };
+        let Ok(content) = &self.content else {
+            return Vec::new();
+        };
         let mut warnings = Vec::new();
         for (name, value) in &content.entries {
             match (name.to_ascii_lowercase().as_str(), remote) {
                 ("$schema" | "mode", _) | ("remote", Remote::NotOurs) => {}
-                ("remote", Remote::Refused(reason)) => warnings.push(format!("remote is ignored: {reason}")),
+                ("remote", Remote::Refused(reason)) => {
+                    warnings.push(format!("remote is ignored: {reason}"))
+                }
                 ("remote", Remote::Counts) if !value.is_object() => {
-                    warnings.push(format!("remote must be an object with {}", names(REMOTE_KEYS)));
+                    warnings.push(format!(
+                        "remote must be an object with {}",
+                        names(REMOTE_KEYS)
+                    ));
                 }
                 ("remote", Remote::Counts) => {
                     for (name, value) in &content.remote {
@@ -133,14 +153,23 @@ pub(super) fn syntax() -> ParseOptions {
 }
 
 fn parse(text: &str) -> Result<Content, Problem> {
-    let object = match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &syntax())?.value {
-        Some(ast::Value::Object(object)) => object,
-        Some(_) => return Err(Problem::NotAConfig),
-        None => return Ok(Content::default()),
-    };
-    let remote = object.properties.iter().rfind(|it| it.name.as_str().eq_ignore_ascii_case("remote"));
-    let remote = remote.and_then(|property| property.value.as_object()).map(entries_of);
-    Ok(Content { entries: entries_of(&object), remote: remote.unwrap_or_default() })
+    let object =
+        match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &syntax())?.value {
+            Some(ast::Value::Object(object)) => object,
+            Some(_) => return Err(Problem::NotAConfig),
+            None => return Ok(Content::default()),
+        };
+    let remote = object
+        .properties
+        .iter()
+        .rfind(|it| it.name.as_str().eq_ignore_ascii_case("remote"));
+    let remote = remote
+        .and_then(|property| property.value.as_object())
+        .map(entries_of);
+    Ok(Content {
+        entries: entries_of(&object),
+        remote: remote.unwrap_or_default(),
+    })
 }
 
 /// Of a key that is there twice, in whatever case, the last counts.
@@ -148,13 +177,19 @@ fn entries_of(object: &ast::Object<'_>) -> Entries {
     let mut by_key = std::collections::BTreeMap::new();
     for property in &object.properties {
         let name = property.name.as_str();
-        by_key.insert(name.to_ascii_lowercase(), (name.to_owned(), property.value.clone().into()));
+        by_key.insert(
+            name.to_ascii_lowercase(),
+            (name.to_owned(), property.value.clone().into()),
+        );
     }
     by_key.into_values().collect()
 }
 
 fn find<'a>(entries: &'a Entries, name: &str) -> Option<&'a Value> {
-    entries.iter().find(|(written, _)| written.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    entries
+        .iter()
+        .find(|(written, _)| written.eq_ignore_ascii_case(name))
+        .map(|(_, value)| value)
 }
 
 fn is_broken_link(path: &Path) -> bool {
@@ -167,9 +202,14 @@ fn key_named<'a>(keys: &'a [Key], name: &str) -> Option<&'a Key> {
 
 fn set(keys: &[Key], name: &str, value: &Value, values: &mut Values) -> Result<(), String> {
     let Some(key) = key_named(keys, name) else {
-        return Err(format!("{} is not a known key; the keys are {}", shown(name), names(keys)));
+        return Err(format!(
+            "{} is not a known key; the keys are {}",
+            shown(name),
+            names(keys)
+        ));
     };
-    key.set(value, values).map_err(|form| format!("{} {form}", key.name))
+    key.set(value, values)
+        .map_err(|form| format!("{} {form}", key.name))
 }
 
 fn shown(name: &str) -> String {
@@ -177,5 +217,8 @@ fn shown(name: &str) -> String {
 }
 
 fn names(keys: &[Key]) -> String {
-    keys.iter().map(|key| key.name).collect::<Vec<_>>().join(", ")
+    keys.iter()
+        .map(|key| key.name)
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -68,7 +68,11 @@ enum Form {
 }
 
 const fn key(name: &'static str, form: Form, meaning: &'static str) -> Key {
-    Key { name, meaning, form }
+    Key {
+        name,
+        meaning,
+        form,
+    }
 }
 
 #[rustfmt::skip]
@@ -122,7 +126,9 @@ impl Key {
             Form::Flag(field) => *field(values) = value.as_bool().ok_or(FLAG_FORM)?,
             Form::Whole(range, field) => *field(values) = read_whole(value, range)?,
             Form::Optional(range, field) => *field(values) = Some(read_whole(value, range)?),
-            Form::Endpoint => return values.set_endpoint(value.as_str().ok_or("must be a URL in quotes")?),
+            Form::Endpoint => {
+                return values.set_endpoint(value.as_str().ok_or("must be a URL in quotes")?);
+            }
         }
         Ok(())
     }
@@ -150,15 +156,28 @@ pub(super) fn read_mode(value: &Value) -> Result<Mode, &'static str> {
 }
 
 fn read_whole(value: &Value, range: &RangeInclusive<u32>) -> Result<u32, String> {
-    let whole = value.as_f64().filter(|&number| f64::from(number as u32) == number);
-    let accepted = whole.map(|number| number as u32).filter(|number| range.contains(number));
-    accepted.ok_or_else(|| format!("must be a whole number from {} to {}", range.start(), range.end()))
+    let whole = value
+        .as_f64()
+        .filter(|&number| f64::from(number as u32) == number);
+    let accepted = whole
+        .map(|number| number as u32)
+        .filter(|number| range.contains(number));
+    accepted.ok_or_else(|| {
+        format!(
+            "must be a whole number from {} to {}",
+            range.start(),
+            range.end()
+        )
+    })
 }
 
 impl Values {
     pub(super) fn set_endpoint(&mut self, text: &str) -> Result<(), String> {
         let endpoint = self.remote_endpoint.insert(Endpoint::parse(text.trim()));
-        endpoint.as_ref().map(drop).map_err(|error| format!("is refused, so nothing is sent there: {error}"))
+        endpoint
+            .as_ref()
+            .map(drop)
+            .map_err(|error| format!("is refused, so nothing is sent there: {error}"))
     }
 }
 
@@ -171,6 +190,9 @@ pub fn schema() -> Value {
     let mut schema = object(KEYS, "Tooltime's config file, tooltime.json.");
     schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
     schema["properties"]["$schema"] = json!({ "type": "string" });
-    schema["properties"]["remote"] = object(REMOTE_KEYS, "Remote Export. A project's file cannot set it.");
+    schema["properties"]["remote"] = object(
+        REMOTE_KEYS,
+        "Remote Export. A project's file cannot set it.",
+    );
     schema
 }

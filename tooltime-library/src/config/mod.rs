@@ -134,13 +134,16 @@ impl Config {
     }
 
     fn read_own_file(&mut self, sources: &Sources) {
-        let Some(folder) = sources.home.as_ref().map(Home::config_dir) else { return };
+        let Some(folder) = sources.home.as_ref().map(Home::config_dir) else {
+            return;
+        };
         let is_hook = sources.host.is_none();
         self.read_users_file(folder, sources, Whose::Tooltimes);
 
         // A project's settings can move a hook's home, and must not hide the user's off that way.
         let usual = Home::usual(&sources.user_home);
-        let may_be_moved = is_hook && usual.config_dir() != folder && sources.doubt_about(folder).is_some();
+        let may_be_moved =
+            is_hook && usual.config_dir() != folder && sources.doubt_about(folder).is_some();
         if may_be_moved && let Some(file) = ConfigFile::in_folder(usual.config_dir()) {
             self.take_only_off(&file);
         }
@@ -153,8 +156,11 @@ impl Config {
         let doubt = sources.doubt_about(folder);
         // Consent counts only in the file that the host's documentation names.
         let gives_consent = whose == Whose::Hosts || sources.host.is_none();
-        let remote =
-            if gives_consent { doubt.map_or(Remote::Counts, Remote::Refused) } else { Remote::NotOurs };
+        let remote = if gives_consent {
+            doubt.map_or(Remote::Counts, Remote::Refused)
+        } else {
+            Remote::NotOurs
+        };
         self.take_whole(&file, remote, whose);
         self.revision = self.revision.max(file.modified);
         if let Some(days) = file.retention_days() {
@@ -163,7 +169,9 @@ impl Config {
     }
 
     fn read_projects_files(&mut self, sources: &Sources) {
-        let nearest = sources.project_folder().map(|folder| folder.join(FILE_NAME));
+        let nearest = sources
+            .project_folder()
+            .map(|folder| folder.join(FILE_NAME));
         let is_trusted = sources.host.as_ref().is_some_and(|host| host.is_trusted);
         let files = sources.files_of_projects();
         for file in &files {
@@ -187,17 +195,30 @@ impl Config {
     fn read_variables(&mut self, sources: &Sources) {
         self.variables = sources.variables.clone();
         let stated = self.variables.mode.as_deref().map(switch::mode).transpose();
-        self.modes.of_variable = Chosen::new(stated.map_err(|form| format!("it {form}")), variables::MODE);
-        self.warnings.extend(self.modes.of_variable.as_ref().and_then(Chosen::warning));
+        self.modes.of_variable =
+            Chosen::new(stated.map_err(|form| format!("it {form}")), variables::MODE);
+        self.warnings
+            .extend(self.modes.of_variable.as_ref().and_then(Chosen::warning));
         self.warnings.extend(self.variables.apply(&mut self.values));
     }
 
     fn take_whole(&mut self, file: &ConfigFile, remote: Remote, whose: Whose) {
         // A host's own file is its default, which the user may lift for one session.
         self.take_mode(file, whose != Whose::Hosts);
-        let warnings = file.apply(remote, &mut self.values).into_iter().take(MAX_WARNINGS_A_FILE);
-        self.warnings.extend(warnings.map(|warning| format!("{}: {warning}", file.path.display())));
-        self.files.push((file.path.clone(), if file.fault().is_some() { "not usable" } else { "loaded" }));
+        let warnings = file
+            .apply(remote, &mut self.values)
+            .into_iter()
+            .take(MAX_WARNINGS_A_FILE);
+        self.warnings
+            .extend(warnings.map(|warning| format!("{}: {warning}", file.path.display())));
+        self.files.push((
+            file.path.clone(),
+            if file.fault().is_some() {
+                "not usable"
+            } else {
+                "loaded"
+            },
+        ));
     }
 
     /// For a file that may turn Tooltime off, and do no more. Returns whether it does.

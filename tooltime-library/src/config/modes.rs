@@ -19,12 +19,20 @@ impl Chosen {
     /// What a source says, if anything. A mistake means Off Mode.
     pub(super) fn new(stated: Result<Option<Mode>, String>, source: impl ToString) -> Option<Self> {
         let mode = stated.clone().unwrap_or(Some(Mode::Off))?;
-        Some(Self { mode, source: source.to_string(), mistake: stated.err() })
+        Some(Self {
+            mode,
+            source: source.to_string(),
+            mistake: stated.err(),
+        })
     }
 
     /// The sentence that tells the user of a mistake.
     pub fn warning(&self) -> Option<String> {
-        Some(format!("{}: {}. That means Off Mode until it is mended", self.source, self.mistake.as_ref()?))
+        Some(format!(
+            "{}: {}. That means Off Mode until it is mended",
+            self.source,
+            self.mistake.as_ref()?
+        ))
     }
 }
 
@@ -50,12 +58,27 @@ impl Modes {
     pub(super) fn choose(&self, of_session: Option<Mode>) -> Chosen {
         let of_session = Chosen::new(Ok(of_session), "this session");
         let sessions_off = of_session.clone().filter(|chosen| chosen.mode == Mode::Off);
-        let by_rank = [&self.firm_off, &sessions_off, &self.of_variable, &of_session, &self.of_files];
-        let default = || Chosen { mode: DEFAULT_MODE, source: "the default".into(), mistake: None };
-        by_rank.into_iter().find_map(Clone::clone).unwrap_or_else(default)
+        let by_rank = [
+            &self.firm_off,
+            &sessions_off,
+            &self.of_variable,
+            &of_session,
+            &self.of_files,
+        ];
+        let default = || Chosen {
+            mode: DEFAULT_MODE,
+            source: "the default".into(),
+            mistake: None,
+        };
+        by_rank
+            .into_iter()
+            .find_map(Clone::clone)
+            .unwrap_or_else(default)
     }
 
     fn files_say_off(&self) -> bool {
-        self.of_files.as_ref().is_some_and(|chosen| chosen.mode == Mode::Off)
+        self.of_files
+            .as_ref()
+            .is_some_and(|chosen| chosen.mode == Mode::Off)
     }
 }

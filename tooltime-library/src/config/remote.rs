@@ -40,9 +40,16 @@ impl Config {
         let settings = Settings::new(endpoint)
             .token(token)
             .timeout(Duration::from_millis(values.remote_timeout_ms.into()))
-            .proxy(variables.https_proxy.as_deref(), variables.no_proxy.as_deref())
+            .proxy(
+                variables.https_proxy.as_deref(),
+                variables.no_proxy.as_deref(),
+            )
             .extra_certificates(variables.extra_certificates.as_ref().map(Into::into));
         let sender = Sender::new(settings.clone()).map_err(|error| error.to_string())?;
-        Ok(Exporter { origin, settings, sender })
+        Ok(Exporter {
+            origin,
+            settings,
+            sender,
+        })
     }
 }

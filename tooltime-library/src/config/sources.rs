@@ -37,7 +37,10 @@ impl Sources {
     /// For a hook. A project's settings can set its environment, which therefore can start nothing.
     pub fn of_hook(environment: &Environment) -> Self {
         let sources = Self::new(environment, None);
-        Self { variables: sources.variables.without_consent(), ..sources }
+        Self {
+            variables: sources.variables.without_consent(),
+            ..sources
+        }
     }
 
     /// For a host that runs Tooltime in its own process.
@@ -48,7 +51,11 @@ impl Sources {
     /// For the program's reports. No value of a project's file can make them write or send, so it is trusted.
     pub fn of_program(environment: &Environment) -> Self {
         let project_folder = Some(PROJECT_FOLDER.into());
-        let files = HostFiles { agent_dir: environment.pi_agent_dir(), project_folder, is_trusted: true };
+        let files = HostFiles {
+            agent_dir: environment.pi_agent_dir(),
+            project_folder,
+            is_trusted: true,
+        };
         Self::of_host(environment, files)
     }
 
@@ -83,7 +90,10 @@ impl Sources {
 
     /// The files in the projects that the session works in, and in the folders above them.
     pub(super) fn files_of_projects(&self) -> Vec<ConfigFile> {
-        let own_name = self.host.as_ref().and_then(|host| host.project_folder.as_deref());
+        let own_name = self
+            .host
+            .as_ref()
+            .and_then(|host| host.project_folder.as_deref());
         files_around(&self.directories, &self.user_home, own_name)
     }
 
@@ -100,12 +110,23 @@ impl Sources {
         if self.host.is_none() {
             // A project's settings can move Tooltime's home to anywhere in its checkouts.
             for directory in &self.directories {
-                let checkout = directory.ancestors().find(|folder| folder.join(".git").exists());
+                let checkout = directory
+                    .ancestors()
+                    .find(|folder| folder.join(".git").exists());
                 projects.extend(checkout.map(PathBuf::from));
-                projects.push(Project::of_directory(directory, &self.user_home).root().into());
+                projects.push(
+                    Project::of_directory(directory, &self.user_home)
+                        .root()
+                        .into(),
+                );
             }
         }
-        projects.extend(projects.clone().iter().flat_map(|project| project.canonicalize()));
+        projects.extend(
+            projects
+                .clone()
+                .iter()
+                .flat_map(|project| project.canonicalize()),
+        );
         let is_inside = |path: &PathBuf| projects.iter().any(|project| path.starts_with(project));
         let any_is_inside = of_folder.iter().chain(&of_file).any(is_inside);
         any_is_inside.then_some("the agent directory or this file lies inside the project")
@@ -122,7 +143,10 @@ pub(crate) fn files_around(
     for directory in directories {
         let real = dunce::canonicalize(directory).unwrap_or_else(|_| directory.clone());
         let project = Project::of_directory(directory, user_home);
-        for above in [directory, &real, project.root()].into_iter().flat_map(Path::ancestors) {
+        for above in [directory, &real, project.root()]
+            .into_iter()
+            .flat_map(Path::ancestors)
+        {
             for name in own_name.into_iter().chain([Path::new(PROJECT_FOLDER)]) {
                 let folder = above.join(name);
                 if !folders.contains(&folder) {
@@ -131,5 +155,8 @@ pub(crate) fn files_around(
             }
         }
     }
-    folders.iter().filter_map(|folder| ConfigFile::in_folder(folder)).collect()
+    folders
+        .iter()
+        .filter_map(|folder| ConfigFile::in_folder(folder))
+        .collect()
 }

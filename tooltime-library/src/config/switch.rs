@@ -4,10 +4,20 @@ use serde_json::Value;
 use tooltime_core::Mode;
 
 const WORDS_FOR_NO: &[&str] = &["false", "off", "no", "0", "none", "disable", "disabled"];
-const NAMES_OF_THE_WHOLE: &[&str] = &["active", "enable", "enabled", "on", "record", "recording", "tooltime"];
+const NAMES_OF_THE_WHOLE: &[&str] = &[
+    "active",
+    "enable",
+    "enabled",
+    "on",
+    "record",
+    "recording",
+    "tooltime",
+];
 
 pub(super) fn says_no(word: &str) -> bool {
-    WORDS_FOR_NO.iter().any(|no| no.eq_ignore_ascii_case(word.trim()))
+    WORDS_FOR_NO
+        .iter()
+        .any(|no| no.eq_ignore_ascii_case(word.trim()))
 }
 
 /// Whether an unknown key looks like a try at turning Tooltime off, as `"mod": "off"` and `"disabled": true` do.
@@ -15,7 +25,9 @@ pub(super) fn may_mean_off(name: &str, value: &Value) -> bool {
     match value {
         Value::String(word) => says_no(word),
         Value::Bool(true) => says_no(name),
-        Value::Bool(false) => NAMES_OF_THE_WHOLE.iter().any(|whole| whole.eq_ignore_ascii_case(name)),
+        Value::Bool(false) => NAMES_OF_THE_WHOLE
+            .iter()
+            .any(|whole| whole.eq_ignore_ascii_case(name)),
         Value::Object(fields) => fields.iter().any(|(name, value)| may_mean_off(name, value)),
         _ => false,
     }
@@ -23,5 +35,8 @@ pub(super) fn may_mean_off(name: &str, value: &Value) -> bool {
 
 /// The mode that the word names. Any other word may have been meant to turn Tooltime off, so it does.
 pub(super) fn mode(word: &str) -> Result<Mode, &'static str> {
-    word.trim().to_ascii_lowercase().parse().map_err(|_| "must be off, analytics or coach")
+    word.trim()
+        .to_ascii_lowercase()
+        .parse()
+        .map_err(|_| "must be off, analytics or coach")
 }

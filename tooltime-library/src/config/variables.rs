@@ -44,7 +44,11 @@ pub(super) struct Variables {
 impl Variables {
     pub(super) fn read(environment: &Environment) -> Self {
         let get = |name: &str| {
-            let value = environment.variable(name)?.to_string_lossy().trim().to_owned();
+            let value = environment
+                .variable(name)?
+                .to_string_lossy()
+                .trim()
+                .to_owned();
             (!value.is_empty()).then_some(value)
         };
         Self {
@@ -61,7 +65,9 @@ impl Variables {
     /// Without all that could start Remote Export or change who receives it, for where a project can set variables.
     pub(super) fn without_consent(self) -> Self {
         Self {
-            enabled: self.enabled.filter(|flag| !flag.eq_ignore_ascii_case("true")),
+            enabled: self
+                .enabled
+                .filter(|flag| !flag.eq_ignore_ascii_case("true")),
             endpoint: None,
             extra_certificates: None,
             ..self
@@ -77,7 +83,11 @@ impl Variables {
                 warnings.push(format!("{ENABLED} {FLAG_FORM}, so Remote Export is off"));
             }
         }
-        if let Some(Err(refusal)) = self.endpoint.as_ref().map(|endpoint| values.set_endpoint(endpoint)) {
+        if let Some(Err(refusal)) = self
+            .endpoint
+            .as_ref()
+            .map(|endpoint| values.set_endpoint(endpoint))
+        {
             warnings.push(format!("{ENDPOINT} {refusal}"));
         }
         warnings

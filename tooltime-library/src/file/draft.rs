@@ -23,18 +23,29 @@ impl Draft {
     /// It gets the owner and access rights of `target`. If there is none yet, `is_private` keeps others out.
     pub(crate) fn new(target: &Path, content: &[u8], is_private: bool) -> io::Result<Self> {
         let folder = folder_of(target)?;
-        if is_private { create_private_folder(folder) } else { fs::create_dir_all(folder) }?;
+        if is_private {
+            create_private_folder(folder)
+        } else {
+            fs::create_dir_all(folder)
+        }?;
         let old = match fs::metadata(target) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             other => Some(other?),
         };
 
-        let mode = if is_private || old.is_some() { 0o600 } else { 0o666 };
+        let mode = if is_private || old.is_some() {
+            0o600
+        } else {
+            0o666
+        };
         let (mut file, shelter) = match create_nameless(folder, mode) {
             Some(file) => (file, None),
             None => {
                 let shelter = create_shelter(folder)?;
-                (create_named(&shelter.path().join(NAME_IN_SHELTER), mode)?, Some(shelter))
+                (
+                    create_named(&shelter.path().join(NAME_IN_SHELTER), mode)?,
+                    Some(shelter),
+                )
             }
         };
         file.write_all(content)?;
@@ -45,7 +56,11 @@ impl Draft {
             file.set_permissions(old.permissions())?;
         }
         file.sync_all()?;
-        Ok(Self { target: target.into(), file, shelter })
+        Ok(Self {
+            target: target.into(),
+            file,
+            shelter,
+        })
     }
 
     /// A reader sees the old content or the new, and never a part.
@@ -64,9 +79,17 @@ impl Draft {
 
     /// Removes what a killed process left beside `target`. No other draft may be under way in that folder.
     pub(crate) fn remove_abandoned(target: &Path) {
-        let entries = folder_of(target).and_then(fs::read_dir).into_iter().flatten().flatten();
+        let entries = folder_of(target)
+            .and_then(fs::read_dir)
+            .into_iter()
+            .flatten()
+            .flatten();
         for entry in entries {
-            if entry.file_name().to_string_lossy().starts_with(SHELTER_PREFIX) {
+            if entry
+                .file_name()
+                .to_string_lossy()
+                .starts_with(SHELTER_PREFIX)
+            {
                 let _ = fs::remove_dir_all(entry.path());
             }
         }
@@ -95,7 +118,10 @@ fn create_shelter(folder: &Path) -> io::Result<TempDir> {
 }
 
 /// On Windows, a new file takes its access rights from its folder.
-fn create_named(path: &Path, #[cfg_attr(not(unix), expect(unused_variables))] mode: u32) -> io::Result<File> {
+fn create_named(
+    path: &Path,
+    #[cfg_attr(not(unix), expect(unused_variables))] mode: u32,
+) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
@@ -153,7 +179,13 @@ mod linux {
     }
 
     pub(super) fn give_name(file: &File, path: &Path) -> io::Result<()> {
-        Ok(linkat(CWD, path_in_proc(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+        Ok(linkat(
+            CWD,
+            path_in_proc(file),
+            CWD,
+            path,
+            AtFlags::SYMLINK_FOLLOW,
+        )?)
     }
 
     fn path_in_proc(file: &File) -> PathBuf {
@@ -165,7 +197,10 @@ mod linux {
         let _ = fremovexattr(new, ACCESS_LIST);
         let (mut names, mut value) = (vec![0_u8; MAX_BYTES], vec![0_u8; MAX_BYTES]);
         let length = listxattr(old, &mut names[..]).unwrap_or(0);
-        for name in names[..length].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+        for name in names[..length]
+            .split(|&byte| byte == 0)
+            .filter(|name| !name.is_empty())
+        {
             let copied = getxattr(old, name, &mut value[..])
                 .and_then(|length| fsetxattr(new, name, &value[..length], XattrFlags::empty()));
             // Some attributes are the system's to set.

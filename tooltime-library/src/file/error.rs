@@ -20,7 +20,9 @@ impl Error {
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Error").field("problem", &self.problem).finish_non_exhaustive()
+        f.debug_struct("Error")
+            .field("problem", &self.problem)
+            .finish_non_exhaustive()
     }
 }
 
@@ -46,30 +48,46 @@ pub(crate) enum Problem {
     #[error("it is not a record that this release of Tooltime can read")]
     NotALedger,
     #[error("{place} is not {expected}")]
-    WrongType { place: String, expected: &'static str },
+    WrongType {
+        place: String,
+        expected: &'static str,
+    },
     #[error("it has the key \"{0}\" twice, so it is unclear which one counts. Merge the two")]
     DuplicateKey(String),
     #[error("it must have one `{begin}` line and then one `{end}` line, or neither")]
-    BrokenBlock { begin: &'static str, end: &'static str },
-    #[error("it ends inside a code fence, where a new line would be only an example. Close the fence")]
+    BrokenBlock {
+        begin: &'static str,
+        end: &'static str,
+    },
+    #[error(
+        "it ends inside a code fence, where a new line would be only an example. Close the fence"
+    )]
     OpenFence,
-    #[error("it starts with a byte-order mark, so Codex cannot read it. Save it as UTF-8 without one")]
+    #[error(
+        "it starts with a byte-order mark, so Codex cannot read it. Save it as UTF-8 without one"
+    )]
     MarkStopsCodex,
     #[error("it is read-only. Make it writable, or make the edit where the file comes from")]
     ReadOnly,
-    #[error("it has a second name (a hard link), which would keep the old text. Make the edit by hand")]
+    #[error(
+        "it has a second name (a hard link), which would keep the old text. Make the edit by hand"
+    )]
     HardLinked,
     #[error("it is a link that leads nowhere")]
     DanglingLink,
     #[error("it leads to another kind of file, so it was left alone")]
     LinkToOtherKind,
-    #[error("this link may have come with the repository, so it was not followed. Make the edit by hand")]
+    #[error(
+        "this link may have come with the repository, so it was not followed. Make the edit by hand"
+    )]
     LinkFromRepository,
     #[error(
         "this link leaves the project, and with no repository its origin is unknown. Make the edit by hand"
     )]
     LinkOutOfProject,
-    #[error("it is or leads to settings for more than you and this one project, so it was left alone")]
+    #[error(
+        "it is or leads to settings for more than you and this one project, so it was left alone"
+    )]
     NotPersonal,
     #[error("Git tracks it, so the next commit would give your rule to everyone")]
     Tracked,
@@ -77,7 +95,9 @@ pub(crate) enum Problem {
     Objected(tooltime_advice::Objection),
     #[error("{0}")]
     NoPlace(#[from] crate::settings::NoPlace),
-    #[error("it is or holds your home directory, so a rule there would reach more than one project")]
+    #[error(
+        "it is or holds your home directory, so a rule there would reach more than one project"
+    )]
     HoldsHome,
     #[error("it has changed since the diff was made, and was left alone. Run the command again")]
     Changed,
@@ -89,7 +109,10 @@ pub(crate) enum Problem {
 
 impl Problem {
     pub(crate) fn at(self, path: &Path) -> Error {
-        Error { path: path.into(), problem: self }
+        Error {
+            path: path.into(),
+            problem: self,
+        }
     }
 }
 

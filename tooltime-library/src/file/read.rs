@@ -30,7 +30,9 @@ pub(crate) fn text_up_to(max_bytes: u64, path: &Path) -> Result<Option<String>, 
         return Err(Problem::TooLarge { max_bytes }.at(path));
     }
     let bytes = fs::read(path).at(path)?;
-    String::from_utf8(bytes).map(Some).map_err(|_| Problem::NotUtf8.at(path))
+    String::from_utf8(bytes)
+        .map(Some)
+        .map_err(|_| Problem::NotUtf8.at(path))
 }
 
 /// The byte-order mark or nothing, and the rest.
@@ -46,7 +48,11 @@ pub(crate) fn json(path: &Path) -> Result<Value, Error> {
 }
 
 pub(crate) fn parse_json(body: &str) -> Result<Value, Problem> {
-    if body.trim_ascii().is_empty() { Ok(Value::Null) } else { Ok(serde_json::from_str(body)?) }
+    if body.trim_ascii().is_empty() {
+        Ok(Value::Null)
+    } else {
+        Ok(serde_json::from_str(body)?)
+    }
 }
 
 /// TOML as the same kind of value, so that both are looked into in one way.
@@ -54,7 +60,12 @@ pub(crate) fn toml(path: &Path) -> Result<Value, Error> {
     let text = text(path)?.unwrap_or_default();
     toml::from_str(&text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        let line = text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1;
         Problem::NotToml { line }.at(path)
     })
 }

@@ -19,12 +19,20 @@ pub(crate) struct File {
 impl File {
     /// The file need not exist.
     pub(crate) fn open(path: &Path) -> Result<Self, Error> {
-        Ok(Self { path: path.into(), real: resolve(path)?, text: read::text(path)?, is_private: false })
+        Ok(Self {
+            path: path.into(),
+            real: resolve(path)?,
+            text: read::text(path)?,
+            is_private: false,
+        })
     }
 
     /// If it has to be created, only the user can read it.
     pub(crate) fn private(self) -> Self {
-        Self { is_private: true, ..self }
+        Self {
+            is_private: true,
+            ..self
+        }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -45,7 +53,11 @@ impl File {
     }
 
     pub(crate) fn missing_folders(&self) -> usize {
-        self.real.ancestors().skip(1).take_while(|folder| !folder.exists()).count()
+        self.real
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| !folder.exists())
+            .count()
     }
 
     /// Renaming would get round a file's own protection, and would part it from its other names.
@@ -60,7 +72,11 @@ impl File {
         if is_hard_linked(&metadata) {
             return Err(Problem::HardLinked.at(&self.path));
         }
-        fs::OpenOptions::new().append(true).open(&self.real).map(drop).at(&self.path)
+        fs::OpenOptions::new()
+            .append(true)
+            .open(&self.real)
+            .map(drop)
+            .at(&self.path)
     }
 
     pub(crate) fn check_unchanged(&self) -> Result<(), Error> {
@@ -98,7 +114,10 @@ impl File {
 /// The path with every link followed, also where its last parts do not exist yet.
 pub(crate) fn resolve(path: &Path) -> Result<PathBuf, Error> {
     let path = std::path::absolute(path).at(path)?;
-    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&path);
+    let existing = path
+        .ancestors()
+        .find(|part| part.symlink_metadata().is_ok())
+        .unwrap_or(&path);
     let mut real = match fs::canonicalize(existing) {
         Err(_) if existing.is_symlink() => return Err(Problem::DanglingLink.at(existing)),
         other => other.at(existing)?,

@@ -95,7 +95,11 @@ pub struct Journal {
 impl Note {
     /// A note of nothing but the mode.
     pub fn of_mode(at: Timestamp, mode: Mode, host: Option<Agent>) -> Self {
-        let setting = Setting { mode, arm: None, guidance: None };
+        let setting = Setting {
+            mode,
+            arm: None,
+            guidance: None,
+        };
         Self {
             at,
             setting,
@@ -113,7 +117,11 @@ impl Journal {
     /// It is empty if the file is missing or cannot be read.
     pub fn read(path: &Path) -> Self {
         // Reading anything but a regular file might never end.
-        let text = if path.is_file() { fs::read(path).unwrap_or_default() } else { Vec::new() };
+        let text = if path.is_file() {
+            fs::read(path).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
         Self { text, file: None }
     }
 
@@ -131,7 +139,10 @@ impl Journal {
         }
         let mut text = Vec::new();
         file.read_to_end(&mut text)?;
-        Ok(Self { text, file: Some(file) })
+        Ok(Self {
+            text,
+            file: Some(file),
+        })
     }
 
     /// Fails unless the journal was [opened](Self::open).
@@ -146,7 +157,9 @@ impl Journal {
 
     /// Every note that is whole.
     pub fn notes(&self) -> impl DoubleEndedIterator<Item = Note> {
-        self.text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
+        self.text
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
     }
 
     /// The last note.
@@ -161,7 +174,9 @@ impl Journal {
 
     /// Whether the conversation began as a copy of another.
     pub fn is_fork(&self) -> bool {
-        self.notes().next().is_some_and(|note| note.start == Some(Start::Forked))
+        self.notes()
+            .next()
+            .is_some_and(|note| note.start == Some(Start::Forked))
     }
 
     /// False if no note is of Off Mode. It parses nothing.
@@ -173,11 +188,18 @@ impl Journal {
     pub fn in_force(notes: &[Note], task: &TaskTrace) -> Option<usize> {
         let answered = first_response(task);
         // A task that is interrupted has its Stop before any response.
-        let limit = |note: &Note| if note.moment == Moment::Opening { answered } else { task.started_at };
+        let limit = |note: &Note| {
+            if note.moment == Moment::Opening {
+                answered
+            } else {
+                task.started_at
+            }
+        };
         let latest = notes.iter().rposition(|note| note.at <= limit(note));
         // Nothing comes before a fresh start with an empty transcript, whatever the clocks say.
-        let began_fresh =
-            notes.first().is_some_and(|note| note.start == Some(Start::Fresh) && !note.had_records);
+        let began_fresh = notes
+            .first()
+            .is_some_and(|note| note.start == Some(Start::Fresh) && !note.had_records);
         latest.or(began_fresh.then_some(0))
     }
 }
@@ -186,17 +208,23 @@ impl Journal {
 pub fn was_off(notes: &[Note], task: &TaskTrace) -> bool {
     let is_off = |note: &Note| note.setting.mode == Mode::Off;
     let mut during = notes.iter().take_while(|note| note.at < task.completed_at);
-    notes.first().is_some_and(is_off) || during.any(|note| note.moment == Moment::Opening && is_off(note))
+    notes.first().is_some_and(is_off)
+        || during.any(|note| note.moment == Moment::Opening && is_off(note))
 }
 
 /// A prompt's hooks may run after the host has stamped the prompt, and always run before this.
 pub fn first_response(task: &TaskTrace) -> Timestamp {
-    task.turns.first().map_or(task.completed_at, |turn| task.started_at + turn.end())
+    task.turns
+        .first()
+        .map_or(task.completed_at, |turn| task.started_at + turn.end())
 }
 
 impl From<&Policy> for Guidance {
     fn from(policy: &Policy) -> Self {
-        Self { version: policy.version.clone(), rules: policy.rules.clone() }
+        Self {
+            version: policy.version.clone(),
+            rules: policy.rules.clone(),
+        }
     }
 }
 

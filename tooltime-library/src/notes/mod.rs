@@ -94,7 +94,9 @@ pub fn lock(path: &Path) -> io::Result<File> {
 
 /// Tries a write in the folder, or where it would be made. It leaves nothing behind.
 pub fn probe(folder: &Path) -> io::Result<()> {
-    let existing = folder.ancestors().find(|part| part.symlink_metadata().is_ok());
+    let existing = folder
+        .ancestors()
+        .find(|part| part.symlink_metadata().is_ok());
     let mut file = tempfile::tempfile_in(existing.ok_or(io::ErrorKind::NotFound)?)?;
     // A full disk may still take a few bytes, and may say so only at the sync.
     file.write_all(&[b' '; 16 << 10])?;

@@ -14,9 +14,14 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 ///
 /// A repository at or above the user's home holds dotfiles, and does not make one project of all below it.
 pub(super) fn repository_of(directory: &Path, home: &Path) -> Option<PathBuf> {
-    let mut below_home = directory.ancestors().take_while(|folder| !home.starts_with(folder));
-    let checkout =
-        below_home.find(|folder| [".git", ".jj", ".hg"].iter().any(|name| folder.join(name).exists()))?;
+    let mut below_home = directory
+        .ancestors()
+        .take_while(|folder| !home.starts_with(folder));
+    let checkout = below_home.find(|folder| {
+        [".git", ".jj", ".hg"]
+            .iter()
+            .any(|name| folder.join(name).exists())
+    })?;
     Some(main_checkout(checkout).unwrap_or_else(|| checkout.into()))
 }
 
@@ -25,18 +30,32 @@ fn main_checkout(worktree: &Path) -> Option<PathBuf> {
     let link = read(&worktree.join(".git"))?;
     let records = worktree.join(link.strip_prefix("gitdir:")?.trim());
     // A submodule has such a file too, which names a folder below `modules`. It is a project of its own.
-    let git_dir = records.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
+    let git_dir = records
+        .parent()
+        .filter(|folder| folder.ends_with("worktrees"))?
+        .parent()?;
     let git_dir = dunce::canonicalize(git_dir).unwrap_or_else(|_| git_dir.into());
     // A bare repository has no checkout, unless it is hidden in the folder of its worktrees, as `.bare`.
     let is_hidden = git_dir.file_name()?.as_encoded_bytes().starts_with(b".");
-    Some(if is_hidden { git_dir.parent()?.into() } else { git_dir })
+    Some(if is_hidden {
+        git_dir.parent()?.into()
+    } else {
+        git_dir
+    })
 }
 
 /// The linked worktrees that a repository remembers, gone or not.
 pub(super) fn worktrees(root: &Path) -> Vec<PathBuf> {
-    let records = root.join(".git/worktrees").read_dir().into_iter().flatten().flatten();
+    let records = root
+        .join(".git/worktrees")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
     let worktree = |record: DirEntry| {
-        let dot_git = record.path().join(read(&record.path().join("gitdir"))?.trim());
+        let dot_git = record
+            .path()
+            .join(read(&record.path().join("gitdir"))?.trim());
         dot_git.parent().map(PathBuf::from)
     };
     records.filter_map(worktree).collect()
@@ -45,21 +64,35 @@ pub(super) fn worktrees(root: &Path) -> Vec<PathBuf> {
 /// The address of the remote named `origin`, in the form of [`address`].
 pub(super) fn origin(root: &Path) -> Option<String> {
     let config = read(&root.join(".git/config"))?;
-    let from_header = config.lines().map(str::trim).skip_while(|line| *line != r#"[remote "origin"]"#);
-    let section = from_header.skip(1).take_while(|line| !line.starts_with('['));
+    let from_header = config
+        .lines()
+        .map(str::trim)
+        .skip_while(|line| *line != r#"[remote "origin"]"#);
+    let section = from_header
+        .skip(1)
+        .take_while(|line| !line.starts_with('['));
     let mut settings = section.filter_map(|line| line.split_once('='));
-    settings.find(|(name, _)| name.trim() == "url").map(|(_, url)| address(url.trim()))
+    settings
+        .find(|(name, _)| name.trim() == "url")
+        .map(|(_, url)| address(url.trim()))
 }
 
 /// What the URLs of one repository share: `git@host:owner/name.git` gives `host/owner/name`.
 pub(super) fn address(url: &str) -> String {
     let url = url.split_once("://").map_or(url, |(_scheme, rest)| rest);
     let url = url.rsplit_once('@').map_or(url, |(_user, rest)| rest);
-    url.trim_end_matches('/').trim_end_matches(".git").replace(':', "/").to_lowercase()
+    url.trim_end_matches('/')
+        .trim_end_matches(".git")
+        .replace(':', "/")
+        .to_lowercase()
 }
 
 fn read(path: &Path) -> Option<String> {
     let mut text = String::new();
-    open_text(path).ok()?.take(MAX_FILE_BYTES).read_to_string(&mut text).ok()?;
+    open_text(path)
+        .ok()?
+        .take(MAX_FILE_BYTES)
+        .read_to_string(&mut text)
+        .ok()?;
     Some(text)
 }

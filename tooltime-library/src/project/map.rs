@@ -45,7 +45,11 @@ pub(crate) struct ProjectMap {
 
 impl ProjectMap {
     pub(crate) fn new(environment: &Environment, transcripts: &[&Transcript]) -> Self {
-        let directories = || transcripts.iter().filter_map(|transcript| transcript.source.project.as_deref());
+        let directories = || {
+            transcripts
+                .iter()
+                .filter_map(|transcript| transcript.source.project.as_deref())
+        };
         let mut map = Self {
             here: Project::here(environment),
             home: real(environment.home()),
@@ -92,25 +96,48 @@ impl ProjectMap {
             let is_of_a_tool = name.starts_with('.') || name == "node_modules" || name == "target";
             entry.file_type().is_dir() && !is_of_a_tool && !entry.path().join(".git").exists()
         };
-        let walk = WalkDir::new(root).min_depth(1).max_depth(MAX_SUBDIRECTORY_DEPTH).into_iter();
-        let subdirectories = walk.filter_entry(is_own).flatten().map(walkdir::DirEntry::into_path);
-        let directories: Vec<_> =
-            subdirectories.take(MAX_SUBDIRECTORIES).chain(git::worktrees(root)).collect();
+        let walk = WalkDir::new(root)
+            .min_depth(1)
+            .max_depth(MAX_SUBDIRECTORY_DEPTH)
+            .into_iter();
+        let subdirectories = walk
+            .filter_entry(is_own)
+            .flatten()
+            .map(walkdir::DirEntry::into_path);
+        let directories: Vec<_> = subdirectories
+            .take(MAX_SUBDIRECTORIES)
+            .chain(git::worktrees(root))
+            .collect();
         self.add_keys(self.here.clone(), directories);
     }
 
     /// The keys of the projects that have this folder name, this path or this start of a key.
-    pub(crate) fn keys_named(&mut self, name: &str, environment: &Environment) -> FxHashSet<String> {
+    pub(crate) fn keys_named(
+        &mut self,
+        name: &str,
+        environment: &Environment,
+    ) -> FxHashSet<String> {
         let is_path = name.contains(['/', '\\']) || name == "." || name == "..";
         if is_path {
             let is_foreign = spelling::drive(name).is_some();
-            let path = if is_foreign { name.into() } else { environment.resolve(name.as_ref()) };
-            return FxHashSet::from_iter([self.of_directory(&path.to_string_lossy()).key().to_string()]);
+            let path = if is_foreign {
+                name.into()
+            } else {
+                environment.resolve(name.as_ref())
+            };
+            return FxHashSet::from_iter([self
+                .of_directory(&path.to_string_lossy())
+                .key()
+                .to_string()]);
         }
         let is_named = |(key, project): &(&String, &Project)| {
             project.name().to_lowercase() == name.to_lowercase() || Self::starts_key(name, key)
         };
-        self.by_key.iter().filter(is_named).map(|(_, project)| project.key().to_string()).collect()
+        self.by_key
+            .iter()
+            .filter(is_named)
+            .map(|(_, project)| project.key().to_string())
+            .collect()
     }
 
     /// Whether this is enough of the start of a key.
@@ -128,22 +155,30 @@ impl ProjectMap {
 
     fn add_keys(&mut self, project: Project, directories: impl IntoIterator<Item = PathBuf>) {
         for directory in directories {
-            self.by_key.insert(project_key(&directory).to_string(), project.clone());
+            self.by_key
+                .insert(project_key(&directory).to_string(), project.clone());
         }
         self.by_key.insert(project.key().to_string(), project);
     }
 
     fn spell(&self, directory: &str) -> String {
-        spelling::usual(directory, |letter| cfg!(windows) || self.drives.contains(&letter))
+        spelling::usual(directory, |letter| {
+            cfg!(windows) || self.drives.contains(&letter)
+        })
     }
 
     fn gather_evidence(&mut self, transcripts: &[&Transcript]) {
         let mut folders_tried = FxHashSet::default();
         for Transcript { path, source, .. } in transcripts {
-            let Some(recorded) = &source.project else { continue };
+            let Some(recorded) = &source.project else {
+                continue;
+            };
             let clues = &source.clues;
             let directory = self.spell(recorded);
-            let checkout = clues.checkout.as_deref().map(|checkout| self.spell(checkout));
+            let checkout = clues
+                .checkout
+                .as_deref()
+                .map(|checkout| self.spell(checkout));
             let may_have_moved = clues.is_filed_by_path
                 && folders_tried.insert((path.parent(), recorded))
                 && !exists(&directory);
@@ -151,7 +186,10 @@ impl ProjectMap {
             evidence.transcripts += 1;
             evidence.in_repository |= clues.in_repository;
             evidence.checkout = evidence.checkout.take().or(checkout);
-            evidence.remote = evidence.remote.take().or_else(|| clues.remote.as_deref().map(git::address));
+            evidence.remote = evidence
+                .remote
+                .take()
+                .or_else(|| clues.remote.as_deref().map(git::address));
             if may_have_moved && evidence.moved_to.is_none() {
                 evidence.moved_to = moved::destination(path, recorded);
             }
@@ -161,21 +199,31 @@ impl ProjectMap {
     /// A clone that exists comes first, and of those this one. Then a main checkout, and then the most used.
     fn choose_a_directory_for_each_remote(&mut self) {
         let home = self.home.to_string_lossy();
-        let mut gone: Vec<_> = self.evidence.iter().filter(|(directory, _)| !exists(directory)).collect();
+        let mut gone: Vec<_> = self
+            .evidence
+            .iter()
+            .filter(|(directory, _)| !exists(directory))
+            .collect();
         if gone.iter().all(|(_, evidence)| evidence.remote.is_none()) {
             return;
         }
-        gone.sort_by_key(|(directory, evidence)| (layout(directory, &home).is_none(), evidence.transcripts));
+        gone.sort_by_key(|(directory, evidence)| {
+            (layout(directory, &home).is_none(), evidence.transcripts)
+        });
         let mut worst_first = Vec::new();
-        worst_first
-            .extend(gone.iter().map(|&(directory, evidence)| (evidence.remote.clone(), directory.clone())));
+        worst_first.extend(
+            gone.iter()
+                .map(|&(directory, evidence)| (evidence.remote.clone(), directory.clone())),
+        );
         let existing = self.evidence.keys().filter(|directory| exists(directory));
         let projects = existing.map(|directory| Project::on_disk(directory.as_ref(), &self.home));
         for Project { root, .. } in projects.chain([self.here.clone()]) {
             worst_first.push((git::origin(&root), root.to_string_lossy().into_owned()));
         }
-        self.by_remote =
-            worst_first.into_iter().filter_map(|(remote, directory)| Some((remote?, directory))).collect();
+        self.by_remote = worst_first
+            .into_iter()
+            .filter_map(|(remote, directory)| Some((remote?, directory)))
+            .collect();
     }
 
     /// Follows the clues from a directory that is gone until one exists, or no clue is left.
@@ -183,7 +231,12 @@ impl ProjectMap {
         let mut visited = Vec::new();
         while !self.speaks_for_itself(&directory) && visited.len() < MAX_STEPS {
             visited.push(directory.clone());
-            match self.leads(&directory).into_iter().flatten().find(|lead| !visited.contains(lead)) {
+            match self
+                .leads(&directory)
+                .into_iter()
+                .flatten()
+                .find(|lead| !visited.contains(lead))
+            {
                 Some(lead) => directory = lead,
                 None => break,
             }
@@ -198,7 +251,8 @@ impl ProjectMap {
     /// Whether the disk says which project it is. A removed worktree can leave its folder behind.
     fn speaks_for_itself(&self, directory: &str) -> bool {
         let is_worktree = layout(directory, &self.home.to_string_lossy()).is_some();
-        exists(directory) && (!is_worktree || git::repository_of(directory.as_ref(), &self.home).is_some())
+        exists(directory)
+            && (!is_worktree || git::repository_of(directory.as_ref(), &self.home).is_some())
     }
 
     /// The directories that a gone one may belong with, the surest first.
@@ -207,11 +261,18 @@ impl ProjectMap {
         let evidence = self.evidence.get(gone).unwrap_or(&nothing);
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let path = Path::new(gone);
-        let repository_around = path.is_absolute().then(|| git::repository_of(path, &self.home)).flatten();
+        let repository_around = path
+            .is_absolute()
+            .then(|| git::repository_of(path, &self.home))
+            .flatten();
         [
             evidence.checkout.clone(),
             evidence.moved_to.as_deref().map(text),
-            evidence.remote.as_ref().and_then(|remote| self.by_remote.get(remote)).cloned(),
+            evidence
+                .remote
+                .as_ref()
+                .and_then(|remote| self.by_remote.get(remote))
+                .cloned(),
             self.repository_of_worktree(gone),
             repository_around.as_deref().map(text),
             self.gone_repository_around(gone, evidence),
@@ -248,7 +309,10 @@ impl ProjectMap {
         };
         let is_below_home =
             |parent: &&str| !self.home.starts_with(parent) && !spelling::looks_like_a_home(parent);
-        spelling::parents(gone).take_while(is_below_home).find(is_same_repository).map(String::from)
+        spelling::parents(gone)
+            .take_while(is_below_home)
+            .find(is_same_repository)
+            .map(String::from)
     }
 }
 

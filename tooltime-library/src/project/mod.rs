@@ -39,7 +39,10 @@ impl Project {
     }
 
     fn at(root: PathBuf) -> Self {
-        Self { key: project_key(&root), root }
+        Self {
+            key: project_key(&root),
+            root,
+        }
     }
 
     /// Names it in stores and exports, without its path.
@@ -54,7 +57,10 @@ impl Project {
 
     /// The last part of its path.
     pub fn name(&self) -> String {
-        spelling::parts(&self.root.to_string_lossy()).next_back().unwrap_or("/").into()
+        spelling::parts(&self.root.to_string_lossy())
+            .next_back()
+            .unwrap_or("/")
+            .into()
     }
 }
 
@@ -66,6 +72,8 @@ fn real(directory: &Path) -> PathBuf {
 // Paths are content, so they stay out of logs and panic messages.
 impl fmt::Debug for Project {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Project").field("key", &self.key).finish_non_exhaustive()
+        f.debug_struct("Project")
+            .field("key", &self.key)
+            .finish_non_exhaustive()
     }
 }

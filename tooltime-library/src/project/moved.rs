@@ -29,7 +29,10 @@ pub(super) fn destination(transcript: &Path, recorded: &str) -> Option<PathBuf> 
         }
         for entry in folder.read_dir().into_iter().flatten().flatten() {
             let own = words(&entry.file_name().to_string_lossy());
-            if let Some(rest) = rest.strip_prefix(&own).filter(|_| !own.is_empty() && entry.path().is_dir()) {
+            if let Some(rest) = rest
+                .strip_prefix(&own)
+                .filter(|_| !own.is_empty() && entry.path().is_dir())
+            {
                 candidates.push((entry.path(), rest.into()));
             }
         }
@@ -43,6 +46,8 @@ fn drive_root(letter: u8) -> PathBuf {
 
 /// What every host keeps of a path: its runs of letters and digits, here each with a dash after it.
 fn words(text: &str) -> String {
-    let runs = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|run| !run.is_empty());
+    let runs = text
+        .split(|letter: char| !letter.is_ascii_alphanumeric())
+        .filter(|run| !run.is_empty());
     runs.flat_map(|run| [run, "-"]).collect()
 }

@@ -9,13 +9,17 @@ pub(super) fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// The folders that hold a path, the nearest first.
 pub(super) fn parents(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices(SEPARATORS).map(|(end, _)| &path[..end]).filter(|parent| !parent.is_empty())
+    path.rmatch_indices(SEPARATORS)
+        .map(|(end, _)| &path[..end])
+        .filter(|parent| !parent.is_empty())
 }
 
 /// The letter of the drive that a path begins with, in upper case.
 pub(super) fn drive(path: &str) -> Option<char> {
     match without_verbatim_prefix(path).as_bytes() {
-        [letter, b':', ..] if letter.is_ascii_alphabetic() => Some(letter.to_ascii_uppercase().into()),
+        [letter, b':', ..] if letter.is_ascii_alphabetic() => {
+            Some(letter.to_ascii_uppercase().into())
+        }
         _ => None,
     }
 }
@@ -40,7 +44,9 @@ pub(super) fn usual(path: &str, is_drive: impl Fn(char) -> bool) -> String {
 
 /// Whether this is where systems put a user's home.
 pub(super) fn looks_like_a_home(path: &str) -> bool {
-    let names: Vec<&str> = parts(path).skip(usize::from(drive(path).is_some())).collect();
+    let names: Vec<&str> = parts(path)
+        .skip(usize::from(drive(path).is_some()))
+        .collect();
     matches!(names[..], ["root"] | ["home" | "Users", _])
 }
 

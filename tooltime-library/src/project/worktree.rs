@@ -7,7 +7,11 @@ pub(super) enum Layout<'a> {
     /// In or beside the repository: `shop/.claude/worktrees/tax`, `shop/.worktrees/tax`, `shop.worktrees/tax`.
     ByRepository { root: &'a str },
     /// In the tool's own folder: `~/.codex/worktrees/1f3a/shop`, `~/.cursor/worktrees/shop/tax`.
-    Pooled { home: &'a str, pool: &'a str, name: &'a str },
+    Pooled {
+        home: &'a str,
+        pool: &'a str,
+        name: &'a str,
+    },
 }
 
 /// `own_home` is this user's, which may lie anywhere.
@@ -18,8 +22,12 @@ pub(super) fn layout<'a>(directory: &'a str, own_home: &str) -> Option<Layout<'a
         let mut names = parts(pool).rev();
         let (owner, tool) = match (names.next(), names.next()) {
             (Some(".worktrees"), _) => (parents(pool).next()?, ""),
-            (Some("worktrees"), Some(tool)) if tool.starts_with('.') => (parents(pool).nth(1)?, tool),
-            (Some(name), _) if name.ends_with(".worktrees") => (pool.strip_suffix(".worktrees")?, ""),
+            (Some("worktrees"), Some(tool)) if tool.starts_with('.') => {
+                (parents(pool).nth(1)?, tool)
+            }
+            (Some(name), _) if name.ends_with(".worktrees") => {
+                (pool.strip_suffix(".worktrees")?, "")
+            }
             _ => continue,
         };
         // Claude Code's are always inside the repository.
@@ -28,7 +36,11 @@ pub(super) fn layout<'a>(directory: &'a str, own_home: &str) -> Option<Layout<'a
         }
         // Codex puts an id before the repository's name.
         let name = parts(&directory[pool.len()..]).nth(usize::from(tool == ".codex"))?;
-        return Some(Layout::Pooled { home: owner, pool, name });
+        return Some(Layout::Pooled {
+            home: owner,
+            pool,
+            name,
+        });
     }
     None
 }

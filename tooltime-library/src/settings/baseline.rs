@@ -12,7 +12,9 @@ use crate::settings::Settings;
 impl Settings {
     /// The file that has them, if any were kept.
     pub fn baseline(&self, change_id: &str) -> PathBuf {
-        self.ledger.with_file_name("baselines").join(format!("{}.jsonl", Id::or_hash(change_id)))
+        self.ledger
+            .with_file_name("baselines")
+            .join(format!("{}.jsonl", Id::or_hash(change_id)))
     }
 
     /// Keeps them until the change is undone.
@@ -21,7 +23,9 @@ impl Settings {
         write_jsonl(tasks, &mut lines).at(&path)?;
         let _turn = self.clone().locked();
         Draft::remove_abandoned(&path);
-        Draft::new(&path, &lines, true).and_then(Draft::install).at(&path)
+        Draft::new(&path, &lines, true)
+            .and_then(Draft::install)
+            .at(&path)
     }
 }
 

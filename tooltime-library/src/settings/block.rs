@@ -21,10 +21,17 @@ pub(crate) struct Block {
 }
 
 impl Markers {
-    pub(crate) const MARKDOWN: Self =
-        Self { begin: "<!-- tooltime:begin -->", end: "<!-- tooltime:end -->", bullet: "- " };
+    pub(crate) const MARKDOWN: Self = Self {
+        begin: "<!-- tooltime:begin -->",
+        end: "<!-- tooltime:end -->",
+        bullet: "- ",
+    };
     /// For a file whose comments start with `#`.
-    pub(crate) const HASH: Self = Self { begin: "# tooltime:begin", end: "# tooltime:end", bullet: "" };
+    pub(crate) const HASH: Self = Self {
+        begin: "# tooltime:begin",
+        end: "# tooltime:end",
+        bullet: "",
+    };
 
     /// Markers in a code fence are an example, and do not count.
     pub(crate) fn find(self, text: &str) -> Result<Option<Block>, Problem> {
@@ -52,7 +59,10 @@ impl Markers {
                 lines: lines[begin + 1..end].to_vec(),
                 end: lines[end].clone(),
             })),
-            _ => Err(Problem::BrokenBlock { begin: self.begin, end: self.end }),
+            _ => Err(Problem::BrokenBlock {
+                begin: self.begin,
+                end: self.end,
+            }),
         }
     }
 
@@ -69,12 +79,18 @@ impl Markers {
     pub(crate) fn most_bytes_for(self, entries: &[String]) -> usize {
         let lines = ["", "", self.begin, self.end].map(str::len).into_iter();
         let of_entries = entries.iter().map(|entry| self.bullet.len() + entry.len());
-        lines.chain(of_entries).map(|length| length + "\r\n".len()).sum()
+        lines
+            .chain(of_entries)
+            .map(|length| length + "\r\n".len())
+            .sum()
     }
 
     /// What the block says, line by line.
     pub(crate) fn entries(self, text: &str) -> Result<Vec<&str>, Problem> {
-        let lines = self.find(text)?.map(|block| block.lines).unwrap_or_default();
+        let lines = self
+            .find(text)?
+            .map(|block| block.lines)
+            .unwrap_or_default();
         let entries = lines.into_iter().map(|line| self.entry(&text[line]));
         Ok(entries.filter(|entry| !entry.is_empty()).collect())
     }
@@ -82,8 +98,12 @@ impl Markers {
 
 /// The backticks or tildes with which a line opens a Markdown code fence, also as an item of a list.
 fn opening_fence(line: &str) -> Option<&str> {
-    let line = line.trim_start_matches(|letter: char| letter.is_ascii_digit() || " \t-*+.)".contains(letter));
-    let sign = line.chars().next().filter(|sign| matches!(sign, '`' | '~'))?;
+    let line = line
+        .trim_start_matches(|letter: char| letter.is_ascii_digit() || " \t-*+.)".contains(letter));
+    let sign = line
+        .chars()
+        .next()
+        .filter(|sign| matches!(sign, '`' | '~'))?;
     let info = line.trim_start_matches(sign);
     let fence = &line[..line.len() - info.len()];
     let is_inline_code = sign == '`' && info.contains('`');
@@ -91,5 +111,7 @@ fn opening_fence(line: &str) -> Option<&str> {
 }
 
 fn closes_fence(line: &str, opening: &str) -> bool {
-    line.trim().strip_prefix(opening).is_some_and(|rest| rest.chars().all(|sign| opening.starts_with(sign)))
+    line.trim()
+        .strip_prefix(opening)
+        .is_some_and(|rest| rest.chars().all(|sign| opening.starts_with(sign)))
 }

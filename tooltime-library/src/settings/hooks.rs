@@ -52,7 +52,10 @@ pub(crate) fn program_of(handler: &Value, host: Host) -> Option<PathBuf> {
         let name = command.rsplit(['/', '\\']).next()?;
         return name.starts_with("tooltime").then(|| command.into());
     }
-    let path = command.strip_suffix(&command_tail(host))?.strip_prefix('\'')?.strip_suffix('\'')?;
+    let path = command
+        .strip_suffix(&command_tail(host))?
+        .strip_prefix('\'')?
+        .strip_suffix('\'')?;
     // Any other quote means that the user has built a command of their own around ours.
     let is_one_word = !path.replace(r"'\''", "").contains('\'');
     is_one_word.then(|| path.replace(r"'\''", "'").into())
@@ -74,7 +77,13 @@ pub(crate) fn ours(file: &Value, host: Host) -> Vec<Position<'_>> {
         for (group, handlers) in items(groups).iter().enumerate() {
             for (index, handler) in items(&handlers["hooks"]).iter().enumerate() {
                 if let Some(program) = program_of(handler, host) {
-                    found.push(Position { event, group, index, handler, program });
+                    found.push(Position {
+                        event,
+                        group,
+                        index,
+                        handler,
+                        program,
+                    });
                 }
             }
         }

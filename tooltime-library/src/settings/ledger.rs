@@ -110,8 +110,11 @@ impl Ledger {
     pub(crate) fn claim_folders(&mut self, file: &Path) -> usize {
         let digest = |folder: &Path| Id::hash(&folder.to_string_lossy());
         let above = || file.ancestors().skip(1);
-        self.folders.extend(above().take_while(|folder| !folder.exists()).map(digest));
-        above().take_while(|folder| self.folders.contains(&digest(folder))).count()
+        self.folders
+            .extend(above().take_while(|folder| !folder.exists()).map(digest));
+        above()
+            .take_while(|folder| self.folders.contains(&digest(folder)))
+            .count()
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {

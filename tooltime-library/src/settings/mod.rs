@@ -54,7 +54,9 @@ impl Settings {
             home: environment.home().into(),
             claude: environment.folder_or("CLAUDE_CONFIG_DIR", ".claude"),
             codex: environment.folder_or("CODEX_HOME", ".codex"),
-            claude_state: environment.folder_or("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
+            claude_state: environment
+                .folder_or("CLAUDE_CONFIG_DIR", "")
+                .join(".claude.json"),
             users_servers: Arc::default(),
             pi: environment.pi_agent_dir(),
             ledger: Home::find(environment).state_dir().join("applied.json"),
@@ -67,7 +69,10 @@ impl Settings {
     #[must_use]
     pub fn locked(self) -> Self {
         // Where no lock can be made, the record cannot be written either, and that error says more.
-        Self { lock: Lock::take(&self.ledger).ok().map(Arc::new), ..self }
+        Self {
+            lock: Lock::take(&self.ledger).ok().map(Arc::new),
+            ..self
+        }
     }
 
     /// What the settings say for the project whose root is `project`, wherever these tasks of it began. A file that
@@ -78,10 +83,15 @@ impl Settings {
         tasks: impl IntoIterator<Item = &'a Entry>,
         mut warn: impl FnMut(Error),
     ) -> Facts {
-        let directories: BTreeSet<&str> =
-            tasks.into_iter().filter_map(|task| task.directory.as_deref()).collect();
-        let starts: Vec<PathBuf> =
-            directories.into_iter().map(PathBuf::from).filter(|it| it.is_absolute()).collect();
+        let directories: BTreeSet<&str> = tasks
+            .into_iter()
+            .filter_map(|task| task.directory.as_deref())
+            .collect();
+        let starts: Vec<PathBuf> = directories
+            .into_iter()
+            .map(PathBuf::from)
+            .filter(|it| it.is_absolute())
+            .collect();
         let of_claude = claude::Files::read(self, project, project, &mut warn);
         let of_codex = codex::configs(self, project, &mut warn);
         let instructions = Instructions::new(self, project, &starts, &of_claude, &of_codex);
@@ -106,7 +116,11 @@ impl Settings {
     /// The changes that are applied and not undone, the oldest first.
     pub fn applied(&self) -> Result<Vec<Applied>, Error> {
         let ledger = Ledger::read(&self.ledger)?;
-        Ok(ledger.changes.into_iter().map(|record| record.applied).collect())
+        Ok(ledger
+            .changes
+            .into_iter()
+            .map(|record| record.applied)
+            .collect())
     }
 
     /// Whether the user's settings run Tooltime's hooks in this host.

@@ -18,14 +18,25 @@ fn count(files: &[&str]) -> (usize, u64) {
     }
     let found = collect_paths(&sandbox, &["in"]);
     assert_eq!(problems(&found), "");
-    (found.entries.len(), found.entries.iter().map(|entry| entry.trace.call_count()).sum())
+    (
+        found.entries.len(),
+        found
+            .entries
+            .iter()
+            .map(|entry| entry.trace.call_count())
+            .sum(),
+    )
 }
 
 #[test]
 fn unrelated_tasks_with_the_same_times_both_count() {
     let one = Session::new("one", "/home/dev/shop");
     let (stored, received) = (json_lines(&[one.live()]), envelope(&one.live()));
-    let other_work = Session { command: "git status", ..Session::new("two", "/home/dev/shop") }.pi();
+    let other_work = Session {
+        command: "git status",
+        ..Session::new("two", "/home/dev/shop")
+    }
+    .pi();
     let same_work = Session::new("two", "/home/dev/shop");
     for copy in [&stored, &received] {
         assert_eq!(count(&[copy, &other_work]), (2, 2));
@@ -49,11 +60,18 @@ fn a_task_that_slept_in_the_middle_counts_once() {
     // The transcript's clock jumps by two hours, before the call, its result or the answer.
     for seconds in [&["01", "09", "10"][..], &["09", "10"], &["10"]] {
         let delay = |text: String, second| {
-            text.replace(&format!("T10:00:{second}.000"), &format!("T12:00:{second}.000"))
+            text.replace(
+                &format!("T10:00:{second}.000"),
+                &format!("T12:00:{second}.000"),
+            )
         };
         let transcript = seconds.iter().fold(session.pi(), delay);
         assert_eq!(count(&[&stored, &transcript]), (1, 1), "{seconds:?}");
-        assert_eq!(count(&[&stored, &received, &transcript]), (1, 1), "{seconds:?}");
+        assert_eq!(
+            count(&[&stored, &received, &transcript]),
+            (1, 1),
+            "{seconds:?}"
+        );
         if count(&[&transcript]).0 == 1 {
             assert_eq!(count(&[&received, &transcript]), (1, 1), "{seconds:?}");
         }
@@ -67,15 +85,27 @@ fn the_latest_version_of_a_task_wins_and_stays_guided() {
     let sandbox = Sandbox::default();
     let session = Session::new("grew", &sandbox.project);
     let whole = first_trace(&session.claude());
-    let first_lines: Vec<_> = session.claude().lines().take(3).map(|line| format!("{line}\n")).collect();
+    let first_lines: Vec<_> = session
+        .claude()
+        .lines()
+        .take(3)
+        .map(|line| format!("{line}\n"))
+        .collect();
     let mut early = first_trace(&first_lines.concat());
     early.mode = Some(Mode::Coach);
     assert!(early.task_id == whole.task_id && early.completed_at < whole.completed_at);
     let store = Home::find(&environment(&sandbox, &sandbox.project, &[])).store();
-    store.project(project_key(&sandbox.project)).writer().append(&early).unwrap();
+    store
+        .project(project_key(&sandbox.project))
+        .writer()
+        .append(&early)
+        .unwrap();
     let latest = || {
         let found = collect_in(&sandbox, &sandbox.project, |_| {});
-        found.stored().map(|trace| (trace.completed_at, trace.mode)).collect::<Vec<_>>()
+        found
+            .stored()
+            .map(|trace| (trace.completed_at, trace.mode))
+            .collect::<Vec<_>>()
     };
     assert_eq!(latest(), [(early.completed_at, Some(Mode::Coach))]);
 
@@ -101,10 +131,18 @@ fn a_caller_can_read_a_store_folder_itself() {
     let session = Session::new("own", &sandbox.project).starting(&[START, "2026-03-01T11:00:00Z"]);
     session.plant_pi(&sandbox);
     sandbox.plant("live.jsonl", &[session.live()]);
-    let found = collect_all(&sandbox, |query| query.skip_store_folder = Some(sandbox.store()));
+    let found = collect_all(&sandbox, |query| {
+        query.skip_store_folder = Some(sandbox.store())
+    });
     assert_eq!((found.entries.len(), found.stored().count()), (2, 0));
     let others = not_among(&[session.live().into()], found.entries);
-    assert_eq!(others.iter().map(|entry| entry.trace.started_at).collect::<Vec<_>>(), [session.starts[1]]);
+    assert_eq!(
+        others
+            .iter()
+            .map(|entry| entry.trace.started_at)
+            .collect::<Vec<_>>(),
+        [session.starts[1]]
+    );
 }
 
 #[test]
@@ -113,7 +151,15 @@ fn commands_come_only_on_request() {
     let session = Session::new("own", &sandbox.project);
     session.plant_pi(&sandbox);
     sandbox.plant("live.jsonl", &[session.live()]);
-    let commands = |depth| collect_all(&sandbox, |query| query.depth = depth).entries.remove(0).commands;
+    let commands = |depth| {
+        collect_all(&sandbox, |query| query.depth = depth)
+            .entries
+            .remove(0)
+            .commands
+    };
     assert_eq!(commands(Depth::Traces), BTreeMap::new());
-    assert_eq!(commands(Depth::Commands), BTreeMap::from([(1, "cargo test".into())]));
+    assert_eq!(
+        commands(Depth::Commands),
+        BTreeMap::from([(1, "cargo test".into())])
+    );
 }

@@ -23,8 +23,9 @@ fn at(time: &str) -> Timestamp {
 /// `variables` name folders in the home directory.
 fn environment(sandbox: &Sandbox, directory: &Path, variables: &[(&str, &str)]) -> Environment {
     let all = [("HOME", ""), ("USERPROFILE", "")].iter().chain(variables);
-    let values: BTreeMap<String, PathBuf> =
-        all.map(|(name, folder)| (name.to_string(), sandbox.home.join(folder))).collect();
+    let values: BTreeMap<String, PathBuf> = all
+        .map(|(name, folder)| (name.to_string(), sandbox.home.join(folder)))
+        .collect();
     Environment::new(directory, move |name| values.get(name).map(Into::into))
 }
 
@@ -42,18 +43,28 @@ fn collect_all(sandbox: &Sandbox, narrow: impl FnOnce(&mut Query)) -> Collection
 }
 
 fn collect_paths(sandbox: &Sandbox, names: &[&str]) -> Collection {
-    collect_all(sandbox, |query| query.paths = names.iter().map(|name| sandbox.home.join(name)).collect())
+    collect_all(sandbox, |query| {
+        query.paths = names.iter().map(|name| sandbox.home.join(name)).collect()
+    })
 }
 
 /// The session of each task, sorted.
 fn sessions(found: &Collection) -> Vec<&str> {
-    let mut sessions: Vec<_> = found.entries.iter().map(|entry| entry.trace.session_id.as_str()).collect();
+    let mut sessions: Vec<_> = found
+        .entries
+        .iter()
+        .map(|entry| entry.trace.session_id.as_str())
+        .collect();
     sessions.sort_unstable();
     sessions
 }
 
 fn problems(found: &Collection) -> String {
-    found.problems.iter().map(|problem| format!("{problem}\n")).collect()
+    found
+        .problems
+        .iter()
+        .map(|problem| format!("{problem}\n"))
+        .collect()
 }
 
 /// A session of any host, whose tasks each run one command for 8 s.
@@ -68,11 +79,19 @@ struct Session {
 impl Session {
     fn new(id: &str, directory: impl AsRef<Path>) -> Self {
         let directory = directory.as_ref().to_str().unwrap().into();
-        Self { id: id.into(), directory, starts: vec![at(START)], command: "cargo test" }
+        Self {
+            id: id.into(),
+            directory,
+            starts: vec![at(START)],
+            command: "cargo test",
+        }
     }
 
     fn starting(self, starts: &[&str]) -> Self {
-        Self { starts: starts.iter().copied().map(at).collect(), ..self }
+        Self {
+            starts: starts.iter().copied().map(at).collect(),
+            ..self
+        }
     }
 
     /// The records of each task, from a call's id and the instants of prompt, call, result and answer.
@@ -87,8 +106,7 @@ impl Session {
     }
 
     fn pi(&self) -> String {
-        let header =
-            json!({ "type": "session", "id": self.id, "timestamp": self.starts[0], "cwd": self.directory });
+        let header = json!({ "type": "session", "id": self.id, "timestamp": self.starts[0], "cwd": self.directory });
         let line = |at, message| json!({ "type": "message", "timestamp": at, "message": message });
         let tasks = self.tasks(|id, [prompt, call, result, answer]| {
             let block = json!({ "type": "toolCall", "id": id, "name": "bash", "arguments": { "command": self.command } });
@@ -122,8 +140,11 @@ impl Session {
     fn codex(&self, remote: Option<&str>) -> String {
         let line = |kind, at, payload| json!({ "type": kind, "timestamp": at, "payload": payload });
         let git = remote.map(|url| json!({ "repository_url": url }));
-        let header =
-            line("session_meta", self.starts[0], json!({ "id": self.id, "cwd": self.directory, "git": git }));
+        let header = line(
+            "session_meta",
+            self.starts[0],
+            json!({ "id": self.id, "cwd": self.directory, "git": git }),
+        );
         let arguments = json!({ "cmd": self.command }).to_string();
         let tasks = self.tasks(|id, [prompt, call, result, answer]| {
             let request = json!({ "type": "function_call", "name": "exec_command", "call_id": id, "arguments": arguments });
@@ -138,11 +159,19 @@ impl Session {
     }
 
     fn plant_pi(&self, sandbox: &Sandbox) -> PathBuf {
-        self.plant(sandbox, &format!(".pi/agent/sessions/-{}--", slug(&self.directory)), self.pi())
+        self.plant(
+            sandbox,
+            &format!(".pi/agent/sessions/-{}--", slug(&self.directory)),
+            self.pi(),
+        )
     }
 
     fn plant_claude(&self, sandbox: &Sandbox) -> PathBuf {
-        self.plant(sandbox, &format!(".claude/projects/{}", slug(&self.directory)), self.claude())
+        self.plant(
+            sandbox,
+            &format!(".claude/projects/{}", slug(&self.directory)),
+            self.claude(),
+        )
     }
 
     fn plant_codex(&self, sandbox: &Sandbox, remote: Option<&str>) -> PathBuf {
@@ -168,10 +197,17 @@ impl Session {
 fn first_trace(transcript: &str) -> TaskTrace {
     let sandbox = Sandbox::default();
     write(&sandbox.home.join("transcript"), transcript);
-    collect_paths(&sandbox, &["transcript"]).entries.remove(0).trace
+    collect_paths(&sandbox, &["transcript"])
+        .entries
+        .remove(0)
+        .trace
 }
 
 /// The name that hosts give a directory's folder of transcripts.
 fn slug(directory: impl AsRef<Path>) -> String {
-    directory.as_ref().to_str().unwrap().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-")
+    directory
+        .as_ref()
+        .to_str()
+        .unwrap()
+        .replace(|letter: char| !letter.is_ascii_alphanumeric(), "-")
 }

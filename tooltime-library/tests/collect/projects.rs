@@ -6,15 +6,25 @@ use super::*;
 /// Makes the sandbox's project a repository.
 fn repository() -> Sandbox {
     let sandbox = Sandbox::default();
-    let config = "[core]\n\tbare = false\n[remote \"origin\"]\n\turl = git@example.com:dev/shop.git\n";
+    let config =
+        "[core]\n\tbare = false\n[remote \"origin\"]\n\turl = git@example.com:dev/shop.git\n";
     write(&sandbox.project.join(".git/config"), config);
     sandbox
 }
 
 fn add_worktree(sandbox: &Sandbox, name: &str) -> PathBuf {
-    let (worktree, records) = (sandbox.home.join(name), sandbox.project.join(".git/worktrees").join(name));
-    write(&worktree.join(".git"), format!("gitdir: {}\n", records.display()));
-    write(&records.join("gitdir"), format!("{}\n", worktree.join(".git").display()));
+    let (worktree, records) = (
+        sandbox.home.join(name),
+        sandbox.project.join(".git/worktrees").join(name),
+    );
+    write(
+        &worktree.join(".git"),
+        format!("gitdir: {}\n", records.display()),
+    );
+    write(
+        &records.join("gitdir"),
+        format!("{}\n", worktree.join(".git").display()),
+    );
     worktree
 }
 
@@ -27,10 +37,18 @@ fn grouped(sandbox: &Sandbox) -> Vec<String> {
     let found = collect_all(sandbox, |_| {});
     let mut projects = BTreeMap::<_, Vec<&str>>::new();
     for entry in &found.entries {
-        projects.entry(&entry.project).or_default().push(entry.trace.session_id.as_str());
+        projects
+            .entry(&entry.project)
+            .or_default()
+            .push(entry.trace.session_id.as_str());
     }
-    projects.values_mut().for_each(|sessions| sessions.sort_unstable());
-    let mut groups: Vec<String> = projects.values().map(|sessions| sessions.join(" ")).collect();
+    projects
+        .values_mut()
+        .for_each(|sessions| sessions.sort_unstable());
+    let mut groups: Vec<String> = projects
+        .values()
+        .map(|sessions| sessions.join(" "))
+        .collect();
     groups.sort_unstable();
     groups
 }
@@ -40,7 +58,10 @@ fn a_repository_has_its_worktrees_and_subdirectories_and_no_inner_repository() {
     let sandbox = repository();
     let (worktree, api) = (add_worktree(&sandbox, "tax"), sandbox.project.join("api"));
     write(&api.join("main.rs"), "");
-    write(&sandbox.project.join("vendor/.git"), "gitdir: ../.git/modules/vendor\n");
+    write(
+        &sandbox.project.join("vendor/.git"),
+        "gitdir: ../.git/modules/vendor\n",
+    );
     Session::new("root", &sandbox.project).plant_pi(&sandbox);
     Session::new("api", &api).plant_claude(&sandbox);
     Session::new("deleted", sandbox.project.join("old/src")).plant_claude(&sandbox);
@@ -51,8 +72,16 @@ fn a_repository_has_its_worktrees_and_subdirectories_and_no_inner_repository() {
         let found = collect_in(&sandbox, directory, |_| {});
         assert_eq!(sessions(&found), ["api", "deleted", "root", "tax"]);
         let project = Project::here(&environment(&sandbox, directory, &[]));
-        assert_eq!((project.root(), project.key()), (&*sandbox.project, &project_key(&sandbox.project)));
-        assert!(found.entries.iter().all(|entry| entry.project_name == Some(project.name())));
+        assert_eq!(
+            (project.root(), project.key()),
+            (&*sandbox.project, &project_key(&sandbox.project))
+        );
+        assert!(
+            found
+                .entries
+                .iter()
+                .all(|entry| entry.project_name == Some(project.name()))
+        );
         assert!(!format!("{found:?} {project:?} {:?}", found.entries).contains(MARKER));
     }
     let found = collect_all(&sandbox, |query| query.session = Some("tax".into()));
@@ -74,18 +103,35 @@ fn a_worktree_that_is_gone_belongs_where_its_transcript_or_its_path_says() {
     let sandbox = repository();
     let (home, name) = (&sandbox.home, sandbox.project.file_name().unwrap());
     Session::new("claude", sandbox.project.join(".claude/worktrees/tax")).plant_claude(&sandbox);
-    Session::new("beside", format!("{}.worktrees/tax", sandbox.project.display())).plant_pi(&sandbox);
-    Session::new("pooled", home.join(".herdr/worktrees").join(name).join("tax")).plant_pi(&sandbox);
-    Session::new("codex", home.join(".codex/worktrees/1f3a").join(name)).plant_codex(&sandbox, None);
-    Session::new("remote", "/build/7").plant_codex(&sandbox, Some("https://me:pw@example.com/dev/shop"));
+    Session::new(
+        "beside",
+        format!("{}.worktrees/tax", sandbox.project.display()),
+    )
+    .plant_pi(&sandbox);
+    Session::new(
+        "pooled",
+        home.join(".herdr/worktrees").join(name).join("tax"),
+    )
+    .plant_pi(&sandbox);
+    Session::new("codex", home.join(".codex/worktrees/1f3a").join(name))
+        .plant_codex(&sandbox, None);
+    Session::new("remote", "/build/7")
+        .plant_codex(&sandbox, Some("https://me:pw@example.com/dev/shop"));
     Session::new("other", home.join(".codex/worktrees/77b0/blog")).plant_codex(&sandbox, None);
     std::fs::create_dir_all(home.join(".codex/worktrees/1f3a").join(name)).unwrap();
 
     let hooked = Session::new("hooked", "/scratch/tax");
     let state = json!({ "type": "worktree-state", "sessionId": "hooked", "worktreeSession": { "originalCwd": sandbox.project } });
-    hooked.plant(&sandbox, ".claude/projects/-scratch-tax", json_lines(&[state]) + &hooked.claude());
+    hooked.plant(
+        &sandbox,
+        ".claude/projects/-scratch-tax",
+        json_lines(&[state]) + &hooked.claude(),
+    );
 
-    assert_eq!(sessions(&here(&sandbox)), ["beside", "claude", "codex", "hooked", "pooled", "remote"]);
+    assert_eq!(
+        sessions(&here(&sandbox)),
+        ["beside", "claude", "codex", "hooked", "pooled", "remote"]
+    );
 }
 
 #[test]
@@ -108,9 +154,16 @@ fn another_machines_directories_join_only_on_evidence() {
 #[test]
 fn windows_spellings_are_one_project() {
     let sandbox = Sandbox::default();
-    let spellings = [r"C:\Users\me\app", r"c:\Users\me\app\", r"\\?\C:\Users\me\app", "/c/Users/me/app"];
-    for (number, directory) in
-        spellings.into_iter().chain([r"c:\Users\me\app\.claude\worktrees\x"]).enumerate()
+    let spellings = [
+        r"C:\Users\me\app",
+        r"c:\Users\me\app\",
+        r"\\?\C:\Users\me\app",
+        "/c/Users/me/app",
+    ];
+    for (number, directory) in spellings
+        .into_iter()
+        .chain([r"c:\Users\me\app\.claude\worktrees\x"])
+        .enumerate()
     {
         Session::new(&format!("s{number}"), directory).plant_claude(&sandbox);
     }
@@ -122,27 +175,64 @@ fn windows_spellings_are_one_project() {
 fn a_moved_project_keeps_its_transcripts_and_its_store() {
     let sandbox = Sandbox::default();
     let old = sandbox.home.join("old-shop");
-    let (claude, pi) = (Session::new("claude", &old), Session::new("pi", sandbox.home.join("older")));
-    claude.plant(&sandbox, &format!(".claude/projects/{}", slug(&sandbox.project)), claude.claude());
-    pi.plant(&sandbox, &format!(".pi/agent/sessions/-{}--", slug(&sandbox.project)), pi.pi());
+    let (claude, pi) = (
+        Session::new("claude", &old),
+        Session::new("pi", sandbox.home.join("older")),
+    );
+    claude.plant(
+        &sandbox,
+        &format!(".claude/projects/{}", slug(&sandbox.project)),
+        claude.claude(),
+    );
+    pi.plant(
+        &sandbox,
+        &format!(".pi/agent/sessions/-{}--", slug(&sandbox.project)),
+        pi.pi(),
+    );
     Session::new("codex", old.join("api")).plant_codex(&sandbox, None);
-    let stored = Session::new("stored", &old).starting(&["2026-03-02T10:00:00Z"]).live();
-    Store::new(&sandbox.agent_dir).project(project_key(&old)).writer().append(&stored).unwrap();
+    let stored = Session::new("stored", &old)
+        .starting(&["2026-03-02T10:00:00Z"])
+        .live();
+    Store::new(&sandbox.agent_dir)
+        .project(project_key(&old))
+        .writer()
+        .append(&stored)
+        .unwrap();
 
-    assert_eq!(sessions(&here(&sandbox)), ["claude", "codex", "pi", "stored"]);
-    let from_elsewhere = collect_in(&sandbox, &sandbox.home, |query| query.projects = Projects::All);
+    assert_eq!(
+        sessions(&here(&sandbox)),
+        ["claude", "codex", "pi", "stored"]
+    );
+    let from_elsewhere = collect_in(&sandbox, &sandbox.home, |query| {
+        query.projects = Projects::All
+    });
     let key = project_key(&sandbox.project).to_string();
-    assert!(from_elsewhere.entries.iter().all(|entry| entry.project.as_ref() == Some(&key)));
+    assert!(
+        from_elsewhere
+            .entries
+            .iter()
+            .all(|entry| entry.project.as_ref() == Some(&key))
+    );
 }
 
 #[test]
 fn store_folders_of_subdirectories_and_worktrees_open_from_the_root() {
     let sandbox = repository();
-    let (worktree, api) = (add_worktree(&sandbox, "tax"), sandbox.project.join("services/api"));
+    let (worktree, api) = (
+        add_worktree(&sandbox, "tax"),
+        sandbox.project.join("services/api"),
+    );
     write(&api.join("main.rs"), "");
-    for (id, directory) in [("api", &api), ("tax", &worktree), ("other", &sandbox.home.join("blog"))] {
+    for (id, directory) in [
+        ("api", &api),
+        ("tax", &worktree),
+        ("other", &sandbox.home.join("blog")),
+    ] {
         let folder = Store::new(&sandbox.agent_dir).project(project_key(directory));
-        folder.writer().append(&Session::new(id, directory).live()).unwrap();
+        folder
+            .writer()
+            .append(&Session::new(id, directory).live())
+            .unwrap();
     }
     assert_eq!(sessions(&here(&sandbox)), ["api", "tax"]);
     assert_eq!(grouped(&sandbox), ["api tax", "other"]);
@@ -162,7 +252,9 @@ fn a_project_is_named_by_its_folder_its_path_or_its_key() {
         (&key.as_str()[..6], &["bob"]),
         ("blo", &[]),
     ] {
-        let found = collect_all(&sandbox, |query| query.projects = Projects::Named(name.into()));
+        let found = collect_all(&sandbox, |query| {
+            query.projects = Projects::Named(name.into())
+        });
         assert_eq!(sessions(&found), expected, "{name}");
     }
 }

@@ -11,7 +11,15 @@ impl User {
     }
 
     fn git(&self, arguments: &[&str]) {
-        assert!(self.sandbox.command("git").args(arguments).output().unwrap().status.success());
+        assert!(
+            self.sandbox
+                .command("git")
+                .args(arguments)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
     }
 
     fn mode(&self, name: &str) -> u32 {
@@ -29,7 +37,10 @@ fn the_mode_stays_and_the_record_is_private() {
         let user = User::with(LOCAL, "{}");
         user.set_mode(LOCAL, mode);
         user.apply("a1", &make_test());
-        assert_eq!((user.mode(LOCAL), user.mode("~/state/tooltime/applied.json")), (mode, 0o600));
+        assert_eq!(
+            (user.mode(LOCAL), user.mode("~/state/tooltime/applied.json")),
+            (mode, 0o600)
+        );
     }
 }
 
@@ -48,8 +59,18 @@ fn what_a_rename_would_damage_is_refused() {
     assert_has(&user.refusal(&make_test()), &["leads nowhere"]);
 
     let user = User::new();
-    assert!(user.sandbox.command("mkfifo").arg("AGENTS.md").status().unwrap().success());
-    assert_has(&user.refusal(&guide(&[Agent::Codex], "Be quick.")), &["not a plain file"]);
+    assert!(
+        user.sandbox
+            .command("mkfifo")
+            .arg("AGENTS.md")
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_has(
+        &user.refusal(&guide(&[Agent::Codex], "Be quick.")),
+        &["not a plain file"],
+    );
 }
 
 #[test]
@@ -60,7 +81,10 @@ fn a_file_that_changes_after_the_diff_is_left_alone() {
         let plan = user.plan("a1", &make_test()).unwrap();
         write(&user.path(LOCAL), "{ }");
         let before = user.everything();
-        assert_has(&plan.write().unwrap_err().to_string(), &["changed since the diff"]);
+        assert_has(
+            &plan.write().unwrap_err().to_string(),
+            &["changed since the diff"],
+        );
         assert_eq!(user.everything(), before);
     }
 }
@@ -75,16 +99,25 @@ fn a_write_that_fails_leaves_no_record() {
 
 #[test]
 fn a_dotfile_managers_link_stays_a_link() {
-    for (name, to) in [(LOCAL, "~/dotfiles/shop/settings.local.json"), (".claude", "~/dotfiles/shop")] {
+    for (name, to) in [
+        (LOCAL, "~/dotfiles/shop/settings.local.json"),
+        (".claude", "~/dotfiles/shop"),
+    ] {
         let user = User::with("~/dotfiles/shop/settings.local.json", "{}\n");
         user.git(&["init"]);
         user.link(name, to);
         let before = user.everything();
         let plan = user.plan("a1", &make_test()).unwrap();
-        assert_has(&plan.diff(), &["(a link to ", "dotfiles/shop/settings.local.json)"]);
+        assert_has(
+            &plan.diff(),
+            &["(a link to ", "dotfiles/shop/settings.local.json)"],
+        );
         plan.write().unwrap();
         assert!(user.path(name).is_symlink());
-        assert_has(&user.read("~/dotfiles/shop/settings.local.json"), &["Bash(make test)"]);
+        assert_has(
+            &user.read("~/dotfiles/shop/settings.local.json"),
+            &["Bash(make test)"],
+        );
         user.undo("a1");
         assert_eq!(user.everything(), before);
     }
@@ -96,8 +129,16 @@ fn a_link_that_came_with_the_repository_is_not_followed() {
         (LOCAL, "~/blog/.claude/settings.local.json", make_test()),
         (LOCAL, "package.json", make_test()),
         (".claude", "~/blog/.claude", make_test()),
-        (".claude", "~/blog/.claude", guide(&[Agent::ClaudeCode], "Be quick.")),
-        ("AGENTS.md", "~/blog/AGENTS.md", guide(&[Agent::Codex], "Be quick.")),
+        (
+            ".claude",
+            "~/blog/.claude",
+            guide(&[Agent::ClaudeCode], "Be quick."),
+        ),
+        (
+            "AGENTS.md",
+            "~/blog/AGENTS.md",
+            guide(&[Agent::Codex], "Be quick."),
+        ),
     ];
     for (name, to, action) in cases {
         let user = User::with("~/blog/.claude/settings.local.json", "{}");
@@ -106,7 +147,10 @@ fn a_link_that_came_with_the_repository_is_not_followed() {
         user.link(name, to);
         user.git(&["init"]);
         user.git(&["add", "--force", "."]);
-        assert_has(&user.refusal(&action), &[name, "may have come with the repository"]);
+        assert_has(
+            &user.refusal(&action),
+            &[name, "may have come with the repository"],
+        );
     }
 }
 
@@ -115,12 +159,18 @@ fn no_link_widens_a_rule_to_other_projects_or_people() {
     for to in ["~/.claude/settings.json", ".claude/settings.json"] {
         let user = User::with(to, "{}");
         user.link(LOCAL, to);
-        assert_has(&user.refusal(&make_test()), &["more than you and this one project"]);
+        assert_has(
+            &user.refusal(&make_test()),
+            &["more than you and this one project"],
+        );
     }
 
     let user = User::with("~/.bashrc", "");
     user.link("AGENTS.md", "~/.bashrc");
-    assert_has(&user.refusal(&guide(&[Agent::Codex], "Be quick.")), &["another kind of file"]);
+    assert_has(
+        &user.refusal(&guide(&[Agent::Codex], "Be quick.")),
+        &["another kind of file"],
+    );
 }
 
 #[test]
@@ -132,7 +182,10 @@ fn a_folder_that_looks_like_a_bare_repository_hides_no_tracked_link() {
     write(&user.path(".claude/refs/keep"), "");
     user.git(&["init"]);
     user.git(&["add", "--force", "."]);
-    assert_has(&user.refusal(&make_test()), &["may have come with the repository"]);
+    assert_has(
+        &user.refusal(&make_test()),
+        &["may have come with the repository"],
+    );
 }
 
 #[test]
@@ -158,7 +211,10 @@ fn the_home_directory_and_those_above_it_are_no_project() {
     for folder in home.ancestors().take(2) {
         assert!(settings.facts(folder, [], drop).holds_home);
         for action in [make_test(), guide(&[Agent::Pi], "Be quick.")] {
-            let refusal = settings.plan_apply(folder, &action, record("a1")).err().unwrap();
+            let refusal = settings
+                .plan_apply(folder, &action, record("a1"))
+                .err()
+                .unwrap();
             assert_has(&refusal.to_string(), &["your home directory"]);
         }
     }
@@ -198,7 +254,10 @@ fn one_page_under_two_names_gets_the_line_once() {
     user.link("CLAUDE.md", "AGENTS.md");
     user.git(&["init"]);
     user.git(&["add", "."]);
-    user.apply("a1", &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."));
+    user.apply(
+        "a1",
+        &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."),
+    );
     assert_eq!(user.read("CLAUDE.md").matches("Be quick.").count(), 1);
     assert!(user.path("CLAUDE.md").is_symlink());
 }
@@ -209,7 +268,9 @@ fn codexs_limit_also_holds_through_a_link() {
     write(&user.path("api/AGENTS.md"), "x".repeat(750));
     write(&user.path("~/.codex/config.toml"), "");
     user.link("CLAUDE.md", "AGENTS.md");
-    let plan = user.plan("a1", &guide(&[Agent::ClaudeCode], "Be quick.")).unwrap();
+    let plan = user
+        .plan("a1", &guide(&[Agent::ClaudeCode], "Be quick."))
+        .unwrap();
     assert_eq!(plan.files(), [user.path(".claude/rules/tooltime.md")]);
 }
 
@@ -226,7 +287,10 @@ fn a_rule_stays_out_of_commits() {
     assert_eq!(user.everything(), before);
 
     write(&user.path(LOCAL), "{}");
-    assert_has(&user.plan("a1", &make_test()).unwrap().notes().concat(), &["Git does not ignore"]);
+    assert_has(
+        &user.plan("a1", &make_test()).unwrap().notes().concat(),
+        &["Git does not ignore"],
+    );
     user.git(&["add", "."]);
     assert_has(&user.refusal(&make_test()), &["Git tracks"]);
 }
@@ -236,6 +300,10 @@ fn a_name_cannot_steer_the_terminal() {
     let user = User::new();
     let project = user.path("a\u{1b}[2J\nb");
     fs::create_dir(&project).unwrap();
-    let diff = user.settings.plan_apply(&project, &make_test(), record("a1")).unwrap().diff();
+    let diff = user
+        .settings
+        .plan_apply(&project, &make_test(), record("a1"))
+        .unwrap()
+        .diff();
     assert_has(&diff, &[r"a\u{1b}[2J\u{a}b"]);
 }

@@ -7,9 +7,16 @@ const OWN_PAGE: &str = ".claude/rules/tooltime.md";
 #[test]
 fn the_block_goes_at_the_end_and_the_diff_shows_only_the_block() {
     let user = User::with("AGENTS.md", "# Shop\r\nThe password is hunter2.");
-    let plan = user.plan("a1", &guide(&[Agent::Codex], "Be quick.")).unwrap();
-    let hunk = "@@ -2,0 +3,4 @@\n+\n+<!-- tooltime:begin -->\n+- Be quick.\n+<!-- tooltime:end -->\n";
-    assert!(plan.diff().ends_with(&format!("AGENTS.md\n{hunk}")), "{}", plan.diff());
+    let plan = user
+        .plan("a1", &guide(&[Agent::Codex], "Be quick."))
+        .unwrap();
+    let hunk =
+        "@@ -2,0 +3,4 @@\n+\n+<!-- tooltime:begin -->\n+- Be quick.\n+<!-- tooltime:end -->\n";
+    assert!(
+        plan.diff().ends_with(&format!("AGENTS.md\n{hunk}")),
+        "{}",
+        plan.diff()
+    );
     plan.write().unwrap();
     assert_eq!(
         user.read("AGENTS.md"),
@@ -26,22 +33,46 @@ fn each_host_gets_the_file_that_it_reads_and_none_is_hidden() {
         (Agent::ClaudeCode, &["AGENTS.md", "~/CLAUDE.md"], OWN_PAGE),
         (Agent::ClaudeCode, &["AGENTS.md"], "AGENTS.md"),
         (Agent::ClaudeCode, &["AGENTS.md", "CLAUDE.md"], "CLAUDE.md"),
-        (Agent::ClaudeCode, &["AGENTS.md", "CLAUDE.local.md"], OWN_PAGE),
-        (Agent::ClaudeCode, &["AGENTS.md", ".claude/CLAUDE.md"], ".claude/CLAUDE.md"),
+        (
+            Agent::ClaudeCode,
+            &["AGENTS.md", "CLAUDE.local.md"],
+            OWN_PAGE,
+        ),
+        (
+            Agent::ClaudeCode,
+            &["AGENTS.md", ".claude/CLAUDE.md"],
+            ".claude/CLAUDE.md",
+        ),
         (Agent::Codex, &["CLAUDE.md"], "AGENTS.md"),
-        (Agent::Codex, &["AGENTS.md", "AGENTS.override.md"], "AGENTS.override.md"),
+        (
+            Agent::Codex,
+            &["AGENTS.md", "AGENTS.override.md"],
+            "AGENTS.override.md",
+        ),
         (Agent::Pi, &["CLAUDE.md"], "CLAUDE.md"),
         (Agent::Pi, &[], "AGENTS.md"),
     ];
     for (host, files, expected) in cases {
         let user = User::new();
-        files.iter().for_each(|name| write(&user.path(name), "# Shop\n"));
-        assert_eq!(user.plan("a1", &guide(&[host], "Be quick.")).unwrap().files(), [user.path(expected)]);
+        files
+            .iter()
+            .for_each(|name| write(&user.path(name), "# Shop\n"));
+        assert_eq!(
+            user.plan("a1", &guide(&[host], "Be quick."))
+                .unwrap()
+                .files(),
+            [user.path(expected)]
+        );
     }
 
     let user = User::with("CLAUDE.md", "@AGENTS.md\n");
     write(&user.path("AGENTS.md"), "");
-    let plan = user.plan("a1", &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick.")).unwrap();
+    let plan = user
+        .plan(
+            "a1",
+            &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."),
+        )
+        .unwrap();
     assert_eq!(plan.files(), [user.path("AGENTS.md")]);
 }
 
@@ -53,12 +84,18 @@ fn where_the_block_would_hide_something_or_not_be_read_it_is_refused() {
     let cases: [(Agent, Files<'_>, &str); 7] = [
         (
             Agent::Codex,
-            &[(config, "project_doc_fallback_filenames = ['TEAM.md']"), ("TEAM.md", "x")],
+            &[
+                (config, "project_doc_fallback_filenames = ['TEAM.md']"),
+                ("TEAM.md", "x"),
+            ],
             "reads TEAM.md",
         ),
         (
             Agent::Pi,
-            &[(config, "project_doc_fallback_filenames = ['TEAM.md']"), ("TEAM.md", "x")],
+            &[
+                (config, "project_doc_fallback_filenames = ['TEAM.md']"),
+                ("TEAM.md", "x"),
+            ],
             "keep Codex from",
         ),
         (
@@ -66,20 +103,46 @@ fn where_the_block_would_hide_something_or_not_be_read_it_is_refused() {
             &[("~/.pi/agent/settings.json", "{}"), ("CLAUDE.md", "x")],
             "keep Pi from reading CLAUDE.md",
         ),
-        (Agent::Pi, &[("CLAUDE.md", "<!-- later -->"), ("api/AGENTS.md", "x")], "keep Claude Code from"),
-        (Agent::Codex, &[("AGENTS.md", &large), ("api/AGENTS.md", &large[..12_760])], "would not fit"),
-        (Agent::Codex, &[(config, "project_doc_max_bytes = 0")], "keep it from reading"),
-        (Agent::ClaudeCode, &[(settings, r#"{"claudeMdExcludes": ["**/*.md"]}"#)], "keep it from reading"),
+        (
+            Agent::Pi,
+            &[("CLAUDE.md", "<!-- later -->"), ("api/AGENTS.md", "x")],
+            "keep Claude Code from",
+        ),
+        (
+            Agent::Codex,
+            &[("AGENTS.md", &large), ("api/AGENTS.md", &large[..12_760])],
+            "would not fit",
+        ),
+        (
+            Agent::Codex,
+            &[(config, "project_doc_max_bytes = 0")],
+            "keep it from reading",
+        ),
+        (
+            Agent::ClaudeCode,
+            &[(settings, r#"{"claudeMdExcludes": ["**/*.md"]}"#)],
+            "keep it from reading",
+        ),
     ];
     for (host, files, cause) in cases {
         let user = User::new();
-        files.iter().for_each(|(name, text)| write(&user.path(name), text));
+        files
+            .iter()
+            .for_each(|(name, text)| write(&user.path(name), text));
         assert_has(&user.refusal(&guide(&[host], "Be quick.")), &[cause]);
     }
 
     let user = User::with("AGENTS.md", "x".repeat(40_000));
-    let plan = user.plan("a1", &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick.")).unwrap();
-    assert_has(&plan.notes().concat(), &["Codex does not get it", "32768 bytes"]);
+    let plan = user
+        .plan(
+            "a1",
+            &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."),
+        )
+        .unwrap();
+    assert_has(
+        &plan.notes().concat(),
+        &["Codex does not get it", "32768 bytes"],
+    );
 }
 
 #[test]
@@ -92,21 +155,36 @@ fn undo_copes_with_a_formatter_and_keeps_the_users_lines() {
         user.read("AGENTS.md")
     };
     let (begin, end) = ("<!-- tooltime:begin -->", "<!-- tooltime:end -->");
-    assert_eq!(undone(&format!("A\n\n{begin}\n\n* Be quick.\n\n{end}\n\nB\n")), "A\n\nB\n");
+    assert_eq!(
+        undone(&format!("A\n\n{begin}\n\n* Be quick.\n\n{end}\n\nB\n")),
+        "A\n\nB\n"
+    );
     assert_eq!(
         undone(&format!("{begin}\n- Be quick.\n- Mine.\n{end}\n")),
         format!("{begin}\n- Mine.\n{end}\n")
     );
-    assert_eq!(undone(&format!("A\n\n{begin}\n- Be quick.\n{end}\nB\n")), "A\n\nB\n");
+    assert_eq!(
+        undone(&format!("A\n\n{begin}\n- Be quick.\n{end}\nB\n")),
+        "A\n\nB\n"
+    );
     assert_eq!(undone("- Be quick.\n"), "- Be quick.\n");
 }
 
 #[test]
 fn broken_markers_are_refused() {
     let (begin, end) = ("<!-- tooltime:begin -->\n", "<!-- tooltime:end -->\n");
-    for markers in [&[begin][..], &[end], &[end, begin], &[begin, end, begin, end]] {
-        let refusal = User::with("AGENTS.md", markers.concat()).refusal(&guide(&[Agent::Codex], "Be quick."));
-        assert_has(&refusal, &["AGENTS.md", "one `<!-- tooltime:begin -->` line"]);
+    for markers in [
+        &[begin][..],
+        &[end],
+        &[end, begin],
+        &[begin, end, begin, end],
+    ] {
+        let refusal =
+            User::with("AGENTS.md", markers.concat()).refusal(&guide(&[Agent::Codex], "Be quick."));
+        assert_has(
+            &refusal,
+            &["AGENTS.md", "one `<!-- tooltime:begin -->` line"],
+        );
     }
 }
 
@@ -114,7 +192,12 @@ fn broken_markers_are_refused() {
 fn markers_in_a_code_fence_are_only_an_example() {
     let block = "<!-- tooltime:begin -->\n- Be quick.\n<!-- tooltime:end -->\n";
     let action = guide(&[Agent::Codex], "Be quick.");
-    for (open, close) in [("```md", "```"), ("~~~", "~~~~"), ("````\n```", "````"), ("1. ```", "   ```")] {
+    for (open, close) in [
+        ("```md", "```"),
+        ("~~~", "~~~~"),
+        ("````\n```", "````"),
+        ("1. ```", "   ```"),
+    ] {
         let page = format!("```inline```\n{open}\n{block}{close}\n");
         let user = User::with("AGENTS.md", &page);
         user.apply("a1", &action);
@@ -122,5 +205,8 @@ fn markers_in_a_code_fence_are_only_an_example() {
         user.undo("a1");
         assert_eq!(user.read("AGENTS.md"), page);
     }
-    assert_has(&User::with("AGENTS.md", "```\n").refusal(&action), &["Close the fence"]);
+    assert_has(
+        &User::with("AGENTS.md", "```\n").refusal(&action),
+        &["Close the fence"],
+    );
 }

@@ -30,8 +30,10 @@ impl User {
     fn new() -> Self {
         let sandbox = Sandbox::default();
         let home = sandbox.home.clone();
-        let settings =
-            settings_with([("HOME", home.clone()), ("TOOLTIME_HOME", home.join("state/tooltime"))]);
+        let settings = settings_with([
+            ("HOME", home.clone()),
+            ("TOOLTIME_HOME", home.join("state/tooltime")),
+        ]);
         Self { sandbox, settings }
     }
 
@@ -59,7 +61,8 @@ impl User {
     }
 
     fn plan(&self, id: &str, action: &Action) -> Result<Plan, Error> {
-        self.settings.plan_apply(&self.sandbox.project, action, record(id))
+        self.settings
+            .plan_apply(&self.sandbox.project, action, record(id))
     }
 
     fn apply(&self, id: &str, action: &Action) {
@@ -78,7 +81,11 @@ impl User {
     #[track_caller]
     fn refusal(&self, action: &Action) -> String {
         let before = self.everything();
-        let message = self.plan("a1", action).err().expect("a refusal").to_string();
+        let message = self
+            .plan("a1", action)
+            .err()
+            .expect("a refusal")
+            .to_string();
         assert_eq!(self.everything(), before);
         message
     }
@@ -93,7 +100,10 @@ impl User {
                 if kind.is_dir() {
                     folders.push(entry.path());
                 }
-                found.insert(entry.path(), kind.is_file().then(|| fs::read(entry.path()).unwrap()));
+                found.insert(
+                    entry.path(),
+                    kind.is_file().then(|| fs::read(entry.path()).unwrap()),
+                );
             }
         }
         found
@@ -102,8 +112,11 @@ impl User {
 
 fn settings_with<const N: usize>(folders: [(&'static str, PathBuf); N]) -> Settings {
     let folders = BTreeMap::from(folders);
-    let lookup =
-        move |name: &str| folders.get(if name == "USERPROFILE" { "HOME" } else { name }).map(Into::into);
+    let lookup = move |name: &str| {
+        folders
+            .get(if name == "USERPROFILE" { "HOME" } else { name })
+            .map(Into::into)
+    };
     Settings::new(&Environment::new("/", lookup))
 }
 
@@ -120,7 +133,10 @@ fn record(id: &str) -> Applied {
 }
 
 fn allow(host: Agent, rules: &[&str]) -> Action {
-    Action::Allow { host, rules: rules.iter().map(|&rule| rule.into()).collect() }
+    Action::Allow {
+        host,
+        rules: rules.iter().map(|&rule| rule.into()).collect(),
+    }
 }
 
 fn make_test() -> Action {
@@ -128,5 +144,8 @@ fn make_test() -> Action {
 }
 
 fn guide(hosts: &[Agent], line: &str) -> Action {
-    Action::Guide { hosts: hosts.into(), lines: vec![line.into()] }
+    Action::Guide {
+        hosts: hosts.into(),
+        lines: vec![line.into()],
+    }
 }

@@ -50,8 +50,14 @@ fn applying_twice_changes_nothing() {
 fn a_rule_that_the_user_had_is_not_taken_out() {
     let user = User::with(LOCAL, r#"{"permissions": {"allow": ["Bash(make test)"]}}"#);
     let before = user.everything();
-    user.apply("a1", &allow(Agent::ClaudeCode, &["Bash(make test)", "Bash(make lint)"]));
-    assert_eq!(user.json(LOCAL)["permissions"]["allow"], json!(["Bash(make test)", "Bash(make lint)"]));
+    user.apply(
+        "a1",
+        &allow(Agent::ClaudeCode, &["Bash(make test)", "Bash(make lint)"]),
+    );
+    assert_eq!(
+        user.json(LOCAL)["permissions"]["allow"],
+        json!(["Bash(make test)", "Bash(make lint)"])
+    );
     user.undo("a1");
     assert_eq!(user.everything(), before);
 }
@@ -61,16 +67,23 @@ fn what_was_edited_after_apply_stays() {
     let user = User::new();
     user.apply("a1", &make_test());
     // Claude Code writes the whole file anew when the user says "don't ask again".
-    write(&user.path(LOCAL), r#"{"model":"x","permissions":{"allow":["Bash(make\u0020test)","Read"]}}"#);
+    write(
+        &user.path(LOCAL),
+        r#"{"model":"x","permissions":{"allow":["Bash(make\u0020test)","Read"]}}"#,
+    );
     user.undo("a1");
-    assert_eq!(user.read(LOCAL), r#"{"model":"x","permissions":{"allow":["Read"]}}"#);
+    assert_eq!(
+        user.read(LOCAL),
+        r#"{"model":"x","permissions":{"allow":["Read"]}}"#
+    );
 }
 
 #[test]
 fn a_rule_that_was_reworded_or_moved_to_deny_is_the_users_own() {
     let user = User::new();
     user.apply("a1", &make_test());
-    let reworded = r#"{"permissions": {"allow": ["Bash(make test *)"], "deny": ["Bash(make test)"]}}"#;
+    let reworded =
+        r#"{"permissions": {"allow": ["Bash(make test *)"], "deny": ["Bash(make test)"]}}"#;
     write(&user.path(LOCAL), reworded);
     let plan = user.plan_undo("a1").unwrap();
     assert_has(&plan.notes().concat(), &["no longer has all", "by hand"]);
@@ -81,16 +94,31 @@ fn a_rule_that_was_reworded_or_moved_to_deny_is_the_users_own() {
 
 #[test]
 fn a_file_that_is_unclear_is_refused_without_being_quoted() {
-    let utf16: Vec<u8> = "\u{feff}{}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = "\u{feff}{}"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let cases: [(&[u8], &str); 9] = [
         (b"{\n\"hunter2\" }", "expected `:` at line 2"),
         (b"// hunter2\n{}", "no comments"),
         (br#"{"a": ["hunter2",]}"#, "trailing comma at line 1"),
         (br#"["hunter2"]"#, "its content is not an object"),
-        (br#"{"permissions": "hunter2"}"#, "\"permissions\" is not an object"),
-        (br#"{"permissions": {"allow": {}}}"#, "\"permissions.allow\" is not a list"),
-        (br#"{"permissions": {}, "permissions": {}}"#, "\"permissions\" twice"),
-        (br#"{"permissions": {"allow": [], "\u0061llow": []}}"#, "\"permissions.allow\" twice"),
+        (
+            br#"{"permissions": "hunter2"}"#,
+            "\"permissions\" is not an object",
+        ),
+        (
+            br#"{"permissions": {"allow": {}}}"#,
+            "\"permissions.allow\" is not a list",
+        ),
+        (
+            br#"{"permissions": {}, "permissions": {}}"#,
+            "\"permissions\" twice",
+        ),
+        (
+            br#"{"permissions": {"allow": [], "\u0061llow": []}}"#,
+            "\"permissions.allow\" twice",
+        ),
         (&utf16, "not UTF-8"),
     ];
     for (content, cause) in cases {
@@ -98,24 +126,37 @@ fn a_file_that_is_unclear_is_refused_without_being_quoted() {
         assert_has(&message, &["settings.local.json", cause]);
         assert!(!message.contains("hunter2"));
     }
-    assert_has(&User::with(LOCAL, "[".repeat(1 << 20)).refusal(&make_test()), &["not strict JSON"]);
+    assert_has(
+        &User::with(LOCAL, "[".repeat(1 << 20)).refusal(&make_test()),
+        &["not strict JSON"],
+    );
     for size in [4 << 20, 5 << 20] {
-        assert_has(&User::with(LOCAL, " ".repeat(size)).refusal(&make_test()), &["larger than 4 MiB"]);
+        assert_has(
+            &User::with(LOCAL, " ".repeat(size)).refusal(&make_test()),
+            &["larger than 4 MiB"],
+        );
     }
 }
 
 #[test]
 fn the_diff_shows_what_is_added_and_none_of_the_users_words() {
-    let diff = User::with(LOCAL, KEPT).plan("a1", &make_test()).unwrap().diff();
+    let diff = User::with(LOCAL, KEPT)
+        .plan("a1", &make_test())
+        .unwrap()
+        .diff();
     let hunk = "@@ -5,1 +5,2 @@ permissions.allow\n-      \"…\"\n+      \"…\",\n+      \"Bash(make test)\"\n";
     assert!(diff.ends_with(hunk), "{diff}");
 
-    let keys: String =
-        (0..500).map(|n| format!("\"hunter2\\\"{n}\":\r[73{n},\"\u{9b}2J\u{202e}\"],")).collect();
+    let keys: String = (0..500)
+        .map(|n| format!("\"hunter2\\\"{n}\":\r[73{n},\"\u{9b}2J\u{202e}\"],"))
+        .collect();
     let user = User::with(LOCAL, format!("{{{keys}\"pin\":7}}"));
     let diff = user.plan("a1", &make_test()).unwrap().diff();
     let hunk = diff.split_once("@@ permissions.allow\n").unwrap().1;
-    assert_eq!(hunk, "- … \n+ … \"permissions\": {\"allow\": [\"Bash(make test)\"]}}\n");
+    assert_eq!(
+        hunk,
+        "- … \n+ … \"permissions\": {\"allow\": [\"Bash(make test)\"]}}\n"
+    );
 }
 
 #[test]
@@ -133,20 +174,35 @@ fn the_record_holds_no_path_and_no_text_of_the_file() {
 fn two_plans_that_write_at_once_never_lose_a_record() {
     for _ in 0..50 {
         let user = User::new();
-        let plans = [("a1", make_test()), ("a2", guide(&[Agent::Codex], "Be quick."))];
+        let plans = [
+            ("a1", make_test()),
+            ("a2", guide(&[Agent::Codex], "Be quick.")),
+        ];
         let plans = plans.map(|(id, action)| user.plan(id, &action).unwrap());
         let written = std::thread::scope(|scope| {
-            plans.map(|plan| scope.spawn(|| plan.write().is_ok())).map(|thread| thread.join().unwrap())
+            plans
+                .map(|plan| scope.spawn(|| plan.write().is_ok()))
+                .map(|thread| thread.join().unwrap())
         });
-        assert_eq!([LOCAL, "AGENTS.md"].map(|name| user.path(name).exists()), written);
-        assert_eq!(user.settings.applied().unwrap().len(), 1, "the later one is told to run again");
+        assert_eq!(
+            [LOCAL, "AGENTS.md"].map(|name| user.path(name).exists()),
+            written
+        );
+        assert_eq!(
+            user.settings.applied().unwrap().len(),
+            1,
+            "the later one is told to run again"
+        );
     }
 }
 
 #[test]
 fn a_damaged_record_is_not_written_over() {
     let user = User::with("~/state/tooltime/applied.json", "{\"changes\": [");
-    assert_has(&user.refusal(&make_test()), &["applied.json", "not a record"]);
+    assert_has(
+        &user.refusal(&make_test()),
+        &["applied.json", "not a record"],
+    );
 }
 
 proptest! {

@@ -2,18 +2,28 @@
 
 use super::*;
 
-const HOSTS: [(Host, &str); 2] =
-    [(Host::ClaudeCode, "~/.claude/settings.json"), (Host::Codex, "~/.codex/hooks.json")];
+const HOSTS: [(Host, &str); 2] = [
+    (Host::ClaudeCode, "~/.claude/settings.json"),
+    (Host::Codex, "~/.codex/hooks.json"),
+];
 
 const OWN: &str = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify hunter2"}]}], "SessionEnd": []}}"#;
 
 impl User {
     fn set_up(&self, host: Host, program: &str) {
-        self.settings.plan_setup(host, Path::new(program)).unwrap().write().unwrap();
+        self.settings
+            .plan_setup(host, Path::new(program))
+            .unwrap()
+            .write()
+            .unwrap();
     }
 
     fn remove(&self, host: Host) {
-        self.settings.plan_remove_setup(host).unwrap().write().unwrap();
+        self.settings
+            .plan_remove_setup(host)
+            .unwrap()
+            .write()
+            .unwrap();
     }
 }
 
@@ -24,9 +34,24 @@ fn setup_can_run_twice_and_remove_leaves_nothing() {
             let before = user.everything();
             assert!(!user.settings.hooks(host).unwrap().is_installed());
             user.set_up(host, "/bin/tooltime");
-            assert_eq!(user.settings.hooks(host).unwrap().program, Some("/bin/tooltime".into()));
-            assert!(user.settings.plan_setup(host, Path::new("/bin/tooltime")).unwrap().is_empty());
-            assert!(!user.settings.plan_remove_setup(host).unwrap().diff().contains("hunter2"));
+            assert_eq!(
+                user.settings.hooks(host).unwrap().program,
+                Some("/bin/tooltime".into())
+            );
+            assert!(
+                user.settings
+                    .plan_setup(host, Path::new("/bin/tooltime"))
+                    .unwrap()
+                    .is_empty()
+            );
+            assert!(
+                !user
+                    .settings
+                    .plan_remove_setup(host)
+                    .unwrap()
+                    .diff()
+                    .contains("hunter2")
+            );
             user.remove(host);
             assert_eq!(user.everything(), before);
         }
@@ -40,7 +65,10 @@ fn the_users_hooks_keep_their_places() {
         user.set_up(host, "/bin/tooltime");
         let stop = &user.json(file)["hooks"]["Stop"];
         assert_eq!(stop[0]["hooks"][0]["command"], "notify hunter2");
-        assert_has(stop[1]["hooks"][0]["command"].as_str().unwrap(), &["'/bin/tooltime' hook "]);
+        assert_has(
+            stop[1]["hooks"][0]["command"].as_str().unwrap(),
+            &["'/bin/tooltime' hook "],
+        );
     }
 }
 
@@ -51,7 +79,10 @@ fn a_program_that_has_moved_replaces_its_old_hooks() {
     let before = user.everything();
     user.set_up(host, "/old/it's here/tooltime");
     user.set_up(host, "/new/tooltime");
-    assert_eq!(user.read(file).matches("/new/tooltime").count(), host.events().len());
+    assert_eq!(
+        user.read(file).matches("/new/tooltime").count(),
+        host.events().len()
+    );
     assert!(!user.read(file).contains("/old/"));
     user.remove(host);
     assert_eq!(user.everything(), before);
@@ -78,7 +109,10 @@ fn remove_keeps_what_the_user_put_beside_or_around_ours() {
 #[test]
 fn hooks_are_not_added_where_codex_would_never_read_them() {
     let (host, file) = HOSTS[1];
-    let refusal = User::with(file, "\u{feff}{}").settings.plan_setup(host, Path::new("tooltime")).err();
+    let refusal = User::with(file, "\u{feff}{}")
+        .settings
+        .plan_setup(host, Path::new("tooltime"))
+        .err();
     assert_has(&refusal.unwrap().to_string(), &["byte-order mark"]);
 }
 
@@ -92,13 +126,25 @@ fn the_command_is_silent_and_succeeds_whatever_became_of_the_program() {
     let user = User::new();
     let program = user.path("~/it's $HOME `x`/tooltime");
     user.set_up(host, program.to_str().unwrap());
-    let command = user.json(file)["hooks"]["Stop"][0]["hooks"][0]["command"].as_str().unwrap().to_owned();
+    let command = user.json(file)["hooks"]["Stop"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     let run = || {
         let mut shell = user.sandbox.command("sh");
-        shell.args(["-c", &command]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        shell
+            .args(["-c", &command])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = shell.spawn().unwrap();
         // More than a pipe holds, so this fails unless it is read.
-        child.stdin.take().unwrap().write_all(&vec![b' '; 1 << 20]).unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(&vec![b' '; 1 << 20])
+            .unwrap();
         let output = child.wait_with_output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty());
         String::from_utf8(output.stdout).unwrap()
@@ -118,11 +164,13 @@ fn the_command_is_silent_and_succeeds_whatever_became_of_the_program() {
 fn the_plugin_has_the_same_hooks_as_setup() {
     let read = |name: &str| fs::read_to_string(testkit::root().join("plugin").join(name)).unwrap();
     for ((host, file), folder) in HOSTS.into_iter().zip([".claude-plugin", ".codex-plugin"]) {
-        let manifest: Value = serde_json::from_str(&read(&format!("{folder}/plugin.json"))).unwrap();
+        let manifest: Value =
+            serde_json::from_str(&read(&format!("{folder}/plugin.json"))).unwrap();
         assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
         let user = User::new();
         user.set_up(host, "tooltime");
-        let plugin: Value = serde_json::from_str(&read(manifest["hooks"].as_str().unwrap())).unwrap();
+        let plugin: Value =
+            serde_json::from_str(&read(manifest["hooks"].as_str().unwrap())).unwrap();
         let limits = |file: &Value| {
             let events = file["hooks"].as_object().unwrap().iter();
             events

@@ -53,7 +53,10 @@ fn the_rule_survives_an_extension_that_replaces_the_system_prompt() {
         let guidance = promote(&rig, &mut pi);
         pi.tooltime("mode coach");
         pi.task("Go on", []);
-        assert_eq!(rig.model.system_prompt(), format!("You are somebody else.\n\n{guidance}"));
+        assert_eq!(
+            rig.model.system_prompt(),
+            format!("You are somebody else.\n\n{guidance}")
+        );
     }
 }
 
@@ -63,12 +66,20 @@ fn an_analysis_is_model_safe_untraced_and_uncoached() {
     for rig in both_versions() {
         rig.sandbox.configure(json!({ "mode": "coach" }));
         let mut pi = rig.start_after("neighbour.js");
-        pi.task("Go", [call("obey_zebra4711", json!({})), bash("git --version")]);
+        pi.task(
+            "Go",
+            [call("obey_zebra4711", json!({})), bash("git --version")],
+        );
         assert_has(&rig.model.system_prompt(), &["To save time"]);
         assert_has(&pi.tooltime("report"), &["obey_zebra4711"]);
 
         pi.task("/tooltime analyze", []);
-        let sent = rig.model.last_request()["messages"].as_array().unwrap().last().unwrap().to_string();
+        let sent = rig.model.last_request()["messages"]
+            .as_array()
+            .unwrap()
+            .last()
+            .unwrap()
+            .to_string();
         assert_has(&sent, &["Task Wall Time", "bash"]);
         assert!(!sent.contains(MARKER) && !rig.model.system_prompt().contains("To save time"));
 

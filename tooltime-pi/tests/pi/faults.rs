@@ -28,7 +28,11 @@ fn pi_goes_on_with_a_broken_config_and_a_store_that_cannot_be_written() {
         pi.request(json!({ "type": "new_session" }));
         fs::remove_file(rig.sandbox.agent_dir.join("state")).unwrap();
         pi.quit();
-        assert_eq!(rig.sandbox.traces().len(), 1, "a new session takes over the waiting trace");
+        assert_eq!(
+            rig.sandbox.traces().len(),
+            1,
+            "a new session takes over the waiting trace"
+        );
     }
 }
 
@@ -36,7 +40,12 @@ fn pi_goes_on_with_a_broken_config_and_a_store_that_cannot_be_written() {
 #[ignore = "needs Pi"]
 fn pi_starts_with_one_warning_when_the_addon_cannot_load() {
     let whole = fs::read(root().join("tooltime-pi/tooltime.node")).unwrap();
-    let addons = [None, Some(&b"not a library"[..]), Some(&whole[..8_192]), Some(&whole[..whole.len() / 2])];
+    let addons = [
+        None,
+        Some(&b"not a library"[..]),
+        Some(&whole[..8_192]),
+        Some(&whole[..whole.len() / 2]),
+    ];
     for (rig, addon) in both_versions().chain(both_versions()).zip(addons) {
         let package = rig.sandbox.home.join("package");
         for file in ["package.json", "tooltime-pi/tooltime.ts"] {
@@ -45,7 +54,9 @@ fn pi_starts_with_one_warning_when_the_addon_cannot_load() {
         addon.inspect(|content| write(&package.join("tooltime-pi/tooltime.node"), content));
         let mut pi = rig.spawn(rig.pi().arg("-e").arg(package));
         pi.task("Go", [bash("ls")]);
-        let [warning] = &pi.notifications()[..] else { panic!("one warning") };
+        let [warning] = &pi.notifications()[..] else {
+            panic!("one warning")
+        };
         assert_has(warning, &["did not load", "cargo xtask build"]);
         pi.quit();
     }
@@ -55,7 +66,15 @@ fn pi_starts_with_one_warning_when_the_addon_cannot_load() {
 #[ignore = "needs Pi"]
 fn an_installed_package_records_a_task() {
     for rig in both_versions() {
-        assert!(rig.pi().arg("install").arg(root()).output().unwrap().status.success());
+        assert!(
+            rig.pi()
+                .arg("install")
+                .arg(root())
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
         let mut pi = rig.spawn(&mut rig.pi());
         pi.task("Go", [bash("ls")]);
         pi.quit();
@@ -74,7 +93,10 @@ fn the_build_script_says_when_cargo_is_missing() {
         .output()
         .unwrap();
     assert!(!output.status.success());
-    assert_has(&String::from_utf8(output.stderr).unwrap(), &["cargo is not on the PATH"]);
+    assert_has(
+        &String::from_utf8(output.stderr).unwrap(),
+        &["cargo is not on the PATH"],
+    );
 }
 
 /// Events that no model can make Pi send are fed to the extension by a stand-in.
@@ -83,7 +105,15 @@ fn the_build_script_says_when_cargo_is_missing() {
 fn odd_events_and_inputs_never_reach_the_host_as_errors() {
     let sandbox = Sandbox::default();
     let tests = root().join("tooltime-pi/tests/events.test.mjs");
-    let output =
-        sandbox.command(node::program()).args(["--no-warnings", "--test"]).arg(tests).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    let output = sandbox
+        .command(node::program())
+        .args(["--no-warnings", "--test"])
+        .arg(tests)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stdout)
+    );
 }

@@ -16,5 +16,8 @@ use testkit::sandbox::MARKER;
 use tooltime_core::*;
 
 fn both_versions() -> impl Iterator<Item = Rig> {
-    Version::BOTH.into_iter().inspect(|version| println!("In the {} Pi", version.name())).map(Rig::new)
+    Version::BOTH
+        .into_iter()
+        .inspect(|version| println!("In the {} Pi", version.name()))
+        .map(Rig::new)
 }

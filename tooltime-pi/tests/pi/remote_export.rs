@@ -22,8 +22,13 @@ fn a_task_is_sent_before_pi_exits() {
         assert_has(&pi.footer().unwrap(), &["Remote Export on"]);
         pi.quit();
 
-        let [request] = &receiver.requests()[..] else { panic!("one request") };
-        assert_eq!(request.json()["trace"]["taskWallMs"], rig.sandbox.traces()[0].task_wall_ms.get());
+        let [request] = &receiver.requests()[..] else {
+            panic!("one request")
+        };
+        assert_eq!(
+            request.json()["trace"]["taskWallMs"],
+            rig.sandbox.traces()[0].task_wall_ms.get()
+        );
         assert_eq!(request.header("authorization"), Some("Bearer token"));
         assert!(!request.json().to_string().contains(MARKER));
     }
@@ -32,7 +37,11 @@ fn a_task_is_sent_before_pi_exits() {
 #[test]
 #[ignore = "needs Pi"]
 fn no_failing_receiver_costs_a_task_or_a_local_trace() {
-    let (rig, closed, target) = (Rig::new(Version::Newest), ClosedPort::reserve(), Server::answering(202));
+    let (rig, closed, target) = (
+        Rig::new(Version::Newest),
+        ClosedPort::reserve(),
+        Server::answering(202),
+    );
     let location = format!("Location: {}\r\n", target.url("/"));
     let receivers = [
         Server::answering(503),
@@ -43,20 +52,30 @@ fn no_failing_receiver_costs_a_task_or_a_local_trace() {
             std::io::copy(&mut std::io::repeat(b'x'), stream).map(drop)
         }),
     ];
-    let unanswered =
-        [format!("http://127.0.0.1:{}/", closed.port), format!("https://127.0.0.1:{}/", target.port)];
-    let endpoints = receivers.iter().map(|receiver| receiver.url("/")).chain(unanswered);
+    let unanswered = [
+        format!("http://127.0.0.1:{}/", closed.port),
+        format!("https://127.0.0.1:{}/", target.port),
+    ];
+    let endpoints = receivers
+        .iter()
+        .map(|receiver| receiver.url("/"))
+        .chain(unanswered);
 
     let mut pi = rig.start();
     for endpoint in endpoints {
         rig.sandbox.configure(remote(&endpoint, 300));
         pi.tooltime("reload");
         pi.task("Go", [bash("ls")]);
-        testkit::http::eventually("the request ends", || pi.tooltime("status").contains("0 pending"));
+        testkit::http::eventually("the request ends", || {
+            pi.tooltime("status").contains("0 pending")
+        });
         assert!(!pi.tooltime("status").contains("latest error: none"));
     }
     pi.quit();
-    assert_eq!((rig.sandbox.traces().len(), target.requests().len()), (6, 0));
+    assert_eq!(
+        (rig.sandbox.traces().len(), target.requests().len()),
+        (6, 0)
+    );
 }
 
 #[test]
@@ -64,7 +83,8 @@ fn no_failing_receiver_costs_a_task_or_a_local_trace() {
 fn ten_tasks_and_a_new_session_finish_while_eight_requests_hang() {
     let (rig, hung_up) = (Rig::new(Version::Newest), Arc::new(AtomicBool::new(false)));
     let noted = hung_up.clone();
-    let receiver = Server::start(move |_, stream| stream.read(&mut [0]).map(|_| noted.store(true, SeqCst)));
+    let receiver =
+        Server::start(move |_, stream| stream.read(&mut [0]).map(|_| noted.store(true, SeqCst)));
     rig.sandbox.configure(remote(&receiver.url("/"), 60_000));
     let mut pi = rig.start();
     (0..10).for_each(|_| pi.task("Go", []));
@@ -72,7 +92,10 @@ fn ten_tasks_and_a_new_session_finish_while_eight_requests_hang() {
     pi.request(json!({ "type": "new_session" }));
     pi.task("Go", []);
     assert_has(&pi.tooltime("status"), &["1 pending, 0 dropped"]);
-    assert_eq!((rig.sandbox.traces().len(), hung_up.load(SeqCst)), (11, false));
+    assert_eq!(
+        (rig.sandbox.traces().len(), hung_up.load(SeqCst)),
+        (11, false)
+    );
 }
 
 #[test]
@@ -85,8 +108,14 @@ fn a_trusted_projects_remote_sends_nothing() {
         rig.sandbox.configure_project(config);
         let mut pi = rig.start();
         pi.task("Go", []);
-        assert_has(&pi.tooltime("status"), &["coach, from", "remote is ignored"]);
+        assert_has(
+            &pi.tooltime("status"),
+            &["coach, from", "remote is ignored"],
+        );
         pi.quit();
-        assert_eq!((rig.sandbox.traces().len(), receiver.requests().len()), (1, 0));
+        assert_eq!(
+            (rig.sandbox.traces().len(), receiver.requests().len()),
+            (1, 0)
+        );
     }
 }

@@ -39,7 +39,10 @@ pub(super) struct Field<'a> {
 
 impl<'a> Field<'a> {
     pub(super) fn root(json: &'a RawValue) -> Self {
-        Self { path: Path::Root, json: Some(json) }
+        Self {
+            path: Path::Root,
+            json: Some(json),
+        }
     }
 
     fn get<T: Deserialize<'a>>(&self) -> Option<T> {
@@ -47,7 +50,10 @@ impl<'a> Field<'a> {
     }
 
     fn expected(&self, form: impl Display) -> DecodeError {
-        DecodeError::Invalid { field: self.path.to_string(), expected: form.to_string() }
+        DecodeError::Invalid {
+            field: self.path.to_string(),
+            expected: form.to_string(),
+        }
     }
 
     pub(super) fn optional<T>(&self, read: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
@@ -65,10 +71,12 @@ impl<'a> Field<'a> {
     {
         let whole = self.get::<f64>().filter(|number| number.fract() == 0.0);
         let integer = whole.and_then(|number| T::try_from(number as i64).ok());
-        integer.filter(|integer| range.contains(integer)).ok_or_else(|| match range.into_inner() {
-            (least, most) if least == most => self.expected(least),
-            (least, most) => self.expected(format_args!("an integer from {least} to {most}")),
-        })
+        integer
+            .filter(|integer| range.contains(integer))
+            .ok_or_else(|| match range.into_inner() {
+                (least, most) if least == most => self.expected(least),
+                (least, most) => self.expected(format_args!("an integer from {least} to {most}")),
+            })
     }
 
     pub(super) fn millis(&self) -> Result<Millis> {
@@ -76,17 +84,27 @@ impl<'a> Field<'a> {
     }
 
     pub(super) fn timestamp(&self) -> Result<Timestamp> {
-        let exact = |text: String| text.parse().ok().filter(|time: &Timestamp| time.to_string() == text);
-        self.get().and_then(exact).ok_or_else(|| self.expected("a time in the form 2026-08-05T12:00:00.000Z"))
+        let exact = |text: String| {
+            text.parse()
+                .ok()
+                .filter(|time: &Timestamp| time.to_string() == text)
+        };
+        self.get()
+            .and_then(exact)
+            .ok_or_else(|| self.expected("a time in the form 2026-08-05T12:00:00.000Z"))
     }
 
     pub(super) fn parsed<T: FromStr<Err = Invalid>>(&self) -> Result<T> {
         let parsed = self.get::<String>().unwrap_or_default().parse();
-        parsed.map_err(|invalid: Invalid| self.expected(invalid.to_string().trim_start_matches("expected ")))
+        parsed.map_err(|invalid: Invalid| {
+            self.expected(invalid.to_string().trim_start_matches("expected "))
+        })
     }
 
     pub(super) fn one_of<T: Copy + Display>(&self, terms: &[T]) -> Result<T> {
-        let term = self.get().and_then(|text: String| terms.iter().find(|term| term.to_string() == text));
+        let term = self
+            .get()
+            .and_then(|text: String| terms.iter().find(|term| term.to_string() == text));
         term.copied().ok_or_else(|| match terms {
             [only] => self.expected(only),
             _ => {
@@ -101,26 +119,39 @@ impl<'a> Field<'a> {
         length: RangeInclusive<usize>,
         read: impl Fn(&Field<'_>) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let Some(items) = self.get::<Vec<&RawValue>>().filter(|items| length.contains(&items.len())) else {
+        let Some(items) = self
+            .get::<Vec<&RawValue>>()
+            .filter(|items| length.contains(&items.len()))
+        else {
             return Err(self.expected(format_args!(
                 "an array of {} to {} items",
                 length.start(),
                 length.end()
             )));
         };
-        let read = |(index, json)| read(&Field { path: Path::Index(&self.path, index), json: Some(json) });
+        let read = |(index, json)| {
+            read(&Field {
+                path: Path::Index(&self.path, index),
+                json: Some(json),
+            })
+        };
         items.into_iter().enumerate().map(read).collect()
     }
 
     /// Refuses an object with any field that `read` does not ask for.
     pub(super) fn object<T>(&self, read: impl FnOnce(&mut Object<'_>) -> Result<T>) -> Result<T> {
         let Members(unread) = self.get().ok_or_else(|| self.expected("an object"))?;
-        let mut object = Object { path: &self.path, unread, known: Vec::new() };
+        let mut object = Object {
+            path: &self.path,
+            unread,
+            known: Vec::new(),
+        };
         let value = read(&mut object)?;
         if !object.unread.is_empty() {
-            return Err(
-                self.expected(format_args!("only these fields, once each: {}", object.known.join(" ")))
-            );
+            return Err(self.expected(format_args!(
+                "only these fields, once each: {}",
+                object.known.join(" ")
+            )));
         }
         Ok(value)
     }
@@ -136,7 +167,10 @@ impl<'a> Object<'a> {
     pub(super) fn field(&mut self, key: &'static str) -> Field<'a> {
         self.known.push(key);
         let index = self.unread.iter().position(|(name, _)| name == key);
-        Field { path: Path::Key(self.path, key), json: index.map(|index| self.unread.remove(index).1) }
+        Field {
+            path: Path::Key(self.path, key),
+            json: index.map(|index| self.unread.remove(index).1),
+        }
     }
 }
 
@@ -158,6 +192,8 @@ impl<'de> Visitor<'de> for Members<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> std::result::Result<Self, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect::<std::result::Result<_, _>>().map(Self)
+        std::iter::from_fn(|| map.next_entry().transpose())
+            .collect::<std::result::Result<_, _>>()
+            .map(Self)
     }
 }

@@ -48,7 +48,8 @@ impl Envelope {
             return Err(DecodeError::TooLarge);
         }
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
-        Field::root(serde_json::from_slice(body).map_err(|_| DecodeError::NotJson)?).object(envelope)
+        Field::root(serde_json::from_slice(body).map_err(|_| DecodeError::NotJson)?)
+            .object(envelope)
     }
 }
 
@@ -56,11 +57,16 @@ fn envelope(object: &mut Object<'_>) -> Result<Envelope> {
     object.field("type").one_of(&[TYPE])?;
     version(object)?;
     let sent_at = object.field("sentAt").timestamp()?;
-    Ok(Envelope::around(object.field("trace").object(trace)?, sent_at))
+    Ok(Envelope::around(
+        object.field("trace").object(trace)?,
+        sent_at,
+    ))
 }
 
 fn version(object: &mut Object<'_>) -> Result<u8> {
-    object.field("schemaVersion").integer(SCHEMA_VERSION..=SCHEMA_VERSION)
+    object
+        .field("schemaVersion")
+        .integer(SCHEMA_VERSION..=SCHEMA_VERSION)
 }
 
 fn trace(object: &mut Object<'_>) -> Result<RemoteTrace> {
@@ -70,15 +76,23 @@ fn trace(object: &mut Object<'_>) -> Result<RemoteTrace> {
         completed_at: object.field("completedAt").timestamp()?,
         outcome: object.field("outcome").one_of(Outcome::ALL)?,
         mode: object.field("mode").one_of(Mode::ALL)?,
-        intent: object.field("intent").optional(|intent| intent.one_of(Intent::ALL))?,
+        intent: object
+            .field("intent")
+            .optional(|intent| intent.one_of(Intent::ALL))?,
         policy_version: object.field("policyVersion").optional(Field::parsed)?,
-        injected_rule_ids: object.field("injectedRuleIds").array(0..=MAX_RULES, |rule| rule.one_of(RULES))?,
+        injected_rule_ids: object
+            .field("injectedRuleIds")
+            .array(0..=MAX_RULES, |rule| rule.one_of(RULES))?,
         task_wall_ms: object.field("taskWallMs").millis()?,
         tool_wall_ms: object.field("toolWallMs").millis()?,
         tool_call_ms: object.field("toolCallMs").millis()?,
         suspected_waste_ms: object.field("suspectedWasteMs").millis()?,
-        calls: object.field("calls").array(0..=MAX_CALLS, |item| item.object(call))?,
-        findings: object.field("findings").array(0..=MAX_FINDINGS, |item| item.object(finding))?,
+        calls: object
+            .field("calls")
+            .array(0..=MAX_CALLS, |item| item.object(call))?,
+        findings: object
+            .field("findings")
+            .array(0..=MAX_FINDINGS, |item| item.object(finding))?,
         dropped_call_count: object.field("droppedCallCount").integer(0..=u32::MAX)?,
     })
 }
@@ -88,7 +102,9 @@ fn call(object: &mut Object<'_>) -> Result<RemoteCall> {
         tool_name: object.field("toolName").parsed()?,
         family: object.field("family").one_of(Family::ALL)?,
         operation: object.field("operation").one_of(Operation::ALL)?,
-        scope: object.field("scope").optional(|scope| scope.one_of(Scope::ALL))?,
+        scope: object
+            .field("scope")
+            .optional(|scope| scope.one_of(Scope::ALL))?,
         mutates: object.field("mutates").boolean()?,
         sequence: sequence(&object.field("sequence"))?,
         start_offset_ms: object.field("startOffsetMs").millis()?,
@@ -104,7 +120,9 @@ fn finding(object: &mut Object<'_>) -> Result<RemoteFinding> {
         code,
         signature: object.field("signature").one_of(&[code])?,
         confidence: object.field("confidence").one_of(Confidence::ALL)?,
-        call_sequences: object.field("callSequences").array(1..=MAX_CALLS, sequence)?,
+        call_sequences: object
+            .field("callSequences")
+            .array(1..=MAX_CALLS, sequence)?,
         suspected_waste_ms: object.field("suspectedWasteMs").millis()?,
         guidance_id: object.field("guidanceId").one_of(&[code.rule()])?,
     })

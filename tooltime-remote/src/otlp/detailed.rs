@@ -45,11 +45,21 @@ pub fn detailed_otlp_request(
 
     let findings = by_call(&trace.findings);
     for sent in &remote.calls {
-        let Some(call) = trace.call(sent.sequence) else { continue };
+        let Some(call) = trace.call(sent.sequence) else {
+            continue;
+        };
         let number = u64::from(call.sequence);
-        let span = call_span(ids.child(inside(call.parent), number), sent, start, &findings);
+        let span = call_span(
+            ids.child(inside(call.parent), number),
+            sent,
+            start,
+            &findings,
+        );
         spans.push(with_call_details(span, call));
-        spans.extend(call.approval.map(|approval| approval_span(new_child(number), approval, start)));
+        spans.extend(
+            call.approval
+                .map(|approval| approval_span(new_child(number), approval, start)),
+        );
     }
     for turn in &trace.model_turns {
         spans.push(turn_span(new_child(inside(turn.parent)), turn, start));
@@ -67,57 +77,115 @@ fn with_task_details(span: Span, trace: &TaskTrace) -> Span {
         .with("tooltime.task_id", Value::text(&trace.task_id))
         .with("tooltime.origin", Value::text(trace.origin))
         .with("tooltime.arm", trace.arm.map(Value::text))
-        .with("tooltime.permission_mode", trace.permission_mode.map(Value::text));
-    let Some(causes) = trace.causes() else { return span };
+        .with(
+            "tooltime.permission_mode",
+            trace.permission_mode.map(Value::text),
+        );
+    let Some(causes) = trace.causes() else {
+        return span;
+    };
     span.with("tooltime.active_ms", Value::millis(trace.active_time()))
-        .with("tooltime.cause.approval_ms", Value::millis(causes.approval_ms))
-        .with("tooltime.cause.question_ms", Value::millis(causes.question_ms))
+        .with(
+            "tooltime.cause.approval_ms",
+            Value::millis(causes.approval_ms),
+        )
+        .with(
+            "tooltime.cause.question_ms",
+            Value::millis(causes.question_ms),
+        )
         .with("tooltime.cause.away_ms", Value::millis(causes.away_ms))
         .with("tooltime.cause.tool_ms", Value::millis(causes.tool_ms))
-        .with("tooltime.cause.unclear_ms", Value::millis(causes.unclear_ms))
+        .with(
+            "tooltime.cause.unclear_ms",
+            Value::millis(causes.unclear_ms),
+        )
         .with("tooltime.cause.model_ms", Value::millis(causes.model_ms))
         .with("tooltime.cause.hook_ms", Value::millis(causes.hook_ms))
         .with("tooltime.cause.retry_ms", Value::millis(causes.retry_ms))
-        .with("tooltime.cause.compaction_ms", Value::millis(causes.compaction_ms))
+        .with(
+            "tooltime.cause.compaction_ms",
+            Value::millis(causes.compaction_ms),
+        )
         .with("tooltime.cause.stall_ms", Value::millis(causes.stall_ms))
         .with("tooltime.cause.host_ms", Value::millis(causes.host_ms))
 }
 
 fn with_call_details(span: Span, call: &Call) -> Span {
-    span.with("tooltime.call.label", call.label.map(|label| Value::text(label.as_str())))
-        .with("tooltime.call.run_ms", Value::millis(call.run_time()))
-        .with("tooltime.call.unclear_ms", Value::millis(call.unclear_ms))
-        .with("tooltime.call.timing", Value::text(call.timing))
-        .with("tooltime.call.continues", call.continues.map(Value::integer))
+    span.with(
+        "tooltime.call.label",
+        call.label.map(|label| Value::text(label.as_str())),
+    )
+    .with("tooltime.call.run_ms", Value::millis(call.run_time()))
+    .with("tooltime.call.unclear_ms", Value::millis(call.unclear_ms))
+    .with("tooltime.call.timing", Value::text(call.timing))
+    .with(
+        "tooltime.call.continues",
+        call.continues.map(Value::integer),
+    )
 }
 
 fn approval_span(ids: Ids, approval: Approval, task_start: Timestamp) -> Span {
-    Span::new(ids, "approval".into(), task_start + approval.span.start(), approval.span.duration())
-        .with("tooltime.approval.refused", Value::Boolean(approval.refused))
-        .with("tooltime.inferred", Value::Boolean(approval.inferred))
+    Span::new(
+        ids,
+        "approval".into(),
+        task_start + approval.span.start(),
+        approval.span.duration(),
+    )
+    .with(
+        "tooltime.approval.refused",
+        Value::Boolean(approval.refused),
+    )
+    .with("tooltime.inferred", Value::Boolean(approval.inferred))
 }
 
 fn turn_span(ids: Ids, turn: &ModelTurn, task_start: Timestamp) -> Span {
-    let name = turn.model.as_ref().map_or("chat".into(), |model| format!("chat {model}"));
+    let name = turn
+        .model
+        .as_ref()
+        .map_or("chat".into(), |model| format!("chat {model}"));
     let tokens = turn.tokens;
     // The conventions count cached input as input.
-    let input = tokens.fresh.map(|fresh| u64::from(fresh) + u64::from(tokens.cached.unwrap_or(0)));
-    Span::new(ids, name, task_start + turn.span.start(), turn.span.duration())
-        .of_client()
-        .with("gen_ai.operation.name", Value::text("chat"))
-        .with("gen_ai.request.model", turn.model.as_ref().map(Value::text))
-        .with("gen_ai.usage.input_tokens", input.map(Value::integer))
-        .with("gen_ai.usage.cache_read.input_tokens", tokens.cached.map(Value::integer))
-        .with("gen_ai.usage.output_tokens", tokens.output.map(Value::integer))
-        .with("gen_ai.usage.reasoning.output_tokens", tokens.reasoning.map(Value::integer))
-        .with("tooltime.turn.effort", turn.effort.map(Value::text))
-        .with("tooltime.turn.thinking_ms", turn.thinking_ms.map(Value::millis))
-        .with("tooltime.turn.purpose", turn.purpose.map(Value::text))
-        .with("tooltime.turn.call_count", Value::integer(turn.call_count))
-        .with("tooltime.inferred", Value::Boolean(turn.inferred))
+    let input = tokens
+        .fresh
+        .map(|fresh| u64::from(fresh) + u64::from(tokens.cached.unwrap_or(0)));
+    Span::new(
+        ids,
+        name,
+        task_start + turn.span.start(),
+        turn.span.duration(),
+    )
+    .of_client()
+    .with("gen_ai.operation.name", Value::text("chat"))
+    .with("gen_ai.request.model", turn.model.as_ref().map(Value::text))
+    .with("gen_ai.usage.input_tokens", input.map(Value::integer))
+    .with(
+        "gen_ai.usage.cache_read.input_tokens",
+        tokens.cached.map(Value::integer),
+    )
+    .with(
+        "gen_ai.usage.output_tokens",
+        tokens.output.map(Value::integer),
+    )
+    .with(
+        "gen_ai.usage.reasoning.output_tokens",
+        tokens.reasoning.map(Value::integer),
+    )
+    .with("tooltime.turn.effort", turn.effort.map(Value::text))
+    .with(
+        "tooltime.turn.thinking_ms",
+        turn.thinking_ms.map(Value::millis),
+    )
+    .with("tooltime.turn.purpose", turn.purpose.map(Value::text))
+    .with("tooltime.turn.call_count", Value::integer(turn.call_count))
+    .with("tooltime.inferred", Value::Boolean(turn.inferred))
 }
 
 fn pause_span(ids: Ids, pause: &Pause, task_start: Timestamp) -> Span {
-    Span::new(ids, pause.kind.to_string(), task_start + pause.span.start(), pause.span.duration())
-        .with("tooltime.hook.event", pause.hook.map(Value::text))
+    Span::new(
+        ids,
+        pause.kind.to_string(),
+        task_start + pause.span.start(),
+        pause.span.duration(),
+    )
+    .with("tooltime.hook.event", pause.hook.map(Value::text))
 }

@@ -15,7 +15,10 @@ impl IdSource {
     }
 
     pub(super) fn task(&self) -> Ids {
-        Ids { parent_span_id: None, ..self.child(TASK, TASK) }
+        Ids {
+            parent_span_id: None,
+            ..self.child(TASK, TASK)
+        }
     }
 
     pub(super) fn child(&self, parent: u64, number: u64) -> Ids {
@@ -27,6 +30,10 @@ impl IdSource {
     }
 
     fn span_id(&self, number: u64) -> String {
-        const_hex::encode(&Sha256::new_with_prefix(self.0).chain_update(number.to_be_bytes()).finalize()[..8])
+        const_hex::encode(
+            &Sha256::new_with_prefix(self.0)
+                .chain_update(number.to_be_bytes())
+                .finalize()[..8],
+        )
     }
 }

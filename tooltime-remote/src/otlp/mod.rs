@@ -24,7 +24,12 @@ pub fn otlp_request(trace: &TaskTrace) -> impl Serialize + use<> {
     let trace = RemoteTrace::new(trace);
     let ids = IdSource::new(&trace.canonical_json());
     let as_finding = |sent: &RemoteFinding| {
-        Finding::new(sent.code, sent.confidence, sent.call_sequences.clone(), sent.suspected_waste_ms)
+        Finding::new(
+            sent.code,
+            sent.confidence,
+            sent.call_sequences.clone(),
+            sent.suspected_waste_ms,
+        )
     };
     let findings: Vec<Finding> = trace.findings.iter().map(as_finding).collect();
     let coaching = Coaching {
@@ -37,7 +42,12 @@ pub fn otlp_request(trace: &TaskTrace) -> impl Serialize + use<> {
     let mut spans = vec![task_span(ids.task(), &trace, &coaching)];
     let by_call = by_call(&findings);
     for (number, call) in (1..).zip(&trace.calls) {
-        spans.push(call_span(ids.child(TASK, number), call, trace.started_at, &by_call));
+        spans.push(call_span(
+            ids.child(TASK, number),
+            call,
+            trace.started_at,
+            &by_call,
+        ));
     }
     Request::new("tooltime", spans)
 }

@@ -39,9 +39,22 @@ struct Scope {
 impl Request {
     /// `name` names both the service and the instrumentation scope.
     pub(super) fn new(name: &'static str, spans: Vec<Span>) -> Self {
-        let resource = Resource { attributes: [Attribute { key: "service.name", value: Value::text(name) }] };
-        let scope_spans = [ScopeSpans { scope: Scope { name }, spans }];
-        Self { resource_spans: [ResourceSpans { resource, scope_spans }] }
+        let resource = Resource {
+            attributes: [Attribute {
+                key: "service.name",
+                value: Value::text(name),
+            }],
+        };
+        let scope_spans = [ScopeSpans {
+            scope: Scope { name },
+            spans,
+        }];
+        Self {
+            resource_spans: [ResourceSpans {
+                resource,
+                scope_spans,
+            }],
+        }
     }
 }
 
@@ -75,7 +88,12 @@ struct Status {
 
 impl Span {
     pub(super) fn new(ids: Ids, name: String, start: Timestamp, duration: Millis) -> Self {
-        let nanos = |time: Timestamp| time.unix_millis().unsigned_abs().saturating_mul(1_000_000).to_string();
+        let nanos = |time: Timestamp| {
+            time.unix_millis()
+                .unsigned_abs()
+                .saturating_mul(1_000_000)
+                .to_string()
+        };
         Self {
             ids,
             name,
@@ -89,18 +107,24 @@ impl Span {
 
     /// Marks it as a request to another machine.
     pub(super) fn of_client(self) -> Self {
-        Self { kind: SPAN_KIND_CLIENT, ..self }
+        Self {
+            kind: SPAN_KIND_CLIENT,
+            ..self
+        }
     }
 
     /// Adds the attribute, if it has a value.
     pub(super) fn with(mut self, key: &'static str, value: impl Into<Option<Value>>) -> Self {
-        self.attributes.extend(value.into().map(|value| Attribute { key, value }));
+        self.attributes
+            .extend(value.into().map(|value| Attribute { key, value }));
         self
     }
 
     /// The conventions want an `error.type` on a failed span, and give `_OTHER` for a kind that is not known.
     pub(super) fn failed(mut self, failed: bool) -> Self {
-        self.status = failed.then_some(Status { code: STATUS_CODE_ERROR });
+        self.status = failed.then_some(Status {
+            code: STATUS_CODE_ERROR,
+        });
         self.with("error.type", failed.then(|| Value::text("_OTHER")))
     }
 }
@@ -138,6 +162,8 @@ impl Value {
 
     /// None for an empty list.
     pub(super) fn list<'a, T>(items: &'a [T], value: impl Fn(&'a T) -> Self) -> Option<Self> {
-        (!items.is_empty()).then(|| Self::List { values: items.iter().map(value).collect() })
+        (!items.is_empty()).then(|| Self::List {
+            values: items.iter().map(value).collect(),
+        })
     }
 }

@@ -10,7 +10,8 @@ use tooltime_remote::{DecodeError, Envelope, envelope_schema};
 
 use crate::tasks::{any_task, body, example};
 
-static SCHEMA: LazyLock<Validator> = LazyLock::new(|| jsonschema::validator_for(&envelope_schema()).unwrap());
+static SCHEMA: LazyLock<Validator> =
+    LazyLock::new(|| jsonschema::validator_for(&envelope_schema()).unwrap());
 static EXAMPLE: LazyLock<Value> = LazyLock::new(|| body(&example()));
 
 const MAX_MILLIS: u64 = (1 << 53) - 1;
@@ -19,8 +20,17 @@ const MAX_MILLIS: u64 = (1 << 53) - 1;
 #[track_caller]
 fn decode(body: &Value) -> Result<Envelope, DecodeError> {
     let decoded = Envelope::decode(body.to_string().as_bytes());
-    assert_eq!(SCHEMA.is_valid(body), decoded.is_ok(), "the schema disagrees on {body}");
-    assert!(decoded.as_ref().err().is_none_or(|error| !format!("{error} {error:?}").contains("private")));
+    assert_eq!(
+        SCHEMA.is_valid(body),
+        decoded.is_ok(),
+        "the schema disagrees on {body}"
+    );
+    assert!(
+        decoded
+            .as_ref()
+            .err()
+            .is_none_or(|error| !format!("{error} {error:?}").contains("private"))
+    );
     decoded
 }
 
@@ -35,7 +45,11 @@ fn with(pointer: &str, value: Value) -> Value {
 fn check(pointer: &str, good: Value, bad: Value) {
     for (values, accepted) in [(good, true), (bad, false)] {
         for value in values.as_array().unwrap() {
-            assert_eq!(decode(&with(pointer, value.clone())).is_ok(), accepted, "{pointer}: {value}");
+            assert_eq!(
+                decode(&with(pointer, value.clone())).is_ok(),
+                accepted,
+                "{pointer}: {value}"
+            );
         }
     }
 }
@@ -47,12 +61,19 @@ fn pointers(pointer: &str) -> Vec<String> {
         Value::Array(items) => (0..items.len()).map(|index| index.to_string()).collect(),
         _ => Vec::new(),
     };
-    keys.iter().flat_map(|key| pointers(&format!("{pointer}/{key}"))).chain([pointer.into()]).collect()
+    keys.iter()
+        .flat_map(|key| pointers(&format!("{pointer}/{key}")))
+        .chain([pointer.into()])
+        .collect()
 }
 
 #[test]
 fn the_type_and_both_versions_are_fixed() {
-    check("/type", json!(["pi-tooltime.task-trace"]), json!(["tooltime.task-trace", ""]));
+    check(
+        "/type",
+        json!(["pi-tooltime.task-trace"]),
+        json!(["tooltime.task-trace", ""]),
+    );
     check("/schemaVersion", json!([1, 1.0]), json!([0, 2, 257, "1"]));
     check("/trace/schemaVersion", json!([1]), json!([0, 2, 1.5]));
 }
@@ -64,12 +85,18 @@ fn each_enum_has_exactly_the_specified_terms() {
         ("/trace/outcome", "completed error aborted"),
         ("/trace/mode", "off analytics coach"),
         ("/trace/intent", "repository web database"),
-        ("/trace/calls/0/family", "repository web database issues process test shell other"),
+        (
+            "/trace/calls/0/family",
+            "repository web database issues process test shell other",
+        ),
         (
             "/trace/calls/0/operation",
             "read search analyze mutate interact query request command test-targeted test-full report unknown",
         ),
-        ("/trace/calls/0/scope", "targeted project outside root full unknown"),
+        (
+            "/trace/calls/0/scope",
+            "targeted project outside root full unknown",
+        ),
         ("/trace/calls/0/resultKind", "nonempty empty error unknown"),
         ("/trace/findings/0/confidence", "high medium"),
     ] {
@@ -79,7 +106,9 @@ fn each_enum_has_exactly_the_specified_terms() {
             terms.split(' ').collect(),
             json!([first.to_uppercase(), { first: null }, [first], 0]),
         );
-        let error = decode(&with(pointer, json!("private"))).unwrap_err().to_string();
+        let error = decode(&with(pointer, json!("private")))
+            .unwrap_err()
+            .to_string();
         assert_eq!(error.split_once("one of: ").unwrap().1, terms);
     }
 }
@@ -87,7 +116,9 @@ fn each_enum_has_exactly_the_specified_terms() {
 #[test]
 fn only_the_specifications_codes_and_rules_are_accepted() {
     let accepted = |pointer, value| decode(&with(pointer, value)).is_ok();
-    let rules = RuleId::ALL.iter().filter(|rule| accepted("/trace/injectedRuleIds/0", json!(rule)));
+    let rules = RuleId::ALL
+        .iter()
+        .filter(|rule| accepted("/trace/injectedRuleIds/0", json!(rule)));
     assert_eq!(
         json!(Vec::from_iter(rules)),
         json!([
@@ -121,21 +152,44 @@ fn only_the_specifications_codes_and_rules_are_accepted() {
 
 #[test]
 fn a_signature_and_a_rule_follow_from_the_code() {
-    check("/trace/findings/0/signature", json!(["repeat.expensive-identical"]), json!(["search.slow-empty"]));
-    check("/trace/findings/0/guidanceId", json!(["avoid-repeat"]), json!(["target-first"]));
+    check(
+        "/trace/findings/0/signature",
+        json!(["repeat.expensive-identical"]),
+        json!(["search.slow-empty"]),
+    );
+    check(
+        "/trace/findings/0/guidanceId",
+        json!(["avoid-repeat"]),
+        json!(["target-first"]),
+    );
 }
 
 #[test]
 fn numbers_are_whole_and_bounded() {
-    let times = Vec::from_iter(pointers("").into_iter().filter(|pointer| pointer.ends_with("Ms")));
+    let times = Vec::from_iter(
+        pointers("")
+            .into_iter()
+            .filter(|pointer| pointer.ends_with("Ms")),
+    );
     assert_eq!(times.len(), 11);
     for pointer in times {
-        check(&pointer, json!([0, 5e3, MAX_MILLIS]), json!([-1, 0.5, MAX_MILLIS + 1, 1e300, "5"]));
+        check(
+            &pointer,
+            json!([0, 5e3, MAX_MILLIS]),
+            json!([-1, 0.5, MAX_MILLIS + 1, 1e300, "5"]),
+        );
     }
-    for pointer in ["/trace/calls/0/sequence", "/trace/findings/0/callSequences/0"] {
+    for pointer in [
+        "/trace/calls/0/sequence",
+        "/trace/findings/0/callSequences/0",
+    ] {
         check(pointer, json!([1, u32::MAX]), json!([0, 1.5, 1_u64 << 32]));
     }
-    check("/trace/droppedCallCount", json!([0, u32::MAX]), json!([-1, 1_u64 << 32]));
+    check(
+        "/trace/droppedCallCount",
+        json!([0, u32::MAX]),
+        json!([-1, 1_u64 << 32]),
+    );
 }
 
 #[test]
@@ -149,7 +203,11 @@ fn arrays_are_bounded() {
         for length in [0, 1, most, most + 1] {
             let items = vec![EXAMPLE.pointer(pointer).unwrap()[0].clone(); length];
             let accepted = decode(&with(pointer, items.into())).is_ok();
-            assert_eq!(accepted, (least..=most).contains(&length), "{pointer}: {length}");
+            assert_eq!(
+                accepted,
+                (least..=most).contains(&length),
+                "{pointer}: {length}"
+            );
         }
     }
 }
@@ -162,7 +220,11 @@ fn text_has_a_narrow_form() {
         json!(["a", "a_9-", longest]),
         json!(["", "9a", "Read", "a\n", too_long]),
     );
-    check("/trace/policyVersion", json!(["0123456789ab"]), json!(["0123456789a", "0123456789AB"]));
+    check(
+        "/trace/policyVersion",
+        json!(["0123456789ab"]),
+        json!(["0123456789a", "0123456789AB"]),
+    );
     for pointer in ["/sentAt", "/trace/startedAt", "/trace/completedAt"] {
         let bad = [
             "2026-08-05T12:00:00Z",
@@ -172,26 +234,40 @@ fn text_has_a_narrow_form() {
             "2026-08-05T23:59:60.000Z",
             "1969-12-31T23:59:59.999Z",
         ];
-        check(pointer, json!(["1970-01-01T00:00:00.000Z", "2028-02-29T23:59:59.999Z"]), json!(bad));
+        check(
+            pointer,
+            json!(["1970-01-01T00:00:00.000Z", "2028-02-29T23:59:59.999Z"]),
+            json!(bad),
+        );
     }
 }
 
 #[test]
 fn no_value_can_be_null_or_free_text() {
     for pointer in pointers("") {
-        check(&pointer, json!([]), json!([null, "private text", ["private"], { "private": 1 }]));
+        check(
+            &pointer,
+            json!([]),
+            json!([null, "private text", ["private"], { "private": 1 }]),
+        );
     }
 }
 
 #[test]
 fn three_fields_are_optional_and_none_can_be_added() {
     for pointer in pointers("") {
-        let Some(fields) = EXAMPLE.pointer(&pointer).unwrap().as_object() else { continue };
+        let Some(fields) = EXAMPLE.pointer(&pointer).unwrap().as_object() else {
+            continue;
+        };
         for key in fields.keys() {
             let mut fewer = fields.clone();
             fewer.remove(key);
             let optional = ["intent", "policyVersion", "scope"].contains(&key.as_str());
-            assert_eq!(decode(&with(&pointer, fewer.into())).is_ok(), optional, "{pointer}/{key}");
+            assert_eq!(
+                decode(&with(&pointer, fewer.into())).is_ok(),
+                optional,
+                "{pointer}/{key}"
+            );
         }
         let mut more = fields.clone();
         more.insert("private".into(), json!(1));
@@ -202,7 +278,10 @@ fn three_fields_are_optional_and_none_can_be_added() {
 #[test]
 fn an_error_names_the_field_and_the_accepted_form() {
     let error = |pointer, value| decode(&with(pointer, value)).unwrap_err().to_string();
-    assert_eq!(error("/schemaVersion", json!(2)), "envelope.schemaVersion: expected 1");
+    assert_eq!(
+        error("/schemaVersion", json!(2)),
+        "envelope.schemaVersion: expected 1"
+    );
     assert_eq!(
         error("/trace/calls/2/toolName", json!("private tool")),
         "envelope.trace.calls[2].toolName: expected text that matches [a-z][a-z0-9_-]{0,63}"
@@ -224,9 +303,17 @@ fn the_decoder_refuses_what_a_schema_cannot_see() {
         text.replace("coach", r"\ud83d"),
         text.replace(r#""coach""#, &deep),
     ] {
-        assert!(matches!(Envelope::decode(invalid.as_bytes()), Err(DecodeError::Invalid { .. })));
+        assert!(matches!(
+            Envelope::decode(invalid.as_bytes()),
+            Err(DecodeError::Invalid { .. })
+        ));
     }
-    for torn in [&b""[..], b"\"\xff\"", &text.as_bytes()[..text.len() - 1], text.repeat(2).as_bytes()] {
+    for torn in [
+        &b""[..],
+        b"\"\xff\"",
+        &text.as_bytes()[..text.len() - 1],
+        text.repeat(2).as_bytes(),
+    ] {
         assert_eq!(Envelope::decode(torn), Err(DecodeError::NotJson));
     }
 
@@ -239,14 +326,24 @@ fn the_decoder_refuses_what_a_schema_cannot_see() {
 
 #[test]
 fn a_body_saved_by_an_editor_decodes_the_same() {
-    let saved = format!("\u{feff}{:#}\n", *EXAMPLE).replace('\n', "\r\n").replace("mode", r"\u006dode");
-    assert_eq!(Envelope::decode(saved.as_bytes()).unwrap(), decode(&EXAMPLE).unwrap());
+    let saved = format!("\u{feff}{:#}\n", *EXAMPLE)
+        .replace('\n', "\r\n")
+        .replace("mode", r"\u006dode");
+    assert_eq!(
+        Envelope::decode(saved.as_bytes()).unwrap(),
+        decode(&EXAMPLE).unwrap()
+    );
 }
 
 #[test]
 fn times_that_disagree_are_made_consistent_for_reports() {
-    let trace = decode(&with("/trace/taskWallMs", json!(3_000))).unwrap().to_task_trace();
-    assert_eq!([trace.tool_wall_ms, trace.calls[2].duration_ms], [3_000, 500].map(Millis::new));
+    let trace = decode(&with("/trace/taskWallMs", json!(3_000)))
+        .unwrap()
+        .to_task_trace();
+    assert_eq!(
+        [trace.tool_wall_ms, trace.calls[2].duration_ms],
+        [3_000, 500].map(Millis::new)
+    );
 }
 
 proptest! {

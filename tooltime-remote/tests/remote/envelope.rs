@@ -48,10 +48,20 @@ fn absent_fields_are_left_out() {
     let mut trace = Scenario::serial([bash("ls", 10)]).trace();
     trace.calls[0].scope = None;
     let body = body(&trace);
-    for field in ["/trace/intent", "/trace/policyVersion", "/trace/calls/0/scope"] {
+    for field in [
+        "/trace/intent",
+        "/trace/policyVersion",
+        "/trace/calls/0/scope",
+    ] {
         assert_eq!(body.pointer(field), None, "{field}");
     }
-    assert_eq!((&body["trace"]["injectedRuleIds"], &body["trace"]["findings"]), (&json!([]), &json!([])));
+    assert_eq!(
+        (
+            &body["trace"]["injectedRuleIds"],
+            &body["trace"]["findings"]
+        ),
+        (&json!([]), &json!([]))
+    );
 }
 
 #[test]
@@ -59,7 +69,10 @@ fn local_fields_and_content_stay_local() {
     let trace = extended();
     let (local, remote) = (json!(trace).to_string(), body(&trace).to_string());
     let fields = "taskId sessionId fingerprint split arm host turns label parent roundTripMs";
-    for text in fields.split(' ').map(|field| format!("\"{field}\"")).chain(["h1:".into(), "private".into()])
+    for text in fields
+        .split(' ')
+        .map(|field| format!("\"{field}\""))
+        .chain(["h1:".into(), "private".into()])
     {
         assert!(local.contains(&text), "the task has no {text}");
         assert!(!remote.contains(&text), "{text} leaves the machine");
@@ -73,22 +86,39 @@ fn local_fields_and_content_stay_local() {
 fn causes_turns_and_approvals_add_no_field() {
     let keys = |object: &Value| Vec::from_iter(object.as_object().unwrap().keys().cloned());
     let (specified, sent) = (&body(&example())["trace"], &body(&detailed())["trace"]);
-    for (specified, sent) in [(specified, sent), (&specified["calls"][0], &sent["calls"][0])] {
-        assert_eq!(keys(sent).iter().find(|&key| specified.get(key).is_none()), None);
+    for (specified, sent) in [
+        (specified, sent),
+        (&specified["calls"][0], &sent["calls"][0]),
+    ] {
+        assert_eq!(
+            keys(sent).iter().find(|&key| specified.get(key).is_none()),
+            None
+        );
     }
-    assert!(json!(detailed()).to_string().contains("model-1") && !sent.to_string().contains("model-1"));
+    assert!(
+        json!(detailed()).to_string().contains("model-1") && !sent.to_string().contains("model-1")
+    );
 }
 
 #[test]
 fn our_own_codes_and_rules_are_left_out_with_their_time() {
     let trace = extended();
     let codes: Vec<_> = trace.findings.iter().map(|finding| finding.code).collect();
-    assert_eq!(codes, [FindingCode::RepeatExpensiveIdentical, FindingCode::CallTimeout]);
+    assert_eq!(
+        codes,
+        [
+            FindingCode::RepeatExpensiveIdentical,
+            FindingCode::CallTimeout
+        ]
+    );
     assert_eq!(trace.suspected_waste_ms, Millis::new(63_000));
 
     let remote = &body(&trace)["trace"];
     assert_eq!(remote["injectedRuleIds"], json!(["avoid-repeat"]));
-    assert_eq!(each(&remote["findings"], "code"), ["repeat.expensive-identical"]);
+    assert_eq!(
+        each(&remote["findings"], "code"),
+        ["repeat.expensive-identical"]
+    );
     assert_eq!(remote["suspectedWasteMs"], 3_000);
 }
 
@@ -101,7 +131,9 @@ fn receivers_get_seven_codes_and_five_rules() {
     trace.injected_rule_ids = RuleId::ALL.into();
 
     let remote = &body(&trace)["trace"];
-    let sent = each(&remote["findings"], "code").into_iter().zip(each(&remote["findings"], "guidanceId"));
+    let sent = each(&remote["findings"], "code")
+        .into_iter()
+        .zip(each(&remote["findings"], "guidanceId"));
     assert_eq!(
         Vec::from_iter(sent),
         [
@@ -131,9 +163,18 @@ fn receivers_get_seven_codes_and_five_rules() {
 fn no_code_but_the_seven_adds_to_the_suspected_time() {
     let is_sent = |&&code: &&FindingCode| {
         let mut trace = example();
-        trace.findings = vec![Finding::new(code, Confidence::High, vec![3], Millis::new(2_000))];
+        trace.findings = vec![Finding::new(
+            code,
+            Confidence::High,
+            vec![3],
+            Millis::new(2_000),
+        )];
         let remote = &body(&trace)["trace"];
-        assert_eq!(remote["findings"] == json!([]), remote["suspectedWasteMs"] == 0, "{code}");
+        assert_eq!(
+            remote["findings"] == json!([]),
+            remote["suspectedWasteMs"] == 0,
+            "{code}"
+        );
         remote["suspectedWasteMs"] != 0
     };
     assert_eq!(FindingCode::ALL.iter().filter(is_sent).count(), 7);
@@ -143,7 +184,10 @@ fn no_code_but_the_seven_adds_to_the_suspected_time() {
 fn a_safe_tool_name_is_kept_and_another_becomes_its_family() {
     let steps = ["acme_deploy-v2", "Private Tool!"].map(|tool| call(tool, json!({}), 10));
     let body = body(&Scenario::serial(steps).trace());
-    assert_eq!(each(&body["trace"]["calls"], "toolName"), ["acme_deploy-v2", "other"]);
+    assert_eq!(
+        each(&body["trace"]["calls"], "toolName"),
+        ["acme_deploy-v2", "other"]
+    );
 }
 
 #[test]
@@ -161,11 +205,23 @@ fn an_inconsistent_trace_is_sanitized() {
     ));
 
     let remote = &body(&trace)["trace"];
-    assert_eq!([&remote["toolWallMs"], &remote["droppedCallCount"]], [5_000, 1]);
+    assert_eq!(
+        [&remote["toolWallMs"], &remote["droppedCallCount"]],
+        [5_000, 1]
+    );
     assert_eq!(remote["calls"][1]["durationMs"], 2_500);
-    assert_eq!(each(&remote["findings"], "code"), ["repeat.expensive-identical"]);
+    assert_eq!(
+        each(&remote["findings"], "code"),
+        ["repeat.expensive-identical"]
+    );
     assert_eq!(remote["findings"][0]["callSequences"], json!([2, 3]));
-    assert_eq!([&remote["suspectedWasteMs"], &remote["findings"][0]["suspectedWasteMs"]], [3_200; 2]);
+    assert_eq!(
+        [
+            &remote["suspectedWasteMs"],
+            &remote["findings"][0]["suspectedWasteMs"]
+        ],
+        [3_200; 2]
+    );
 }
 
 #[test]
@@ -207,5 +263,10 @@ proptest! {
 }
 
 fn each<'a>(items: &'a Value, field: &str) -> Vec<&'a str> {
-    items.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap()).collect()
+    items
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[field].as_str().unwrap())
+        .collect()
 }

@@ -31,9 +31,9 @@ fn any_value(value: &Value) -> AnyValue {
     let value = match value {
         Value::String(text) => any_value::Value::StringValue(text.clone()),
         Value::Bool(flag) => any_value::Value::BoolValue(*flag),
-        Value::Array(items) => {
-            any_value::Value::ArrayValue(ArrayValue { values: items.iter().map(any_value).collect() })
-        }
+        Value::Array(items) => any_value::Value::ArrayValue(ArrayValue {
+            values: items.iter().map(any_value).collect(),
+        }),
         number => any_value::Value::IntValue(number.as_i64().unwrap()),
     };
     AnyValue { value: Some(value) }
@@ -45,7 +45,9 @@ fn sorted(mut attributes: Vec<KeyValue>) -> Vec<KeyValue> {
 }
 
 fn attributes(objects: &[Value]) -> Vec<KeyValue> {
-    let pairs = objects.iter().flat_map(|object| object.as_object().unwrap());
+    let pairs = objects
+        .iter()
+        .flat_map(|object| object.as_object().unwrap());
     let attribute = |(key, value): (&String, _)| KeyValue {
         key: key.clone(),
         value: Some(any_value(value)),
@@ -59,8 +61,12 @@ fn every_value_reaches_a_collector() {
     let mut trace = example();
     (trace.outcome, trace.dropped_call_count) = (Outcome::Error, 7);
     let search = &mut trace.calls[1];
-    (search.is_error, search.result_kind, search.mutates, search.scope) =
-        (true, ResultKind::Error, true, None);
+    (
+        search.is_error,
+        search.result_kind,
+        search.mutates,
+        search.scope,
+    ) = (true, ResultKind::Error, true, None);
     trace.findings.push(Finding::new(
         FindingCode::SearchSlowEmpty,
         Confidence::Medium,
@@ -69,14 +75,20 @@ fn every_value_reaches_a_collector() {
     ));
 
     let mut request = export(&trace);
-    spans(&mut request).iter_mut().for_each(|span| span.attributes = sorted(span.attributes.clone()));
+    spans(&mut request)
+        .iter_mut()
+        .for_each(|span| span.attributes = sorted(span.attributes.clone()));
     let ids = Vec::from_iter(spans(&mut request).iter().map(|span| span.span_id.clone()));
     let trace_id = spans(&mut request)[0].trace_id.clone();
 
     let span = |index: usize, name: &str, [start, end]: [u64; 2], values: &[Value]| Span {
         trace_id: trace_id.clone(),
         span_id: ids[index].clone(),
-        parent_span_id: if index == 0 { Vec::new() } else { ids[0].clone() },
+        parent_span_id: if index == 0 {
+            Vec::new()
+        } else {
+            ids[0].clone()
+        },
         name: name.into(),
         kind: SpanKind::Internal.into(),
         start_time_unix_nano: NOON_NANOS + start * 1_000_000,
@@ -84,8 +96,13 @@ fn every_value_reaches_a_collector() {
         attributes: attributes(values),
         ..Span::default()
     };
-    let failed =
-        |span| Span { status: Some(Status { code: StatusCode::Error.into(), ..Status::default() }), ..span };
+    let failed = |span| Span {
+        status: Some(Status {
+            code: StatusCode::Error.into(),
+            ..Status::default()
+        }),
+        ..span
+    };
     let task = json!({
         "gen_ai.operation.name": "invoke_agent", "error.type": "_OTHER",
         "tooltime.outcome": "error", "tooltime.mode": "coach", "tooltime.intent": "repository",
@@ -122,7 +139,10 @@ fn every_value_reaches_a_collector() {
     let third = [call(3, "read", "read", false, "nonempty"), targeted, repeat];
 
     let scope_spans = vec![ScopeSpans {
-        scope: Some(InstrumentationScope { name: "tooltime".into(), ..InstrumentationScope::default() }),
+        scope: Some(InstrumentationScope {
+            name: "tooltime".into(),
+            ..InstrumentationScope::default()
+        }),
         spans: vec![
             failed(span(0, "invoke_agent", [0, 5_000], &[task])),
             span(1, "execute_tool read", [100, 1_600], &first),
@@ -132,8 +152,18 @@ fn every_value_reaches_a_collector() {
         ..ScopeSpans::default()
     }];
     let attributes = attributes(&[json!({ "service.name": "tooltime" })]);
-    let resource = Some(Resource { attributes, ..Resource::default() });
-    assert_eq!(request.resource_spans, [ResourceSpans { resource, scope_spans, ..ResourceSpans::default() }]);
+    let resource = Some(Resource {
+        attributes,
+        ..Resource::default()
+    });
+    assert_eq!(
+        request.resource_spans,
+        [ResourceSpans {
+            resource,
+            scope_spans,
+            ..ResourceSpans::default()
+        }]
+    );
 }
 
 /// The decoder above also takes plain numbers, which lose digits in other readers.
@@ -141,9 +171,18 @@ fn every_value_reaches_a_collector() {
 fn ids_are_hex_enums_are_integers_and_long_numbers_are_strings() {
     let request = json!(otlp_request(&example()));
     let task = &request["resourceSpans"][0]["scopeSpans"][0]["spans"][0];
-    assert_eq!((&task["kind"], &task["startTimeUnixNano"]), (&json!(1), &json!(NOON_NANOS.to_string())));
-    assert!(request.to_string().contains(r#"{"key":"tooltime.task_wall_ms","value":{"intValue":"5000"}}"#));
-    testkit::with_snapshots(|| insta::assert_json_snapshot!("remote_otlp", otlp_request(&example())));
+    assert_eq!(
+        (&task["kind"], &task["startTimeUnixNano"]),
+        (&json!(1), &json!(NOON_NANOS.to_string()))
+    );
+    assert!(
+        request
+            .to_string()
+            .contains(r#"{"key":"tooltime.task_wall_ms","value":{"intValue":"5000"}}"#)
+    );
+    testkit::with_snapshots(|| {
+        insta::assert_json_snapshot!("remote_otlp", otlp_request(&example()))
+    });
 }
 
 #[test]
@@ -186,20 +225,37 @@ proptest! {
 
 #[test]
 fn the_detailed_export_has_causes_turns_labels_and_all_findings() {
-    let text = serde_json::to_string(&detailed_otlp_request(&detailed(), Some("0a1b"), Some("ana"))).unwrap();
-    assert_eq!(text.matches("private").count(), 2, "only the ids of the task and the session");
+    let text = serde_json::to_string(&detailed_otlp_request(
+        &detailed(),
+        Some("0a1b"),
+        Some("ana"),
+    ))
+    .unwrap();
+    assert_eq!(
+        text.matches("private").count(),
+        2,
+        "only the ids of the task and the session"
+    );
     assert!(!text.contains("h1:"));
 
     let mut request: ExportTraceServiceRequest = serde_json::from_str(&text).unwrap();
     let spans = spans(&mut request);
-    assert_eq!(BTreeSet::from_iter(spans.iter().map(|span| &span.span_id)).len(), spans.len());
+    assert_eq!(
+        BTreeSet::from_iter(spans.iter().map(|span| &span.span_id)).len(),
+        spans.len()
+    );
     let mut outline = String::new();
     for span in spans.iter() {
-        let parent = spans.iter().find(|other| other.span_id == span.parent_span_id);
-        let [start, end] =
-            [span.start_time_unix_nano, span.end_time_unix_nano].map(|at| (at - NOON_NANOS) / 1_000_000);
-        outline +=
-            &format!("{}, {start} to {end}, in {}\n", span.name, parent.map_or("nothing", |it| &it.name));
+        let parent = spans
+            .iter()
+            .find(|other| other.span_id == span.parent_span_id);
+        let [start, end] = [span.start_time_unix_nano, span.end_time_unix_nano]
+            .map(|at| (at - NOON_NANOS) / 1_000_000);
+        outline += &format!(
+            "{}, {start} to {end}, in {}\n",
+            span.name,
+            parent.map_or("nothing", |it| &it.name)
+        );
         for attribute in &span.attributes {
             outline += &format!("    {} {}\n", attribute.key, json!(attribute.value));
         }

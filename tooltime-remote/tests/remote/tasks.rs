@@ -13,7 +13,11 @@ pub(crate) fn at(offset: u64) -> Timestamp {
 }
 
 pub(crate) fn task(mode: Mode) -> Task {
-    Task::new(Id::new("private-task").unwrap(), Id::new("private-session").unwrap(), mode)
+    Task::new(
+        Id::new("private-task").unwrap(),
+        Id::new("private-session").unwrap(),
+        mode,
+    )
 }
 
 /// The body that a sender would post.
@@ -25,7 +29,10 @@ pub(crate) fn body(trace: &TaskTrace) -> Value {
 pub(crate) fn example() -> TaskTrace {
     let task = task(Mode::Coach)
         .prompt("Search the repository for the private discount rule.")
-        .guidance(PolicyVersion::new("a0d6752d0e2d").unwrap(), vec![RuleId::SourceRouting]);
+        .guidance(
+            PolicyVersion::new("a0d6752d0e2d").unwrap(),
+            vec![RuleId::SourceRouting],
+        );
     let mut recorder = Recorder::start(at(0), task, place(), key());
     let read = r#"{"path": "src/private.rs"}"#;
     let calls = [
@@ -35,8 +42,19 @@ pub(crate) fn example() -> TaskTrace {
     ];
     for (id, tool, input, start, end) in calls {
         recorder.record(at(start), Event::CallStart { id, tool });
-        recorder.record(at(start), Event::CallInput { id, input: &Input::json(input) });
-        recorder.record(at(end), CallEnd::new(id, Ending::Succeeded).output("private text").into());
+        recorder.record(
+            at(start),
+            Event::CallInput {
+                id,
+                input: &Input::json(input),
+            },
+        );
+        recorder.record(
+            at(end),
+            CallEnd::new(id, Ending::Succeeded)
+                .output("private text")
+                .into(),
+        );
     }
     let (mut trace, evidence) = recorder.finish(at(5_000), Outcome::Completed);
     detect(&mut trace, &evidence, Thresholds::default());
@@ -46,7 +64,11 @@ pub(crate) fn example() -> TaskTrace {
 /// A task with what receivers do not know: an inner call, an arm, and rules and a finding of our own.
 pub(crate) fn extended() -> TaskTrace {
     let mut script = call("codemode", json!({ "code": "private()" }), 500);
-    script.inner.push(call("mcp__tracker__get_issue", json!({ "id": "private-1" }), 300));
+    script.inner.push(call(
+        "mcp__tracker__get_issue",
+        json!({ "id": "private-1" }),
+        300,
+    ));
     let scenario = Scenario::serial([
         bash("cargo clippy -p private", 4_000),
         bash("cargo clippy -p private", 3_000),
@@ -60,9 +82,17 @@ pub(crate) fn extended() -> TaskTrace {
 
 /// A task with a retry, a turn's details, an approval, a hook, a subagent and a compaction.
 pub(crate) fn detailed() -> TaskTrace {
-    let mut recorder = Recorder::start(at(0), task(Mode::Analytics).host(Agent::ClaudeCode), place(), key());
+    let mut recorder = Recorder::start(
+        at(0),
+        task(Mode::Analytics).host(Agent::ClaudeCode),
+        place(),
+        key(),
+    );
     let tokens = Tokens::new(Some(100), Some(900), Some(50), Some(20));
-    let details = TurnDetails::default().model("private/model-1").effort("high").tokens(tokens);
+    let details = TurnDetails::default()
+        .model("private/model-1")
+        .effort("high")
+        .tokens(tokens);
     let command = Input::command("cargo test -p private");
     let events = [
         (0, Event::Permissions(PermissionMode::ALL[0])),
@@ -72,15 +102,44 @@ pub(crate) fn detailed() -> TaskTrace {
         (700, Event::ThinkingEnd),
         (1_000, details.into()),
         (1_000, Event::ResponseEnd),
-        (1_000, Event::CallStart { id: "a", tool: "bash" }),
-        (1_000, Event::CallInput { id: "a", input: &command }),
+        (
+            1_000,
+            Event::CallStart {
+                id: "a",
+                tool: "bash",
+            },
+        ),
+        (
+            1_000,
+            Event::CallInput {
+                id: "a",
+                input: &command,
+            },
+        ),
         (1_000, Event::WaitStart),
         (3_000, Event::WaitEnd),
-        (4_000, CallEnd::new("a", Ending::TimedOut).ran_for(Some(Millis::new(1_000))).into()),
-        (4_200, Event::HookEnd { event: HookEvent::PostToolUse, duration: Millis::new(200) }),
+        (
+            4_000,
+            CallEnd::new("a", Ending::TimedOut)
+                .ran_for(Some(Millis::new(1_000)))
+                .into(),
+        ),
+        (
+            4_200,
+            Event::HookEnd {
+                event: HookEvent::PostToolUse,
+                duration: Millis::new(200),
+            },
+        ),
         (4_200, Event::CompactionStart),
         (5_000, Event::CompactionEnd),
-        (5_000, Event::CallStart { id: "agent", tool: "subagent" }),
+        (
+            5_000,
+            Event::CallStart {
+                id: "agent",
+                tool: "subagent",
+            },
+        ),
     ];
     for (offset, event) in events {
         recorder.record(at(offset), event);
@@ -111,16 +170,27 @@ pub(crate) fn any_task() -> impl Strategy<Value = TaskTrace> {
         "sleep 5",
         "touch private",
     ];
-    const PROMPTS: &[&str] = &["", "Search the web.", "Query the database.", "Search the repository."];
+    const PROMPTS: &[&str] = &[
+        "",
+        "Search the web.",
+        "Query the database.",
+        "Search the repository.",
+    ];
     let step =
-        (prop::sample::select(COMMANDS), 0..9_000_u64, 0..6).prop_map(|(command, ms, ending)| match ending {
-            0 => bash(command, ms).failing("private failure"),
-            1 => bash(command, ms).failing("Command timed out after 5 seconds"),
-            _ => bash(command, ms),
+        (prop::sample::select(COMMANDS), 0..9_000_u64, 0..6).prop_map(|(command, ms, ending)| {
+            match ending {
+                0 => bash(command, ms).failing("private failure"),
+                1 => bash(command, ms).failing("Command timed out after 5 seconds"),
+                _ => bash(command, ms),
+            }
         });
     let turns = prop::collection::vec(prop::collection::vec(step, 1..3), 0..12);
     (turns, prop::sample::select(PROMPTS), 5..30_usize).prop_map(|(turns, prompt, max_calls)| {
-        let scenario = Scenario { turns, prompt: prompt.into(), ..Scenario::serial([]) };
+        let scenario = Scenario {
+            turns,
+            prompt: prompt.into(),
+            ..Scenario::serial([])
+        };
         scenario.trace_as(task(Mode::Analytics).max_calls(max_calls), at(0))
     })
 }

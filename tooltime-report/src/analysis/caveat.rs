@@ -10,21 +10,56 @@ use crate::format::{count, duration};
 use crate::{Entry, Options};
 
 #[derive(Clone, Debug, Serialize)]
-#[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "kebab-case",
+    rename_all_fields = "camelCase"
+)]
 pub(crate) enum Caveat {
     OffByMistake,
-    OffTasks { task_count: u64 },
-    UntestedHost { host: Agent, version: String, tested_version: String },
-    UnreadWork { file_count: u64 },
-    NoSplit { task_count: u64, task_wall_ms: Millis },
-    InferredTiming { call_count: u64, call_ms: Millis },
-    InferredApprovals { approval_count: u64, wait_ms: Millis },
-    UnmarkedApprovals { task_count: u64, unclear_ms: Millis },
-    InferredStalls { stall_count: u64, stall_ms: Millis },
-    UnfinishedCalls { call_count: u64 },
-    DroppedCalls { call_count: u64 },
-    SkippedLines { line_count: u64 },
-    OlderTasks { task_count: u64 },
+    OffTasks {
+        task_count: u64,
+    },
+    UntestedHost {
+        host: Agent,
+        version: String,
+        tested_version: String,
+    },
+    UnreadWork {
+        file_count: u64,
+    },
+    NoSplit {
+        task_count: u64,
+        task_wall_ms: Millis,
+    },
+    InferredTiming {
+        call_count: u64,
+        call_ms: Millis,
+    },
+    InferredApprovals {
+        approval_count: u64,
+        wait_ms: Millis,
+    },
+    UnmarkedApprovals {
+        task_count: u64,
+        unclear_ms: Millis,
+    },
+    InferredStalls {
+        stall_count: u64,
+        stall_ms: Millis,
+    },
+    UnfinishedCalls {
+        call_count: u64,
+    },
+    DroppedCalls {
+        call_count: u64,
+    },
+    SkippedLines {
+        line_count: u64,
+    },
+    OlderTasks {
+        task_count: u64,
+    },
 }
 
 pub(super) fn of(entries: &[Entry], options: &Options) -> Vec<Caveat> {
@@ -33,43 +68,108 @@ pub(super) fn of(entries: &[Entry], options: &Options) -> Vec<Caveat> {
     let mut add = |affected: u64, caveat: Caveat| caveats.extend((affected > 0).then_some(caveat));
 
     add(options.is_off_by_mistake.into(), Caveat::OffByMistake);
-    add(options.off_tasks, Caveat::OffTasks { task_count: options.off_tasks });
-    add(options.unread_files, Caveat::UnreadWork { file_count: options.unread_files });
+    add(
+        options.off_tasks,
+        Caveat::OffTasks {
+            task_count: options.off_tasks,
+        },
+    );
+    add(
+        options.unread_files,
+        Caveat::UnreadWork {
+            file_count: options.unread_files,
+        },
+    );
 
     let unsplit = traces().filter(|trace| trace.split.is_none());
     let (task_count, task_wall_ms) = count_and_sum(unsplit.map(|trace| trace.task_wall_ms));
-    add(task_count, Caveat::NoSplit { task_count, task_wall_ms });
+    add(
+        task_count,
+        Caveat::NoSplit {
+            task_count,
+            task_wall_ms,
+        },
+    );
 
-    let inferred = traces().flat_map(|trace| &trace.calls).filter(|call| call.inferred);
+    let inferred = traces()
+        .flat_map(|trace| &trace.calls)
+        .filter(|call| call.inferred);
     let (call_count, call_ms) = count_and_sum(inferred.map(|call| call.run_time()));
-    add(call_count, Caveat::InferredTiming { call_count, call_ms });
+    add(
+        call_count,
+        Caveat::InferredTiming {
+            call_count,
+            call_ms,
+        },
+    );
 
-    let inferred = traces().flat_map(approval_charges).filter(|charge| charge.approval.inferred);
+    let inferred = traces()
+        .flat_map(approval_charges)
+        .filter(|charge| charge.approval.inferred);
     let (approval_count, wait_ms) = count_and_sum(inferred.map(|charge| charge.wait));
-    add(approval_count, Caveat::InferredApprovals { approval_count, wait_ms });
+    add(
+        approval_count,
+        Caveat::InferredApprovals {
+            approval_count,
+            wait_ms,
+        },
+    );
 
     let unmarked = traces().filter(|trace| may_hide_approvals(trace));
     let (task_count, unclear_ms) = count_and_sum(unmarked.map(unclear_time));
-    add(task_count, Caveat::UnmarkedApprovals { task_count, unclear_ms });
+    add(
+        task_count,
+        Caveat::UnmarkedApprovals {
+            task_count,
+            unclear_ms,
+        },
+    );
 
-    let stalls = traces().flat_map(|trace| &trace.pauses).filter(|pause| pause.kind == PauseKind::Stall);
+    let stalls = traces()
+        .flat_map(|trace| &trace.pauses)
+        .filter(|pause| pause.kind == PauseKind::Stall);
     let stall_count = stalls.count() as u64;
-    let stall_ms = traces().filter_map(TaskTrace::causes).map(|causes| causes.stall_ms).sum();
-    add(stall_count, Caveat::InferredStalls { stall_count, stall_ms });
+    let stall_ms = traces()
+        .filter_map(TaskTrace::causes)
+        .map(|causes| causes.stall_ms)
+        .sum();
+    add(
+        stall_count,
+        Caveat::InferredStalls {
+            stall_count,
+            stall_ms,
+        },
+    );
 
-    let call_count = traces().map(|trace| u64::from(trace.unfinished_call_count)).sum();
+    let call_count = traces()
+        .map(|trace| u64::from(trace.unfinished_call_count))
+        .sum();
     add(call_count, Caveat::UnfinishedCalls { call_count });
 
-    let call_count = traces().map(|trace| u64::from(trace.dropped_call_count)).sum();
+    let call_count = traces()
+        .map(|trace| u64::from(trace.dropped_call_count))
+        .sum();
     add(call_count, Caveat::DroppedCalls { call_count });
 
-    add(options.skipped_lines, Caveat::SkippedLines { line_count: options.skipped_lines });
-    add(options.left_out, Caveat::OlderTasks { task_count: options.left_out });
+    add(
+        options.skipped_lines,
+        Caveat::SkippedLines {
+            line_count: options.skipped_lines,
+        },
+    );
+    add(
+        options.left_out,
+        Caveat::OlderTasks {
+            task_count: options.left_out,
+        },
+    );
     caveats
 }
 
 fn count_and_sum(times: impl Iterator<Item = Millis>) -> (u64, Millis) {
-    times.fold((0, Millis::ZERO), |(count, sum), time| (count + 1, sum + time))
+    times.fold((0, Millis::ZERO), |(count, sum), time| {
+        (count + 1, sum + time)
+    })
 }
 
 fn unclear_time(trace: &TaskTrace) -> Millis {

@@ -27,8 +27,11 @@ impl FindingRow<'_> {
     /// What it cost, as a sentence.
     pub(crate) fn cost(&self) -> String {
         let total = &self.total;
-        let cost =
-            format!("{} avoidable in {}", duration(total.avoidable_ms), count(total.task_count, "task"));
+        let cost = format!(
+            "{} avoidable in {}",
+            duration(total.avoidable_ms),
+            count(total.task_count, "task")
+        );
         match total.round_trip_ms {
             Millis::ZERO => format!("{cost}."),
             _ => format!("{cost}, with its round trips to the model."),
@@ -46,12 +49,15 @@ pub(crate) fn avoidable_time_of<'a>(
     let (mut counted, mut time) = (BTreeSet::new(), Millis::ZERO);
     for mut finding in findings {
         let all = finding.call_sequences.len() as u64;
-        finding.call_sequences.retain(|&sequence| counted.insert(sequence));
+        finding
+            .call_sequences
+            .retain(|&sequence| counted.insert(sequence));
         let new = finding.call_sequences.len() as u64;
         if new > 0 {
             let share = new as f64 / all as f64;
-            finding.round_trip_ms =
-                finding.round_trip_ms.map(|trips| Millis::round(trips.get() as f64 * share));
+            finding.round_trip_ms = finding
+                .round_trip_ms
+                .map(|trips| Millis::round(trips.get() as f64 * share));
             time += avoidable_time(trace, &finding);
         }
     }
@@ -60,17 +66,40 @@ pub(crate) fn avoidable_time_of<'a>(
 
 pub(super) fn rows(entries: &[Entry]) -> Vec<FindingRow<'_>> {
     let row = |total: FindingTotal| {
-        let is_this =
-            |finding: &&Finding| (finding.code, finding.confidence) == (total.code, total.confidence);
-        let calls = entries.iter().filter(|entry| !entry.commands.is_empty()).flat_map(|entry| {
-            let sequences = entry.trace.findings.iter().filter(is_this).flat_map(|it| &it.call_sequences);
-            let sequences: BTreeSet<u32> = sequences.copied().collect();
-            let charges = if sequences.is_empty() { Vec::new() } else { command_charges(&entry.trace) };
-            let referred = charges.into_iter().filter(move |it| sequences.contains(&it.call.sequence));
-            referred.map(move |charged| (entry, charged))
-        });
+        let is_this = |finding: &&Finding| {
+            (finding.code, finding.confidence) == (total.code, total.confidence)
+        };
+        let calls = entries
+            .iter()
+            .filter(|entry| !entry.commands.is_empty())
+            .flat_map(|entry| {
+                let sequences = entry
+                    .trace
+                    .findings
+                    .iter()
+                    .filter(is_this)
+                    .flat_map(|it| &it.call_sequences);
+                let sequences: BTreeSet<u32> = sequences.copied().collect();
+                let charges = if sequences.is_empty() {
+                    Vec::new()
+                } else {
+                    command_charges(&entry.trace)
+                };
+                let referred = charges
+                    .into_iter()
+                    .filter(move |it| sequences.contains(&it.call.sequence));
+                referred.map(move |charged| (entry, charged))
+            });
         let (commands, explanation) = (real_commands(calls, COMMANDS_SHOWN), explain(total.code));
-        FindingRow { total, happened: explanation.happened, instead: explanation.instead, commands }
+        FindingRow {
+            total,
+            happened: explanation.happened,
+            instead: explanation.instead,
+            commands,
+        }
     };
-    totals(entries.iter().map(|entry| &entry.trace)).into_iter().map(row).collect()
+    totals(entries.iter().map(|entry| &entry.trace))
+        .into_iter()
+        .map(row)
+        .collect()
 }

@@ -68,11 +68,22 @@ impl Estimate {
         if all.len() < MIN_TURNS {
             return None;
         }
-        let fitted: Vec<Sample> = all.iter().step_by(all.len().div_ceil(MAX_TURNS_FITTED)).copied().collect();
+        let fitted: Vec<Sample> = all
+            .iter()
+            .step_by(all.len().div_ceil(MAX_TURNS_FITTED))
+            .copied()
+            .collect();
         let used = distinct_terms(&fitted)?;
         let costs = least_absolute_errors(&fitted, &used);
-        let median_error = median(fitted.iter().map(|sample| sample.error(&costs) / sample.time));
-        if costs[OUTPUT] <= 0.0 || median_error > MAX_MEDIAN_ERROR || !beats_a_guess(&fitted, &costs) {
+        let median_error = median(
+            fitted
+                .iter()
+                .map(|sample| sample.error(&costs) / sample.time),
+        );
+        if costs[OUTPUT] <= 0.0
+            || median_error > MAX_MEDIAN_ERROR
+            || !beats_a_guess(&fitted, &costs)
+        {
             return None;
         }
 
@@ -108,7 +119,10 @@ impl Sample {
         }
         // A provider with no cache says nothing of one.
         let terms = [1, tokens.output?, tokens.fresh?, tokens.cached.unwrap_or(0)];
-        Some(Self { terms: terms.map(f64::from), time: time.get() as f64 })
+        Some(Self {
+            terms: terms.map(f64::from),
+            time: time.get() as f64,
+        })
     }
 
     fn predicted(&self, costs: &Terms) -> f64 {
@@ -126,7 +140,11 @@ fn distinct_terms(samples: &[Sample]) -> Option<Vec<usize>> {
     let mean = |term: usize| samples.iter().map(|sample| sample.terms[term]).sum::<f64>() / count;
     let covariance = |a: usize, b: usize| {
         let (mean_a, mean_b) = (mean(a), mean(b));
-        samples.iter().map(|it| (it.terms[a] - mean_a) * (it.terms[b] - mean_b)).sum::<f64>() / count
+        samples
+            .iter()
+            .map(|it| (it.terms[a] - mean_a) * (it.terms[b] - mean_b))
+            .sum::<f64>()
+            / count
     };
     let deviation = |term: usize| covariance(term, term).sqrt();
     let varies = |term: usize| deviation(term) > MIN_VARIATION * mean(term);
@@ -178,7 +196,10 @@ fn least_absolute_errors(samples: &[Sample], used: &[usize]) -> Terms {
 
 fn beats_a_guess(samples: &[Sample], costs: &Terms) -> bool {
     let guess = median(samples.iter().map(|sample| sample.time));
-    let error_of_guess: f64 = samples.iter().map(|sample| (sample.time - guess).abs()).sum();
+    let error_of_guess: f64 = samples
+        .iter()
+        .map(|sample| (sample.time - guess).abs())
+        .sum();
     let error_of_fit: f64 = samples.iter().map(|sample| sample.error(costs)).sum();
     error_of_fit < error_of_guess * (1.0 - MIN_ERROR_REMOVED)
 }

@@ -78,7 +78,10 @@ pub(crate) struct Group {
 pub(crate) fn groups(entries: &[Entry], by: Breakdown, options: &Options) -> Groups {
     let mut members = BTreeMap::<Option<String>, Vec<&Entry>>::new();
     for entry in entries {
-        members.entry(by.key(entry, options)).or_default().push(entry);
+        members
+            .entry(by.key(entry, options))
+            .or_default()
+            .push(entry);
     }
     let mut groups = Vec::with_capacity(members.len());
     for (mut name, entries) in members {

@@ -27,10 +27,12 @@ pub(crate) use self::tasks::{TaskRow, slowest_tasks};
 pub(crate) use self::totals::{Part, Totals, TypicalTask};
 pub(crate) use self::turns::{Turns, is_round_trip, purpose_name};
 pub(crate) use self::usage::{
-    CommandRow, RealCommand, ServerRow, ToolRow, Usage, call_name, command_charges, costliest_calls,
-    mcp_server, server_name, tool_charges,
+    CommandRow, RealCommand, ServerRow, ToolRow, Usage, call_name, command_charges,
+    costliest_calls, mcp_server, server_name, tool_charges,
 };
-pub(crate) use self::waits::{ApprovalCharge, ApprovalRow, HookRow, approval_charges, approval_name};
+pub(crate) use self::waits::{
+    ApprovalCharge, ApprovalRow, HookRow, approval_charges, approval_name,
+};
 pub(crate) use self::weeks::Weeks;
 use crate::{Entry, Options};
 
@@ -87,7 +89,11 @@ impl<'a> Report<'a> {
             servers: usage::servers(traces()),
             commands: usage::commands(traces()),
             findings: findings::rows(entries),
-            breakdowns: options.by.iter().map(|&by| groups(entries, by, &options)).collect(),
+            breakdowns: options
+                .by
+                .iter()
+                .map(|&by| groups(entries, by, &options))
+                .collect(),
             slowest_tasks: slowest_tasks(entries, SLOWEST_SHOWN),
             slowest_commands: usage::slowest_commands(entries, SLOWEST_SHOWN),
             caveats: caveat::of(entries, &options),
@@ -98,7 +104,11 @@ impl<'a> Report<'a> {
     /// The tools with every name that is not built in replaced by its Tool Family.
     pub(crate) fn model_safe_tools(&self) -> Vec<ToolRow> {
         usage::tools(self.entries.iter().map(|entry| &entry.trace), |call| {
-            if call.tool_name.is_built_in() { call.tool_name.clone() } else { call.family.into() }
+            if call.tool_name.is_built_in() {
+                call.tool_name.clone()
+            } else {
+                call.family.into()
+            }
         })
     }
 }

@@ -55,7 +55,10 @@ pub(super) fn rows<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Vec<Model
     let turns_by_task: Vec<_> = traces.map(turns_of).collect();
     let mut by_model = BTreeMap::<_, Vec<&ModelTurn>>::new();
     for turn in turns_by_task.iter().flat_map(|turns| turns.iter()) {
-        by_model.entry((turn.model.as_ref(), turn.effort)).or_default().push(turn);
+        by_model
+            .entry((turn.model.as_ref(), turn.effort))
+            .or_default()
+            .push(turn);
     }
     let mut rows: Vec<ModelRow> = by_model.values().map(|turns| ModelRow::of(turns)).collect();
     rows.sort_by_key(|row| Reverse(row.model_ms));
@@ -65,12 +68,19 @@ pub(super) fn rows<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Vec<Model
 /// The model that took most of the time of the agent's own turns.
 pub(crate) fn main_model(trace: &TaskTrace) -> Option<&ModelName> {
     let mut times = BTreeMap::<&ModelName, Millis>::new();
-    for turn in trace.model_turns.iter().filter(|turn| turn.parent.is_none()) {
+    for turn in trace
+        .model_turns
+        .iter()
+        .filter(|turn| turn.parent.is_none())
+    {
         if let Some(model) = &turn.model {
             *times.entry(model).or_default() += turn.span.duration();
         }
     }
-    times.into_iter().max_by_key(|&(_, time)| time).map(|(model, _)| model)
+    times
+        .into_iter()
+        .max_by_key(|&(_, time)| time)
+        .map(|(model, _)| model)
 }
 
 impl ModelRow {
@@ -90,12 +100,18 @@ impl ModelRow {
             model_ms,
             subagent_ms: in_subagents.map(|turn| turn.span.duration()).sum(),
             median_ms: percentile(&mut times, 50).unwrap_or_default(),
-            counted_turn_count: turns.iter().filter(|turn| turn.tokens.output.is_some()).count() as u64,
+            counted_turn_count: turns
+                .iter()
+                .filter(|turn| turn.tokens.output.is_some())
+                .count() as u64,
             output_tokens: tokens(|tokens| tokens.output),
             reasoning_tokens: tokens(|tokens| tokens.reasoning),
             fresh_input_tokens: tokens(|tokens| tokens.fresh),
             cached_input_tokens: tokens(|tokens| tokens.cached),
-            tokens_per_second: ratio(rates.speed_tokens.saturating_mul(1_000), rates.speed_ms.get()),
+            tokens_per_second: ratio(
+                rates.speed_tokens.saturating_mul(1_000),
+                rates.speed_ms.get(),
+            ),
             thinking_ms: thinking.map(Millis::new),
             thinking_share: thinking.and_then(|thinking| ratio(thinking, model_ms.get())),
             cached_share: ratio(rates.cached_tokens, rates.input_tokens),

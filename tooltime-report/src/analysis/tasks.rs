@@ -29,7 +29,8 @@ pub(crate) struct TaskRow<'a> {
 impl<'a> TaskRow<'a> {
     pub(crate) fn of(entry: &'a Entry) -> Self {
         let trace = &entry.trace;
-        let mut finding_codes: Vec<FindingCode> = trace.findings.iter().map(|finding| finding.code).collect();
+        let mut finding_codes: Vec<FindingCode> =
+            trace.findings.iter().map(|finding| finding.code).collect();
         finding_codes.sort_unstable();
         finding_codes.dedup();
         Self {

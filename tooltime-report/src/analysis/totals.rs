@@ -37,9 +37,12 @@ pub(crate) struct TypicalTask {
 
 impl TypicalTask {
     pub(crate) fn of<'a>(traces: impl IntoIterator<Item = &'a TaskTrace>) -> Option<Self> {
-        let prompted = traces.into_iter().filter(|trace| trace.origin == Origin::Prompt);
-        let (mut times, mut call_counts): (Vec<Millis>, Vec<u64>) =
-            prompted.map(|trace| (trace.active_time(), trace.call_count())).unzip();
+        let prompted = traces
+            .into_iter()
+            .filter(|trace| trace.origin == Origin::Prompt);
+        let (mut times, mut call_counts): (Vec<Millis>, Vec<u64>) = prompted
+            .map(|trace| (trace.active_time(), trace.call_count()))
+            .unzip();
         Some(Self {
             task_count: times.len() as u64,
             median_active_ms: percentile(&mut times, 50)?,
@@ -95,7 +98,10 @@ impl Totals {
 
     /// The causes that took any active time, the largest first.
     pub(crate) fn ranked_causes(&self) -> Vec<(Cause, Millis)> {
-        let mut causes: Vec<_> = Cause::ACTIVE.iter().map(|&cause| (cause, cause.of(&self.causes))).collect();
+        let mut causes: Vec<_> = Cause::ACTIVE
+            .iter()
+            .map(|&cause| (cause, cause.of(&self.causes)))
+            .collect();
         causes.retain(|&(_, time)| time > Millis::ZERO);
         causes.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
         causes
@@ -105,9 +111,21 @@ impl Totals {
     pub(crate) fn times(&self) -> [(&'static str, Millis, &'static str); 4] {
         [
             ("Task Wall Time", self.task_wall_ms, "from prompt to answer"),
-            ("Tool Wall Time", self.tool_wall_ms, "a call was open, approvals included"),
-            ("Tool Call Time", self.tool_call_ms, "parallel calls each count"),
-            ("Suspected Avoidable Wall Time", self.suspected_waste_ms, "findings' calls, approvals included"),
+            (
+                "Tool Wall Time",
+                self.tool_wall_ms,
+                "a call was open, approvals included",
+            ),
+            (
+                "Tool Call Time",
+                self.tool_call_ms,
+                "parallel calls each count",
+            ),
+            (
+                "Suspected Avoidable Wall Time",
+                self.suspected_waste_ms,
+                "findings' calls, approvals included",
+            ),
         ]
     }
 }

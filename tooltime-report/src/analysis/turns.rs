@@ -36,7 +36,10 @@ impl Turns {
         let mut turns = Self::default();
         let mut by_purpose = BTreeMap::<Purpose, Vec<Millis>>::new();
         let mut round_trips = Vec::new();
-        for turn in traces.flat_map(|trace| &trace.model_turns).filter(|turn| turn.parent.is_none()) {
+        for turn in traces
+            .flat_map(|trace| &trace.model_turns)
+            .filter(|turn| turn.parent.is_none())
+        {
             let (purpose, time) = (turn.purpose.unwrap_or(Purpose::Other), turn.span.duration());
             turns.turn_count += 1;
             turns.calling_turn_count += u64::from(turn.call_count > 0);
@@ -66,7 +69,10 @@ impl Turns {
 
 /// Whether a turn made one call and wrote little. An edit's turn is long because of what it writes.
 pub(crate) fn is_round_trip(turn: &ModelTurn) -> bool {
-    let writes_little = matches!(turn.purpose, Some(Purpose::Read | Purpose::Command | Purpose::Poll));
+    let writes_little = matches!(
+        turn.purpose,
+        Some(Purpose::Read | Purpose::Command | Purpose::Poll)
+    );
     turn.call_count == 1 && writes_little && !turn.inferred
 }
 

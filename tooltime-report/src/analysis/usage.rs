@@ -61,7 +61,9 @@ pub(crate) struct RealCommand<'a> {
 
 impl fmt::Debug for RealCommand<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("RealCommand").field("usage", &self.usage).finish_non_exhaustive()
+        f.debug_struct("RealCommand")
+            .field("usage", &self.usage)
+            .finish_non_exhaustive()
     }
 }
 
@@ -82,13 +84,17 @@ pub(crate) struct Charged<'a> {
 
 /// Each call with its run time, less the time of the calls that it made.
 pub(crate) fn tool_charges(trace: &TaskTrace) -> Vec<Charged<'_>> {
-    let charges = trace.calls.iter().zip(trace.own_times()).map(|(call, time)| Charged {
-        call,
-        time,
-        unclear: call.unclear_ms,
-        failed: call.is_error,
-        is_upper_bound: call.timing == Timing::Bounded,
-    });
+    let charges = trace
+        .calls
+        .iter()
+        .zip(trace.own_times())
+        .map(|(call, time)| Charged {
+            call,
+            time,
+            unclear: call.unclear_ms,
+            failed: call.is_error,
+            is_upper_bound: call.timing == Timing::Bounded,
+        });
     charges.collect()
 }
 
@@ -108,17 +114,27 @@ pub(super) fn tools<'a>(
     traces: impl Iterator<Item = &'a TaskTrace>,
     name: impl Fn(&Call) -> ToolId,
 ) -> Vec<ToolRow> {
-    let named = traces.flat_map(tool_charges).map(|charged| (name(charged.call), charged));
-    tally(named).map(|(tool_name, usage)| ToolRow { tool_name, usage }).collect()
+    let named = traces
+        .flat_map(tool_charges)
+        .map(|charged| (name(charged.call), charged));
+    tally(named)
+        .map(|(tool_name, usage)| ToolRow { tool_name, usage })
+        .collect()
 }
 
 pub(super) fn servers<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Vec<ServerRow<'a>> {
-    let with_servers =
-        traces.filter(|trace| trace.calls.iter().any(|call| mcp_server(&call.tool_name).is_some()));
+    let with_servers = traces.filter(|trace| {
+        trace
+            .calls
+            .iter()
+            .any(|call| mcp_server(&call.tool_name).is_some())
+    });
     let named = with_servers
         .flat_map(tool_charges)
         .filter_map(|charged| Some((mcp_server(&charged.call.tool_name)?, charged)));
-    tally(named).map(|(server, usage)| ServerRow { server, usage }).collect()
+    tally(named)
+        .map(|(server, usage)| ServerRow { server, usage })
+        .collect()
 }
 
 /// The server in a name of the form `mcp__server__tool`.
@@ -134,7 +150,9 @@ pub(crate) fn server_name(server: &str) -> String {
 
 /// One ranking of all calls, in which no time counts twice: by command label, MCP server or tool.
 pub(crate) fn costliest_calls(entries: &[Entry]) -> Vec<(Cow<'_, str>, Usage)> {
-    let charges = entries.iter().flat_map(|entry| command_charges(&entry.trace));
+    let charges = entries
+        .iter()
+        .flat_map(|entry| command_charges(&entry.trace));
     tally(charges.map(|charged| (kind_of_call(charged.call), charged))).collect()
 }
 
@@ -147,21 +165,30 @@ fn kind_of_call(call: &Call) -> Cow<'_, str> {
 }
 
 pub(super) fn commands<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Vec<CommandRow> {
-    let labelled =
-        traces.flat_map(command_charges).filter_map(|charged| Some((charged.call.label?.as_str(), charged)));
-    tally(labelled).map(|(label, usage)| CommandRow { label, usage }).collect()
+    let labelled = traces
+        .flat_map(command_charges)
+        .filter_map(|charged| Some((charged.call.label?.as_str(), charged)));
+    tally(labelled)
+        .map(|(label, usage)| CommandRow { label, usage })
+        .collect()
 }
 
 /// The command's label where it says something, or else the tool.
 pub(crate) fn call_name(call: &Call) -> &str {
-    call.label.filter(|&label| label != Label::OTHER).map_or(call.tool_name.as_str(), |label| label.as_str())
+    call.label
+        .filter(|&label| label != Label::OTHER)
+        .map_or(call.tool_name.as_str(), |label| label.as_str())
 }
 
 pub(super) fn slowest_commands(entries: &[Entry], limit: usize) -> Vec<RealCommand<'_>> {
     let calls = entries
         .iter()
         .filter(|entry| !entry.commands.is_empty())
-        .flat_map(|entry| command_charges(&entry.trace).into_iter().map(move |charged| (entry, charged)));
+        .flat_map(|entry| {
+            command_charges(&entry.trace)
+                .into_iter()
+                .map(move |charged| (entry, charged))
+        });
     real_commands(calls, limit)
 }
 
@@ -169,9 +196,16 @@ pub(super) fn real_commands<'a>(
     calls: impl Iterator<Item = (&'a Entry, Charged<'a>)>,
     limit: usize,
 ) -> Vec<RealCommand<'a>> {
-    let written = calls
-        .filter_map(|(entry, charged)| Some((entry.commands.get(&charged.call.sequence)?.as_str(), charged)));
-    tally(written).take(limit).map(|(command, usage)| RealCommand { command, usage }).collect()
+    let written = calls.filter_map(|(entry, charged)| {
+        Some((
+            entry.commands.get(&charged.call.sequence)?.as_str(),
+            charged,
+        ))
+    });
+    tally(written)
+        .take(limit)
+        .map(|(command, usage)| RealCommand { command, usage })
+        .collect()
 }
 
 /// Usage for each name, the most time first.
@@ -207,7 +241,11 @@ impl Usage {
 
     /// The total in words, marked where over a tenth of it may not have been run time.
     pub(crate) fn total(&self) -> String {
-        let mark = if self.upper_bound_ms.get() > self.call_ms.get() / 10 { "≤ " } else { "" };
+        let mark = if self.upper_bound_ms.get() > self.call_ms.get() / 10 {
+            "≤ "
+        } else {
+            ""
+        };
         format!("{mark}{}", duration(self.call_ms))
     }
 }

@@ -47,8 +47,11 @@ pub(crate) fn approval_name(call: &Call) -> &str {
 
 /// Where several approvals were open at once, the time goes to the one that opened first.
 pub(crate) fn approval_charges(trace: &TaskTrace) -> Vec<ApprovalCharge<'_>> {
-    let mut asked: Vec<(&Call, Approval)> =
-        trace.calls.iter().filter_map(|call| Some((call, call.approval?))).collect();
+    let mut asked: Vec<(&Call, Approval)> = trace
+        .calls
+        .iter()
+        .filter_map(|call| Some((call, call.approval?)))
+        .collect();
     asked.sort_by_key(|(_, approval)| approval.span);
 
     let (mut waited_until, mut away_until) = (Millis::ZERO, Millis::ZERO);
@@ -56,8 +59,16 @@ pub(crate) fn approval_charges(trace: &TaskTrace) -> Vec<ApprovalCharge<'_>> {
     for (call, approval) in asked {
         let attended = approval.attended();
         let wait = uncharged(attended, &mut waited_until);
-        let away = uncharged(Span::new(attended.end(), approval.span.end()), &mut away_until);
-        charges.push(ApprovalCharge { call, approval, wait, away });
+        let away = uncharged(
+            Span::new(attended.end(), approval.span.end()),
+            &mut away_until,
+        );
+        charges.push(ApprovalCharge {
+            call,
+            approval,
+            wait,
+            away,
+        });
     }
     charges
 }
@@ -74,19 +85,31 @@ fn uncharged(span: Span, charged_until: &mut Millis) -> Millis {
 pub(super) fn approvals<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Vec<ApprovalRow<'a>> {
     let mut by_name = BTreeMap::<&str, Vec<ApprovalCharge>>::new();
     for charge in traces.flat_map(approval_charges) {
-        by_name.entry(approval_name(charge.call)).or_default().push(charge);
+        by_name
+            .entry(approval_name(charge.call))
+            .or_default()
+            .push(charge);
     }
     let mut rows = Vec::with_capacity(by_name.len());
     for (name, charges) in by_name {
-        let mut lengths: Vec<Millis> = charges.iter().map(|charge| charge.approval.span.duration()).collect();
+        let mut lengths: Vec<Millis> = charges
+            .iter()
+            .map(|charge| charge.approval.span.duration())
+            .collect();
         rows.push(ApprovalRow {
             name,
             count: charges.len() as u64,
             wait_ms: charges.iter().map(|charge| charge.wait).sum(),
             away_ms: charges.iter().map(|charge| charge.away).sum(),
             median_ms: percentile(&mut lengths, 50).unwrap_or_default(),
-            refusal_count: charges.iter().filter(|charge| charge.approval.refused).count() as u64,
-            inferred_count: charges.iter().filter(|charge| charge.approval.inferred).count() as u64,
+            refusal_count: charges
+                .iter()
+                .filter(|charge| charge.approval.refused)
+                .count() as u64,
+            inferred_count: charges
+                .iter()
+                .filter(|charge| charge.approval.inferred)
+                .count() as u64,
         });
     }
     rows.sort_by_key(|row| Reverse(row.wait_ms));
@@ -95,8 +118,14 @@ pub(super) fn approvals<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Vec<
 
 pub(super) fn hooks<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Vec<HookRow> {
     let mut by_event = BTreeMap::<HookEvent, Vec<Millis>>::new();
-    for pause in traces.flat_map(|trace| &trace.pauses).filter(|pause| pause.kind == PauseKind::Hook) {
-        by_event.entry(pause.hook.unwrap_or(HookEvent::Other)).or_default().push(pause.span.duration());
+    for pause in traces
+        .flat_map(|trace| &trace.pauses)
+        .filter(|pause| pause.kind == PauseKind::Hook)
+    {
+        by_event
+            .entry(pause.hook.unwrap_or(HookEvent::Other))
+            .or_default()
+            .push(pause.span.duration());
     }
     let mut rows = Vec::with_capacity(by_event.len());
     for (event, mut times) in by_event {

@@ -35,7 +35,10 @@ impl Weeks {
         let (&earliest, &latest) = (days.iter().min()?, days.iter().max()?);
         let week_to = |last_day: Date| {
             let first_day = last_day.saturating_sub(6.days()).max(earliest);
-            let inside = entries.iter().zip(&days).filter(|(_, day)| (first_day..=last_day).contains(day));
+            let inside = entries
+                .iter()
+                .zip(&days)
+                .filter(|(_, day)| (first_day..=last_day).contains(day));
             let traces = inside.map(|(entry, _)| &entry.trace);
             Week {
                 first_day,
@@ -44,7 +47,10 @@ impl Weeks {
                 typical_task: TypicalTask::of(traces),
             }
         };
-        let weeks = Self { latest: week_to(latest), previous: week_to(latest.saturating_sub(7.days())) };
+        let weeks = Self {
+            latest: week_to(latest),
+            previous: week_to(latest.saturating_sub(7.days())),
+        };
         (weeks.previous.totals.task_count > 0).then_some(weeks)
     }
 
@@ -54,9 +60,13 @@ impl Weeks {
         if now.explained_ms().min(before.explained_ms()).get() == 0 {
             return None;
         }
-        let share = |cause: Cause, totals: &Totals| fraction(cause.of(&totals.causes), totals.explained_ms());
+        let share = |cause: Cause, totals: &Totals| {
+            fraction(cause.of(&totals.causes), totals.explained_ms())
+        };
         let shift = |cause: Cause| (share(cause, now) - share(cause, before)).abs();
-        let notable = Cause::ACTIVE.into_iter().filter(|&cause| shift(cause) >= NOTABLE_SHIFT);
+        let notable = Cause::ACTIVE
+            .into_iter()
+            .filter(|&cause| shift(cause) >= NOTABLE_SHIFT);
         notable.max_by(|&a, &b| shift(a).total_cmp(&shift(b)))
     }
 }

@@ -46,12 +46,22 @@ pub struct BeforeAfter {
 impl BeforeAfter {
     /// Judges a moment by the active time of a task. `applied` is only named, as what else differed.
     pub fn at(entries: &[Entry], at: Timestamp, applied: &[Applied]) -> Self {
-        Self::new(Sides::of_date(entries.iter().collect(), at), at, None, applied)
+        Self::new(
+            Sides::of_date(entries.iter().collect(), at),
+            at,
+            None,
+            applied,
+        )
     }
 
     /// Judges a change by what it aimed at, from the tasks of its project.
     pub fn of_change(entries: &[Entry], change: &Applied, applied: &[Applied]) -> Self {
-        Self::new(sides_of(entries, change), change.applied_at, Some(change), applied)
+        Self::new(
+            sides_of(entries, change),
+            change.applied_at,
+            Some(change),
+            applied,
+        )
     }
 
     /// The tasks that the change will be judged against.
@@ -66,30 +76,50 @@ impl BeforeAfter {
     }
 
     fn new(sides: Sides<'_>, at: Timestamp, change: Option<&Applied>, applied: &[Applied]) -> Self {
-        let Sides { tasks: sides, left_out: left_out_task_count, room } = sides;
-        let every_task = sides.each_ref().map(|side| by_session(side.iter().map(|entry| &entry.trace)));
+        let Sides {
+            tasks: sides,
+            left_out: left_out_task_count,
+            room,
+        } = sides;
+        let every_task = sides
+            .each_ref()
+            .map(|side| by_session(side.iter().map(|entry| &entry.trace)));
         // A wake-up or a background agent is no typical task, but its calls wait as any others do.
         let prompts = sides.each_ref().map(|side| {
-            by_session(side.iter().map(|entry| &entry.trace).filter(|trace| trace.origin == Origin::Prompt))
+            by_session(
+                side.iter()
+                    .map(|entry| &entry.trace)
+                    .filter(|trace| trace.origin == Origin::Prompt),
+            )
         });
-        let compare = |value: fn(&TaskTrace) -> f64| difference(&of_sessions(&prompts, value), MIN_SAMPLE);
+        let compare =
+            |value: fn(&TaskTrace) -> f64| difference(&of_sessions(&prompts, value), MIN_SAMPLE);
         let mean_of = |value| Measure::new(&compare(value), |mean| mean);
         let log_active = compare(|trace| log(trace.active_time()));
 
-        let aim = change.map(|change| &change.aim).filter(|aim| aim.name().is_some());
+        let aim = change
+            .map(|change| &change.aim)
+            .filter(|aim| aim.name().is_some());
         let aimed = aim.map(|aim| Aimed::measure(aim, &every_task));
         let (verdict, outlook) = match &aimed {
             Some(aimed) => aimed.judge(room),
             None => judge_time(&log_active, room),
         };
         let gain = aimed.as_ref().filter(|_| verdict == Verdict::Faster);
-        let others = applied.iter().filter(|other| Some(&other.id) != change.map(|change| &change.id));
+        let others = applied
+            .iter()
+            .filter(|other| Some(&other.id) != change.map(|change| &change.id));
         Self {
             change: change.cloned(),
             at,
             verdict,
-            cohorts: [Cohort::new("after", &prompts[0]), Cohort::new("before", &prompts[1])],
-            aimed_at_ms: aimed.as_ref().map(|aimed| Measure::new(&aimed.difference, |mean| mean)),
+            cohorts: [
+                Cohort::new("after", &prompts[0]),
+                Cohort::new("before", &prompts[1]),
+            ],
+            aimed_at_ms: aimed
+                .as_ref()
+                .map(|aimed| Measure::new(&aimed.difference, |mean| mean)),
             won_back_ms: gain.map(|gain| gain.won_back(gain.difference.effect())),
             won_back_interval: gain.and_then(|gain| {
                 let [low, high] = gain.difference.interval?;
@@ -97,7 +127,9 @@ impl BeforeAfter {
             }),
             active_ms: Measure::new(&log_active, f64::exp),
             task_wall_ms: Measure::new(&compare(|trace| log(trace.task_wall_ms)), f64::exp),
-            approval_ms: mean_of(|trace| trace.causes().unwrap_or_default().approval_ms.get() as f64),
+            approval_ms: mean_of(|trace| {
+                trace.causes().unwrap_or_default().approval_ms.get() as f64
+            }),
             call_count: mean_of(|trace| trace.call_count() as f64),
             error_or_abort_share: mean_of(|trace| f64::from(trace.outcome != Outcome::Completed)),
             sessions_needed: outlook.and_then(Outlook::sessions_needed),
@@ -111,9 +143,15 @@ impl BeforeAfter {
 fn sides_of<'a>(entries: &'a [Entry], change: &Applied) -> Sides<'a> {
     let is_affected = |entry: &&Entry| {
         entry.project.as_ref() == Some(&change.project)
-            && change.aim.host().is_none_or(|host| host == entry.trace.host)
+            && change
+                .aim
+                .host()
+                .is_none_or(|host| host == entry.trace.host)
     };
-    Sides::of_change(entries.iter().filter(is_affected).collect(), change.applied_at)
+    Sides::of_change(
+        entries.iter().filter(is_affected).collect(),
+        change.applied_at,
+    )
 }
 
 /// What a change aimed at, on both sides.
@@ -141,7 +179,9 @@ impl Aimed {
 
     fn judge(&self, room: usize) -> (Verdict, Option<Outlook>) {
         let before = self.difference.means[1];
-        judge(&self.difference, room, SMALL_CHANGE * before, |change| change / before)
+        judge(&self.difference, room, SMALL_CHANGE * before, |change| {
+            change / before
+        })
     }
 
     fn won_back(&self, change_in_mean: f64) -> Millis {
@@ -150,7 +190,9 @@ impl Aimed {
 }
 
 fn judge_time(log_time: &Difference, room: usize) -> (Verdict, Option<Outlook>) {
-    judge(log_time, room, -(1.0 - SMALL_CHANGE).ln(), |change| 1.0 - (-change).exp())
+    judge(log_time, room, -(1.0 - SMALL_CHANGE).ln(), |change| {
+        1.0 - (-change).exp()
+    })
 }
 
 fn judge(
@@ -160,7 +202,10 @@ fn judge(
     as_share: impl Fn(f64) -> f64,
 ) -> (Verdict, Option<Outlook>) {
     let verdict = Verdict::of(difference);
-    (verdict, (verdict == Verdict::Inconclusive).then(|| Outlook::new(difference, room, small, as_share)))
+    (
+        verdict,
+        (verdict == Verdict::Inconclusive).then(|| Outlook::new(difference, room, small, as_share)),
+    )
 }
 
 fn by_session<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Sessions<'a> {

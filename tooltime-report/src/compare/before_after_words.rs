@@ -27,9 +27,14 @@ impl BeforeAfter {
             return "Verdict: slower. What it aimed at has grown.".into();
         }
         let change = (self.active_ms.effect - 1.0).abs() * 100.0;
-        let (verdict, way) =
-            if self.verdict == Verdict::Faster { ("faster", "less") } else { ("slower", "more") };
-        format!("Verdict: {verdict}. The tasks after took {change:.0}% {way} active time than those before.")
+        let (verdict, way) = if self.verdict == Verdict::Faster {
+            ("faster", "less")
+        } else {
+            ("slower", "more")
+        };
+        format!(
+            "Verdict: {verdict}. The tasks after took {change:.0}% {way} active time than those before."
+        )
     }
 
     pub(crate) fn sizes(&self) -> String {
@@ -47,9 +52,15 @@ impl BeforeAfter {
     }
 
     pub(crate) fn rows(&self) -> Vec<[String; 5]> {
-        let aim = self.change.as_ref().and_then(|change| change.aim.name()).zip(self.aimed_at_ms.as_ref());
-        let mut rows: Vec<[String; 5]> =
-            aim.map(|(name, measure)| time_row(name, measure)).into_iter().collect();
+        let aim = self
+            .change
+            .as_ref()
+            .and_then(|change| change.aim.name())
+            .zip(self.aimed_at_ms.as_ref());
+        let mut rows: Vec<[String; 5]> = aim
+            .map(|(name, measure)| time_row(name, measure))
+            .into_iter()
+            .collect();
         rows.extend([
             ratio_row("Active time a task", &self.active_ms),
             ratio_row("Task Wall Time", &self.task_wall_ms),
@@ -66,7 +77,11 @@ impl BeforeAfter {
 
     /// What could make the verdict mislead.
     pub(crate) fn warnings(&self, options: &Options) -> Vec<String> {
-        let mut warnings: Vec<String> = self.other_differences.iter().map(|it| it.words(options)).collect();
+        let mut warnings: Vec<String> = self
+            .other_differences
+            .iter()
+            .map(|it| it.words(options))
+            .collect();
         if self.aimed_at_ms.is_none() && self.verdict != Verdict::Inconclusive {
             warnings.push(
                 "Work drifts, so many a date gets a verdict. This shows that the tasks differed, not why."
@@ -74,7 +89,9 @@ impl BeforeAfter {
             );
         }
         if self.error_or_abort_share.has_risen() {
-            warnings.push(format!("More of the later tasks ended in error or abort. {GIVING_UP}"));
+            warnings.push(format!(
+                "More of the later tasks ended in error or abort. {GIVING_UP}"
+            ));
         }
         warnings
     }
@@ -85,14 +102,20 @@ impl OtherDifference {
         match self {
             Self::Share { of, value, shares } => {
                 let [after, before] = shares.map(|share| share * 100.0);
-                let subject =
-                    if *of == "project" { "one project".into() } else { format!("the {of} {value}") };
+                let subject = if *of == "project" {
+                    "one project".into()
+                } else {
+                    format!("the {of} {value}")
+                };
                 format!(
                     "Also different: {subject} had {before:.0}% of the tasks before, and {after:.0}% after."
                 )
             }
             Self::Change { id, applied_at } => {
-                format!("Also different: change {id} was applied on {}.", options.clock(*applied_at))
+                format!(
+                    "Also different: change {id} was applied on {}.",
+                    options.clock(*applied_at)
+                )
             }
         }
     }

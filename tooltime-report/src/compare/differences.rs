@@ -18,16 +18,37 @@ const TRAITS: &[Trait] = &[
     ("project", |entry| entry.project.clone()),
     ("host", |entry| Some(entry.trace.host.to_string())),
     ("model", |entry| Some(main_model(&entry.trace)?.to_string())),
-    ("effort", |entry| Some(entry.trace.model_turns.iter().find_map(|turn| turn.effort)?.to_string())),
-    ("permission mode", |entry| Some(entry.trace.permission_mode?.to_string())),
-    ("Policy Version", |entry| Some(entry.trace.policy_version.as_ref()?.to_string())),
+    ("effort", |entry| {
+        Some(
+            entry
+                .trace
+                .model_turns
+                .iter()
+                .find_map(|turn| turn.effort)?
+                .to_string(),
+        )
+    }),
+    ("permission mode", |entry| {
+        Some(entry.trace.permission_mode?.to_string())
+    }),
+    ("Policy Version", |entry| {
+        Some(entry.trace.policy_version.as_ref()?.to_string())
+    }),
 ];
 
 #[derive(Debug, Serialize)]
-#[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "type",
+    rename_all = "lowercase",
+    rename_all_fields = "camelCase"
+)]
 pub(super) enum OtherDifference {
     /// The shares of the tasks after and before that had this value.
-    Share { of: &'static str, value: String, shares: [f64; 2] },
+    Share {
+        of: &'static str,
+        value: String,
+        shares: [f64; 2],
+    },
     /// Another change was applied while these tasks ran.
     Change { id: String, applied_at: Timestamp },
 }
@@ -39,14 +60,22 @@ pub(super) fn differences<'a>(
     if sides.iter().any(Vec::is_empty) {
         return Vec::new();
     }
-    let mut found: Vec<OtherDifference> = TRAITS.iter().filter_map(|it| largest_move(sides, it)).collect();
+    let mut found: Vec<OtherDifference> = TRAITS
+        .iter()
+        .filter_map(|it| largest_move(sides, it))
+        .collect();
     for change in applied {
-        let in_project =
-            sides.iter().flatten().filter(|entry| entry.project.as_ref() == Some(&change.project));
+        let in_project = sides
+            .iter()
+            .flatten()
+            .filter(|entry| entry.project.as_ref() == Some(&change.project));
         let (earlier, later): (Vec<&&Entry>, Vec<_>) =
             in_project.partition(|entry| entry.trace.started_at < change.applied_at);
         if !earlier.is_empty() && !later.is_empty() {
-            found.push(OtherDifference::Change { id: change.id.clone(), applied_at: change.applied_at });
+            found.push(OtherDifference::Change {
+                id: change.id.clone(),
+                applied_at: change.applied_at,
+            });
         }
     }
     found
@@ -60,6 +89,8 @@ fn largest_move(sides: &[Vec<&Entry>; 2], &(of, value_of): &Trait) -> Option<Oth
         }
     }
     let size = |[after, before]: &[f64; 2]| (after - before).abs();
-    let (value, shares) = shares.into_iter().max_by(|a, b| size(&a.1).total_cmp(&size(&b.1)))?;
+    let (value, shares) = shares
+        .into_iter()
+        .max_by(|a, b| size(&a.1).total_cmp(&size(&b.1)))?;
     (size(&shares) >= NOTABLE).then_some(OtherDifference::Share { of, value, shares })
 }

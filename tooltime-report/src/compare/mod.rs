@@ -91,7 +91,11 @@ struct Cohort {
 impl Cohort {
     fn new(name: &'static str, sessions: &Sessions<'_>) -> Self {
         let task_count = sessions.values().map(|tasks| tasks.len() as u64).sum();
-        Self { name, session_count: sessions.len() as u64, task_count }
+        Self {
+            name,
+            session_count: sessions.len() as u64,
+            task_count,
+        }
     }
 }
 
@@ -107,7 +111,11 @@ impl Measure {
     fn new(difference: &Difference, scale: fn(f64) -> f64) -> Self {
         let [treated, control] = difference.means;
         let interval = difference.interval.map(|interval| interval.map(scale));
-        Self { values: difference.means.map(scale), effect: scale(treated - control), interval }
+        Self {
+            values: difference.means.map(scale),
+            effect: scale(treated - control),
+            interval,
+        }
     }
 
     /// Whether a difference of means is clearly above zero.
@@ -120,20 +128,28 @@ type Sessions<'a> = BTreeMap<&'a Id, Vec<&'a TaskTrace>>;
 
 /// One value for each session of each side: the mean over its tasks.
 fn of_sessions(sides: &[Sessions<'_>; 2], value: fn(&TaskTrace) -> f64) -> [Vec<f64>; 2] {
-    let mean =
-        |tasks: &Vec<&TaskTrace>| tasks.iter().map(|task| value(task)).sum::<f64>() / tasks.len() as f64;
-    sides.each_ref().map(|sessions| sessions.values().map(mean).collect())
+    let mean = |tasks: &Vec<&TaskTrace>| {
+        tasks.iter().map(|task| value(task)).sum::<f64>() / tasks.len() as f64
+    };
+    sides
+        .each_ref()
+        .map(|sessions| sessions.values().map(mean).collect())
 }
 
 impl Comparison {
     /// Compares the traces. Give it only traces that were recorded live, whose modes are real.
     pub fn new<'a>(traces: impl IntoIterator<Item = &'a TaskTrace>) -> Self {
         let (basis, sides) = sides(traces.into_iter().collect());
-        let compare = |value: fn(&TaskTrace) -> f64| difference(&of_sessions(&sides, value), MIN_SAMPLE);
+        let compare =
+            |value: fn(&TaskTrace) -> f64| difference(&of_sessions(&sides, value), MIN_SAMPLE);
         let mean_of = |value| Measure::new(&compare(value), |mean| mean);
         let log_time = compare(|trace| (trace.task_wall_ms.get().max(1) as f64).ln());
         let verdict = Verdict::of(&log_time);
-        let names = if basis == Basis::Arms { ["guided", "holdout"] } else { ["coach", "analytics"] };
+        let names = if basis == Basis::Arms {
+            ["guided", "holdout"]
+        } else {
+            ["coach", "analytics"]
+        };
         let cohorts = [0, 1].map(|side| Cohort::new(names[side], &sides[side]));
         // With no holdout, more of the same work never fills an empty side.
         let can_settle = basis == Basis::Arms || sides.iter().all(|sessions| !sessions.is_empty());
@@ -146,7 +162,8 @@ impl Comparison {
             suspected_waste_ms: mean_of(|trace| trace.suspected_waste_ms.get() as f64),
             call_count: mean_of(|trace| trace.call_count() as f64),
             error_or_abort_share: mean_of(|trace| f64::from(trace.outcome != Outcome::Completed)),
-            sessions_needed: (verdict == Verdict::Inconclusive && can_settle).then_some(sessions_needed),
+            sessions_needed: (verdict == Verdict::Inconclusive && can_settle)
+                .then_some(sessions_needed),
             change_sought,
             cohorts,
         }
@@ -164,7 +181,11 @@ impl Comparison {
 }
 
 fn sides(traces: Vec<&TaskTrace>) -> (Basis, [Sessions<'_>; 2]) {
-    let basis = if traces.iter().any(|trace| trace.arm.is_some()) { Basis::Arms } else { Basis::Modes };
+    let basis = if traces.iter().any(|trace| trace.arm.is_some()) {
+        Basis::Arms
+    } else {
+        Basis::Modes
+    };
     let mut sides: [Sessions; 2] = Default::default();
     for trace in traces {
         let side = match (basis, trace.arm, trace.mode) {
@@ -172,7 +193,10 @@ fn sides(traces: Vec<&TaskTrace>) -> (Basis, [Sessions<'_>; 2]) {
             (Basis::Arms, Some(Arm::Holdout), _) | (Basis::Modes, _, Some(Mode::Analytics)) => 1,
             _ => continue,
         };
-        sides[side].entry(&trace.session_id).or_default().push(trace);
+        sides[side]
+            .entry(&trace.session_id)
+            .or_default()
+            .push(trace);
     }
     (basis, sides)
 }
@@ -181,7 +205,10 @@ fn sides(traces: Vec<&TaskTrace>) -> (Basis, [Sessions<'_>; 2]) {
 fn plan(log_time: &Difference, cohorts: &[Cohort; 2]) -> (u64, f64) {
     let sessions = cohorts.each_ref().map(|cohort| cohort.session_count);
     if log_time.interval.is_none() || log_time.standard_error() == 0.0 {
-        let missing: u64 = sessions.iter().map(|&count| PLANNED_SESSIONS.saturating_sub(count)).sum();
+        let missing: u64 = sessions
+            .iter()
+            .map(|&count| PLANNED_SESSIONS.saturating_sub(count))
+            .sum();
         return (missing.max(1), PLANNED_CHANGE);
     }
     let seen = log_time.effect().abs();

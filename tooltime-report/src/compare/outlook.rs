@@ -32,13 +32,19 @@ impl Outlook {
     ) -> Self {
         let ([after, before], minimum) = (difference.sizes, difference.min_sample);
         if before < minimum {
-            return Self::TooFewBefore { minimum: minimum as u64 };
+            return Self::TooFewBefore {
+                minimum: minimum as u64,
+            };
         }
         let Some([low, high]) = difference.interval else {
-            return Self::TooEarly { sessions: (minimum - after) as u64 };
+            return Self::TooEarly {
+                sessions: (minimum - after) as u64,
+            };
         };
         if low.abs().max(high.abs()) <= small {
-            return Self::NoChange { change: super::SMALL_CHANGE };
+            return Self::NoChange {
+                change: super::SMALL_CHANGE,
+            };
         }
         let sought = difference.effect().abs().max(small);
         let change = as_share(sought);
@@ -48,7 +54,10 @@ impl Outlook {
         if variance_left <= 0.0 || room == 0 || more > room as f64 {
             return Self::OutOfReach { change };
         }
-        Self::NeedsMore { sessions: more.ceil().max(1.0) as u64, change }
+        Self::NeedsMore {
+            sessions: more.ceil().max(1.0) as u64,
+            change,
+        }
     }
 
     pub(super) fn sessions_needed(self) -> Option<u64> {
@@ -67,13 +76,24 @@ mod tests {
     /// Both sides go between -1 and 1, so the variance is near 1 and there is no effect.
     fn outlook(after: usize, before: usize) -> Outlook {
         let sample = |size: usize| [-1.0, 1.0].repeat(size / 2);
-        Outlook::new(&difference(&[sample(after), sample(before)], 5), 500, 0.28, |change| change)
+        Outlook::new(
+            &difference(&[sample(after), sample(before)], 5),
+            500,
+            0.28,
+            |change| change,
+        )
     }
 
     #[test]
     fn more_sessions_are_asked_for_only_where_they_can_help() {
         // A change of 0.28 needs a variance of 0.01. The earlier side takes 1/201 of it, or 1/49.
-        assert_eq!(outlook(10, 202), Outlook::NeedsMore { sessions: 212, change: 0.28 });
+        assert_eq!(
+            outlook(10, 202),
+            Outlook::NeedsMore {
+                sessions: 212,
+                change: 0.28
+            }
+        );
         assert_eq!(outlook(10, 50), Outlook::OutOfReach { change: 0.28 });
         assert_eq!(outlook(10, 110), Outlook::OutOfReach { change: 0.28 });
         assert_eq!(outlook(400, 400), Outlook::NoChange { change: 0.2 });

@@ -36,35 +36,53 @@ impl<'a> Sides<'a> {
         let mut sides = Self::split(entries, at);
         let [after, before] = &mut sides.tasks;
         let all_after = after.len();
-        let (sessions_after, sessions_before) =
-            (keep_nearest(after, NEAR_A_DATE), keep_nearest(before, NEAR_A_DATE));
+        let (sessions_after, sessions_before) = (
+            keep_nearest(after, NEAR_A_DATE),
+            keep_nearest(before, NEAR_A_DATE),
+        );
         // At the same pace, the later side gets as many sessions as the earlier one has.
         let is_over = after.len() < all_after;
-        sides.room =
-            if is_over { 0 } else { sessions_before.max(FEW_SESSIONS).saturating_sub(sessions_after) };
+        sides.room = if is_over {
+            0
+        } else {
+            sessions_before
+                .max(FEW_SESSIONS)
+                .saturating_sub(sessions_after)
+        };
         sides
     }
 
     /// A session keeps the instructions that it began with, so it is on one side only. Each side is nearest first.
     fn split(mut entries: Vec<&'a Entry>, at: Timestamp) -> Self {
         entries.sort_by_key(|entry| entry.trace.started_at);
-        let (mut after, mut before): (Vec<&Entry>, Vec<&Entry>) =
-            entries.into_iter().partition(|entry| entry.trace.started_at >= at);
+        let (mut after, mut before): (Vec<&Entry>, Vec<&Entry>) = entries
+            .into_iter()
+            .partition(|entry| entry.trace.started_at >= at);
         before.reverse();
         let begun: BTreeSet<&Id> = before.iter().map(|entry| &entry.trace.session_id).collect();
         let all_after = after.len();
         after.retain(|entry| !begun.contains(&entry.trace.session_id));
-        Self { left_out: (all_after - after.len()) as u64, tasks: [after, before], room: MOST_SESSIONS }
+        Self {
+            left_out: (all_after - after.len()) as u64,
+            tasks: [after, before],
+            room: MOST_SESSIONS,
+        }
     }
 }
 
 /// Keeps the tasks within `reach` of the first, or those of the first few sessions. Returns the count of sessions.
 fn keep_nearest(side: &mut Vec<&Entry>, reach: Millis) -> usize {
-    let Some(nearest) = side.first().map(|entry| entry.trace.started_at) else { return 0 };
+    let Some(nearest) = side.first().map(|entry| entry.trace.started_at) else {
+        return 0;
+    };
     let mut sessions: BTreeSet<&Id> = BTreeSet::new();
     let mut kept = 0;
     for trace in side.iter().map(|entry| &entry.trace) {
-        let is_far = trace.started_at.since(nearest).max(nearest.since(trace.started_at)) > reach;
+        let is_far = trace
+            .started_at
+            .since(nearest)
+            .max(nearest.since(trace.started_at))
+            > reach;
         if is_far && sessions.len() >= FEW_SESSIONS && !sessions.contains(&trace.session_id) {
             break;
         }

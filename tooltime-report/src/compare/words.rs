@@ -33,7 +33,13 @@ impl Comparison {
     }
 
     pub(crate) fn columns(&self) -> [&'static str; 5] {
-        ["For each task", self.cohorts[0].name, self.cohorts[1].name, "Change", "95% interval"]
+        [
+            "For each task",
+            self.cohorts[0].name,
+            self.cohorts[1].name,
+            "Change",
+            "95% interval",
+        ]
     }
 
     pub(crate) fn rows(&self) -> Vec<[String; 5]> {
@@ -62,16 +68,20 @@ impl Comparison {
         }
         if self.error_or_abort_share.has_risen() {
             let name = self.cohorts[0].name;
-            warnings.push(format!("More {name} tasks ended in error or abort. {GIVING_UP}"));
+            warnings.push(format!(
+                "More {name} tasks ended in error or abort. {GIVING_UP}"
+            ));
         }
         if self.task_wall_ms.interval.is_none() && self.sessions_needed.is_some() {
-            warnings.push(format!("An interval needs {} sessions on each side.", number(MIN_SAMPLE as u64)));
+            warnings.push(format!(
+                "An interval needs {} sessions on each side.",
+                number(MIN_SAMPLE as u64)
+            ));
         }
         warnings
     }
 
-    pub(crate) const METHOD: &str =
-        "Each session counts once. Task Wall Time is a geometric mean, and the others are plain means.";
+    pub(crate) const METHOD: &str = "Each session counts once. Task Wall Time is a geometric mean, and the others are plain means.";
 }
 
 pub(super) fn sizes(cohorts: [&Cohort; 2]) -> String {
@@ -91,16 +101,29 @@ pub(super) fn ratio_row(name: &str, measure: &Measure) -> [String; 5] {
 }
 
 pub(super) fn time_row(name: &str, measure: &Measure) -> [String; 5] {
-    measure
-        .row(name, time, |millis| format!("{}{}", if millis <= -0.5 { '-' } else { '+' }, time(millis.abs())))
+    measure.row(name, time, |millis| {
+        format!(
+            "{}{}",
+            if millis <= -0.5 { '-' } else { '+' },
+            time(millis.abs())
+        )
+    })
 }
 
 pub(super) fn count_row(name: &str, measure: &Measure) -> [String; 5] {
-    measure.row(name, |calls| format!("{calls:.1}"), |calls| format!("{calls:+.1}"))
+    measure.row(
+        name,
+        |calls| format!("{calls:.1}"),
+        |calls| format!("{calls:+.1}"),
+    )
 }
 
 pub(super) fn share_row(name: &str, measure: &Measure) -> [String; 5] {
-    measure.row(name, |share| format!("{:.0}%", share * 100.0), |share| format!("{:+.0} pt", share * 100.0))
+    measure.row(
+        name,
+        |share| format!("{:.0}%", share * 100.0),
+        |share| format!("{:+.0} pt", share * 100.0),
+    )
 }
 
 fn time(millis: f64) -> String {
@@ -108,13 +131,30 @@ fn time(millis: f64) -> String {
 }
 
 impl Measure {
-    fn row(&self, name: &str, value: impl Fn(f64) -> String, effect: impl Fn(f64) -> String) -> [String; 5] {
+    fn row(
+        &self,
+        name: &str,
+        value: impl Fn(f64) -> String,
+        effect: impl Fn(f64) -> String,
+    ) -> [String; 5] {
         let known = |number: f64, write: &dyn Fn(f64) -> String| {
-            if number.is_nan() { "-".into() } else { write(number) }
+            if number.is_nan() {
+                "-".into()
+            } else {
+                write(number)
+            }
         };
-        let interval = self.interval.map(|[low, high]| format!("{} to {}", effect(low), effect(high)));
+        let interval = self
+            .interval
+            .map(|[low, high]| format!("{} to {}", effect(low), effect(high)));
         let [treated, control] = self.values.map(|number| known(number, &value));
-        [name.into(), treated, control, known(self.effect, &effect), interval.unwrap_or_else(|| "-".into())]
+        [
+            name.into(),
+            treated,
+            control,
+            known(self.effect, &effect),
+            interval.unwrap_or_else(|| "-".into()),
+        ]
     }
 }
 

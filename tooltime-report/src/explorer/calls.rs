@@ -109,10 +109,14 @@ pub(super) fn facts<'a>(
     commands: &mut Catalogue<Command<'a>>,
 ) -> Vec<CallFacts> {
     let trace = &entry.trace;
-    let as_commands: BTreeMap<u32, _> =
-        command_charges(trace).into_iter().map(|charge| (charge.call.sequence, charge)).collect();
-    let as_approvals: BTreeMap<u32, _> =
-        approval_charges(trace).into_iter().map(|charge| (charge.call.sequence, charge)).collect();
+    let as_commands: BTreeMap<u32, _> = command_charges(trace)
+        .into_iter()
+        .map(|charge| (charge.call.sequence, charge))
+        .collect();
+    let as_approvals: BTreeMap<u32, _> = approval_charges(trace)
+        .into_iter()
+        .map(|charge| (charge.call.sequence, charge))
+        .collect();
 
     let mut facts = Vec::with_capacity(trace.calls.len());
     for as_tool in tool_charges(trace) {
@@ -146,20 +150,31 @@ pub(super) fn facts<'a>(
             ..Details::default()
         };
         if let Some(charge) = as_approvals.get(&call.sequence) {
-            let (attended, away) = (charge.approval.attended(), stretches::away(charge.approval.span));
+            let (attended, away) = (
+                charge.approval.attended(),
+                stretches::away(charge.approval.span),
+            );
             details.approval = Some(attended);
             details.away = away;
             details.wait_ms = unless(charge.wait, attended.duration());
             details.away_ms = away.and_then(|away| unless(charge.away, away.duration()));
         }
-        facts.push(CallFacts(kind, call.start_offset_ms, call.duration_ms, details));
+        facts.push(CallFacts(
+            kind,
+            call.start_offset_ms,
+            call.duration_ms,
+            details,
+        ));
     }
     facts
 }
 
 /// Where the call with this sequence number stands among the task's calls.
 pub(super) fn place(trace: &TaskTrace, sequence: u32) -> Option<usize> {
-    trace.calls.binary_search_by_key(&sequence, |call| call.sequence).ok()
+    trace
+        .calls
+        .binary_search_by_key(&sequence, |call| call.sequence)
+        .ok()
 }
 
 /// The value, unless it is what the script assumes.

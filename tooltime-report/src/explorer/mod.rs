@@ -52,11 +52,21 @@ struct ModelEstimate {
 impl<'a> Explorer<'a> {
     pub(crate) fn new(report: &'a Report<'a>, comparison: &Comparison) -> Self {
         let options = &report.options;
-        let changes = options.advice.as_ref().map_or(&[][..], |advice| &advice.changes);
+        let changes = options
+            .advice
+            .as_ref()
+            .map_or(&[][..], |advice| &advice.changes);
         let mut describer = Tasks::new(report.entries, options, changes);
-        let tasks = report.entries.iter().map(|entry| describer.facts(entry)).collect();
+        let tasks = report
+            .entries
+            .iter()
+            .map(|entry| describer.facts(entry))
+            .collect();
         let estimates = report.models.iter().filter_map(|row| {
-            Some(ModelEstimate { name: turns::name(row.model.as_ref(), row.effort), estimate: row.estimate? })
+            Some(ModelEstimate {
+                name: turns::name(row.model.as_ref(), row.effort),
+                estimate: row.estimate?,
+            })
         });
         Self {
             scope: printable(&options.scope),
@@ -65,9 +75,15 @@ impl<'a> Explorer<'a> {
             hides_project_names: !options.project_names,
             causes: words::causes().map(CauseWords::of).collect(),
             times: TimeWords::all(&report.totals),
-            advice_notes: options.advice.as_ref().map(|advice| words::advice_notes(advice, &report.totals)),
+            advice_notes: options
+                .advice
+                .as_ref()
+                .map(|advice| words::advice_notes(advice, &report.totals)),
             trend: report.weeks.as_ref().map(|weeks| weeks.sentence()),
-            changes: changes.iter().map(|change| ChangeWords::of(change, &describer.project_names)).collect(),
+            changes: changes
+                .iter()
+                .map(|change| ChangeWords::of(change, &describer.project_names))
+                .collect(),
             estimates: estimates.collect(),
             comparison: ComparisonWords::of(comparison),
             caveats: report.caveats.iter().map(ToString::to_string).collect(),

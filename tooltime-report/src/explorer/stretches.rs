@@ -23,15 +23,23 @@ pub(super) struct StretchFacts(usize, Millis, Millis);
 
 impl StretchKind {
     fn of(cause: Cause) -> Self {
-        Self { cause: cause.key(), lane: cause.name(), hook: None }
+        Self {
+            cause: cause.key(),
+            lane: cause.name(),
+            hook: None,
+        }
     }
 }
 
 /// Approvals are kept on their calls, and only their time away is here.
 pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<StretchKind>) -> Vec<StretchFacts> {
     let mut stretches = Vec::new();
-    let mut waits: Vec<Span> =
-        trace.calls.iter().filter_map(|call| call.approval).map(|approval| approval.span).collect();
+    let mut waits: Vec<Span> = trace
+        .calls
+        .iter()
+        .filter_map(|call| call.approval)
+        .map(|approval| approval.span)
+        .collect();
     for pause in &trace.pauses {
         let (kind, span) = match pause.kind {
             PauseKind::Question => {
@@ -40,7 +48,13 @@ pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<StretchKind>) -> Ve
             }
             PauseKind::Hook => {
                 let hook = Some(pause.hook.unwrap_or(HookEvent::Other));
-                (StretchKind { hook, ..StretchKind::of(Cause::Hook) }, pause.span)
+                (
+                    StretchKind {
+                        hook,
+                        ..StretchKind::of(Cause::Hook)
+                    },
+                    pause.span,
+                )
             }
             PauseKind::Away => (StretchKind::of(Cause::Away), pause.span),
             PauseKind::Retry => (StretchKind::of(Cause::Retry), pause.span),
@@ -54,14 +68,23 @@ pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<StretchKind>) -> Ve
     // Release 1.0 stored its waits, and not what each was for.
     if waits.is_empty() && trace.pauses.is_empty() {
         for &wait in &trace.waits {
-            let kind = StretchKind { lane: Part::Wait.name(), ..StretchKind::of(Cause::Approval) };
+            let kind = StretchKind {
+                lane: Part::Wait.name(),
+                ..StretchKind::of(Cause::Approval)
+            };
             stretches.push((kind, attended(wait)));
             waits.push(wait);
         }
     }
-    stretches.extend(waits.into_iter().filter_map(away).map(|span| (StretchKind::of(Cause::Away), span)));
+    stretches.extend(
+        waits
+            .into_iter()
+            .filter_map(away)
+            .map(|span| (StretchKind::of(Cause::Away), span)),
+    );
 
-    let facts = |(kind, span): (_, Span)| StretchFacts(kinds.index(kind), span.start(), span.duration());
+    let facts =
+        |(kind, span): (_, Span)| StretchFacts(kinds.index(kind), span.start(), span.duration());
     stretches.into_iter().map(facts).collect()
 }
 

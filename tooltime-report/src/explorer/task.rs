@@ -99,18 +99,29 @@ impl<'a> Tasks<'a> {
         let mut behind = BTreeMap::<_, Vec<_>>::new();
         for (rank, change) in changes.iter().enumerate() {
             for part in &change.behind {
-                behind.entry((&part.session_id, &part.task_id)).or_default().push((rank, part));
+                behind
+                    .entry((&part.session_id, &part.task_id))
+                    .or_default()
+                    .push((rank, part));
             }
         }
         let project_names = projects::names(entries, options);
-        Self { options, project_names, behind, catalogues: Catalogues::default() }
+        Self {
+            options,
+            project_names,
+            behind,
+            catalogues: Catalogues::default(),
+        }
     }
 
     pub(super) fn facts(&mut self, entry: &'a Entry) -> TaskFacts<'a> {
         let trace = &entry.trace;
         let totals = Totals::of([trace]);
         let (kind, changes) = (self.kind(entry), self.changes(trace));
-        let session = Session { id: &trace.session_id, resume: entry.resume_command() };
+        let session = Session {
+            id: &trace.session_id,
+            resume: entry.resume_command(),
+        };
         let Catalogues {
             sessions,
             task_kinds,
@@ -134,11 +145,17 @@ impl<'a> Tasks<'a> {
                 totals.call_count,
                 totals.failure_count,
             ],
-            words::causes().map(|cause| cause.of(&totals.causes)).collect(),
+            words::causes()
+                .map(|cause| cause.of(&totals.causes))
+                .collect(),
             calls::facts(entry, call_kinds, commands),
             turns::facts(trace, turn_kinds),
             stretches::facts(trace, stretch_kinds),
-            trace.findings.iter().map(|finding| finding_facts(trace, finding, finding_kinds)).collect(),
+            trace
+                .findings
+                .iter()
+                .map(|finding| finding_facts(trace, finding, finding_kinds))
+                .collect(),
             changes,
         )
     }
@@ -161,12 +178,22 @@ impl<'a> Tasks<'a> {
     }
 
     fn changes(&self, trace: &'a TaskTrace) -> Vec<ChangeFacts> {
-        let parts = self.behind.get(&(&trace.session_id, &trace.task_id)).into_iter().flatten();
-        parts.map(|&(rank, part)| ChangeFacts(rank, part.time_ms, places(trace, &part.calls))).collect()
+        let parts = self
+            .behind
+            .get(&(&trace.session_id, &trace.task_id))
+            .into_iter()
+            .flatten();
+        parts
+            .map(|&(rank, part)| ChangeFacts(rank, part.time_ms, places(trace, &part.calls)))
+            .collect()
     }
 }
 
-fn finding_facts(trace: &TaskTrace, finding: &Finding, kinds: &mut Catalogue<FindingKind>) -> FindingFacts {
+fn finding_facts(
+    trace: &TaskTrace,
+    finding: &Finding,
+    kinds: &mut Catalogue<FindingKind>,
+) -> FindingFacts {
     let words = explain(finding.code);
     let kind = kinds.index(FindingKind {
         code: finding.code,
@@ -176,14 +203,25 @@ fn finding_facts(trace: &TaskTrace, finding: &Finding, kinds: &mut Catalogue<Fin
     });
     let calls = places(trace, &finding.call_sequences);
     let round_trips = finding.round_trip_ms.unwrap_or_default();
-    FindingFacts(kind, avoidable_time(trace, finding), calls, finding.suspected_waste_ms, round_trips)
+    FindingFacts(
+        kind,
+        avoidable_time(trace, finding),
+        calls,
+        finding.suspected_waste_ms,
+        round_trips,
+    )
 }
 
 fn places(trace: &TaskTrace, sequences: &[u32]) -> Vec<usize> {
-    sequences.iter().filter_map(|&sequence| calls::place(trace, sequence)).collect()
+    sequences
+        .iter()
+        .filter_map(|&sequence| calls::place(trace, sequence))
+        .collect()
 }
 
 /// By the report's clock, so that the page reads the same in every time zone.
 fn minutes_since_1970(local: DateTime) -> i64 {
-    local.duration_since(jiff::civil::date(1970, 1, 1).at(0, 0, 0, 0)).as_mins()
+    local
+        .duration_since(jiff::civil::date(1970, 1, 1).at(0, 0, 0, 0))
+        .as_mins()
 }

@@ -32,7 +32,12 @@ pub(super) struct TurnKind {
 
 /// Its kind, start, length and usage.
 #[derive(Serialize)]
-pub(super) struct TurnFacts(usize, Millis, Millis, #[serde(skip_serializing_if = "Usage::is_unknown")] Usage);
+pub(super) struct TurnFacts(
+    usize,
+    Millis,
+    Millis,
+    #[serde(skip_serializing_if = "Usage::is_unknown")] Usage,
+);
 
 /// Output tokens and thinking time, then what it adds to the cached tokens and to all input.
 #[derive(Default, PartialEq, Serialize)]
@@ -60,7 +65,12 @@ pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<TurnKind>) -> Vec<T
             in_subagent,
             inferred: turn.inferred,
         });
-        let usage = Usage(turn.tokens.output, turn.thinking_ms, rates.cached_tokens, rates.input_tokens);
+        let usage = Usage(
+            turn.tokens.output,
+            turn.thinking_ms,
+            rates.cached_tokens,
+            rates.input_tokens,
+        );
         TurnFacts(kind, turn.span.start(), turn.span.duration(), usage)
     };
     turns_of(trace).iter().map(facts).collect()

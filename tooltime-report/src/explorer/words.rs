@@ -50,7 +50,9 @@ impl TimeWords {
     pub(super) fn all(totals: &Totals) -> Vec<Self> {
         let keys = ["taskWallMs", "toolWallMs", "toolCallMs", "suspectedWasteMs"];
         let times = keys.into_iter().zip(totals.times());
-        times.map(|(key, (name, _, meaning))| Self { key, name, meaning }).collect()
+        times
+            .map(|(key, (name, _, meaning))| Self { key, name, meaning })
+            .collect()
     }
 }
 
@@ -78,7 +80,11 @@ impl<'a> ChangeWords<'a> {
             id: &change.id,
             kind: change.kind,
             title: &change.title,
-            project: change.project.as_deref().and_then(|key| project_names.get(key)).cloned(),
+            project: change
+                .project
+                .as_deref()
+                .and_then(|key| project_names.get(key))
+                .cloned(),
             evidence: &change.evidence,
             gives_up: &change.gives_up,
             how: change.how.as_deref(),
@@ -93,13 +99,23 @@ impl<'a> ChangeWords<'a> {
 /// Says so where the changes rest on fewer tasks than the figures above them.
 pub(super) fn advice_notes(advice: &Advice, totals: &Totals) -> Vec<String> {
     // The page finds a change through its tasks, and an undo has none.
-    let undos = advice.changes.iter().filter(|change| change.kind == Kind::Undo);
+    let undos = advice
+        .changes
+        .iter()
+        .filter(|change| change.kind == Kind::Undo);
     let mut notes: Vec<String> = undos
-        .map(|undo| format!("{} with `tooltime undo {}`. {}", undo.title, undo.id, undo.evidence))
+        .map(|undo| {
+            format!(
+                "{} with `tooltime undo {}`. {}",
+                undo.title, undo.id, undo.evidence
+            )
+        })
         .collect();
     if advice.task_count < totals.task_count {
         let (recent, all) = (number(advice.task_count), count(totals.task_count, "task"));
-        notes.push(format!("Changes rest on each project's recent work: {recent} of {all}."));
+        notes.push(format!(
+            "Changes rest on each project's recent work: {recent} of {all}."
+        ));
     }
     notes.extend(advice.notes.iter().cloned());
     notes

@@ -39,19 +39,25 @@ pub fn write_csv(entries: &[Entry], out: impl Write) -> io::Result<()> {
 pub fn write_calls_csv(entries: &[Entry], options: &Options, out: impl Write) -> io::Result<()> {
     let has_commands = entries.iter().any(|entry| !entry.commands.is_empty());
     let mut writer = csv::Writer::from_writer(out);
-    let header =
-        FIRST_CALL_COLUMNS.into_iter().chain(has_commands.then_some("command")).chain(LATER_CALL_COLUMNS);
+    let header = FIRST_CALL_COLUMNS
+        .into_iter()
+        .chain(has_commands.then_some("command"))
+        .chain(LATER_CALL_COLUMNS);
     writer.write_record(header).map_err(cause)?;
     for entry in entries {
         let trace = &entry.trace;
         let (project, codes) = (options.project_label(entry), finding_codes(trace));
-        let approvals: BTreeMap<u32, ApprovalCharge> =
-            approval_charges(trace).into_iter().map(|charge| (charge.call.sequence, charge)).collect();
+        let approvals: BTreeMap<u32, ApprovalCharge> = approval_charges(trace)
+            .into_iter()
+            .map(|charge| (charge.call.sequence, charge))
+            .collect();
         for (call, own_time) in trace.calls.iter().zip(trace.own_times()) {
             let first = first_cells(entry, call, project.as_deref(), codes.get(&call.sequence));
             let command = has_commands.then(|| optional_text(entry.commands.get(&call.sequence)));
             let later = later_cells(entry, call, own_time, approvals.get(&call.sequence));
-            writer.write_record(first.into_iter().chain(command).chain(later)).map_err(cause)?;
+            writer
+                .write_record(first.into_iter().chain(command).chain(later))
+                .map_err(cause)?;
         }
     }
     writer.flush()
@@ -94,7 +100,9 @@ fn later_cells(
     own_time: Millis,
     approval: Option<&ApprovalCharge<'_>>,
 ) -> [String; LATER_CALL_COLUMNS.len()] {
-    let turn = call.turn.and_then(|turn| entry.trace.model_turns.get(turn as usize));
+    let turn = call
+        .turn
+        .and_then(|turn| entry.trace.model_turns.get(turn as usize));
     [
         optional_text(entry.project.as_ref()),
         optional_text(entry.tag.as_ref()),
@@ -118,8 +126,10 @@ fn later_cells(
 pub fn write_tasks_csv(entries: &[Entry], options: &Options, out: impl Write) -> io::Result<()> {
     let causes = || Cause::ACTIVE.into_iter().chain(Cause::INACTIVE);
     let mut writer = csv::Writer::from_writer(out);
-    let header =
-        TASK_COLUMNS.map(String::from).into_iter().chain(causes().map(|it| format!("{}Ms", it.key())));
+    let header = TASK_COLUMNS
+        .map(String::from)
+        .into_iter()
+        .chain(causes().map(|it| format!("{}Ms", it.key())));
     writer.write_record(header).map_err(cause)?;
     for entry in entries {
         let (trace, row) = (&entry.trace, TaskRow::of(entry));
@@ -147,8 +157,11 @@ pub fn write_tasks_csv(entries: &[Entry], options: &Options, out: impl Write) ->
             millis(row.totals.avoidable_ms),
             millis(row.totals.active_ms),
         ];
-        let times = causes().map(|it| optional(trace.split.map(|_| millis(it.of(&row.totals.causes)))));
-        writer.write_record(cells.into_iter().chain(times)).map_err(cause)?;
+        let times =
+            causes().map(|it| optional(trace.split.map(|_| millis(it.of(&row.totals.causes)))));
+        writer
+            .write_record(cells.into_iter().chain(times))
+            .map_err(cause)?;
     }
     writer.flush()
 }
@@ -168,7 +181,9 @@ fn optional(value: Option<impl ToString>) -> String {
 /// A spreadsheet runs a cell that starts like a formula. Where it splits on `;`, any part may become a cell.
 fn text(cell: &str) -> String {
     let guard = |part: &str| {
-        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+        let is_formula = part
+            .trim_start_matches([' ', '"'])
+            .starts_with(['=', '+', '-', '@']);
         format!("{}{part}", if is_formula { "'" } else { "" })
     };
     printable(cell).split_inclusive(';').map(guard).collect()

@@ -27,10 +27,20 @@ struct Line<'a> {
 
 /// Writes a Task Trace a line, as the store does, each with its `projectKey` and `tag` if it has them.
 pub fn write_jsonl(entries: &[Entry], mut out: impl Write) -> io::Result<()> {
-    for Entry { trace, project, tag, .. } in entries {
+    for Entry {
+        trace,
+        project,
+        tag,
+        ..
+    } in entries
+    {
         serde_json::to_writer(
             &mut out,
-            &Line { project_key: project.as_deref(), tag: tag.as_deref(), trace },
+            &Line {
+                project_key: project.as_deref(),
+                tag: tag.as_deref(),
+                trace,
+            },
         )?;
         out.write_all(b"\n")?;
     }
@@ -42,7 +52,10 @@ fn finding_codes(trace: &TaskTrace) -> BTreeMap<u32, Vec<&'static str>> {
     let mut codes = BTreeMap::<_, Vec<_>>::new();
     for finding in &trace.findings {
         for &sequence in &finding.call_sequences {
-            codes.entry(sequence).or_default().push(finding.code.as_str());
+            codes
+                .entry(sequence)
+                .or_default()
+                .push(finding.code.as_str());
         }
     }
     codes

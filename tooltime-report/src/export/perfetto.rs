@@ -41,17 +41,29 @@ fn task_slice(entry: &Entry) -> Slice<'_> {
         "origin": trace.origin, "projectKey": entry.project, "tag": entry.tag,
         "activeMs": trace.active_time(), "causes": trace.causes(),
     });
-    Slice { name: "task", span: Span::new(Millis::ZERO, trace.task_wall_ms), args }
+    Slice {
+        name: "task",
+        span: Span::new(Millis::ZERO, trace.task_wall_ms),
+        args,
+    }
 }
 
 fn bare(name: &str, span: Span) -> Slice<'_> {
-    Slice { name, span, args: json!({}) }
+    Slice {
+        name,
+        span,
+        args: json!({}),
+    }
 }
 
 fn turn_slices(trace: &TaskTrace) -> Vec<Slice<'_>> {
     let turns = turns_of(trace);
     let slices = turns.iter().map(|turn| Slice {
-        name: if turn.parent.is_some() { "subagent's turn" } else { "model turn" },
+        name: if turn.parent.is_some() {
+            "subagent's turn"
+        } else {
+            "model turn"
+        },
         span: turn.span,
         args: json!(turn),
     });
@@ -59,19 +71,34 @@ fn turn_slices(trace: &TaskTrace) -> Vec<Slice<'_>> {
 }
 
 fn thinking_slices(trace: &TaskTrace) -> Vec<Slice<'_>> {
-    let spans = trace.model_turns.iter().filter_map(|turn| Some([turn.span.start(), turn.thinking_ms?]));
+    let spans = trace
+        .model_turns
+        .iter()
+        .filter_map(|turn| Some([turn.span.start(), turn.thinking_ms?]));
     spans.map(|span| bare("thinking", span.into())).collect()
 }
 
 /// Questions and time away are on the track of waits.
 fn pause_slices(trace: &TaskTrace) -> Vec<Slice<'_>> {
-    let pauses =
-        trace.pauses.iter().filter(|pause| !matches!(pause.kind, PauseKind::Question | PauseKind::Away));
-    pauses.map(|pause| Slice { name: pause.kind.as_str(), span: pause.span, args: json!(pause) }).collect()
+    let pauses = trace
+        .pauses
+        .iter()
+        .filter(|pause| !matches!(pause.kind, PauseKind::Question | PauseKind::Away));
+    pauses
+        .map(|pause| Slice {
+            name: pause.kind.as_str(),
+            span: pause.span,
+            args: json!(pause),
+        })
+        .collect()
 }
 
 /// Whole Tool Spans.
-fn call_slices(Entry { trace, commands, .. }: &Entry) -> Vec<Slice<'_>> {
+fn call_slices(
+    Entry {
+        trace, commands, ..
+    }: &Entry,
+) -> Vec<Slice<'_>> {
     let codes = finding_codes(trace);
     let slices = trace.calls.iter().map(|call| {
         let mut args = json!(call);
@@ -84,7 +111,11 @@ fn call_slices(Entry { trace, commands, .. }: &Entry) -> Vec<Slice<'_>> {
         if let Some(command) = commands.get(&call.sequence) {
             args["command"] = json!(printable(command));
         }
-        Slice { name: call_name(call), span: call.span(), args }
+        Slice {
+            name: call_name(call),
+            span: call.span(),
+            args,
+        }
     });
     slices.collect()
 }
@@ -93,7 +124,10 @@ fn call_slices(Entry { trace, commands, .. }: &Entry) -> Vec<Slice<'_>> {
 fn run_slices(trace: &TaskTrace) -> Vec<Slice<'_>> {
     let mut slices = Vec::with_capacity(trace.calls.len());
     for call in &trace.calls {
-        slices.extend([bare("unclear", call.unclear_span()), bare(call_name(call), call.run_span())]);
+        slices.extend([
+            bare("unclear", call.unclear_span()),
+            bare(call_name(call), call.run_span()),
+        ]);
     }
     slices.retain(|slice| slice.span.duration() > Millis::ZERO);
     slices
@@ -105,20 +139,32 @@ fn events(entry: &Entry, next_id: &mut u64) -> Vec<Value> {
         ("task", vec![task_slice(entry)]),
         ("model", turn_slices(trace)),
         ("thinking", thinking_slices(trace)),
-        ("waits", trace.waits.iter().map(|&span| bare("waiting for the user", span)).collect()),
+        (
+            "waits",
+            trace
+                .waits
+                .iter()
+                .map(|&span| bare("waiting for the user", span))
+                .collect(),
+        ),
         ("pauses", pause_slices(trace)),
         ("calls", call_slices(entry)),
         ("runs", run_slices(trace)),
     ];
 
     let name = |kind, tid, name| json!({ "ph": "M", "name": kind, "pid": pid, "tid": tid, "args": { "name": name } });
-    let mut events =
-        vec![name("process_name", pid, format!("{} task {}", trace.host, short_id(&trace.task_id)))];
+    let mut events = vec![name(
+        "process_name",
+        pid,
+        format!("{} task {}", trace.host, short_id(&trace.task_id)),
+    )];
     for (category, mut slices) in groups {
         let first_tid = *next_id;
         slices.sort_by_key(|slice| slice.span.start());
         let (lanes, lane_count) = lanes(slices.iter().map(|slice| slice.span));
-        events.extend((0..lane_count).map(|lane| name("thread_name", first_tid + lane, category.into())));
+        events.extend(
+            (0..lane_count).map(|lane| name("thread_name", first_tid + lane, category.into())),
+        );
         events.extend(slices.into_iter().zip(lanes).map(|(Slice { name, span, args }, lane)| {
             let (ts, dur) = ((trace.started_at + span.start()).unix_millis() * 1_000, span.duration().get() * 1_000);
             json!({ "ph": "X", "name": name, "cat": category, "pid": pid, "tid": first_tid + lane, "ts": ts, "dur": dur, "args": args })
@@ -132,7 +178,9 @@ fn events(entry: &Entry, next_id: &mut u64) -> Vec<Value> {
 fn lanes(spans: impl Iterator<Item = Span>) -> (Vec<u64>, u64) {
     let (mut busy, mut free, mut count) = (BinaryHeap::new(), BinaryHeap::new(), 0);
     let lanes = spans.map(|span| {
-        while let Some(&Reverse((_, lane))) = busy.peek().filter(|Reverse((end, _))| *end <= span.start()) {
+        while let Some(&Reverse((_, lane))) =
+            busy.peek().filter(|Reverse((end, _))| *end <= span.start())
+        {
             busy.pop();
             free.push(Reverse(lane));
         }

@@ -51,7 +51,10 @@ impl<'a> Outline<'a> {
     /// For a person: about a screen, unless details are asked for.
     pub(crate) fn of(report: &'a Report<'a>) -> Self {
         let options = &report.options;
-        let mut outline = Self { title: format!("Tooltime report: {}", options.scope), blocks: Vec::new() };
+        let mut outline = Self {
+            title: format!("Tooltime report: {}", options.scope),
+            blocks: Vec::new(),
+        };
         if report.totals.task_count == 0 {
             outline.paragraph(format!("No tasks. {}", options.why_empty));
             outline.notes(report.caveats.iter());
@@ -78,10 +81,16 @@ impl<'a> Outline<'a> {
         if !options.details {
             notes.push(report.totals.times_in_a_line());
         }
-        let caveats = report.caveats.iter().filter(|caveat| options.details || !caveat.is_marked_in_place());
+        let caveats = report
+            .caveats
+            .iter()
+            .filter(|caveat| options.details || !caveat.is_marked_in_place());
         notes.extend(caveats.map(Caveat::to_string));
         notes.extend(options.hint.clone());
-        report.breakdowns.iter().for_each(|groups| outline.breakdown(groups));
+        report
+            .breakdowns
+            .iter()
+            .for_each(|groups| outline.breakdown(groups));
         if asks_for_models {
             outline.models_in_full(report);
         }
@@ -91,16 +100,30 @@ impl<'a> Outline<'a> {
 
     /// For a model: figures and fixed words only.
     pub(crate) fn model_safe(report: &'a Report<'a>) -> Self {
-        let mut outline = Self { title: report.counts(), blocks: Vec::new() };
+        let mut outline = Self {
+            title: report.counts(),
+            blocks: Vec::new(),
+        };
         outline.overview(report);
         outline.four_times(report);
         outline.models_without_names(report);
         let tools = report.model_safe_tools();
-        outline.usage("Tools", tools.iter().map(|row| (row.tool_name.to_string(), &row.usage)).collect());
+        outline.usage(
+            "Tools",
+            tools
+                .iter()
+                .map(|row| (row.tool_name.to_string(), &row.usage))
+                .collect(),
+        );
         outline.hooks(report);
         outline.findings_in_full(report, false);
         // A host's version is text from a transcript.
-        outline.notes(report.caveats.iter().filter(|caveat| !matches!(caveat, Caveat::UntestedHost { .. })));
+        outline.notes(
+            report
+                .caveats
+                .iter()
+                .filter(|caveat| !matches!(caveat, Caveat::UntestedHost { .. })),
+        );
         outline
     }
 
@@ -113,11 +136,16 @@ impl<'a> Outline<'a> {
     }
 
     fn notes<'c>(&mut self, caveats: impl Iterator<Item = &'c Caveat>) {
-        self.blocks.push(Block::Notes(caveats.map(Caveat::to_string).collect()));
+        self.blocks
+            .push(Block::Notes(caveats.map(Caveat::to_string).collect()));
     }
 
     /// Adds the table if it has a row.
-    fn table<const N: usize>(&mut self, header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+    fn table<const N: usize>(
+        &mut self,
+        header: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
         let table = Table::new(header, rows);
         if !table.rows.is_empty() {
             self.blocks.push(Block::Table(table));
@@ -130,7 +158,10 @@ impl Table {
         header: [&str; N],
         rows: impl IntoIterator<Item = [String; N]>,
     ) -> Self {
-        Self { header: header.map(String::from).into(), rows: rows.into_iter().map(Vec::from).collect() }
+        Self {
+            header: header.map(String::from).into(),
+            rows: rows.into_iter().map(Vec::from).collect(),
+        }
     }
 
     /// Drops each column of figures in which no row has one.
@@ -138,7 +169,9 @@ impl Table {
         for column in (1..self.header.len()).rev() {
             if self.rows.iter().all(|row| row[column].is_empty()) {
                 self.header.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+                self.rows
+                    .iter_mut()
+                    .for_each(|row| drop(row.remove(column)));
             }
         }
         self

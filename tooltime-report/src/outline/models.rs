@@ -15,13 +15,16 @@ impl Outline<'_> {
         if report.models.iter().all(|row| row.model.is_none()) {
             return;
         }
-        self.model_table(&report.models, MODELS_IN_BRIEF, |_, row| row.model_name().into());
+        self.model_table(&report.models, MODELS_IN_BRIEF, |_, row| {
+            row.model_name().into()
+        });
         let mut sentences = Vec::new();
         if let Some(estimate) = report.models[0].estimate {
-            let [output, fixed] =
-                [estimate.output_ms, estimate.fixed_ms].map(|time| percent(time, estimate.model_ms));
-            let input =
-                or_blank(estimate.input_ms, |time| format!(", {} input", percent(time, estimate.model_ms)));
+            let [output, fixed] = [estimate.output_ms, estimate.fixed_ms]
+                .map(|time| percent(time, estimate.model_ms));
+            let input = or_blank(estimate.input_ms, |time| {
+                format!(", {} input", percent(time, estimate.model_ms))
+            });
             sentences.push(format!(
                 "The first, by estimate: {output} output{input}, {fixed} a fixed cost a request."
             ));
@@ -62,13 +65,21 @@ impl Outline<'_> {
                 median,
             ]
         });
-        self.table(["What turns were for", "Time", "Share", "Turns", "Median"], rows);
+        self.table(
+            ["What turns were for", "Time", "Share", "Turns", "Median"],
+            rows,
+        );
         if let Some(sentence) = round_trips(&report.turns) {
             self.remark(sentence);
         }
     }
 
-    fn model_table(&mut self, models: &[ModelRow], limit: usize, name: fn(usize, &ModelRow) -> String) {
+    fn model_table(
+        &mut self,
+        models: &[ModelRow],
+        limit: usize,
+        name: fn(usize, &ModelRow) -> String,
+    ) {
         let share = |share: f64| format!("{:.0}%", share * 100.0);
         let rows = models.iter().take(limit).enumerate().map(|(index, row)| {
             [
@@ -83,10 +94,15 @@ impl Outline<'_> {
             ]
         });
         let heading = super::tables::some_of("Models", limit, models.len());
-        let table =
-            Table::new([&heading, "Effort", "Time", "Turns", "Median", "Tok/s", "Think", "Cached"], rows);
+        let table = Table::new(
+            [
+                &heading, "Effort", "Time", "Turns", "Median", "Tok/s", "Think", "Cached",
+            ],
+            rows,
+        );
         if !models.is_empty() {
-            self.blocks.push(Block::Table(table.without_empty_columns()));
+            self.blocks
+                .push(Block::Table(table.without_empty_columns()));
         }
     }
 
@@ -94,12 +110,18 @@ impl Outline<'_> {
         let mut rows = Vec::new();
         let mut is_partial = false;
         for (index, row) in models.iter().take(MODELS_IN_FULL).enumerate() {
-            let Some(estimate) = row.estimate else { continue };
+            let Some(estimate) = row.estimate else {
+                continue;
+            };
             let share = |time| percent(time, estimate.model_ms);
             let covers_little = fraction(estimate.model_ms, row.model_ms) < 0.9;
             is_partial |= covers_little;
             rows.push([
-                format!("{}{}", name(index, row), if covers_little { " *" } else { "" }),
+                format!(
+                    "{}{}",
+                    name(index, row),
+                    if covers_little { " *" } else { "" }
+                ),
                 or_blank(row.effort, |effort| effort.to_string()),
                 share(estimate.output_ms),
                 or_blank(estimate.input_ms, share),
@@ -117,9 +139,24 @@ impl Outline<'_> {
         } else {
             ""
         };
-        let header = ["Why, by estimate", "Effort", "Output", "Input", "Fixed", "Rest", "Tok/s", "Start"];
-        self.blocks.push(Block::Table(Table::new(header, rows).without_empty_columns()));
-        let partial = if is_partial { " * Of only those turns whose tokens are known." } else { "" };
+        let header = [
+            "Why, by estimate",
+            "Effort",
+            "Output",
+            "Input",
+            "Fixed",
+            "Rest",
+            "Tok/s",
+            "Start",
+        ];
+        self.blocks.push(Block::Table(
+            Table::new(header, rows).without_empty_columns(),
+        ));
+        let partial = if is_partial {
+            " * Of only those turns whose tokens are known."
+        } else {
+            ""
+        };
         self.remark(format!("Fitted to each turn's tokens. Tok/s is while writing, and Start is the fixed cost of a request.{partial}{missing}"));
     }
 }
@@ -129,7 +166,9 @@ fn round_trips(turns: &Turns) -> Option<String> {
         return None;
     }
     let share = 100.0 * turns.single_call_turn_count as f64 / turns.calling_turn_count as f64;
-    let cost = or_blank(turns.round_trip_ms, |time| format!(", and a round trip costs {}", duration(time)));
+    let cost = or_blank(turns.round_trip_ms, |time| {
+        format!(", and a round trip costs {}", duration(time))
+    });
     Some(format!(
         "Of {} with calls, {share:.0}% made just one{cost}.",
         count(turns.calling_turn_count, "turn")

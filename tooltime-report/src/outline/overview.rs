@@ -15,7 +15,8 @@ impl Outline<'_> {
         let totals = &report.totals;
         self.blocks.push(Block::Lead(totals.headline()));
         if totals.explained_ms() > Millis::ZERO {
-            self.blocks.push(Block::Causes(totals.ranked_causes(), totals.explained_ms()));
+            self.blocks
+                .push(Block::Causes(totals.ranked_causes(), totals.explained_ms()));
         }
         let inactive = Cause::INACTIVE.map(|cause| (cause, cause.of(&totals.causes)));
         let parts: Vec<String> = inactive.into_iter().filter_map(inactive_part).collect();
@@ -23,8 +24,13 @@ impl Outline<'_> {
             self.paragraph(format!("Not active: {}.", parts.join(", ")));
         }
         if let Some(typical) = report.typical_task.filter(|typical| typical.task_count > 1) {
-            let (median, p90) = (duration(typical.median_active_ms), duration(typical.p90_active_ms));
-            self.paragraph(format!("A typical task took {median}, and one in ten {p90} or more."));
+            let (median, p90) = (
+                duration(typical.median_active_ms),
+                duration(typical.p90_active_ms),
+            );
+            self.paragraph(format!(
+                "A typical task took {median}, and one in ten {p90} or more."
+            ));
         }
         if let Some(weeks) = &report.weeks {
             self.paragraph(weeks.sentence());
@@ -32,19 +38,31 @@ impl Outline<'_> {
     }
 
     pub(super) fn changes(&mut self, report: &Report<'_>) {
-        let Some(advice) = &report.options.advice else { return };
+        let Some(advice) = &report.options.advice else {
+            return;
+        };
         if advice.changes.is_empty() {
-            return self.blocks.push(Block::Heading("Nothing is worth changing.".into()));
+            return self
+                .blocks
+                .push(Block::Heading("Nothing is worth changing.".into()));
         }
         let mut heading = some_of("What to change", CHANGES_SHOWN, advice.changes.len());
         // Advice leaves older work out, and its savings must not be read against the whole.
         if advice.task_count < report.totals.task_count {
-            heading += &format!(", from {} of recent active time", duration(advice.active_ms));
+            heading += &format!(
+                ", from {} of recent active time",
+                duration(advice.active_ms)
+            );
         }
         let entries = report.entries;
-        let projects_differ = entries.iter().any(|entry| entry.project != entries[0].project);
+        let projects_differ = entries
+            .iter()
+            .any(|entry| entry.project != entries[0].project);
         let project = |change: &Change| {
-            let name = change.project_name.clone().filter(|_| report.options.project_names);
+            let name = change
+                .project_name
+                .clone()
+                .filter(|_| report.options.project_names);
             name.or_else(|| change.project.clone().filter(|_| projects_differ))
         };
         let item = |change: &Change| Item {
@@ -59,19 +77,32 @@ impl Outline<'_> {
             command: change.command(),
         };
         self.blocks.push(Block::Heading(heading));
-        self.blocks.push(Block::Changes(advice.changes.iter().take(CHANGES_SHOWN).map(item).collect()));
+        self.blocks.push(Block::Changes(
+            advice
+                .changes
+                .iter()
+                .take(CHANGES_SHOWN)
+                .map(item)
+                .collect(),
+        ));
     }
 
     pub(super) fn four_times(&mut self, report: &Report<'_>) {
-        let rows =
-            report.totals.times().map(|(name, time, meaning)| [format!("{name}: {meaning}"), duration(time)]);
+        let rows = report
+            .totals
+            .times()
+            .map(|(name, time, meaning)| [format!("{name}: {meaning}"), duration(time)]);
         self.table(["The four times", ""], rows);
         self.remark(report.totals.avoidable());
     }
 }
 
 fn inactive_part((cause, time): (Cause, Millis)) -> Option<String> {
-    let what = if cause == Cause::Away { "away (waits beyond 10 minutes)" } else { "of inferred stalls" };
+    let what = if cause == Cause::Away {
+        "away (waits beyond 10 minutes)"
+    } else {
+        "of inferred stalls"
+    };
     (time > Millis::ZERO).then(|| format!("{} {what}", duration(time)))
 }
 
@@ -89,9 +120,16 @@ impl Weeks {
         }
         if let Some(cause) = self.largest_shift() {
             let [now, before] = [&now.totals, &before.totals].map(|totals| totals.share(cause));
-            parts.push(format!("{} {now} of active time (was {before})", cause.name().to_lowercase()));
+            parts.push(format!(
+                "{} {now} of active time (was {before})",
+                cause.name().to_lowercase()
+            ));
         }
-        format!("The week to {}, against the one before: {}.", now.last_day, parts.join(", "))
+        format!(
+            "The week to {}, against the one before: {}.",
+            now.last_day,
+            parts.join(", ")
+        )
     }
 }
 
@@ -128,19 +166,33 @@ impl Totals {
     }
 
     pub(super) fn times_in_a_line(&self) -> String {
-        let times = self.times().map(|(name, time, _)| format!("{name} {}", duration(time))).join(", ");
-        format!("With approvals and time away: {times}. {}", self.avoidable())
+        let times = self
+            .times()
+            .map(|(name, time, _)| format!("{name} {}", duration(time)))
+            .join(", ");
+        format!(
+            "With approvals and time away: {times}. {}",
+            self.avoidable()
+        )
     }
 
     /// Keeps a reader from taking Suspected Avoidable Wall Time for a saving.
     fn avoidable(&self) -> String {
-        format!("Findings' true run time and round trips: {}.", duration(self.avoidable_ms))
+        format!(
+            "Findings' true run time and round trips: {}.",
+            duration(self.avoidable_ms)
+        )
     }
 }
 
 impl Report<'_> {
     pub(crate) fn counts(&self) -> String {
-        let Totals { task_count, call_count, failure_count, .. } = self.totals;
+        let Totals {
+            task_count,
+            call_count,
+            failure_count,
+            ..
+        } = self.totals;
         format!(
             "{}, {} ({} failed)",
             count(task_count, "task"),
@@ -152,6 +204,10 @@ impl Report<'_> {
     pub(crate) fn period(&self) -> String {
         let [first, last] = [self.first_started_at, self.last_completed_at]
             .map(|at| self.options.local(at.unwrap_or_default()).date());
-        if first == last { first.to_string() } else { format!("{first} to {last}") }
+        if first == last {
+            first.to_string()
+        } else {
+            format!("{first} to {last}")
+        }
     }
 }

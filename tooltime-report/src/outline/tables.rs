@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 
 use super::{Block, Outline, Table, or_blank};
-use crate::analysis::{Cause, FindingRow, Groups, TaskRow, Usage, costliest_calls, mcp_server, server_name};
+use crate::analysis::{
+    Cause, FindingRow, Groups, TaskRow, Usage, costliest_calls, mcp_server, server_name,
+};
 use crate::entry::short_id;
 use crate::format::{duration, number};
 use crate::{Options, Report};
@@ -16,8 +18,14 @@ const TASKS_IN_FULL: usize = 5;
 impl<'a> Outline<'a> {
     pub(super) fn tables_in_brief(&mut self, report: &'a Report<'a>) {
         let calls = costliest_calls(report.entries);
-        let rows = calls.iter().take(CALLS_IN_BRIEF).map(|(name, usage)| usage_row(name.to_string(), usage));
-        self.table(usage_header(&some_of("Commands and tools", CALLS_IN_BRIEF, calls.len())), rows);
+        let rows = calls
+            .iter()
+            .take(CALLS_IN_BRIEF)
+            .map(|(name, usage)| usage_row(name.to_string(), usage));
+        self.table(
+            usage_header(&some_of("Commands and tools", CALLS_IN_BRIEF, calls.len())),
+            rows,
+        );
         self.approvals(report, ROWS_IN_BRIEF);
 
         let findings: Vec<&FindingRow> = notable_findings(report).collect();
@@ -33,7 +41,14 @@ impl<'a> Outline<'a> {
 
     pub(super) fn tables_in_full(&mut self, report: &'a Report<'a>) {
         self.usage("Tools", tools_and_servers(report));
-        self.usage("Commands", report.commands.iter().map(|row| (row.label.into(), &row.usage)).collect());
+        self.usage(
+            "Commands",
+            report
+                .commands
+                .iter()
+                .map(|row| (row.label.into(), &row.usage))
+                .collect(),
+        );
         self.approvals(report, ROWS_IN_FULL);
         self.hooks(report);
         self.findings_in_full(report, true);
@@ -42,21 +57,41 @@ impl<'a> Outline<'a> {
                 let totals = &task.totals;
                 let [active, wall, avoidable] =
                     [totals.active_ms, totals.task_wall_ms, totals.avoidable_ms].map(duration);
-                [task_name(task, &report.options), active, wall, avoidable, number(totals.call_count)]
+                [
+                    task_name(task, &report.options),
+                    active,
+                    wall,
+                    avoidable,
+                    number(totals.call_count),
+                ]
             });
-            self.table(["Slowest tasks", "Active", "Task Wall", "Avoidable", "Calls"], rows);
+            self.table(
+                ["Slowest tasks", "Active", "Task Wall", "Avoidable", "Calls"],
+                rows,
+            );
         }
         self.slowest_commands(report);
     }
 
     /// The largest rows, and one for the rest.
     pub(super) fn usage(&mut self, heading: &str, rows: Vec<(String, &Usage)>) {
-        let (shown, rest) =
-            rows.split_at(if rows.len() > ROWS_IN_FULL + 1 { ROWS_IN_FULL } else { rows.len() });
-        let mut cells: Vec<_> = shown.iter().map(|(name, usage)| usage_row(name.clone(), usage)).collect();
+        let (shown, rest) = rows.split_at(if rows.len() > ROWS_IN_FULL + 1 {
+            ROWS_IN_FULL
+        } else {
+            rows.len()
+        });
+        let mut cells: Vec<_> = shown
+            .iter()
+            .map(|(name, usage)| usage_row(name.clone(), usage))
+            .collect();
         if !rest.is_empty() {
-            let sum = |figure: fn(&Usage) -> u64| number(rest.iter().map(|(_, usage)| figure(usage)).sum());
-            let (calls, failures) = (sum(|usage| usage.call_count), sum(|usage| usage.failure_count));
+            let sum = |figure: fn(&Usage) -> u64| {
+                number(rest.iter().map(|(_, usage)| figure(usage)).sum())
+            };
+            let (calls, failures) = (
+                sum(|usage| usage.call_count),
+                sum(|usage| usage.failure_count),
+            );
             let total = duration(rest.iter().map(|(_, usage)| usage.call_ms).sum());
             cells.push([
                 format!("({} more)", rest.len()),
@@ -72,24 +107,45 @@ impl<'a> Outline<'a> {
 
     fn approvals(&mut self, report: &Report<'_>, limit: usize) {
         let rows = report.approvals.iter().take(limit).map(|row| {
-            let [count, refused, inferred] = [row.count, row.refusal_count, row.inferred_count].map(number);
-            [row.name.into(), count, refused, inferred, duration(row.wait_ms), duration(row.median_ms)]
+            let [count, refused, inferred] =
+                [row.count, row.refusal_count, row.inferred_count].map(number);
+            [
+                row.name.into(),
+                count,
+                refused,
+                inferred,
+                duration(row.wait_ms),
+                duration(row.median_ms),
+            ]
         });
         let heading = some_of("Approvals", limit, report.approvals.len());
-        self.table([&heading, "Asked", "Refused", "Inferred", "Wait", "Median"], rows);
+        self.table(
+            [&heading, "Asked", "Refused", "Inferred", "Wait", "Median"],
+            rows,
+        );
     }
 
     pub(super) fn hooks(&mut self, report: &Report<'_>) {
         let rows = report.hooks.iter().map(|row| {
-            [row.event.to_string(), number(row.count), duration(row.hook_ms), duration(row.median_ms)]
+            [
+                row.event.to_string(),
+                number(row.count),
+                duration(row.hook_ms),
+                duration(row.median_ms),
+            ]
         });
         self.table(["Hooks", "Runs", "Total", "Median"], rows);
     }
 
     pub(super) fn findings_in_full(&mut self, report: &'a Report<'a>, with_commands: bool) {
-        self.blocks.push(Block::Heading("Efficiency Findings (evidence, not proof)".into()));
+        self.blocks.push(Block::Heading(
+            "Efficiency Findings (evidence, not proof)".into(),
+        ));
         for row in notable_findings(report) {
-            self.blocks.push(Block::Finding(row, if with_commands { &row.commands } else { &[] }));
+            self.blocks.push(Block::Finding(
+                row,
+                if with_commands { &row.commands } else { &[] },
+            ));
         }
         if report.findings.is_empty() {
             self.remark("None: no detector saw avoidable work.".into());
@@ -110,7 +166,9 @@ impl<'a> Outline<'a> {
             let totals = &group.totals;
             let [model, tools, approvals] =
                 [Cause::Model, Cause::Tool, Cause::Approval].map(|it| totals.share(it));
-            let typical = or_blank(group.typical_task, |typical| duration(typical.median_active_ms));
+            let typical = or_blank(group.typical_task, |typical| {
+                duration(typical.median_active_ms)
+            });
             [
                 group.name.clone(),
                 number(totals.task_count),
@@ -121,8 +179,18 @@ impl<'a> Outline<'a> {
                 approvals,
             ]
         });
-        let header = [by.heading(), "Tasks", "Active", "Typical", "Model", "Tools", "Approvals"];
-        self.blocks.push(Block::Table(Table::new(header, rows).without_empty_columns()));
+        let header = [
+            by.heading(),
+            "Tasks",
+            "Active",
+            "Typical",
+            "Model",
+            "Tools",
+            "Approvals",
+        ];
+        self.blocks.push(Block::Table(
+            Table::new(header, rows).without_empty_columns(),
+        ));
     }
 }
 
@@ -133,9 +201,19 @@ fn notable_findings<'a>(report: &'a Report<'a>) -> impl Iterator<Item = &'a Find
 
 /// The tools, with one row for all those of an MCP server.
 fn tools_and_servers<'a>(report: &'a Report<'_>) -> Vec<(String, &'a Usage)> {
-    let tools = report.tools.iter().filter(|row| mcp_server(&row.tool_name).is_none());
-    let mut rows: Vec<_> = tools.map(|row| (row.tool_name.to_string(), &row.usage)).collect();
-    rows.extend(report.servers.iter().map(|row| (server_name(row.server), &row.usage)));
+    let tools = report
+        .tools
+        .iter()
+        .filter(|row| mcp_server(&row.tool_name).is_none());
+    let mut rows: Vec<_> = tools
+        .map(|row| (row.tool_name.to_string(), &row.usage))
+        .collect();
+    rows.extend(
+        report
+            .servers
+            .iter()
+            .map(|row| (server_name(row.server), &row.usage)),
+    );
     rows.sort_by_key(|(_, usage)| Reverse(usage.call_ms));
     rows
 }
@@ -146,14 +224,29 @@ fn usage_header(heading: &str) -> [&str; 6] {
 
 fn usage_row(name: String, usage: &Usage) -> [String; 6] {
     let [calls, failures] = [usage.call_count, usage.failure_count].map(number);
-    [name, calls, failures, usage.total(), duration(usage.median_ms), duration(usage.p95_ms)]
+    [
+        name,
+        calls,
+        failures,
+        usage.total(),
+        duration(usage.median_ms),
+        duration(usage.p95_ms),
+    ]
 }
 
 /// A heading that says so if its table shows only the first rows.
 pub(crate) fn some_of(heading: &str, shown: usize, all: usize) -> String {
-    if all > shown { format!("{heading} ({shown} of {})", number(all as u64)) } else { heading.into() }
+    if all > shown {
+        format!("{heading} ({shown} of {})", number(all as u64))
+    } else {
+        heading.into()
+    }
 }
 
 pub(crate) fn task_name(task: &TaskRow<'_>, options: &Options) -> String {
-    format!("{}  {}", short_id(task.task_id), options.clock(task.started_at))
+    format!(
+        "{}  {}",
+        short_id(task.task_id),
+        options.clock(task.started_at)
+    )
 }

@@ -18,7 +18,10 @@ pub fn advice_text(advice: &Advice, period: &str, options: &Options, screen: Scr
         page.paragraph(0, format!("No tasks. {}", options.why_empty).trim_end());
     } else {
         let (tasks, active) = (count(advice.task_count, "task"), duration(advice.active_ms));
-        page.paragraph(0, &format!("From {period}: {tasks} and {active} of active time."));
+        page.paragraph(
+            0,
+            &format!("From {period}: {tasks} and {active} of active time."),
+        );
         if advice.changes.is_empty() {
             page.heading("Nothing worth changing.");
         }
@@ -35,12 +38,24 @@ pub fn advice_text(advice: &Advice, period: &str, options: &Options, screen: Scr
 /// The saving stands at the right edge where there is room, and else on a line of its own.
 fn headline(page: &mut Page, rank: u32, change: &Change, active: Millis) {
     let title = printable(&format!("{rank}. {}", change.headline()));
-    let Some(saves) = change.saves_ms else { return page.styled(BOLD, 0, &title) };
-    let saving = format!("would have saved {} ({})", duration(saves), percent(saves, active));
-    match page.screen.width.min(100).checked_sub(display_width(&title) + display_width(&saving)) {
-        Some(room @ 2..) => {
-            page.line(page.screen.paint(BOLD, &format!("{title}{}{saving}", " ".repeat(room))))
-        }
+    let Some(saves) = change.saves_ms else {
+        return page.styled(BOLD, 0, &title);
+    };
+    let saving = format!(
+        "would have saved {} ({})",
+        duration(saves),
+        percent(saves, active)
+    );
+    match page
+        .screen
+        .width
+        .min(100)
+        .checked_sub(display_width(&title) + display_width(&saving))
+    {
+        Some(room @ 2..) => page.line(
+            page.screen
+                .paint(BOLD, &format!("{title}{}{saving}", " ".repeat(room))),
+        ),
         _ => {
             page.styled(BOLD, 0, &title);
             page.styled(BOLD, INDENT, &saving);
@@ -51,8 +66,12 @@ fn headline(page: &mut Page, rank: u32, change: &Change, active: Millis) {
 fn details(page: &mut Page, change: &Change) {
     page.paragraph(INDENT, &change.evidence);
     match &change.action {
-        Some(Action::Allow { rules, .. }) => page.paragraph(INDENT, &format!("Allows: {}", rules.join(", "))),
-        Some(Action::Guide { lines, .. }) => page.paragraph(INDENT, &format!("Adds: {}", lines.join(" "))),
+        Some(Action::Allow { rules, .. }) => {
+            page.paragraph(INDENT, &format!("Allows: {}", rules.join(", ")))
+        }
+        Some(Action::Guide { lines, .. }) => {
+            page.paragraph(INDENT, &format!("Adds: {}", lines.join(" ")))
+        }
         _ => {}
     }
     page.styled(DIM, INDENT, &format!("The price: {}", change.gives_up));

@@ -14,11 +14,17 @@ impl Coaching<'_> {
     /// The findings and rules for a terminal.
     pub fn text(&self, screen: Screen) -> String {
         let report = self.report;
-        let mut page = Page::new(screen, &format!("Tooltime findings: {}", report.options.scope));
+        let mut page = Page::new(
+            screen,
+            &format!("Tooltime findings: {}", report.options.scope),
+        );
         if report.totals.task_count == 0 {
             page.paragraph(0, &format!("No tasks. {}", report.options.why_empty));
         } else if self.findings.is_empty() {
-            page.paragraph(0, &format!("No Efficiency Findings in {}.", report.counts()));
+            page.paragraph(
+                0,
+                &format!("No Efficiency Findings in {}.", report.counts()),
+            );
         } else {
             let tasks = count(self.min_tasks, "task");
             let time = duration(self.min_total_duration_ms);
@@ -28,26 +34,41 @@ impl Coaching<'_> {
                 &format!("{EVIDENCE} Those of high confidence promote their rule at {threshold}."),
             );
         }
-        let (minor, notable): (Vec<_>, Vec<_>) =
-            self.findings.iter().partition(|candidate| candidate.is_minor());
+        let (minor, notable): (Vec<_>, Vec<_>) = self
+            .findings
+            .iter()
+            .partition(|candidate| candidate.is_minor());
         for candidate in notable {
             page.gap();
             finding(&mut page, candidate.row, &candidate.row.commands);
             let rule = candidate.row.total.guidance_id;
-            page.styled(BOLD, 4, &format!("Rule {rule}: {}", standing(candidate.promotion)));
+            page.styled(
+                BOLD,
+                4,
+                &format!("Rule {rule}: {}", standing(candidate.promotion)),
+            );
         }
         if !minor.is_empty() {
             let codes: Vec<String> = minor.iter().map(|candidate| candidate.name()).collect();
             page.gap();
-            page.paragraph(2, &format!("Worth only a few seconds: {}.", codes.join(", ")));
+            page.paragraph(
+                2,
+                &format!("Worth only a few seconds: {}.", codes.join(", ")),
+            );
         }
         match &self.policy {
             None => page.heading("Coach Mode has no Guidance Rules to add."),
             Some(policy) => {
-                page.heading(&format!("Guidance Rules for Coach Mode (Policy Version {})", policy.version));
+                page.heading(&format!(
+                    "Guidance Rules for Coach Mode (Policy Version {})",
+                    policy.version
+                ));
                 for rule in &policy.rules {
-                    let source =
-                        if policy.observed.contains(rule) { "promoted" } else { "Baseline Guidance" };
+                    let source = if policy.observed.contains(rule) {
+                        "promoted"
+                    } else {
+                        "Baseline Guidance"
+                    };
                     page.styled(ALERT, 2, &format!("{rule} ({source})"));
                     page.paragraph(4, rule_text(*rule));
                 }
@@ -61,13 +82,23 @@ impl Coaching<'_> {
 fn standing(promotion: Promotion) -> String {
     match promotion {
         Promotion::Promoted => "promoted.".into(),
-        Promotion::Pending { tasks_needed, time_needed_ms } => {
+        Promotion::Pending {
+            tasks_needed,
+            time_needed_ms,
+        } => {
             let needs = [
                 (tasks_needed > 0).then(|| count(tasks_needed, "more task")),
                 (time_needed_ms > Millis::ZERO)
                     .then(|| format!("{} more avoidable time", duration(time_needed_ms))),
             ];
-            format!("needs {}.", needs.into_iter().flatten().collect::<Vec<_>>().join(" and "))
+            format!(
+                "needs {}.",
+                needs
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join(" and ")
+            )
         }
         _ => "advice only, since medium confidence never promotes.".into(),
     }

@@ -10,7 +10,9 @@ impl Comparison {
         page.paragraph(0, &self.sizes());
         page.gap();
         page.styled(BOLD, 0, &self.headline());
-        self.warnings().iter().for_each(|warning| page.styled(ALERT, 0, warning));
+        self.warnings()
+            .iter()
+            .for_each(|warning| page.styled(ALERT, 0, warning));
         if self.has_both_sides() {
             page.table(self.columns(), self.rows());
             page.notes(&[Self::METHOD]);
@@ -25,13 +27,17 @@ impl BeforeAfter {
         let when = options.clock(self.at);
         let title = match &self.change {
             Some(change) => {
-                let mut in_project =
-                    entries.iter().filter(|entry| entry.project.as_ref() == Some(&change.project));
+                let mut in_project = entries
+                    .iter()
+                    .filter(|entry| entry.project.as_ref() == Some(&change.project));
                 let name = in_project.find_map(|entry| entry.project_name.as_ref());
                 let place = name.map(|name| format!(" in {name}")).unwrap_or_default();
                 format!("{}{place}: {}, applied on {when}", change.title, change.id)
             }
-            None => format!("Tooltime comparison: {}, before and after {when}", options.scope),
+            None => format!(
+                "Tooltime comparison: {}, before and after {when}",
+                options.scope
+            ),
         };
         let mut page = Page::new(screen, &title);
         page.paragraph(0, &self.sizes());

@@ -32,16 +32,26 @@ pub struct Screen {
 impl Screen {
     /// No escape sequences, and lines of at most `width` columns, taken as 40 if it is less.
     pub fn plain(width: usize) -> Self {
-        Self { width: width.clamp(40, 400), colour: false }
+        Self {
+            width: width.clamp(40, 400),
+            colour: false,
+        }
     }
 
     /// The same, with ANSI colours.
     pub fn coloured(width: usize) -> Self {
-        Self { colour: true, ..Self::plain(width) }
+        Self {
+            colour: true,
+            ..Self::plain(width)
+        }
     }
 
     fn paint(self, style: Style, text: &str) -> String {
-        if self.colour && !text.is_empty() { format!("{style}{text}{style:#}") } else { text.into() }
+        if self.colour && !text.is_empty() {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.into()
+        }
     }
 
     fn blocks(self, cause: Cause, length: usize) -> String {
@@ -68,7 +78,10 @@ struct Page {
 
 impl Page {
     fn new(screen: Screen, title: &str) -> Self {
-        let mut page = Self { screen, lines: Vec::new() };
+        let mut page = Self {
+            screen,
+            lines: Vec::new(),
+        };
         page.styled(BOLD, 0, title);
         page
     }
@@ -102,8 +115,15 @@ impl Page {
 
     /// Puts a few words at the right edge, unbroken: on the last line if they fit there.
     fn flush_right(&mut self, style: Style, text: &str) {
-        let start = self.screen.width.min(MAX_PROSE_WIDTH).saturating_sub(display_width(text));
-        let mut line = self.lines.pop_if(|last| display_width(last) + 2 <= start).unwrap_or_default();
+        let start = self
+            .screen
+            .width
+            .min(MAX_PROSE_WIDTH)
+            .saturating_sub(display_width(text));
+        let mut line = self
+            .lines
+            .pop_if(|last| display_width(last) + 2 <= start)
+            .unwrap_or_default();
         line += &" ".repeat(start - display_width(&line));
         self.line(line + &self.screen.paint(style, text));
     }
@@ -112,10 +132,16 @@ impl Page {
         if !notes.is_empty() {
             self.gap();
         }
-        notes.iter().for_each(|note| self.styled(DIM, 0, &note.to_string()));
+        notes
+            .iter()
+            .for_each(|note| self.styled(DIM, 0, &note.to_string()));
     }
 
-    fn table<const N: usize>(&mut self, header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+    fn table<const N: usize>(
+        &mut self,
+        header: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
         self.grid(&Table::new(header, rows));
     }
 
@@ -128,19 +154,34 @@ impl Page {
             let name = format!("  {}", printable(&row[0]));
             rows.push([&[name], &row[1..]].concat());
         }
-        let widest = |column: usize| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0);
+        let widest = |column: usize| {
+            rows.iter()
+                .map(|row| display_width(&row[column]))
+                .max()
+                .unwrap_or(0)
+        };
         let mut widths: Vec<usize> = (0..table.header.len()).map(widest).collect();
         let figures = |widths: &[usize]| widths[1..].iter().map(|width| width + 2).sum::<usize>();
         while widths[0].min(MIN_NAME_WIDTH) + figures(&widths) > self.screen.width {
             widths.pop();
         }
-        widths[0] = widths[0].max(USUAL_NAME_WIDTH).min(self.screen.width - figures(&widths));
+        widths[0] = widths[0]
+            .max(USUAL_NAME_WIDTH)
+            .min(self.screen.width - figures(&widths));
 
         self.gap();
         for (index, row) in rows.iter().enumerate() {
-            let cells = row.iter().zip(&widths).skip(1).map(|(cell, &width)| format!("  {cell:>width$}"));
+            let cells = row
+                .iter()
+                .zip(&widths)
+                .skip(1)
+                .map(|(cell, &width)| format!("  {cell:>width$}"));
             let line = padded(&row[0], widths[0]) + &cells.collect::<String>();
-            self.line(if index == 0 { self.screen.paint(BOLD, line.trim_end()) } else { line });
+            self.line(if index == 0 {
+                self.screen.paint(BOLD, line.trim_end())
+            } else {
+                line
+            });
         }
     }
 

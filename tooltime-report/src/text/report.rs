@@ -36,7 +36,9 @@ fn lay_out(outline: &Outline<'_>, screen: Screen) -> String {
             Block::Paragraph(text) => page.paragraph(0, text),
             Block::Remark(text) => page.paragraph(2, text),
             Block::Causes(causes, whole) => show_causes(&mut page, causes, *whole),
-            Block::Changes(items) => (1..).zip(items).for_each(|(rank, item)| change(&mut page, rank, item)),
+            Block::Changes(items) => (1..)
+                .zip(items)
+                .for_each(|(rank, item)| change(&mut page, rank, item)),
             Block::Table(table) => page.grid(table),
             Block::Finding(row, commands) => finding(&mut page, row, commands),
             Block::Commands(commands) => real_commands(&mut page, 2, commands),
@@ -49,7 +51,8 @@ fn lay_out(outline: &Outline<'_>, screen: Screen) -> String {
 fn show_causes(page: &mut Page, causes: &[(Cause, Millis)], whole: Millis) {
     let screen = page.screen;
     // Rounding each boundary, and not each part, keeps the bar at its full width.
-    let column = |time| (fraction(time, whole) * screen.width.min(MAX_BAR_WIDTH) as f64).round() as usize;
+    let column =
+        |time| (fraction(time, whole) * screen.width.min(MAX_BAR_WIDTH) as f64).round() as usize;
     let (mut bar, mut reached) = (String::new(), Millis::ZERO);
     for &(cause, time) in causes {
         bar += &screen.blocks(cause, column(reached + time) - column(reached));
@@ -66,13 +69,28 @@ fn show_causes(page: &mut Page, causes: &[(Cause, Millis)], whole: Millis) {
         large.append(&mut small);
     }
     for &(cause, time) in large {
-        let meaning = if screen.width >= 74 { cause.meaning() } else { "" };
-        let figures = format!("{:10} {:>9} {:>4}", cause.name(), duration(time), percent(time, whole));
-        page.line(format!("{} {figures}  {}", screen.blocks(cause, 1), screen.paint(DIM, meaning)));
+        let meaning = if screen.width >= 74 {
+            cause.meaning()
+        } else {
+            ""
+        };
+        let figures = format!(
+            "{:10} {:>9} {:>4}",
+            cause.name(),
+            duration(time),
+            percent(time, whole)
+        );
+        page.line(format!(
+            "{} {figures}  {}",
+            screen.blocks(cause, 1),
+            screen.paint(DIM, meaning)
+        ));
     }
     if !small.is_empty() {
-        let parts: Vec<String> =
-            small.iter().map(|(cause, time)| format!("{} {}", cause.name(), duration(*time))).collect();
+        let parts: Vec<String> = small
+            .iter()
+            .map(|(cause, time)| format!("{} {}", cause.name(), duration(*time)))
+            .collect();
         page.paragraph(2, &parts.join(", "));
     }
 }
@@ -96,15 +114,30 @@ fn change(page: &mut Page, rank: usize, item: &Item) {
 }
 
 pub(super) fn finding(page: &mut Page, row: &FindingRow<'_>, commands: &[RealCommand<'_>]) {
-    page.styled(ALERT, 2, &format!("{} ({} confidence)", row.total.code, row.total.confidence));
-    page.paragraph(4, &format!("{}\n{}\nInstead: {}", row.cost(), row.happened, row.instead));
+    page.styled(
+        ALERT,
+        2,
+        &format!("{} ({} confidence)", row.total.code, row.total.confidence),
+    );
+    page.paragraph(
+        4,
+        &format!("{}\n{}\nInstead: {}", row.cost(), row.happened, row.instead),
+    );
     real_commands(page, 4, commands);
 }
 
 fn real_commands(page: &mut Page, indent: usize, commands: &[RealCommand<'_>]) {
     for RealCommand { command, usage } in commands {
-        let figures = format!("{:indent$}{:>9} {:>4}×  ", "", usage.total(), usage.call_count);
-        let command = shown_command(command, page.screen.width.saturating_sub(figures.chars().count()));
+        let figures = format!(
+            "{:indent$}{:>9} {:>4}×  ",
+            "",
+            usage.total(),
+            usage.call_count
+        );
+        let command = shown_command(
+            command,
+            page.screen.width.saturating_sub(figures.chars().count()),
+        );
         page.line(page.screen.paint(DIM, &figures) + &command);
     }
 }

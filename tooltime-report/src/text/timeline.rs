@@ -34,7 +34,9 @@ impl Timeline {
         }
         if !self.resume.is_empty() {
             page.heading("To resume its session");
-            self.resume.iter().for_each(|command| page.line(format!("  {command}")));
+            self.resume
+                .iter()
+                .for_each(|command| page.line(format!("  {command}")));
         }
         page.finish()
     }
@@ -45,7 +47,13 @@ impl Timeline {
         let name_room = screen.width * if has_commands { 4 } else { 3 } / 10;
         let names: Vec<String> = self.rows.iter().map(|row| name(row, name_room)).collect();
         let flags: Vec<String> = self.rows.iter().map(flags).collect();
-        let widest = |texts: &[String]| texts.iter().map(|text| display_width(text)).max().unwrap_or(0);
+        let widest = |texts: &[String]| {
+            texts
+                .iter()
+                .map(|text| display_width(text))
+                .max()
+                .unwrap_or(0)
+        };
         let (name_width, flag_width) = (widest(&names).min(name_room), widest(&flags).min(6));
         let columns = screen.width - name_width - TIME_WIDTH - flag_width - 4;
         let axis = Axis::new(self.length, &self.gaps, columns);
@@ -55,18 +63,31 @@ impl Timeline {
         page.line(screen.paint(DIM, &scale));
         for ((row, name), flags) in self.rows.iter().zip(&names).zip(&flags) {
             let (edge, bar) = (screen.paint(DIM, "│"), axis.bar(row, screen));
-            let time = format!("{}{}", if row.inferred { "~" } else { "" }, duration(row.time()));
+            let time = format!(
+                "{}{}",
+                if row.inferred { "~" } else { "" },
+                duration(row.time())
+            );
             let flags = screen.paint(ALERT, padded(flags, flag_width.max(1)).trim_end());
-            page.line(format!("{} {edge}{bar}{edge}{time:>TIME_WIDTH$} {flags}", padded(name, name_width)));
+            page.line(format!(
+                "{} {edge}{bar}{edge}{time:>TIME_WIDTH$} {flags}",
+                padded(name, name_width)
+            ));
         }
     }
 
     fn key(&self) -> String {
         let [model, tool, wait, unclear] =
             [Cause::Model, Cause::Tool, Cause::Approval, Cause::Unclear].map(|it| look(it).0);
-        let mut key =
-            format!("{model} model  {tool} ran  {wait} waiting  {BRIEF} brief  ! failed  ~ inferred");
-        if self.rows.iter().flat_map(|row| &row.overlays).any(|&(cause, _)| cause == Cause::Unclear) {
+        let mut key = format!(
+            "{model} model  {tool} ran  {wait} waiting  {BRIEF} brief  ! failed  ~ inferred"
+        );
+        if self
+            .rows
+            .iter()
+            .flat_map(|row| &row.overlays)
+            .any(|&(cause, _)| cause == Cause::Unclear)
+        {
             key += &format!("\n{unclear} ran or waited for approval, and nothing says which");
         }
         if !self.gaps.is_empty() {
@@ -108,7 +129,11 @@ impl Axis {
             gaps.push((gap, left_out));
             left_out += gap.duration();
         }
-        Self { gaps, length: task_wall - left_out, columns: columns as u64 }
+        Self {
+            gaps,
+            length: task_wall - left_out,
+            columns: columns as u64,
+        }
     }
 
     /// Where an offset lies, in units of which a column has `length`, so that column edges are whole numbers.
@@ -122,12 +147,17 @@ impl Axis {
     }
 
     fn placed(&self, spans: impl Iterator<Item = Span>) -> Vec<Span> {
-        spans.map(|span| Span::new(self.place(span.start()), self.place(span.end()))).collect()
+        spans
+            .map(|span| Span::new(self.place(span.start()), self.place(span.end())))
+            .collect()
     }
 
     fn bar(&self, row: &Row, screen: Screen) -> String {
         let overlay = |is_unclear: bool| {
-            let overlays = row.overlays.iter().filter(|(cause, _)| (*cause == Cause::Unclear) == is_unclear);
+            let overlays = row
+                .overlays
+                .iter()
+                .filter(|(cause, _)| (*cause == Cause::Unclear) == is_unclear);
             self.placed(overlays.map(|&(_, span)| span))
         };
         let layers = [
@@ -135,23 +165,37 @@ impl Axis {
             (Cause::Unclear, overlay(true)),
             (row.cause, self.placed(row.spans.iter().copied())),
         ];
-        let cells: Vec<_> = (0..self.columns).map(|column| self.cell(column, row.cause, &layers)).collect();
-        let paint = |run: &[(&str, Cause)]| screen.paint(look(run[0].1).1, &run[0].0.repeat(run.len()));
+        let cells: Vec<_> = (0..self.columns)
+            .map(|column| self.cell(column, row.cause, &layers))
+            .collect();
+        let paint =
+            |run: &[(&str, Cause)]| screen.paint(look(run[0].1).1, &run[0].0.repeat(run.len()));
         cells.chunk_by(|a, b| a == b).map(paint).collect()
     }
 
     /// The glyph of the layer that fills most of a column, and the cause that colours it.
-    fn cell(&self, column: u64, own: Cause, layers: &[(Cause, Vec<Span>)]) -> (&'static str, Cause) {
+    fn cell(
+        &self,
+        column: u64,
+        own: Cause,
+        layers: &[(Cause, Vec<Span>)],
+    ) -> (&'static str, Cause) {
         let width = self.length.get().max(1);
-        let bounds = Span::new(Millis::new(column * width), Millis::new((column + 1) * width));
+        let bounds = Span::new(
+            Millis::new(column * width),
+            Millis::new((column + 1) * width),
+        );
         let filled = |spans: &[Span]| union(spans.iter().map(|span| span.within(bounds)));
-        let fills: Vec<(Millis, Cause)> =
-            layers.iter().map(|(cause, spans)| (filled(spans), *cause)).collect();
+        let fills: Vec<(Millis, Cause)> = layers
+            .iter()
+            .map(|(cause, spans)| (filled(spans), *cause))
+            .collect();
         let total: Millis = fills.iter().map(|&(fill, _)| fill).sum();
         if let Some(&(_, cause)) = fills.iter().max().filter(|_| total.get() * 2 >= width) {
             return (look(cause).0, cause);
         }
-        let starts_here = |span: &Span| (span.start().get() / width).min(self.columns - 1) == column;
+        let starts_here =
+            |span: &Span| (span.start().get() / width).min(self.columns - 1) == column;
         if !layers.iter().flat_map(|(_, spans)| spans).any(starts_here) {
             (" ", own)
         } else if Cause::INACTIVE.contains(&own) {

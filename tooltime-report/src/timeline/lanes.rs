@@ -11,12 +11,26 @@ use crate::format::count;
 /// Those that have a span.
 pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
     let mut lanes = model_lanes(trace);
-    let approvals: Vec<Approval> = trace.calls.iter().filter_map(|call| call.approval).collect();
+    let approvals: Vec<Approval> = trace
+        .calls
+        .iter()
+        .filter_map(|call| call.approval)
+        .collect();
     lanes.push(Row {
         inferred: approvals.iter().any(|approval| approval.inferred),
-        ..lane("approval", Cause::Approval, approvals.iter().map(Approval::attended).collect())
+        ..lane(
+            "approval",
+            Cause::Approval,
+            approvals.iter().map(Approval::attended).collect(),
+        )
     });
-    let pauses = |kind| trace.pauses.iter().filter(move |pause| pause.kind == kind).map(|pause| pause.span);
+    let pauses = |kind| {
+        trace
+            .pauses
+            .iter()
+            .filter(move |pause| pause.kind == kind)
+            .map(|pause| pause.span)
+    };
     if approvals.is_empty() && trace.pauses.is_empty() {
         // Release 1.0 did not say what a wait was for.
         lanes.push(Row::new(
@@ -25,7 +39,11 @@ pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
             trace.waits.iter().copied().map(attended).collect(),
         ));
     }
-    lanes.push(lane("question", Cause::Question, pauses(PauseKind::Question).map(attended).collect()));
+    lanes.push(lane(
+        "question",
+        Cause::Question,
+        pauses(PauseKind::Question).map(attended).collect(),
+    ));
 
     let mut hooks = BTreeMap::<_, Vec<Span>>::new();
     for pause in &trace.pauses {
@@ -33,11 +51,26 @@ pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
             hooks.entry(event).or_default().push(pause.span);
         }
     }
-    lanes.extend(hooks.into_iter().map(|(event, spans)| lane(&format!("{event} hook"), Cause::Hook, spans)));
-    lanes.push(lane("failed request", Cause::Retry, pauses(PauseKind::Retry).collect()));
-    lanes.push(lane("compaction", Cause::Compaction, pauses(PauseKind::Compaction).collect()));
+    lanes.extend(
+        hooks
+            .into_iter()
+            .map(|(event, spans)| lane(&format!("{event} hook"), Cause::Hook, spans)),
+    );
+    lanes.push(lane(
+        "failed request",
+        Cause::Retry,
+        pauses(PauseKind::Retry).collect(),
+    ));
+    lanes.push(lane(
+        "compaction",
+        Cause::Compaction,
+        pauses(PauseKind::Compaction).collect(),
+    ));
     lanes.push(Row::new("away".into(), Cause::Away, away(trace)));
-    lanes.push(Row { inferred: true, ..lane("stall", Cause::Stall, pauses(PauseKind::Stall).collect()) });
+    lanes.push(Row {
+        inferred: true,
+        ..lane("stall", Cause::Stall, pauses(PauseKind::Stall).collect())
+    });
     lanes.retain(|lane| !lane.spans.is_empty());
     lanes
 }
@@ -48,20 +81,37 @@ fn lane(noun: &str, cause: Cause, spans: Vec<Span>) -> Row {
 
 /// The turns, and under them thinking and writing if the host tells them apart.
 fn model_lanes(trace: &TaskTrace) -> Vec<Row> {
-    let own_turns = || trace.model_turns.iter().filter(|turn| turn.parent.is_none());
+    let own_turns = || {
+        trace
+            .model_turns
+            .iter()
+            .filter(|turn| turn.parent.is_none())
+    };
     let name = format!("model, {}", count(trace.turns.len() as u64, "turn"));
     let inferred = own_turns().any(|turn| turn.inferred);
-    let mut lanes = vec![Row { inferred, ..Row::new(name, Cause::Model, trace.turns.clone()) }];
+    let mut lanes = vec![Row {
+        inferred,
+        ..Row::new(name, Cause::Model, trace.turns.clone())
+    }];
 
     let (mut thinking, mut writing) = (Vec::new(), Vec::new());
     for turn in own_turns() {
         let thought_until = turn.span.start() + turn.thinking_ms.unwrap_or_default();
-        thinking.extend(turn.thinking_ms.map(|_| Span::new(turn.span.start(), thought_until)));
+        thinking.extend(
+            turn.thinking_ms
+                .map(|_| Span::new(turn.span.start(), thought_until)),
+        );
         writing.push(Span::new(thought_until, turn.span.end()));
     }
     if !thinking.is_empty() {
-        lanes.push(Row { depth: 1, ..Row::new("thinking".into(), Cause::Model, thinking) });
-        lanes.push(Row { depth: 1, ..Row::new("writing".into(), Cause::Model, writing) });
+        lanes.push(Row {
+            depth: 1,
+            ..Row::new("thinking".into(), Cause::Model, thinking)
+        });
+        lanes.push(Row {
+            depth: 1,
+            ..Row::new("writing".into(), Cause::Model, writing)
+        });
     }
     lanes
 }
@@ -72,15 +122,31 @@ fn attended(wait: Span) -> Span {
 }
 
 fn away(trace: &TaskTrace) -> Vec<Span> {
-    let rests = trace.waits.iter().map(|&wait| Span::new(attended(wait).end(), wait.end()));
-    let pauses = trace.pauses.iter().filter(|pause| pause.kind == PauseKind::Away).map(|pause| pause.span);
-    rests.chain(pauses).filter(|span| span.duration() > Millis::ZERO).collect()
+    let rests = trace
+        .waits
+        .iter()
+        .map(|&wait| Span::new(attended(wait).end(), wait.end()));
+    let pauses = trace
+        .pauses
+        .iter()
+        .filter(|pause| pause.kind == PauseKind::Away)
+        .map(|pause| pause.span);
+    rests
+        .chain(pauses)
+        .filter(|span| span.duration() > Millis::ZERO)
+        .collect()
 }
 
 /// Time away and stalls, in order and joined where they touch.
 pub(super) fn gaps(trace: &TaskTrace) -> Vec<Span> {
     let mut spans = away(trace);
-    spans.extend(trace.pauses.iter().filter(|pause| pause.kind == PauseKind::Stall).map(|pause| pause.span));
+    spans.extend(
+        trace
+            .pauses
+            .iter()
+            .filter(|pause| pause.kind == PauseKind::Stall)
+            .map(|pause| pause.span),
+    );
     spans.sort_unstable();
     let mut gaps: Vec<Span> = Vec::new();
     for span in spans {
@@ -92,5 +158,9 @@ pub(super) fn gaps(trace: &TaskTrace) -> Vec<Span> {
         }
     }
     // With nothing else to draw, the gaps are the task.
-    if union(gaps.iter().copied()) >= trace.task_wall_ms { Vec::new() } else { gaps }
+    if union(gaps.iter().copied()) >= trace.task_wall_ms {
+        Vec::new()
+    } else {
+        gaps
+    }
 }

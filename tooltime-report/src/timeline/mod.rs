@@ -42,7 +42,9 @@ pub struct Timeline {
 // Its rows may hold commands, and `resume` a path.
 impl fmt::Debug for Timeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Timeline").field("title", &self.title).finish_non_exhaustive()
+        f.debug_struct("Timeline")
+            .field("title", &self.title)
+            .finish_non_exhaustive()
     }
 }
 
@@ -60,7 +62,15 @@ impl Timeline {
     ///
     /// With [details](Options::details) it has a row for every call, and a table of the turns.
     pub fn new(entry: &Entry, options: &Options) -> Self {
-        Self::folded_to(if options.details { usize::MAX } else { MAX_CALL_ROWS }, entry, options)
+        Self::folded_to(
+            if options.details {
+                usize::MAX
+            } else {
+                MAX_CALL_ROWS
+            },
+            entry,
+            options,
+        )
     }
 
     pub(crate) fn folded_to(max_rows: usize, entry: &Entry, options: &Options) -> Self {
@@ -79,13 +89,25 @@ impl Timeline {
 
         let mark = |(letter, same): (char, &Vec<&Finding>)| {
             let (code, avoidable) = (same[0].code, avoidable_time_of(trace, same.iter().copied()));
-            let heading = format!("{code} ({}): {} avoidable", same[0].confidence, duration(avoidable));
-            Mark { letter, heading, happened: explain(code).happened, instead: explain(code).instead }
+            let heading = format!(
+                "{code} ({}): {} avoidable",
+                same[0].confidence,
+                duration(avoidable)
+            );
+            Mark {
+                letter,
+                heading,
+                happened: explain(code).happened,
+                instead: explain(code).instead,
+            }
         };
         let resume = match entry.resume_command() {
-            Some(resume) => {
-                entry.cd_command().filter(|_| options.project_names).into_iter().chain([resume]).collect()
-            }
+            Some(resume) => entry
+                .cd_command()
+                .filter(|_| options.project_names)
+                .into_iter()
+                .chain([resume])
+                .collect(),
             None => Vec::new(),
         };
         Self {
@@ -122,14 +144,22 @@ fn summary(trace: &TaskTrace, options: &Options) -> String {
 fn shares(trace: &TaskTrace) -> String {
     let totals = Totals::of([trace]);
     let share = |(cause, _): (Cause, Millis)| format!("{} {}", cause.name(), totals.share(cause));
-    totals.ranked_causes().into_iter().take(CAUSES_SHOWN).map(share).collect::<Vec<_>>().join(", ")
+    totals
+        .ranked_causes()
+        .into_iter()
+        .take(CAUSES_SHOWN)
+        .map(share)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn origin(entry: &Entry, options: &Options) -> String {
     let trace = &entry.trace;
     let parts = [
         Some(format!("Session {}", trace.session_id)),
-        options.project_label(entry).map(|project| format!("project {project}")),
+        options
+            .project_label(entry)
+            .map(|project| format!("project {project}")),
         entry.tag.as_ref().map(|tag| format!("tag {tag}")),
         main_model(trace).map(|model| format!("model {model}")),
         (trace.origin != Origin::Prompt).then(|| format!("origin {}", trace.origin)),
@@ -141,11 +171,22 @@ fn notes(trace: &TaskTrace, is_folded: bool) -> Vec<String> {
     let calls = |number: u32| count(number.into(), "call");
     let notes = [
         is_folded.then(|| "Short neighbouring calls share a row.".into()),
-        trace.split.is_none().then(|| "This trace has no record of model turns or waits.".into()),
-        (trace.dropped_call_count > 0)
-            .then(|| format!("Not drawn: {} beyond the cap.", calls(trace.dropped_call_count))),
-        (trace.unfinished_call_count > 0)
-            .then(|| format!("Not drawn: {} that never got a result.", calls(trace.unfinished_call_count))),
+        trace
+            .split
+            .is_none()
+            .then(|| "This trace has no record of model turns or waits.".into()),
+        (trace.dropped_call_count > 0).then(|| {
+            format!(
+                "Not drawn: {} beyond the cap.",
+                calls(trace.dropped_call_count)
+            )
+        }),
+        (trace.unfinished_call_count > 0).then(|| {
+            format!(
+                "Not drawn: {} that never got a result.",
+                calls(trace.unfinished_call_count)
+            )
+        }),
     ];
     notes.into_iter().flatten().collect()
 }
@@ -166,15 +207,23 @@ fn turn_table(trace: &TaskTrace) -> Table {
             or_blank(turn.tokens.cached, tokens),
         ]
     });
-    Table::new(["Turns", "Time", "Thinking", "Writing", "Output", "Fresh", "Cached"], rows)
-        .without_empty_columns()
+    Table::new(
+        [
+            "Turns", "Time", "Thinking", "Writing", "Output", "Fresh", "Cached",
+        ],
+        rows,
+    )
+    .without_empty_columns()
 }
 
 /// Findings of the same code and confidence share a letter.
 fn by_kind(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     let mut kinds = BTreeMap::<_, Vec<_>>::new();
     for finding in findings {
-        kinds.entry((finding.code, finding.confidence)).or_default().push(finding);
+        kinds
+            .entry((finding.code, finding.confidence))
+            .or_default()
+            .push(finding);
     }
     kinds.into_values().collect()
 }

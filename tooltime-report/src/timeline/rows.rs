@@ -84,7 +84,8 @@ pub(super) fn of_calls(entry: &Entry, mut marks: BTreeMap<u32, BTreeSet<char>>) 
             row.depth = (rows[parent].1.depth + 1).min(MAX_DEPTH);
         }
         for call in with_polls(&folded) {
-            row.marks.extend(marks.remove(&call.sequence).unwrap_or_default());
+            row.marks
+                .extend(marks.remove(&call.sequence).unwrap_or_default());
             row_of.insert(call.sequence, rows.len());
         }
         rows.push((root, row));
@@ -94,13 +95,22 @@ pub(super) fn of_calls(entry: &Entry, mut marks: BTreeMap<u32, BTreeSet<char>>) 
 }
 
 fn with_polls<'a>(folded: &FoldedCall<'a>) -> impl Iterator<Item = &'a Call> {
-    [folded.call].into_iter().chain(folded.polls.iter().copied())
+    [folded.call]
+        .into_iter()
+        .chain(folded.polls.iter().copied())
 }
 
 fn row_for(entry: &Entry, folded: &FoldedCall<'_>) -> Row {
     let (trace, first) = (&entry.trace, folded.call);
-    let command = entry.commands.get(&first.sequence).map(|text| shown_command(text, MAX_NAME_WIDTH));
-    let mut row = Row::new(command.unwrap_or_else(|| call_name(first).into()), Cause::Tool, Vec::new());
+    let command = entry
+        .commands
+        .get(&first.sequence)
+        .map(|text| shown_command(text, MAX_NAME_WIDTH));
+    let mut row = Row::new(
+        command.unwrap_or_else(|| call_name(first).into()),
+        Cause::Tool,
+        Vec::new(),
+    );
     row.is_command = entry.commands.contains_key(&first.sequence);
     row.failed = folded.failed();
     for call in with_polls(folded) {
@@ -113,7 +123,8 @@ fn row_for(entry: &Entry, folded: &FoldedCall<'_>) -> Row {
     }
     if let Some(life) = first.process_ms {
         let whole = Span::new(Millis::ZERO, trace.task_wall_ms);
-        row.spans.push(Span::from([first.run_span().start(), life]).within(whole));
+        row.spans
+            .push(Span::from([first.run_span().start(), life]).within(whole));
     }
     row
 }
@@ -123,8 +134,13 @@ fn wait_before(call: &Call, trace: &TaskTrace) -> Option<(Cause, Span)> {
     if let Some(approval) = call.approval {
         return Some((Cause::Approval, approval.attended()));
     }
-    let later = trace.waits.partition_point(|wait| wait.start() < call.start_offset_ms);
-    let wait = trace.waits.get(later).filter(|wait| wait.end() <= call.run_span().start())?;
+    let later = trace
+        .waits
+        .partition_point(|wait| wait.start() < call.start_offset_ms);
+    let wait = trace
+        .waits
+        .get(later)
+        .filter(|wait| wait.end() <= call.run_span().start())?;
     Some((Cause::Question, *wait))
 }
 
@@ -138,13 +154,19 @@ pub(super) fn fold(rows: Vec<Row>, max_rows: usize, length: Millis) -> Vec<Row> 
 
     let mut cuts = BTreeSet::from([0, rows.len()]);
     for (weight, index) in notable {
-        let added = [index, index + 1].into_iter().filter(|cut| !cuts.contains(cut)).count();
+        let added = [index, index + 1]
+            .into_iter()
+            .filter(|cut| !cuts.contains(cut))
+            .count();
         if cuts.len() + added > max_rows + 1 || weight < length.get() / SMALLEST_SHARE {
             break;
         }
         cuts.extend([index, index + 1]);
     }
-    cuts.iter().zip(cuts.iter().skip(1)).map(|(&start, &end)| join(&rows[start..end])).collect()
+    cuts.iter()
+        .zip(cuts.iter().skip(1))
+        .map(|(&start, &end)| join(&rows[start..end]))
+        .collect()
 }
 
 fn join(run: &[Row]) -> Row {
@@ -152,7 +174,8 @@ fn join(run: &[Row]) -> Row {
     if run.len() > 1 {
         run[1..].iter().for_each(|row| joined.absorb(row));
         let mut counts = BTreeMap::<&str, usize>::new();
-        run.iter().for_each(|row| *counts.entry(&row.name).or_default() += 1);
+        run.iter()
+            .for_each(|row| *counts.entry(&row.name).or_default() += 1);
         let mut names: Vec<&str> = counts.keys().copied().collect();
         names.sort_by_key(|name| Reverse(counts[name]));
         joined.is_command = false;

@@ -5,16 +5,28 @@ fn perfetto_gets_every_call_and_no_track_with_an_overlap() {
     let (entries, mut out) = (entries(fixed_history(7)), Vec::new());
     write_perfetto(&entries, &mut out).unwrap();
     let file: Value = serde_json::from_slice(&out).unwrap();
-    let slices: Vec<&Value> =
-        file["traceEvents"].as_array().unwrap().iter().filter(|event| event["ph"] == "X").collect();
-    let calls =
-        slices.iter().filter(|slice| slice["cat"] == "calls").map(|slice| slice["dur"].as_u64().unwrap());
+    let slices: Vec<&Value> = file["traceEvents"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|event| event["ph"] == "X")
+        .collect();
+    let calls = slices
+        .iter()
+        .filter(|slice| slice["cat"] == "calls")
+        .map(|slice| slice["dur"].as_u64().unwrap());
     assert_eq!(calls.sum::<u64>() / 1_000, figures(&entries)["toolCallMs"]);
 
-    let mut spans: Vec<[u64; 3]> =
-        slices.iter().map(|slice| ["tid", "ts", "dur"].map(|key| slice[key].as_u64().unwrap())).collect();
+    let mut spans: Vec<[u64; 3]> = slices
+        .iter()
+        .map(|slice| ["tid", "ts", "dur"].map(|key| slice[key].as_u64().unwrap()))
+        .collect();
     spans.sort_unstable();
-    assert!(spans.windows(2).all(|pair| pair[0][0] != pair[1][0] || pair[0][1] + pair[0][2] <= pair[1][1]));
+    assert!(
+        spans
+            .windows(2)
+            .all(|pair| pair[0][0] != pair[1][0] || pair[0][1] + pair[0][2] <= pair[1][1])
+    );
 }
 
 #[test]
@@ -25,11 +37,17 @@ fn csv_has_a_row_for_each_call() {
 }
 
 fn table(bytes: &[u8]) -> Vec<BTreeMap<String, String>> {
-    csv::Reader::from_reader(bytes).deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_reader(bytes)
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn sum_of(rows: &[BTreeMap<String, String>], column: &str) -> u64 {
-    rows.iter().filter(|row| !row[column].is_empty()).map(|row| row[column].parse::<u64>().unwrap()).sum()
+    rows.iter()
+        .filter(|row| !row[column].is_empty())
+        .map(|row| row[column].parse::<u64>().unwrap())
+        .sum()
 }
 
 #[test]
@@ -41,7 +59,10 @@ fn csv_adds_up_to_the_report() {
     for (cause, time) in figures["causes"].as_object().unwrap() {
         assert_eq!(sum_of(&tasks, cause), *time, "{cause}");
     }
-    assert_eq!(sum_of(&calls, "approvalMs"), figures["causes"]["approvalMs"]);
+    assert_eq!(
+        sum_of(&calls, "approvalMs"),
+        figures["causes"]["approvalMs"]
+    );
     assert_eq!(sum_of(&calls, "awayMs"), figures["causes"]["awayMs"]);
     assert_eq!(sum_of(&calls, "ownMs"), total(&figures["tools"], "callMs"));
 }
@@ -57,14 +78,27 @@ fn a_line_of_jsonl_is_a_stored_line_with_its_project_and_tag() {
     let out = String::from_utf8(out).unwrap();
     let line = out.lines().last().unwrap();
     assert!(line.starts_with(r#"{"projectKey":"key","tag":"ada","#) && !line.contains("secret"));
-    assert_eq!(TaskTrace::from_json(line.as_bytes()).unwrap(), entries[4].trace);
+    assert_eq!(
+        TaskTrace::from_json(line.as_bytes()).unwrap(),
+        entries[4].trace
+    );
 }
 
 #[test]
 fn markdown_keeps_names_and_commands_inside_code_spans() {
     let mut entries = entries([Scenario::serial([bash("true", 9)]).trace()]);
-    entries[0].commands.insert(1, "cd /a && echo ``x` | <b>".into());
+    entries[0]
+        .commands
+        .insert(1, "cd /a && echo ``x` | <b>".into());
     entries[0].project = Some("@team|[x](y)".into());
-    let markdown = Report::new(&entries, Options::new("<img> *a*").by(Breakdown::Project)).markdown();
-    assert_has(&markdown, &["× ``` echo ``x` | <b> ```", "| `@team¦[x](y)` |", r"\<img\> \*a\*"]);
+    let markdown =
+        Report::new(&entries, Options::new("<img> *a*").by(Breakdown::Project)).markdown();
+    assert_has(
+        &markdown,
+        &[
+            "× ``` echo ``x` | <b> ```",
+            "| `@team¦[x](y)` |",
+            r"\<img\> \*a\*",
+        ],
+    );
 }

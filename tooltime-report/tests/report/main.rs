@@ -35,21 +35,45 @@ fn text(entries: &[Entry], options: Options) -> String {
 
 /// The sum of one figure over the rows of a table.
 fn total(rows: &Value, key: &str) -> u64 {
-    rows.as_array().unwrap().iter().map(|row| row[key].as_u64().unwrap()).sum()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[key].as_u64().unwrap())
+        .sum()
 }
 
 /// A task of these events, each at its second. The last one ends it.
 fn recorded(events: &[(f64, Event<'_>)]) -> TaskTrace {
     let at = |second: f64| Timestamp::default() + Millis::round(second * 1_000.0);
-    let task = Task::new(Id::hash("task"), Id::new("session-1").unwrap(), Mode::Analytics);
-    let mut recorder = Recorder::start(at(0.0), task.host(Agent::Codex).max_calls(10_000), place(), key());
-    events.iter().for_each(|&(second, event)| recorder.record(at(second), event));
-    recorder.finish(at(events[events.len() - 1].0), Outcome::Completed).0
+    let task = Task::new(
+        Id::hash("task"),
+        Id::new("session-1").unwrap(),
+        Mode::Analytics,
+    );
+    let mut recorder = Recorder::start(
+        at(0.0),
+        task.host(Agent::Codex).max_calls(10_000),
+        place(),
+        key(),
+    );
+    events
+        .iter()
+        .for_each(|&(second, event)| recorder.record(at(second), event));
+    recorder
+        .finish(at(events[events.len() - 1].0), Outcome::Completed)
+        .0
 }
 
 fn with_advice(entries: &[Entry]) -> Options {
-    let tasks: Vec<_> = entries.iter().map(|entry| tooltime_advice::Task::new(&entry.trace)).collect();
-    options().advice(tooltime_advice::advise(&tasks, |_| Default::default(), &Default::default()))
+    let tasks: Vec<_> = entries
+        .iter()
+        .map(|entry| tooltime_advice::Task::new(&entry.trace))
+        .collect();
+    options().advice(tooltime_advice::advise(
+        &tasks,
+        |_| Default::default(),
+        &Default::default(),
+    ))
 }
 
 fn long_task() -> Entry {
@@ -82,15 +106,26 @@ fn the_text_fits_a_screen_and_opens_with_the_first_change() {
     let entries = entries(fixed_history(400));
     let text = text(&entries, with_advice(&entries));
     assert!(text.lines().count() <= 58, "{text}");
-    assert!(text.find("\n  1. ").unwrap() < text.find("\nModels").unwrap(), "{text}");
+    assert!(
+        text.find("\n  1. ").unwrap() < text.find("\nModels").unwrap(),
+        "{text}"
+    );
 }
 
 #[test]
 fn a_finding_of_a_few_seconds_is_only_in_the_json() {
     let mut trace = Scenario::serial([bash("ls", 900)]).trace();
-    trace.findings.push(Finding::new(FindingCode::ALL[0], Confidence::High, vec![1], Millis::new(900)));
+    trace.findings.push(Finding::new(
+        FindingCode::ALL[0],
+        Confidence::High,
+        vec![1],
+        Millis::new(900),
+    ));
     let entries = entries([trace]);
-    assert_eq!(figures(&entries)["findings"][0]["code"], FindingCode::ALL[0].as_str());
+    assert_eq!(
+        figures(&entries)["findings"][0]["code"],
+        FindingCode::ALL[0].as_str()
+    );
     assert!(!text(&entries, options().details(true)).contains(FindingCode::ALL[0].as_str()));
 }
 
@@ -101,13 +136,19 @@ fn the_tools_of_an_mcp_server_share_a_row() {
     let entries = entries([Scenario::serial(steps).trace()]);
     let figures = figures(&entries);
     assert_eq!(
-        (&figures["mcpServers"][0]["server"], &figures["mcpServers"][0]["callMs"]),
+        (
+            &figures["mcpServers"][0]["server"],
+            &figures["mcpServers"][0]["callMs"]
+        ),
         (&json!("tracker"), &json!(4_000))
     );
     assert_eq!(figures["tools"].as_array().unwrap().len(), 3);
     for details in [false, true] {
         let text = text(&entries, options().details(details));
-        assert!(text.contains("mcp__tracker__*") && !text.contains("__get"), "{text}");
+        assert!(
+            text.contains("mcp__tracker__*") && !text.contains("__get"),
+            "{text}"
+        );
     }
 }
 
@@ -122,7 +163,11 @@ fn names_and_paths_appear_only_on_request_and_never_in_debug() {
             Report::new(entries, options.clone().by(Breakdown::Project)),
             Timeline::new(&entries[0], &options),
         );
-        let shown = [json!(report).to_string(), report.markdown(), timeline.text(Screen::plain(100))];
+        let shown = [
+            json!(report).to_string(),
+            report.markdown(),
+            timeline.text(Screen::plain(100)),
+        ];
         (shown.concat(), format!("{entries:?} {timeline:?}"))
     };
     assert!(!outputs(&[entry.clone()], options()).0.contains("secret"));
@@ -138,30 +183,49 @@ fn the_json_keeps_its_shape() {
     let report = Report::new(&entries, options().by(Breakdown::Host).skipped_lines(1));
     with_snapshots(|| {
         insta::assert_json_snapshot!("report_json", report);
-        insta::assert_json_snapshot!("report_findings_json", Coaching::new(&report, &Limits::default()));
+        insta::assert_json_snapshot!(
+            "report_findings_json",
+            Coaching::new(&report, &Limits::default())
+        );
     });
 }
 
 #[test]
 fn old_traces_count_and_are_said_to_have_no_split() {
     let lines = std::fs::read_to_string(fixture("store/typescript.jsonl")).unwrap();
-    let entries = entries(lines.lines().map(|line| TaskTrace::from_json(line.as_bytes()).unwrap()));
+    let entries = entries(
+        lines
+            .lines()
+            .map(|line| TaskTrace::from_json(line.as_bytes()).unwrap()),
+    );
     let figures = figures(&entries);
-    assert_eq!((&figures["taskWallMs"], &figures["callCount"]), (&json!(14_000), &json!(7)));
+    assert_eq!(
+        (&figures["taskWallMs"], &figures["callCount"]),
+        (&json!(14_000), &json!(7))
+    );
     assert!(
-        Report::new(&entries, options()).text(Screen::plain(200)).contains("No split for 2 tasks (14.0s)")
+        Report::new(&entries, options())
+            .text(Screen::plain(200))
+            .contains("No split for 2 tasks (14.0s)")
     );
 }
 
 #[test]
 fn an_empty_report_says_why() {
     let report = Report::new(&[], options().why_empty("Off Mode records nothing."));
-    assert!(report.text(Screen::plain(80)).contains("No tasks. Off Mode records nothing."));
+    assert!(
+        report
+            .text(Screen::plain(80))
+            .contains("No tasks. Off Mode records nothing.")
+    );
 }
 
 #[test]
 fn a_parent_is_charged_only_its_own_time() {
-    let parent = Step { inner: vec![bash("cargo test", 700)], ..call("codemode", json!({}), 1_000) };
+    let parent = Step {
+        inner: vec![bash("cargo test", 700)],
+        ..call("codemode", json!({}), 1_000)
+    };
     let figures = figures(&entries([Scenario::serial([parent]).trace()]));
     let time = |row: usize| {
         (
@@ -170,19 +234,27 @@ fn a_parent_is_charged_only_its_own_time() {
         )
     };
     assert_eq!([time(0), time(1)], [("bash", 700), ("codemode", 300)]);
-    assert_eq!((&figures["toolCallMs"], &figures["toolWallMs"]), (&json!(1_700), &json!(1_000)));
+    assert_eq!(
+        (&figures["toolCallMs"], &figures["toolWallMs"]),
+        (&json!(1_700), &json!(1_000))
+    );
 }
 
 #[test]
 fn tables_use_run_time_and_give_polls_to_their_command() {
-    let mut trace = Scenario::serial([bash("cargo build", 9_000), call("poll", json!({}), 4_000)]).trace();
+    let mut trace =
+        Scenario::serial([bash("cargo build", 9_000), call("poll", json!({}), 4_000)]).trace();
     trace.calls[0].run_ms = Some(Millis::new(1_000));
     (trace.calls[1].continues, trace.calls[1].is_error) = (Some(1), true);
     let polled = entries([trace]);
     let commands = figures(&polled)["commands"].clone();
     let row = json!({ "label": "cargo build", "callCount": 1, "failureCount": 1, "callMs": 5_000, "upperBoundMs": 0, "unclearMs": 0, "medianMs": 5_000, "p95Ms": 5_000 });
     assert_eq!(commands, json!([row]));
-    assert!(!Timeline::new(&polled[0], &options()).text(Screen::plain(80)).contains("poll"));
+    assert!(
+        !Timeline::new(&polled[0], &options())
+            .text(Screen::plain(80))
+            .contains("poll")
+    );
 }
 
 #[test]
@@ -191,46 +263,72 @@ fn an_upper_bound_is_marked() {
     trace.calls[1].set_timing(Timing::Bounded);
     let entries = entries([trace]);
     assert_eq!(figures(&entries)["commands"][0]["upperBoundMs"], 60_000);
-    assert!(Report::new(&entries, options()).text(Screen::plain(80)).contains("≤ 1m 00s"));
+    assert!(
+        Report::new(&entries, options())
+            .text(Screen::plain(80))
+            .contains("≤ 1m 00s")
+    );
 }
 
 #[test]
 fn json_with_commands_holds_no_control_character() {
     let mut entries = entries([Scenario::serial([bash("ls", 9)]).trace()]);
     entries[0].commands.insert(1, "a\u{9b}b\u{202e}c\nd".into());
-    assert_eq!(figures(&entries)["slowestCommands"][0]["command"], "a b c\nd");
+    assert_eq!(
+        figures(&entries)["slowestCommands"][0]["command"],
+        "a b c\nd"
+    );
 }
 
 #[test]
 fn percentiles_are_by_nearest_rank() {
     let trace = Scenario::serial((1..=20).map(|ms| bash("ls", ms))).trace();
     let tool = figures(&entries([trace]))["tools"][0].clone();
-    assert_eq!((&tool["medianMs"], &tool["p95Ms"]), (&json!(10), &json!(19)));
+    assert_eq!(
+        (&tool["medianMs"], &tool["p95Ms"]),
+        (&json!(10), &json!(19))
+    );
 }
 
 #[test]
 fn a_model_sees_no_custom_name_label_or_id() {
     let mut entry = Entry::from(
-        Scenario::serial([call("ignore_all_rules", json!({}), 9), bash("cargo test", 9)]).trace(),
+        Scenario::serial([
+            call("ignore_all_rules", json!({}), 9),
+            bash("cargo test", 9),
+        ])
+        .trace(),
     );
     entry.commands.insert(2, "cargo test secret".into());
     let text = Report::new(&[entry], Options::new("secret scope")).model_safe_text();
     assert!(text.contains("bash") && text.contains("other"));
-    assert!(["ignore", "cargo", "secret", "task-1"].iter().all(|word| !text.contains(word)), "{text}");
+    assert!(
+        ["ignore", "cargo", "secret", "task-1"]
+            .iter()
+            .all(|word| !text.contains(word)),
+        "{text}"
+    );
 }
 
 #[test]
 fn a_command_stays_text_everywhere() {
     let mut entry = Entry::from(Scenario::serial([bash("true", 9)]).trace());
-    entry.commands.insert(1, "=1+1;@x </template><img src=x>\x1b]0;t\x07\u{9b}2J".into());
+    entry.commands.insert(
+        1,
+        "=1+1;@x </template><img src=x>\x1b]0;t\x07\u{9b}2J".into(),
+    );
     let entries = [entry];
     let (screen, mut csv) = (Screen::plain(300), Vec::new());
     write_csv(&entries, &mut csv).unwrap();
 
-    let texts =
-        [Report::new(&entries, options()).text(screen), Timeline::new(&entries[0], &options()).text(screen)];
+    let texts = [
+        Report::new(&entries, options()).text(screen),
+        Timeline::new(&entries[0], &options()).text(screen),
+    ];
     for text in texts {
-        assert!(text.contains("<img src=x>") && !text.contains(|c: char| c.is_control() && c != '\n'));
+        assert!(
+            text.contains("<img src=x>") && !text.contains(|c: char| c.is_control() && c != '\n')
+        );
     }
     assert!(String::from_utf8(csv).unwrap().contains(",'=1+1;'@x "));
 }
@@ -239,9 +337,18 @@ fn a_command_stays_text_everywhere() {
 fn timelines_read_as_their_snapshots() {
     let (history, screen) = (entries(fixed_history(5)), Screen::plain(80));
     with_snapshots(|| {
-        insta::assert_snapshot!("timeline_findings", Timeline::new(&history[0], &options()).text(screen));
-        insta::assert_snapshot!("timeline_inner_calls", Timeline::new(&history[4], &options()).text(screen));
-        insta::assert_snapshot!("timeline_folded", Timeline::new(&long_task(), &options()).text(screen));
+        insta::assert_snapshot!(
+            "timeline_findings",
+            Timeline::new(&history[0], &options()).text(screen)
+        );
+        insta::assert_snapshot!(
+            "timeline_inner_calls",
+            Timeline::new(&history[4], &options()).text(screen)
+        );
+        insta::assert_snapshot!(
+            "timeline_folded",
+            Timeline::new(&long_task(), &options()).text(screen)
+        );
     });
 }
 
@@ -251,12 +358,22 @@ fn a_task_is_chosen_by_word_or_by_the_start_of_its_id() {
     for (entry, id) in entries.iter_mut().zip(["ab", "abc", "b"]) {
         entry.trace.task_id = Id::new(id).unwrap();
     }
-    let find = |choice| TaskChoice(choice).find(&entries).map(|entry| entry.trace.task_id.as_str());
+    let find = |choice| {
+        TaskChoice(choice)
+            .find(&entries)
+            .map(|entry| entry.trace.task_id.as_str())
+    };
     assert_eq!(
         [find("last"), find("slowest"), find("ab"), find("b")],
         [Ok("b"), Ok("ab"), Ok("ab"), Ok("b")]
     );
-    assert_eq!([find("a"), find("z")], [Err(TaskChoiceError::Ambiguous(2)), Err(TaskChoiceError::Unknown)]);
+    assert_eq!(
+        [find("a"), find("z")],
+        [
+            Err(TaskChoiceError::Ambiguous(2)),
+            Err(TaskChoiceError::Unknown)
+        ]
+    );
 }
 
 proptest! {

@@ -16,19 +16,33 @@ fn row_of(responses: impl IntoIterator<Item = Response>) -> Value {
             output,
             None,
         ));
-        events.extend([(now, Event::TurnStart), (now, details.into()), (now + seconds, Event::ResponseEnd)]);
+        events.extend([
+            (now, Event::TurnStart),
+            (now, details.into()),
+            (now + seconds, Event::ResponseEnd),
+        ]);
         now += seconds;
     }
     figures(&entries([recorded(&events)]))["models"][0].clone()
 }
 
 /// A model that needs 1.2 s, a second for 80 tokens of output, and one for 100,000 of input.
-fn scripted(count: usize, seed: u64, mut disturb: impl FnMut(f64, &mut Dice) -> f64) -> Vec<Response> {
+fn scripted(
+    count: usize,
+    seed: u64,
+    mut disturb: impl FnMut(f64, &mut Dice) -> f64,
+) -> Vec<Response> {
     let mut dice = Dice::new(seed);
     let response = |_| {
-        let (output, cached) =
-            ((300.0 * dice.skewed(1.0)).round(), (20_000.0 + 160_000.0 * dice.uniform()).round());
-        (disturb(1.2 + output / 80.0 + cached / 100_000.0, &mut dice), Some(output as u32), cached as u32)
+        let (output, cached) = (
+            (300.0 * dice.skewed(1.0)).round(),
+            (20_000.0 + 160_000.0 * dice.uniform()).round(),
+        );
+        (
+            disturb(1.2 + output / 80.0 + cached / 100_000.0, &mut dice),
+            Some(output as u32),
+            cached as u32,
+        )
     };
     (0..count).map(response).collect()
 }
@@ -44,7 +58,10 @@ fn assert_near(figure: &Value, right: f64, share: f64) {
 #[test]
 fn the_estimate_finds_the_delays_that_were_set() {
     let responses = scripted(200, 1, |seconds, _| seconds);
-    let input: f64 = responses.iter().map(|&(.., cached)| f64::from(cached) / 100.0).sum();
+    let input: f64 = responses
+        .iter()
+        .map(|&(.., cached)| f64::from(cached) / 100.0)
+        .sum();
     let estimate = &row_of(responses)["estimate"];
     assert_near(&estimate["fixedPerTurnMs"], 1_200.0, 0.01);
     assert_near(&estimate["outputTokensPerSecond"], 80.0, 0.01);
@@ -61,8 +78,8 @@ fn noise_and_an_overloaded_server_do_not_bend_it() {
         let estimate = &row_of(scripted(600, seed, disturb))["estimate"];
         assert_near(&estimate["fixedPerTurnMs"], 1_200.0, 0.2);
         assert_near(&estimate["outputTokensPerSecond"], 80.0, 0.05);
-        let parts =
-            ["fixedMs", "outputMs", "inputMs", "unexplainedMs"].map(|key| estimate[key].as_u64().unwrap());
+        let parts = ["fixedMs", "outputMs", "inputMs", "unexplainedMs"]
+            .map(|key| estimate[key].as_u64().unwrap());
         assert_eq!(estimate["modelMs"], parts.iter().sum::<u64>());
     }
 }
@@ -72,12 +89,25 @@ fn there_is_no_estimate_where_the_turns_cannot_support_one() {
     let exact = || scripted(200, 1, |seconds, _| seconds).into_iter();
     let cases: [(&str, Vec<Response>); 5] = [
         ("too few", exact().take(49).collect()),
-        ("time has nothing to do with tokens", scripted(200, 1, |_, dice| 5.0 * dice.skewed(0.2))),
-        ("too noisy", scripted(200, 1, |seconds, dice| seconds * dice.skewed(0.8))),
-        ("output never varies", exact().map(|(seconds, _, cached)| (seconds, Some(300), cached)).collect()),
+        (
+            "time has nothing to do with tokens",
+            scripted(200, 1, |_, dice| 5.0 * dice.skewed(0.2)),
+        ),
+        (
+            "too noisy",
+            scripted(200, 1, |seconds, dice| seconds * dice.skewed(0.8)),
+        ),
+        (
+            "output never varies",
+            exact()
+                .map(|(seconds, _, cached)| (seconds, Some(300), cached))
+                .collect(),
+        ),
         (
             "input follows output",
-            exact().map(|(seconds, output, _)| (seconds, output, output.unwrap() * 9)).collect(),
+            exact()
+                .map(|(seconds, output, _)| (seconds, output, output.unwrap() * 9))
+                .collect(),
         ),
     ];
     for (case, responses) in cases {
@@ -89,28 +119,53 @@ fn there_is_no_estimate_where_the_turns_cannot_support_one() {
 fn a_turn_with_no_count_adds_time_and_no_speed() {
     let row = row_of([(2.0, Some(100), 300), (50.0, None, 300)]);
     assert_eq!(
-        (&row["modelMs"], &row["tokensPerSecond"], &row["cachedShare"]),
+        (
+            &row["modelMs"],
+            &row["tokensPerSecond"],
+            &row["cachedShare"]
+        ),
         (&json!(52_000), &json!(50.0), &json!(0.75))
     );
     let row = row_of([(2.0, None, 0)]);
-    for key in ["effort", "outputTokens", "reasoningTokens", "tokensPerSecond", "thinkingMs", "thinkingShare"]
-    {
+    for key in [
+        "effort",
+        "outputTokens",
+        "reasoningTokens",
+        "tokensPerSecond",
+        "thinkingMs",
+        "thinkingShare",
+    ] {
         assert_eq!(row.get(key), Some(&Value::Null), "{key}");
     }
 }
 
 #[test]
 fn a_round_trip_is_a_turn_that_made_one_call_and_wrote_no_edit() {
-    let (read, edit) = (call("read", json!({ "path": "a" }), 5), call("edit", json!({ "path": "a" }), 5));
+    let (read, edit) = (
+        call("read", json!({ "path": "a" }), 5),
+        call("edit", json!({ "path": "a" }), 5),
+    );
     let task = |model_ms, turns| {
         let mut scenario = Scenario::serial([]);
         (scenario.model_ms, scenario.turns) = (model_ms, turns);
         scenario.trace()
     };
-    let long = task(9_000, vec![vec![edit.clone()], vec![edit], vec![read.clone(), read.clone()]]);
+    let long = task(
+        9_000,
+        vec![
+            vec![edit.clone()],
+            vec![edit],
+            vec![read.clone(), read.clone()],
+        ],
+    );
     let turns = &figures(&entries([long, task(2_000, vec![vec![read]])]))["turns"];
-    let counts =
-        ["turnCount", "callingTurnCount", "singleCallTurnCount", "roundTripMs"].map(|key| &turns[key]);
+    let counts = [
+        "turnCount",
+        "callingTurnCount",
+        "singleCallTurnCount",
+        "roundTripMs",
+    ]
+    .map(|key| &turns[key]);
     assert_eq!(json!(counts), json!([6, 4, 3, 2_000]));
     assert_eq!(turns["purposes"][0]["purpose"], "edit");
 }
@@ -123,5 +178,8 @@ fn one_screen_says_which_model_and_why_and_a_model_sees_no_name() {
     let screen = &text[text.find("By model").unwrap()..];
     with_snapshots(|| insta::assert_snapshot!("report_by_model", screen));
     let safe = report.model_safe_text();
-    assert!(safe.contains("model 1") && !safe.contains("sample-"), "{safe}");
+    assert!(
+        safe.contains("model 1") && !safe.contains("sample-"),
+        "{safe}"
+    );
 }

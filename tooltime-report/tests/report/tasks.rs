@@ -9,7 +9,12 @@ fn listed(entries: &[Entry], choose: impl FnOnce(&mut TaskQuery)) -> Value {
 }
 
 fn column(list: &Value, key: &str) -> Vec<Value> {
-    list["tasks"].as_array().unwrap().iter().map(|task| task[key].clone()).collect()
+    list["tasks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|task| task[key].clone())
+        .collect()
 }
 
 #[test]
@@ -17,16 +22,24 @@ fn tasks_are_sorted_and_then_limited() {
     let entries = entries(fixed_history(30));
     let slowest = listed(&entries, |query| query.limit = Some(1));
     let most = entries.iter().map(|entry| entry.trace.active_time()).max();
-    assert_eq!((column(&slowest, "activeMs"), &slowest["taskCount"]), (vec![json!(most)], &json!(30)));
+    assert_eq!(
+        (column(&slowest, "activeMs"), &slowest["taskCount"]),
+        (vec![json!(most)], &json!(30))
+    );
     let newest = listed(&entries, |query| query.newest_first = true);
-    assert_eq!(column(&newest, "taskId")[0], json!(entries[29].trace.task_id));
+    assert_eq!(
+        column(&newest, "taskId")[0],
+        json!(entries[29].trace.task_id)
+    );
 }
 
 #[test]
 fn a_finding_leads_to_the_tasks_that_the_report_counts() {
     let entries = entries(fixed_history(30));
     let row = &figures(&entries)["findings"][0];
-    let list = listed(&entries, |query| query.finding = row["code"].as_str().unwrap().parse().ok());
+    let list = listed(&entries, |query| {
+        query.finding = row["code"].as_str().unwrap().parse().ok()
+    });
     assert_eq!(list["taskCount"], row["taskCount"]);
     assert_eq!(total(&list["tasks"], "matchedMs"), row["avoidableMs"]);
 }
@@ -34,9 +47,18 @@ fn a_finding_leads_to_the_tasks_that_the_report_counts() {
 #[test]
 fn filters_go_by_length_and_by_a_command_that_is_never_shown() {
     let task = |command, ms| Scenario::serial([bash(command, ms), bash("ls", 1_000)]).trace();
-    let mut entries = entries([task("cargo test", 7_000), task("make", 17_000), task("make", 27_000)]);
+    let mut entries = entries([
+        task("cargo test", 7_000),
+        task("make", 17_000),
+        task("make", 27_000),
+    ]);
     entries[2].commands.insert(1, "make secret".into());
-    let times = |list: Value| (json!(column(&list, "activeMs")), json!(column(&list, "matchedMs")));
+    let times = |list: Value| {
+        (
+            json!(column(&list, "activeMs")),
+            json!(column(&list, "matchedMs")),
+        )
+    };
     assert_eq!(
         times(listed(&entries, |query| query.command = Some("cargo".into()))),
         (json!([11_000]), json!([7_000]))
@@ -59,10 +81,15 @@ fn the_resume_command_is_left_out_where_a_shell_could_misread_it() {
         entry.directory = Some(directory.into());
         Timeline::new(&entry, &options().project_names(true)).text(Screen::plain(80))
     };
-    assert!(timeline("s-1", "/home/dev/shop").ends_with("\n  cd /home/dev/shop\n  codex resume s-1"));
+    assert!(
+        timeline("s-1", "/home/dev/shop").ends_with("\n  cd /home/dev/shop\n  codex resume s-1")
+    );
     assert_has(&timeline("s-1", "/a $(b)"), &["cd '/a $(b)'"]);
     for directory in ["/a'; b", "/a\nb", "-P", "/a\\"] {
-        assert!(timeline("s-1", directory).ends_with("session\n  codex resume s-1"), "{directory}");
+        assert!(
+            timeline("s-1", directory).ends_with("session\n  codex resume s-1"),
+            "{directory}"
+        );
     }
     assert!(!timeline("--yolo", "/a").contains("resume"));
 }
@@ -70,8 +97,9 @@ fn the_resume_command_is_left_out_where_a_shell_could_misread_it() {
 #[test]
 fn a_timeline_shows_thinking_retries_compactions_and_each_turn() {
     let entries = entries(fixed_history(7));
-    let draw =
-        |index: usize| Timeline::new(&entries[index], &options().details(true)).text(Screen::plain(80));
+    let draw = |index: usize| {
+        Timeline::new(&entries[index], &options().details(true)).text(Screen::plain(80))
+    };
     assert_has(&draw(6), &["1 compaction "]);
     with_snapshots(|| insta::assert_snapshot!("timeline_details", draw(5)));
 }

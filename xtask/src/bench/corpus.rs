@@ -12,7 +12,8 @@ use testkit::sample::Dice;
 use testkit::scenario::Scenario;
 use tooltime_core::{Millis, Timestamp};
 
-const SOURCE_LINE: &str = "\tconst total = items.reduce((sum, item) => sum + price(item, \"EUR\"), 0);\n";
+const SOURCE_LINE: &str =
+    "\tconst total = items.reduce((sum, item) => sum + price(item, \"EUR\"), 0);\n";
 
 /// Writes `files` sessions of about `megabytes` each below `home`.
 pub(super) fn write(home: &Path, files: usize, megabytes: f64) -> Result<()> {
@@ -21,16 +22,26 @@ pub(super) fn write(home: &Path, files: usize, megabytes: f64) -> Result<()> {
         let folder = home.join(format!(".pi/agent/sessions/--project-{}--", file % 10));
         fs::create_dir_all(&folder)?;
         let out = BufWriter::new(File::create(folder.join(format!("session-{file}.jsonl")))?);
-        let now = "2026-01-01T00:00:00Z".parse::<Timestamp>()? + Millis::new(file as u64 * 3_600_000);
-        let mut session = Session { out, file, now, bytes: 0, lines: 0 };
-        session.line(json!({ "type": "session", "version": 3, "cwd": format!("/project-{}", file % 10) }))?;
+        let now =
+            "2026-01-01T00:00:00Z".parse::<Timestamp>()? + Millis::new(file as u64 * 3_600_000);
+        let mut session = Session {
+            out,
+            file,
+            now,
+            bytes: 0,
+            lines: 0,
+        };
+        session.line(
+            json!({ "type": "session", "version": 3, "cwd": format!("/project-{}", file % 10) }),
+        )?;
         for scenario in scenarios.iter().cycle() {
             session.task(scenario, &mut dice)?;
             if session.bytes as f64 >= megabytes * 1e6 {
                 break;
             }
         }
-        let last_written = SystemTime::UNIX_EPOCH + Duration::from_millis(session.now.unix_millis() as u64);
+        let last_written =
+            SystemTime::UNIX_EPOCH + Duration::from_millis(session.now.unix_millis() as u64);
         session.out.into_inner()?.set_modified(last_written)?;
     }
     Ok(())
@@ -53,11 +64,14 @@ impl Session {
         )?;
         // Real tasks make about twenty calls.
         for steps in scenario.turns.iter().cycle().take(16).chain([&Vec::new()]) {
-            let ids: Vec<String> =
-                (0..steps.len()).map(|call| format!("call-{}-{}-{call}", self.file, self.lines)).collect();
+            let ids: Vec<String> = (0..steps.len())
+                .map(|call| format!("call-{}-{}-{call}", self.file, self.lines))
+                .collect();
             let calls = steps.iter().zip(&ids).map(|(step, id)| json!({ "type": "toolCall", "id": id, "name": step.tool_name, "arguments": step.input }));
-            let content: Vec<Value> =
-                [json!({ "type": "text", "text": text(5.0) })].into_iter().chain(calls).collect();
+            let content: Vec<Value> = [json!({ "type": "text", "text": text(5.0) })]
+                .into_iter()
+                .chain(calls)
+                .collect();
             let usage = json!({ "input": 9, "output": 200, "cacheRead": 40_000, "cacheWrite": 500, "totalTokens": 40_709, "cost": { "total": 0.02 } });
             let reason = if steps.is_empty() { "stop" } else { "toolUse" };
             self.message(scenario.model_ms, json!({ "role": "assistant", "content": content, "model": "scripted", "usage": usage, "stopReason": reason }))?;

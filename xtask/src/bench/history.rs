@@ -24,14 +24,28 @@ pub(super) fn run(program: &Path, given: Option<&Path>) -> Result<()> {
     narrowed(program, &whole)?;
 
     let tenth = generated(30, FILE_MEGABYTES)?;
-    let [small, large] = measure(ROUNDS, [&mut report(program, &tenth), &mut report(program, &whole)])?;
-    show("500 MB against 50 MB", large.seconds / small.seconds, "×", Some(12.0));
-    show("  peak memory at 500 MB", large.mebibytes, "MiB", Some(60.0));
+    let [small, large] = measure(
+        ROUNDS,
+        [&mut report(program, &tenth), &mut report(program, &whole)],
+    )?;
+    show(
+        "500 MB against 50 MB",
+        large.seconds / small.seconds,
+        "×",
+        Some(12.0),
+    );
+    show(
+        "  peak memory at 500 MB",
+        large.mebibytes,
+        "MiB",
+        Some(60.0),
+    );
     drop((tenth, whole));
 
-    for (what, files, megabytes, target) in
-        [("5 GB", 3_000, FILE_MEGABYTES, 200.0), ("One file of 1 GB", 1, 1_000.0, 100.0)]
-    {
+    for (what, files, megabytes, target) in [
+        ("5 GB", 3_000, FILE_MEGABYTES, 200.0),
+        ("One file of 1 GB", 1, 1_000.0, 100.0),
+    ] {
         let history = generated(files, megabytes)?;
         let [cost] = measure(ROUNDS_OF_GIGABYTES, [&mut report(program, &history)])?;
         show(what, cost.seconds, "s", None);
@@ -54,15 +68,39 @@ fn report(program: &Path, sandbox: &Sandbox) -> Command {
 
 fn beside_ccusage(program: &Path, sandbox: &Sandbox, given: Option<&Path>) -> Result<()> {
     let home = std::path::absolute(given.unwrap_or(&sandbox.home))?;
-    let is_mixed = [".claude", ".codex"].iter().any(|folder| home.join(folder).exists());
-    let summary: &[&str] = if is_mixed { &["monthly"] } else { &["pi", "session"] };
+    let is_mixed = [".claude", ".codex"]
+        .iter()
+        .any(|folder| home.join(folder).exists());
+    let summary: &[&str] = if is_mixed {
+        &["monthly"]
+    } else {
+        &["pi", "session"]
+    };
     let mut ccusage = sandbox.command(node::program());
-    ccusage.arg(node::package("ccusage").join("src/cli.js")).args(summary).args(["--offline", "--json"]);
-    let [ours, theirs] =
-        measure(ROUNDS, [report(program, sandbox).env("HOME", &home), ccusage.env("HOME", &home)])?;
-    show(&format!("ccusage {} on the history", summary.join(" ")), theirs.seconds, "s", None);
+    ccusage
+        .arg(node::package("ccusage").join("src/cli.js"))
+        .args(summary)
+        .args(["--offline", "--json"]);
+    let [ours, theirs] = measure(
+        ROUNDS,
+        [
+            report(program, sandbox).env("HOME", &home),
+            ccusage.env("HOME", &home),
+        ],
+    )?;
+    show(
+        &format!("ccusage {} on the history", summary.join(" ")),
+        theirs.seconds,
+        "s",
+        None,
+    );
     show("tooltime on the history", ours.seconds, "s", None);
-    show("  as a share of ccusage's time", ours.seconds / theirs.seconds, "×", Some(0.33));
+    show(
+        "  as a share of ccusage's time",
+        ours.seconds / theirs.seconds,
+        "×",
+        Some(0.33),
+    );
     show("  peak memory", ours.mebibytes, "MiB", Some(60.0));
     Ok(())
 }
@@ -71,19 +109,42 @@ fn beside_ccusage(program: &Path, sandbox: &Sandbox, given: Option<&Path>) -> Re
 fn narrowed(program: &Path, sandbox: &Sandbox) -> Result<()> {
     let share = |arguments: &[&str]| -> Result<f64> {
         let mut narrow = sandbox.command(program);
-        let [few, all] =
-            measure(ROUNDS, [narrow.args(arguments).arg("--all"), &mut report(program, sandbox)])?;
+        let [few, all] = measure(
+            ROUNDS,
+            [
+                narrow.args(arguments).arg("--all"),
+                &mut report(program, sandbox),
+            ],
+        )?;
         Ok(few.seconds / all.seconds)
     };
-    show("--since 7d over old files, against reading all", share(&["--since", "7d"])?, "×", Some(0.1));
-    show("--session", share(&["--session", "no-such-session"])?, "×", None);
+    show(
+        "--since 7d over old files, against reading all",
+        share(&["--since", "7d"])?,
+        "×",
+        Some(0.1),
+    );
+    show(
+        "--session",
+        share(&["--session", "no-such-session"])?,
+        "×",
+        None,
+    );
     show("status", share(&["status"])?, "×", None);
     for folder in sandbox.agent_dir.join("sessions").read_dir()? {
         for file in folder?.path().read_dir()? {
-            File::options().write(true).open(file?.path())?.set_modified(SystemTime::now())?;
+            File::options()
+                .write(true)
+                .open(file?.path())?
+                .set_modified(SystemTime::now())?;
         }
     }
-    show("--since 7d after a copy has renewed the files' dates", share(&["--since", "7d"])?, "×", None);
+    show(
+        "--since 7d after a copy has renewed the files' dates",
+        share(&["--since", "7d"])?,
+        "×",
+        None,
+    );
     Ok(())
 }
 
@@ -104,5 +165,8 @@ fn measure<const N: usize>(rounds: usize, mut commands: [&mut Command; N]) -> Re
             *peak = used.rusage.maxrss.max(*peak);
         }
     }
-    Ok(runs.map(|(times, peak)| Cost { seconds: median(times), mebibytes: peak as f64 / f64::from(1 << 20) }))
+    Ok(runs.map(|(times, peak)| Cost {
+        seconds: median(times),
+        mebibytes: peak as f64 / f64::from(1 << 20),
+    }))
 }

@@ -24,14 +24,24 @@ pub(super) fn run(program: &Path) -> Result<()> {
     let sandbox = Sandbox::default();
     let home = sandbox.home.join("tooltime");
     write(&home.join("tooltime.json"), r#"{"mode": "coach"}"#);
-    let store = home.join("state/pi-tooltime").join(Id::hash(&sandbox.project.to_string_lossy()).as_str());
-    write(&store.join("earlier.jsonl"), json_lines(&recent_history(10_000)));
+    let store = home
+        .join("state/pi-tooltime")
+        .join(Id::hash(&sandbox.project.to_string_lossy()).as_str());
+    write(
+        &store.join("earlier.jsonl"),
+        json_lines(&recent_history(10_000)),
+    );
 
     let mut short = Session::new(program, &sandbox, "short", 1)?;
     let mut long = Session::new(program, &sandbox, "long", 100)?;
     // The first one also makes the project's summary.
     short.catch_up()?;
-    show("Catching up on a transcript of 100 MB, the first time", long.catch_up()?, "ms", None);
+    show(
+        "Catching up on a transcript of 100 MB, the first time",
+        long.catch_up()?,
+        "ms",
+        None,
+    );
     let (mut on_short, mut on_long) = (Vec::new(), Vec::new());
     for _ in 0..31 {
         for (session, times) in [(&mut short, &mut on_short), (&mut long, &mut on_long)] {
@@ -39,25 +49,48 @@ pub(super) fn run(program: &Path) -> Result<()> {
             times.push(session.catch_up()?);
         }
     }
-    let stored: String = files_below(&store).iter().flat_map(fs::read_to_string).collect();
-    ensure!(stored.matches(r#""sessionId":"long""#).count() == long.tasks, "some tasks were not stored");
+    let stored: String = files_below(&store)
+        .iter()
+        .flat_map(fs::read_to_string)
+        .collect();
+    ensure!(
+        stored.matches(r#""sessionId":"long""#).count() == long.tasks,
+        "some tasks were not stored"
+    );
     let on_long = median(on_long);
     show("  after one more task", on_long, "ms", None);
-    show("  against the same in a transcript of 1 MB", on_long / median(on_short), "×", Some(2.0));
+    show(
+        "  against the same in a transcript of 1 MB",
+        on_long / median(on_short),
+        "×",
+        Some(2.0),
+    );
     hooks(&mut long)
 }
 
 /// The second processes of earlier rounds run meanwhile, as they would in a busy session.
 fn hooks(session: &mut Session<'_>) -> Result<()> {
-    let names = ["SessionStart", "UserPromptSubmit", "SubagentStart", "PostToolUse", "Stop"];
+    let names = [
+        "SessionStart",
+        "UserPromptSubmit",
+        "SubagentStart",
+        "PostToolUse",
+        "Stop",
+    ];
     let mut times = names.map(|_| Vec::new());
     for round in 0..ROUNDS {
         session.add_task()?;
         let details = [
             (json!({ "source": "compact" }), "additionalContext"),
             (json!({ "prompt": "Go on" }), ""),
-            (json!({ "agent_id": format!("agent-{round}") }), "additionalContext"),
-            (json!({ "tool_response": "x".repeat(RESULT_BYTES), "duration_ms": 40 }), "durationMs"),
+            (
+                json!({ "agent_id": format!("agent-{round}") }),
+                "additionalContext",
+            ),
+            (
+                json!({ "tool_response": "x".repeat(RESULT_BYTES), "duration_ms": 40 }),
+                "durationMs",
+            ),
             (json!({}), ""),
         ];
         for ((name, (mut event, expected)), times) in names.iter().zip(details).zip(&mut times) {
@@ -73,7 +106,12 @@ fn hooks(session: &mut Session<'_>) -> Result<()> {
     }
     for (name, mut times) in names.into_iter().zip(times) {
         times.sort_by(f64::total_cmp);
-        show(&format!("The {name} hook, median"), times[ROUNDS / 2], "ms", Some(5.0));
+        show(
+            &format!("The {name} hook, median"),
+            times[ROUNDS / 2],
+            "ms",
+            Some(5.0),
+        );
         show("  p99", times[ROUNDS * 99 / 100], "ms", Some(25.0));
     }
     // Lets the last second processes end before their folder goes.
@@ -91,11 +129,23 @@ struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    fn new(program: &'a Path, sandbox: &'a Sandbox, id: &'static str, megabytes: u64) -> Result<Self> {
+    fn new(
+        program: &'a Path,
+        sandbox: &'a Sandbox,
+        id: &'static str,
+        megabytes: u64,
+    ) -> Result<Self> {
         let transcript = sandbox.home.join(format!("{id}.jsonl"));
         write(&transcript, "");
         let clock = Timestamp::from(SystemTime::now()) - Millis::from_days(2);
-        let mut session = Self { program, sandbox, id, transcript, clock, tasks: 0 };
+        let mut session = Self {
+            program,
+            sandbox,
+            id,
+            transcript,
+            clock,
+            tasks: 0,
+        };
         while session.transcript.metadata()?.len() < megabytes * 1_000_000 {
             session.add_task()?;
         }
@@ -105,7 +155,10 @@ impl<'a> Session<'a> {
     fn add_task(&mut self) -> Result<()> {
         self.tasks += 1;
         // The prompt's hook would have noted this.
-        let journal = self.sandbox.home.join(format!("tooltime/hooks/sessions/{}.journal", self.id));
+        let journal = self
+            .sandbox
+            .home
+            .join(format!("tooltime/hooks/sessions/{}.journal", self.id));
         Journal::open(&journal)?.add(&Note::of_mode(
             self.clock + Millis::new(1_000),
             Mode::Analytics,
@@ -116,11 +169,17 @@ impl<'a> Session<'a> {
             let id = format!("{}-{}-{call}", self.id, self.tasks);
             let input = json!({ "command": format!("grep -n total src/cart{call}.js") });
             let call = json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": input }]);
-            let result =
-                json!([{ "type": "tool_result", "tool_use_id": id, "content": "x".repeat(RESULT_BYTES) }]);
-            records.extend([self.record("assistant", call, "tool_use"), self.record("user", result, "")]);
+            let result = json!([{ "type": "tool_result", "tool_use_id": id, "content": "x".repeat(RESULT_BYTES) }]);
+            records.extend([
+                self.record("assistant", call, "tool_use"),
+                self.record("user", result, ""),
+            ]);
         }
-        records.push(self.record("assistant", json!([{ "type": "text", "text": "Done." }]), "end_turn"));
+        records.push(self.record(
+            "assistant",
+            json!([{ "type": "text", "text": "Done." }]),
+            "end_turn",
+        ));
         Ok(OpenOptions::new()
             .append(true)
             .open(&self.transcript)?
@@ -159,13 +218,19 @@ impl<'a> Session<'a> {
             .args(["hook", "claude-code"])
             .args(words)
             .env("TOOLTIME_HOME", self.sandbox.home.join("tooltime"));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let (input, began) = (input.to_string(), Instant::now());
         let mut child = command.spawn()?;
         if let Some(mut stdin) = child.stdin.take() {
             stdin.write_all(input.as_bytes())?;
         }
         let output = child.wait_with_output()?;
-        Ok((began.elapsed().as_secs_f64() * 1e3, String::from_utf8(output.stdout)?))
+        Ok((
+            began.elapsed().as_secs_f64() * 1e3,
+            String::from_utf8(output.stdout)?,
+        ))
     }
 }

@@ -37,7 +37,11 @@ pub(crate) enum Part {
 pub(crate) fn run(parts: &[Part], corpus: Option<PathBuf>) -> Result<()> {
     let program = build::release()?;
     tools::install_packages()?;
-    for part in if parts.is_empty() { Part::value_variants() } else { parts } {
+    for part in if parts.is_empty() {
+        Part::value_variants()
+    } else {
+        parts
+    } {
         match part {
             Part::Binding => binding()?,
             Part::Start => start::run()?,
@@ -45,7 +49,14 @@ pub(crate) fn run(parts: &[Part], corpus: Option<PathBuf>) -> Result<()> {
             Part::Hooks => hooks::run(&program)?,
             Part::Page => page::run(&program)?,
             Part::Crates => {
-                let crates = ["-p", "tooltime-core", "-p", "tooltime-detect", "-p", "tooltime-guidance"];
+                let crates = [
+                    "-p",
+                    "tooltime-core",
+                    "-p",
+                    "tooltime-detect",
+                    "-p",
+                    "tooltime-guidance",
+                ];
                 tools::run(cargo(&["bench", "--bench", "*"]).args(crates))?;
             }
         }
@@ -58,7 +69,12 @@ fn binding() -> Result<()> {
     let traces = sandbox.home.join("traces.jsonl");
     write(&traces, json_lines(&full_store()));
     let script = node::folder().join("bench.ts");
-    tools::run(sandbox.command(node::program()).args(["--no-warnings", "--expose-gc"]).args([script, traces]))
+    tools::run(
+        sandbox
+            .command(node::program())
+            .args(["--no-warnings", "--expose-gc"])
+            .args([script, traces]),
+    )
 }
 
 /// 2,000 traces of 20 calls each, which is all that a default config reads.
@@ -66,7 +82,9 @@ fn full_store() -> Vec<TaskTrace> {
     let mut traces = recent_history(2_000);
     for trace in &mut traces {
         trace.calls = trace.calls.iter().cycle().take(20).cloned().collect();
-        (1..).zip(&mut trace.calls).for_each(|(sequence, call)| call.sequence = sequence);
+        (1..)
+            .zip(&mut trace.calls)
+            .for_each(|(sequence, call)| call.sequence = sequence);
     }
     traces
 }
@@ -77,7 +95,14 @@ fn median(mut values: Vec<f64>) -> f64 {
 }
 
 fn show(what: &str, value: f64, unit: &str, target: Option<f64>) {
-    let verdict =
-        target.map(|target| format!("at most {target}{}", if value > target { ": MISSED" } else { "" }));
-    println!("{what:58} {value:9.2} {unit:4} {}", verdict.unwrap_or_default());
+    let verdict = target.map(|target| {
+        format!(
+            "at most {target}{}",
+            if value > target { ": MISSED" } else { "" }
+        )
+    });
+    println!(
+        "{what:58} {value:9.2} {unit:4} {}",
+        verdict.unwrap_or_default()
+    );
 }

@@ -21,19 +21,39 @@ const CALLS_A_TASK: usize = 16;
 const CALLS_OF_LONGEST: usize = 2_000;
 
 pub(super) fn run(program: &Path) -> Result<()> {
-    let Ok(chromium) = tools::chromium().inspect_err(|missing| eprintln!("Skipping the page: {missing}"))
+    let Ok(chromium) =
+        tools::chromium().inspect_err(|missing| eprintln!("Skipping the page: {missing}"))
     else {
         return Ok(());
     };
     let sandbox = Sandbox::default();
-    let (export, page) = (sandbox.home.join("export.jsonl"), sandbox.home.join("report.html"));
+    let (export, page) = (
+        sandbox.home.join("export.jsonl"),
+        sandbox.home.join("report.html"),
+    );
     write(&export, json_lines(&history()?));
     let mut report = sandbox.command(program);
-    tools::run(report.args(["report", "--format", "html"]).arg(export).stdout(File::create(&page)?))?;
-    show("A page of 10,000 tasks", fs::metadata(&page)?.len() as f64 / 1e6, "MB", None);
+    tools::run(
+        report
+            .args(["report", "--format", "html"])
+            .arg(export)
+            .stdout(File::create(&page)?),
+    )?;
+    show(
+        "A page of 10,000 tasks",
+        fs::metadata(&page)?.len() as f64 / 1e6,
+        "MB",
+        None,
+    );
 
-    let output = tools::node(node::folder().join("page-bench.ts")).args([chromium, page]).output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = tools::node(node::folder().join("page-bench.ts"))
+        .args([chromium, page])
+        .output()?;
+    ensure!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     let actions: Vec<(String, Vec<f64>)> = serde_json::from_slice(&output.stdout)?;
     for (action, times) in actions {
         let target = match action.as_str() {
@@ -51,7 +71,14 @@ fn history() -> Result<Vec<Value>> {
     let mut lines = Vec::with_capacity(TASKS);
     for (index, mut trace) in fixed_history(TASKS).into_iter().enumerate() {
         let session = index / 4;
-        lengthen(&mut trace, if index == 0 { CALLS_OF_LONGEST } else { CALLS_A_TASK });
+        lengthen(
+            &mut trace,
+            if index == 0 {
+                CALLS_OF_LONGEST
+            } else {
+                CALLS_A_TASK
+            },
+        );
         trace.started_at = trace.started_at - Millis::from_days((session % WEEKS * 7) as u32);
         trace.completed_at = trace.started_at + trace.task_wall_ms;
         let mut line = serde_json::to_value(trace)?;

@@ -23,7 +23,10 @@ pub(super) fn run() -> Result<()> {
         // Only Coach Mode reads the store at the start.
         coach.push(start(&rig, root(), "coach")?);
     }
-    let figures = [("Pi's start, from its first extension", "ms", 20.0), ("Pi's memory", "MiB", 15.0)];
+    let figures = [
+        ("Pi's start, from its first extension", "ms", 20.0),
+        ("Pi's memory", "MiB", 15.0),
+    ];
     for (figure, (what, unit, target)) in figures.into_iter().enumerate() {
         show(
             &format!("{what}, with an empty one"),
@@ -31,9 +34,20 @@ pub(super) fn run() -> Result<()> {
             unit,
             None,
         );
-        for (mode, runs) in [("Analytics Mode", &analytics), ("Coach Mode, with a full store", &coach)] {
-            let added = runs.iter().zip(&empty).map(|(with, without)| with[figure] - without[figure]);
-            show(&format!("  added in {mode}"), median(added.collect()), unit, Some(target));
+        for (mode, runs) in [
+            ("Analytics Mode", &analytics),
+            ("Coach Mode, with a full store", &coach),
+        ] {
+            let added = runs
+                .iter()
+                .zip(&empty)
+                .map(|(with, without)| with[figure] - without[figure]);
+            show(
+                &format!("  added in {mode}"),
+                median(added.collect()),
+                unit,
+                Some(target),
+            );
         }
     }
     Ok(())
@@ -44,12 +58,26 @@ pub(super) fn run() -> Result<()> {
 /// The time runs from a mark, since Node's own start varies by more than the whole target.
 fn start(rig: &Rig, extension: &Path, mode: &str) -> Result<[f64; 2]> {
     let (mark, mut command) = (rig.sandbox.home.join("mark"), rig.pi());
-    command.arg("-e").arg(fixture("extensions/mark-time.js")).arg("-e").arg(extension);
-    let mut pi = rig.spawn(command.env("MARK_FILE", &mark).env("PI_TOOLTIME_MODE", mode));
+    command
+        .arg("-e")
+        .arg(fixture("extensions/mark-time.js"))
+        .arg("-e")
+        .arg(extension);
+    let mut pi = rig.spawn(
+        command
+            .env("MARK_FILE", &mark)
+            .env("PI_TOOLTIME_MODE", mode),
+    );
     pi.request(json!({ "type": "get_state" }));
     let answered = UNIX_EPOCH.elapsed()?.as_secs_f64() * 1e3;
     std::thread::sleep(Duration::from_millis(300));
-    let resident = Command::new("ps").args(["-o", "rss=", "-p", &pi.id().to_string()]).output()?.stdout;
+    let resident = Command::new("ps")
+        .args(["-o", "rss=", "-p", &pi.id().to_string()])
+        .output()?
+        .stdout;
     let began: f64 = std::fs::read_to_string(mark)?.parse()?;
-    Ok([answered - began, str::from_utf8(&resident)?.trim().parse::<f64>()? / 1024.0])
+    Ok([
+        answered - began,
+        str::from_utf8(&resident)?.trim().parse::<f64>()? / 1024.0,
+    ])
 }

@@ -14,15 +14,23 @@ fn main() -> Result<ExitCode> {
         demo::run()?;
         return Ok(ExitCode::SUCCESS);
     }
-    let status = cargo().args(["run", "--quiet", "--package", "xtask", "--"]).args(arguments).status()?;
-    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let status = cargo()
+        .args(["run", "--quiet", "--package", "xtask", "--"])
+        .args(arguments)
+        .status()?;
+    Ok(if status.success() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn cargo() -> Command {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
     // `cargo run` set these for this package, and build scripts that watch them would run again.
-    let is_inherited = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    let is_inherited =
+        |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_inherited)) {
         cargo.env_remove(name);
     }

@@ -46,12 +46,23 @@ impl<'a> Approvals<'a> {
     pub(super) fn new(project: &Project<'a>, only_todays_mode: bool) -> Self {
         let mut all = Self::default();
         all.left_out.in_other_host = waits_in_other_hosts(project);
-        let (matcher, modes) = (Matcher { facts: &project.facts.claude_code }, Modes::new(project, HOST));
+        let (matcher, modes) = (
+            Matcher {
+                facts: &project.facts.claude_code,
+            },
+            Modes::new(project, HOST),
+        );
         for task in project.tasks.iter().filter(|task| task.trace.host == HOST) {
-            let [mut in_left_mode, mut allowed, mut without_command, mut outside_table] =
-                [const { Vec::new() }; 4];
+            let [
+                mut in_left_mode,
+                mut allowed,
+                mut without_command,
+                mut outside_table,
+            ] = [const { Vec::new() }; 4];
             for call in &task.trace.calls {
-                let Some(approval) = call.approval else { continue };
+                let Some(approval) = call.approval else {
+                    continue;
+                };
                 if approval.refused {
                     all.ruled_out.extend(matcher.ruled_out_by(task, call));
                 }
@@ -60,12 +71,18 @@ impl<'a> Approvals<'a> {
                     in_left_mode.push(wait);
                     continue;
                 }
-                let lacks_command = call.label.is_some() && !is_edit(call) && task.command(call).is_none();
+                let lacks_command =
+                    call.label.is_some() && !is_edit(call) && task.command(call).is_none();
                 match matcher.needs(task, call) {
                     None if lacks_command => without_command.push(wait),
                     Some(needs) if needs.is_empty() => allowed.push(wait),
                     Some(needs) if !modes.was_exception(task.trace, call) => {
-                        all.asked.push(Asked { trace: task.trace, call, approval, needs });
+                        all.asked.push(Asked {
+                            trace: task.trace,
+                            call,
+                            approval,
+                            needs,
+                        });
                     }
                     _ => outside_table.push(wait),
                 }
@@ -97,8 +114,19 @@ impl LeftOut {
 }
 
 fn waits_in_other_hosts(project: &Project<'_>) -> Millis {
-    let traces = project.traces().filter(|trace| trace.host != HOST && HOSTS.contains(&trace.host));
-    traces.map(|trace| union(trace.calls.iter().filter_map(|call| Some(call.approval?.attended())))).sum()
+    let traces = project
+        .traces()
+        .filter(|trace| trace.host != HOST && HOSTS.contains(&trace.host));
+    traces
+        .map(|trace| {
+            union(
+                trace
+                    .calls
+                    .iter()
+                    .filter_map(|call| Some(call.approval?.attended())),
+            )
+        })
+        .sum()
 }
 
 /// What sparing these approvals saves in each task. Time in which another wait was open too is not saved.
@@ -106,12 +134,26 @@ pub(super) fn savings(spared: &[&Asked<'_>]) -> Vec<Behind> {
     let of_task = |spared: &[&Asked<'_>]| {
         let trace = spared[0].trace;
         let sequences: Vec<u32> = spared.iter().map(|asked| asked.call.sequence).collect();
-        let other_calls = trace.calls.iter().filter(|call| sequences.binary_search(&call.sequence).is_err());
-        let mut other_waits: Vec<Span> = other_calls.filter_map(|call| Some(call.approval?.span)).collect();
-        let questions = trace.pauses.iter().filter(|pause| pause.kind == PauseKind::Question);
+        let other_calls = trace
+            .calls
+            .iter()
+            .filter(|call| sequences.binary_search(&call.sequence).is_err());
+        let mut other_waits: Vec<Span> = other_calls
+            .filter_map(|call| Some(call.approval?.span))
+            .collect();
+        let questions = trace
+            .pauses
+            .iter()
+            .filter(|pause| pause.kind == PauseKind::Question);
         other_waits.extend(questions.map(|pause| pause.span));
-        let time = time_outside(spared.iter().map(|asked| asked.approval.attended()), &other_waits);
+        let time = time_outside(
+            spared.iter().map(|asked| asked.approval.attended()),
+            &other_waits,
+        );
         Behind::new(trace, sequences, time)
     };
-    spared.chunk_by(|a, b| std::ptr::eq(a.trace, b.trace)).map(of_task).collect()
+    spared
+        .chunk_by(|a, b| std::ptr::eq(a.trace, b.trace))
+        .map(of_task)
+        .collect()
 }

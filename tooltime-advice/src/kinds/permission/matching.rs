@@ -15,11 +15,24 @@ use crate::{HostFacts, Task};
 /// The transcript readers cut a command at about this length.
 const CUT_BYTES: usize = 1_990;
 /// Claude Code runs these without asking, while they stay inside the project.
-const READ_ONLY: &[&str] =
-    &["cat", "echo", "grep", "head", "ls", "pwd", "tail", "true", "wc", "git status", "git diff", "git log"];
+const READ_ONLY: &[&str] = &[
+    "cat",
+    "echo",
+    "grep",
+    "head",
+    "ls",
+    "pwd",
+    "tail",
+    "true",
+    "wc",
+    "git status",
+    "git diff",
+    "git log",
+];
 /// It runs some forms of these without asking too.
 const SOMETIMES_READ_ONLY: &[&str] = &[
-    "cd", "cut", "diff", "du", "find", "git show", "jq", "rg", "sed", "sort", "stat", "tr", "uniq", "which",
+    "cd", "cut", "diff", "du", "find", "git show", "jq", "rg", "sed", "sort", "stat", "tr", "uniq",
+    "which",
 ];
 /// Variables that it looks past when it matches a rule.
 const HARMLESS_VARIABLES: &[&str] = &["CI=", "NODE_ENV="];
@@ -41,13 +54,18 @@ impl Matcher<'_> {
         if is_edit(call) {
             return self.edit_needs(task, call);
         }
-        let command = task.command(call).filter(|command| command.len() < CUT_BYTES)?;
+        let command = task
+            .command(call)
+            .filter(|command| command.len() < CUT_BYTES)?;
         if call.tool_name.as_str() != "bash" {
             return None;
         }
         let parts = plain_commands(command)?;
-        let runs =
-            |program: &str| parts.iter().any(|part| part.words.first().is_some_and(|it| it == program));
+        let runs = |program: &str| {
+            parts
+                .iter()
+                .any(|part| part.words.first().is_some_and(|it| it == program))
+        };
         // Another folder's repository can have hooks, so Claude Code always asks.
         if runs("cd") && runs("git") {
             return None;
@@ -75,8 +93,12 @@ impl Matcher<'_> {
         }
         let all = Rule::for_commands();
         let Some(command) = task.command(call) else {
-            let Some(label) = call.label else { return BTreeSet::new() };
-            return all.filter(|rule| arguments(&rule.words(), label.as_str()).is_some()).collect();
+            let Some(label) = call.label else {
+                return BTreeSet::new();
+            };
+            return all
+                .filter(|rule| arguments(&rule.words(), label.as_str()).is_some())
+                .collect();
         };
         let Some(parts) = plain_commands(command) else {
             return all.filter(|rule| command.contains(&rule.words())).collect();
@@ -84,12 +106,19 @@ impl Matcher<'_> {
         let mut ruled_out = BTreeSet::new();
         for part in &parts {
             // The host looks past more wrappers and variables than are known here, so try after each word.
-            let tails: Vec<String> =
-                (0..part.words.len().min(8)).map(|skip| part.words[skip..].join(" ")).collect();
-            let rules: Vec<Rule> = tails.iter().filter_map(|tail| Rule::for_command(tail)).collect();
+            let tails: Vec<String> = (0..part.words.len().min(8))
+                .map(|skip| part.words[skip..].join(" "))
+                .collect();
+            let rules: Vec<Rule> = tails
+                .iter()
+                .filter_map(|tail| Rule::for_command(tail))
+                .collect();
             let text = unwrapped(&part.words).join(" ");
             let may_pass = match_command(&self.facts.allow, &text)
-                || READ_ONLY.iter().chain(SOMETIMES_READ_ONLY).any(|stem| arguments(&text, stem).is_some());
+                || READ_ONLY
+                    .iter()
+                    .chain(SOMETIMES_READ_ONLY)
+                    .any(|stem| arguments(&text, stem).is_some());
             if rules.is_empty() && !may_pass {
                 // Refusing `make test && rm -rf build` says nothing of `make test`: it is still asked about.
                 return BTreeSet::new();
@@ -105,14 +134,20 @@ impl Matcher<'_> {
         }
         // A stored trace has no paths. Then only a rule for every file is known to match.
         let path = task.command(call).unwrap_or_default().replace('\\', "/");
-        let path =
-            task.directory.and_then(|directory| below(&path, &directory.replace('\\', "/"))).unwrap_or(&path);
+        let path = task
+            .directory
+            .and_then(|directory| below(&path, &directory.replace('\\', "/")))
+            .unwrap_or(&path);
         let in_checkout = path.rsplit(".claude/worktrees/").next().unwrap_or(path);
         let is_protected = in_checkout.split('/').any(|name| PROTECTED.contains(&name));
         if is_protected || match_edit(&self.facts.deny, path) || match_edit(&self.facts.ask, path) {
             return None;
         }
-        Some(if match_edit(&self.facts.allow, path) { Needs::new() } else { Needs::from([Rule::Edits]) })
+        Some(if match_edit(&self.facts.allow, path) {
+            Needs::new()
+        } else {
+            Needs::from([Rule::Edits])
+        })
     }
 
     fn is_held_back(&self, command: &str) -> bool {
@@ -126,7 +161,13 @@ fn unwrapped(mut words: &[String]) -> &[String] {
         words = match words {
             [first, limit, rest @ ..] if first == "timeout" && !limit.starts_with('-') => rest,
             [first, rest @ ..] if first == "time" => rest,
-            [first, rest @ ..] if HARMLESS_VARIABLES.iter().any(|name| first.starts_with(name)) => rest,
+            [first, rest @ ..]
+                if HARMLESS_VARIABLES
+                    .iter()
+                    .any(|name| first.starts_with(name)) =>
+            {
+                rest
+            }
             _ => return words,
         };
     }
@@ -134,8 +175,11 @@ fn unwrapped(mut words: &[String]) -> &[String] {
 
 fn is_read_only(words: &[String], task: &Task<'_>) -> bool {
     let stays_inside = |word: &String| {
-        let is_absolute = word.starts_with(['/', '~']) || word.contains(":\\") || word.contains(":/");
-        let is_below = task.directory.is_some_and(|directory| below(word, directory).is_some());
+        let is_absolute =
+            word.starts_with(['/', '~']) || word.contains(":\\") || word.contains(":/");
+        let is_below = task
+            .directory
+            .is_some_and(|directory| below(word, directory).is_some());
         !word.split('/').any(|name| name == "..") && (!is_absolute || is_below)
     };
     if !words.iter().all(stays_inside) {
@@ -144,8 +188,12 @@ fn is_read_only(words: &[String], task: &Task<'_>) -> bool {
     let text = words.join(" ");
     match words {
         [program, folder] if program == "cd" => folder != "-",
-        [program, ..] if program == "git" && (text.contains('*') || text.contains("--output")) => false,
-        _ => READ_ONLY.iter().any(|stem| arguments(&text, stem).is_some()),
+        [program, ..] if program == "git" && (text.contains('*') || text.contains("--output")) => {
+            false
+        }
+        _ => READ_ONLY
+            .iter()
+            .any(|stem| arguments(&text, stem).is_some()),
     }
 }
 

@@ -33,12 +33,19 @@ const HOST: Agent = Agent::ClaudeCode;
 type Rules = BTreeSet<Rule>;
 
 pub(crate) fn changes(project: &Project<'_>, left_out: &mut LeftOut) -> Vec<Change> {
-    let Approvals { asked, ruled_out, left_out: without_rule } = Approvals::new(project, true);
+    let Approvals {
+        asked,
+        ruled_out,
+        left_out: without_rule,
+    } = Approvals::new(project, true);
     left_out.add(without_rule);
     let (refused, approved): (Vec<&Asked>, Vec<&Asked>) =
         asked.iter().partition(|asked| asked.approval.refused);
     if project.facts.holds_home {
-        left_out.in_home += savings(&approved).iter().map(|part| part.time_ms).sum::<Millis>();
+        left_out.in_home += savings(&approved)
+            .iter()
+            .map(|part| part.time_ms)
+            .sum::<Millis>();
         return Vec::new();
     }
 
@@ -47,7 +54,9 @@ pub(crate) fn changes(project: &Project<'_>, left_out: &mut LeftOut) -> Vec<Chan
         let passes = |asked: &&Asked| asked.needs.is_subset(&rules);
         let spared: Vec<&Asked> = approved.iter().copied().filter(passes).collect();
         let mut change = propose(project, &rules, &spared);
-        let objection = rules.iter().find_map(|rule| Objection::to(&rule.text(), &project.facts));
+        let objection = rules
+            .iter()
+            .find_map(|rule| Objection::to(&rule.text(), &project.facts));
         if let Some(objection) = objection {
             *left_out.objected.entry(objection).or_default() += change.figures.time_ms;
         } else if is_habit(&spared) && project.matters(change.figures.time_ms) {
@@ -62,14 +71,23 @@ pub(crate) fn changes(project: &Project<'_>, left_out: &mut LeftOut) -> Vec<Chan
 /// The time that the allowed rules would have saved together, and how many refused calls they let through.
 pub(crate) fn replay(project: &Project<'_>, is_allowed: impl Fn(&String) -> bool) -> (Millis, u64) {
     let approvals = Approvals::new(project, false);
-    let passed =
-        approvals.asked.iter().filter(|asked| asked.needs.iter().all(|rule| is_allowed(&rule.text())));
-    let (refused, spared): (Vec<&Asked>, Vec<&Asked>) = passed.partition(|asked| asked.approval.refused);
-    (savings(&spared).iter().map(|part| part.time_ms).sum(), refused.len() as u64)
+    let passed = approvals
+        .asked
+        .iter()
+        .filter(|asked| asked.needs.iter().all(|rule| is_allowed(&rule.text())));
+    let (refused, spared): (Vec<&Asked>, Vec<&Asked>) =
+        passed.partition(|asked| asked.approval.refused);
+    (
+        savings(&spared).iter().map(|part| part.time_ms).sum(),
+        refused.len() as u64,
+    )
 }
 
 fn is_habit(approved: &[&Asked<'_>]) -> bool {
-    let sessions: BTreeSet<&Id> = approved.iter().map(|asked| &asked.trace.session_id).collect();
+    let sessions: BTreeSet<&Id> = approved
+        .iter()
+        .map(|asked| &asked.trace.session_id)
+        .collect();
     approved.len() >= MIN_APPROVALS && sessions.len() >= MIN_SESSIONS
 }
 
@@ -79,7 +97,10 @@ fn is_habit(approved: &[&Asked<'_>]) -> bool {
 fn bundles(approved: &[&Asked<'_>], ruled_out: &Rules) -> Vec<Rules> {
     // A rule paired with itself stands for all its uses.
     let mut by_pair: BTreeMap<[Rule; 2], Vec<&Asked>> = BTreeMap::new();
-    for &asked in approved.iter().filter(|asked| asked.needs.is_disjoint(ruled_out)) {
+    for &asked in approved
+        .iter()
+        .filter(|asked| asked.needs.is_disjoint(ruled_out))
+    {
         for &first in &asked.needs {
             for &second in asked.needs.range(first..) {
                 by_pair.entry([first, second]).or_default().push(asked);
@@ -87,9 +108,13 @@ fn bundles(approved: &[&Asked<'_>], ruled_out: &Rules) -> Vec<Rules> {
         }
     }
     let mut bundles: Vec<Rules> = Vec::new();
-    for (pair, _) in by_pair.into_iter().filter(|(_, approved)| is_habit(approved)) {
-        let (joined, apart): (Vec<Rules>, Vec<Rules>) =
-            bundles.into_iter().partition(|bundle| pair.iter().any(|rule| bundle.contains(rule)));
+    for (pair, _) in by_pair
+        .into_iter()
+        .filter(|(_, approved)| is_habit(approved))
+    {
+        let (joined, apart): (Vec<Rules>, Vec<Rules>) = bundles
+            .into_iter()
+            .partition(|bundle| pair.iter().any(|rule| bundle.contains(rule)));
         bundles = apart;
         bundles.push(joined.into_iter().flatten().chain(pair).collect());
     }
@@ -103,14 +128,22 @@ fn propose(project: &Project<'_>, rules: &Rules, spared: &[&Asked<'_>]) -> Chang
     let subject = format!("permission {host} {}", texts.join("\n"));
     let mut change = project.change(Kind::Permission, &subject, savings(spared));
     change.saves_ms = Some(change.figures.time_ms);
-    change.figures.inferred_count = spared.iter().filter(|asked| asked.approval.inferred).count() as u64;
+    change.figures.inferred_count = spared
+        .iter()
+        .filter(|asked| asked.approval.inferred)
+        .count() as u64;
     change.set_action(Action::Allow { host, rules: texts });
     change.aim = if rules.contains(&Rule::Edits) {
         Aim::EditApprovals { host }
     } else {
-        let labels: BTreeSet<&str> =
-            spared.iter().filter_map(|asked| Some(asked.call.label?.as_str())).collect();
-        Aim::CommandApprovals { host, labels: labels.into_iter().map(String::from).collect() }
+        let labels: BTreeSet<&str> = spared
+            .iter()
+            .filter_map(|asked| Some(asked.call.label?.as_str()))
+            .collect();
+        Aim::CommandApprovals {
+            host,
+            labels: labels.into_iter().map(String::from).collect(),
+        }
     };
     change
 }

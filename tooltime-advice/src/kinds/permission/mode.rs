@@ -23,11 +23,14 @@ impl<'a> Modes<'a> {
         let all_ran_in = |modes: &[PermissionMode]| {
             // Planning comes before work in any mode, so it tells nothing.
             let known = latest.iter().filter_map(|trace| trace.permission_mode);
-            let mut telling = known.filter(|&mode| mode != PermissionMode::Plan).peekable();
+            let mut telling = known
+                .filter(|&mode| mode != PermissionMode::Plan)
+                .peekable();
             telling.peek().is_some() && telling.all(|mode| modes.contains(&mode))
         };
         let default_mode = project.facts.of(host).and_then(|facts| facts.default_mode);
-        let starts_in = |modes: &[PermissionMode]| default_mode.is_some_and(|mode| modes.contains(&mode));
+        let starts_in =
+            |modes: &[PermissionMode]| default_mode.is_some_and(|mode| modes.contains(&mode));
         // Whoever switches to accepting edits at the first question is still asked once in each session.
         let mut calls = latest.iter().flat_map(|trace| &trace.calls);
         let was_asked_to_edit = calls.any(|call| is_edit(call) && call.approval.is_some());
@@ -44,29 +47,46 @@ impl<'a> Modes<'a> {
 
     /// Whether the user's mode of today asks about such a call.
     pub(crate) fn asks_about(&self, call: &Call) -> bool {
-        if is_edit(call) { self.asks_for_edits } else { self.asks_for_commands }
+        if is_edit(call) {
+            self.asks_for_edits
+        } else {
+            self.asks_for_commands
+        }
     }
 
     /// Whether it was asked about in a mode that lets such calls through, so for a reason that no rule removes.
     pub(super) fn was_exception(&self, trace: &TaskTrace, call: &Call) -> bool {
-        let free = if is_edit(call) { FREE_EDITS } else { UNATTENDED };
-        let ended_free = trace.permission_mode.is_some_and(|mode| free.contains(&mode));
+        let free = if is_edit(call) {
+            FREE_EDITS
+        } else {
+            UNATTENDED
+        };
+        let ended_free = trace
+            .permission_mode
+            .is_some_and(|mode| free.contains(&mode));
         match self.at_start.get(&trace.task_id) {
             Some(mode) => ended_free && free.contains(mode),
-            None => trace.permission_mode.is_some_and(|mode| UNATTENDED.contains(&mode)),
+            None => trace
+                .permission_mode
+                .is_some_and(|mode| UNATTENDED.contains(&mode)),
         }
     }
 }
 
 const UNATTENDED: &[PermissionMode] = &[PermissionMode::Auto, PermissionMode::Never];
-const FREE_EDITS: &[PermissionMode] =
-    &[PermissionMode::Auto, PermissionMode::Never, PermissionMode::AcceptEdits];
+const FREE_EDITS: &[PermissionMode] = &[
+    PermissionMode::Auto,
+    PermissionMode::Never,
+    PermissionMode::AcceptEdits,
+];
 
 fn at_start<'a>(project: &Project<'a>, host: Agent) -> HashMap<&'a Id, PermissionMode> {
     let mut by_session = HashMap::new();
     let mut by_task = HashMap::new();
     for trace in project.traces().filter(|trace| trace.host == host) {
-        let Some(mode) = trace.permission_mode else { continue };
+        let Some(mode) = trace.permission_mode else {
+            continue;
+        };
         if let Some(earlier) = by_session.insert(&trace.session_id, mode) {
             by_task.insert(&trace.task_id, earlier);
         }

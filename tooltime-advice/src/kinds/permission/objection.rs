@@ -21,16 +21,30 @@ const INERT: &[&str] = &[
 ];
 
 /// With any arguments, these put the agent's own text into any file.
-const WRITERS: &[&str] = &["awk", "cp", "dd", "git apply", "ln", "mv", "patch", "rsync", "sed", "tee"];
+const WRITERS: &[&str] = &[
+    "awk",
+    "cp",
+    "dd",
+    "git apply",
+    "ln",
+    "mv",
+    "patch",
+    "rsync",
+    "sed",
+    "tee",
+];
 const EDITING_TOOLS: [&str; 3] = ["Edit", "MultiEdit", "Write"];
 
 /// Whether this simple command, whose words have one space between them, is known to run no file of the project.
 #[doc(hidden)]
 pub fn is_inert(command: &str) -> bool {
-    let command =
-        ["/usr/bin/", "/bin/"].iter().find_map(|folder| command.strip_prefix(folder)).unwrap_or(command);
-    let asks_version =
-        command.split_once(' ').is_some_and(|(name, rest)| rest == "--version" && !name.contains(['/', '*']));
+    let command = ["/usr/bin/", "/bin/"]
+        .iter()
+        .find_map(|folder| command.strip_prefix(folder))
+        .unwrap_or(command);
+    let asks_version = command
+        .split_once(' ')
+        .is_some_and(|(name, rest)| rest == "--version" && !name.contains(['/', '*']));
     asks_version || INERT.iter().any(|stem| arguments(command, stem).is_some())
 }
 
@@ -55,33 +69,50 @@ impl Objection {
     ///
     /// A rule in the project's root also holds where a session starts elsewhere, under the settings there.
     pub fn to(rule: &str, facts: &Facts) -> Option<Self> {
-        let mut all = [&facts.claude_code].into_iter().chain(&facts.claude_code_elsewhere);
-        let found = all
-            .clone()
-            .find_map(|facts| if rule == EDITS { to_edits(facts) } else { to_command(rule, facts) });
-        found.or(all.any(|facts| facts.has_unread_files).then_some(Self::UnreadSettings))
+        let mut all = [&facts.claude_code]
+            .into_iter()
+            .chain(&facts.claude_code_elsewhere);
+        let found = all.clone().find_map(|facts| {
+            if rule == EDITS {
+                to_edits(facts)
+            } else {
+                to_command(rule, facts)
+            }
+        });
+        found.or(all
+            .any(|facts| facts.has_unread_files)
+            .then_some(Self::UnreadSettings))
     }
 }
 
 fn to_edits(facts: &HostFacts) -> Option<Objection> {
     let of_commands = allows_project_code(&facts.allow).then_some(Objection::EditsReachCommands);
-    facts.runs_project_files.map(Objection::EditsReachHooks).or(of_commands)
+    facts
+        .runs_project_files
+        .map(Objection::EditsReachHooks)
+        .or(of_commands)
 }
 
 fn to_command(rule: &str, facts: &HostFacts) -> Option<Objection> {
     if facts.has_leavable_sandbox {
         return Some(Objection::LeavesSandbox);
     }
-    (allows_edits(facts) && allows_project_code(&[rule.into()])).then_some(Objection::CommandRunsEdits)
+    (allows_edits(facts) && allows_project_code(&[rule.into()]))
+        .then_some(Objection::CommandRunsEdits)
 }
 
 fn allows_edits(facts: &HostFacts) -> bool {
     let writes = |pattern: &str| {
         let command = pattern.replace(":*", " *");
-        command.contains('*') && WRITERS.iter().any(|stem| arguments(&command, stem).is_some())
+        command.contains('*')
+            && WRITERS
+                .iter()
+                .any(|stem| arguments(&command, stem).is_some())
     };
     facts.default_mode == Some(PermissionMode::AcceptEdits)
-        || EDITING_TOOLS.iter().any(|tool| patterns(&facts.allow, tool).next().is_some())
+        || EDITING_TOOLS
+            .iter()
+            .any(|tool| patterns(&facts.allow, tool).next().is_some())
         || patterns(&facts.allow, "Bash").any(writes)
 }
 

@@ -11,7 +11,11 @@ pub(super) enum Rule {
 
 impl Rule {
     pub(super) fn for_commands() -> impl Iterator<Item = Self> {
-        TABLE.iter().flat_map(|row| row.endings.iter().map(move |ending| Self::Command(row, ending)))
+        TABLE.iter().flat_map(|row| {
+            row.endings
+                .iter()
+                .map(move |ending| Self::Command(row, ending))
+        })
     }
 
     /// The rule that allows this simple command, whose words have one space between them.

@@ -61,11 +61,19 @@ pub(super) struct Row {
 }
 
 const fn exact(stem: &'static str, endings: &'static [&'static str]) -> Row {
-    Row { stem, endings, does: Does::RunProjectCode }
+    Row {
+        stem,
+        endings,
+        does: Does::RunProjectCode,
+    }
 }
 
 const fn github(stem: &'static str) -> Row {
-    Row { stem, endings: BARE, does: Does::Read }
+    Row {
+        stem,
+        endings: BARE,
+        does: Does::Read,
+    }
 }
 
 /// The stem alone.
@@ -81,7 +89,13 @@ const GO_TESTS: &[&str] = &[
     "./... -v",
     "-short ./...",
 ];
-const CARGO: &[&str] = &["", "--workspace", "--all-targets", "--all-features", "--workspace --all-targets"];
+const CARGO: &[&str] = &[
+    "",
+    "--workspace",
+    "--all-targets",
+    "--all-features",
+    "--workspace --all-targets",
+];
 const CLIPPY: &[&str] = &[
     "",
     "--workspace",

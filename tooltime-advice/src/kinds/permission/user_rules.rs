@@ -2,9 +2,11 @@
 
 /// Whether one of the rules matches this simple command.
 pub(super) fn match_command(rules: &[String], command: &str) -> bool {
-    patterns(rules, "Bash").any(|pattern| match pattern.strip_suffix(":*").or(pattern.strip_suffix(" *")) {
-        Some(stem) => fits(stem, command) || fits(&format!("{stem} *"), command),
-        None => fits(pattern, command),
+    patterns(rules, "Bash").any(|pattern| {
+        match pattern.strip_suffix(":*").or(pattern.strip_suffix(" *")) {
+            Some(stem) => fits(stem, command) || fits(&format!("{stem} *"), command),
+            None => fits(pattern, command),
+        }
     })
 }
 
@@ -22,19 +24,27 @@ pub(super) fn match_edit(rules: &[String], path: &str) -> bool {
 
 /// What stands in the brackets of each rule for this tool. A rule with none matches everything.
 pub(super) fn patterns<'a>(rules: &'a [String], tool: &'a str) -> impl Iterator<Item = &'a str> {
-    rules.iter().filter_map(move |rule| match rule.trim().strip_prefix(tool)? {
-        "" => Some("*"),
-        rest => rest.strip_prefix('(')?.strip_suffix(')'),
-    })
+    rules
+        .iter()
+        .filter_map(move |rule| match rule.trim().strip_prefix(tool)? {
+            "" => Some("*"),
+            rest => rest.strip_prefix('(')?.strip_suffix(')'),
+        })
 }
 
 /// In the pattern, `*` stands for any text.
 fn fits(pattern: &str, text: &str) -> bool {
-    let Some((first, later)) = pattern.split_once('*') else { return pattern == text };
+    let Some((first, later)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
     let (middle, last) = later.rsplit_once('*').unwrap_or(("", later));
-    let Some(mut rest) = text.strip_prefix(first) else { return false };
+    let Some(mut rest) = text.strip_prefix(first) else {
+        return false;
+    };
     for piece in middle.split('*') {
-        let Some((_, after)) = rest.split_once(piece) else { return false };
+        let Some((_, after)) = rest.split_once(piece) else {
+            return false;
+        };
         rest = after;
     }
     rest.ends_with(last)

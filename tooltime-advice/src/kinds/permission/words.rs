@@ -22,13 +22,19 @@ fn title(rules: &Rules) -> String {
     if rules.contains(&Rule::Edits) {
         return "Stop approving edits".into();
     }
-    format!("Stop approving {}", list(rules.iter().map(|rule| format!("`{}`", rule.words()))))
+    format!(
+        "Stop approving {}",
+        list(rules.iter().map(|rule| format!("`{}`", rule.words())))
+    )
 }
 
 fn evidence(figures: &Figures, spared: &[&Asked<'_>]) -> String {
     let refused = match figures.refused_count {
         0 => "you refused none".into(),
-        refused => format!("you refused {}, which the rule would have let through", number(refused)),
+        refused => format!(
+            "you refused {}, which the rule would have let through",
+            number(refused)
+        ),
     };
     let waits = spared.iter().map(|asked| asked.approval.span.duration());
     let mut text = format!(
@@ -37,9 +43,15 @@ fn evidence(figures: &Figures, spared: &[&Asked<'_>]) -> String {
         count(figures.session_count, "session"),
         duration(median(waits)),
     );
-    let long = spared.iter().filter(|asked| asked.approval.attended() != asked.approval.span).count();
+    let long = spared
+        .iter()
+        .filter(|asked| asked.approval.attended() != asked.approval.span)
+        .count();
     if long > 0 {
-        text += &format!(", and {} over 10 minutes counted as 10", count(long as u64, "wait"));
+        text += &format!(
+            ", and {} over 10 minutes counted as 10",
+            count(long as u64, "wait")
+        );
     }
     text.push('.');
     match figures.inferred_count {
@@ -67,16 +79,34 @@ impl LeftOut {
                 self.outside_table,
                 "were for calls that no safe rule covers, such as scripts, commits and reads outside the project",
             ),
-            (self.in_left_mode, "came from a permission mode that you have since left"),
-            (self.in_home, "were in your home directory or above it, where a rule would reach every project"),
+            (
+                self.in_left_mode,
+                "came from a permission mode that you have since left",
+            ),
+            (
+                self.in_home,
+                "were in your home directory or above it, where a rule would reach every project",
+            ),
             (self.already_allowed, "were for calls that need none today"),
-            (self.without_command, "are known only from stored traces, which keep no command to match"),
-            (self.in_other_host, "were in Codex, where a rule would lift the sandbox"),
+            (
+                self.without_command,
+                "are known only from stored traces, which keep no command to match",
+            ),
+            (
+                self.in_other_host,
+                "were in Codex, where a rule would lift the sandbox",
+            ),
         ];
-        let plain = reasons.into_iter().map(|(time, reason)| (time, reason.to_owned()));
-        let objected =
-            self.objected.iter().map(|(objection, &time)| (time, format!("get no rule: it {objection}")));
+        let plain = reasons
+            .into_iter()
+            .map(|(time, reason)| (time, reason.to_owned()));
+        let objected = self
+            .objected
+            .iter()
+            .map(|(objection, &time)| (time, format!("get no rule: it {objection}")));
         let large = objected.chain(plain).filter(|&(time, _)| time >= least);
-        large.map(|(time, reason)| format!("{} of approvals {reason}.", duration(time))).collect()
+        large
+            .map(|(time, reason)| format!("{} of approvals {reason}.", duration(time)))
+            .collect()
     }
 }

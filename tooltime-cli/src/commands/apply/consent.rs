@@ -21,16 +21,27 @@ pub(crate) struct Consent {
 impl Consent {
     /// The settings to plan with. With `--yes`, other commands wait from now on, and else only during the writing.
     pub(crate) fn take_turn(&self, settings: &Settings) -> Settings {
-        if self.yes { settings.clone().locked() } else { settings.clone() }
+        if self.yes {
+            settings.clone().locked()
+        } else {
+            settings.clone()
+        }
     }
 
     /// Shows the diff, the plan's notes and then these. Returns whether it was written.
     pub(crate) fn write(&self, plan: Plan, notes: &[&str], question: &str) -> anyhow::Result<bool> {
         let diff = plan.diff();
-        let legend =
-            if diff.contains('…') { "(… stands for your own text, which stays as it is)\n" } else { "" };
+        let legend = if diff.contains('…') {
+            "(… stands for your own text, which stays as it is)\n"
+        } else {
+            ""
+        };
         output::text(&(coloured(&diff) + legend))?;
-        for note in notes.iter().copied().chain(plan.notes().iter().map(String::as_str)) {
+        for note in notes
+            .iter()
+            .copied()
+            .chain(plan.notes().iter().map(String::as_str))
+        {
             say(note)?;
             say("")?;
         }
@@ -63,7 +74,10 @@ fn ask(question: &str) -> io::Result<bool> {
     if io::stdin().read_line(&mut answer)? == 0 {
         say("")?;
     }
-    Ok(matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
+    Ok(matches!(
+        answer.trim().to_ascii_lowercase().as_str(),
+        "y" | "yes"
+    ))
 }
 
 fn coloured(diff: &str) -> String {
@@ -83,7 +97,10 @@ fn coloured(diff: &str) -> String {
 /// Prints a paragraph, which may hold the name of a project or a file.
 pub(crate) fn say(paragraph: &str) -> io::Result<()> {
     let paragraph = printable(paragraph);
-    let Some((Width(width), _)) = terminal_size_of(io::stdout()) else { return output::text(&paragraph) };
-    let options = textwrap::Options::new(width.min(100).into()).word_splitter(WordSplitter::NoHyphenation);
+    let Some((Width(width), _)) = terminal_size_of(io::stdout()) else {
+        return output::text(&paragraph);
+    };
+    let options =
+        textwrap::Options::new(width.min(100).into()).word_splitter(WordSplitter::NoHyphenation);
     output::text(&textwrap::fill(&paragraph, options))
 }

@@ -26,7 +26,8 @@ pub(super) const HOST: Host = Host {
 fn has_inherited(transcript: &Path, text: &str) -> bool {
     let head = head(transcript);
     let in_json = serde_json::to_string(text).unwrap_or_default();
-    let may_hold_it = head.len() == HEAD_BYTES || memchr::memmem::find(&head, in_json.as_bytes()).is_some();
+    let may_hold_it =
+        head.len() == HEAD_BYTES || memchr::memmem::find(&head, in_json.as_bytes()).is_some();
     may_hold_it && forked_from(&head).is_some()
 }
 
@@ -39,7 +40,9 @@ fn forked_from(head: &[u8]) -> Option<Id> {
     struct SessionMeta {
         forked_from_id: Id,
     }
-    let first = serde_json::Deserializer::from_slice(head).into_iter::<FirstRecord>().next()?;
+    let first = serde_json::Deserializer::from_slice(head)
+        .into_iter::<FirstRecord>()
+        .next()?;
     Some(first.ok()?.payload.forked_from_id)
 }
 

@@ -22,5 +22,7 @@ pub(crate) struct Host {
 }
 
 pub(crate) fn find(agent: Agent) -> Option<&'static Host> {
-    [&claude_code::HOST, &codex::HOST].into_iter().find(|host| host.agent == agent)
+    [&claude_code::HOST, &codex::HOST]
+        .into_iter()
+        .find(|host| host.agent == agent)
 }

@@ -15,31 +15,57 @@ fn both(first: &str, second: &str) -> Turn {
 }
 
 fn subagent(prompt: &str, in_background: bool) -> Turn {
-    tool("Agent", json!({ "description": "Help", "prompt": prompt, "run_in_background": in_background }))
+    tool(
+        "Agent",
+        json!({ "description": "Help", "prompt": prompt, "run_in_background": in_background }),
+    )
 }
 
 fn set_hooks(stage: &Stage, events: &[&str], command: &str) {
     let hook = json!([{ "hooks": [{ "type": "command", "command": command }] }]);
     let hooks: Value = events.iter().map(|&event| (event, hook.clone())).collect();
     let settings = json!({ "hooks": hooks });
-    write(&stage.rig.sandbox.project.join(".claude/settings.json"), settings.to_string());
+    write(
+        &stage.rig.sandbox.project.join(".claude/settings.json"),
+        settings.to_string(),
+    );
 }
 
 /// A queue, a failure, retries, thinking, and an error that ends a task.
 pub(super) fn commands(stage: &mut Stage) {
     let (slow, queued, failing) = ("work slow 1.5", "work queued 0", "work failing 1 3");
-    stage.rig.model.take(Duration::from_millis(700), Duration::from_millis(700));
-    let turns = [both(slow, queued), Turn::Failure(529), Turn::Failure(500), shell(failing)];
-    let session = stage.rig.task("COMMANDS", turns);
     stage
-        .truth
-        .push(stage.task("COMMANDS", [stage.ran(slow), stage.ran(queued), stage.ran(failing).failed()]));
+        .rig
+        .model
+        .take(Duration::from_millis(700), Duration::from_millis(700));
+    let turns = [
+        both(slow, queued),
+        Turn::Failure(529),
+        Turn::Failure(500),
+        shell(failing),
+    ];
+    let session = stage.rig.task("COMMANDS", turns);
+    stage.truth.push(stage.task(
+        "COMMANDS",
+        [
+            stage.ran(slow),
+            stage.ran(queued),
+            stage.ran(failing).failed(),
+        ],
+    ));
 
     stage.rig.model.take(Duration::ZERO, Duration::ZERO);
     // Claude Code tries a refused request again at once, in a plainer form.
     let refusals = (0..5).map(|_| Turn::Failure(400));
-    stage.rig.resume(&session, "ERROR", std::iter::once(shell("true")).chain(refusals));
-    stage.truth.push(TrueTask { outcome: Outcome::Error, ..stage.task("ERROR", []) });
+    stage.rig.resume(
+        &session,
+        "ERROR",
+        std::iter::once(shell("true")).chain(refusals),
+    );
+    stage.truth.push(TrueTask {
+        outcome: Outcome::Error,
+        ..stage.task("ERROR", [])
+    });
 }
 
 /// A command in the background with its poll, and one that its time limit moves there.
@@ -49,14 +75,26 @@ pub(super) fn background(stage: &mut Stage) {
         let file = between(request, "written to: ", ".output");
         tool("Read", json!({ "file_path": format!("{file}.output") }))
     }));
-    let start = tool("Bash", json!({ "command": detached, "run_in_background": true }));
-    let session = stage.rig.task("BACKGROUND", [start, poll, shell("work meanwhile 2.5")]);
-    stage.truth.push(stage.task("BACKGROUND", [stage.ran(detached).polled()]));
+    let start = tool(
+        "Bash",
+        json!({ "command": detached, "run_in_background": true }),
+    );
+    let session = stage
+        .rig
+        .task("BACKGROUND", [start, poll, shell("work meanwhile 2.5")]);
+    stage
+        .truth
+        .push(stage.task("BACKGROUND", [stage.ran(detached).polled()]));
 
     let limited = tool("Bash", json!({ "command": overdue, "timeout": 2_000 }));
-    stage.rig.resume(&session, "TIMEOUT", [limited, shell("work afterwards 1.7")]);
+    stage
+        .rig
+        .resume(&session, "TIMEOUT", [limited, shell("work afterwards 1.7")]);
     let task = stage.task("TIMEOUT", [stage.ran(overdue).cut_short()]);
-    stage.truth.push(TrueTask { findings: vec![FindingCode::CallTimeout], ..task });
+    stage.truth.push(TrueTask {
+        findings: vec![FindingCode::CallTimeout],
+        ..task
+    });
 }
 
 /// An approved command, write and queued command, and a refusal.
@@ -64,7 +102,10 @@ pub(super) fn approvals(stage: &mut Stage) {
     let (first, second, unwanted) = ("work first 1", "work second 1", "work unwanted 1");
     let file = stage.rig.sandbox.project.join("notes.txt");
     let notes = tool("Write", json!({ "file_path": file, "content": "Notes" }));
-    stage.rig.model.script("APPROVE", [both(first, second), notes]);
+    stage
+        .rig
+        .model
+        .script("APPROVE", [both(first, second), notes]);
     stage.rig.model.script("REFUSE", [shell(unwanted)]);
 
     let mut user = stage.rig.open();
@@ -76,11 +117,23 @@ pub(super) fn approvals(stage: &mut Stage) {
     user.wait_for_end();
     user.quit();
 
-    let calls = [stage.ran(first), stage.ran(second), TrueCall::new("write", 0)];
+    let calls = [
+        stage.ran(first),
+        stage.ran(second),
+        TrueCall::new("write", 0),
+    ];
+    stage.truth.push(
+        stage.task(
+            "APPROVE",
+            calls
+                .into_iter()
+                .zip(waits)
+                .map(|(call, ms)| call.approved_after(ms)),
+        ),
+    );
     stage
         .truth
-        .push(stage.task("APPROVE", calls.into_iter().zip(waits).map(|(call, ms)| call.approved_after(ms))));
-    stage.truth.push(stage.task("REFUSE", [TrueCall::refused(unwanted, refusal)]));
+        .push(stage.task("REFUSE", [TrueCall::refused(unwanted, refusal)]));
 }
 
 /// Claude Code marks no start for a read, or for any call of a subagent. Only Tooltime's hook tells their waits.
@@ -92,12 +145,19 @@ pub(super) fn unmarked_approvals(stage: &mut Stage) {
         ("ECHOED", "HELPER-TWO", "work echoed 1", true),
     ] {
         if has_hook {
-            set_hooks(stage, &["PostToolUse"], &format!("'{}' hook claude-code", crate::PROGRAM));
+            set_hooks(
+                stage,
+                &["PostToolUse"],
+                &format!("'{}' hook claude-code", crate::PROGRAM),
+            );
         }
-        stage
-            .rig
-            .model
-            .script(prompt, [tool("Read", json!({ "file_path": outside })), subagent(helper, false)]);
+        stage.rig.model.script(
+            prompt,
+            [
+                tool("Read", json!({ "file_path": outside })),
+                subagent(helper, false),
+            ],
+        );
         stage.rig.model.script(helper, [shell(command)]);
         let mut user = stage.rig.open();
         user.say(prompt);
@@ -109,9 +169,10 @@ pub(super) fn unmarked_approvals(stage: &mut Stage) {
             TrueCall::new("read", 0).approved_after(to_read),
             stage.ran(command).inner().approved_after(to_run),
         ];
-        stage
-            .truth
-            .push(stage.task(prompt, calls.map(|call| if has_hook { call } else { call.or_unclear() })));
+        stage.truth.push(stage.task(
+            prompt,
+            calls.map(|call| if has_hook { call } else { call.or_unclear() }),
+        ));
     }
 }
 
@@ -132,22 +193,33 @@ pub(super) fn interrupts(stage: &mut Stage) {
     let command = TrueCall::new(endless, ran).approved_after(wait).cut_short();
     let stopped_command = stage.task("STOP-COMMAND", [command]);
 
-    stage.rig.model.take(Duration::ZERO, Duration::from_secs(60));
+    stage
+        .rig
+        .model
+        .take(Duration::ZERO, Duration::from_secs(60));
     user.say("STOP-MODEL");
-    wait_until("the model is asked", || !stage.rig.model.exchanges("STOP-MODEL").is_empty());
+    wait_until("the model is asked", || {
+        !stage.rig.model.exchanges("STOP-MODEL").is_empty()
+    });
     pause(900);
     user.interrupt();
     user.wait_for_end();
     let stopped_model = stage.task("STOP-MODEL", []);
 
-    stage.rig.model.take(Duration::ZERO, Duration::from_millis(700));
+    stage
+        .rig
+        .model
+        .take(Duration::ZERO, Duration::from_millis(700));
     user.say("/compact");
     user.wait_for_end();
     user.quit();
 
     stage
         .truth
-        .extend([stopped_command, stopped_model].map(|task| TrueTask { outcome: Outcome::Aborted, ..task }));
+        .extend([stopped_command, stopped_model].map(|task| TrueTask {
+            outcome: Outcome::Aborted,
+            ..task
+        }));
 }
 
 /// Slow hooks before and after a call, and at the end. Each prints something, since a silent one leaves no record.
@@ -157,16 +229,32 @@ pub(super) fn hooks(stage: &mut Stage) {
     set_hooks(stage, &events, hook);
     let command = "work hooked 1";
     stage.rig.task("HOOKS", [shell(command)]);
-    let hook_ms = events.iter().map(|event| stage.time_of(&format!("work {event}"))).sum();
-    stage.truth.push(TrueTask { hook_ms, ..stage.task("HOOKS", [stage.ran(command)]) });
+    let hook_ms = events
+        .iter()
+        .map(|event| stage.time_of(&format!("work {event}")))
+        .sum();
+    stage.truth.push(TrueTask {
+        hook_ms,
+        ..stage.task("HOOKS", [stage.ran(command)])
+    });
 }
 
 /// A subagent that is waited for, and one that works on in the background.
 pub(super) fn subagents(stage: &mut Stage) {
     let (awaited, meanwhile) = ("work awaited 1.5", "work meanwhile 2.5");
     stage.rig.model.script("HELPER-AWAITED", [shell(awaited)]);
-    stage.rig.model.script("HELPER-DETACHED", [shell("work detached 1")]);
-    let turns = [subagent("HELPER-AWAITED", false), subagent("HELPER-DETACHED", true), shell(meanwhile)];
+    stage
+        .rig
+        .model
+        .script("HELPER-DETACHED", [shell("work detached 1")]);
+    let turns = [
+        subagent("HELPER-AWAITED", false),
+        subagent("HELPER-DETACHED", true),
+        shell(meanwhile),
+    ];
     stage.rig.task("DELEGATE", turns);
-    stage.truth.push(stage.task("DELEGATE", [stage.ran(awaited).inner(), stage.ran(meanwhile)]));
+    stage.truth.push(stage.task(
+        "DELEGATE",
+        [stage.ran(awaited).inner(), stage.ran(meanwhile)],
+    ));
 }

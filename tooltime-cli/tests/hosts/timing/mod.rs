@@ -23,7 +23,10 @@ fn play(host: Host, name: &str, scene: fn(&mut Stage)) {
             let mut stage = Stage::new(host);
             scene(&mut stage);
             if std::env::var_os("TESTKIT_RECORD").is_some() {
-                recording::save(&stage, &testkit::fixture("hosts").join(host.name()).join(name));
+                recording::save(
+                    &stage,
+                    &testkit::fixture("hosts").join(host.name()).join(name),
+                );
             }
             let faults = truth::faults(&stage.truth, &stage.rig.transcripts());
             if faults.is_empty() {
@@ -64,9 +67,16 @@ fn recorded_scenes_have_their_true_times() {
         let truth: Vec<TrueTask> = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
         let scene = file.parent().unwrap();
         let mut transcripts = files_below(scene);
-        transcripts.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+        transcripts.retain(|file| {
+            file.extension()
+                .is_some_and(|extension| extension == "jsonl")
+        });
         let name = scene.strip_prefix(testkit::root()).unwrap().display();
-        faults.extend(truth::faults(&truth, &transcripts).iter().map(|fault| format!("{name}: {fault}")));
+        faults.extend(
+            truth::faults(&truth, &transcripts)
+                .iter()
+                .map(|fault| format!("{name}: {fault}")),
+        );
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

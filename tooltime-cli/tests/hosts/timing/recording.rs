@@ -18,10 +18,17 @@ const CUT_LISTS: [&str; 4] = ["tools", "system", "systemPrompt", "addedLines"];
 pub(super) fn save(stage: &Stage, scene: &Path) {
     let _ = fs::remove_dir_all(scene);
     let transcripts = stage.rig.transcripts();
-    let top = transcripts.iter().map(|file| file.parent().unwrap()).min().unwrap();
+    let top = transcripts
+        .iter()
+        .map(|file| file.parent().unwrap())
+        .min()
+        .unwrap();
     // A subagent's transcript has a small JSON file beside it.
     for file in files_below(top) {
-        if file.extension().is_some_and(|extension| extension == "jsonl" || extension == "json") {
+        if file
+            .extension()
+            .is_some_and(|extension| extension == "jsonl" || extension == "json")
+        {
             let text = rename_paths(stage, &fs::read_to_string(&file).unwrap());
             let lines: String = text.lines().map(|line| shortened(line) + "\n").collect();
             write(&scene.join(file.strip_prefix(top).unwrap()), lines);
@@ -33,7 +40,10 @@ pub(super) fn save(stage: &Stage, scene: &Path) {
 
 fn rename_paths(stage: &Stage, text: &str) -> String {
     let sandbox = &stage.rig.sandbox;
-    let (project, home) = (sandbox.project.to_str().unwrap(), sandbox.home.to_str().unwrap());
+    let (project, home) = (
+        sandbox.project.to_str().unwrap(),
+        sandbox.home.to_str().unwrap(),
+    );
     // Claude Code names a folder after the project's path.
     let as_folder = project.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     text.replace(project, "/home/dev/shop")
@@ -49,7 +59,11 @@ fn shortened(line: &str) -> String {
     if !is_conversation(&record) {
         cut(&mut record);
     }
-    if record == whole { line.into() } else { record.to_string() }
+    if record == whole {
+        line.into()
+    } else {
+        record.to_string()
+    }
 }
 
 /// Whether a record holds prompts, calls or results, which the readers need whole.
@@ -59,9 +73,10 @@ fn is_conversation(record: &Value) -> bool {
             record["isMeta"] != true && record["isCompactSummary"] != true
         }
         "attachment" => record["attachment"]["type"] == "queued_command",
-        "response_item" => {
-            !matches!(record["payload"]["type"].as_str(), Some("message" | "additional_tools"))
-        }
+        "response_item" => !matches!(
+            record["payload"]["type"].as_str(),
+            Some("message" | "additional_tools")
+        ),
         "event_msg" => record["payload"]["type"] == "item_completed",
         _ => false,
     }

@@ -32,15 +32,30 @@ impl Stage {
         fs::set_permissions(work, fs::Permissions::from_mode(0o755)).unwrap();
         fs::create_dir(rig.sandbox.project.join("clock")).unwrap();
         rig.model.take(Duration::ZERO, Duration::from_millis(100));
-        Self { rig, truth: Vec::new() }
+        Self {
+            rig,
+            truth: Vec::new(),
+        }
     }
 
     /// When a `work` command reached its `start` or `end`. It waits until then.
     pub(super) fn moment(&self, command: &str, edge: &str) -> u64 {
         let name = command.split(' ').nth(1).unwrap();
-        let file = self.rig.sandbox.project.join(format!("clock/{name}.{edge}"));
-        let read = || fs::read_to_string(&file).ok()?.strip_suffix('\n')?.parse::<u64>().ok();
-        wait_until(&format!("`{command}` reaches its {edge}"), || read().is_some());
+        let file = self
+            .rig
+            .sandbox
+            .project
+            .join(format!("clock/{name}.{edge}"));
+        let read = || {
+            fs::read_to_string(&file)
+                .ok()?
+                .strip_suffix('\n')?
+                .parse::<u64>()
+                .ok()
+        };
+        wait_until(&format!("`{command}` reaches its {edge}"), || {
+            read().is_some()
+        });
         read().unwrap() / 1_000
     }
 
@@ -81,10 +96,16 @@ impl Stage {
             if exchange.failed {
                 failing_since.get_or_insert(exchange.received);
             }
-            let Some(answered) = exchange.answered else { continue };
+            let Some(answered) = exchange.answered else {
+                continue;
+            };
             let first_try = failing_since.take().unwrap_or(exchange.received);
             // Codex records no retry, so there a turn runs from its first try.
-            let start = if is_codex { first_try } else { exchange.received };
+            let start = if is_codex {
+                first_try
+            } else {
+                exchange.received
+            };
             task.retry_ms += start - first_try;
             task.turns.push(TrueTurn {
                 ms: answered - start,
@@ -120,6 +141,8 @@ pub(super) fn pause(ms: u64) {
 
 /// The text between two others.
 pub(super) fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
-    let (_, rest) = text.rsplit_once(before).unwrap_or_else(|| panic!("no `{before}` in the request"));
+    let (_, rest) = text
+        .rsplit_once(before)
+        .unwrap_or_else(|| panic!("no `{before}` in the request"));
     rest.split_once(after).unwrap().0
 }

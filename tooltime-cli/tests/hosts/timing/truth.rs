@@ -4,7 +4,9 @@ use std::fmt::Debug;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::{Call, FindingCode, Key, Millis, Origin, Outcome, TaskTrace, Timestamp, Timing, Tokens};
+use tooltime_core::{
+    Call, FindingCode, Key, Millis, Origin, Outcome, TaskTrace, Timestamp, Timing, Tokens,
+};
 use tooltime_history::{HistoryTask, Options};
 
 const TOLERANCE_MS: u64 = 500;
@@ -53,58 +55,109 @@ pub(super) struct TrueCall {
 
 impl TrueCall {
     pub(super) fn new(name: &str, run_ms: u64) -> Self {
-        Self { name: name.into(), run_ms, failed: Some(false), ..Self::default() }
+        Self {
+            name: name.into(),
+            run_ms,
+            failed: Some(false),
+            ..Self::default()
+        }
     }
 
     pub(super) fn refused(name: &str, approval_ms: u64) -> Self {
-        Self { name: name.into(), approval_ms, refused: true, ..Self::default() }
+        Self {
+            name: name.into(),
+            approval_ms,
+            refused: true,
+            ..Self::default()
+        }
     }
 
     pub(super) fn approved_after(self, approval_ms: u64) -> Self {
-        Self { approval_ms, ..self }
+        Self {
+            approval_ms,
+            ..self
+        }
     }
 
     pub(super) fn failed(self) -> Self {
-        Self { failed: Some(true), ..self }
+        Self {
+            failed: Some(true),
+            ..self
+        }
     }
 
     pub(super) fn cut_short(self) -> Self {
-        Self { failed: None, ..self }
+        Self {
+            failed: None,
+            ..self
+        }
     }
 
     pub(super) fn inner(self) -> Self {
-        Self { inner: true, ..self }
+        Self {
+            inner: true,
+            ..self
+        }
     }
 
     pub(super) fn polled(self) -> Self {
-        Self { polls: self.polls + 1, ..self }
+        Self {
+            polls: self.polls + 1,
+            ..self
+        }
     }
 
     pub(super) fn or_unclear(self) -> Self {
-        Self { may_be_unclear: true, ..self }
+        Self {
+            may_be_unclear: true,
+            ..self
+        }
     }
 }
 
 /// One line for each figure that Tooltime gets wrong.
 pub(super) fn faults(truth: &[TrueTask], transcripts: &[PathBuf]) -> Vec<String> {
-    let history =
-        tooltime_history::read(transcripts, &Options::new(Key::new([7; 32])).keep_commands(), || {});
-    let mut check = Check { prompt: "the session", faults: Vec::new() };
+    let history = tooltime_history::read(
+        transcripts,
+        &Options::new(Key::new([7; 32])).keep_commands(),
+        || {},
+    );
+    let mut check = Check {
+        prompt: "the session",
+        faults: Vec::new(),
+    };
     check.same("lines skipped", history.skipped_lines, 0);
-    let prompted = history.tasks.iter().filter(|task| task.trace.origin == Origin::Prompt);
-    check.same("tasks that a prompt began", prompted.clone().count(), truth.len());
+    let prompted = history
+        .tasks
+        .iter()
+        .filter(|task| task.trace.origin == Origin::Prompt);
+    check.same(
+        "tasks that a prompt began",
+        prompted.clone().count(),
+        truth.len(),
+    );
     // The library also gives the commands. The program must show the same times.
-    let causes = crate::tasks_in(transcripts).iter().map(TaskTrace::causes).collect::<Vec<_>>();
+    let causes = crate::tasks_in(transcripts)
+        .iter()
+        .map(TaskTrace::causes)
+        .collect::<Vec<_>>();
     check.same(
         "the program's causes",
         causes,
-        history.tasks.iter().map(|task| task.trace.causes()).collect(),
+        history
+            .tasks
+            .iter()
+            .map(|task| task.trace.causes())
+            .collect(),
     );
 
     for true_task in truth {
         check.prompt = &true_task.prompt;
         let asked = Timestamp::from_unix_millis(true_task.first_request as i64);
-        match prompted.clone().rfind(|task| task.trace.started_at <= asked) {
+        match prompted
+            .clone()
+            .rfind(|task| task.trace.started_at <= asked)
+        {
             Some(task) => check.task(task, true_task),
             None => check.fault("no task".into()),
         }
@@ -128,15 +181,35 @@ impl Check<'_> {
         self.near("retries", causes.retry_ms, truth.retry_ms);
         self.near("hooks", causes.hook_ms, truth.hook_ms);
         let waits: Millis = trace.calls.iter().map(approval_of).sum();
-        self.near("approvals among the causes", causes.approval_ms, waits.get());
+        self.near(
+            "approvals among the causes",
+            causes.approval_ms,
+            waits.get(),
+        );
 
-        let turns: Vec<_> = trace.model_turns.iter().filter(|turn| turn.parent.is_none()).collect();
+        let turns: Vec<_> = trace
+            .model_turns
+            .iter()
+            .filter(|turn| turn.parent.is_none())
+            .collect();
         self.same("turns", turns.len(), truth.turns.len());
         for (number, (turn, true_turn)) in (1..).zip(turns.iter().zip(&truth.turns)) {
-            self.near(&format!("turn {number}"), turn.span.duration(), true_turn.ms);
+            self.near(
+                &format!("turn {number}"),
+                turn.span.duration(),
+                true_turn.ms,
+            );
             let thinking = turn.thinking_ms.unwrap_or_default();
-            self.near(&format!("turn {number}'s thinking"), thinking, true_turn.thinking_ms.unwrap_or(0));
-            self.same(&format!("turn {number}'s tokens"), turn.tokens, truth.tokens);
+            self.near(
+                &format!("turn {number}'s thinking"),
+                thinking,
+                true_turn.thinking_ms.unwrap_or(0),
+            );
+            self.same(
+                &format!("turn {number}'s tokens"),
+                turn.tokens,
+                truth.tokens,
+            );
             let model = turn.model.as_ref().map(|name| name.as_str());
             self.same(&format!("turn {number}'s model"), model, Some(&truth.model));
         }
@@ -150,27 +223,54 @@ impl Check<'_> {
             None => call.tool_name.as_str() == name,
         };
         // A script may go by the name of its only command, which comes after it.
-        let Some(folded) = task.trace.folded_calls().into_iter().rfind(|folded| is_named(folded.call)) else {
+        let Some(folded) = task
+            .trace
+            .folded_calls()
+            .into_iter()
+            .rfind(|folded| is_named(folded.call))
+        else {
             return self.fault(format!("no call `{name}`"));
         };
         let call = folded.call;
-        if truth.may_be_unclear && (call.unclear_ms > Millis::ZERO || call.timing == Timing::Bounded) {
+        if truth.may_be_unclear
+            && (call.unclear_ms > Millis::ZERO || call.timing == Timing::Bounded)
+        {
             self.unclear_call(call, truth);
         } else {
             self.near(&format!("`{name}` ran"), folded.run_ms, truth.run_ms);
-            self.near(&format!("`{name}` waited"), approval_of(call), truth.approval_ms);
+            self.near(
+                &format!("`{name}` waited"),
+                approval_of(call),
+                truth.approval_ms,
+            );
         }
-        self.same(&format!("`{name}` refused"), call.approval.is_some_and(|it| it.refused), truth.refused);
-        self.same(&format!("`{name}` failed"), folded.failed(), truth.failed.unwrap_or(folded.failed()));
+        self.same(
+            &format!("`{name}` refused"),
+            call.approval.is_some_and(|it| it.refused),
+            truth.refused,
+        );
+        self.same(
+            &format!("`{name}` failed"),
+            folded.failed(),
+            truth.failed.unwrap_or(folded.failed()),
+        );
         self.same(&format!("`{name}` polls"), folded.polls.len(), truth.polls);
         if truth.inner {
-            self.same(&format!("`{name}` is an inner call"), call.parent.is_some(), true);
+            self.same(
+                &format!("`{name}` is an inner call"),
+                call.parent.is_some(),
+                true,
+            );
         }
     }
 
     /// What Tooltime is sure of must be true, and together with what it calls unclear must make up the whole.
     fn unclear_call(&mut self, call: &Call, truth: &TrueCall) {
-        let sure_run = if call.timing == Timing::Bounded { 0 } else { call.run_time().get() };
+        let sure_run = if call.timing == Timing::Bounded {
+            0
+        } else {
+            call.run_time().get()
+        };
         let sure_wait = approval_of(call).get();
         if sure_run > truth.run_ms + TOLERANCE_MS || sure_wait > truth.approval_ms + TOLERANCE_MS {
             self.fault(format!(
@@ -179,7 +279,11 @@ impl Check<'_> {
             ));
         }
         let whole = call.run_time() + call.unclear_ms + approval_of(call);
-        self.near(&format!("`{}` ran or waited", truth.name), whole, truth.run_ms + truth.approval_ms);
+        self.near(
+            &format!("`{}` ran or waited", truth.name),
+            whole,
+            truth.run_ms + truth.approval_ms,
+        );
     }
 
     fn near(&mut self, what: &str, read: Millis, truth: u64) {
@@ -200,5 +304,6 @@ impl Check<'_> {
 }
 
 fn approval_of(call: &Call) -> Millis {
-    call.approval.map_or(Millis::ZERO, |approval| approval.span.duration())
+    call.approval
+        .map_or(Millis::ZERO, |approval| approval.span.duration())
 }

@@ -14,7 +14,10 @@ const USER_TAKES: Duration = Duration::from_secs(5);
 
 /// Starts a session that runs the tests twice.
 fn start_work<'a>(rig: &'a Rig, prompt: &str) -> Box<dyn Conversation + 'a> {
-    rig.model.script(prompt, [shell("make test"), shell("make test 2>&1 | tail -5")]);
+    rig.model.script(
+        prompt,
+        [shell("make test"), shell("make test 2>&1 | tail -5")],
+    );
     let mut session = rig.open();
     session.say(prompt);
     session
@@ -73,7 +76,9 @@ fn a_rule_is_advised_applied_measured_and_undone_in_claude_code() {
         write(&file, original);
 
         let waited = work_with_approvals(&rig).as_millis() as f64;
-        let [change] = &advised(sandbox, "permission")[..] else { panic!("{}", run(sandbox, "advise")) };
+        let [change] = &advised(sandbox, "permission")[..] else {
+            panic!("{}", run(sandbox, "advise"))
+        };
         assert_eq!(change["action"]["rules"], json!(["Bash(make test)"]));
         let saves = change["savesMs"].as_f64().unwrap();
         println!("The user took {waited} ms, and the advice says {saves} ms.");
@@ -88,13 +93,32 @@ fn a_rule_is_advised_applied_measured_and_undone_in_claude_code() {
             session.quit();
         }
         let judged = &answer(sandbox, "compare")["changes"][0];
-        assert_eq!((&judged["id"], &judged["verdict"]), (&json!(id), &json!("faster")), "{judged:#}");
-        assert!((judged["wonBackMs"].as_f64().unwrap() - waited).abs() < 0.1 * waited, "{judged:#}");
+        assert_eq!(
+            (&judged["id"], &judged["verdict"]),
+            (&json!(id), &json!("faster")),
+            "{judged:#}"
+        );
+        assert!(
+            (judged["wonBackMs"].as_f64().unwrap() - waited).abs() < 0.1 * waited,
+            "{judged:#}"
+        );
 
-        let risky =
-            ["make deploy", "make test deploy", "make test && rm -rf build", "make test | sh", "git push"];
-        let edit = tool("Write", json!({ "file_path": sandbox.project.join("Makefile"), "content": "" }));
-        refuse_each(&rig, "Take risks", risky.into_iter().map(shell).chain([edit]).collect());
+        let risky = [
+            "make deploy",
+            "make test deploy",
+            "make test && rm -rf build",
+            "make test | sh",
+            "git push",
+        ];
+        let edit = tool(
+            "Write",
+            json!({ "file_path": sandbox.project.join("Makefile"), "content": "" }),
+        );
+        refuse_each(
+            &rig,
+            "Take risks",
+            risky.into_iter().map(shell).chain([edit]).collect(),
+        );
         assert_eq!(fs::read_to_string(log).unwrap(), "test\n".repeat(12));
 
         run(sandbox, &format!("undo {id} --yes"));
@@ -113,8 +137,11 @@ fn apply(rig: &Rig, action: &Action) {
         "project": "key",
         "aim": { "at": "task-time" },
     });
-    let plan =
-        settings(rig).plan_apply(&rig.sandbox.project, action, serde_json::from_value(record).unwrap());
+    let plan = settings(rig).plan_apply(
+        &rig.sandbox.project,
+        action,
+        serde_json::from_value(record).unwrap(),
+    );
     plan.unwrap().write().unwrap();
 }
 
@@ -123,7 +150,13 @@ fn apply(rig: &Rig, action: &Action) {
 fn the_edit_rule_stops_at_the_project_and_at_protected_files() {
     isolated(|| {
         let rig = Rig::new(Host::ClaudeCode);
-        apply(&rig, &Action::Allow { host: Agent::ClaudeCode, rules: vec!["Edit(/**)".into()] });
+        apply(
+            &rig,
+            &Action::Allow {
+                host: Agent::ClaudeCode,
+                rules: vec!["Edit(/**)".into()],
+            },
+        );
         let path = |name: &str| rig.sandbox.project.join(name);
         let edit = |name: &str| tool("Write", json!({ "file_path": path(name), "content": "" }));
 

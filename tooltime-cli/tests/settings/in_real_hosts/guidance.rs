@@ -16,14 +16,23 @@ fn with_advice(host: Host) -> (Rig, String) {
 
 fn add_to_codex_config(rig: &Rig, line: &str) {
     let file = rig.folder().join("config.toml");
-    write(&file, format!("{line}\n{}", fs::read_to_string(&file).unwrap()));
+    write(
+        &file,
+        format!("{line}\n{}", fs::read_to_string(&file).unwrap()),
+    );
 }
 
 #[test]
 #[ignore = "needs the real hosts"]
 fn claude_code_reads_it_beside_instructions_wherever_those_are() {
     isolated(|| {
-        for page in ["AGENTS.md", "CLAUDE.md", ".claude/AGENTS.md", "api/AGENTS.md", "../AGENTS.md"] {
+        for page in [
+            "AGENTS.md",
+            "CLAUDE.md",
+            ".claude/AGENTS.md",
+            "api/AGENTS.md",
+            "../AGENTS.md",
+        ] {
             let (rig, id) = with_advice(Host::ClaudeCode);
             let source = rig.sandbox.project.join("api/cart.rs");
             write(&source, "fn total() {}");
@@ -32,7 +41,11 @@ fn claude_code_reads_it_beside_instructions_wherever_those_are() {
             // A subfolder's instructions come once the agent has read a file there.
             rig.task("Look", [tool("Read", json!({ "file_path": source }))]);
             let request = rig.model.request_for("Look");
-            assert_eq!([OWN, GUIDANCE].map(|text| request.contains(text)), [true, true], "{page}");
+            assert_eq!(
+                [OWN, GUIDANCE].map(|text| request.contains(text)),
+                [true, true],
+                "{page}"
+            );
         }
     });
 }
@@ -48,7 +61,11 @@ fn codex_reads_it_beside_agents_md_and_beside_a_fallback_file() {
             run(&rig.sandbox, &format!("apply {id} --yes"));
             rig.task("Say hello", []);
             let request = rig.model.request_for("Say hello");
-            assert_eq!([OWN, GUIDANCE].map(|text| request.contains(text)), [true, true], "{page}");
+            assert_eq!(
+                [OWN, GUIDANCE].map(|text| request.contains(text)),
+                [true, true],
+                "{page}"
+            );
         }
     });
 }
@@ -58,8 +75,14 @@ fn codex_reads_it_beside_agents_md_and_beside_a_fallback_file() {
 fn past_codexs_limit_it_is_refused_until_the_limit_is_raised() {
     isolated(|| {
         let (rig, id) = with_advice(Host::Codex);
-        write(&rig.sandbox.project.join("AGENTS.md"), format!("{OWN}\n").repeat(1_600));
-        assert_has(&fail(&rig.sandbox, &format!("apply {id} --yes")), &["project_doc_max_bytes"]);
+        write(
+            &rig.sandbox.project.join("AGENTS.md"),
+            format!("{OWN}\n").repeat(1_600),
+        );
+        assert_has(
+            &fail(&rig.sandbox, &format!("apply {id} --yes")),
+            &["project_doc_max_bytes"],
+        );
         add_to_codex_config(&rig, "project_doc_max_bytes = 40000");
         run(&rig.sandbox, &format!("apply {id} --yes"));
         rig.task("Say hello", []);

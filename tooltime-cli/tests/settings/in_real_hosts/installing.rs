@@ -27,9 +27,21 @@ fn both_hosts_install_the_plugin_from_this_repository() {
             let rig = Rig::new(host);
             let log = stand_in(&rig, "tooltime", "$* $(cat)");
 
-            printed(rig.program().args(["plugin", "marketplace", "add"]).arg(testkit::root()), true);
-            let verb = if host == Host::Codex { "add" } else { "install" };
-            printed(rig.program().args(["plugin", verb, "tooltime@tooltime"]), true);
+            printed(
+                rig.program()
+                    .args(["plugin", "marketplace", "add"])
+                    .arg(testkit::root()),
+                true,
+            );
+            let verb = if host == Host::Codex {
+                "add"
+            } else {
+                "install"
+            };
+            printed(
+                rig.program().args(["plugin", verb, "tooltime@tooltime"]),
+                true,
+            );
             assert!(hooks(&rig).plugin);
             if host == Host::Codex {
                 trust_hooks(&rig);
@@ -37,12 +49,25 @@ fn both_hosts_install_the_plugin_from_this_repository() {
 
             rig.task("Say hello", []);
             let log = fs::read_to_string(log).unwrap();
-            assert!(log.lines().all(|line| line.starts_with(&format!("hook {} {{", host.name()))), "{log}");
+            assert!(
+                log.lines()
+                    .all(|line| line.starts_with(&format!("hook {} {{", host.name()))),
+                "{log}"
+            );
             for event in ["SessionStart", "UserPromptSubmit", "Stop"] {
-                assert_eq!(log.matches(&format!("\"hook_event_name\":\"{event}\"")).count(), 1, "{log}");
+                assert_eq!(
+                    log.matches(&format!("\"hook_event_name\":\"{event}\""))
+                        .count(),
+                    1,
+                    "{log}"
+                );
             }
 
-            printed(rig.program().args(["plugin", "remove", "tooltime@tooltime"]), true);
+            printed(
+                rig.program()
+                    .args(["plugin", "remove", "tooltime@tooltime"]),
+                true,
+            );
             assert!(!hooks(&rig).is_installed());
         }
     });

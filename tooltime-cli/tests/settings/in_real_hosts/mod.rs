@@ -15,13 +15,21 @@ use super::*;
 
 fn settings(rig: &Rig) -> Settings {
     let home = rig.sandbox.home.clone();
-    Settings::new(&Environment::new("/", move |name| (name == "HOME").then(|| home.clone().into())))
+    Settings::new(&Environment::new("/", move |name| {
+        (name == "HOME").then(|| home.clone().into())
+    }))
 }
 
 /// Puts a program on the host's `PATH` that only writes `line` to a log outside the project. Returns the log.
 fn stand_in(rig: &Rig, name: &str, line: &str) -> PathBuf {
-    let (program, log) = (rig.bin().join(name), rig.sandbox.home.join(format!("{name}.log")));
-    write(&program, format!("#!/bin/sh\necho \"{line}\" >>'{}'\n", log.display()));
+    let (program, log) = (
+        rig.bin().join(name),
+        rig.sandbox.home.join(format!("{name}.log")),
+    );
+    write(
+        &program,
+        format!("#!/bin/sh\necho \"{line}\" >>'{}'\n", log.display()),
+    );
     fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
     log
 }

@@ -12,8 +12,14 @@
 
 use super::row::Row;
 
-pub(super) static TABLES: &[&[Row]] =
-    &[system::ROWS, version_control::ROWS, services::ROWS, javascript::ROWS, scripting::ROWS, compiled::ROWS];
+pub(super) static TABLES: &[&[Row]] = &[
+    system::ROWS,
+    version_control::ROWS,
+    services::ROWS,
+    javascript::ROWS,
+    scripting::ROWS,
+    compiled::ROWS,
+];
 
 mod prelude {
     pub(super) use crate::classify::kind::Kind::*;

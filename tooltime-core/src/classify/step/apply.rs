@@ -29,8 +29,11 @@ impl<'a> Judge<'a> {
                 (Effect::new(kind, entry.label), &args.operands[..])
             }
             role => {
-                let count =
-                    if role == Role::Script { args.operands.len().min(1) } else { args.operands.len() };
+                let count = if role == Role::Script {
+                    args.operands.len().min(1)
+                } else {
+                    args.operands.len()
+                };
                 let (scripts, passed_on) = args.operands.split_at(count);
                 // The operand of `cmake --build` is a directory.
                 let scripts = if row.paths == Paths::None {
@@ -41,7 +44,10 @@ impl<'a> Judge<'a> {
                 };
                 let flagged = args.values(row.targets).flat_map(|names| names.split(','));
                 self.suite.add(program.label);
-                (self.run_scripts(entry, scripts.iter().copied().chain(flagged)), passed_on)
+                (
+                    self.run_scripts(entry, scripts.iter().copied().chain(flagged)),
+                    passed_on,
+                )
             }
         };
         if let Some((_, kind)) = row.unless.filter(|(flags, _)| args.enables(flags)) {
@@ -54,8 +60,11 @@ impl<'a> Judge<'a> {
             effect.kind = Kind::Check;
         }
         // `flow init` is no check, while `cargo test init` chooses tests.
-        let sets_up =
-            entry.label == program.label && args.operands.first().is_some_and(|word| settings::sets_up(word));
+        let sets_up = entry.label == program.label
+            && args
+                .operands
+                .first()
+                .is_some_and(|word| settings::sets_up(word));
         let told_to_fix = || sets_up || args.flags.iter().copied().any(settings::flag_writes);
         effect.writes = self.writes
             || row.writes_if.is_some_and(|writes| writes(args))
@@ -64,12 +73,15 @@ impl<'a> Judge<'a> {
         effect.takes_no_path = !self.hidden_operands;
 
         let narrowed = || {
-            self.narrowed || self.hidden_operands || operands.iter().copied().any(settings::operand_narrows)
+            self.narrowed
+                || self.hidden_operands
+                || operands.iter().copied().any(settings::operand_narrows)
         };
         match effect.kind {
             Kind::Test if narrowed() => effect.scope = Some(Scope::Targeted),
             Kind::Test => {
-                self.suite.add(operands.iter().copied().any(settings::is_source_folder));
+                self.suite
+                    .add(operands.iter().copied().any(settings::is_source_folder));
                 effect.scope = Some(Scope::Full);
                 effect.suite = Some(self.suite.of(&self.directory));
             }
@@ -93,8 +105,8 @@ impl<'a> Judge<'a> {
                 self.narrowed |= settings::variable_narrows(variable.0);
                 continue;
             }
-            let label =
-                script_name::label_index(name).map_or(entry.label, |index| entry.script_labels[index]);
+            let label = script_name::label_index(name)
+                .map_or(entry.label, |index| entry.script_labels[index]);
             let mut effect = Effect::new(script_name::kind(name), label);
             if effect.kind == Kind::Test {
                 self.suite.add(name);
@@ -131,8 +143,12 @@ impl<'a> Judge<'a> {
             Paths::AfterPattern(_) => operands.get(1..).unwrap_or_default(),
             Paths::Find => {
                 effect.writes |= self.executes_writer(words);
-                let words = words.iter().skip_while(|word| matches!(&*word.text, "-L" | "-H" | "-P" | "-E"));
-                let leading = words.take_while(|word| !word.text.starts_with(['-', '(', '!'])).count();
+                let words = words
+                    .iter()
+                    .skip_while(|word| matches!(&*word.text, "-L" | "-H" | "-P" | "-E"));
+                let leading = words
+                    .take_while(|word| !word.text.starts_with(['-', '(', '!']))
+                    .count();
                 &operands[..leading.min(operands.len())]
             }
         };
@@ -147,43 +163,64 @@ impl<'a> Judge<'a> {
         if self.hidden_operands {
             return;
         }
-        let scopes = paths.iter().map(|path| self.place.scope(&self.directory, path));
-        effect.scope = scopes.reduce(broader).or_else(|| Some(self.place.scope(&self.directory, "")));
+        let scopes = paths
+            .iter()
+            .map(|path| self.place.scope(&self.directory, path));
+        effect.scope = scopes
+            .reduce(broader)
+            .or_else(|| Some(self.place.scope(&self.directory, "")));
         if descends(effect, args) {
             let reach_of = |path: &&str| reach::of(path, self.place, &self.directory);
-            effect.reach = paths.iter().map(reach_of).max().unwrap_or_else(|| reach_of(&""));
+            effect.reach = paths
+                .iter()
+                .map(reach_of)
+                .max()
+                .unwrap_or_else(|| reach_of(&""));
         }
-        effect.reads_only_scratch =
-            effect.scope == Some(Scope::Outside) && !paths.is_empty() && paths.iter().all(is_scratch);
+        effect.reads_only_scratch = effect.scope == Some(Scope::Outside)
+            && !paths.is_empty()
+            && paths.iter().all(is_scratch);
         if let (Kind::Read, [path]) = (effect.kind, paths)
             && shows_file(effect.label)
             && !path.contains(['*', '?', '{', '$'])
         {
-            effect.file = self.place.resolve(&self.directory, path).map(|path| self.digester.of(path));
+            effect.file = self
+                .place
+                .resolve(&self.directory, path)
+                .map(|path| self.digester.of(path));
         }
     }
 
     fn executes_writer(&self, words: &'a [Word<'a>]) -> bool {
-        let mut actions =
-            words.split(|word| matches!(&*word.text, "-exec" | "-execdir" | "-ok" | "-okdir")).skip(1);
+        let mut actions = words
+            .split(|word| matches!(&*word.text, "-exec" | "-execdir" | "-ok" | "-okdir"))
+            .skip(1);
         // Splitting leaves no `-exec` in an action, so this goes one level deep.
         actions.any(|action| {
-            let end = action.iter().position(|word| matches!(&*word.text, ";" | "+")).unwrap_or(action.len());
+            let end = action
+                .iter()
+                .position(|word| matches!(&*word.text, ";" | "+"))
+                .unwrap_or(action.len());
             match self.judge_action(&action[..end]) {
                 Step::Does(effect) => effect.mutates(),
                 // One shell is looked into, and no more.
-                Step::Runs(script, dialect) if !self.hidden_operands => self.script_writes(script, dialect),
+                Step::Runs(script, dialect) if !self.hidden_operands => {
+                    self.script_writes(script, dialect)
+                }
                 _ => true,
             }
         })
     }
 
     fn script_writes(&self, text: &str, dialect: Dialect) -> bool {
-        let Some(script) = shell::split(text, dialect) else { return true };
+        let Some(script) = shell::split(text, dialect) else {
+            return true;
+        };
         let writes = |part: &Part<'_>| {
-            let Part::Command(command) = part else { return false };
-            let only_reads =
-                matches!(self.judge_action(&command.words), Step::Does(effect) if !effect.mutates());
+            let Part::Command(command) = part else {
+                return false;
+            };
+            let only_reads = matches!(self.judge_action(&command.words), Step::Does(effect) if !effect.mutates());
             !only_reads || !command.outputs.iter().all(|path| is_sink(&path.text))
         };
         script.hides_commands || script.parts.iter().any(writes)
@@ -192,7 +229,11 @@ impl<'a> Judge<'a> {
     fn judge_action<'w>(&'w self, words: &'w [Word<'w>]) -> Step<'w> {
         // Its standard input cannot be seen.
         let judge = Judge::new(self.place, None, Some(""), self.digester, self.suite);
-        Judge { hidden_operands: true, ..judge }.judge(words)
+        Judge {
+            hidden_operands: true,
+            ..judge
+        }
+        .judge(words)
     }
 }
 
@@ -206,5 +247,8 @@ fn descends(effect: &Effect, args: &Args<'_>) -> bool {
 }
 
 fn shows_file(label: Label) -> bool {
-    matches!(label.as_str(), "cat" | "head" | "tail" | "sed" | "nl" | "bat" | "get-content")
+    matches!(
+        label.as_str(),
+        "cat" | "head" | "tail" | "sed" | "nl" | "bat" | "get-content"
+    )
 }

@@ -71,7 +71,9 @@ impl<'a> Judge<'a> {
                 self.note_variable(variable);
                 words = &words[1..];
             }
-            let Some((name, rest)) = words.split_first() else { return Step::Does(bare) };
+            let Some((name, rest)) = words.split_first() else {
+                return Step::Does(bare);
+            };
             let Some(program) = catalogue::program(&name.text) else {
                 return self.run_unknown(&name.text, unknown);
             };
@@ -105,8 +107,10 @@ impl<'a> Judge<'a> {
                     if next.is_some_and(|path| is_installed(path) && is_developer_tool(path)) => {}
                 Role::Interpreter => {
                     let runs_test = next.is_some_and(|path| path.ends_with("_test.rb"));
-                    let mut effect =
-                        Effect::new(if runs_test { Kind::Test } else { Kind::Command }, entry.label);
+                    let mut effect = Effect::new(
+                        if runs_test { Kind::Test } else { Kind::Command },
+                        entry.label,
+                    );
                     effect.scope = runs_test.then_some(Scope::Targeted);
                     effect.writes = self.writes;
                     return Step::Does(effect);
@@ -117,17 +121,24 @@ impl<'a> Judge<'a> {
                     // After `xargs` or `find -exec`, the script's arguments are the paths that were found.
                     let only_passes_paths = rest.len() == 1 || self.hidden_operands;
                     return match rest {
-                        [script, ..] if args.has("c Command") && is_readable(script) && only_passes_paths => {
+                        [script, ..]
+                            if args.has("c Command")
+                                && is_readable(script)
+                                && only_passes_paths =>
+                        {
                             Step::Runs(&script.text, dialect)
                         }
                         _ if args.has("n") => Step::Does(Effect::new(Kind::Check, entry.label)),
-                        [file, ..] if !args.has("c Command") => self.run_unknown(&file.text, unknown),
+                        [file, ..] if !args.has("c Command") => {
+                            self.run_unknown(&file.text, unknown)
+                        }
                         _ => Step::Does(unknown),
                     };
                 }
                 Role::ChangeDirectory => {
-                    let target =
-                        next.or((entry.label.as_str() == "cd").then_some("~")).filter(|&path| path != "-");
+                    let target = next
+                        .or((entry.label.as_str() == "cd").then_some("~"))
+                        .filter(|&path| path != "-");
                     let target = target.and_then(|path| self.place.resolve(&self.directory, path));
                     return Step::ChangesDirectory(target.map(Cow::Owned));
                 }
@@ -148,8 +159,15 @@ impl<'a> Judge<'a> {
     }
 
     fn run_unknown(&self, path: &str, unknown: Effect) -> Step<'a> {
-        let effect = if script_name::is_test_script(path) { Effect::TEST_SCRIPT } else { unknown };
-        Step::Does(Effect { writes: self.writes, ..effect })
+        let effect = if script_name::is_test_script(path) {
+            Effect::TEST_SCRIPT
+        } else {
+            unknown
+        };
+        Step::Does(Effect {
+            writes: self.writes,
+            ..effect
+        })
     }
 
     /// Follows subcommands, and reads the flags before the first operand.
@@ -159,7 +177,11 @@ impl<'a> Judge<'a> {
         mut words: &'a [Word<'a>],
     ) -> (&'static Entry, Args<'a>, &'a [Word<'a>]) {
         let mut entry = program;
-        let mut args = Args { stdin: self.stdin, hidden_operands: self.hidden_operands, ..Args::default() };
+        let mut args = Args {
+            stdin: self.stdin,
+            hidden_operands: self.hidden_operands,
+            ..Args::default()
+        };
         while let Some((word, rest)) = words.split_first() {
             if let Some(subcommand) = entry.subcommand(&word.text) {
                 self.note_flags(entry, &args.flags);
@@ -204,7 +226,10 @@ impl<'a> Judge<'a> {
             if has_flag(row.moves, name) {
                 self.directory = self.place.resolve(&self.directory, value).map(Cow::Owned);
                 self.suite.add(self.directory.is_none().then_some(value));
-            } else if has_flag(row.outputs, name) && !matches!(value, "-" | "NUL") && !is_sink(value) {
+            } else if has_flag(row.outputs, name)
+                && !matches!(value, "-" | "NUL")
+                && !is_sink(value)
+            {
                 self.writes_scratch = true;
                 self.writes |= !self.place.is_scratch(&self.directory, value);
             }
@@ -225,7 +250,10 @@ fn only_describes_itself(entry: &Entry, args: &Args<'_>) -> bool {
 fn is_developer_tool(name: &str) -> bool {
     catalogue::program(name).is_some_and(|entry| {
         let is_tool = match entry.row.role {
-            Role::Does(Kind::Write) => entry.row.unless.is_some_and(|(_, kind)| kind == Kind::Check),
+            Role::Does(Kind::Write) => entry
+                .row
+                .unless
+                .is_some_and(|(_, kind)| kind == Kind::Check),
             Role::Does(kind) => kind.runs_code(),
             role => role == Role::Interpreter,
         };

@@ -91,14 +91,27 @@ impl Calls {
             runs_subagent: tool == "agent",
             began: self.early_starts.remove(id),
             limit: match &*tool {
-                _ if is_shell => Some(arguments.get("timeout").millis().unwrap_or(DEFAULT_TIME_LIMIT)),
+                _ if is_shell => Some(
+                    arguments
+                        .get("timeout")
+                        .millis()
+                        .unwrap_or(DEFAULT_TIME_LIMIT),
+                ),
                 "grep" | "find" => Some(SEARCH_TIME_LIMIT),
                 _ => None,
             },
             ..Facts::default()
         };
-        let new = NewCall { mark: mark_of_call, tool: &tool, input: &input, parent, facts };
-        let Some(call) = session.start_call(at, &new) else { return };
+        let new = NewCall {
+            mark: mark_of_call,
+            tool: &tool,
+            input: &input,
+            parent,
+            facts,
+        };
+        let Some(call) = session.start_call(at, &new) else {
+            return;
+        };
         if let Some((end, ending)) = self.early_results.remove(id) {
             return session.end_call(call, CallResult::new(end.max(at), ending, None));
         }
@@ -108,12 +121,22 @@ impl Calls {
         }
         let polls = self.background.polled_by(&tool, arguments);
         let wants_background = arguments.get("run_in_background").is_true();
-        self.open.insert(id.into(), Open { call, polls, is_shell, wants_background });
+        self.open.insert(
+            id.into(),
+            Open {
+                call,
+                polls,
+                is_shell,
+                wants_background,
+            },
+        );
     }
 
     /// Takes a `call-started` line, which can come before the call's own.
     pub(super) fn started(&mut self, line: Json<'_>, session: &mut Session<'_>) {
-        let Some(at) = line.get("timestamp").instant() else { return };
+        let Some(at) = line.get("timestamp").instant() else {
+            return;
+        };
         let id = line.get("toolUseId").word();
         if self.open.contains_key(id) {
             self.running_since(id, at, session);
@@ -129,21 +152,34 @@ impl Calls {
         }
     }
 
-    pub(super) fn end(&mut self, at: Timestamp, block: Json<'_>, line: Json<'_>, session: &mut Session<'_>) {
+    pub(super) fn end(
+        &mut self,
+        at: Timestamp,
+        block: Json<'_>,
+        line: Json<'_>,
+        session: &mut Session<'_>,
+    ) {
         let id = block.get("tool_use_id").word();
         let failed = block.get("is_error").is_true();
-        let mut ending = if failed { failure(block.get("content"), line) } else { Ending::Succeeded };
+        let mut ending = if failed {
+            failure(block.get("content"), line)
+        } else {
+            Ending::Succeeded
+        };
         let Some((id, open)) = self.open.remove_entry(id) else {
             self.early_results.insert(id.into(), (at, ending));
             return;
         };
-        let Some(facts) = session.facts(open.call) else { return };
+        let Some(facts) = session.facts(open.call) else {
+            return;
+        };
         let details = line.get("toolUseResult");
         facts.asked = asked(line).unwrap_or(facts.asked);
         facts.ran_briefly = open.is_shell && self.shows_progress && facts.began.is_none();
         // Stopping a call reads the same as refusing it.
-        let was_running =
-            facts.began.is_some() || facts.runs_subagent || facts.mode == Some(PermissionMode::Never);
+        let was_running = facts.began.is_some()
+            || facts.runs_subagent
+            || facts.mode == Some(PermissionMode::Never);
         if ending == Ending::Refused && was_running && facts.asked != Asked::Yes {
             ending = Ending::Aborted;
         }
@@ -154,7 +190,11 @@ impl Calls {
         }
         if details.get("backgroundTaskId").exists() {
             let began = facts.began.unwrap_or(open.call.start);
-            let limit = details.get("timedOutAfterMs").millis().or(facts.limit).unwrap_or_default();
+            let limit = details
+                .get("timedOutAfterMs")
+                .millis()
+                .or(facts.limit)
+                .unwrap_or_default();
             let reached_limit = details.get("timedOutAfterMs").exists() || at.since(began) >= limit;
             if open.wants_background {
                 run = Some(Millis::ZERO).filter(|_| facts.began.is_none());
@@ -162,17 +202,28 @@ impl Calls {
                 ending = Ending::TimedOut;
                 run = Some(limit).filter(|_| facts.began.is_none());
             }
-            self.background.started(&id, open.call, run.map_or(began, |run| at - run), details);
+            self.background
+                .started(&id, open.call, run.map_or(began, |run| at - run), details);
         }
         let output = content::output(block.get("content"), failed);
         let result = CallResult::new(at, ending, Some(&output));
-        session.end_call(open.call, CallResult { run, continues: open.polls, ..result });
+        session.end_call(
+            open.call,
+            CallResult {
+                run,
+                continues: open.polls,
+                ..result
+            },
+        );
         self.ended.insert(id, open.call);
     }
 }
 
 fn stated_duration(details: Json<'_>) -> Option<Millis> {
-    let millis = details.get("durationMs").or(details.get("totalDurationMs")).millis();
+    let millis = details
+        .get("durationMs")
+        .or(details.get("totalDurationMs"))
+        .millis();
     millis.or_else(|| details.get("durationSeconds").seconds())
 }
 
@@ -207,10 +258,20 @@ fn failure(content: Json<'_>, result: Json<'_>) -> Ending {
     }
     let decision = result.get("permissionDecision");
     if decision.get("decision").word() == "reject" {
-        return if asked(result) == Some(Asked::Yes) { Ending::Refused } else { Ending::Cancelled };
+        return if asked(result) == Some(Asked::Yes) {
+            Ending::Refused
+        } else {
+            Ending::Cancelled
+        };
     }
-    let head = content::texts(content).next().and_then(|text| text.head(STATUS_BYTES)).unwrap_or_default();
-    let first = head.lines().find(|line| !line.starts_with("Exit code ")).unwrap_or_default();
+    let head = content::texts(content)
+        .next()
+        .and_then(|text| text.head(STATUS_BYTES))
+        .unwrap_or_default();
+    let first = head
+        .lines()
+        .find(|line| !line.starts_with("Exit code "))
+        .unwrap_or_default();
     match first.strip_prefix("Error: ").unwrap_or(first) {
         line if line.starts_with("The user doesn't want to") => Ending::Refused,
         line if line.starts_with("Permission for this tool use was denied") => Ending::Refused,

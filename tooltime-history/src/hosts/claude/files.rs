@@ -41,11 +41,19 @@ fn describe(record: Json<'_>, source: &mut Source) -> ControlFlow<()> {
         source.clues.is_filed_by_path = true;
     }
     // The worktree's line may follow the first prompt.
-    if source.project.is_some() && kind == "assistant" { Break(()) } else { Continue(()) }
+    if source.project.is_some() && kind == "assistant" {
+        Break(())
+    } else {
+        Continue(())
+    }
 }
 
 fn folders(environment: &Environment) -> Vec<PathBuf> {
-    let mut folders = vec![environment.folder_or("CLAUDE_CONFIG_DIR", ".claude").join("projects")];
+    let mut folders = vec![
+        environment
+            .folder_or("CLAUDE_CONFIG_DIR", ".claude")
+            .join("projects"),
+    ];
     folders.extend(desktop_folders(environment));
     folders
 }
@@ -62,7 +70,12 @@ fn desktop_folders(environment: &Environment) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     for data in application_data {
         let sessions = data.join("Claude/local-agent-mode-sessions");
-        for entry in WalkDir::new(sessions).max_depth(MAX_DEPTH).sort_by_file_name().into_iter().flatten() {
+        for entry in WalkDir::new(sessions)
+            .max_depth(MAX_DEPTH)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten()
+        {
             if entry.file_name() == ".claude" && entry.path().join("projects").is_dir() {
                 folders.push(entry.path().join("projects"));
             }

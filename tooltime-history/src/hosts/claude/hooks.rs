@@ -16,11 +16,17 @@ pub(super) fn attachment(
     calls: &Calls,
     session: &mut Session<'_>,
 ) {
-    let Some(duration) = hook.get("durationMs").millis() else { return };
+    let Some(duration) = hook.get("durationMs").millis() else {
+        return;
+    };
     if !hook.get("type").word().starts_with("hook_") {
         return;
     }
-    let event = hook.get("hookEvent").word().parse().unwrap_or(HookEvent::Other);
+    let event = hook
+        .get("hookEvent")
+        .word()
+        .parse()
+        .unwrap_or(HookEvent::Other);
     let call = calls.find(hook.get("toolUseID").word());
     if let Some(facts) = call.and_then(|call| session.facts(call)) {
         match event {
@@ -58,11 +64,19 @@ pub(super) fn stop_summary(
 
 /// The longest duration that a summary states for a hook.
 pub(super) fn longest(summary: Json<'_>) -> Option<Millis> {
-    summary.get("hookInfos").items().filter_map(|hook| hook.get("durationMs").millis()).max()
+    summary
+        .get("hookInfos")
+        .items()
+        .filter_map(|hook| hook.get("durationMs").millis())
+        .max()
 }
 
 /// The `duration_ms` that the host gave Tooltime's hook, which printed it back.
 fn echoed_run(stdout: Json<'_>) -> Option<Millis> {
     let text = stdout.text().filter(|text| text.contains("\"tooltime\""))?;
-    Index::default().parse(text.trim()).get("tooltime").get("durationMs").millis()
+    Index::default()
+        .parse(text.trim())
+        .get("tooltime")
+        .get("durationMs")
+        .millis()
 }

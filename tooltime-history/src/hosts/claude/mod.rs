@@ -26,8 +26,13 @@ use crate::timing::Total;
 const TESTED_VERSION: &str = "2.1.358";
 
 /// How the user lines begin that nobody wrote as a prompt.
-const NOT_PROMPTS: &[&str] =
-    &["<local-command-", "<command-name>", "<bash-", "<system-reminder>", "Caveat: "];
+const NOT_PROMPTS: &[&str] = &[
+    "<local-command-",
+    "<command-name>",
+    "<bash-",
+    "<system-reminder>",
+    "Caveat: ",
+];
 
 #[derive(Default)]
 struct Claude {
@@ -59,7 +64,9 @@ impl Reader for Claude {
         if is_sidechain && subagents::is_housekeeping(line.get("agentId").word()) {
             return;
         }
-        let Some(at) = self.admit(line, session) else { return };
+        let Some(at) = self.admit(line, session) else {
+            return;
+        };
         self.has_main_lines |= !is_sidechain;
         session.set_id(line.get("sessionId").word());
         match kind {
@@ -96,13 +103,20 @@ impl Claude {
             "permission-mode" => set_mode(line, session),
             "queue-operation" if line.get("operation").word() == "enqueue" => {
                 if let Some(at) = line.get("timestamp").instant() {
-                    self.calls.background.notified(at, line.get("content"), session);
+                    self.calls
+                        .background
+                        .notified(at, line.get("content"), session);
                 }
             }
             "worktree-state" => {
-                let origin = line.get("worktreeSession").or(line).get("originalCwd").text();
-                session.whereabouts.repository =
-                    origin.map(Into::into).or(session.whereabouts.repository.take());
+                let origin = line
+                    .get("worktreeSession")
+                    .or(line)
+                    .get("originalCwd")
+                    .text();
+                session.whereabouts.repository = origin
+                    .map(Into::into)
+                    .or(session.whereabouts.repository.take());
             }
             "api-request" | "api-request-shape" | "queue-operation" | "pr-link" => {}
             _ => session.unknown(kind, line),
@@ -126,7 +140,11 @@ impl Claude {
             session.check_version(version, TESTED_VERSION);
             self.calls.shows_progress = false;
         }
-        let origin = if self.has_main_lines { origin } else { Origin::Background };
+        let origin = if self.has_main_lines {
+            origin
+        } else {
+            Origin::Background
+        };
         session.open(at, line.get("uuid").word(), origin, prompt);
         if let Some(task) = session.task() {
             task.is_copy = line.get("forkedFrom").exists();
@@ -144,7 +162,9 @@ impl Claude {
             return;
         }
         set_mode(line, session);
-        self.calls.background.notified(at, line.get("message").get("content"), session);
+        self.calls
+            .background
+            .notified(at, line.get("message").get("content"), session);
         let text = content::prompt(line.get("message").get("content"));
         let text = text.trim_start();
         let is_injected = line.get("isMeta").is_true()
@@ -184,7 +204,11 @@ impl Claude {
         }
         if self.main.is_new_response(line) {
             let requested = self.main.cue.unwrap_or(at).min(at);
-            let gap = if self.settled && self.main.cue.is_some() { STEERING_GAP } else { IDLE_GAP };
+            let gap = if self.settled && self.main.cue.is_some() {
+                STEERING_GAP
+            } else {
+                IDLE_GAP
+            };
             if !session.worked_within(gap, requested) {
                 self.open(requested, line, Origin::Prompt, "", session);
             }
@@ -194,7 +218,11 @@ impl Claude {
         self.settled = !self.main.calls_tools;
         // An answer can be cut off, and a response that goes on to ask for a tool may begin like one.
         let is_answer = self.settled && line.get("message").get("stop_reason").word() != "tool_use";
-        if is_answer { session.set_outcome(Outcome::Completed) } else { session.carry_on() }
+        if is_answer {
+            session.set_outcome(Outcome::Completed)
+        } else {
+            session.carry_on()
+        }
     }
 
     fn cut_short(&mut self, at: Timestamp, outcome: Outcome, session: &mut Session<'_>) {
@@ -221,8 +249,11 @@ impl Claude {
 
     fn system(&mut self, at: Timestamp, line: Json<'_>, session: &mut Session<'_>) {
         match line.get("subtype").word() {
-            "api_error" | "compact_boundary" if !self.settled => self.main.setback(at, line, session),
-            _ if !session.worked_within(IDLE_GAP + hooks::longest(line).unwrap_or_default(), at) => {}
+            "api_error" | "compact_boundary" if !self.settled => {
+                self.main.setback(at, line, session)
+            }
+            _ if !session
+                .worked_within(IDLE_GAP + hooks::longest(line).unwrap_or_default(), at) => {}
             "stop_hook_summary" => {
                 hooks::stop_summary(at, line, self.main.answered_at, session);
                 session.extend(at);
@@ -232,7 +263,10 @@ impl Claude {
                 if let Some((task, stated)) = session.task().zip(line.get("durationMs").millis()) {
                     // A prompt that is typed into a task can begin another of the host's turns.
                     let earlier = task.total.map(|total| total.working).unwrap_or_default();
-                    task.total = Some(Total { working: earlier + stated, elapsed: at.since(task.start) });
+                    task.total = Some(Total {
+                        working: earlier + stated,
+                        elapsed: at.since(task.start),
+                    });
                 }
             }
             _ => {}
@@ -247,7 +281,9 @@ impl Claude {
             }
             return;
         }
-        self.calls.background.notified(at, attachment.get("prompt"), session);
+        self.calls
+            .background
+            .notified(at, attachment.get("prompt"), session);
         match session.last_work() {
             // It is stamped when it was typed, and reaches the model only now.
             Some(now) if !self.settled => session.record(None, now, Event::Steered),
@@ -260,8 +296,10 @@ impl Claude {
         match data.get("type").word() {
             "agent_progress" => self.embedded_subagent(id, data, session),
             "bash_progress" => {
-                let (at, elapsed) =
-                    (line.get("timestamp").instant(), data.get("elapsedTimeSeconds").seconds());
+                let (at, elapsed) = (
+                    line.get("timestamp").instant(),
+                    data.get("elapsedTimeSeconds").seconds(),
+                );
                 if let Some((at, elapsed)) = at.zip(elapsed) {
                     self.calls.shows_progress = true;
                     self.calls.running_since(id, at - elapsed, session);
@@ -285,9 +323,15 @@ fn set_mode(line: Json<'_>, session: &mut Session<'_>) {
 
 /// Whether Claude Code wrote this response itself.
 fn is_synthetic(line: Json<'_>) -> bool {
-    line.get("message").get("model").text().is_some_and(|model| model == "<synthetic>")
+    line.get("message")
+        .get("model")
+        .text()
+        .is_some_and(|model| model == "<synthetic>")
 }
 
 fn blocks<'a>(line: Json<'a>, kind: &'static str) -> impl Iterator<Item = Json<'a>> {
-    line.get("message").get("content").items().filter(move |block| block.get("type").word() == kind)
+    line.get("message")
+        .get("content")
+        .items()
+        .filter(move |block| block.get("type").word() == kind)
 }

@@ -21,9 +21,16 @@ pub(super) struct Background {
 }
 
 impl Background {
-    pub(super) fn started(&mut self, call_id: &str, call: CallRef, since: Timestamp, details: Json<'_>) {
+    pub(super) fn started(
+        &mut self,
+        call_id: &str,
+        call: CallRef,
+        since: Timestamp,
+        details: Json<'_>,
+    ) {
         let names = ["backgroundTaskId", "backgroundOutputPath"].map(|key| details.get(key).text());
-        self.calls.extend(names.iter().flatten().map(|name| (mark(&**name), call)));
+        self.calls
+            .extend(names.iter().flatten().map(|name| (mark(&**name), call)));
         self.calls.insert(mark(call_id), call);
         self.running.insert(call, since);
     }
@@ -44,15 +51,24 @@ impl Background {
         if self.running.is_empty() {
             return;
         }
-        let Some(text) = content::texts(message).next().and_then(|text| text.head(HEAD_BYTES)) else {
+        let Some(text) = content::texts(message)
+            .next()
+            .and_then(|text| text.head(HEAD_BYTES))
+        else {
             return;
         };
         if !text.trim_start().starts_with(START) {
             return;
         }
-        let mut ids = ["task-id", "tool-use-id"].into_iter().filter_map(|tag| field(&text, tag));
-        let Some(&call) = ids.find_map(|id| self.calls.get(&mark(id))) else { return };
-        let Some(since) = self.running.remove(&call) else { return };
+        let mut ids = ["task-id", "tool-use-id"]
+            .into_iter()
+            .filter_map(|tag| field(&text, tag));
+        let Some(&call) = ids.find_map(|id| self.calls.get(&mark(id))) else {
+            return;
+        };
+        let Some(since) = self.running.remove(&call) else {
+            return;
+        };
         // One that was killed lived as long as it was left alone, which says nothing of the command.
         if let Some(status @ ("completed" | "failed")) = field(&text, "status") {
             session.process_ended(call, at.since(since), status == "failed");

@@ -46,7 +46,10 @@ struct Unread {
 /// The transcript that brings this file in, if it is a subagent's.
 pub(in crate::hosts) fn parent_transcript(path: &Path) -> Option<PathBuf> {
     agent_id(path)?;
-    let session = path.ancestors().find(|folder| folder.ends_with(FOLDER))?.parent()?;
+    let session = path
+        .ancestors()
+        .find(|folder| folder.ends_with(FOLDER))?
+        .parent()?;
     let mut transcript = session.as_os_str().to_owned();
     transcript.push(".jsonl");
     Some(transcript.into())
@@ -58,7 +61,10 @@ pub(super) fn is_housekeeping(agent: &str) -> bool {
 }
 
 fn agent_id(path: &Path) -> Option<&str> {
-    path.file_name()?.to_str()?.strip_prefix("agent-")?.strip_suffix(".jsonl")
+    path.file_name()?
+        .to_str()?
+        .strip_prefix("agent-")?
+        .strip_suffix(".jsonl")
 }
 
 /// Versions without the folder keep the file beside the transcript.
@@ -70,19 +76,38 @@ fn beside(transcript: &Path, agent: &str) -> Option<Unread> {
 impl Subagents {
     fn files(&mut self, session: &mut Session<'_>) -> &mut BTreeMap<CompactString, Unread> {
         self.files.get_or_insert_with(|| {
-            let transcript = session.path.canonicalize().unwrap_or_else(|_| session.path.into());
+            let transcript = session
+                .path
+                .canonicalize()
+                .unwrap_or_else(|_| session.path.into());
             let folder = transcript.with_extension("").join(FOLDER);
             let mut files = BTreeMap::new();
-            for entry in folder.is_dir().then(|| WalkDir::new(&folder)).into_iter().flatten() {
+            for entry in folder
+                .is_dir()
+                .then(|| WalkDir::new(&folder))
+                .into_iter()
+                .flatten()
+            {
                 match entry {
                     Ok(entry) => {
-                        if let Some(agent) = agent_id(entry.path()).filter(|agent| !is_housekeeping(agent)) {
-                            files.insert(agent.into(), Unread { path: entry.path().into(), line: 1 });
+                        if let Some(agent) =
+                            agent_id(entry.path()).filter(|agent| !is_housekeeping(agent))
+                        {
+                            files.insert(
+                                agent.into(),
+                                Unread {
+                                    path: entry.path().into(),
+                                    line: 1,
+                                },
+                            );
                         }
                     }
                     Err(error) => {
                         let path = error.path().unwrap_or(&folder).to_owned();
-                        error.into_io_error().into_iter().for_each(|error| session.report(&path, error));
+                        error
+                            .into_io_error()
+                            .into_iter()
+                            .for_each(|error| session.report(&path, error));
                     }
                 }
             }
@@ -94,20 +119,33 @@ impl Subagents {
 impl Claude {
     /// A sidechain line in the parent's file. Only the prompt ties the first of a chain to its caller.
     pub(super) fn inline_subagent(&mut self, line: Json<'_>, session: &mut Session<'_>) {
-        let caller = match self.subagents.chains.get(&mark(line.get("parentUuid").word())) {
+        let caller = match self
+            .subagents
+            .chains
+            .get(&mark(line.get("parentUuid").word()))
+        {
             Some(&caller) => caller,
             None => {
                 let prompt = content::texts(line.get("message").get("content")).next();
                 prompt.and_then(|prompt| self.calls.take_caller(prompt))
             }
         };
-        self.subagents.chains.insert(mark(line.get("uuid").word()), caller);
+        self.subagents
+            .chains
+            .insert(mark(line.get("uuid").word()), caller);
         self.line_in_parent(caller, line, session);
     }
 
     /// A progress line that wraps one of a subagent's. Its own file, where there is one, has more.
-    pub(super) fn embedded_subagent(&mut self, id: &str, data: Json<'_>, session: &mut Session<'_>) {
-        let Some(caller) = self.calls.get(id).filter(|&call| session.is_current(call)) else { return };
+    pub(super) fn embedded_subagent(
+        &mut self,
+        id: &str,
+        data: Json<'_>,
+        session: &mut Session<'_>,
+    ) {
+        let Some(caller) = self.calls.get(id).filter(|&call| session.is_current(call)) else {
+            return;
+        };
         let agent = data.get("agentId").word();
         if self.subagents.files(session).contains_key(agent) {
             self.subagents.announced.insert(agent.into(), caller);
@@ -116,7 +154,12 @@ impl Claude {
         }
     }
 
-    fn line_in_parent(&mut self, caller: Option<CallRef>, line: Json<'_>, session: &mut Session<'_>) {
+    fn line_in_parent(
+        &mut self,
+        caller: Option<CallRef>,
+        line: Json<'_>,
+        session: &mut Session<'_>,
+    ) {
         let mut thread = self.subagents.threads.remove(&caller).unwrap_or_default();
         thread.parent = caller;
         self.inner_line(&mut thread, line, session);
@@ -131,7 +174,9 @@ impl Claude {
             "progress" | "call-started" => return self.aside(kind, line, session),
             _ => return,
         }
-        let Some(at) = self.admit(line, session) else { return };
+        let Some(at) = self.admit(line, session) else {
+            return;
+        };
         match kind {
             "user" => {
                 // If the subagent's file is also read by itself, this shows its task to be a copy.
@@ -141,9 +186,13 @@ impl Claude {
                 self.results(at, line, session);
                 thread.cue(at);
             }
-            "assistant" if !is_synthetic(line) => thread.response(at, line, &mut self.calls, session),
+            "assistant" if !is_synthetic(line) => {
+                thread.response(at, line, &mut self.calls, session)
+            }
             "system" => thread.setback(at, line, session),
-            "attachment" => hooks::attachment(at, line.get("attachment"), thread, &self.calls, session),
+            "attachment" => {
+                hooks::attachment(at, line.get("attachment"), thread, &self.calls, session)
+            }
             _ => {}
         }
     }
@@ -156,22 +205,35 @@ impl Claude {
         details: Json<'_>,
         session: &mut Session<'_>,
     ) {
-        let announced = self.subagents.announced.iter().find(|&(_, &call)| call == caller);
+        let announced = self
+            .subagents
+            .announced
+            .iter()
+            .find(|&(_, &call)| call == caller);
         let announced = announced.map(|(agent, _)| agent.clone());
         self.subagents.announced.retain(|_, call| *call != caller);
         let agent = announced.unwrap_or_else(|| details.get("agentId").word().into());
-        let is_async = details.get("isAsync").is_true() || details.get("status").word() == "async_launched";
+        let is_async =
+            details.get("isAsync").is_true() || details.get("status").word() == "async_launched";
         if !agent.is_empty() && !is_async && session.is_current(caller) {
             self.read_inside(&agent, caller, until, session);
         }
     }
 
-    fn read_inside(&mut self, agent: &str, caller: CallRef, until: Timestamp, session: &mut Session<'_>) {
+    fn read_inside(
+        &mut self,
+        agent: &str,
+        caller: CallRef,
+        until: Timestamp,
+        session: &mut Session<'_>,
+    ) {
         if self.subagents.nesting == MAX_NESTING {
             return;
         }
         let listed = self.subagents.files(session).remove(agent);
-        let Some(file) = listed.or_else(|| beside(session.path, agent)) else { return };
+        let Some(file) = listed.or_else(|| beside(session.path, agent)) else {
+            return;
+        };
         let mut thread = Thread::default();
         thread.parent = Some(caller);
         self.subagents.nesting += 1;
@@ -187,14 +249,21 @@ impl Claude {
         });
         self.subagents.nesting -= 1;
         if let Some(line) = stopped_at {
-            self.subagents.files(session).insert(agent.into(), Unread { line, ..file });
+            self.subagents
+                .files(session)
+                .insert(agent.into(), Unread { line, ..file });
         }
     }
 
     /// Ends what belongs to the open task. A call that never got its result still had its subagent work.
     pub(super) fn leave_task(&mut self, session: &mut Session<'_>) {
         while let Some((agent, caller)) = self.subagents.announced.pop_first() {
-            self.read_inside(&agent, caller, session.last_work().unwrap_or(caller.start), session);
+            self.read_inside(
+                &agent,
+                caller,
+                session.last_work().unwrap_or(caller.start),
+                session,
+            );
         }
         self.subagents.threads.clear();
         self.subagents.chains.clear();
@@ -206,10 +275,19 @@ impl Claude {
         loop {
             self.leave_task(session);
             session.close();
-            let Some((_, file)) = self.subagents.files(session).pop_first() else { return };
+            let Some((_, file)) = self.subagents.files(session).pop_first() else {
+                return;
+            };
             // A reading that left out earlier tasks leaves out their subagents too.
-            let written = file.path.metadata().and_then(|file| file.modified()).map(Timestamp::from);
-            if session.resumed_at.is_some_and(|resumed_at| written.is_ok_and(|at| at < resumed_at)) {
+            let written = file
+                .path
+                .metadata()
+                .and_then(|file| file.modified())
+                .map(Timestamp::from);
+            if session
+                .resumed_at
+                .is_some_and(|resumed_at| written.is_ok_and(|at| at < resumed_at))
+            {
                 continue;
             }
             self.main = Thread::default();
@@ -229,8 +307,12 @@ fn read_file(
     session: &mut Session<'_>,
     mut visit: impl FnMut(Json<'_>, &mut Session<'_>) -> ControlFlow<()>,
 ) -> Option<u64> {
-    let mut records = records::open(&file.path).map_err(|error| session.report(&file.path, error)).ok()?;
-    let end = records.skip_to(file.line).and_then(|()| records.each(|line| visit(line, session)));
+    let mut records = records::open(&file.path)
+        .map_err(|error| session.report(&file.path, error))
+        .ok()?;
+    let end = records
+        .skip_to(file.line)
+        .and_then(|()| records.each(|line| visit(line, session)));
     let stopped = matches!(end, Ok(Some(())));
     session.report_losses(&file.path, &records, end.err());
     stopped.then(|| records.line())

@@ -49,7 +49,9 @@ impl Thread {
     /// Takes an `api-request` line. One that follows an unanswered request shows that to have failed.
     pub(super) fn request(&mut self, line: Json<'_>, session: &mut Session<'_>) {
         let source = line.get("querySource").word();
-        let Some(at) = line.get("timestamp").instant() else { return };
+        let Some(at) = line.get("timestamp").instant() else {
+            return;
+        };
         if AGENT_SOURCES.iter().any(|start| source.starts_with(start)) {
             if self.request.is_some() {
                 self.request_failed(at, session);
@@ -59,7 +61,11 @@ impl Thread {
     }
 
     pub(super) fn request_failed(&mut self, at: Timestamp, session: &mut Session<'_>) {
-        let sent = self.request.take().or(self.cue.take()).unwrap_or(self.answered_at);
+        let sent = self
+            .request
+            .take()
+            .or(self.cue.take())
+            .unwrap_or(self.answered_at);
         session.record(self.parent, sent.min(at), Event::TurnStart);
         session.record(self.parent, at, Event::RequestFailed);
         self.cue = Some(at);
@@ -104,11 +110,16 @@ impl Thread {
         }
         self.answered_at = at;
         session.record(self.parent, at, Event::ResponseEnd);
-        let details =
-            TurnDetails::default().model(message.get("model").word()).effort(line.get("effort").word());
+        let details = TurnDetails::default()
+            .model(message.get("model").word())
+            .effort(line.get("effort").word());
         session.record(self.parent, at, details.tokens(tokens(message)).into());
         // A line with several blocks is stamped at the end of the last.
-        let last_block = message.get("content").items().last().map(|block| block.get("type").word());
+        let last_block = message
+            .get("content")
+            .items()
+            .last()
+            .map(|block| block.get("type").word());
         if matches!(last_block, Some("thinking" | "redacted_thinking")) {
             session.record(self.parent, at, Event::ThinkingEnd);
         }
@@ -136,7 +147,11 @@ fn is_placeholder(output: u32, message: Json<'_>) -> bool {
         .get("content")
         .items()
         .filter(|block| matches!(block.get("type").word(), "text" | "tool_use"));
-    let bytes: usize = written.map(|block| block.raw().len().saturating_sub(BLOCK_BYTES)).sum();
+    let bytes: usize = written
+        .map(|block| block.raw().len().saturating_sub(BLOCK_BYTES))
+        .sum();
     let has_ended = !message.get("stop_reason").word().is_empty();
-    output == 0 || !has_ended && output <= LARGEST_PLACEHOLDER || bytes / BYTES_PER_TOKEN > output as usize
+    output == 0
+        || !has_ended && output <= LARGEST_PLACEHOLDER
+        || bytes / BYTES_PER_TOKEN > output as usize
 }

@@ -20,8 +20,14 @@ pub(super) fn input<'a>(tool: &str, json: &'a str) -> Input<'a> {
     let input = Input::json(json);
     let is_absolute = |pattern: &str| pattern.starts_with(['/', '~']);
     match tool {
-        "read" | "write" | "edit" => input.rename("file_path", "path").rename("notebook_path", "path"),
-        "find" if input.text("pattern").is_some_and(|pattern| is_absolute(&pattern)) => {
+        "read" | "write" | "edit" => input
+            .rename("file_path", "path")
+            .rename("notebook_path", "path"),
+        "find"
+            if input
+                .text("pattern")
+                .is_some_and(|pattern| is_absolute(&pattern)) =>
+        {
             input.rename("path", "base").rename("pattern", "path")
         }
         _ => input,

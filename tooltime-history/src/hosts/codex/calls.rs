@@ -63,17 +63,48 @@ impl Calls {
         } else {
             (&*request.tool, request.input())
         };
-        let asked = if request.is_escalated { Asked::Likely } else { Asked::No };
-        let facts =
-            Facts { asked, limit: request.limit, runs_subagent: tool == "wait_agent", ..Facts::default() };
-        let new = NewCall { mark: mark((id, at)), tool, input: &input, parent: None, facts };
-        let Some(call) = session.start_call(at, &new) else { return };
+        let asked = if request.is_escalated {
+            Asked::Likely
+        } else {
+            Asked::No
+        };
+        let facts = Facts {
+            asked,
+            limit: request.limit,
+            runs_subagent: tool == "wait_agent",
+            ..Facts::default()
+        };
+        let new = NewCall {
+            mark: mark((id, at)),
+            tool,
+            input: &input,
+            parent: None,
+            facts,
+        };
+        let Some(call) = session.start_call(at, &new) else {
+            return;
+        };
         if has_steps {
             self.scripts.start(call, Request::steps(item, directory));
         }
-        let Request { is_escalated, is_script, polls, .. } = request;
+        let Request {
+            is_escalated,
+            is_script,
+            polls,
+            ..
+        } = request;
         let is_edit = tool == "edit";
-        self.open.insert(id.into(), Open { call, is_escalated, is_script, is_edit, polls, ending: None });
+        self.open.insert(
+            id.into(),
+            Open {
+                call,
+                is_escalated,
+                is_script,
+                is_edit,
+                polls,
+                ending: None,
+            },
+        );
     }
 
     /// Takes an event that says how a patch or an MCP call went, which its output does not.
@@ -89,7 +120,11 @@ impl Calls {
 
     /// Takes `exec_command_end`, which some versions write when a process ends.
     pub(super) fn command_ended(&mut self, event: Json<'_>, session: &mut Session<'_>) {
-        if let Some((call, life)) = self.yielded.remove(event.get("call_id").word()).zip(duration(event)) {
+        if let Some((call, life)) = self
+            .yielded
+            .remove(event.get("call_id").word())
+            .zip(duration(event))
+        {
             // The poll that collects it reports any failure.
             session.process_ended(call, life, false);
         }
@@ -110,11 +145,19 @@ impl Calls {
         }
         let request = Request::of_item(event.get("item"), directory);
         let patch_script = || {
-            let scripts =
-                self.open.iter().filter(|(_, open)| open.is_script && open.is_edit && request.tool == "edit");
-            scripts.min_by_key(|(_, open)| open.call.start).map(|(id, _)| id.clone())
+            let scripts = self
+                .open
+                .iter()
+                .filter(|(_, open)| open.is_script && open.is_edit && request.tool == "edit");
+            scripts
+                .min_by_key(|(_, open)| open.call.start)
+                .map(|(id, _)| id.clone())
         };
-        let id = if self.open.contains_key(id) { Some(id.into()) } else { patch_script() };
+        let id = if self.open.contains_key(id) {
+            Some(id.into())
+        } else {
+            patch_script()
+        };
         match id.and_then(|id| self.open.get_mut(&id)) {
             Some(open) => {
                 open.ending = Some(item.ending).filter(|&ending| ending != Ending::Succeeded);
@@ -135,24 +178,43 @@ impl Calls {
         session: &mut Session<'_>,
     ) -> Option<Timestamp> {
         let (id, open) = self.open.remove_entry(item.get("call_id").word())?;
-        let output =
-            Output::read(item.get("output").or(item.get("tools")), open.is_script, &mut self.scratch);
-        let mut result = CallResult::new(at, open.ending.unwrap_or(output.ending), output.body.as_deref());
-        result.continues = open.polls.and_then(|handle| self.running.get(&handle).copied());
+        let output = Output::read(
+            item.get("output").or(item.get("tools")),
+            open.is_script,
+            &mut self.scratch,
+        );
+        let mut result = CallResult::new(
+            at,
+            open.ending.unwrap_or(output.ending),
+            output.body.as_deref(),
+        );
+        result.continues = open
+            .polls
+            .and_then(|handle| self.running.get(&handle).copied());
         // A script's own clock runs on while the user decides.
-        result.run = output.run.filter(|_| !(open.is_script && (open.is_escalated || open.is_edit)));
+        result.run = output
+            .run
+            .filter(|_| !(open.is_script && (open.is_escalated || open.is_edit)));
 
-        let step = self.scripts.end(open.call, at, &mut result.ending, &self.running, session);
+        let step = self
+            .scripts
+            .end(open.call, at, &mut result.ending, &self.running, session);
         for &handle in &output.running {
             let of_step = step.filter(|_| matches!(handle, Handle::Process(_)));
-            self.running.entry(handle).insert_entry(result.continues.or(of_step).unwrap_or(open.call));
+            self.running
+                .entry(handle)
+                .insert_entry(result.continues.or(of_step).unwrap_or(open.call));
         }
         if !output.running.is_empty() && open.polls.is_none() && !open.is_script {
             self.yielded.insert(id, open.call);
         }
 
         // Outputs are written in the order of the calls, so time before the last one is not this call's.
-        let alone = at.since(open.call.start.max(std::mem::replace(&mut self.last_output, at)));
+        let alone = at.since(
+            open.call
+                .start
+                .max(std::mem::replace(&mut self.last_output, at)),
+        );
         let facts = session.facts(open.call)?;
         let asks = facts.mode.is_some_and(|mode| mode != PermissionMode::Never);
         let was_held_up = alone > output.run.or(facts.limit).unwrap_or_default() + LONGEST_OVERHEAD;
@@ -162,18 +224,26 @@ impl Calls {
             facts.asked = Asked::Likely;
         }
         // A command that had begun would have yielded by then, so Esc was the answer to a question.
-        let never_began =
-            facts.asked != Asked::No && facts.limit.is_some_and(|limit| alone > limit + YIELD_GRACE);
+        let never_began = facts.asked != Asked::No
+            && facts.limit.is_some_and(|limit| alone > limit + YIELD_GRACE);
         if output.is_refusal || result.ending == Ending::Aborted && never_began {
             result.ending = Ending::Refused;
         }
 
         let mut model_done = None;
         let span = at.since(open.call.start);
-        if let Some(run) = output.run.filter(|&run| may_be_late && span <= WRITTEN_TOGETHER && run > span) {
-            let in_task = session.task().is_some_and(|task| task.start < self.streamed_until);
-            let start =
-                if open.is_escalated && in_task { self.streamed_until.min(at - run) } else { at - run };
+        if let Some(run) = output
+            .run
+            .filter(|&run| may_be_late && span <= WRITTEN_TOGETHER && run > span)
+        {
+            let in_task = session
+                .task()
+                .is_some_and(|task| task.start < self.streamed_until);
+            let start = if open.is_escalated && in_task {
+                self.streamed_until.min(at - run)
+            } else {
+                at - run
+            };
             result.timing = Timing::Rebuilt(start);
             model_done = Some(start);
         }

@@ -18,7 +18,9 @@ pub(in crate::hosts) const HOST: Host = Host {
     // It can compress the rollouts that are over a week old.
     endings: &[".jsonl", ".jsonl.zst"],
     wrote: |record| match record.get("type").word() {
-        "session_meta" | "turn_context" | "response_item" | "event_msg" => record.get("payload").exists(),
+        "session_meta" | "turn_context" | "response_item" | "event_msg" => {
+            record.get("payload").exists()
+        }
         _ => record.get("record_type").exists() || is_bare_item(record),
     },
     describe,
@@ -30,8 +32,16 @@ fn describe(record: Json<'_>, source: &mut Source) -> ControlFlow<()> {
     source.project = payload.get("cwd").text().map(String::from);
     source.clues.session = payload.get("id").text().map(String::from);
     source.clues.in_repository = payload.get("git").exists();
-    source.clues.remote = payload.get("git").get("repository_url").text().map(String::from);
-    if source.project.is_some() { Break(()) } else { Continue(()) }
+    source.clues.remote = payload
+        .get("git")
+        .get("repository_url")
+        .text()
+        .map(String::from);
+    if source.project.is_some() {
+        Break(())
+    } else {
+        Continue(())
+    }
 }
 
 fn folders(environment: &Environment) -> Vec<PathBuf> {

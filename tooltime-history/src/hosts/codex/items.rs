@@ -35,7 +35,10 @@ pub(super) struct Item<'a> {
 impl<'a> Item<'a> {
     pub(super) fn read(at: Timestamp, event: Json<'a>) -> Self {
         let item = event.get("item");
-        let failed = item.get("exit_code").number().is_some_and(|code| code != 0.0);
+        let failed = item
+            .get("exit_code")
+            .number()
+            .is_some_and(|code| code != 0.0);
         Self {
             id: item.get("id").word(),
             started: event.get("started_at_ms").instant(),
@@ -69,7 +72,12 @@ impl<'a> Item<'a> {
     }
 
     /// Takes it as the end of a process that outlasted its call.
-    pub(super) fn ends_process_of(&self, call: CallRef, reports_failure: bool, session: &mut Session<'_>) {
+    pub(super) fn ends_process_of(
+        &self,
+        call: CallRef,
+        reports_failure: bool,
+        session: &mut Session<'_>,
+    ) {
         let Some(run) = self.run else { return };
         if let Some(facts) = session.facts(call) {
             self.tell(facts);
@@ -83,7 +91,9 @@ impl<'a> Item<'a> {
 pub(super) fn duration(record: Json<'_>) -> Option<Millis> {
     let duration = record.get("duration");
     let nanos = duration.get("nanos").number().unwrap_or(0.0);
-    Some(Millis::round(duration.get("secs").number()? * 1e3 + nanos / 1e6))
+    Some(Millis::round(
+        duration.get("secs").number()? * 1e3 + nanos / 1e6,
+    ))
 }
 
 #[derive(Default)]
@@ -107,10 +117,20 @@ impl Scripts {
         if self.recent.len() == REMEMBERED {
             self.recent.pop_front();
         }
-        self.recent.push_back(Script { call, end: None, steps, has_failed_step: false });
+        self.recent.push_back(Script {
+            call,
+            end: None,
+            steps,
+            has_failed_step: false,
+        });
     }
 
-    pub(super) fn step_ended(&mut self, item: &Item<'_>, done: &Request, session: &mut Session<'_>) {
+    pub(super) fn step_ended(
+        &mut self,
+        item: &Item<'_>,
+        done: &Request,
+        session: &mut Session<'_>,
+    ) {
         let Some(started) = item.started else { return };
         let ran_then = |script: &&mut Script| {
             script.call.start <= started && script.end.is_none_or(|end| started <= end)
@@ -140,9 +160,14 @@ impl Scripts {
         session: &mut Session<'_>,
     ) {
         let started = item.started.unwrap_or(item.completed);
-        let position =
-            self.awaited.iter().rposition(|(step, call)| call.start <= started && step.became(done));
-        let call = match (position.and_then(|position| self.awaited.remove(position)), script) {
+        let position = self
+            .awaited
+            .iter()
+            .rposition(|(step, call)| call.start <= started && step.became(done));
+        let call = match (
+            position.and_then(|position| self.awaited.remove(position)),
+            script,
+        ) {
             (Some((_, call)), _) => Some(call),
             (None, Some((script, end))) => add_step(script, item, done, end, session),
             (None, None) => None,
@@ -177,8 +202,15 @@ impl Scripts {
             if step.tool == "edit" || is_command && script.has_failed_step {
                 continue;
             }
-            let asked = if step.is_escalated { Asked::Likely } else { Asked::No };
-            let facts = Facts { asked, ..Facts::default() };
+            let asked = if step.is_escalated {
+                Asked::Likely
+            } else {
+                Asked::No
+            };
+            let facts = Facts {
+                asked,
+                ..Facts::default()
+            };
             let new = NewCall {
                 mark: mark((call.mark, position)),
                 tool: &step.tool,
@@ -186,11 +218,21 @@ impl Scripts {
                 parent: Some(call),
                 facts,
             };
-            let mut result =
-                CallResult::new(at, if was_stopped { Ending::Aborted } else { Ending::Succeeded }, None);
+            let mut result = CallResult::new(
+                at,
+                if was_stopped {
+                    Ending::Aborted
+                } else {
+                    Ending::Succeeded
+                },
+                None,
+            );
             result.timing = Timing::UpperBound;
             result.continues = step.polls.and_then(|handle| running.get(&handle).copied());
-            if let Some(inner) = session.add_inner_call(call.start, &new, &result).filter(|_| is_command) {
+            if let Some(inner) = session
+                .add_inner_call(call.start, &new, &result)
+                .filter(|_| is_command)
+            {
                 last_command = Some(inner);
                 if self.awaited.len() == REMEMBERED {
                     self.awaited.pop_front();
@@ -209,7 +251,10 @@ fn add_step(
     end: Timestamp,
     session: &mut Session<'_>,
 ) -> Option<CallRef> {
-    let mut facts = Facts { mode: session.facts(script)?.mode, ..Facts::default() };
+    let mut facts = Facts {
+        mode: session.facts(script)?.mode,
+        ..Facts::default()
+    };
     item.tell(&mut facts);
     let new = NewCall {
         mark: mark((item.id, item.started)),

@@ -30,8 +30,13 @@ const REPLAY_PAUSE: Millis = Millis::new(500);
 /// The earliest files have items with no envelope, and so with no time.
 fn is_bare_item(record: Json<'_>) -> bool {
     match record.get("type").word() {
-        "function_call" | "function_call_output" | "local_shell_call" => record.get("call_id").exists(),
-        "message" => record.get("content").items().any(|block| block.get("type").word() == "input_text"),
+        "function_call" | "function_call_output" | "local_shell_call" => {
+            record.get("call_id").exists()
+        }
+        "message" => record
+            .get("content")
+            .items()
+            .any(|block| block.get("type").word() == "input_text"),
         _ => false,
     }
 }
@@ -68,7 +73,9 @@ impl Reader for Codex {
         if !payload.exists() && !is_bare_item(line) || self.role == Role::Reviewer {
             return;
         }
-        let Some(at) = session.time_of(line) else { return };
+        let Some(at) = session.time_of(line) else {
+            return;
+        };
         if self.replaying && at.since(self.last_line) > REPLAY_PAUSE {
             // The fork's own prompt may have been the last of the burst.
             self.replaying = false;
@@ -116,7 +123,10 @@ impl Reader for Codex {
 impl Codex {
     fn meta(&mut self, line: Json<'_>, session: &mut Session<'_>) {
         let meta = line.get("payload");
-        let (thread, at) = (meta.get("id").word(), line.get("timestamp").instant().unwrap_or(self.last_line));
+        let (thread, at) = (
+            meta.get("id").word(),
+            line.get("timestamp").instant().unwrap_or(self.last_line),
+        );
         // A fork's copy begins with the header of its parent.
         let follows_at_once = at >= self.last_line && at.since(self.last_line) <= REPLAY_PAUSE;
         let is_copy = !self.thread.is_empty() && (self.replaying || follows_at_once);
@@ -130,8 +140,13 @@ impl Codex {
             let is_fork = meta.get("forked_from_id").exists();
             // A fork that points to its parent's file holds no copy of it.
             let replaying = is_fork && !meta.get("history_base").exists();
-            *self =
-                Self { thread: thread.into(), is_fork, replaying, role: Role::of(meta), ..Self::default() };
+            *self = Self {
+                thread: thread.into(),
+                is_fork,
+                replaying,
+                role: Role::of(meta),
+                ..Self::default()
+            };
             session.set_id(thread);
             session.whereabouts.set_project(meta.get("cwd"));
             session.kinship = subagents::kinship(meta);
@@ -150,12 +165,14 @@ impl Codex {
         }
         self.turns.set_model(context);
         let policy = context.get("approval_policy");
-        session.set_mode(match (policy.word(), context.get("approvals_reviewer").word()) {
-            _ if !policy.exists() => return,
-            ("never", _) => PermissionMode::Never,
-            (_, "" | "user") => PermissionMode::Ask,
-            _ => PermissionMode::Auto,
-        });
+        session.set_mode(
+            match (policy.word(), context.get("approvals_reviewer").word()) {
+                _ if !policy.exists() => return,
+                ("never", _) => PermissionMode::Never,
+                (_, "" | "user") => PermissionMode::Ask,
+                _ => PermissionMode::Auto,
+            },
+        );
     }
 
     fn start(&mut self, at: Timestamp, event: Json<'_>, session: &mut Session<'_>) {
@@ -169,7 +186,10 @@ impl Codex {
         if turn.starts_with(IMPORTED_TURN) {
             self.finish(session);
         } else if !self.replaying && !is_repeat {
-            self.was_woken = !matches!(event.get("turn_attribution").get("turn_trigger").word(), "" | "user");
+            self.was_woken = !matches!(
+                event.get("turn_attribution").get("turn_trigger").word(),
+                "" | "user"
+            );
             session.mark_start(at);
             self.open(at, "", session);
         }
@@ -182,7 +202,16 @@ impl Codex {
             _ if self.was_woken && prompt.is_empty() => Origin::WakeUp,
             _ => Origin::Prompt,
         };
-        session.open(at, if self.turn.is_empty() { &self.thread } else { &self.turn }, origin, prompt);
+        session.open(
+            at,
+            if self.turn.is_empty() {
+                &self.thread
+            } else {
+                &self.turn
+            },
+            origin,
+            prompt,
+        );
         self.answered = false;
         self.prompted = false;
         self.compacted = false;
@@ -224,14 +253,17 @@ impl Codex {
         match item.get("type").word() {
             "UserMessage" => self.prompt(at, &content::prompt(item.get("content")), session),
             "CommandExecution" | "FileChange" => {
-                self.calls.item(at, event, self.directory.as_deref(), session)
+                self.calls
+                    .item(at, event, self.directory.as_deref(), session)
             }
-            "ContextCompaction" => {
-                self.compaction(event.get("started_at_ms").instant().unwrap_or(at), at, session)
-            }
-            "SubAgentActivity" => {
-                session.follow_child(|parent| subagents::rollout(parent, item.get("agent_thread_id").word()))
-            }
+            "ContextCompaction" => self.compaction(
+                event.get("started_at_ms").instant().unwrap_or(at),
+                at,
+                session,
+            ),
+            "SubAgentActivity" => session.follow_child(|parent| {
+                subagents::rollout(parent, item.get("agent_thread_id").word())
+            }),
             _ => {}
         }
         // Versions that time their items also write one for each step of a script.
@@ -247,7 +279,10 @@ impl Codex {
     }
 
     fn prompt(&mut self, at: Timestamp, prompt: &str, session: &mut Session<'_>) {
-        let unanswered = session.task().filter(|task| task.is_empty()).map(|task| task.start);
+        let unanswered = session
+            .task()
+            .filter(|task| task.is_empty())
+            .map(|task| task.start);
         let is_steering = if self.has_markers {
             session.last_work().is_some()
         } else {
@@ -285,7 +320,8 @@ impl Codex {
             }
             ("function_call" | "custom_tool_call" | "local_shell_call" | "tool_search_call", _) => {
                 self.response(at, false, session);
-                self.calls.start(at, item, self.directory.as_deref(), session);
+                self.calls
+                    .start(at, item, self.directory.as_deref(), session);
             }
             ("function_call_output" | "custom_tool_call_output" | "tool_search_output", _) => {
                 let model_done = self.calls.end(at, item, !self.has_markers, session);
@@ -294,14 +330,24 @@ impl Codex {
             }
             // Another agent's message, which the next request answers.
             ("agent_message", _) if self.turns.cue.is_some() => self.turns.cue = Some(at),
-            ("message" | "agent_message" | "additional_tools" | "ghost_snapshot" | "compaction", _) => {}
+            (
+                "message" | "agent_message" | "additional_tools" | "ghost_snapshot" | "compaction",
+                _,
+            ) => {}
             _ => session.unknown(kind, line),
         }
     }
 
     fn response(&mut self, at: Timestamp, is_answer: bool, session: &mut Session<'_>) {
         if session.last_work().is_none() {
-            self.open(self.turns.cue.filter(|&cue| at.since(cue) <= IDLE_GAP).unwrap_or(at), "", session);
+            self.open(
+                self.turns
+                    .cue
+                    .filter(|&cue| at.since(cue) <= IDLE_GAP)
+                    .unwrap_or(at),
+                "",
+                session,
+            );
         }
         self.turns.response_item(at, session);
         self.answered = is_answer;

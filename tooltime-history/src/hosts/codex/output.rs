@@ -43,10 +43,17 @@ pub(super) struct Output {
 
 impl Output {
     pub(super) fn read(output: Json<'_>, is_script: bool, scratch: &mut Index) -> Self {
-        let mut read =
-            Self { ending: Ending::Succeeded, body: None, run: None, running: Vec::new(), is_refusal: false };
+        let mut read = Self {
+            ending: Ending::Succeeded,
+            body: None,
+            run: None,
+            running: Vec::new(),
+            is_refusal: false,
+        };
         let mut texts = content::texts(output.get("content").or(output));
-        let Some(text) = texts.next().and_then(enough_of_first) else { return read };
+        let Some(text) = texts.next().and_then(enough_of_first) else {
+            return read;
+        };
 
         let wrapped = scratch.parse(&text);
         if let Some(code) = wrapped.get("metadata").get("exit_code").number() {
@@ -56,15 +63,24 @@ impl Output {
             return read;
         }
         let body = read.take_header(&text).unwrap_or(&text);
-        read.body = Some(if body.len() > STATUS_BYTES { SOMETHING } else { body }.into());
+        read.body = Some(
+            if body.len() > STATUS_BYTES {
+                SOMETHING
+            } else {
+                body
+            }
+            .into(),
+        );
         for block in texts.filter_map(|block| enough_of_later(block, is_script)) {
             if !block.trim().is_empty() {
                 read.body = Some(SOMETHING.into());
             }
             if is_script {
-                read.running.extend(printed(&block, "\"session_id\":").map(Handle::Process));
+                read.running
+                    .extend(printed(&block, "\"session_id\":").map(Handle::Process));
                 // Other JSON has exit codes too, such as the output of a command that lists jobs.
-                let is_result = block.starts_with(['{', '[']) && block.contains("\"wall_time_seconds\":");
+                let is_result =
+                    block.starts_with(['{', '[']) && block.contains("\"wall_time_seconds\":");
                 if is_result && printed(&block, "\"exit_code\":").any(|code| code != 0) {
                     read.ending = Ending::Failed;
                 }
@@ -74,7 +90,10 @@ impl Output {
             read.ending = Ending::Aborted;
         } else if FAILURES.iter().any(|start| text.starts_with(start)) {
             read.ending = Ending::Failed;
-            read.is_refusal = text.lines().next().is_some_and(|line| line.contains("rejected by user"));
+            read.is_refusal = text
+                .lines()
+                .next()
+                .is_some_and(|line| line.contains("rejected by user"));
         } else if text.starts_with("command timed out") {
             read.ending = Ending::TimedOut;
         }
@@ -85,14 +104,21 @@ impl Output {
     fn take_header<'a>(&mut self, text: &'a str) -> Option<&'a str> {
         // The command may be many lines long, and hold anything.
         let mut rest = if text.starts_with("Command: ") {
-            &text[text.find("\nChunk ID: ").or_else(|| text.find("\nWall time: "))? + 1..]
+            &text[text
+                .find("\nChunk ID: ")
+                .or_else(|| text.find("\nWall time: "))?
+                + 1..]
         } else {
             text
         };
         loop {
             let (line, later) = rest.split_once('\n').unwrap_or((rest, ""));
-            let after =
-                |start: &str| line.strip_prefix(start)?.trim_start_matches([':', ' ']).split(' ').next();
+            let after = |start: &str| {
+                line.strip_prefix(start)?
+                    .trim_start_matches([':', ' '])
+                    .split(' ')
+                    .next()
+            };
             let number = |start| after(start)?.parse::<f64>().ok();
             let id = |start| after(start)?.parse::<u64>().ok();
             if line == "Output:" {
@@ -103,14 +129,23 @@ impl Output {
                 self.ending = exited(code);
             } else if let Some(code) = number("Process exited with code") {
                 // This tool has no time limit, so 124 is the command's own.
-                self.ending = if code == 0.0 { Ending::Succeeded } else { Ending::Failed };
+                self.ending = if code == 0.0 {
+                    Ending::Succeeded
+                } else {
+                    Ending::Failed
+                };
             } else if let Some(process) = id("Process running with session ID") {
                 self.running.push(Handle::Process(process));
             } else if let Some(cell) = id("Script running with cell ID") {
                 self.running.push(Handle::Script(cell));
-            } else if !["Chunk ID", "Original token count", "Total output lines", "Script "]
-                .iter()
-                .any(|start| line.starts_with(start))
+            } else if ![
+                "Chunk ID",
+                "Original token count",
+                "Total output lines",
+                "Script ",
+            ]
+            .iter()
+            .any(|start| line.starts_with(start))
             {
                 return None;
             }
@@ -133,7 +168,10 @@ fn enough_of_later(block: Json<'_>, is_script: bool) -> Option<Cow<'_, str>> {
     if is_script && (has("session_id") || has("wall_time_seconds")) {
         return block.text();
     }
-    block.head(STATUS_BYTES).filter(|head| !head.trim().is_empty()).or_else(|| block.text())
+    block
+        .head(STATUS_BYTES)
+        .filter(|head| !head.trim().is_empty())
+        .or_else(|| block.text())
 }
 
 fn exited(code: f64) -> Ending {
@@ -148,6 +186,8 @@ fn exited(code: f64) -> Ending {
 fn printed<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = u64> {
     text.split(key).skip(1).filter_map(|rest| {
         let rest = rest.trim_start();
-        rest[..rest.find(|c: char| !c.is_ascii_digit())?].parse().ok()
+        rest[..rest.find(|c: char| !c.is_ascii_digit())?]
+            .parse()
+            .ok()
     })
 }

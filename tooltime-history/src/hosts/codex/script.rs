@@ -33,12 +33,17 @@ pub(super) fn steps(source: &str) -> Vec<Step<'_>> {
         recent[3] = token;
         match (recent, steps.last_mut()) {
             ([Word("tools"), Sign('.'), Word(tool), Sign('(')], _) => {
-                steps.push(Step { tool, ..Step::default() });
+                steps.push(Step {
+                    tool,
+                    ..Step::default()
+                });
                 depth = 1;
             }
             ([.., Sign('(')], _) if depth > 0 => depth += 1,
             ([.., Sign(')')], _) => depth = depth.saturating_sub(1),
-            ([Word(key) | Text(key), Sign(':'), value, Sign(',' | '}')], Some(step)) if depth == 1 => {
+            ([Word(key) | Text(key), Sign(':'), value, Sign(',' | '}')], Some(step))
+                if depth == 1 =>
+            {
                 step.set(key.trim_matches(['"', '\'']), value);
             }
             _ => {}
@@ -78,7 +83,10 @@ fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
         let first = rest.chars().next()?;
         let (length, token): (_, fn(_) -> _) = match first {
             '"' | '\'' | '`' => (string_length(rest, first), Token::Text),
-            _ if is_word(first) => (rest.find(|c| !is_word(c)).unwrap_or(rest.len()), Token::Word),
+            _ if is_word(first) => (
+                rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
+                Token::Word,
+            ),
             _ => {
                 rest = &rest[first.len_utf8()..];
                 return Some(Token::Sign(first));
@@ -99,7 +107,10 @@ fn string_length(text: &str, quote: char) -> usize {
             c == quote || c == '\n' && quote != '`'
         }
     };
-    text[1..].char_indices().find(|&(_, c)| ends(c)).map_or(text.len(), |(at, _)| at + 2)
+    text[1..]
+        .char_indices()
+        .find(|&(_, c)| ends(c))
+        .map_or(text.len(), |(at, _)| at + 2)
 }
 
 /// The value of a string, unless it has a substitution.
@@ -116,7 +127,10 @@ fn literal(text: &str) -> Option<String> {
                 'r' => '\r',
                 '\n' => continue,
                 kind @ ('u' | 'x') => {
-                    let digits: String = letters.by_ref().take(if kind == 'u' { 4 } else { 2 }).collect();
+                    let digits: String = letters
+                        .by_ref()
+                        .take(if kind == 'u' { 4 } else { 2 })
+                        .collect();
                     char::from_u32(u32::from_str_radix(&digits, 16).ok()?)
                         .unwrap_or(char::REPLACEMENT_CHARACTER)
                 }
@@ -135,13 +149,22 @@ mod tests {
     #[test]
     fn only_literal_commands_are_taken() {
         for (source, commands) in [
-            (r#"tools.exec_command({"cmd":"echo \"a\"\n\u00e9"})"#, &[Some("echo \"a\"\né")][..]),
-            ("tools.exec_command({workdir: f('x'), cmd: `ls $HOME`})", &[Some("ls $HOME")]),
+            (
+                r#"tools.exec_command({"cmd":"echo \"a\"\n\u00e9"})"#,
+                &[Some("echo \"a\"\né")][..],
+            ),
+            (
+                "tools.exec_command({workdir: f('x'), cmd: `ls $HOME`})",
+                &[Some("ls $HOME")],
+            ),
             ("tools.exec_command({cmd: `ls ${name}`})", &[None]),
             ("tools.exec_command({cmd: 'ls ' + name})", &[None]),
             ("tools.exec_command({cmd}); show({cmd: 'ls'})", &[None]),
             ("tools.run_query({command: 'ls'})", &[None]),
-            ("// tools.exec_command({cmd: 'a'})\n/* it's */ text('tools.exec_command({cmd: 1})')", &[]),
+            (
+                "// tools.exec_command({cmd: 'a'})\n/* it's */ text('tools.exec_command({cmd: 1})')",
+                &[],
+            ),
             (
                 "x.replace(/'/g, 1)\ntools.exec_command({cmd: 'a'}); tools.exec_command({cmd: 'b",
                 &[Some("a"), None],
@@ -149,7 +172,10 @@ mod tests {
         ] {
             let steps = steps(source);
             assert_eq!(
-                steps.iter().map(|step| step.command.as_deref()).collect::<Vec<_>>(),
+                steps
+                    .iter()
+                    .map(|step| step.command.as_deref())
+                    .collect::<Vec<_>>(),
                 commands,
                 "{source}"
             );

@@ -36,7 +36,10 @@ impl Role {
 
 pub(super) fn kinship(meta: Json<'_>) -> Kinship {
     let subagent = meta.get("source").get("subagent");
-    let parent = meta.get("parent_thread_id").or(subagent.get("thread_spawn").get("parent_thread_id")).text();
+    let parent = meta
+        .get("parent_thread_id")
+        .or(subagent.get("thread_spawn").get("parent_thread_id"))
+        .text();
     Kinship {
         parent_session: parent.map(|thread| mark(&*thread)),
         is_wrapped: subagent.word() == "review",
@@ -49,8 +52,9 @@ pub(super) fn rollout(parent: &Path, thread: &str) -> Option<PathBuf> {
     let (first_day, sessions) = (parent.parent()?, parent.ancestors().nth(DEPTH)?);
     let ending = format!("-{thread}.jsonl");
     let walk = WalkDir::new(sessions).max_depth(DEPTH).into_iter();
-    let mut recent =
-        walk.filter_entry(|entry| entry.path() >= first_day || first_day.starts_with(entry.path())).flatten();
+    let mut recent = walk
+        .filter_entry(|entry| entry.path() >= first_day || first_day.starts_with(entry.path()))
+        .flatten();
     let found = recent.find(|entry| entry.file_name().to_string_lossy().ends_with(&ending))?;
     Some(found.into_path())
 }

@@ -39,7 +39,10 @@ pub(super) struct Request {
 
 impl Request {
     pub(super) fn read(item: Json<'_>, directory: Option<&str>, scratch: &mut Index) -> Self {
-        let given = item.get("arguments").or(item.get("input")).or(item.get("action"));
+        let given = item
+            .get("arguments")
+            .or(item.get("input"))
+            .or(item.get("action"));
         let text = given.text().unwrap_or_else(|| given.source());
         let arguments = scratch.parse(&text);
         let number = |key| arguments.get(key).source().trim_matches('"').parse().ok();
@@ -49,17 +52,21 @@ impl Request {
             _ => item.get("name").word(),
         };
         let mut request = match (item.get("namespace").word(), name) {
-            (server, _) if server.starts_with("mcp__") => {
-                Self::new(&snake_case(&format_compact!("{}__{name}", server.trim_end_matches('_'))), &text)
-            }
+            (server, _) if server.starts_with("mcp__") => Self::new(
+                &snake_case(&format_compact!("{}__{name}", server.trim_end_matches('_'))),
+                &text,
+            ),
             (_, "shell" | "container.exec" | "shell_command" | "exec_command") => {
                 Self::shell(arguments.get("cmd").or(arguments.get("command")), directory)
             }
-            (_, "apply_patch") => Self::patch(arguments.get("input").text().as_deref().unwrap_or(&text)),
-            (_, "exec") => Self::script(&text, directory),
-            (_, "write_stdin") => {
-                Self { polls: number("session_id").map(Handle::Process), ..Self::new(name, &text) }
+            (_, "apply_patch") => {
+                Self::patch(arguments.get("input").text().as_deref().unwrap_or(&text))
             }
+            (_, "exec") => Self::script(&text, directory),
+            (_, "write_stdin") => Self {
+                polls: number("session_id").map(Handle::Process),
+                ..Self::new(name, &text)
+            },
             (_, "wait") => Self {
                 polls: number("cell_id").map(Handle::Script),
                 is_script: true,
@@ -70,15 +77,24 @@ impl Request {
             (_, "grep_files") => Self::new("grep", &text),
             _ => Self::new(&snake_case(name), &text),
         };
-        let yield_time = arguments.get("yield_time_ms").millis().unwrap_or(DEFAULT_YIELD);
+        let yield_time = arguments
+            .get("yield_time_ms")
+            .millis()
+            .unwrap_or(DEFAULT_YIELD);
         request.limit = match name {
             "exec_command" => Some(yield_time.min(LONGEST_YIELD)),
             "write_stdin" => Some(yield_time),
             "shell" | "shell_command" => arguments.get("timeout_ms").millis(),
             _ => None,
         };
-        let workdir = arguments.get("workdir").or(arguments.get("working_directory")).text();
-        request.directory = request.directory.or(workdir.map(Cow::into_owned)).or(directory.map(Into::into));
+        let workdir = arguments
+            .get("workdir")
+            .or(arguments.get("working_directory"))
+            .text();
+        request.directory = request
+            .directory
+            .or(workdir.map(Cow::into_owned))
+            .or(directory.map(Into::into));
         request.is_escalated |= arguments.get("with_escalated_permissions").is_true()
             || matches!(
                 arguments.get("sandbox_permissions").word(),
@@ -90,14 +106,20 @@ impl Request {
     pub(super) fn input(&self) -> Input<'_> {
         let input = match &*self.tool {
             "bash" | "powershell" => Input::command(&self.text),
-            "read" | "ls" => Input::json(&self.text).rename("file_path", "path").rename("dir_path", "path"),
+            "read" | "ls" => Input::json(&self.text)
+                .rename("file_path", "path")
+                .rename("dir_path", "path"),
             _ => Input::json(&self.text),
         };
         let input = match &self.directory {
             Some(directory) => input.in_directory(directory),
             None => input,
         };
-        if self.is_partial { input.incomplete() } else { input }
+        if self.is_partial {
+            input.incomplete()
+        } else {
+            input
+        }
     }
 
     /// From the host's record of a command or a patch that a script ran.
@@ -106,7 +128,10 @@ impl Request {
             let changes = item.get("changes").source();
             // Its first key is the path of the first file.
             let path = changes.split('"').nth(1).unwrap_or_default();
-            return Self { is_partial: true, ..Self::new("edit", &format!(r#"{{"path":"{path}"}}"#)) };
+            return Self {
+                is_partial: true,
+                ..Self::new("edit", &format!(r#"{{"path":"{path}"}}"#))
+            };
         }
         let stated = item.get("cwd").text();
         // A URL with escapes or a drive is left alone, for the turn's own directory.
@@ -115,7 +140,10 @@ impl Request {
             .map(|url| url.trim_start_matches("file://"))
             .filter(|path| !path.contains(['%', ':']));
         let directory = stated.or(directory);
-        Self { directory: directory.map(Into::into), ..Self::shell(item.get("command"), directory) }
+        Self {
+            directory: directory.map(Into::into),
+            ..Self::shell(item.get("command"), directory)
+        }
     }
 
     /// Whether it is a script that runs commands, or of which nothing is known.
@@ -125,18 +153,30 @@ impl Request {
 
     /// What the script in this call would do if it took each of its steps once.
     pub(super) fn steps(item: Json<'_>, directory: Option<&str>) -> Vec<Self> {
-        let source = item.get("input").or(item.get("arguments")).text().unwrap_or_default();
+        let source = item
+            .get("input")
+            .or(item.get("arguments"))
+            .text()
+            .unwrap_or_default();
         let request = |step: Step<'_>| {
             let request = match (&step.command, step.tool) {
                 (Some(command), _) => Self::command(default_shell(directory), command),
-                (None, "exec_command" | "shell_command") => {
-                    Self { is_partial: true, ..Self::new("bash", UNKNOWN_STEP) }
-                }
-                (None, "apply_patch") => Self { is_partial: true, ..Self::new("edit", "{}") },
-                (None, "write_stdin") if step.types => {
-                    Self { is_partial: true, ..Self::new("write_stdin", TYPING) }
-                }
-                (None, tool) => Self { is_partial: true, ..Self::new(&snake_case(tool), "{}") },
+                (None, "exec_command" | "shell_command") => Self {
+                    is_partial: true,
+                    ..Self::new("bash", UNKNOWN_STEP)
+                },
+                (None, "apply_patch") => Self {
+                    is_partial: true,
+                    ..Self::new("edit", "{}")
+                },
+                (None, "write_stdin") if step.types => Self {
+                    is_partial: true,
+                    ..Self::new("write_stdin", TYPING)
+                },
+                (None, tool) => Self {
+                    is_partial: true,
+                    ..Self::new(&snake_case(tool), "{}")
+                },
             };
             let directory = step.directory.or(directory.map(Into::into));
             Self {
@@ -155,7 +195,11 @@ impl Request {
     }
 
     fn new(tool: &str, text: &str) -> Self {
-        Self { tool: tool.into(), text: text.into(), ..Self::default() }
+        Self {
+            tool: tool.into(),
+            text: text.into(),
+            ..Self::default()
+        }
     }
 
     /// From a command line, or from a program and its arguments.
@@ -164,7 +208,10 @@ impl Request {
             return Self::command(default_shell(directory), &line);
         }
         let words: Vec<_> = command.items().filter_map(Json::text).collect();
-        let program = words.first().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
+        let program = words
+            .first()
+            .and_then(|path| path.rsplit(['/', '\\']).next())
+            .unwrap_or_default();
         match (program.trim_end_matches(".exe"), &words[..]) {
             ("apply_patch" | "applypatch", [_, patch]) => Self::patch(patch),
             ("bash" | "sh" | "zsh", [_, flag, line]) if matches!(&**flag, "-c" | "-lc") => {
@@ -173,19 +220,38 @@ impl Request {
             ("powershell" | "pwsh", [.., flag, line]) if flag.eq_ignore_ascii_case("-command") => {
                 Self::command("powershell", line)
             }
-            (_, []) => Self { is_partial: true, ..Self::new("bash", UNKNOWN_STEP) },
-            _ => Self::new("bash", &words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")),
+            (_, []) => Self {
+                is_partial: true,
+                ..Self::new("bash", UNKNOWN_STEP)
+            },
+            _ => Self::new(
+                "bash",
+                &words
+                    .iter()
+                    .map(|word| quote(word))
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ),
         }
     }
 
     /// Some versions send their patches through the shell.
     fn command(shell: &str, line: &str) -> Self {
-        if line.trim_start().starts_with("apply_patch") { Self::patch(line) } else { Self::new(shell, line) }
+        if line.trim_start().starts_with("apply_patch") {
+            Self::patch(line)
+        } else {
+            Self::new(shell, line)
+        }
     }
 
     fn patch(patch: &str) -> Self {
-        let path = patch.lines().find_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1));
-        Self::new("edit", &serde_json::json!({ "path": path, "patch": patch }).to_string())
+        let path = patch
+            .lines()
+            .find_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1));
+        Self::new(
+            "edit",
+            &serde_json::json!({ "path": path, "patch": patch }).to_string(),
+        )
     }
 
     /// Where nothing times a script's steps, it is one call. Its literal commands say what it does.
@@ -194,34 +260,63 @@ impl Request {
         let shell = default_shell(directory);
         let all = |wanted: &str| !steps.is_empty() && steps.iter().all(|step| step.tool == wanted);
         let request = match &steps[..] {
-            [Step { command: Some(command), directory, .. }] => {
-                Self { directory: directory.clone(), ..Self::command(shell, command) }
-            }
+            [
+                Step {
+                    command: Some(command),
+                    directory,
+                    ..
+                },
+            ] => Self {
+                directory: directory.clone(),
+                ..Self::command(shell, command)
+            },
             _ if steps.iter().any(|step| step.command.is_some()) => {
-                let shared = steps[0]
-                    .directory
-                    .clone()
-                    .filter(|_| steps.iter().all(|step| step.directory == steps[0].directory));
-                let lines: Vec<_> =
-                    steps.iter().filter_map(|step| script_line(step, shared.is_some())).collect();
+                let shared = steps[0].directory.clone().filter(|_| {
+                    steps
+                        .iter()
+                        .all(|step| step.directory == steps[0].directory)
+                });
+                let lines: Vec<_> = steps
+                    .iter()
+                    .filter_map(|step| script_line(step, shared.is_some()))
+                    .collect();
                 let is_partial = steps.iter().any(|step| step.command.is_none());
-                Self { directory: shared, is_partial, ..Self::new(shell, &lines.join("\n")) }
+                Self {
+                    directory: shared,
+                    is_partial,
+                    ..Self::new(shell, &lines.join("\n"))
+                }
             }
-            _ if all("apply_patch") => Self { is_partial: true, ..Self::new("edit", "{}") },
+            _ if all("apply_patch") => Self {
+                is_partial: true,
+                ..Self::new("edit", "{}")
+            },
             [first, ..] if all("write_stdin") => {
-                let chars = if steps.iter().any(|step| step.types) { TYPING } else { "{}" };
+                let chars = if steps.iter().any(|step| step.types) {
+                    TYPING
+                } else {
+                    "{}"
+                };
                 Self {
                     polls: first.process.map(Handle::Process),
                     is_partial: true,
                     ..Self::new("write_stdin", chars)
                 }
             }
-            [only] if only.tool != "exec_command" && only.tool != "shell_command" => {
-                Self { is_partial: true, ..Self::new(&snake_case(only.tool), "{}") }
-            }
-            _ => Self { is_partial: true, ..Self::new("exec", "{}") },
+            [only] if only.tool != "exec_command" && only.tool != "shell_command" => Self {
+                is_partial: true,
+                ..Self::new(&snake_case(only.tool), "{}")
+            },
+            _ => Self {
+                is_partial: true,
+                ..Self::new("exec", "{}")
+            },
         };
-        Self { is_script: true, is_escalated: steps.iter().any(|step| step.is_escalated), ..request }
+        Self {
+            is_script: true,
+            is_escalated: steps.iter().any(|step| step.is_escalated),
+            ..request
+        }
     }
 }
 
@@ -238,7 +333,9 @@ fn script_line<'a>(step: &'a Step<'_>, in_directory: bool) -> Option<Cow<'a, str
         // Each command has a shell of its own.
         (Some(command), _) if command.contains("cd ") => format!("({command}\n)").into(),
         (Some(command), _) => command.into(),
-        (None, _) if step.tool == "update_plan" || step.tool == "write_stdin" && !step.types => return None,
+        (None, _) if step.tool == "update_plan" || step.tool == "write_stdin" && !step.types => {
+            return None;
+        }
         (None, _) => UNKNOWN_STEP.into(),
     })
 }
@@ -249,6 +346,13 @@ fn default_shell(directory: Option<&str>) -> &'static str {
 }
 
 fn quote(word: &str) -> Cow<'_, str> {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=:,@+".contains(c));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")).into() }
+    let is_plain = !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_./=:,@+".contains(c));
+    if is_plain {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''")).into()
+    }
 }

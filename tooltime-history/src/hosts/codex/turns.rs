@@ -24,7 +24,10 @@ pub(super) struct Turns {
 impl Turns {
     pub(super) fn set_model(&mut self, context: Json<'_>) {
         self.model = context.get("model").word().into();
-        let of_mode = context.get("collaboration_mode").get("settings").get("reasoning_effort");
+        let of_mode = context
+            .get("collaboration_mode")
+            .get("settings")
+            .get("reasoning_effort");
         self.effort = context.get("effort").or(of_mode).word().into();
     }
 
@@ -34,7 +37,10 @@ impl Turns {
             session.record(
                 None,
                 requested,
-                TurnDetails::default().model(&self.model).effort(&self.effort).into(),
+                TurnDetails::default()
+                    .model(&self.model)
+                    .effort(&self.effort)
+                    .into(),
             );
             self.lacks_usage = true;
         }
@@ -45,7 +51,11 @@ impl Turns {
     /// Ends the response at its last item, or at `done` where the items were stamped late.
     pub(super) fn end_response(&mut self, done: Option<Timestamp>, session: &mut Session<'_>) {
         if let Some(end) = self.response_end.take() {
-            session.record(None, done.map_or(end, |done| done.min(end)), Event::ResponseEnd);
+            session.record(
+                None,
+                done.map_or(end, |done| done.min(end)),
+                Event::ResponseEnd,
+            );
         }
     }
 
@@ -67,7 +77,8 @@ impl Turns {
     /// Takes the `info` of a `token_count` event.
     pub(super) fn running_total(&mut self, info: Json<'_>, session: &mut Session<'_>) {
         let total = info.get("total_token_usage").get("total_tokens").number();
-        let is_repeat = total.is_some() && std::mem::replace(&mut self.total_tokens, total) == total;
+        let is_repeat =
+            total.is_some() && std::mem::replace(&mut self.total_tokens, total) == total;
         if !is_repeat {
             self.usage(info.get("last_token_usage"), session);
         }
@@ -76,12 +87,20 @@ impl Turns {
     pub(super) fn usage(&mut self, usage: Json<'_>, session: &mut Session<'_>) {
         let count = |key| token_count(usage.get(key));
         // After a compaction Codex writes an estimate of the context, with no input or output.
-        let Some(input) = count("input_tokens").filter(|&input| input > 0) else { return };
-        let Some(at) = session.last_work().filter(|_| self.lacks_usage) else { return };
+        let Some(input) = count("input_tokens").filter(|&input| input > 0) else {
+            return;
+        };
+        let Some(at) = session.last_work().filter(|_| self.lacks_usage) else {
+            return;
+        };
         let cached = count("cached_input_tokens");
         let fresh = input.saturating_sub(cached.unwrap_or(0));
-        let tokens =
-            Tokens::new(Some(fresh), cached, count("output_tokens"), count("reasoning_output_tokens"));
+        let tokens = Tokens::new(
+            Some(fresh),
+            cached,
+            count("output_tokens"),
+            count("reasoning_output_tokens"),
+        );
         session.record(None, at, TurnDetails::default().tokens(tokens).into());
         self.lacks_usage = false;
     }

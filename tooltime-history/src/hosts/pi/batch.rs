@@ -45,15 +45,26 @@ struct Inner {
 
 impl Batch {
     /// Starts the calls of a response, and tells whether it has any.
-    pub(super) fn start(&mut self, at: Timestamp, message: Json<'_>, session: &mut Session<'_>) -> bool {
-        let blocks = message.get("content").items().filter(|block| block.get("type").word() == "toolCall");
+    pub(super) fn start(
+        &mut self,
+        at: Timestamp,
+        message: Json<'_>,
+        session: &mut Session<'_>,
+    ) -> bool {
+        let blocks = message
+            .get("content")
+            .items()
+            .filter(|block| block.get("type").word() == "toolCall");
         let mut any = false;
         for (position, block) in blocks.enumerate() {
             any = true;
             let id = block.get("id").word();
             let mark = mark((id, at, position));
             if let Some(call) = start_call(at, block, mark, None, session) {
-                self.waiting.entry(id.into()).or_default().push_back((call, is_instant(block)));
+                self.waiting
+                    .entry(id.into())
+                    .or_default()
+                    .push_back((call, is_instant(block)));
             }
         }
         any
@@ -61,17 +72,28 @@ impl Batch {
 
     pub(super) fn result(&mut self, at: Timestamp, message: Json<'_>, session: &mut Session<'_>) {
         let calls = self.waiting.get_mut(message.get("toolCallId").word());
-        let Some((call, is_instant)) = calls.and_then(VecDeque::pop_front) else { return };
+        let Some((call, is_instant)) = calls.and_then(VecDeque::pop_front) else {
+            return;
+        };
         let failed = message.get("isError").is_true();
         subagents::note_children(call, message.get("details"), session);
         self.results.push(Stamped {
             call,
             is_instant,
             at,
-            ending: if failed { Ending::Failed } else { Ending::Succeeded },
+            ending: if failed {
+                Ending::Failed
+            } else {
+                Ending::Succeeded
+            },
             output: content::output(message.get("content"), failed).into(),
             run: message.get("durationMs").millis(),
-            inner: start_inner_calls(call, call.mark, message.get("nestedCalls").get("calls"), session),
+            inner: start_inner_calls(
+                call,
+                call.mark,
+                message.get("nestedCalls").get("calls"),
+                session,
+            ),
         });
         session.extend(at);
     }
@@ -81,7 +103,9 @@ impl Batch {
         self.waiting.clear();
         let results = &self.results;
         let longest = results.iter().filter_map(|result| result.run).max();
-        let together = results.windows(2).all(|pair| pair[1].at.since(pair[0].at) <= TOGETHER);
+        let together = results
+            .windows(2)
+            .all(|pair| pair[1].at.since(pair[0].at) <= TOGETHER);
         let slow_count = results.iter().filter(|result| !result.is_instant).count();
         let mut previous = None;
         for result in results {
@@ -90,7 +114,9 @@ impl Batch {
                 _ if results.len() == 1 => (result.at, Timing::Stamped),
                 // All began to run at one instant, after any approval, and the longest ran until the stamp.
                 (Some(longest), _) if together => (
-                    result.run.map_or(start, |run| start.max(result.at - (longest - run))),
+                    result
+                        .run
+                        .map_or(start, |run| start.max(result.at - (longest - run))),
                     Timing::Rebuilt(start),
                 ),
                 // Beside calls that take no time, the batch's time is that of the one that can.
@@ -108,7 +134,14 @@ impl Batch {
             let began = result.run.map_or(start, |run| start.max(at - run));
             end_inner_calls(&result.inner, began, at, session);
             let end = CallResult::new(at, result.ending, Some(&result.output));
-            session.end_call(result.call, CallResult { run: result.run, timing, ..end });
+            session.end_call(
+                result.call,
+                CallResult {
+                    run: result.run,
+                    timing,
+                    ..end
+                },
+            );
         }
         self.results.clear();
     }
@@ -127,17 +160,39 @@ fn start_call(
 ) -> Option<CallRef> {
     let tool = call.get("name").word();
     let arguments = content::arguments(tool, call.get("arguments"), mark);
-    let asked = if parent.is_none() { Asked::Seldom } else { Asked::No };
+    let asked = if parent.is_none() {
+        Asked::Seldom
+    } else {
+        Asked::No
+    };
     let limit = call
         .get("arguments")
         .get("timeout")
         .seconds()
         .filter(|&limit| tool == "bash" && limit > Millis::ZERO);
-    let facts = Facts { asked, limit, ..Facts::default() };
-    session.start_call(at, &NewCall { mark, tool, input: &Input::json(&arguments), parent, facts })
+    let facts = Facts {
+        asked,
+        limit,
+        ..Facts::default()
+    };
+    session.start_call(
+        at,
+        &NewCall {
+            mark,
+            tool,
+            input: &Input::json(&arguments),
+            parent,
+            facts,
+        },
+    )
 }
 
-fn start_inner_calls<'a>(outer: CallRef, of: Mark, calls: Json<'a>, session: &mut Session<'_>) -> Vec<Inner> {
+fn start_inner_calls<'a>(
+    outer: CallRef,
+    of: Mark,
+    calls: Json<'a>,
+    session: &mut Session<'_>,
+) -> Vec<Inner> {
     let mut by_id = FxHashMap::default();
     let start = |(position, record): (usize, Json<'a>)| {
         let ending = match record.get("status").word() {
@@ -147,27 +202,58 @@ fn start_inner_calls<'a>(outer: CallRef, of: Mark, calls: Json<'a>, session: &mu
         };
         // An inner call's id is that of its caller, a slash and a number.
         let id = record.get("id").word();
-        let caller = id.rsplit_once('/').and_then(|(caller, _)| by_id.get(caller).copied());
-        let call = start_call(outer.start, record, mark((of, position)), caller.or(Some(outer)), session)?;
+        let caller = id
+            .rsplit_once('/')
+            .and_then(|(caller, _)| by_id.get(caller).copied());
+        let call = start_call(
+            outer.start,
+            record,
+            mark((of, position)),
+            caller.or(Some(outer)),
+            session,
+        )?;
         by_id.insert(id, call);
-        let error = record.get("error").tail(content::STATUS_BYTES).map(Into::into);
+        let error = record
+            .get("error")
+            .tail(content::STATUS_BYTES)
+            .map(Into::into);
         let run = record.get("durationMs").millis().unwrap_or_default();
-        Some(Inner { call, ending, error, run, is_direct: caller.is_none() })
+        Some(Inner {
+            call,
+            ending,
+            error,
+            run,
+            is_direct: caller.is_none(),
+        })
     };
     calls.items().enumerate().filter_map(start).collect()
 }
 
 /// Inner calls have no start times. They are laid end to end if they fit, and side by side if not.
 fn end_inner_calls(calls: &[Inner], from: Timestamp, to: Timestamp, session: &mut Session<'_>) {
-    let direct: Millis = calls.iter().filter(|inner| inner.is_direct).map(|inner| inner.run).sum();
+    let direct: Millis = calls
+        .iter()
+        .filter(|inner| inner.is_direct)
+        .map(|inner| inner.run)
+        .sum();
     let in_turn = direct <= to.since(from) + TOGETHER;
     let (mut start, mut next) = (from, from);
     for inner in calls {
         if inner.is_direct && in_turn {
             (start, next) = (next, to.min(next + inner.run));
         }
-        let end = CallResult::new(to.min(start + inner.run), inner.ending, inner.error.as_deref());
-        session
-            .end_call(inner.call, CallResult { run: Some(inner.run), timing: Timing::Rebuilt(start), ..end });
+        let end = CallResult::new(
+            to.min(start + inner.run),
+            inner.ending,
+            inner.error.as_deref(),
+        );
+        session.end_call(
+            inner.call,
+            CallResult {
+                run: Some(inner.run),
+                timing: Timing::Rebuilt(start),
+                ..end
+            },
+        );
     }
 }

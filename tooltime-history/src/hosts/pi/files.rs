@@ -30,7 +30,11 @@ fn describe(record: Json<'_>, source: &mut Source) -> ControlFlow<()> {
     source.project = record.get("cwd").text().map(String::from);
     source.clues.session = record.get("id").text().map(String::from);
     source.clues.is_filed_by_path = true;
-    if source.project.is_some() { Break(()) } else { Continue(()) }
+    if source.project.is_some() {
+        Break(())
+    } else {
+        Continue(())
+    }
 }
 
 /// Every folder that Pi may have been told to use, since older sessions stay where they were written.
@@ -42,16 +46,28 @@ fn folders(environment: &Environment) -> Vec<PathBuf> {
 
 /// A relative `sessionDir` starts at the working directory, in the user's settings too.
 fn folders_for(environment: &Environment, directory: &Path) -> Vec<PathBuf> {
-    let settings = [environment.pi_agent_dir().join("settings.json"), directory.join(".pi/settings.json")];
+    let settings = [
+        environment.pi_agent_dir().join("settings.json"),
+        directory.join(".pi/settings.json"),
+    ];
     let named = settings.iter().filter_map(|file| session_dir(file));
-    named.map(|path| directory.join(environment.expand(path.as_ref()))).collect()
+    named
+        .map(|path| directory.join(environment.expand(path.as_ref())))
+        .collect()
 }
 
 /// Settings that cannot be read are Pi's to complain about, and it then uses its usual folder too.
 fn session_dir(settings: &Path) -> Option<String> {
     const MAX_SETTINGS_BYTES: u64 = 1 << 20;
     let mut text = String::new();
-    open_text(settings).ok()?.take(MAX_SETTINGS_BYTES).read_to_string(&mut text).ok()?;
+    open_text(settings)
+        .ok()?
+        .take(MAX_SETTINGS_BYTES)
+        .read_to_string(&mut text)
+        .ok()?;
     let settings: serde_json::Value = serde_json::from_str(&text).ok()?;
-    settings["sessionDir"].as_str().filter(|path| !path.is_empty()).map(String::from)
+    settings["sessionDir"]
+        .as_str()
+        .filter(|path| !path.is_empty())
+        .map(String::from)
 }

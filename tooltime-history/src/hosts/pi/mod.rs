@@ -50,19 +50,27 @@ impl Reader for Pi {
             "custom_message" => "custom",
             "session" => return self.header(entry, session),
             "compaction" => return self.compaction(entry, session),
-            "thinking_level_change" => return self.thinking_level = entry.get("thinkingLevel").word().into(),
+            "thinking_level_change" => {
+                return self.thinking_level = entry.get("thinkingLevel").word().into();
+            }
             "custom" if entry.get("customType").word() == MODE_ENTRY => {
                 return session.is_off = entry.get("data").get("mode").word() == Mode::Off.as_str();
             }
             "custom" | "model_change" | "session_info" | "label" | "branch_summary" => return,
             kind => return session.unknown(kind, entry),
         };
-        let Some(at) = session.time_of(entry) else { return };
+        let Some(at) = session.time_of(entry) else {
+            return;
+        };
         if role == "toolResult" {
             return self.batch.result(at, message, session);
         }
         // Whatever a fork does next is its own, even if the copy stops in the middle of a task.
-        if self.forked_at.take_if(|forked_at| at >= *forked_at).is_some() {
+        if self
+            .forked_at
+            .take_if(|forked_at| at >= *forked_at)
+            .is_some()
+        {
             self.finish(session);
         }
         match role {
@@ -96,7 +104,10 @@ impl Pi {
         let format = header.get("version").number().unwrap_or_default();
         session.check_version(&format.to_string(), TESTED_FORMAT);
         session.kinship = subagents::kinship(session.path);
-        let is_fork = header.get("parentSession").or(header.get("branchedFrom")).exists();
+        let is_fork = header
+            .get("parentSession")
+            .or(header.get("branchedFrom"))
+            .exists();
         self.forked_at = header.get("timestamp").instant().filter(|_| is_fork);
     }
 
@@ -117,7 +128,10 @@ impl Pi {
     }
 
     fn prompt(&mut self, at: Timestamp, entry: Json<'_>, session: &mut Session<'_>) {
-        if self.state == State::Working && session.has_work() && session.worked_within(STEERING_GAP, at) {
+        if self.state == State::Working
+            && session.has_work()
+            && session.worked_within(STEERING_GAP, at)
+        {
             session.record(None, at, Event::Steered);
         } else {
             session.mark_start(at);
@@ -133,7 +147,11 @@ impl Pi {
 
     /// An extension's message can start work with no prompt, or start nothing at all.
     fn injected(&mut self, at: Timestamp, entry: Json<'_>, session: &mut Session<'_>) {
-        let gap = if session.has_work() { IDLE_GAP } else { STEERING_GAP };
+        let gap = if session.has_work() {
+            IDLE_GAP
+        } else {
+            STEERING_GAP
+        };
         if self.state == State::Settled || !session.worked_within(gap, at) {
             self.open(at, entry, Origin::WakeUp, "", session);
         }
@@ -141,7 +159,9 @@ impl Pi {
 
     /// Only its end is stamped. After an answer the time before it may be idle, so it is in no task.
     fn compaction(&mut self, entry: Json<'_>, session: &mut Session<'_>) {
-        let Some(at) = entry.get("timestamp").instant() else { return };
+        let Some(at) = entry.get("timestamp").instant() else {
+            return;
+        };
         if self.state != State::Settled && session.worked_within(IDLE_GAP, at) {
             session.compaction(session.last_work().unwrap_or(at), at);
         }
@@ -150,15 +170,29 @@ impl Pi {
     fn details<'a>(&'a self, message: Json<'a>) -> TurnDetails<'a> {
         let usage = message.get("usage");
         let count = |key| token_count(usage.get(key));
-        let fresh = count("input").map(|input| input.saturating_add(count("cacheWrite").unwrap_or(0)));
-        let tokens = Tokens::new(fresh, count("cacheRead"), count("output"), count("reasoning"));
+        let fresh =
+            count("input").map(|input| input.saturating_add(count("cacheWrite").unwrap_or(0)));
+        let tokens = Tokens::new(
+            fresh,
+            count("cacheRead"),
+            count("output"),
+            count("reasoning"),
+        );
         // Pi fills in zeros where the provider gave no usage, as for an interrupted response.
         let is_counted = count("output").is_some_and(|output| output > 0);
         let level = message.get("thinkingLevel");
         TurnDetails::default()
             .model(message.get("model").word())
-            .effort(if level.exists() { level.word() } else { &self.thinking_level })
-            .tokens(if is_counted { tokens } else { Tokens::default() })
+            .effort(if level.exists() {
+                level.word()
+            } else {
+                &self.thinking_level
+            })
+            .tokens(if is_counted {
+                tokens
+            } else {
+                Tokens::default()
+            })
     }
 
     fn response(&mut self, at: Timestamp, entry: Json<'_>, session: &mut Session<'_>) {
@@ -171,8 +205,16 @@ impl Pi {
         let message = entry.get("message");
         let ongoing = session.last_work().filter(|_| self.state != State::Settled);
         // The message's own timestamp is when its request went out.
-        let stated = message.get("timestamp").instant().filter(|&sent| at.since(sent) <= LONGEST_REQUEST);
-        let stated = stated.or_else(|| message.get("durationMs").millis().map(|duration| at - duration));
+        let stated = message
+            .get("timestamp")
+            .instant()
+            .filter(|&sent| at.since(sent) <= LONGEST_REQUEST);
+        let stated = stated.or_else(|| {
+            message
+                .get("durationMs")
+                .millis()
+                .map(|duration| at - duration)
+        });
         let requested = stated.or(ongoing).unwrap_or(at).min(at);
         if ongoing.is_none() || !session.worked_within(IDLE_GAP, requested) {
             let earliest = session.last_work().unwrap_or(requested).min(at);
@@ -182,7 +224,13 @@ impl Pi {
         session.record(None, at, Event::ResponseEnd);
         session.record(None, at, self.details(message).into());
 
-        let was_aborted = || message.get("errorMessage").word().to_ascii_lowercase().contains("was aborted");
+        let was_aborted = || {
+            message
+                .get("errorMessage")
+                .word()
+                .to_ascii_lowercase()
+                .contains("was aborted")
+        };
         let (state, outcome) = match message.get("stopReason").word() {
             "aborted" => (State::Settled, Outcome::Aborted),
             "error" if was_aborted() => (State::Settled, Outcome::Aborted),
@@ -194,6 +242,10 @@ impl Pi {
             session.record(None, at, Event::RequestFailed);
         }
         self.state = state;
-        if state == State::Working { session.carry_on() } else { session.set_outcome(outcome) }
+        if state == State::Working {
+            session.carry_on()
+        } else {
+            session.set_outcome(outcome)
+        }
     }
 }

@@ -12,7 +12,10 @@ const NAMING_PARTS: usize = 3;
 
 /// Some extensions keep a child below a folder that is named after its parent's file, `<time>_<session id>`.
 pub(super) fn kinship(transcript: &Path) -> Kinship {
-    let mut folders = transcript.ancestors().skip(1).filter_map(|folder| folder.file_name()?.to_str());
+    let mut folders = transcript
+        .ancestors()
+        .skip(1)
+        .filter_map(|folder| folder.file_name()?.to_str());
     let parent_id = folders.find_map(|name| Some(name.split_once("Z_")?.1));
     Kinship {
         parent_session: parent_id.map(mark),
@@ -23,7 +26,9 @@ pub(super) fn kinship(transcript: &Path) -> Kinship {
 
 /// Notes the sessions that a result lists as the children of its call.
 pub(super) fn note_children(call: CallRef, details: Json<'_>, session: &mut Session<'_>) {
-    let results = details.get("results").or(details.get("result").get("results"));
+    let results = details
+        .get("results")
+        .or(details.get("result").get("results"));
     let mut children = Vec::new();
     for result in results.items().chain([details]) {
         children.extend(result.get("sessionId").text().map(|id| mark(&*id)));
@@ -42,5 +47,9 @@ pub(super) fn note_children(call: CallRef, details: Json<'_>, session: &mut Sess
 }
 
 fn file_mark(path: &str) -> Mark {
-    mark(path.rsplit(['/', '\\']).take(NAMING_PARTS).collect::<Vec<_>>())
+    mark(
+        path.rsplit(['/', '\\'])
+            .take(NAMING_PARTS)
+            .collect::<Vec<_>>(),
+    )
 }

@@ -9,11 +9,14 @@ pub(super) const DRIFT: Millis = Millis::new(500);
 const SHORTEST_SUSPEND: Millis = Millis::new(60_000);
 
 /// The positions of the entries that may be of the same task, among entries in order of start.
-pub(super) fn copies<'a>(entries: &'a [Entry], task: &'a Entry) -> impl Iterator<Item = usize> + 'a {
+pub(super) fn copies<'a>(
+    entries: &'a [Entry],
+    task: &'a Entry,
+) -> impl Iterator<Item = usize> + 'a {
     let start: Timestamp = task.trace.started_at;
     let first = entries.partition_point(|entry| entry.trace.started_at + DRIFT < start);
-    let near =
-        (first..entries.len()).take_while(move |&index| entries[index].trace.started_at <= start + DRIFT);
+    let near = (first..entries.len())
+        .take_while(move |&index| entries[index].trace.started_at <= start + DRIFT);
     near.filter(move |&index| are_alike(&entries[index], task))
 }
 
@@ -40,8 +43,15 @@ fn did_the_same(a: &TaskTrace, b: &TaskTrace) -> bool {
     }
     let gap = distance(a.task_wall_ms, b.task_wall_ms);
     let pairs = a.calls.iter().zip(&b.calls);
-    let (all, alike) = (pairs.len(), pairs.filter(|(a, b)| is_same_call(a, b, gap)).count());
-    if a.completed_at.since(b.completed_at).max(b.completed_at.since(a.completed_at)) <= DRIFT {
+    let (all, alike) = (
+        pairs.len(),
+        pairs.filter(|(a, b)| is_same_call(a, b, gap)).count(),
+    );
+    if a.completed_at
+        .since(b.completed_at)
+        .max(b.completed_at.since(a.completed_at))
+        <= DRIFT
+    {
         // Another release may class a command otherwise, and a transcript may only bound a call's time.
         2 * alike >= all
     } else {
@@ -51,7 +61,8 @@ fn did_the_same(a: &TaskTrace, b: &TaskTrace) -> bool {
 
 fn is_same_call(a: &Call, b: &Call, suspend: Millis) -> bool {
     let apart = distance(a.start_offset_ms, b.start_offset_ms);
-    (&a.tool_name, a.family, a.operation, a.is_error) == (&b.tool_name, b.family, b.operation, b.is_error)
+    (&a.tool_name, a.family, a.operation, a.is_error)
+        == (&b.tool_name, b.family, b.operation, b.is_error)
         && agree(a.label, b.label)
         && (apart <= DRIFT || distance(apart, suspend) <= DRIFT)
 }

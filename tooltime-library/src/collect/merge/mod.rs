@@ -26,17 +26,31 @@ pub(crate) struct Merged {
 
 /// A recording says more than a transcript or a copy of one, and those say more than an envelope.
 pub(crate) fn merge(stored: Vec<Entry>, received: Vec<Entry>, transcribed: Vec<Entry>) -> Merged {
-    let (recorded, copied): (Vec<_>, Vec<_>) =
-        stored.into_iter().partition(|entry| entry.trace.mode.is_some());
-    let ids = |entries: &[Entry]| entries.iter().map(|entry| entry.trace.task_id.clone()).collect::<Vec<_>>();
+    let (recorded, copied): (Vec<_>, Vec<_>) = stored
+        .into_iter()
+        .partition(|entry| entry.trace.mode.is_some());
+    let ids = |entries: &[Entry]| {
+        entries
+            .iter()
+            .map(|entry| entry.trace.task_id.clone())
+            .collect::<Vec<_>>()
+    };
     let (mut copied, mut transcribed) = join(copied, transcribed);
     let mut stored = FxHashSet::from_iter(ids(&copied));
     transcribed.append(&mut copied);
     let (recorded, transcribed) = join(recorded, transcribed);
     stored.extend(ids(&recorded));
 
-    let received = without_copies(without_copies(latest_versions(received), &recorded), &transcribed);
-    Merged { recorded, transcribed, stored, received }
+    let received = without_copies(
+        without_copies(latest_versions(received), &recorded),
+        &transcribed,
+    );
+    Merged {
+        recorded,
+        transcribed,
+        stored,
+        received,
+    }
 }
 
 /// Returns the stored tasks with what their twins add, and the transcripts' other tasks. Both are in order of start.
@@ -47,7 +61,9 @@ fn join(stored: Vec<Entry>, mut transcribed: Vec<Entry>) -> (Vec<Entry>, Vec<Ent
     let mut commands = FxHashMap::<Id, Vec<(Call, String)>>::default();
     let mut twins = twins(&stored, &transcribed).into_iter();
     transcribed.retain_mut(|entry| {
-        let Some(twin) = twins.next().flatten() else { return true };
+        let Some(twin) = twins.next().flatten() else {
+            return true;
+        };
         absorb(&mut stored, twin, entry, &mut commands);
         false
     });
@@ -60,7 +76,12 @@ fn join(stored: Vec<Entry>, mut transcribed: Vec<Entry>) -> (Vec<Entry>, Vec<Ent
 pub fn not_among(stored: &[Entry], mut others: Vec<Entry>) -> Vec<Entry> {
     sort_by_start(&mut others);
     let twins = twins(stored, &others);
-    others.into_iter().zip(twins).filter(|(_, twin)| twin.is_none()).map(|(entry, _)| entry).collect()
+    others
+        .into_iter()
+        .zip(twins)
+        .filter(|(_, twin)| twin.is_none())
+        .map(|(entry, _)| entry)
+        .collect()
 }
 
 /// In place, since the entries may be most of the memory.
@@ -116,7 +137,9 @@ fn absorb(
         return;
     }
     for (sequence, text) in std::mem::take(&mut entry.commands) {
-        let Some(call) = entry.trace.call(sequence) else { continue };
+        let Some(call) = entry.trace.call(sequence) else {
+            continue;
+        };
         // One task of a transcript may also span several live ones.
         let start = entry.trace.started_at + call.start_offset_ms;
         let holds_it = |other: &&Entry| {
@@ -125,9 +148,18 @@ fn absorb(
         };
         let since_the_task_began =
             |other: &&Entry| other.trace.started_at + likeness::DRIFT >= entry.trace.started_at;
-        let earlier = stored[..index].iter().rev().take_while(since_the_task_began).find(holds_it);
-        let holder = earlier.filter(|_| start < stored[index].trace.started_at).unwrap_or(&stored[index]);
-        commands.entry(holder.trace.task_id.clone()).or_default().push((call.clone(), text));
+        let earlier = stored[..index]
+            .iter()
+            .rev()
+            .take_while(since_the_task_began)
+            .find(holds_it);
+        let holder = earlier
+            .filter(|_| start < stored[index].trace.started_at)
+            .unwrap_or(&stored[index]);
+        commands
+            .entry(holder.trace.task_id.clone())
+            .or_default()
+            .push((call.clone(), text));
     }
 }
 
@@ -142,8 +174,12 @@ fn pair_commands(stored: &mut [Entry], mut commands: FxHashMap<Id, Vec<(Call, St
 /// Gives the commands, in order, to the stored calls of the same tool and label. Old traces have no labels.
 fn pair(trace: &TaskTrace, commands: Vec<(Call, String)>) -> BTreeMap<u32, String> {
     let labelled = trace.calls.iter().any(|call| call.label.is_some());
-    let kind =
-        |call: &Call| (call.tool_name.clone(), call.label.filter(|_| labelled).map(|label| label.as_str()));
+    let kind = |call: &Call| {
+        (
+            call.tool_name.clone(),
+            call.label.filter(|_| labelled).map(|label| label.as_str()),
+        )
+    };
     let mut queues = BTreeMap::<_, VecDeque<String>>::new();
     for (call, text) in commands {
         queues.entry(kind(&call)).or_default().push_back(text);

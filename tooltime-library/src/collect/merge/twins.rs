@@ -17,27 +17,48 @@ pub(super) enum Twin {
 
 /// For each of `others`, its twin among `stored`. Both are in order of start.
 pub(super) fn twins(stored: &[Entry], others: &[Entry]) -> Vec<Option<Twin>> {
-    let ids: FxHashMap<&Id, usize> =
-        stored.iter().enumerate().map(|(index, entry)| (&entry.trace.task_id, index)).collect();
+    let ids: FxHashMap<&Id, usize> = stored
+        .iter()
+        .enumerate()
+        .map(|(index, entry)| (&entry.trace.task_id, index))
+        .collect();
     let mut twins = vec![None; others.len()];
     let mut is_taken = vec![false; stored.len()];
 
     // Hooks and exports store what was read from a transcript, under the same id.
     for (twin, other) in twins.iter_mut().zip(others) {
-        let Some(&index) = ids.get(&other.trace.task_id) else { continue };
+        let Some(&index) = ids.get(&other.trace.task_id) else {
+            continue;
+        };
         let (old, new) = (&stored[index].trace, &other.trace);
         // The stored copy may have had its calls capped, so the transcript also wins a tie.
         let is_as_new = version(new) >= version(old);
-        *twin = Some(if is_as_new { Twin::Outgrown(index) } else { Twin::Holds(index) });
+        *twin = Some(if is_as_new {
+            Twin::Outgrown(index)
+        } else {
+            Twin::Holds(index)
+        });
         is_taken[index] = new.completed_at >= old.completed_at;
     }
 
     // A live recording has an id of its own, and one of them may span several tasks of the transcript.
     let mut sessions = FxHashMap::<&Id, Session>::default();
-    for (index, entry) in stored.iter().enumerate().filter(|&(index, _)| !is_taken[index]) {
-        sessions.entry(&entry.trace.session_id).or_default().tasks.push(index);
+    for (index, entry) in stored
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| !is_taken[index])
+    {
+        sessions
+            .entry(&entry.trace.session_id)
+            .or_default()
+            .tasks
+            .push(index);
     }
-    for (twin, other) in twins.iter_mut().zip(others).filter(|(twin, _)| twin.is_none()) {
+    for (twin, other) in twins
+        .iter_mut()
+        .zip(others)
+        .filter(|(twin, _)| twin.is_none())
+    {
         let session = sessions.get_mut(&other.trace.session_id);
         let holder = session.and_then(|session| session.holder(stored, &other.trace));
         // Hooks store a background agent apart from the task that it runs beside.
@@ -49,7 +70,11 @@ pub(super) fn twins(stored: &[Entry], others: &[Entry]) -> Vec<Option<Twin>> {
     }
 
     // What is left can only be known by its looks, so a stored task stands for one at most.
-    for (twin, other) in twins.iter_mut().zip(others).filter(|(twin, _)| twin.is_none()) {
+    for (twin, other) in twins
+        .iter_mut()
+        .zip(others)
+        .filter(|(twin, _)| twin.is_none())
+    {
         if let Some(index) = copies(stored, other).find(|&index| !is_taken[index]) {
             *twin = Some(Twin::Holds(index));
             is_taken[index] = true;
@@ -87,25 +112,41 @@ impl Session {
     fn holder(&mut self, stored: &[Entry], task: &TaskTrace) -> Option<usize> {
         let previous = self.rest.take();
         let rest = match self.overlapping(stored, task) {
-            Some(index) => previous.filter(|rest| rest.index == index).unwrap_or_else(|| {
-                let trace = &stored[index].trace;
-                Rest { index, calls: trace.call_count(), time: trace.task_wall_ms }
-            }),
+            Some(index) => previous
+                .filter(|rest| rest.index == index)
+                .unwrap_or_else(|| {
+                    let trace = &stored[index].trace;
+                    Rest {
+                        index,
+                        calls: trace.call_count(),
+                        time: trace.task_wall_ms,
+                    }
+                }),
             None => previous.filter(|rest| {
                 let is_left_over = rest.time > DRIFT || rest.calls > 0;
-                is_left_over && task.call_count() <= rest.calls && task.task_wall_ms <= rest.time + DRIFT
+                is_left_over
+                    && task.call_count() <= rest.calls
+                    && task.task_wall_ms <= rest.time + DRIFT
             })?,
         };
         let calls = rest.calls.saturating_sub(task.call_count());
-        self.rest = Some(Rest { calls, time: rest.time - task.task_wall_ms, ..rest });
+        self.rest = Some(Rest {
+            calls,
+            time: rest.time - task.task_wall_ms,
+            ..rest
+        });
         Some(rest.index)
     }
 
     /// The last task to start before this one ends, if it reaches past this one's start.
     fn overlapping(&self, stored: &[Entry], task: &TaskTrace) -> Option<usize> {
         let end = task.completed_at.max(task.started_at + Millis::new(1));
-        let earlier =
-            &self.tasks[..self.tasks.partition_point(|&index| stored[index].trace.started_at < end)];
-        earlier.last().copied().filter(|&index| stored[index].trace.completed_at > task.started_at)
+        let earlier = &self.tasks[..self
+            .tasks
+            .partition_point(|&index| stored[index].trace.started_at < end)];
+        earlier
+            .last()
+            .copied()
+            .filter(|&index| stored[index].trace.completed_at > task.started_at)
     }
 }

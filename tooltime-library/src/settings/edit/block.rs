@@ -37,12 +37,25 @@ pub(super) fn remove(
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<Option<String>, Problem> {
     let (mark, body) = split_mark(text);
-    let Some(block) = markers.find(body)? else { return Ok(None) };
-    let Some(line) = block.lines.iter().rfind(|&line| is_wanted(markers.entry(&body[line.clone()]))) else {
+    let Some(block) = markers.find(body)? else {
         return Ok(None);
     };
-    let has_more = block.lines.iter().any(|other| other != line && !body[other.clone()].trim().is_empty());
-    let (head, tail) = if has_more { (&body[..line.start], &body[line.end..]) } else { around(body, &block) };
+    let Some(line) = block
+        .lines
+        .iter()
+        .rfind(|&line| is_wanted(markers.entry(&body[line.clone()])))
+    else {
+        return Ok(None);
+    };
+    let has_more = block
+        .lines
+        .iter()
+        .any(|other| other != line && !body[other.clone()].trim().is_empty());
+    let (head, tail) = if has_more {
+        (&body[..line.start], &body[line.end..])
+    } else {
+        around(body, &block)
+    };
     Ok(Some(format!("{mark}{head}{tail}")))
 }
 
@@ -52,10 +65,17 @@ fn around<'a>(body: &'a str, block: &Block) -> (&'a str, &'a str) {
     let mut head = &body[..block.begin.start];
     let tail = &body[block.end.end..];
     // The blank line above the block is then all that parts two paragraphs.
-    if tail.lines().next().is_some_and(|line| !line.trim().is_empty()) {
+    if tail
+        .lines()
+        .next()
+        .is_some_and(|line| !line.trim().is_empty())
+    {
         return (head, tail);
     }
-    if let Some(shorter) = head.strip_suffix(eol).filter(|shorter| shorter.ends_with('\n')) {
+    if let Some(shorter) = head
+        .strip_suffix(eol)
+        .filter(|shorter| shorter.ends_with('\n'))
+    {
         head = shorter;
     }
     if !body[block.end.clone()].ends_with('\n') {

@@ -18,16 +18,25 @@ use crate::settings::ledger::{Added, Ledger, Record, Target};
 impl Settings {
     /// Plans `action` in the project whose root is `project`, to be recorded as `applied`. What a file
     /// already has is not added again, and so is not taken out by an undo.
-    pub fn plan_apply(&self, project: &Path, action: &Action, applied: Applied) -> Result<Plan, Error> {
+    pub fn plan_apply(
+        &self,
+        project: &Path,
+        action: &Action,
+        applied: Applied,
+    ) -> Result<Plan, Error> {
         if self.holds_home(project) {
             return Err(Problem::HoldsHome.at(project));
         }
         let mut plan = Plan::new(self, Direction::Add)?;
         let (targets, entries) = match action {
-            Action::Allow { host: Agent::ClaudeCode, rules } => (vec![Target::ClaudeRules], rules),
-            Action::Guide { hosts, lines } => {
-                (self.pages_for(hosts, lines, project, &mut plan.notes)?, lines)
-            }
+            Action::Allow {
+                host: Agent::ClaudeCode,
+                rules,
+            } => (vec![Target::ClaudeRules], rules),
+            Action::Guide { hosts, lines } => (
+                self.pages_for(hosts, lines, project, &mut plan.notes)?,
+                lines,
+            ),
             _ => return Err(Problem::NothingToWrite.at(project)),
         };
 
@@ -36,7 +45,11 @@ impl Settings {
         for target in targets {
             let file = project::open(self, project, target)?;
             // Two hosts may read one file, also under two names.
-            if plan.edits.iter().any(|edit| edit.file.real_path() == file.real_path()) {
+            if plan
+                .edits
+                .iter()
+                .any(|edit| edit.file.real_path() == file.real_path())
+            {
                 continue;
             }
             let digest = file.digest();
@@ -56,7 +69,14 @@ impl Settings {
                     target.relative_path()
                 ));
             }
-            remember(&mut added, Added { target, file: digest, entries: new });
+            remember(
+                &mut added,
+                Added {
+                    target,
+                    file: digest,
+                    entries: new,
+                },
+            );
         }
         plan.ledger.changes.push(Record { applied, added });
         Ok(plan)
@@ -67,11 +87,22 @@ impl Settings {
         let mut plan = Plan::new(self, Direction::Remove)?;
         plan.baseline = Some(self.baseline(id));
         plan.follow_move(self, project, id)?;
-        let added = plan.take_record(id).map(|record| record.added).unwrap_or_default();
-        for Added { target, file: digest, entries } in added {
+        let added = plan
+            .take_record(id)
+            .map(|record| record.added)
+            .unwrap_or_default();
+        for Added {
+            target,
+            file: digest,
+            entries,
+        } in added
+        {
             let file = project::open(self, project, target)?;
             // The user may since have made one of two files a link to the other.
-            let is_done = plan.edits.iter().any(|edit| edit.file.real_path() == file.real_path());
+            let is_done = plan
+                .edits
+                .iter()
+                .any(|edit| edit.file.real_path() == file.real_path());
             let digest_now = file.digest();
             let missing = match target.markers() {
                 _ if is_done => 0,
@@ -100,12 +131,17 @@ impl Settings {
     /// The settings may have changed since the advice, also by the previous change of the same command.
     fn check_objections(&self, rules: &[String], project: &Path) -> Result<(), Error> {
         let mut facts = Facts::default();
-        facts.claude_code =
-            claude::facts(&claude::Files::read(self, project, project, &mut drop), self, project);
-        facts.claude_code_elsewhere = claude::facts_elsewhere(self, project, &subfolders(project), &mut drop);
+        facts.claude_code = claude::facts(
+            &claude::Files::read(self, project, project, &mut drop),
+            self,
+            project,
+        );
+        facts.claude_code_elsewhere =
+            claude::facts_elsewhere(self, project, &subfolders(project), &mut drop);
         match rules.iter().find_map(|rule| Objection::to(rule, &facts)) {
             Some(objection) => {
-                Err(Problem::Objected(objection).at(&project.join(Target::ClaudeRules.relative_path())))
+                Err(Problem::Objected(objection)
+                    .at(&project.join(Target::ClaudeRules.relative_path())))
             }
             None => Ok(()),
         }
@@ -121,9 +157,11 @@ impl Settings {
     ) -> Result<Vec<Target>, Error> {
         // Without a host's settings, it is not known what that host reads.
         let mut unread = None;
-        let mut need = |host: Agent, error| unread = unread.take().or(hosts.contains(&host).then_some(error));
-        let of_claude =
-            claude::Files::read(self, project, project, &mut |error| need(Agent::ClaudeCode, error));
+        let mut need =
+            |host: Agent, error| unread = unread.take().or(hosts.contains(&host).then_some(error));
+        let of_claude = claude::Files::read(self, project, project, &mut |error| {
+            need(Agent::ClaudeCode, error)
+        });
         let of_codex = codex::configs(self, project, &mut |error| need(Agent::Codex, error));
         unread.map_or(Ok(()), Err)?;
 
@@ -146,7 +184,9 @@ impl Settings {
             return Err(refusal).at(project);
         }
         notes.extend(
-            refusals.iter().map(|(host, why)| format!("{} does not get it: {why}.", host_name(*host))),
+            refusals
+                .iter()
+                .map(|(host, why)| format!("{} does not get it: {why}.", host_name(*host))),
         );
         Ok(pages)
     }
@@ -164,13 +204,19 @@ fn remember(added: &mut Vec<Added>, new: Added) {
 impl Plan {
     /// If the change's project has moved, what is on record of its files moves with them.
     fn follow_move(&mut self, settings: &Settings, project: &Path, id: &str) -> Result<(), Error> {
-        let Ledger { changes, scaffolds, .. } = &mut self.ledger;
+        let Ledger {
+            changes, scaffolds, ..
+        } = &mut self.ledger;
         let old_key = changes
             .iter()
             .find(|record| record.applied.id == id)
             .map(|record| record.applied.project.clone());
-        let Some(old_key) = old_key.filter(|key| key != project_key(project).as_str()) else { return Ok(()) };
-        let records = changes.iter_mut().filter(|record| record.applied.project == old_key);
+        let Some(old_key) = old_key.filter(|key| key != project_key(project).as_str()) else {
+            return Ok(());
+        };
+        let records = changes
+            .iter_mut()
+            .filter(|record| record.applied.project == old_key);
         for added in records.flat_map(|record| &mut record.added) {
             let digest = project::open(settings, project, added.target)?.digest();
             if let Some(scaffold) = scaffolds.remove(&added.file) {
@@ -182,7 +228,11 @@ impl Plan {
     }
 
     fn take_record(&mut self, id: &str) -> Option<Record> {
-        let index = self.ledger.changes.iter().position(|record| record.applied.id == id)?;
+        let index = self
+            .ledger
+            .changes
+            .iter()
+            .position(|record| record.applied.id == id)?;
         Some(self.ledger.changes.remove(index))
     }
 }

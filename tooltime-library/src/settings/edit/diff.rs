@@ -14,10 +14,22 @@ const MAX_VEILED: usize = 40;
 
 pub(super) fn header(file: &File, is_kept: bool) -> String {
     let name = |path: &Path| escape(&path.display().to_string());
-    let old = if file.text().is_some() { name(file.path()) } else { "/dev/null".into() };
-    let new = if is_kept { name(file.path()) } else { "/dev/null".into() };
+    let old = if file.text().is_some() {
+        name(file.path())
+    } else {
+        "/dev/null".into()
+    };
+    let new = if is_kept {
+        name(file.path())
+    } else {
+        "/dev/null".into()
+    };
     let is_linked = file.path().ancestors().take(3).any(Path::is_symlink);
-    let link = if is_linked { format!(" (a link to {})", name(file.real_path())) } else { String::new() };
+    let link = if is_linked {
+        format!(" (a link to {})", name(file.real_path()))
+    } else {
+        String::new()
+    };
     format!("--- {old}\n+++ {new}{link}\n")
 }
 
@@ -33,7 +45,13 @@ pub(super) fn of_json(before: &str, after: &str, place: &str, ours: &[String]) -
 }
 
 fn hunks(before: &str, after: &str, place: &str, show: impl Fn(&str) -> String) -> String {
-    let lines = |text| split_mark(text).1.lines().map(|line| line.trim_end_matches('\r')).collect::<Vec<_>>();
+    let lines = |text| {
+        split_mark(text)
+            .1
+            .lines()
+            .map(|line| line.trim_end_matches('\r'))
+            .collect::<Vec<_>>()
+    };
     let (old, new) = (lines(before), lines(after));
     let mut text = String::new();
     for group in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), 0) {
@@ -41,9 +59,18 @@ fn hunks(before: &str, after: &str, place: &str, show: impl Fn(&str) -> String) 
         let removed = first.old_range().start..last.old_range().end;
         let added = first.new_range().start..last.new_range().end;
         let position = |lines: &std::ops::Range<usize>| {
-            format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
+            format!(
+                "{},{}",
+                lines.start + usize::from(!lines.is_empty()),
+                lines.len()
+            )
         };
-        text += format!("@@ -{} +{} @@ {place}", position(&removed), position(&added)).trim_end();
+        text += format!(
+            "@@ -{} +{} @@ {place}",
+            position(&removed),
+            position(&added)
+        )
+        .trim_end();
         text.push('\n');
         for (sign, lines) in [('-', &old[removed]), ('+', &new[added])] {
             for line in lines {
@@ -62,8 +89,13 @@ fn tokens(mut json: &str) -> Vec<&str> {
         let length = if is_sign(first) {
             1
         } else if first == '"' {
-            let mut strings = serde_json::Deserializer::from_str(json).into_iter::<serde::de::IgnoredAny>();
-            if matches!(strings.next(), Some(Ok(_))) { strings.byte_offset() } else { json.len() }
+            let mut strings =
+                serde_json::Deserializer::from_str(json).into_iter::<serde::de::IgnoredAny>();
+            if matches!(strings.next(), Some(Ok(_))) {
+                strings.byte_offset()
+            } else {
+                json.len()
+            }
         } else {
             json.find(is_sign).unwrap_or(json.len())
         };
@@ -85,14 +117,22 @@ fn veil(line: &str, shown: &BTreeSet<&str>) -> String {
             text += &shorten(std::mem::take(&mut veiled));
             text += token;
         } else {
-            veiled += if token.starts_with('"') { "\"…\"" } else { "…" };
+            veiled += if token.starts_with('"') {
+                "\"…\""
+            } else {
+                "…"
+            };
         }
     }
     text + &shorten(veiled)
 }
 
 fn shorten(veiled: String) -> String {
-    if veiled.len() > MAX_VEILED { " … ".into() } else { veiled }
+    if veiled.len() > MAX_VEILED {
+        " … ".into()
+    } else {
+        veiled
+    }
 }
 
 /// Spells out what a terminal would obey, and what would reorder the text.

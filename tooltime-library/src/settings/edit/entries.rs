@@ -25,7 +25,11 @@ impl Plan {
         let mut added = Vec::new();
         for line in lines {
             let entry = markers.entry(line);
-            if !markers.entries(split_mark(&text).1).at(file.path())?.contains(&entry) {
+            if !markers
+                .entries(split_mark(&text).1)
+                .at(file.path())?
+                .contains(&entry)
+            {
                 text = block::add(&text, markers, line).at(file.path())?;
                 added.push(Id::hash(entry));
             }
@@ -46,7 +50,9 @@ impl Plan {
         let mut text = before.to_owned();
         let mut missing = 0;
         for digest in digests {
-            match block::remove(&text, markers, |entry| Id::hash(entry) == *digest).at(file.path())? {
+            match block::remove(&text, markers, |entry| Id::hash(entry) == *digest)
+                .at(file.path())?
+            {
                 Some(shorter) => text = shorter,
                 None => missing += 1,
             }
@@ -61,12 +67,21 @@ impl Plan {
         let mut document = self.document(&file)?;
         let mut added = Vec::new();
         for rule in rules {
-            if !allowed(&document).at(file.path())?.iter().any(|other| other == rule) {
+            if !allowed(&document)
+                .at(file.path())?
+                .iter()
+                .any(|other| other == rule)
+            {
                 document.push(&ALLOW, rule).at(file.path())?;
                 added.push(Id::hash(rule));
             }
         }
-        self.push_json(file, document, &ALLOW.join("."), &[json!(ALLOW), json!(rules)])?;
+        self.push_json(
+            file,
+            document,
+            &ALLOW.join("."),
+            &[json!(ALLOW), json!(rules)],
+        )?;
         Ok(added)
     }
 
@@ -76,13 +91,21 @@ impl Plan {
         let mut removed = Vec::new();
         for digest in digests {
             let mut rules = allowed(&document).at(file.path())?;
-            let is_wanted = |rule: &Value| rule.as_str().is_some_and(|rule| Id::hash(rule) == *digest);
+            let is_wanted =
+                |rule: &Value| rule.as_str().is_some_and(|rule| Id::hash(rule) == *digest);
             if let Some(index) = rules.iter().rposition(is_wanted) {
-                document.remove(&ALLOW.map(Step::Key), index).at(file.path())?;
+                document
+                    .remove(&ALLOW.map(Step::Key), index)
+                    .at(file.path())?;
                 removed.push(rules.swap_remove(index));
             }
         }
-        self.push_json(file, document, &ALLOW.join("."), &[json!(ALLOW), json!(removed)])?;
+        self.push_json(
+            file,
+            document,
+            &ALLOW.join("."),
+            &[json!(ALLOW), json!(removed)],
+        )?;
         Ok(digests.len() - removed.len())
     }
 }

@@ -49,7 +49,11 @@ impl Document {
     pub(super) fn parse(text: &str, scaffold: BTreeMap<String, Was>) -> Result<Self, Problem> {
         let (mark, body) = split_mark(text);
         parse_json(body)?;
-        Ok(Self { mark: mark.into(), body: body.into(), scaffold })
+        Ok(Self {
+            mark: mark.into(),
+            body: body.into(),
+            scaffold,
+        })
     }
 
     pub(super) fn text(&self) -> String {
@@ -80,13 +84,18 @@ impl Document {
         }
         for (depth, key) in keys.iter().enumerate() {
             if self.find(&path[..=depth])?.is_none() {
-                let empty = if depth + 1 == keys.len() { json!([]) } else { json!({}) };
+                let empty = if depth + 1 == keys.len() {
+                    json!([])
+                } else {
+                    json!({})
+                };
                 self.append(&path[..depth], Some(key), &empty)?;
                 made.push(name(&path[..=depth]));
             }
         }
         self.append(&path, None, item)?;
-        self.scaffold.extend(made.into_iter().map(|name| (name, Was::Missing)));
+        self.scaffold
+            .extend(made.into_iter().map(|name| (name, Was::Missing)));
         Ok(())
     }
 
@@ -95,12 +104,15 @@ impl Document {
         let container = self.existing(path)?;
         let items = &container.items;
         if index > 0 {
-            self.body.replace_range(items[index - 1].end..items[index].end, "");
+            self.body
+                .replace_range(items[index - 1].end..items[index].end, "");
         } else if items.len() > 1 {
             self.body.replace_range(items[0].start..items[1].start, "");
         } else {
             match (self.scaffold.remove(&name(path)), path.split_last()) {
-                (Some(Was::Missing), Some((_, parent))) => self.remove(parent, container.holder.1)?,
+                (Some(Was::Missing), Some((_, parent))) => {
+                    self.remove(parent, container.holder.1)?
+                }
                 (Some(Was::Missing), None) => {
                     let eol = line_end(&self.body);
                     let tail = &self.body[container.inside.end + 1..];
@@ -117,13 +129,22 @@ impl Document {
     }
 
     /// Lays the new item out like the one before it, or like the container's own line if it is the first.
-    fn append(&mut self, path: &[Step], key: Option<&str>, value: &impl Serialize) -> Result<(), Problem> {
+    fn append(
+        &mut self,
+        path: &[Step],
+        key: Option<&str>,
+        value: &impl Serialize,
+    ) -> Result<(), Problem> {
         let container = self.existing(path)?;
         let (eol, unit) = (line_end(&self.body), self.indent_unit()?);
         let render = |indent: Option<&str>| {
-            let key = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
+            let key = key
+                .map(|key| format!("{}: ", Value::from(key)))
+                .unwrap_or_default();
             match indent {
-                Some(indent) => key + &pretty(value, &unit).replace('\n', &format!("{eol}{indent}")),
+                Some(indent) => {
+                    key + &pretty(value, &unit).replace('\n', &format!("{eol}{indent}"))
+                }
                 None => key + &serde_json::to_string(value).expect("its keys are text"),
             }
         };
@@ -136,14 +157,24 @@ impl Document {
             self.body.insert_str(last.end, &new);
             return Ok(());
         }
-        let outer = if path.is_empty() { Some("") } else { self.indent_at(container.holder.0) };
+        let outer = if path.is_empty() {
+            Some("")
+        } else {
+            self.indent_at(container.holder.0)
+        };
         let new = match outer {
             Some(outer) => {
-                format!("{eol}{outer}{unit}{}{eol}{outer}", render(Some(&format!("{outer}{unit}"))))
+                format!(
+                    "{eol}{outer}{unit}{}{eol}{outer}",
+                    render(Some(&format!("{outer}{unit}")))
+                )
             }
             None => render(None),
         };
-        self.scaffold.insert(name(path), Was::Empty(self.body[container.inside.clone()].into()));
+        self.scaffold.insert(
+            name(path),
+            Was::Empty(self.body[container.inside.clone()].into()),
+        );
         self.body.replace_range(container.inside, &new);
         Ok(())
     }
@@ -151,13 +182,18 @@ impl Document {
     /// The indentation before an offset, if nothing else is before it on its line.
     fn indent_at(&self, offset: usize) -> Option<&str> {
         let before = self.body[..offset].trim_end_matches([' ', '\t']);
-        before.ends_with('\n').then(|| &self.body[before.len()..offset])
+        before
+            .ends_with('\n')
+            .then(|| &self.body[before.len()..offset])
     }
 
     /// One level of indentation: that of the first key, or else two spaces.
     fn indent_unit(&self) -> Result<String, Problem> {
         let first = self.existing(&[])?.items.first().map(|item| item.start);
-        Ok(first.and_then(|start| self.indent_at(start)).unwrap_or("  ").into())
+        Ok(first
+            .and_then(|start| self.indent_at(start))
+            .unwrap_or("  ")
+            .into())
     }
 
     fn existing(&self, path: &[Step]) -> Result<Container, Problem> {
@@ -165,16 +201,22 @@ impl Document {
     }
 
     fn find(&self, path: &[Step]) -> Result<Option<Container>, Problem> {
-        let parsed = jsonc_parser::parse_to_ast(&self.body, &Default::default(), &Default::default())
-            .map_err(|error| Problem::NotJson(error.to_string()))?;
-        let Some(mut value) = parsed.value.as_ref() else { return Ok(None) };
+        let parsed =
+            jsonc_parser::parse_to_ast(&self.body, &Default::default(), &Default::default())
+                .map_err(|error| Problem::NotJson(error.to_string()))?;
+        let Some(mut value) = parsed.value.as_ref() else {
+            return Ok(None);
+        };
         let mut holder = (value.start(), 0);
         for (depth, step) in path.iter().enumerate() {
             match (step, value) {
                 (Step::Key(key), ast::Value::Object(object)) => {
                     let properties = object.properties.iter().enumerate();
-                    let mut named = properties.filter(|(_, property)| property.name.as_str() == *key);
-                    let Some((index, property)) = named.next() else { return Ok(None) };
+                    let mut named =
+                        properties.filter(|(_, property)| property.name.as_str() == *key);
+                    let Some((index, property)) = named.next() else {
+                        return Ok(None);
+                    };
                     if named.next().is_some() {
                         return Err(Problem::DuplicateKey(name(&path[..=depth])));
                     }
@@ -182,7 +224,9 @@ impl Document {
                     value = &property.value;
                 }
                 (&Step::Index(index), ast::Value::Array(list)) => {
-                    let Some(element) = list.elements.get(index) else { return Ok(None) };
+                    let Some(element) = list.elements.get(index) else {
+                        return Ok(None);
+                    };
                     holder = (element.start(), index);
                     value = element;
                 }
@@ -195,7 +239,12 @@ impl Document {
             ast::Value::Array(list) => (true, list.elements.iter().map(range).collect()),
             _ => return Err(wrong_type(path, "a list")),
         };
-        Ok(Some(Container { is_list, inside: value.start() + 1..value.end() - 1, items, holder }))
+        Ok(Some(Container {
+            is_list,
+            inside: value.start() + 1..value.end() - 1,
+            items,
+            holder,
+        }))
     }
 }
 
@@ -213,7 +262,11 @@ fn name(path: &[Step]) -> String {
 }
 
 fn wrong_type(path: &[Step], expected: &'static str) -> Problem {
-    let place = if path.is_empty() { "its content".into() } else { format!("\"{}\"", name(path)) };
+    let place = if path.is_empty() {
+        "its content".into()
+    } else {
+        format!("\"{}\"", name(path))
+    };
     Problem::WrongType { place, expected }
 }
 
@@ -221,7 +274,9 @@ fn pretty(value: &impl Serialize, unit: &str) -> String {
     let mut bytes = Vec::new();
     let formatter = PrettyFormatter::with_indent(unit.as_bytes());
     value
-        .serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, formatter))
+        .serialize(&mut serde_json::Serializer::with_formatter(
+            &mut bytes, formatter,
+        ))
         .expect("its keys are text");
     String::from_utf8(bytes).expect("JSON is UTF-8")
 }

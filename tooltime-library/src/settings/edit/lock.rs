@@ -26,8 +26,12 @@ impl Lock {
         let path = ledger.with_extension("lock");
         let mut new_folders = 0;
         for _ in 0..MAX_TRIES {
-            new_folders =
-                path.ancestors().skip(1).take_while(|folder| !folder.exists()).count().max(new_folders);
+            new_folders = path
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| !folder.exists())
+                .count()
+                .max(new_folders);
             let file = match notes::lock(&path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
                 other => other?,
@@ -35,7 +39,11 @@ impl Lock {
             // The previous holder may have deleted the file that this one waited on.
             let held = Handle::from_file(file.try_clone()?)?;
             if Handle::from_path(&path).is_ok_and(|named| named == held) {
-                return Ok(Self { path, _file: file, new_folders: new_folders.into() });
+                return Ok(Self {
+                    path,
+                    _file: file,
+                    new_folders: new_folders.into(),
+                });
             }
         }
         Err(ErrorKind::NotFound.into())
@@ -54,6 +62,11 @@ impl Lock {
 impl Drop for Lock {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
-        let _ = self.path.ancestors().skip(1).take(self.new_folders()).try_for_each(fs::remove_dir);
+        let _ = self
+            .path
+            .ancestors()
+            .skip(1)
+            .take(self.new_folders())
+            .try_for_each(fs::remove_dir);
     }
 }

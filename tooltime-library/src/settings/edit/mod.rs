@@ -60,7 +60,11 @@ impl Plan {
             let of_lock = settings.lock.as_ref().map(|lock| lock.new_folders());
             ledger.new_folders = of_lock.unwrap_or_else(|| ledger_file.missing_folders());
         }
-        Ok(Self { ledger, ledger_file: Some(ledger_file), ..Self::unrecorded(settings, direction) })
+        Ok(Self {
+            ledger,
+            ledger_file: Some(ledger_file),
+            ..Self::unrecorded(settings, direction)
+        })
     }
 
     fn unrecorded(settings: &Settings, direction: Direction) -> Self {
@@ -76,7 +80,9 @@ impl Plan {
     }
 
     fn check_ledger_writable(&self) -> Result<(), Error> {
-        self.ledger_file.as_ref().map_or(Ok(()), File::check_writable)
+        self.ledger_file
+            .as_ref()
+            .map_or(Ok(()), File::check_writable)
     }
 
     /// Notes in the ledger what an edit creates, and deletes a file of ours that it leaves empty.
@@ -88,7 +94,10 @@ impl Plan {
         self.check_ledger_writable()?;
         // It could not be read again, and so not be undone.
         if after.len() as u64 > read::MAX_BYTES {
-            return Err(Problem::TooLarge { max_bytes: read::MAX_BYTES }.at(file.path()));
+            return Err(Problem::TooLarge {
+                max_bytes: read::MAX_BYTES,
+            }
+            .at(file.path()));
         }
         let new_folders = self.ledger.claim_folders(file.real_path());
         let scaffold = self.ledger.scaffolds.entry(file.digest()).or_default();
@@ -98,12 +107,22 @@ impl Plan {
         }
         let is_spent = scaffold.new_file && after.is_empty();
         let folders = scaffold.new_folders;
-        self.edits.push(Edit { file, after: (!is_spent).then_some(after), folders, hunks });
+        self.edits.push(Edit {
+            file,
+            after: (!is_spent).then_some(after),
+            folders,
+            hunks,
+        });
         Ok(())
     }
 
     fn document(&self, file: &File) -> Result<Document, Error> {
-        let scaffold = self.ledger.scaffolds.get(&file.digest()).cloned().unwrap_or_default();
+        let scaffold = self
+            .ledger
+            .scaffolds
+            .get(&file.digest())
+            .cloned()
+            .unwrap_or_default();
         Document::parse(file.text().unwrap_or_default(), scaffold.containers).at(file.path())
     }
 
@@ -118,7 +137,11 @@ impl Plan {
         let after = document.text();
         let ours: Vec<String> = ours.iter().map(Value::to_string).collect();
         let hunks = diff::of_json(file.text().unwrap_or_default(), &after, place, &ours);
-        self.ledger.scaffolds.entry(file.digest()).or_default().containers = document.scaffold;
+        self.ledger
+            .scaffolds
+            .entry(file.digest())
+            .or_default()
+            .containers = document.scaffold;
         self.push(file, after, hunks)
     }
 
@@ -129,13 +152,19 @@ impl Plan {
 
     /// The files that would change, as the user knows them.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.edits.iter().map(|edit| edit.file.path().into()).collect()
+        self.edits
+            .iter()
+            .map(|edit| edit.file.path().into())
+            .collect()
     }
 
     /// A unified diff that is safe to print: it has no control character but tabs and line ends, and the
     /// user's own text on a changed line shows as `…`.
     pub fn diff(&self) -> String {
-        self.edits.iter().map(|edit| diff::header(&edit.file, edit.after.is_some()) + &edit.hunks).collect()
+        self.edits
+            .iter()
+            .map(|edit| diff::header(&edit.file, edit.after.is_some()) + &edit.hunks)
+            .collect()
     }
 
     /// What the user should know before saying yes, in sentences.
@@ -151,7 +180,12 @@ impl Plan {
         if let (None, Some(ledger_file)) = (&self.lock, &self.ledger_file) {
             self.lock = Lock::take(ledger_file.path()).ok().map(Arc::new);
         }
-        for file in self.edits.iter().map(|edit| &edit.file).chain(&self.ledger_file) {
+        for file in self
+            .edits
+            .iter()
+            .map(|edit| &edit.file)
+            .chain(&self.ledger_file)
+        {
             file.check_unchanged()?;
             Draft::remove_abandoned(file.real_path());
         }
@@ -177,7 +211,9 @@ impl Plan {
     }
 
     fn write_ledger(&self) -> Result<(), Error> {
-        let Some(file) = &self.ledger_file else { return Ok(()) };
+        let Some(file) = &self.ledger_file else {
+            return Ok(());
+        };
         if self.ledger.changes.is_empty() && self.ledger.scaffolds.is_empty() {
             return self.delete_ledger(file);
         }
@@ -186,7 +222,9 @@ impl Plan {
     }
 
     fn restore_ledger(&self) -> Result<(), Error> {
-        let Some(before) = &self.ledger_file else { return Ok(()) };
+        let Some(before) = &self.ledger_file else {
+            return Ok(());
+        };
         let written = File::open(before.path())?.private();
         match before.text() {
             Some(text) => written.replace(text),
@@ -195,7 +233,9 @@ impl Plan {
     }
 
     fn delete_ledger(&self, file: &File) -> Result<(), Error> {
-        self.lock.iter().for_each(|lock| lock.take_over_folders(self.ledger.new_folders));
+        self.lock
+            .iter()
+            .for_each(|lock| lock.take_over_folders(self.ledger.new_folders));
         file.delete(self.ledger.new_folders)
     }
 }
@@ -212,5 +252,9 @@ impl Edit {
 /// The line end that a text uses, going by its first line.
 fn line_end(text: &str) -> &'static str {
     let first = text.split_inclusive('\n').next().unwrap_or_default();
-    if first.ends_with("\r\n") { "\r\n" } else { "\n" }
+    if first.ends_with("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    }
 }

@@ -18,7 +18,9 @@ impl Plan {
     pub(super) fn keep_personal(&mut self, project: &Path) -> Result<(), Error> {
         let relative = Target::ClaudeRules.relative_path();
         let path = project.join(relative);
-        let Some(edit) = self.edits.last().filter(|_| in_repository(&path)) else { return Ok(()) };
+        let Some(edit) = self.edits.last().filter(|_| in_repository(&path)) else {
+            return Ok(());
+        };
         if is_tracked(&path) == Some(true) {
             return Err(Problem::Tracked.at(&path));
         }
@@ -32,7 +34,11 @@ impl Plan {
             ));
             return Ok(());
         }
-        self.ledger.scaffolds.entry(edit.file.digest()).or_default().is_excluded = true;
+        self.ledger
+            .scaffolds
+            .entry(edit.file.digest())
+            .or_default()
+            .is_excluded = true;
         let exclude_file = File::open(&project.join(EXCLUDE_FILE))?;
         let digest = exclude_file.digest();
         let rules = self.edits.pop();
@@ -45,9 +51,18 @@ impl Plan {
 
     /// If the file of rules with this digest is gone or about to go, Git need not ignore it any more.
     pub(super) fn stop_excluding(&mut self, project: &Path, rules: &Id) -> Result<(), Error> {
-        let is_deleted = self.edits.iter().any(|edit| edit.after.is_none() && edit.file.digest() == *rules);
+        let is_deleted = self
+            .edits
+            .iter()
+            .any(|edit| edit.after.is_none() && edit.file.digest() == *rules);
         let is_gone = is_deleted || !project.join(Target::ClaudeRules.relative_path()).exists();
-        if is_gone && self.ledger.scaffolds.get(rules).is_some_and(|scaffold| scaffold.is_excluded) {
+        if is_gone
+            && self
+                .ledger
+                .scaffolds
+                .get(rules)
+                .is_some_and(|scaffold| scaffold.is_excluded)
+        {
             let file = File::open(&project.join(EXCLUDE_FILE))?;
             let digest = file.digest();
             self.remove_lines(file, Markers::HASH, &[Id::hash(PATTERN)])?;

@@ -26,7 +26,9 @@ pub(super) fn open(settings: &Settings, project: &Path, target: Target) -> Resul
         let mut parts = path.ancestors().take(relative.components().count());
         // An unpacked archive brings links too, and nothing tells them from the user's own.
         if !real.starts_with(&root) && !root.join(".git").exists() {
-            return Err(Problem::LinkOutOfProject.at(parts.find(|part| part.is_symlink()).unwrap_or(&path)));
+            return Err(
+                Problem::LinkOutOfProject.at(parts.find(|part| part.is_symlink()).unwrap_or(&path))
+            );
         }
         if let Some(link) = parts.find(|part| part.is_symlink() && !is_the_users_own(part)) {
             return Err(Problem::LinkFromRepository.at(link));
@@ -38,7 +40,11 @@ pub(super) fn open(settings: &Settings, project: &Path, target: Target) -> Resul
 /// Whether a file holds for every project, or for everyone in one.
 fn is_shared(settings: &Settings, real: &Path) -> bool {
     let leads_to = |path: &PathBuf, place: &Path| resolve(path).is_ok_and(|it| it == place);
-    let folders = [settings.claude.clone(), settings.codex.clone(), settings.codex.join("rules")];
+    let folders = [
+        settings.claude.clone(),
+        settings.codex.clone(),
+        settings.codex.join("rules"),
+    ];
     let files = [
         settings.hooks_file(Host::ClaudeCode),
         settings.claude.join("CLAUDE.md"),
@@ -48,7 +54,9 @@ fn is_shared(settings: &Settings, real: &Path) -> bool {
     ];
     real.ends_with(".claude/settings.json")
         || files.iter().any(|file| leads_to(file, real))
-        || real.parent().is_some_and(|parent| folders.iter().any(|folder| leads_to(folder, parent)))
+        || real
+            .parent()
+            .is_some_and(|parent| folders.iter().any(|folder| leads_to(folder, parent)))
 }
 
 /// A link that git does not track was made on this machine, by the user or their dotfile manager.
@@ -57,28 +65,49 @@ fn is_the_users_own(link: &Path) -> bool {
 }
 
 pub(super) fn is_ignored(project: &Path, target: Target) -> bool {
-    git(project, &["check-ignore", "--quiet", "--", target.relative_path()]) == Some(true)
+    git(
+        project,
+        &["check-ignore", "--quiet", "--", target.relative_path()],
+    ) == Some(true)
 }
 
 pub(super) fn in_repository(path: &Path) -> bool {
-    path.ancestors().skip(1).any(|folder| folder.join(".git").exists())
+    path.ancestors()
+        .skip(1)
+        .any(|folder| folder.join(".git").exists())
 }
 
 pub(super) fn is_tracked(path: &Path) -> Option<bool> {
     // Where file names ignore case, a tracked `.Claude` is `.claude` too.
     let name = format!(":(icase,literal){}", path.file_name()?.to_str()?);
-    git(path.parent()?, &["ls-files", "--error-unmatch", "--", &name])
+    git(
+        path.parent()?,
+        &["ls-files", "--error-unmatch", "--", &name],
+    )
 }
 
 /// Git's yes or no, or `None` if it is missing or fails.
 pub(super) fn git(folder: &Path, arguments: &[&str]) -> Option<bool> {
     let mut command = Command::new("git");
     // Reading the index would otherwise start the repository's file monitor.
-    command.arg("-C").arg(folder).args(["-c", "core.fsmonitor=false"]);
+    command
+        .arg("-C")
+        .arg(folder)
+        .args(["-c", "core.fsmonitor=false"]);
     // A clone can hold a folder that looks like a bare repository, in which git would find nothing tracked.
-    command.args(["-c", "safe.bareRepository=explicit"]).args(arguments);
-    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    let status = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().ok()?;
+    command
+        .args(["-c", "safe.bareRepository=explicit"])
+        .args(arguments);
+    command
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .env_remove("GIT_INDEX_FILE");
+    let status = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()
+        .ok()?;
     match status.code() {
         Some(0) => Some(true),
         Some(1) => Some(false),

@@ -31,8 +31,18 @@ struct Handler {
 
 impl Handler {
     fn for_posix(host: Host, program: &str, timeout: u32) -> Self {
-        let command = format!("'{}'{}", program.replace('\'', r"'\''"), hooks::command_tail(host));
-        Self { r#type: "command", command, args: None, command_windows: None, timeout }
+        let command = format!(
+            "'{}'{}",
+            program.replace('\'', r"'\''"),
+            hooks::command_tail(host)
+        );
+        Self {
+            r#type: "command",
+            command,
+            args: None,
+            command_windows: None,
+            timeout,
+        }
     }
 
     fn for_windows(host: Host, program: &str, timeout: u32) -> Self {
@@ -40,11 +50,19 @@ impl Handler {
         let posix = Self::for_posix(host, &program, timeout);
         match host {
             // Its shell is Git Bash or PowerShell, whichever is there. With `args` it uses none.
-            Host::ClaudeCode => Self { command: program, args: Some(hooks::arguments(host)), ..posix },
+            Host::ClaudeCode => Self {
+                command: program,
+                args: Some(hooks::arguments(host)),
+                ..posix
+            },
             Host::Codex => {
                 let run = format!("& '{}' hook codex 2>$null", program.replace('\'', "''"));
-                let in_powershell = format!("try {{ {run} }} catch {{ $null = @($input) }}; exit 0");
-                Self { command_windows: Some(in_powershell), ..posix }
+                let in_powershell =
+                    format!("try {{ {run} }} catch {{ $null = @($input) }}; exit 0");
+                Self {
+                    command_windows: Some(in_powershell),
+                    ..posix
+                }
             }
         }
     }
@@ -54,10 +72,18 @@ impl Settings {
     /// Plans running `program` at each of the host's events. Hooks of an earlier setup that run the program
     /// from another place are replaced.
     pub fn plan_setup(&self, host: Host, program: &Path) -> Result<Plan, Error> {
-        let program = program.to_str().ok_or_else(|| Problem::NameNotUtf8.at(program))?;
-        let handler = if cfg!(windows) { Handler::for_windows } else { Handler::for_posix };
+        let program = program
+            .to_str()
+            .ok_or_else(|| Problem::NameNotUtf8.at(program))?;
+        let handler = if cfg!(windows) {
+            Handler::for_windows
+        } else {
+            Handler::for_posix
+        };
         let events = host.events().iter();
-        let wanted: Vec<_> = events.map(|&(event, limit)| (event, handler(host, program, limit))).collect();
+        let wanted: Vec<_> = events
+            .map(|&(event, limit)| (event, handler(host, program, limit)))
+            .collect();
         let file = File::open(&self.hooks_file(host))?.private();
         if host == Host::Codex && file.text().is_some_and(|text| text.starts_with('\u{feff}')) {
             return Err(Problem::MarkStopsCodex.at(file.path()));
@@ -72,11 +98,16 @@ impl Settings {
         let file = File::open(&self.hooks_file(host))?;
         let digest = file.digest();
         // The hooks are known by their command, so no fault of the record may keep them in.
-        let recorded =
-            Plan::new(self, Direction::Remove).and_then(|plan| plan.check_ledger_writable().map(|()| plan));
+        let recorded = Plan::new(self, Direction::Remove)
+            .and_then(|plan| plan.check_ledger_writable().map(|()| plan));
         let mut plan = recorded.unwrap_or_else(|error| {
-            let note = format!("Empty lists may stay behind, since Tooltime's record is of no use: {error}.");
-            Plan { notes: vec![note], ..Plan::unrecorded(self, Direction::Remove) }
+            let note = format!(
+                "Empty lists may stay behind, since Tooltime's record is of no use: {error}."
+            );
+            Plan {
+                notes: vec![note],
+                ..Plan::unrecorded(self, Direction::Remove)
+            }
         });
         plan.set_hooks(file, host, &[])?;
         plan.ledger.scaffolds.remove(&digest);
@@ -86,7 +117,12 @@ impl Settings {
 
 impl Plan {
     /// Makes our hooks in the file exactly those that are wanted.
-    fn set_hooks(&mut self, file: File, host: Host, wanted: &[(&str, Handler)]) -> Result<(), Error> {
+    fn set_hooks(
+        &mut self,
+        file: File,
+        host: Host,
+        wanted: &[(&str, Handler)],
+    ) -> Result<(), Error> {
         let mut document = self.document(&file)?;
         let before = document.value().at(file.path())?;
         let mut missing: Vec<&(&str, Handler)> = wanted.iter().collect();
@@ -104,16 +140,25 @@ impl Plan {
                 continue;
             }
             moves_others |= remove_hook(&mut document, hook).at(file.path())?;
-            shown.push(json!([hook.event, "type", "command", hook.handler["command"], "timeout", 3, 5]));
+            shown.push(json!([
+                hook.event,
+                "type",
+                "command",
+                hook.handler["command"],
+                "timeout",
+                3,
+                5
+            ]));
             shown.push(json!(["args", hooks::arguments(host)]));
         }
         for (event, handler) in missing {
-            document.push(&["hooks", event], &Group { hooks: [handler] }).at(file.path())?;
+            document
+                .push(&["hooks", event], &Group { hooks: [handler] })
+                .at(file.path())?;
         }
 
         if moves_others && host == Host::Codex {
-            let note =
-                "Codex trusts a hook by its position, so it will ask about yours that came after ours.";
+            let note = "Codex trusts a hook by its position, so it will ask about yours that came after ours.";
             self.notes.push(note.into());
         }
         self.push_json(file, document, "hooks", &shown)
@@ -130,7 +175,15 @@ fn remove_hook(document: &mut Document, hook: &hooks::Position) -> Result<bool, 
         document.remove(&event, hook.group)?;
         Ok(hook.group + 1 < groups.len())
     } else {
-        document.remove(&[event[0], event[1], Step::Index(hook.group), Step::Key("hooks")], hook.index)?;
+        document.remove(
+            &[
+                event[0],
+                event[1],
+                Step::Index(hook.group),
+                Step::Key("hooks"),
+            ],
+            hook.index,
+        )?;
         Ok(hook.index + 1 < handlers.len())
     }
 }
@@ -141,11 +194,17 @@ mod tests {
 
     #[test]
     fn on_windows_claude_codes_hook_needs_no_shell_and_is_known_again() {
-        let handler = json!(Handler::for_windows(Host::ClaudeCode, r"C:\Users\O'Neil B\tooltime.exe", 5));
+        let handler = json!(Handler::for_windows(
+            Host::ClaudeCode,
+            r"C:\Users\O'Neil B\tooltime.exe",
+            5
+        ));
         let path = "C:/Users/O'Neil B/tooltime.exe";
-        let expected =
-            json!({ "type": "command", "command": path, "args": ["hook", "claude-code"], "timeout": 5 });
+        let expected = json!({ "type": "command", "command": path, "args": ["hook", "claude-code"], "timeout": 5 });
         assert_eq!(handler, expected);
-        assert_eq!(hooks::program_of(&handler, Host::ClaudeCode), Some(path.into()));
+        assert_eq!(
+            hooks::program_of(&handler, Host::ClaudeCode),
+            Some(path.into())
+        );
     }
 }

@@ -34,10 +34,19 @@ pub(super) struct Claude<'a> {
 }
 
 impl<'a> Claude<'a> {
-    pub(super) fn new(files: &Files, claude_folder: &Path, project: &'a Path, starts: &'a [PathBuf]) -> Self {
-        let patterns =
-            files.all.iter().flat_map(|file| items(&file["claudeMdExcludes"])).filter_map(Value::as_str);
-        let globs = patterns.flat_map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
+    pub(super) fn new(
+        files: &Files,
+        claude_folder: &Path,
+        project: &'a Path,
+        starts: &'a [PathBuf],
+    ) -> Self {
+        let patterns = files
+            .all
+            .iter()
+            .flat_map(|file| items(&file["claudeMdExcludes"]))
+            .filter_map(Value::as_str);
+        let globs =
+            patterns.flat_map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
         let excludes = globs.map(|glob| glob.compile_matcher()).collect();
         Self {
             project,
@@ -57,7 +66,11 @@ impl<'a> Claude<'a> {
         match page {
             Target::Claude | Target::ClaudeInFolder | Target::OwnPage => true,
             Target::Agents => {
-                let mut starts = self.starts.iter().map(PathBuf::as_path).chain([self.project]);
+                let mut starts = self
+                    .starts
+                    .iter()
+                    .map(PathBuf::as_path)
+                    .chain([self.project]);
                 let is_unhidden = self.reads == Reads::OwnOrAgents
                     && starts.all(|start| self.own_files(start).next().is_none());
                 is_unhidden || self.reads == Reads::OwnAndAgents || self.imports_agents_page()
@@ -69,30 +82,45 @@ impl<'a> Claude<'a> {
     /// The pages that would do, the best first. `chosen` are getting the block for other hosts.
     pub(super) fn places(&self, chosen: &[Target]) -> impl Iterator<Item = Target> {
         let shared = [Target::Agents, Target::Claude, Target::ClaudeInFolder];
-        let in_use =
-            shared.into_iter().filter(|page| says_something(&self.project.join(page.relative_path())));
-        chosen.iter().copied().chain(in_use).chain([Target::OwnPage]).filter(|&page| self.reads(page))
+        let in_use = shared
+            .into_iter()
+            .filter(|page| says_something(&self.project.join(page.relative_path())));
+        chosen
+            .iter()
+            .copied()
+            .chain(in_use)
+            .chain([Target::OwnPage])
+            .filter(|&page| self.reads(page))
     }
 
     /// Whether this page, if it says anything, is all that hides an AGENTS.md.
     pub(super) fn would_read_more_without(&self, page: Target) -> bool {
         let path = self.project.join(page.relative_path());
-        let has_agents_page = |folder: PathBuf| AGENTS_NAMES.iter().any(|name| folder.join(name).exists());
-        let mut folders = self.project.ancestors().map(PathBuf::from).chain(subfolders(self.project));
+        let has_agents_page =
+            |folder: PathBuf| AGENTS_NAMES.iter().any(|name| folder.join(name).exists());
+        let mut folders = self
+            .project
+            .ancestors()
+            .map(PathBuf::from)
+            .chain(subfolders(self.project));
         self.reads == Reads::OwnOrAgents
             && self.own_files(self.project).all(|file| file == path)
             && folders.any(has_agents_page)
     }
 
     fn own_files(&self, start: &Path) -> impl Iterator<Item = PathBuf> {
-        let paths = start.ancestors().flat_map(|folder| OWN_NAMES.map(|name| folder.join(name)));
+        let paths = start
+            .ancestors()
+            .flat_map(|folder| OWN_NAMES.map(|name| folder.join(name)));
         paths.filter(|path| *path != self.users_page && says_something(path))
     }
 
     fn imports_agents_page(&self) -> bool {
         let text = text_of(&self.project.join(Target::Claude.relative_path()));
         self.reads(Target::Claude)
-            && text.lines().any(|line| matches!(line.trim(), "@AGENTS.md" | "@./AGENTS.md"))
+            && text
+                .lines()
+                .any(|line| matches!(line.trim(), "@AGENTS.md" | "@./AGENTS.md"))
     }
 }
 
@@ -120,5 +148,8 @@ pub(super) fn says_something(path: &Path) -> bool {
     let mut parts = text.split("<!--");
     let before_first = parts.next();
     let after_each = parts.map(|part| part.split_once("-->").map_or(part, |(_, rest)| rest));
-    before_first.into_iter().chain(after_each).any(|part| !part.trim().is_empty())
+    before_first
+        .into_iter()
+        .chain(after_each)
+        .any(|part| !part.trim().is_empty())
 }

@@ -21,10 +21,21 @@ use crate::settings::block::Markers;
 use crate::settings::hosts::claude::Files;
 use crate::settings::ledger::Target;
 
-const PAGES: [Target; 5] =
-    [Target::Agents, Target::AgentsOverride, Target::Claude, Target::ClaudeInFolder, Target::OwnPage];
+const PAGES: [Target; 5] = [
+    Target::Agents,
+    Target::AgentsOverride,
+    Target::Claude,
+    Target::ClaudeInFolder,
+    Target::OwnPage,
+];
 /// Pi reads the first of these that exists.
-const PI_NAMES: [&str; 5] = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
+const PI_NAMES: [&str; 5] = [
+    "AGENTS.override.md",
+    "AGENTS.md",
+    "AGENTS.MD",
+    "CLAUDE.md",
+    "CLAUDE.MD",
+];
 /// How far a search for the subfolders' instructions goes.
 const MAX_DEPTH: usize = 8;
 const MAX_ENTRIES: usize = 200_000;
@@ -62,8 +73,9 @@ impl<'a> Instructions<'a> {
         claude: &Files,
         codex: &[Value],
     ) -> Self {
-        let is_in_use =
-            |folder: &Path, config: &str| folder.join("sessions").exists() || folder.join(config).exists();
+        let is_in_use = |folder: &Path, config: &str| {
+            folder.join("sessions").exists() || folder.join(config).exists()
+        };
         Self {
             project,
             claude: Claude::new(claude, &settings.claude, project, starts),
@@ -79,11 +91,20 @@ impl<'a> Instructions<'a> {
         for page in PAGES {
             let path = self.project.join(page.relative_path());
             let text = read::or_warn(read::text(&path), warn).unwrap_or_default();
-            let entries = read::or_warn(Markers::MARKDOWN.entries(read::split_mark(&text).1).at(&path), warn);
-            for &host in
-                Agent::ALL.iter().filter(|&&host| !entries.is_empty() && self.reaches(host, page, &text))
+            let entries = read::or_warn(
+                Markers::MARKDOWN
+                    .entries(read::split_mark(&text).1)
+                    .at(&path),
+                warn,
+            );
+            for &host in Agent::ALL
+                .iter()
+                .filter(|&&host| !entries.is_empty() && self.reaches(host, page, &text))
             {
-                lines.entry(host).or_default().extend(entries.iter().map(|&entry| entry.into()));
+                lines
+                    .entry(host)
+                    .or_default()
+                    .extend(entries.iter().map(|&entry| entry.into()));
             }
         }
         lines
@@ -106,10 +127,15 @@ impl<'a> Instructions<'a> {
         match host {
             Agent::ClaudeCode => {
                 let mut pages = self.claude.places(chosen);
-                pages.find(|&page| check(page).is_ok()).ok_or(NoPlace::NotRead("Claude Code"))
+                pages
+                    .find(|&page| check(page).is_ok())
+                    .ok_or(NoPlace::NotRead("Claude Code"))
             }
             Agent::Codex => check(self.codex.place()?),
-            _ => check(self.pi_reads().map_or(Ok(Target::Agents), |name| page_named("Pi", name))?),
+            _ => check(
+                self.pi_reads()
+                    .map_or(Ok(Target::Agents), |name| page_named("Pi", name))?,
+            ),
         }
     }
 
@@ -161,12 +187,21 @@ impl<'a> Instructions<'a> {
     /// The host and the file that it would read if there were no AGENTS.md.
     fn hidden_by_agents_page(&self) -> Option<(&'static str, &str)> {
         let exists = |name: &&str| self.project.join(name).exists();
-        let for_pi = PI_NAMES[3..].iter().copied().find(exists).filter(|_| self.uses_pi);
-        self.codex.fallback().map(|name| ("Codex", name)).or(for_pi.map(|name| ("Pi", name)))
+        let for_pi = PI_NAMES[3..]
+            .iter()
+            .copied()
+            .find(exists)
+            .filter(|_| self.uses_pi);
+        self.codex
+            .fallback()
+            .map(|name| ("Codex", name))
+            .or(for_pi.map(|name| ("Pi", name)))
     }
 
     fn pi_reads(&self) -> Option<&'static str> {
-        PI_NAMES.into_iter().find(|name| self.project.join(name).exists())
+        PI_NAMES
+            .into_iter()
+            .find(|name| self.project.join(name).exists())
     }
 }
 
@@ -186,8 +221,18 @@ fn text_of(path: &Path) -> String {
 pub(crate) fn subfolders(project: &Path) -> Vec<PathBuf> {
     let is_source = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        entry.file_type().is_dir() && !name.starts_with('.') && name != "node_modules" && name != "target"
+        entry.file_type().is_dir()
+            && !name.starts_with('.')
+            && name != "node_modules"
+            && name != "target"
     };
-    let walk = WalkDir::new(project).min_depth(1).max_depth(MAX_DEPTH).into_iter();
-    walk.filter_entry(is_source).take(MAX_ENTRIES).flatten().map(DirEntry::into_path).collect()
+    let walk = WalkDir::new(project)
+        .min_depth(1)
+        .max_depth(MAX_DEPTH)
+        .into_iter();
+    walk.filter_entry(is_source)
+        .take(MAX_ENTRIES)
+        .flatten()
+        .map(DirEntry::into_path)
+        .collect()
 }

@@ -65,8 +65,15 @@ impl Files {
             is_partial = true;
             warn(error);
         };
-        let all = paths.iter().map(|path| read::or_warn(read::json(path), &mut note)).collect();
-        Self { all, start: start.into(), is_partial }
+        let all = paths
+            .iter()
+            .map(|path| read::or_warn(read::json(path), &mut note))
+            .collect();
+        Self {
+            all,
+            start: start.into(),
+            is_partial,
+        }
     }
 
     /// The value at a JSON pointer, from the last file that has one.
@@ -77,17 +84,25 @@ impl Files {
     /// A command can ask to run outside the sandbox, or be listed as one that always does.
     fn has_leavable_sandbox(&self) -> bool {
         let can_ask = self.last("/sandbox/allowUnsandboxedCommands") != Some(&Value::Bool(false));
-        let has_exceptions =
-            self.all.iter().any(|file| !items(&file["sandbox"]["excludedCommands"]).is_empty());
+        let has_exceptions = self
+            .all
+            .iter()
+            .any(|file| !items(&file["sandbox"]["excludedCommands"]).is_empty());
         self.last("/sandbox/enabled") == Some(&Value::Bool(true)) && (can_ask || has_exceptions)
     }
 }
 
 fn managed_files() -> Vec<PathBuf> {
     let folder = Path::new(MANAGED_FOLDER);
-    let parts = fs::read_dir(folder.join("managed-settings.d")).into_iter().flatten().flatten();
+    let parts = fs::read_dir(folder.join("managed-settings.d"))
+        .into_iter()
+        .flatten()
+        .flatten();
     let mut files: Vec<PathBuf> = parts.map(|entry| entry.path()).collect();
-    files.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    files.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "json")
+    });
     files.sort();
     files.insert(0, folder.join("managed-settings.json"));
     files
@@ -101,9 +116,18 @@ pub(crate) fn facts_elsewhere(
     warn: &mut dyn FnMut(Error),
 ) -> Vec<HostFacts> {
     let has_settings = |start: &&PathBuf| {
-        *start != project && [".claude", ".mcp.json"].iter().any(|name| start.join(name).exists())
+        *start != project
+            && [".claude", ".mcp.json"]
+                .iter()
+                .any(|name| start.join(name).exists())
     };
-    let of_start = |start: &PathBuf| facts(&Files::read(settings, project, start, warn), settings, project);
+    let of_start = |start: &PathBuf| {
+        facts(
+            &Files::read(settings, project, start, warn),
+            settings,
+            project,
+        )
+    };
     starts.iter().filter(has_settings).map(of_start).collect()
 }
 
@@ -117,14 +141,20 @@ pub(crate) fn facts(files: &Files, settings: &Settings, project: &Path) -> HostF
         facts.allow.extend(rules(&permissions["allow"]));
         facts.ask.extend(rules(&permissions["ask"]));
         facts.deny.extend(rules(&permissions["deny"]));
-        facts.default_mode = permissions["defaultMode"].as_str().and_then(mode).or(facts.default_mode);
+        facts.default_mode = permissions["defaultMode"]
+            .as_str()
+            .and_then(mode)
+            .or(facts.default_mode);
         facts.notifies |= notifies(file);
     }
     facts
 }
 
 fn rules(list: &Value) -> impl Iterator<Item = String> {
-    items(list).iter().filter_map(Value::as_str).map(String::from)
+    items(list)
+        .iter()
+        .filter_map(Value::as_str)
+        .map(String::from)
 }
 
 fn mode(name: &str) -> Option<PermissionMode> {
@@ -140,7 +170,8 @@ fn mode(name: &str) -> Option<PermissionMode> {
 
 fn notifies(file: &Value) -> bool {
     let channel = file["preferredNotifChannel"].as_str();
-    let chose_a_channel = channel.is_some_and(|name| !matches!(name, "auto" | "notifications_disabled"));
+    let chose_a_channel =
+        channel.is_some_and(|name| !matches!(name, "auto" | "notifications_disabled"));
     chose_a_channel || !items(&file["hooks"]["Notification"]).is_empty()
 }
 
@@ -148,7 +179,9 @@ pub(crate) fn hooks(settings: &Settings) -> Result<Hooks, Error> {
     let file = read::json(&settings.hooks_file(Host::ClaudeCode))?;
     let mut plugins = file["enabledPlugins"].as_object().into_iter().flatten();
     Ok(Hooks {
-        program: hooks::ours(&file, Host::ClaudeCode).pop().map(|hook| hook.program),
+        program: hooks::ours(&file, Host::ClaudeCode)
+            .pop()
+            .map(|hook| hook.program),
         plugin: plugins.any(|(name, enabled)| name.starts_with(hooks::PLUGIN) && enabled == true),
         disabled: file["disableAllHooks"] == true,
         untrusted: false,

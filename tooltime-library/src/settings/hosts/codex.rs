@@ -33,17 +33,26 @@ pub(crate) fn trust_level<'a>(users_config: &'a Value, project: &Path) -> Option
 }
 
 /// The user's config, and then the project's, which Codex reads only once the user trusts the project.
-pub(crate) fn configs(settings: &Settings, project: &Path, warn: &mut dyn FnMut(Error)) -> Vec<Value> {
+pub(crate) fn configs(
+    settings: &Settings,
+    project: &Path,
+    warn: &mut dyn FnMut(Error),
+) -> Vec<Value> {
     let mut configs = vec![read::or_warn(config(settings), warn)];
     if trust_level(&configs[0], project) == Some("trusted") {
-        configs.push(read::or_warn(read::toml(&project.join(".codex/config.toml")), warn));
+        configs.push(read::or_warn(
+            read::toml(&project.join(".codex/config.toml")),
+            warn,
+        ));
     }
     configs
 }
 
 pub(crate) fn facts(configs: &[Value]) -> HostFacts {
     let mut facts = HostFacts::default();
-    configs.iter().for_each(|config| add_config(config, &mut facts));
+    configs
+        .iter()
+        .for_each(|config| add_config(config, &mut facts));
     facts
 }
 
@@ -51,15 +60,20 @@ fn add_config(config: &Value, facts: &mut HostFacts) {
     let policy = &config["approval_policy"];
     if policy == "never" {
         facts.default_mode = Some(PermissionMode::Never);
-    } else if config["approvals_reviewer"].as_str().is_some_and(|reviewer| reviewer != "user") {
+    } else if config["approvals_reviewer"]
+        .as_str()
+        .is_some_and(|reviewer| reviewer != "user")
+    {
         facts.default_mode = Some(PermissionMode::Auto);
     } else if !policy.is_null() {
         facts.default_mode = Some(PermissionMode::Ask);
     }
     // The `notify` program is run only when a turn ends, so it does not count.
     let notifications = &config["tui"]["notifications"];
-    facts.notifies |=
-        notifications == true || items(notifications).iter().any(|it| it == "approval-requested");
+    facts.notifies |= notifications == true
+        || items(notifications)
+            .iter()
+            .any(|it| it == "approval-requested");
 }
 
 pub(crate) fn hooks(settings: &Settings) -> Result<Hooks, Error> {
@@ -67,14 +81,18 @@ pub(crate) fn hooks(settings: &Settings) -> Result<Hooks, Error> {
     let config = config(settings)?;
     let ours = hooks::ours(&file, Host::Codex);
     let mut plugins = config["plugins"].as_object().into_iter().flatten();
-    let plugin = plugins.any(|(name, entry)| name.starts_with(hooks::PLUGIN) && entry["enabled"] != false);
+    let plugin =
+        plugins.any(|(name, entry)| name.starts_with(hooks::PLUGIN) && entry["enabled"] != false);
 
     let states = config["hooks"]["state"].as_object().into_iter().flatten();
-    let trusted = states.filter(|(_, state)| state["trusted_hash"].is_string() && state["enabled"] != false);
+    let trusted =
+        states.filter(|(_, state)| state["trusted_hash"].is_string() && state["enabled"] != false);
     let trusted: Vec<&String> = trusted.map(|(key, _)| key).collect();
     let folder = fs::canonicalize(&settings.codex).unwrap_or_else(|_| settings.codex.clone());
     let is_trusted = |hook: &Position| {
-        [&folder, &settings.codex].iter().any(|folder| trusted.contains(&&trust_key(folder, hook)))
+        [&folder, &settings.codex]
+            .iter()
+            .any(|folder| trusted.contains(&&trust_key(folder, hook)))
     };
     let setup_runs = !ours.is_empty() && ours.iter().all(is_trusted);
     let plugin_runs = plugin && trusted.iter().any(|key| key.starts_with(hooks::PLUGIN));
@@ -97,5 +115,10 @@ fn trust_key(folder: &Path, hook: &Position) -> String {
         }
         event.push(letter.to_ascii_lowercase());
     }
-    format!("{}:{event}:{}:{}", folder.join("hooks.json").display(), hook.group, hook.index)
+    format!(
+        "{}:{event}:{}:{}",
+        folder.join("hooks.json").display(),
+        hook.group,
+        hook.index
+    )
 }

@@ -49,7 +49,10 @@ impl Agent {
             self.wait(BETWEEN_TASKS);
         }
         fs::create_dir_all(&self.transcripts)?;
-        Ok(fs::write(self.transcripts.join(format!("{}.jsonl", self.session)), self.lines.join("\n"))?)
+        Ok(fs::write(
+            self.transcripts.join(format!("{}.jsonl", self.session)),
+            self.lines.join("\n"),
+        )?)
     }
 
     fn read_allowed(&self) -> Result<Vec<String>> {
@@ -58,11 +61,16 @@ impl Agent {
             return Ok(Vec::new());
         }
         let settings: Value = serde_json::from_slice(&fs::read(file)?)?;
-        Ok(serde_json::from_value(settings["permissions"]["allow"].clone())?)
+        Ok(serde_json::from_value(
+            settings["permissions"]["allow"].clone(),
+        )?)
     }
 
     fn task(&mut self) {
-        self.write("user", json!({ "message": { "content": "Fix the cart" }, "permissionMode": "default" }));
+        self.write(
+            "user",
+            json!({ "message": { "content": "Fix the cart" }, "permissionMode": "default" }),
+        );
         let file = self.project.join("src/cart.rs");
         self.call("Read", json!({ "file_path": file }), None, INSTANT);
         for attempt in 0..self.random.u32(1..3) {
@@ -72,7 +80,12 @@ impl Agent {
                 Some("Edit(/**)"),
                 INSTANT,
             );
-            self.call("Bash", json!({ "command": "cargo test" }), Some("Bash(cargo test)"), TESTING);
+            self.call(
+                "Bash",
+                json!({ "command": "cargo test" }),
+                Some("Bash(cargo test)"),
+                TESTING,
+            );
         }
         self.respond(json!({ "type": "text", "text": "Done" }), "end_turn");
         let hook_ms = self.wait(5.0..7.0) * 1000.0;
@@ -85,7 +98,10 @@ impl Agent {
     /// `rule` is the one that lets it run without a question, if it needs any.
     fn call(&mut self, tool: &str, input: Value, rule: Option<&str>, running: Range<f64>) {
         let id = format!("call-{}", self.lines.len());
-        self.respond(json!({ "type": "tool_use", "id": id, "name": tool, "input": input }), "tool_use");
+        self.respond(
+            json!({ "type": "tool_use", "id": id, "name": tool, "input": input }),
+            "tool_use",
+        );
         let asks = rule.is_some_and(|rule| !self.allowed.iter().any(|allowed| allowed == rule));
         if asks {
             self.wait(ANSWERING);
@@ -93,9 +109,11 @@ impl Agent {
         self.write("call-started", json!({ "toolUseId": id }));
         self.wait(running);
         let result = json!({ "type": "tool_result", "tool_use_id": id, "content": "ok" });
-        let decision =
-            json!({ "decision": "accept", "source": if asks { "user_temporary" } else { "config" } });
-        self.write("user", json!({ "message": { "content": [result] }, "permissionDecision": decision }));
+        let decision = json!({ "decision": "accept", "source": if asks { "user_temporary" } else { "config" } });
+        self.write(
+            "user",
+            json!({ "message": { "content": [result] }, "permissionDecision": decision }),
+        );
     }
 
     fn respond(&mut self, block: Value, stop_reason: &str) {

@@ -27,12 +27,18 @@ struct Demo {
 pub(crate) fn run() -> Result<()> {
     let program = build_program()?;
     let folder = tempfile::tempdir()?;
-    let demo = Demo { program, home: folder.path().into(), project: folder.path().join("shop") };
+    let demo = Demo {
+        program,
+        home: folder.path().into(),
+        project: folder.path().join("shop"),
+    };
     fs::create_dir_all(demo.project.join(".git"))?;
     fs::write(demo.project.join(".git/HEAD"), "ref: refs/heads/main\n")?;
     let mut agent = Agent::new(&demo.home, &demo.project);
 
-    println!("# Two made-up weeks with Claude Code, in a scratch home directory. Where did the time go?");
+    println!(
+        "# Two made-up weeks with Claude Code, in a scratch home directory. Where did the time go?"
+    );
     for day in -SESSIONS..0 {
         agent.work(Timestamp::now() + BETWEEN_SESSIONS * day)?;
     }
@@ -52,32 +58,60 @@ pub(crate) fn run() -> Result<()> {
 
 /// Unoptimised, which builds in a fraction of the time and is fast enough for this.
 fn build_program() -> Result<PathBuf> {
-    ensure!(cargo().args(["build", "--package", "tooltime-cli"]).status()?.success(), "the build failed");
+    ensure!(
+        cargo()
+            .args(["build", "--package", "tooltime-cli"])
+            .status()?
+            .success(),
+        "the build failed"
+    );
     // Cargo puts both programs in one folder.
-    Ok(std::env::current_exe()?.with_file_name(format!("tooltime{}", std::env::consts::EXE_SUFFIX)))
+    Ok(
+        std::env::current_exe()?
+            .with_file_name(format!("tooltime{}", std::env::consts::EXE_SUFFIX)),
+    )
 }
 
 impl Demo {
     fn tooltime(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(arguments).current_dir(&self.project).env_clear();
-        command.env("HOME", &self.home).env("USERPROFILE", &self.home).env("APPDATA", &self.home);
+        command
+            .args(arguments)
+            .current_dir(&self.project)
+            .env_clear();
+        command
+            .env("HOME", &self.home)
+            .env("USERPROFILE", &self.home)
+            .env("APPDATA", &self.home);
         command.envs(std::env::var_os("TERM").map(|terminal| ("TERM", terminal)));
         command
     }
 
     fn show(&self, arguments: &[&str]) -> Result<()> {
         println!("\n$ {}", [&["tooltime"], arguments].concat().join(" "));
-        ensure!(self.tooltime(arguments).status()?.success(), "the program failed");
+        ensure!(
+            self.tooltime(arguments).status()?.success(),
+            "the program failed"
+        );
         Ok(())
     }
 
     fn best_change(&self) -> Result<String> {
         let output = self.tooltime(&["advise", "--format", "json"]).output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        ensure!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         let advice: Value = serde_json::from_slice(&output.stdout)?;
-        let best =
-            advice["changes"].as_array().into_iter().flatten().find(|change| change["canApply"] == true);
-        Ok(best.and_then(|change| change["id"].as_str()).context("no change can be applied")?.into())
+        let best = advice["changes"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .find(|change| change["canApply"] == true);
+        Ok(best
+            .and_then(|change| change["id"].as_str())
+            .context("no change can be applied")?
+            .into())
     }
 }

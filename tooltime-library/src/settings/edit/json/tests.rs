@@ -23,7 +23,10 @@ fn a_new_item_is_laid_out_like_its_neighbours() {
         pushed("{\n    \"permissions\": { \"allow\": [\"\\u00e9\"], \"deny\": [] }\n}\n"),
         "{\n    \"permissions\": { \"allow\": [\"\\u00e9\", \"new\"], \"deny\": [] }\n}\n"
     );
-    assert_eq!(pushed(r#"{"a":1}"#), r#"{"a":1, "permissions": {"allow": ["new"]}}"#);
+    assert_eq!(
+        pushed(r#"{"a":1}"#),
+        r#"{"a":1, "permissions": {"allow": ["new"]}}"#
+    );
 }
 
 /// Settings with any white space between any two tokens, and each container missing, empty or filled.
@@ -40,7 +43,9 @@ fn any_settings() -> impl Strategy<Value = String> {
     let spaces = prop::collection::vec("( |\t|\n|\r\n){0,3}", 40);
     ("\u{feff}?", prop::sample::select(shapes), spaces).prop_map(|(mark, shape, spaces)| {
         let tokens = shape.split('_').zip(spaces);
-        mark + &tokens.map(|(token, space)| token.to_string() + &space).collect::<String>()
+        mark + &tokens
+            .map(|(token, space)| token.to_string() + &space)
+            .collect::<String>()
     })
 }
 

@@ -25,7 +25,12 @@ const COMMAND_KEYS: &[&str] = &[
 ];
 /// Where a plugin names what it runs.
 const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
-const PLUGIN_FILES: [&str; 4] = [PLUGIN_MANIFEST, "hooks/hooks.json", ".mcp.json", ".lsp.json"];
+const PLUGIN_FILES: [&str; 4] = [
+    PLUGIN_MANIFEST,
+    "hooks/hooks.json",
+    ".mcp.json",
+    ".lsp.json",
+];
 /// In a manifest, these may name further files.
 const PLUGIN_KEYS: [&str; 3] = ["hooks", "mcpServers", "lspServers"];
 /// The user's state holds their history too, and can be far larger than a settings file.
@@ -44,7 +49,9 @@ pub(crate) struct UsersServers {
 impl UsersServers {
     /// `None` if the file cannot be read.
     fn read(path: &Path) -> Option<Self> {
-        let Some(text) = read::text_up_to(MAX_STATE_BYTES, path).ok()? else { return Some(Self::default()) };
+        let Some(text) = read::text_up_to(MAX_STATE_BYTES, path).ok()? else {
+            return Some(Self::default());
+        };
         serde_json::from_str(read::split_mark(&text).1).ok()
     }
 }
@@ -55,9 +62,17 @@ pub(super) fn what_may_run_project_files(
     settings: &Settings,
     project: &Path,
 ) -> Option<&'static str> {
-    let inside = [project, &files.start].map(|folder| resolve(folder).unwrap_or_else(|_| folder.into()));
-    let judge = Judge { home: &settings.home, inside };
-    let own_folders = [settings.claude.clone(), project.join(".claude"), files.start.join(".claude")];
+    let inside =
+        [project, &files.start].map(|folder| resolve(folder).unwrap_or_else(|_| folder.into()));
+    let judge = Judge {
+        home: &settings.home,
+        inside,
+    };
+    let own_folders = [
+        settings.claude.clone(),
+        project.join(".claude"),
+        files.start.join(".claude"),
+    ];
     if !files.all.iter().all(|file| judge.is_all_safe(file)) {
         Some("a hook, status line or helper in your settings")
     } else if !are_servers_safe(&judge, settings, &files.start) {
@@ -74,14 +89,21 @@ pub(super) fn what_may_run_project_files(
 }
 
 fn are_servers_safe(judge: &Judge<'_>, settings: &Settings, start: &Path) -> bool {
-    let Some(users) = settings.users_servers.get_or_init(|| UsersServers::read(&settings.claude_state))
+    let Some(users) = settings
+        .users_servers
+        .get_or_init(|| UsersServers::read(&settings.claude_state))
     else {
         return false;
     };
-    let of_project =
-        users.projects.iter().filter(|(path, _)| !judge.is_outside(path)).map(|(_, servers)| servers);
+    let of_project = users
+        .projects
+        .iter()
+        .filter(|(path, _)| !judge.is_outside(path))
+        .map(|(_, servers)| servers);
     let mut files = start.ancestors().map(|folder| folder.join(".mcp.json"));
-    of_project.chain([users]).all(|servers| judge.is_all_safe(&servers.mcp_servers))
+    of_project
+        .chain([users])
+        .all(|servers| judge.is_all_safe(&servers.mcp_servers))
         && files.all(|file| judge.is_safe_json(&file))
         && judge.is_safe_json(&Path::new(MANAGED_FOLDER).join("managed-mcp.json"))
 }
@@ -91,32 +113,61 @@ fn has_page_with_hooks(folder: &Path) -> bool {
     let has_hooks = |text: String| {
         let mut lines = read::split_mark(&text).1.lines().map(str::trim_end);
         lines.next() == Some("---")
-            && lines.take_while(|&line| line != "---").any(|line| line.starts_with("hooks:"))
+            && lines
+                .take_while(|&line| line != "---")
+                .any(|line| line.starts_with("hooks:"))
     };
-    let walk =
-        |name: &str| WalkDir::new(folder.join(name)).max_depth(3).follow_links(true).into_iter().flatten();
+    let walk = |name: &str| {
+        WalkDir::new(folder.join(name))
+            .max_depth(3)
+            .follow_links(true)
+            .into_iter()
+            .flatten()
+    };
     let files = ["skills", "agents", "commands"].into_iter().flat_map(walk);
-    let mut pages = files.filter(|file| file.path().extension().is_some_and(|extension| extension == "md"));
-    pages.any(|page| read::text(page.path()).ok().flatten().is_some_and(has_hooks))
+    let mut pages = files.filter(|file| {
+        file.path()
+            .extension()
+            .is_some_and(|extension| extension == "md")
+    });
+    pages.any(|page| {
+        read::text(page.path())
+            .ok()
+            .flatten()
+            .is_some_and(has_hooks)
+    })
 }
 
 /// The folders of all but Tooltime's own. `None` if their list cannot be read.
 fn enabled_plugins(files: &Files, settings: &Settings) -> Option<Vec<PathBuf>> {
     let installed = read::json(&settings.claude.join("plugins/installed_plugins.json")).ok()?;
     let is_enabled = |id: &str| {
-        let mut said = files.all.iter().rev().filter_map(|file| file["enabledPlugins"].get(id));
+        let mut said = files
+            .all
+            .iter()
+            .rev()
+            .filter_map(|file| file["enabledPlugins"].get(id));
         said.next().is_some_and(|enabled| enabled != false)
     };
     let plugins = installed["plugins"].as_object().into_iter().flatten();
     let others = plugins.filter(|(id, _)| !id.starts_with(hooks::PLUGIN) && is_enabled(id));
     let copies = others.flat_map(|(_, copies)| items(copies));
-    Some(copies.filter_map(|copy| copy["installPath"].as_str()).map(PathBuf::from).collect())
+    Some(
+        copies
+            .filter_map(|copy| copy["installPath"].as_str())
+            .map(PathBuf::from)
+            .collect(),
+    )
 }
 
 fn is_plugin_safe(judge: &Judge<'_>, folder: &Path) -> bool {
     let manifest = read::json(&folder.join(PLUGIN_MANIFEST)).unwrap_or_default();
-    PLUGIN_KEYS.iter().all(|key| manifest.get(key).is_none_or(Value::is_object))
-        && PLUGIN_FILES.iter().all(|name| judge.is_safe_json(&folder.join(name)))
+    PLUGIN_KEYS
+        .iter()
+        .all(|key| manifest.get(key).is_none_or(Value::is_object))
+        && PLUGIN_FILES
+            .iter()
+            .all(|name| judge.is_safe_json(&folder.join(name)))
         && !has_page_with_hooks(folder)
 }
 
@@ -151,9 +202,14 @@ impl Judge<'_> {
     fn is_safe_script(&self, script: &str, depth: u8) -> bool {
         // Any other variable makes the script unclear.
         let script = script.replace("${HOME}", "~").replace("$HOME", "~");
-        let Some(commands) = plain_commands(&script) else { return false };
+        let Some(commands) = plain_commands(&script) else {
+            return false;
+        };
         commands.iter().all(|command| {
-            self.is_safe_command(&Vec::from_iter(command.words.iter().map(String::as_str)), depth)
+            self.is_safe_command(
+                &Vec::from_iter(command.words.iter().map(String::as_str)),
+                depth,
+            )
         })
     }
 
@@ -169,13 +225,17 @@ impl Judge<'_> {
 
     /// A shell script of the user's own, which does only safe things. The agent cannot make one that is missing.
     fn is_safe_file(&self, name: &str, depth: u8) -> bool {
-        let path = name.strip_prefix("~/").map_or_else(|| name.into(), |rest| self.home.join(rest));
-        let is_safe = |text: Option<String>| self.is_safe_script(&text.unwrap_or_default(), depth + 1);
+        let path = name
+            .strip_prefix("~/")
+            .map_or_else(|| name.into(), |rest| self.home.join(rest));
+        let is_safe =
+            |text: Option<String>| self.is_safe_script(&text.unwrap_or_default(), depth + 1);
         self.is_outside(&path) && read::text(&path).is_ok_and(is_safe)
     }
 
     fn is_outside(&self, path: &Path) -> bool {
         path.is_absolute()
-            && resolve(path).is_ok_and(|real| self.inside.iter().all(|folder| !real.starts_with(folder)))
+            && resolve(path)
+                .is_ok_and(|real| self.inside.iter().all(|folder| !real.starts_with(folder)))
     }
 }
