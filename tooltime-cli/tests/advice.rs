@@ -3,21 +3,15 @@
 use serde_json::{Value, json};
 use testkit::approvals::march;
 use testkit::assert_has;
-use testkit::sandbox::{MARKER, Sandbox};
+use testkit::sandbox::{MARKER, Sandbox, output_of};
 use tooltime_core::{Millis, Timestamp};
 
 fn run(sandbox: &Sandbox, arguments: &str) -> String {
-    let output = sandbox
-        .command(env!("CARGO_BIN_EXE_tooltime"))
-        .args(arguments.split(' '))
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout).unwrap()
+    output_of(
+        sandbox
+            .command(env!("CARGO_BIN_EXE_tooltime"))
+            .args(arguments.split(' ')),
+    )
 }
 
 fn run_json(sandbox: &Sandbox, arguments: &str) -> Value {

@@ -5,7 +5,7 @@ use std::path::Path;
 use jiff::tz::{self, TimeZone};
 use serde_json::json;
 use testkit::sample::fixed_history;
-use testkit::sandbox::{MARKER, Sandbox, write};
+use testkit::sandbox::{MARKER, Sandbox, output_of, write};
 use testkit::scenario::{Scenario, bash, call};
 use testkit::{fixture, node, root};
 use tooltime_advice::{Facts, Task, advise};
@@ -100,17 +100,11 @@ fn save(folder: &Path, name: &str, entries: &[Entry]) {
 }
 
 fn run(sandbox: &Sandbox, arguments: &[&str]) -> String {
-    let output = sandbox
-        .command(env!("CARGO_BIN_EXE_tooltime"))
-        .args(arguments)
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout).unwrap()
+    output_of(
+        sandbox
+            .command(env!("CARGO_BIN_EXE_tooltime"))
+            .args(arguments),
+    )
 }
 
 #[test]

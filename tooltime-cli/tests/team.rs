@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use testkit::sample::fixed_history;
-use testkit::sandbox::{Sandbox, json_lines, write};
+use testkit::sandbox::{Sandbox, json_lines, output_of, write};
 use testkit::{node, root};
 
 /// Prints the rows of one query as JSON. DuckDB may download no extension.
@@ -14,17 +14,7 @@ require(folder).DuckDBInstance.create(':memory:', { autoinstall_known_extensions
 });";
 
 fn output(sandbox: &Sandbox, program: impl AsRef<std::path::Path>, arguments: &[&str]) -> Vec<u8> {
-    let output = sandbox
-        .command(program.as_ref())
-        .args(arguments)
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    output.stdout
+    output_of(sandbox.command(program.as_ref()).args(arguments)).into_bytes()
 }
 
 fn total(rows: &Value, column: &str) -> f64 {

@@ -113,6 +113,11 @@ impl State {
         tooltime_guidance::arm(&setup.session_id, self.config.holdout_percent())
     }
 
+    /// Whether the config has been read, and no further look at it is under way.
+    pub(crate) fn is_checked(&self) -> bool {
+        self.loaded && self.open_checks == 0
+    }
+
     pub(crate) fn lacks_history(&self) -> bool {
         !self.history.is_whole && self.mode() == Mode::Coach
     }

@@ -61,16 +61,11 @@ impl OpenTask {
         let setup = &shared.setup;
         let anchor = Anchor::new(&*setup.clock);
         watcher.check_config();
-        let is_checked = |state: &State| state.loaded && state.open_checks == 0;
         let state = shared.wait_until(patience, |state| {
-            is_checked(state) && !state.lacks_history()
+            state.is_checked() && !state.lacks_history()
         });
         let mode = state.mode();
         let task = (mode != Mode::Off).then(|| Self::new(setup, &state, opening, anchor));
-        let task = task.map(|task| Self {
-            opened_unchecked: !is_checked(&state),
-            ..task
-        });
         drop(state);
         watcher.note_mode(anchor.wall, mode);
         task
@@ -110,7 +105,7 @@ impl OpenTask {
             guidance,
             has_events: false,
             anchor,
-            opened_unchecked: true,
+            opened_unchecked: !state.is_checked(),
             consent: Consent::of(state),
         }
     }

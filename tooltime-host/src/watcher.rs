@@ -66,9 +66,8 @@ impl Watcher {
 
     /// Notes that a task began in this mode. The host's transcript has it either way, and reports must tell.
     pub(crate) fn note_mode(&self, at: Timestamp, mode: Mode) {
-        let shared = self.shared.clone();
-        self.run(move |_| {
-            if let Err(error) = note_mode(&shared, at, mode) {
+        self.run(move |shared| {
+            if let Err(error) = note_mode(shared, at, mode) {
                 shared
                     .state()
                     .note_error(format!("cannot note that a task was off: {}", error.kind()));
@@ -118,12 +117,7 @@ fn note_mode(shared: &Shared, at: Timestamp, mode: Mode) -> std::io::Result<()> 
         return Ok(());
     };
     let path = Notes::new(home).journal(session);
-    let was_off = || {
-        Journal::read(&path)
-            .latest()
-            .is_some_and(|note| note.setting.mode == Mode::Off)
-    };
-    if mode == Mode::Off || was_off() {
+    if mode == Mode::Off || Journal::read(&path).ends_off() {
         Journal::open(&path)?.add(&Note::of_mode(at, mode, Some(host)))?;
     }
     Ok(())

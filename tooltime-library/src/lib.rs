@@ -22,4 +22,4 @@ pub use tooltime_history::Environment;
 pub use self::backlog::Backlog;
 pub use self::home::Home;
 pub use self::off::note_own_mode;
-pub use self::project::Project;
+pub use self::project::{Project, checkout_of};

@@ -57,7 +57,7 @@ impl OffTimes {
             openings,
             own_modes,
             pi_since: ConfigFile::in_folder(&environment.pi_agent_dir())
-                .filter(says_off)
+                .filter(ConfigFile::says_off)
                 .and_then(|file| file.modified),
             projects: FxHashMap::default(),
             user_home: environment.home().into(),
@@ -103,7 +103,7 @@ impl OffTimes {
             .own_modes
             .iter()
             .rfind(|note| note.at <= task.started_at);
-        own_mode.is_some_and(|note| note.setting.mode == Mode::Off)
+        own_mode.is_some_and(Note::is_off)
             || (task.host == Agent::Pi
                 && self.pi_since.is_some_and(|since| since <= task.started_at))
     }
@@ -114,7 +114,7 @@ impl OffTimes {
             directory.is_absolute()
                 && files_around(&[directory.into()], &self.user_home, None)
                     .iter()
-                    .any(says_off)
+                    .any(ConfigFile::says_off)
         };
         *self.projects.entry(directory.into()).or_insert_with(read)
     }
@@ -127,8 +127,7 @@ pub fn note_own_mode(home: &Home) {
     let path = Notes::new(home).own_modes();
     let latest = Journal::read(&path).latest();
     let present = present_own_mode(home, latest.as_ref());
-    let is_off = |note: &Note| note.setting.mode == Mode::Off;
-    if is_off(&present) != latest.as_ref().is_some_and(is_off) {
+    if present.is_off() != latest.as_ref().is_some_and(Note::is_off) {
         let _ = Journal::open(&path).and_then(|mut journal| journal.add(&present));
     }
 }
@@ -149,10 +148,6 @@ fn present_own_mode(home: &Home, latest: Option<&Note>) -> Note {
         Some(since) => Note::of_mode(since, mode, None),
         None => Note::of_mode(Timestamp::default(), Mode::Analytics, None),
     }
-}
-
-fn says_off(file: &ConfigFile) -> bool {
-    file.mode() == Some(Mode::Off)
 }
 
 fn sessions_ever_off(notes: &Notes) -> FxHashMap<Id, Vec<Note>> {

@@ -11,7 +11,7 @@ use tooltime_core::Mode;
 use tooltime_host::process_key;
 use tooltime_library::collect::{Query, collect};
 use tooltime_library::settings::Settings;
-use tooltime_library::{Environment, Project};
+use tooltime_library::{Environment, Project, checkout_of};
 use tooltime_report::{BeforeAfter, Entry};
 
 pub(super) use self::consent::{Consent, say};
@@ -176,10 +176,7 @@ fn keep_baseline(root: &Path, change: &Applied, settings: &Settings, context: &C
 /// Whether the user is in a linked worktree of the project whose root this is.
 fn is_in_other_checkout(root: &Path) -> anyhow::Result<bool> {
     let environment = environment()?;
-    let checkout = environment
-        .directory()
-        .ancestors()
-        .find(|folder| folder.join(".git").exists());
+    let checkout = checkout_of(environment.directory());
     Ok(Project::here(&environment).root() == root
         && checkout.is_some_and(|checkout| checkout != root))
 }

@@ -218,12 +218,7 @@ impl Hook<'_> {
     fn note(&self, journal: &mut Journal, moment: Moment) {
         let setting = self.situation(journal).setting(None);
         // Off Mode keeps no time of an end.
-        let was_off = || {
-            journal
-                .latest()
-                .is_some_and(|note| note.setting.mode == Mode::Off)
-        };
-        if setting.mode == Mode::Off && moment != Moment::Opening && was_off() {
+        if setting.mode == Mode::Off && moment != Moment::Opening && journal.ends_off() {
             return;
         }
         let _ = journal.add(&Note {

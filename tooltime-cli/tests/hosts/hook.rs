@@ -188,14 +188,8 @@ fn a_store_that_cannot_be_written_shows_in_status_and_loses_nothing() {
     session.task();
     session.task();
     assert_eq!(stored(&sandbox), []);
-    let status = sandbox
-        .command(PROGRAM)
-        .arg("status")
-        .output()
-        .unwrap()
-        .stdout;
     assert_has(
-        &String::from_utf8(status).unwrap(),
+        &status_with_unreadable_store(&sandbox),
         &["Storing a task failed", "Remote Export failed", "503"],
     );
     assert_no_content_or_path(&sandbox);

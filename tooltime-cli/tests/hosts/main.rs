@@ -17,22 +17,10 @@ use std::process::Command;
 
 use serde_json::Value;
 use testkit::hosts::files_below;
-use testkit::sandbox::{MARKER, Sandbox, write};
+use testkit::sandbox::{MARKER, Sandbox, output_of, write};
 use tooltime_core::TaskTrace;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_tooltime");
-
-/// The standard output of a command that must succeed.
-#[track_caller]
-fn output_of(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout).unwrap()
-}
 
 /// The tasks that the program finds in these files or folders, in order of start.
 fn tasks_in(paths: &[PathBuf]) -> Vec<TaskTrace> {
@@ -54,6 +42,14 @@ fn tasks_in(paths: &[PathBuf]) -> Vec<TaskTrace> {
 #[track_caller]
 fn tooltime(sandbox: &Sandbox, arguments: &str) -> String {
     output_of(sandbox.command(PROGRAM).args(arguments.split(' ')))
+}
+
+/// A path that cannot be used makes the exit code 1.
+#[track_caller]
+fn status_with_unreadable_store(sandbox: &Sandbox) -> String {
+    let output = sandbox.command(PROGRAM).arg("status").output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    String::from_utf8(output.stdout).unwrap()
 }
 
 fn config_file(sandbox: &Sandbox) -> PathBuf {

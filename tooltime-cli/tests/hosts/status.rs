@@ -60,14 +60,8 @@ fn a_file_in_place_of_the_state_folder_is_named() {
     write(&state_dir(&sandbox), "");
     Session::new(&sandbox, "one").task();
     wait_for_catch_up(&sandbox);
-    let status = sandbox
-        .command(PROGRAM)
-        .arg("status")
-        .output()
-        .unwrap()
-        .stdout;
     assert_has(
-        &String::from_utf8(status).unwrap(),
+        &status_with_unreadable_store(&sandbox),
         &["not working", "cannot be written: not a directory"],
     );
 }

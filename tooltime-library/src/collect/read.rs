@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::off::OffTimes;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tooltime_core::Id;
 use tooltime_history::{HistoryTask, Options, Period};
@@ -13,6 +12,7 @@ use crate::collect::discover::{given_locations, usual_locations};
 use crate::collect::merge::{Merged, merge, sort_by_start};
 use crate::collect::sift::sift;
 use crate::collect::{Collection, Depth, Location, Problem, Projects, Query, Transcript, records};
+use crate::off::OffTimes;
 use crate::project::ProjectMap;
 use crate::{Environment, Project};
 

@@ -98,6 +98,11 @@ impl ConfigFile {
         self.stated_mode().unwrap_or(Some(Mode::Off))
     }
 
+    /// Whether it turns Tooltime off, on purpose or by a mistake.
+    pub(crate) fn says_off(&self) -> bool {
+        self.mode() == Some(Mode::Off)
+    }
+
     /// Sets every good value, and gives a warning for each bad one but the mode.
     pub(super) fn apply(&self, remote: Remote, values: &mut Values) -> Vec<String> {
         let Ok(content) = &self.content else {

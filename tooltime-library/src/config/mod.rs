@@ -223,7 +223,7 @@ impl Config {
 
     /// For a file that may turn Tooltime off, and do no more. Returns whether it does.
     fn take_only_off(&mut self, file: &ConfigFile) -> bool {
-        let says_off = file.mode() == Some(Mode::Off);
+        let says_off = file.says_off();
         if says_off {
             self.take_mode(file, true);
             self.files.push((file.path.clone(), "turns Tooltime off"));

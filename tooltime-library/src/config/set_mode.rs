@@ -1,7 +1,5 @@
 //! Setting the mode in Tooltime's own config file.
 
-use std::path::PathBuf;
-
 use jsonc_parser::cst::{CstObjectProp, CstRootNode};
 use tooltime_core::Mode;
 
@@ -9,22 +7,22 @@ use super::file::{FILE_NAME, MAX_BYTES, syntax};
 use crate::file::{At, Error, File, Problem, read};
 use crate::{Home, off};
 
-/// Sets `mode` in `tooltime.json`, and leaves the rest of the file as it is. Returns the file's path.
-pub fn set_mode(mode: Mode, home: &Home) -> Result<PathBuf, Error> {
+/// Sets `mode` in `tooltime.json`, and leaves the rest of the file as it is.
+pub fn set_mode(mode: Mode, home: &Home) -> Result<(), Error> {
     let path = home.config_dir().join(FILE_NAME);
     read::text_up_to(MAX_BYTES, &path)?;
     let file = File::open(&path)?.private();
     let (mark, old_text) = read::split_mark(file.text().unwrap_or_default());
     let new_text = format!("{mark}{}", with_mode(old_text, mode).at(&path)?);
     if file.text() == Some(&new_text) {
-        return Ok(path);
+        return Ok(());
     }
 
     // The file says only what holds since it was last written, so both of its versions are noted.
     off::note_own_mode(home);
     file.replace(&new_text)?;
     off::note_own_mode(home);
-    Ok(path)
+    Ok(())
 }
 
 fn with_mode(text: &str, mode: Mode) -> Result<String, Problem> {

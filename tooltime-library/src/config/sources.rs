@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::file::{ConfigFile, FILE_NAME};
 use super::variables::Variables;
+use crate::project::{checkout_of, real};
 use crate::{Environment, Home, Project};
 
 /// The folder in which a project keeps its config, for every host.
@@ -110,10 +111,7 @@ impl Sources {
         if self.host.is_none() {
             // A project's settings can move Tooltime's home to anywhere in its checkouts.
             for directory in &self.directories {
-                let checkout = directory
-                    .ancestors()
-                    .find(|folder| folder.join(".git").exists());
-                projects.extend(checkout.map(PathBuf::from));
+                projects.extend(checkout_of(directory).map(PathBuf::from));
                 projects.push(
                     Project::of_directory(directory, &self.user_home)
                         .root()
@@ -141,7 +139,7 @@ pub(crate) fn files_around(
 ) -> Vec<ConfigFile> {
     let mut folders: Vec<PathBuf> = Vec::new();
     for directory in directories {
-        let real = dunce::canonicalize(directory).unwrap_or_else(|_| directory.clone());
+        let real = real(directory);
         let project = Project::of_directory(directory, user_home);
         for above in [directory, &real, project.root()]
             .into_iter()

@@ -8,4 +8,4 @@ mod snapshot;
 pub(crate) use self::draft::{Draft, create_private_folder};
 pub use self::error::Error;
 pub(crate) use self::error::{At, Problem};
-pub(crate) use self::snapshot::{File, resolve};
+pub(crate) use self::snapshot::{File, missing_folders, resolve};

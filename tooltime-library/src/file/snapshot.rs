@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tooltime_core::Id;
 
-use crate::file::{At, Error, Problem};
-use crate::file::{Draft, read};
+use crate::file::{At, Draft, Error, Problem, read};
 
 pub(crate) struct File {
     path: PathBuf,
@@ -50,14 +49,6 @@ impl File {
     /// Stands for the file in the ledger.
     pub(crate) fn digest(&self) -> Id {
         Id::hash(&self.real.to_string_lossy())
-    }
-
-    pub(crate) fn missing_folders(&self) -> usize {
-        self.real
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| !folder.exists())
-            .count()
     }
 
     /// Renaming would get round a file's own protection, and would part it from its other names.
@@ -109,6 +100,13 @@ impl File {
         }
         Ok(())
     }
+}
+
+/// The folders that must be made for this file, the nearest first.
+pub(crate) fn missing_folders(file: &Path) -> impl Iterator<Item = &Path> {
+    file.ancestors()
+        .skip(1)
+        .take_while(|folder| !folder.exists())
 }
 
 /// The path with every link followed, also where its last parts do not exist yet.

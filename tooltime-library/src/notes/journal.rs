@@ -93,6 +93,11 @@ pub struct Journal {
 }
 
 impl Note {
+    /// Whether it was written in Off Mode.
+    pub fn is_off(&self) -> bool {
+        self.setting.mode == Mode::Off
+    }
+
     /// A note of nothing but the mode.
     pub fn of_mode(at: Timestamp, mode: Mode, host: Option<Agent>) -> Self {
         let setting = Setting {
@@ -167,6 +172,11 @@ impl Journal {
         self.notes().next_back()
     }
 
+    /// Whether the last note is of Off Mode.
+    pub fn ends_off(&self) -> bool {
+        self.latest().is_some_and(|note| note.is_off())
+    }
+
     /// What the model's context holds now.
     pub fn guidance(&self) -> Option<Guidance> {
         self.latest()?.setting.guidance
@@ -206,10 +216,9 @@ impl Journal {
 
 /// Whether a task began in Off Mode, or was given a further prompt in it. `notes` start with the one in force.
 pub fn was_off(notes: &[Note], task: &TaskTrace) -> bool {
-    let is_off = |note: &Note| note.setting.mode == Mode::Off;
     let mut during = notes.iter().take_while(|note| note.at < task.completed_at);
-    notes.first().is_some_and(is_off)
-        || during.any(|note| note.moment == Moment::Opening && is_off(note))
+    notes.first().is_some_and(Note::is_off)
+        || during.any(|note| note.moment == Moment::Opening && note.is_off())
 }
 
 /// A prompt's hooks may run after the host has stamped the prompt, and always run before this.

@@ -25,6 +25,13 @@ pub(super) fn repository_of(directory: &Path, home: &Path) -> Option<PathBuf> {
     Some(main_checkout(checkout).unwrap_or_else(|| checkout.into()))
 }
 
+/// The Git checkout that holds `directory`: a linked worktree, or the main one.
+pub fn checkout_of(directory: &Path) -> Option<&Path> {
+    directory
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())
+}
+
 /// In a linked worktree, `.git` is a file that names `<repository>/.git/worktrees/<name>`.
 fn main_checkout(worktree: &Path) -> Option<PathBuf> {
     let link = read(&worktree.join(".git"))?;

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use tooltime_core::Id;
 use tooltime_store::project_key;
 
+pub use self::git::checkout_of;
 pub(crate) use self::map::ProjectMap;
 use crate::Environment;
 
@@ -65,7 +66,7 @@ impl Project {
 }
 
 /// A host may have reached the same directory through a link.
-fn real(directory: &Path) -> PathBuf {
+pub(crate) fn real(directory: &Path) -> PathBuf {
     dunce::canonicalize(directory).unwrap_or_else(|_| directory.into())
 }
 

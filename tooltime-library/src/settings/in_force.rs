@@ -6,8 +6,7 @@ use tooltime_advice::{HostFacts, InForce, Written};
 use tooltime_core::Id;
 use tooltime_store::project_key;
 
-use crate::file::read;
-use crate::settings::guidance::Instructions;
+use crate::settings::guidance::{Instructions, text_of};
 use crate::settings::ledger::{Added, Ledger, Target};
 
 pub(super) fn changes(
@@ -62,13 +61,8 @@ fn block_holds(added: &Added, project: &Path) -> bool {
     let Some(markers) = added.target.markers() else {
         return false;
     };
-    let text = read::text(&project.join(added.target.relative_path()))
-        .ok()
-        .flatten()
-        .unwrap_or_default();
-    let entries = markers
-        .entries(read::split_mark(&text).1)
-        .unwrap_or_default();
+    let text = text_of(&project.join(added.target.relative_path()));
+    let entries = markers.entries(&text).unwrap_or_default();
     entries
         .into_iter()
         .any(|entry| added.entries.contains(&Id::hash(entry)))

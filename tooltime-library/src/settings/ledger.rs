@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use tooltime_advice::Applied;
 use tooltime_core::Id;
 
-use crate::file::read;
-use crate::file::{Error, Problem};
+use crate::file::{Error, Problem, missing_folders, read};
 use crate::settings::block::Markers;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -109,10 +108,9 @@ impl Ledger {
     /// Notes the folders that must be made for this file. Returns how many of those directly above it are ours.
     pub(crate) fn claim_folders(&mut self, file: &Path) -> usize {
         let digest = |folder: &Path| Id::hash(&folder.to_string_lossy());
-        let above = || file.ancestors().skip(1);
-        self.folders
-            .extend(above().take_while(|folder| !folder.exists()).map(digest));
-        above()
+        self.folders.extend(missing_folders(file).map(digest));
+        file.ancestors()
+            .skip(1)
             .take_while(|folder| self.folders.contains(&digest(folder)))
             .count()
     }

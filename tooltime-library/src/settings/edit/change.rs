@@ -63,7 +63,7 @@ impl Settings {
             if target == Target::ClaudeRules {
                 self.check_objections(entries, project)?;
                 plan.keep_personal(project)?;
-            } else if project::is_ignored(project, target) {
+            } else if project::is_ignored(project, target) == Some(true) {
                 plan.notes.push(format!(
                     "Git ignores {}, so no other checkout will have it.",
                     target.relative_path()

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use same_file::Handle;
 
+use crate::file::missing_folders;
 use crate::notes;
 
 /// A try fails each time that another command finishes first, and always behind a broken link.
@@ -26,12 +27,7 @@ impl Lock {
         let path = ledger.with_extension("lock");
         let mut new_folders = 0;
         for _ in 0..MAX_TRIES {
-            new_folders = path
-                .ancestors()
-                .skip(1)
-                .take_while(|folder| !folder.exists())
-                .count()
-                .max(new_folders);
+            new_folders = missing_folders(&path).count().max(new_folders);
             let file = match notes::lock(&path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
                 other => other?,

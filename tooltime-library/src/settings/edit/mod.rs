@@ -17,9 +17,7 @@ use serde_json::Value;
 
 use self::json::Document;
 pub(crate) use self::lock::Lock;
-use crate::file::read;
-use crate::file::{At, Error, Problem};
-use crate::file::{Draft, File};
+use crate::file::{At, Draft, Error, File, Problem, missing_folders, read};
 use crate::settings::ledger::Ledger;
 use crate::settings::{Settings, baseline};
 
@@ -58,7 +56,8 @@ impl Plan {
         let mut ledger = Ledger::parse(ledger_file.text(), &settings.ledger)?;
         if ledger_file.text().is_none() {
             let of_lock = settings.lock.as_ref().map(|lock| lock.new_folders());
-            ledger.new_folders = of_lock.unwrap_or_else(|| ledger_file.missing_folders());
+            ledger.new_folders =
+                of_lock.unwrap_or_else(|| missing_folders(ledger_file.real_path()).count());
         }
         Ok(Self {
             ledger,

@@ -5,7 +5,7 @@ use std::path::Path;
 use tooltime_core::Id;
 
 use super::Plan;
-use super::project::{git, in_repository, is_tracked};
+use super::project::{in_repository, is_ignored, is_tracked};
 use crate::file::{Error, File, Problem};
 use crate::settings::block::Markers;
 use crate::settings::ledger::Target;
@@ -24,7 +24,7 @@ impl Plan {
         if is_tracked(&path) == Some(true) {
             return Err(Problem::Tracked.at(&path));
         }
-        if git(project, &["check-ignore", "--quiet", "--", relative]) != Some(false) {
+        if is_ignored(project, Target::ClaudeRules) != Some(false) {
             return Ok(());
         }
         // Whether a file of the user's is ignored is their choice.

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::file::{At, Error, Problem};
-use crate::file::{File, resolve};
+use crate::file::{At, Error, File, Problem, resolve};
+use crate::project::checkout_of;
 use crate::settings::ledger::Target;
 use crate::settings::{Host, Settings};
 
@@ -64,17 +64,15 @@ fn is_the_users_own(link: &Path) -> bool {
     !in_repository(link) || is_tracked(link) == Some(false)
 }
 
-pub(super) fn is_ignored(project: &Path, target: Target) -> bool {
+pub(super) fn is_ignored(project: &Path, target: Target) -> Option<bool> {
     git(
         project,
         &["check-ignore", "--quiet", "--", target.relative_path()],
-    ) == Some(true)
+    )
 }
 
 pub(super) fn in_repository(path: &Path) -> bool {
-    path.ancestors()
-        .skip(1)
-        .any(|folder| folder.join(".git").exists())
+    path.parent().and_then(checkout_of).is_some()
 }
 
 pub(super) fn is_tracked(path: &Path) -> Option<bool> {
@@ -87,7 +85,7 @@ pub(super) fn is_tracked(path: &Path) -> Option<bool> {
 }
 
 /// Git's yes or no, or `None` if it is missing or fails.
-pub(super) fn git(folder: &Path, arguments: &[&str]) -> Option<bool> {
+fn git(folder: &Path, arguments: &[&str]) -> Option<bool> {
     let mut command = Command::new("git");
     // Reading the index would otherwise start the repository's file monitor.
     command

@@ -212,7 +212,7 @@ fn page_named(host: &'static str, name: &str) -> Result<Target, NoPlace> {
 }
 
 /// Nothing for a file that is missing or cannot be read.
-fn text_of(path: &Path) -> String {
+pub(super) fn text_of(path: &Path) -> String {
     let text = read::text(path).ok().flatten().unwrap_or_default();
     read::split_mark(&text).1.into()
 }
