@@ -14,7 +14,7 @@ use tooltime_library::collect::{
     AskedCommands, Collection as Found, Drift, Location, Projects, Query, collect,
 };
 use tooltime_library::config::{Config, Sources};
-use tooltime_library::{Environment, Project, note_own_mode};
+use tooltime_library::{Environment, Project};
 use tooltime_report::{Comparison, Entry, Options};
 
 use crate::args::Paths;
@@ -120,9 +120,7 @@ struct Request {
 impl Request {
     fn new(Paths { paths }: &Paths, context: &Context, depth: Depth) -> anyhow::Result<Self> {
         let environment = environment()?;
-        let sources = Sources::of_program(&environment);
-        sources.home().into_iter().for_each(note_own_mode);
-        let config = Config::load(&sources);
+        let config = Config::load(&Sources::of_program(&environment));
         config
             .warnings
             .iter()

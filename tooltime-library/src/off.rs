@@ -9,6 +9,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 use tooltime_core::{Agent, Id, Millis, Mode, TaskTrace, Timestamp};
@@ -142,7 +143,14 @@ fn present_own_mode(home: &Home, latest: Option<&Note>) -> Note {
     let since = file
         .and_then(|file| file.modified)
         .or_else(|| notes::modified(home.config_dir()));
-    // A file that is put back from a copy keeps its old date.
+    // A file that is put back from a copy keeps its old date. Then an off is known to be over only now.
+    let is_undated_end =
+        mode != Mode::Off && latest.is_some_and(|note| note.is_off() && since <= Some(note.at));
+    let since = if is_undated_end {
+        Some(SystemTime::now().into())
+    } else {
+        since
+    };
     let since = since.max(latest.map(|note| note.at));
     match since {
         Some(since) => Note::of_mode(since, mode, None),

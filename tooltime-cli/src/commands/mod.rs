@@ -17,7 +17,10 @@ mod timeline;
 mod undo;
 
 use clap::Subcommand;
+use tooltime_library::config::Sources;
+use tooltime_library::note_own_mode;
 
+use crate::collect::environment;
 use crate::diagnostics::Diagnostics;
 use crate::filters::Filters;
 
@@ -61,6 +64,12 @@ pub(crate) struct Context {
 
 impl Command {
     pub(crate) fn run(self, context: &Context) -> anyhow::Result<()> {
+        // Whichever command comes next may be the last to see a mode that was set by hand.
+        if let Ok(environment) = environment()
+            && let Some(home) = Sources::of_program(&environment).home()
+        {
+            note_own_mode(home);
+        }
         match self {
             Self::Report(args) => report::run(args, context),
             Self::Advise(args) => advise::run(args, context),

@@ -90,7 +90,7 @@ impl Hook<'_> {
     /// Notes in the journal what is in force, and returns what the model or the user must be told.
     fn output(&self) -> Option<Value> {
         let mut journal = self.open_journal(&self.session);
-        let (mut rules, mut mistakes) = (None, &[][..]);
+        let (mut rules, mut mistakes) = (None, Vec::new());
         match (self.event.name, &self.event.agent_id) {
             (Name::SubagentStart | Name::SessionStart, Some(subagent)) => {
                 rules = self.rules_for_subagent(subagent, &journal);
@@ -103,7 +103,7 @@ impl Hook<'_> {
             (Name::SessionStart | Name::UserPromptSubmit, None) if !self.is_twin(&journal) => {
                 rules = self.rules_for_conversation(&mut journal);
                 if self.event.name == Name::SessionStart {
-                    mistakes = &self.context.config.warnings;
+                    mistakes = self.mistakes();
                 }
             }
             (Name::Stop | Name::StopFailure | Name::Interrupt, None) => {
@@ -131,6 +131,15 @@ impl Hook<'_> {
             );
         }
         (!output.is_empty()).then(|| output.into())
+    }
+
+    /// Those in the config. One that means Off Mode comes first, since only a few are shown.
+    fn mistakes(&self) -> Vec<&String> {
+        let config = &self.context.config;
+        let means_off = config.mode(None).warning();
+        let mut mistakes = Vec::from_iter(&config.warnings);
+        mistakes.sort_by_key(|&mistake| Some(mistake) != means_off.as_ref());
+        mistakes
     }
 
     /// Notes the opening, and returns the rules if the context needs them. It keeps them until a compaction.

@@ -30,6 +30,8 @@ fn off_as_people_write_it_stores_and_sends_nothing_and_a_mistake_is_told() {
             Some("may be meant as mode off"),
         ),
         (r#""mod": "off""#, Some("may be meant as mode off")),
+        (r#""analytics": false"#, Some("may be meant as mode off")),
+        (r#""Telemetry": false"#, Some("may be meant as mode off")),
     ] {
         let sandbox = Sandbox::default();
         write(
@@ -144,6 +146,42 @@ fn a_later_edit_of_the_file_moves_no_time_that_was_off() {
 }
 
 #[test]
+fn a_time_that_was_off_stays_so_when_the_file_is_restored_or_its_folder_deleted() {
+    for is_restored in [true, false] {
+        let sandbox = Sandbox::default();
+        let (file, copy) = (config_file(&sandbox), sandbox.home.join("tooltime.bak"));
+        write(&copy, "{}");
+        pause();
+        tooltime(&sandbox, "mode off");
+        pause();
+        let session = Session::new(&sandbox, "one");
+        session.task_without_hooks();
+        if is_restored {
+            fs::rename(copy, file).unwrap();
+        } else {
+            fs::remove_dir_all(file.parent().unwrap()).unwrap();
+        }
+        assert_eq!(exported(&sandbox), 0, "restored: {is_restored}");
+        pause();
+        session.task_without_hooks();
+        assert_eq!(exported(&sandbox), 1, "restored: {is_restored}");
+    }
+}
+
+#[test]
+fn a_command_that_reads_no_history_also_notes_an_off_made_by_hand() {
+    for command in ["mode", "undo"] {
+        let sandbox = Sandbox::default();
+        write(&config_file(&sandbox), OFF);
+        tooltime(&sandbox, command);
+        pause();
+        Session::new(&sandbox, "one").task_without_hooks();
+        write(&config_file(&sandbox), "{}");
+        assert_eq!(exported(&sandbox), 0, "{command}");
+    }
+}
+
+#[test]
 fn a_project_that_is_off_has_no_transcript_in_an_export_whatever_its_files_date() {
     let sandbox = Sandbox::default();
     fs::create_dir(sandbox.project.join(".git")).unwrap();
@@ -154,6 +192,7 @@ fn a_project_that_is_off_has_no_transcript_in_an_export_whatever_its_files_date(
     assert_eq!(exported(&sandbox), 2);
     sandbox.configure_project(OFF);
     assert_eq!(exported(&sandbox), 0);
+    assert_eq!(tooltime(&sandbox, "export ../.claude/projects"), "");
 }
 
 #[test]
@@ -183,6 +222,14 @@ fn a_harmless_slip_is_told_at_a_start_and_turns_nothing_off() {
     );
     session.task();
     assert_eq!(stored(&sandbox).len(), 1);
+}
+
+#[test]
+fn harmless_slips_do_not_crowd_out_the_mistake_that_means_off() {
+    let sandbox = with_config(json!({ "a": 1, "b": 1, "c": 1 }));
+    sandbox.configure_project(json!({ "mode": "of" }));
+    let greeting = Session::new(&sandbox, "one").start("startup");
+    assert_eq!(greeting.matches("That means Off Mode").count(), 1);
 }
 
 #[test]

@@ -314,7 +314,8 @@ fn was_off(entry: &Entry, query: &Query, map: &ProjectMap, off_times: &mut OffTi
         .and_then(|key| map.of_key(key))
         .map(Project::root);
     // Files that the user names may be anybody's, and this machine's config says nothing of those.
-    let ran_here = query.paths.is_empty() || directory.is_some_and(Path::is_dir);
+    let is_here = |directory: &Path| directory.is_dir() || root.is_some_and(Path::is_dir);
+    let ran_here = query.paths.is_empty() || directory.is_some_and(is_here);
     off_times.was_off(
         &entry.trace,
         &Vec::from_iter(directory.into_iter().chain(root)),

@@ -4,14 +4,10 @@ use serde_json::Value;
 use tooltime_core::Mode;
 
 const WORDS_FOR_NO: &[&str] = &["false", "off", "no", "0", "none", "disable", "disabled"];
+#[rustfmt::skip]
 const NAMES_OF_THE_WHOLE: &[&str] = &[
-    "active",
-    "enable",
-    "enabled",
-    "on",
-    "record",
-    "recording",
-    "tooltime",
+    "active", "analytics", "collect", "enable", "enabled", "metrics", "mod", "on", "profiling", "record",
+    "recording", "telemetry", "tooltime", "tracing", "track", "tracking",
 ];
 
 pub(super) fn says_no(word: &str) -> bool {

@@ -146,6 +146,24 @@ fn where_the_block_would_hide_something_or_not_be_read_it_is_refused() {
 }
 
 #[test]
+fn a_worktree_inside_the_project_does_not_count_towards_codexs_limit() {
+    let large = "x".repeat(20_000);
+    let user = User::with("AGENTS.md", &large);
+    write(&user.path("trees/fix/AGENTS.md"), &large);
+    let action = guide(&[Agent::Codex], "Be quick.");
+    assert_has(&user.refusal(&action), &["would not fit"]);
+
+    write(
+        &user.path("trees/fix/.git"),
+        "gitdir: ../../.git/worktrees/fix",
+    );
+    assert_eq!(
+        user.plan("a1", &action).unwrap().files(),
+        [user.path("AGENTS.md")]
+    );
+}
+
+#[test]
 fn undo_copes_with_a_formatter_and_keeps_the_users_lines() {
     let undone = |edited: &str| {
         let user = User::new();

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{NoPlace, page_named};
 use crate::file::read::items;
 use crate::file::resolve;
+use crate::project::checkout_of;
 use crate::settings::block::Markers;
 use crate::settings::hosts::codex::trust_level;
 use crate::settings::ledger::Target;
@@ -107,8 +108,11 @@ impl<'a> Codex<'a> {
                 .take_while(|folder| folder.starts_with(self.project));
             folders.map(|folder| self.bytes_in(folder)).sum()
         };
+        // In a worktree or another checkout inside the project, Codex reads from that one's root down.
+        let checkout = checkout_of(self.project);
         self.starts
             .iter()
+            .filter(|start| checkout_of(start) == checkout)
             .map(|start| read_from(start))
             .fold(read_from(self.project), usize::max)
     }
