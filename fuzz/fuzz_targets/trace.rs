@@ -17,11 +17,11 @@ libfuzzer_sys::fuzz_target!(|line: &[u8]| {
         .calls
         .iter()
         .map(Call::span)
-        .chain([&trace.turns[..], &trace.waits].concat());
+        .chain([&trace.turn_spans()[..], &trace.waits()].concat());
     assert!(spans.all(|span| span.end() <= trace.task_wall_ms));
     assert!(
         trace
-            .split
+            .causes.map(|it| it.split())
             .is_none_or(|split| split.total() == trace.task_wall_ms)
     );
     assert_eq!(

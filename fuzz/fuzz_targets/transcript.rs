@@ -28,7 +28,7 @@ fuzz_target!(|content: &[u8]| {
                 .iter()
                 .all(|call| call.span().end() <= trace.task_wall_ms)
         );
-        assert_eq!(trace.split.unwrap().total(), trace.task_wall_ms);
+        assert_eq!(trace.causes.unwrap().split().total(), trace.task_wall_ms);
     }
 
     let calls = |history: &History| {

@@ -10,7 +10,6 @@ use crate::kinds::permission::is_edit;
 /// A change that the user has applied. [`Change::applied`](crate::Change::applied) makes one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Applied {
     /// The change's id.
     pub id: String,
@@ -29,7 +28,6 @@ pub struct Applied {
 /// What a change should make smaller. A Task Trace alone is enough to measure it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "at", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Aim {
     /// The wait for each edit inside the project.
     EditApprovals {
@@ -62,7 +60,6 @@ pub enum Aim {
 
 impl Aim {
     /// The one host that it is about, if there is one.
-    #[doc(hidden)]
     pub fn host(&self) -> Option<Agent> {
         match self {
             Self::EditApprovals { host }
@@ -73,7 +70,6 @@ impl Aim {
     }
 
     /// What it measures, as a row of a table. `None` if that is only Task Wall Time.
-    #[doc(hidden)]
     pub fn name(&self) -> Option<&'static str> {
         match self {
             Self::EditApprovals { .. } => Some("Wait for each edit"),
@@ -85,7 +81,6 @@ impl Aim {
     }
 
     /// The measure in one task: a time for each call that it is about, or one for the whole task.
-    #[doc(hidden)]
     pub fn times(&self, trace: &TaskTrace) -> Vec<Millis> {
         let waits = |host: Agent, is_aimed_at: &dyn Fn(&Call) -> bool| {
             let calls = trace

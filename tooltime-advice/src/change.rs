@@ -13,7 +13,6 @@ const ID_DIGITS: usize = 6;
 /// What a change is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Kind {
     /// A narrow rule for what the user always approves.
     Permission,
@@ -34,7 +33,6 @@ pub enum Kind {
 /// What `tooltime apply` writes. Every word of it comes from a fixed table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Action {
     /// Add permission rules to the user's personal settings for the project.
     Allow {
@@ -55,7 +53,6 @@ pub enum Action {
 /// One thing that a user can do. Its text holds no command or path from a transcript.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Change {
     /// Six hex digits, the same for as long as the project and the proposal are.
     pub id: String,
@@ -96,7 +93,6 @@ pub struct Change {
 /// The evidence for a change, in numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Figures {
     /// The time that the change concerns. It is no saving.
     pub time_ms: Millis,
@@ -115,7 +111,6 @@ pub struct Figures {
 /// A task's part in a change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Behind {
     /// The task.
     pub task_id: Id,

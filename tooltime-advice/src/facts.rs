@@ -9,7 +9,6 @@ use crate::Applied;
 
 /// The settings in force in one project, the user's own included. The default knows of none.
 #[derive(Clone, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Facts {
     /// Claude Code's.
     pub claude_code: HostFacts,
@@ -36,7 +35,6 @@ pub struct InForce {
 
 /// What an applied change wrote.
 #[derive(Clone, PartialEq)]
-#[non_exhaustive]
 pub enum Written {
     /// These entries of `permissions.allow`.
     ClaudeCodeRules(Vec<String>),
@@ -73,7 +71,6 @@ impl Facts {
 ///
 /// The rules and what bears on them are read only for Claude Code. A rule is written as in `Bash(make test)`.
 #[derive(Clone, Default, PartialEq)]
-#[non_exhaustive]
 pub struct HostFacts {
     /// Rules for what runs without a question.
     pub allow: Vec<String>,

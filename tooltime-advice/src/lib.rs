@@ -17,8 +17,7 @@
 mod applied;
 mod change;
 mod facts;
-#[doc(hidden)]
-pub mod format;
+
 mod kinds;
 mod project;
 mod replay;
@@ -37,7 +36,6 @@ pub use self::facts::{Facts, HostFacts, InForce, Written};
 use self::kinds::permission::LeftOut;
 pub use self::kinds::permission::{Objection, is_inert};
 use self::project::{MIN_TIME, Project};
-#[doc(hidden)]
 pub use self::replay::{Replay, replay};
 pub use self::task::Task;
 
@@ -48,7 +46,6 @@ const NOTED_SHARE: f64 = 0.01;
 
 /// Which tasks advice rests on.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Options {
     /// How far back from each project's last task to look. `None` takes every task that is given.
     pub window: Option<Millis>,
@@ -71,7 +68,6 @@ impl Default for Options {
 /// The changes worth making. Serialise it for JSON.
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Advice {
     /// The active time of the tasks that it rests on. Shares are of this.
     pub active_ms: Millis,

@@ -69,7 +69,7 @@ impl<'a> Project<'a> {
 
     /// Whether this much time is worth a change here.
     pub(crate) fn matters(&self, time: Millis) -> bool {
-        time >= MIN_TIME && crate::format::fraction(time, self.active) >= MIN_SHARE
+        time >= MIN_TIME && tooltime_core::format::fraction(time, self.active) >= MIN_SHARE
     }
 
     /// A change for this project, with no words yet.

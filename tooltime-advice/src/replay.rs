@@ -10,7 +10,6 @@ use crate::{Action, Aim, Behind, Change, Facts, Objection, Options, Task, advise
 /// What changes from the first half of each project's active time would have saved in the second half.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Replay {
     /// The active time of the second halves.
     pub active_ms: Millis,
@@ -61,7 +60,7 @@ impl Replay {
         self.active_ms += later.active;
         self.approval_ms += later
             .traces()
-            .filter_map(|trace| Some(trace.causes()?.approval_ms))
+            .filter_map(|trace| Some(trace.causes?.approval_ms))
             .sum();
         // Some rules exclude each other, so they are taken in order, as `apply` would.
         let mut facts = Facts::default();

@@ -27,9 +27,8 @@ pub(crate) fn idle_spans(trace: &TaskTrace) -> Vec<Span> {
         .map(|pause| pause.span);
     let unclear = trace.calls.iter().map(Call::unclear_span);
     trace
-        .waits
-        .iter()
-        .copied()
+        .waits()
+        .into_iter()
         .chain(stalls)
         .chain(unclear)
         .collect()

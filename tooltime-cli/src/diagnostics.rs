@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tooltime_report::printable;
+use tooltime_core::format::printable;
 
 #[derive(Default)]
 pub(crate) struct Diagnostics {

@@ -4,7 +4,6 @@ use crate::{Digest, Ending, Millis};
 
 /// The evidence of one task.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Evidence {
     /// One entry for each of the trace's calls, in the same order.
     pub calls: Vec<CallEvidence>,
@@ -16,7 +15,6 @@ pub struct Evidence {
 
 /// The evidence of one call. Equal digests mean equal content, and an absent one equals nothing.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct CallEvidence {
     /// The whole call.
     pub identity: Option<Digest>,
@@ -31,25 +29,18 @@ pub struct CallEvidence {
     /// Whether all that it changes is build output.
     pub build: bool,
     /// Whether a change could only come from a program whose work is unknown, such as the project's own script.
-    #[doc(hidden)]
     pub opaque: bool,
     /// Whether it makes a commit, or pushes one.
-    #[doc(hidden)]
     pub commits: bool,
     /// Whether it has several steps that could each take long, so that its time and its failure may be any one's.
-    #[doc(hidden)]
     pub chained: bool,
     /// Whether it only shows files or text, as `cat` and `ls` do. A long time is then not its own.
-    #[doc(hidden)]
     pub instant: bool,
     /// Whether its output goes through a filter, such as `| grep`.
-    #[doc(hidden)]
     pub filtered: bool,
     /// The lines that it keeps, if its only filter is a plain `head` or `tail`.
-    #[doc(hidden)]
     pub excerpt: Option<Excerpt>,
     /// For a search, how much it walks through.
-    #[doc(hidden)]
     pub reach: Reach,
     /// Whether it writes in the temporary directory, which is no mutation.
     pub writes_scratch: bool,
@@ -66,7 +57,6 @@ pub struct CallEvidence {
 }
 
 /// A number of lines from one end of a command's output.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Excerpt {
     /// The first lines.
@@ -76,7 +66,6 @@ pub enum Excerpt {
 }
 
 /// How much a search walks through, judged from the text of its paths. The widest comes last.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     /// Only the files that it names.

@@ -34,7 +34,6 @@ impl Key {
     }
 
     /// A key that still lets detectors compare calls, and spares the work of Local Fingerprints that nobody reads.
-    #[doc(hidden)]
     #[must_use]
     pub fn without_fingerprints(self) -> Self {
         Self { mac: None, ..self }

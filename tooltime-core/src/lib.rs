@@ -29,11 +29,14 @@ mod classify;
 mod decode;
 mod evidence;
 mod fingerprint;
+pub mod format;
 mod id;
 mod input;
 mod intent;
 mod interval;
+mod line;
 mod output;
+mod record;
 mod recorder;
 mod shell;
 mod time;
@@ -42,16 +45,19 @@ mod vocabulary;
 mod words;
 
 pub use classify::{Classification, Label, Place, classify};
-pub use decode::{DecodeError, Invalid};
+pub use decode::Invalid;
 pub use evidence::{CallEvidence, Evidence, Excerpt, Reach};
 pub use fingerprint::{Digest, Fingerprint, Key};
 pub use id::{Id, ModelName, PolicyVersion, ToolId};
 pub use input::{Input, json_text};
 pub use interval::{Span, union};
+pub use line::{DecodeError, UNKNOWN};
+pub use record::{Provenance, TaskRecord, is_tag};
 pub use recorder::{CallEnd, Ending, Event, Recorder, Task, TurnDetails};
 pub use shell::{PlainCommand, plain_commands};
 pub use time::{Millis, Timestamp};
 pub use trace::{
     Approval, Call, Causes, Finding, FoldedCall, ModelTurn, Pause, Split, TaskTrace, Tokens,
+    attended,
 };
 pub use vocabulary::*;

@@ -42,7 +42,6 @@ fn delay_of_polling(calls: &[&Call], round_trips: Millis) -> Millis {
 }
 
 /// Drops all of a trace's calls and turns that [`totals`](crate::totals) does not read. They are nearly all its memory.
-#[doc(hidden)]
 pub fn keep_only_findings(trace: &mut TaskTrace) {
     let mut referred: Vec<u32> = trace
         .findings
@@ -55,8 +54,7 @@ pub fn keep_only_findings(trace: &mut TaskTrace) {
         .calls
         .retain(|call| referred.binary_search(&call.sequence).is_ok());
     trace.calls.shrink_to_fit();
-    trace.turns = Vec::new();
-    trace.waits = Vec::new();
+
     trace.model_turns = Vec::new();
     trace.pauses = Vec::new();
 }

@@ -10,7 +10,6 @@ use crate::avoidable_time;
 /// All findings of one code and confidence.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct FindingTotal {
     /// What was seen.
     pub code: FindingCode,

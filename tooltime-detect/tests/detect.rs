@@ -546,7 +546,7 @@ proptest! {
             prop_assert!(finding.call_sequences.is_sorted_by(|a, b| a < b));
             prop_assert!(finding.call_sequences.iter().all(|&sequence| trace.call(sequence).is_some()));
             prop_assert!(finding.suspected_waste_ms <= trace.suspected_waste_ms);
-            prop_assert!(finding.round_trip_ms.unwrap_or_default() <= trace.split.unwrap().model_ms);
+            prop_assert!(finding.round_trip_ms.unwrap_or_default() <= trace.causes.unwrap().split().model_ms);
         }
         prop_assert!(trace.suspected_waste_ms <= trace.findings.iter().map(|finding| finding.suspected_waste_ms).sum());
         prop_assert!(trace.suspected_waste_ms <= trace.tool_wall_ms && trace.tool_wall_ms <= trace.task_wall_ms);

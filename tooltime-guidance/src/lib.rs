@@ -17,4 +17,3 @@ mod rules;
 
 pub use holdout::arm;
 pub use policy::{Limits, Policy, Promotion};
-pub use rules::rule_text;

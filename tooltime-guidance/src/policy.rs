@@ -6,11 +6,10 @@ use serde::Serialize;
 use tooltime_core::{Confidence, Millis, PolicyVersion, RuleId};
 use tooltime_detect::FindingTotal;
 
-use crate::rules::{BASELINE, HEADING, rule_text};
+use crate::rules::{BASELINE, HEADING};
 
 /// The promotion thresholds and the caps on the prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Limits {
     /// Tasks that a finding must affect.
     pub min_tasks: u64,
@@ -43,7 +42,6 @@ impl Default for Limits {
     rename_all = "kebab-case",
     rename_all_fields = "camelCase"
 )]
-#[non_exhaustive]
 pub enum Promotion {
     /// They meet both thresholds.
     Promoted,
@@ -80,7 +78,6 @@ impl Promotion {
 /// The guidance that Coach Mode adds to a system prompt.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Policy {
     /// Policy Version.
     pub version: PolicyVersion,
@@ -136,7 +133,6 @@ impl Policy {
     }
 
     /// The version and text of exactly these rules, none of them marked as observed. Gives `None` for no rules.
-    #[doc(hidden)]
     pub fn of_rules(rules: &[RuleId]) -> Option<Self> {
         if rules.is_empty() {
             return None;
@@ -146,7 +142,7 @@ impl Policy {
         rules.dedup();
         let content: Vec<String> = rules
             .iter()
-            .map(|&rule| format!("{rule}\0{}", rule_text(rule)))
+            .map(|&rule| format!("{rule}\0{}", rule.text()))
             .collect();
         let lines: String = rules.iter().map(|&rule| line(rule)).collect();
         let version = PolicyVersion::of(&content.join("\n"));
@@ -160,5 +156,5 @@ impl Policy {
 }
 
 fn line(rule: RuleId) -> String {
-    format!("\n- {}", rule_text(rule))
+    format!("\n- {}", rule.text())
 }

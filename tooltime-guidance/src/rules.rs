@@ -11,8 +11,3 @@ pub(crate) const BASELINE: &[RuleId] = &[
     RuleId::BatchReads,
     RuleId::ReassessAfterEmpty,
 ];
-
-/// The text of a Guidance Rule. Changing one changes the Policy Version.
-pub fn rule_text(rule: RuleId) -> &'static str {
-    rule.text()
-}

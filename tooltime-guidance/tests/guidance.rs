@@ -10,7 +10,7 @@ use tooltime_core::FindingCode::*;
 use tooltime_core::RuleId::*;
 use tooltime_core::{Arm, Confidence, Finding, FindingCode, Id, Millis, RuleId};
 use tooltime_detect::{FindingTotal, totals};
-use tooltime_guidance::{Limits, Policy, Promotion, arm, rule_text};
+use tooltime_guidance::{Limits, Policy, Promotion, arm};
 
 fn total(code: FindingCode, confidence: Confidence, tasks: u64, millis: u64) -> FindingTotal {
     let mut trace = Scenario::serial([]).trace();
@@ -194,8 +194,8 @@ fn the_policy_version_hashes_ids_and_texts() {
     let policy = Policy::select(&[], &limits(|limits| limits.max_rules = 2)).unwrap();
     let content = format!(
         "source-routing\0{}\ntargeted-validation\0{}",
-        rule_text(SourceRouting),
-        rule_text(TargetedValidation)
+        SourceRouting.text(),
+        TargetedValidation.text()
     );
     let digits: String = Sha256::digest(content)
         .iter()

@@ -10,7 +10,6 @@ use crate::session::Transcript;
 use crate::{History, Options, hosts};
 
 /// A place in a transcript at which a task begins. It holds no content. The default is the start of the file.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bookmark {
     offset: u64,
@@ -35,7 +34,6 @@ impl Bookmark {
 ///
 /// That one lies before the last two prompts, since their tasks can still change. So a task comes again in
 /// later readings, under the same id. A file that has shrunk is read from its start.
-#[doc(hidden)]
 pub fn read_from(path: &Path, bookmark: Bookmark, options: &Options) -> (History, Bookmark) {
     let has_shrunk = path
         .metadata()

@@ -32,7 +32,7 @@ pub(crate) fn distinct(
     best_first.sort_by_cached_key(|&index| {
         let (file, task) = &tasks[index];
         let trace = &task.task.trace;
-        let is_cut_off = (trace.outcome == Outcome::Aborted, !task.task.is_over);
+        let is_cut_off = (trace.outcome == Some(Outcome::Aborted), !task.task.is_over);
         (
             Reverse((task.calls.len(), trace.task_wall_ms)),
             is_cut_off,

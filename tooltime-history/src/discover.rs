@@ -18,19 +18,16 @@ use crate::hosts::registry;
 
 /// Where a transcript comes from.
 #[derive(Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Source {
     /// The host that wrote it.
     pub host: Agent,
     /// The directory in which the session began, if the transcript says.
     pub project: Option<String>,
     /// What else its head says.
-    #[doc(hidden)]
     pub clues: Clues,
 }
 
 /// What names a session, and tells its project after its directory is gone.
-#[doc(hidden)]
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Clues {
     /// The host's id for the session.
@@ -64,11 +61,12 @@ pub fn recognise(path: &Path) -> Result<Option<Source>, ReadError> {
 }
 
 /// A folder that a host keeps transcripts below.
-#[doc(hidden)]
 pub struct Folder {
+    /// The host.
     pub host: Agent,
     /// What people call the host.
     pub name: &'static str,
+    /// Where it is.
     pub path: PathBuf,
     /// How many levels down to look.
     pub max_depth: usize,
@@ -86,13 +84,11 @@ impl Folder {
 }
 
 /// The folders of every host, whether or not they exist.
-#[doc(hidden)]
 pub fn folders(environment: &Environment) -> Vec<Folder> {
     registry::folders(environment)
 }
 
 /// The folders that the hosts' settings name for sessions in this working directory.
-#[doc(hidden)]
 pub fn folders_for(environment: &Environment, directory: &Path) -> Vec<Folder> {
     registry::folders_for(environment, directory)
 }

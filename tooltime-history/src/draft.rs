@@ -318,10 +318,10 @@ impl Draft {
             }
         }
         // The trace outlives all else here, in its thousands.
-        trace.turns.shrink_to_fit();
+
         trace.model_turns.shrink_to_fit();
         trace.pauses.shrink_to_fit();
-        trace.waits.shrink_to_fit();
+
         trace.findings.shrink_to_fit();
         let Self {
             project,

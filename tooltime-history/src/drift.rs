@@ -6,10 +6,8 @@ use tooltime_core::Agent;
 
 /// A reason to doubt that a host's transcripts were read whole. It holds no content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Drift {
     /// A transcript comes from a version newer than any tested.
-    #[non_exhaustive]
     NewerHost {
         /// The host.
         host: Agent,
@@ -19,7 +17,6 @@ pub enum Drift {
         tested: Version,
     },
     /// Transcripts hold records that look like work, and that no reader understood.
-    #[non_exhaustive]
     UnreadWork {
         /// The host.
         host: Agent,

@@ -97,7 +97,6 @@ impl Options {
     }
 
     /// Fills [`HistoryTask::asked`].
-    #[doc(hidden)]
     pub fn keep_asked(self) -> Self {
         Self {
             keep_asked: true,
@@ -106,13 +105,11 @@ impl Options {
     }
 
     /// Sets how many calls of a task are kept. Later ones count only in the totals.
-    #[doc(hidden)]
     pub fn max_calls(self, max_calls: usize) -> Self {
         Self { max_calls, ..self }
     }
 
     /// Drops each task that lies wholly outside this period as soon as it is read.
-    #[doc(hidden)]
     pub fn only_within(self, period: Period) -> Self {
         Self {
             period: Some(period),
@@ -128,7 +125,6 @@ impl Options {
 
 /// What a set of transcripts holds.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct History {
     /// The tasks, in order of start.
     pub tasks: Vec<HistoryTask>,
@@ -139,13 +135,11 @@ pub struct History {
     /// Signs that a host writes more than this release can read.
     pub drift: Vec<Drift>,
     /// When the tasks began that [`Options::only_within`] dropped.
-    #[doc(hidden)]
     pub dropped: Option<Period>,
 }
 
 /// A Task Trace, and beside it the content that a trace has no room for.
 #[derive(Clone, PartialEq)]
-#[non_exhaustive]
 pub struct HistoryTask {
     /// The trace, with its findings. Its task id is the same on every reading.
     pub trace: TaskTrace,
@@ -156,10 +150,8 @@ pub struct HistoryTask {
     /// Each shell call's command by sequence number, cut to 2,000 bytes. Needs [`Options::keep_commands`].
     pub commands: BTreeMap<u32, String>,
     /// For each call with an approval, its command or the path that it edits. Needs [`Options::keep_asked`].
-    #[doc(hidden)]
     pub asked: BTreeMap<u32, String>,
     /// Whether the transcript shows its end.
-    #[doc(hidden)]
     pub is_over: bool,
 }
 

@@ -39,11 +39,10 @@ mod watcher;
 mod worker;
 
 pub use clock::Clock;
-pub use commands::{Completion, completions, described_completions, waits_for_idle};
+pub use commands::{Completion, completions, waits_for_idle};
 pub use reply::{Pending, Reply};
 pub use session::Session;
 pub use setup::Setup;
-#[doc(hidden)]
 pub use task::process_key;
 pub use tooltime_core::{
     Agent, CallEnd, Ending, Event, HookEvent, Input, Millis, Mode, Outcome, PermissionMode,

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use tooltime_advice::format::{duration, fraction, percent};
+use tooltime_core::format::{duration, fraction, percent};
 use tooltime_core::{Causes, Millis, TaskTrace};
 use tooltime_detect::avoidable_time;
 
@@ -18,7 +18,7 @@ pub(crate) fn line(trace: &TaskTrace) -> Option<String> {
     if trace.task_wall_ms <= LONG_TASK {
         return None;
     }
-    let (causes, active) = (trace.causes()?, trace.active_time());
+    let (causes, active) = (trace.causes?, trace.active_time());
     let findings = trace
         .findings
         .iter()

@@ -6,12 +6,11 @@ use std::time::Duration;
 use tooltime_core::{Arm, Id, Key, Mode, Origin, Outcome, Place, Recorder, Task, Timestamp};
 use uuid::Uuid;
 
-use crate::Setup;
 use crate::clock::Anchor;
 use crate::saving::Unsaved;
 use crate::state::{Shared, State};
-use crate::summary;
 use crate::watcher::{Consent, Watcher};
+use crate::{Setup, summary};
 
 /// How long a session's first task waits for the config and, in Coach Mode, the store.
 pub(crate) const START_PATIENCE: Duration = Duration::from_millis(300);

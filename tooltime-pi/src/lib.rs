@@ -247,7 +247,7 @@ pub fn completions(typed: String) -> Vec<MenuItem> {
         label: line,
         description: description.into(),
     };
-    tooltime_host::described_completions(&typed)
+    tooltime_host::completions(&typed)
         .into_iter()
         .map(item)
         .collect()

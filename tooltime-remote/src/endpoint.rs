@@ -18,7 +18,6 @@ pub struct Endpoint {
 
 /// Why text is not an [`Endpoint`]. No message repeats any of the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum EndpointError {
     /// It is relative, or no URL at all.
     #[error("the endpoint must be an absolute URL, such as https://telemetry.example.com/tooltime")]

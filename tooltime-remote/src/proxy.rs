@@ -15,7 +15,6 @@ use crate::Endpoint;
 /// leaves it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("HTTPS_PROXY must be an HTTP or HTTPS URL, such as http://proxy.example.com:3128")]
-#[non_exhaustive]
 pub struct ProxyError;
 
 pub(crate) fn choose(

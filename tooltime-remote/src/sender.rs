@@ -92,7 +92,6 @@ impl fmt::Debug for Settings {
 
 /// How delivery is going.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Status {
     /// Requests in flight, eight at most.
     pub pending: usize,
@@ -171,7 +170,6 @@ impl Sender {
     }
 
     /// Makes one request and waits for its end, or for the timeout. It is for a sender that has made no other.
-    #[doc(hidden)]
     pub fn send_and_wait(self, trace: &TaskTrace, sent_at: Timestamp) -> Result<(), String> {
         self.send(trace, sent_at);
         self.flush();

@@ -9,7 +9,6 @@ pub struct Token(String);
 /// A token has an unsupported character. The message does not say which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the token must be made of letters, digits and -._~+/, with = only at its end")]
-#[non_exhaustive]
 pub struct TokenError;
 
 impl Token {

@@ -18,7 +18,6 @@ pub(crate) use crate::protocol::{
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
 pub struct RemoteTrace {
     #[cfg_attr(feature = "schema", schemars(extend("const" = SCHEMA_VERSION)))]
     pub(crate) schema_version: u8,
@@ -70,7 +69,6 @@ pub struct RemoteTrace {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
 pub struct RemoteCall {
     /// Tool Identifier.
     #[cfg_attr(feature = "schema", schemars(with = "forms::ToolId"))]
@@ -104,7 +102,6 @@ pub struct RemoteCall {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(extend("oneOf" = forms::pairings())))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[non_exhaustive]
 pub struct RemoteFinding {
     /// What was seen.
     #[cfg_attr(feature = "schema", schemars(with = "forms::FindingCode"))]
@@ -157,8 +154,8 @@ impl RemoteTrace {
             schema_version: SCHEMA_VERSION,
             started_at: local.started_at,
             completed_at: local.completed_at,
-            outcome: local.outcome,
-            // Receivers know no other word. Only a task whose mode is known is ever sent.
+            // Receivers know no other words. Only a task whose outcome and mode are known is ever sent.
+            outcome: local.outcome.unwrap_or(Outcome::Aborted),
             mode: local.mode.unwrap_or(Mode::Analytics),
             intent: local.intent,
             policy_version: local.policy_version.clone(),

@@ -9,7 +9,6 @@ const MAX_TAG_LENGTH: usize = 64;
 
 /// A Task Trace, with what the caller knows beside it.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Entry {
     /// The trace.
     pub trace: TaskTrace,
@@ -48,7 +47,6 @@ impl fmt::Debug for Entry {
 }
 
 /// Whether this can be an [`Entry::tag`]: 1 to 64 letters, digits and `._-@`.
-#[doc(hidden)]
 pub fn is_tag(text: &str) -> bool {
     let is_allowed = |c: char| c.is_alphanumeric() || "._-@".contains(c);
     (1..=MAX_TAG_LENGTH).contains(&text.chars().count()) && text.chars().all(is_allowed)
@@ -60,7 +58,6 @@ pub struct TaskChoice<'a>(pub &'a str);
 
 /// Why a [`TaskChoice`] names no single task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum TaskChoiceError {
     /// No id starts that way.
     #[error("no task has that id; give `last`, `slowest` or an id from the report")]

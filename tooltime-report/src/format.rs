@@ -1,14 +1,7 @@
-//! How figures and users' text are written, the same in every output.
+//! Fits users' text to a width.
 
 use textwrap::core::display_width;
-pub(crate) use tooltime_advice::format::{count, duration, fraction, number, percent};
-
-/// Makes text safe for one line of a terminal: control characters, and those that reorder text, become spaces.
-pub fn printable(text: &str) -> String {
-    let unsafe_char =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace(unsafe_char, " ")
-}
+use tooltime_core::format::printable;
 
 /// Printable, with single spaces, and at most `width` columns wide.
 pub(crate) fn one_line(text: &str, width: usize) -> String {
@@ -77,36 +70,8 @@ pub(crate) fn clip(line: &str, width: usize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use tooltime_core::Millis;
 
     use super::*;
-
-    #[test]
-    fn durations_round_into_the_next_unit() {
-        let written = [
-            0,
-            999,
-            1_000,
-            59_949,
-            59_950,
-            3_599_499,
-            3_599_500,
-            3_600_000_000,
-        ];
-        assert_eq!(
-            written.map(|millis| duration(Millis::new(millis))),
-            [
-                "0s",
-                "999ms",
-                "1.0s",
-                "59.9s",
-                "1m 00s",
-                "59m 59s",
-                "1h 00m",
-                "1,000h 00m"
-            ]
-        );
-    }
 
     #[test]
     fn a_command_loses_only_a_leading_cd() {

@@ -40,7 +40,7 @@ pub use coaching::Coaching;
 pub use compare::{BeforeAfter, Comparison, Verdict};
 pub use entry::{Entry, TaskChoice, TaskChoiceError, is_tag};
 pub use export::{write_calls_csv, write_csv, write_jsonl, write_perfetto, write_tasks_csv};
-pub use format::printable;
+
 pub use options::Options;
 pub use task_list::{TaskList, TaskQuery};
 pub use text::{Screen, advice_text};

@@ -1,8 +1,10 @@
 //! The report as GitHub Flavored Markdown. Names stand in code spans, so that none becomes a link or a mention.
 
+use tooltime_core::format::{duration, percent, printable};
+
 use crate::Report;
 use crate::analysis::RealCommand;
-use crate::format::{duration, percent, printable, shown_command};
+use crate::format::shown_command;
 use crate::outline::{Block, Item, Outline, Table};
 
 const MAX_COMMAND_WIDTH: usize = 120;

@@ -123,7 +123,6 @@ impl Options {
     }
 
     /// Sets the last line of the text, which says how to see more.
-    #[doc(hidden)]
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self {
             hint: Some(hint.into()),
@@ -132,7 +131,6 @@ impl Options {
     }
 
     /// Says that transcripts come from a newer version of a host than any that was tested.
-    #[doc(hidden)]
     pub fn untested_host(mut self, host: Agent, version: &str, tested: &str) -> Self {
         let version = one_line(version, MAX_VERSION_WIDTH);
         self.untested_hosts.push(Caveat::UntestedHost {
@@ -144,7 +142,6 @@ impl Options {
     }
 
     /// Says how many files hold work that no reader understood.
-    #[doc(hidden)]
     pub fn unread_files(self, unread_files: u64) -> Self {
         Self {
             unread_files,

@@ -1,16 +1,16 @@
 //! The command that takes a user back into a task's session.
 
 use tooltime_core::Agent;
+use tooltime_core::format::printable;
 
 use crate::Entry;
-use crate::format::printable;
 
 impl Entry {
     /// What to run in the session's directory, if the host can resume it.
     pub(crate) fn resume_command(&self) -> Option<String> {
         let session = self.trace.session_id.as_str();
         // A Remote Trace has no project or split, and its session's id is made up.
-        let is_remote = self.project.is_none() && self.trace.split.is_none();
+        let is_remote = self.project.is_none() && self.trace.causes.is_none();
         // An id from someone else's export must not pass for a flag.
         if is_remote || session.starts_with('-') {
             return None;

@@ -3,16 +3,15 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
+use tooltime_core::format::{count, duration, number};
 use tooltime_core::{Call, FindingCode, Millis, Origin};
 
 use crate::analysis::{TaskRow, avoidable_time_of, call_name, command_charges};
-use crate::format::{count, duration, number};
 use crate::outline::{Table, or_blank, some_of, task_name};
 use crate::{Entry, Options};
 
 /// Which tasks to list, and in what order.
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub struct TaskQuery {
     /// The newest first, in place of those with the most active time.
     pub newest_first: bool,

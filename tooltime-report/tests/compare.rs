@@ -14,7 +14,7 @@ fn task(session: &str, mode: Mode, arm: Option<Arm>, millis: f64, outcome: Outco
     static EMPTY: LazyLock<TaskTrace> = LazyLock::new(|| Scenario::serial([]).trace());
     let mut trace = EMPTY.clone();
     (trace.session_id, trace.mode, trace.arm) = (Id::new(session).unwrap(), Some(mode), arm);
-    (trace.task_wall_ms, trace.outcome) = (Millis::round(millis), outcome);
+    (trace.task_wall_ms, trace.outcome) = (Millis::round(millis), Some(outcome));
     trace
 }
 
@@ -117,7 +117,7 @@ fn giving_up_does_not_pass_for_speed() {
         .iter_mut()
         .filter(|trace| trace.arm == Some(Arm::Guided))
         .step_by(2)
-        .for_each(|trace| trace.outcome = Outcome::Aborted);
+        .for_each(|trace| trace.outcome = Some(Outcome::Aborted));
     testkit::with_snapshots(|| insta::assert_snapshot!("compare_arms", text(&traces)));
 }
 

@@ -95,7 +95,6 @@ pub struct StoreError {
 
 impl StoreError {
     /// The kind of its cause, which holds no path.
-    #[doc(hidden)]
     pub fn kind(&self) -> io::ErrorKind {
         self.cause.kind()
     }

@@ -10,7 +10,6 @@ const RECORD_START: &[u8] = br#"{"schemaVersion""#;
 /// Offers each line to `accept`, and returns how many were refused or longer than 4 MiB.
 ///
 /// A refused line may be a torn record with whole ones appended to it, so its pieces are offered too.
-#[doc(hidden)]
 pub fn read_lines(file: impl Read, mut accept: impl FnMut(&[u8]) -> bool) -> io::Result<u64> {
     let (mut reader, mut buffer, mut skipped) =
         (BufReader::with_capacity(1 << 16, file), Vec::new(), 0);

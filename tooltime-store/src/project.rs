@@ -19,7 +19,6 @@ pub struct Project {
 
 /// What reading had to leave out.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Scan {
     /// Lines that were torn, malformed, of a newer schema or oversized.
     pub skipped_lines: u64,
@@ -28,9 +27,7 @@ pub struct Scan {
 }
 
 /// A file as it was when listed. While its stamp stays the same, it need not be read again.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct FileStamp {
     /// Its name in the project's folder.
     pub name: String,
@@ -57,7 +54,6 @@ impl Project {
     }
 
     /// A writer for short-lived processes that take turns. They all append to one file for each session and day.
-    #[doc(hidden)]
     pub fn shared_writer(&self) -> Writer {
         Writer::new(self.clone(), true)
     }
@@ -73,7 +69,6 @@ impl Project {
     }
 
     /// The trace files in the order in which they were last written, and what could not be listed.
-    #[doc(hidden)]
     pub fn files(&self) -> (Vec<FileStamp>, Vec<StoreError>) {
         let mut files = Vec::new();
         let mut list = || {
@@ -100,7 +95,6 @@ impl Project {
     }
 
     /// [`Project::read`] for some of its [`files`](Project::files).
-    #[doc(hidden)]
     pub fn read_files(&self, files: &[FileStamp], mut each: impl FnMut(TaskTrace)) -> Scan {
         let mut versions = Versions::default();
         // Whatever fails here fails again below, and is reported there.

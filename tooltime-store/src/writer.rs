@@ -26,7 +26,6 @@ struct CurrentFile {
 }
 
 /// A line that readers see and that outlives the process, but not yet a power cut.
-#[doc(hidden)]
 #[derive(Debug)]
 #[must_use = "the line is durable only after `sync`"]
 pub struct Written {
@@ -50,7 +49,6 @@ impl Writer {
     }
 
     /// The same without the wait for the disk.
-    #[doc(hidden)]
     pub fn write(&mut self, trace: &TaskTrace) -> Result<Written, StoreError> {
         let day = trace.completed_at.since(Timestamp::default()).get() / Millis::from_days(1).get();
         let session = &trace.session_id;

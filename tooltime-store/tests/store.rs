@@ -114,7 +114,7 @@ fn the_latest_version_of_a_task_wins_wherever_it_lies() {
 
     let (_home, project) = scratch();
     let mut corrected = version(300);
-    corrected.outcome = Outcome::Aborted;
+    corrected.outcome = Some(Outcome::Aborted);
     for trace in [&version(300), &corrected, &version(400)] {
         project.shared_writer().append(trace).unwrap();
     }

@@ -2,7 +2,6 @@
 
 use tooltime_core::{FindingCode, RuleId};
 use tooltime_detect::explain;
-use tooltime_guidance::rule_text;
 
 /// For each code whose high-confidence findings were read in context: how many were right, and how many were read.
 const PRECISION: &[(FindingCode, u32, u32)] = &[
@@ -25,7 +24,7 @@ pub(crate) fn findings() -> String {
     let codes: String = FindingCode::ALL.iter().copied().map(section).collect();
     let rules: String = RuleId::ALL
         .iter()
-        .map(|&rule| format!("| `{rule}` | {} |\n", rule_text(rule)))
+        .map(|&rule| format!("| `{rule}` | {} |\n", rule.text()))
         .collect();
     include_str!("reference.md")
         .replace(

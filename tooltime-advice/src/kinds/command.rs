@@ -7,10 +7,10 @@ use tooltime_core::{
     Call, Family, Id, Label, Millis, Operation, TaskTrace, Timestamp, Timing, union,
 };
 
-use crate::format::{count, day, duration, fraction, percent};
 use crate::project::Project;
 use crate::spans::{median, quantile};
 use crate::{Behind, Change, Kind};
+use tooltime_core::format::{count, day, duration, fraction, percent};
 
 const MIN_RUNS: usize = 5;
 /// A quicker command is not worth tuning, and a smaller growth is not worth a search for its cause.
@@ -88,7 +88,8 @@ pub(crate) fn changes(project: &Project<'_>, zone: &TimeZone) -> Vec<Change> {
             continue;
         }
         change.figures.count = run_count;
-        change.figures.inferred_count = runs.iter().filter(|run| run.call.inferred).count() as u64;
+        change.figures.inferred_count =
+            runs.iter().filter(|run| run.call.is_inferred()).count() as u64;
         change.evidence = format!(
             "{} took {}, {} of the project's active time. The median run took {}, and the longest {}.",
             count(run_count, "run"),

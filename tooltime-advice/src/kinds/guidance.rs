@@ -6,12 +6,12 @@ use tooltime_core::{
     Agent, Call, Confidence, FindingCode, Label, Millis, RuleId, Span, TaskTrace, Timing,
 };
 use tooltime_detect::{avoidable_time, explain};
-use tooltime_guidance::{Limits, rule_text};
+use tooltime_guidance::Limits;
 
-use crate::format::{count, duration};
 use crate::project::Project;
 use crate::spans::{idle_spans, innermost_calls, median, time_outside};
 use crate::{Action, Aim, Behind, Change, Kind};
+use tooltime_core::format::{count, duration};
 
 /// The findings that one rule answers.
 #[derive(Default)]
@@ -35,7 +35,7 @@ pub(crate) fn changes(project: &Project<'_>) -> Vec<Change> {
         // What was applied for one host stays on record under its own id.
         if Agent::ALL
             .iter()
-            .any(|&host| project.facts.guides(host, rule_text(rule)))
+            .any(|&host| project.facts.guides(host, rule.text()))
         {
             subject.extend(hosts.iter().map(|host| format!(" {host}")));
         }
@@ -47,7 +47,7 @@ pub(crate) fn changes(project: &Project<'_>) -> Vec<Change> {
         let Some((&commonest, _)) = codes.iter().max_by_key(|&(_, findings)| findings) else {
             continue;
         };
-        let mut lines = vec![rule_text(rule).to_owned()];
+        let mut lines = vec![rule.text().to_owned()];
         if rule == RuleId::TargetedValidation {
             lines.extend(suite_note(&calls));
         }
@@ -62,7 +62,8 @@ pub(crate) fn changes(project: &Project<'_>) -> Vec<Change> {
             "Every session reads a line more. The saving is the most that it can give, since a \
                            model follows guidance only in part."
                 .into();
-        change.figures.inferred_count = calls.iter().filter(|call| call.inferred).count() as u64;
+        change.figures.inferred_count =
+            calls.iter().filter(|call| call.is_inferred()).count() as u64;
         change.saves_ms = Some(figures.time_ms);
         change.aim = Aim::Findings { rule };
         change.set_action(Action::Guide {
@@ -87,7 +88,6 @@ fn plea(rule: RuleId) -> &'static str {
         RuleId::WaitOnce => "wait in one call",
         RuleId::ReadBeforeEdit => "read a file before it edits it",
         RuleId::BatchNotes => "update its notes beside other calls",
-        _ => "follow a Guidance Rule",
     }
 }
 
@@ -126,7 +126,7 @@ pub(crate) fn answered<'a>(project: &Project<'a>) -> BTreeMap<RuleId, Answered<'
             let rule = finding.code.rule();
             // The task had this rule and it did not help, or its host has the rule by now.
             if trace.injected_rule_ids.contains(&rule)
-                || project.facts.guides(trace.host, rule_text(rule))
+                || project.facts.guides(trace.host, rule.text())
             {
                 continue;
             }

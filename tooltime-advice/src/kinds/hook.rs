@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use tooltime_core::{Agent, Call, HookEvent, Millis, Span, TaskTrace};
 
-use crate::format::{count, duration, host_name};
 use crate::project::Project;
 use crate::spans::{idle_spans, innermost_calls, median, time_outside};
 use crate::{Aim, Behind, Change, Kind};
+use tooltime_core::format::{count, duration, host_name};
 
 const MIN_RUNS: usize = 5;
 

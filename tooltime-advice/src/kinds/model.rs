@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use tooltime_core::{Agent, Effort, Millis, ModelName, ModelTurn, TaskTrace, union};
 
-use crate::format::{count, duration, fraction, host_name, percent};
 use crate::project::{Project, latest};
 use crate::spans::median;
 use crate::{Behind, Change, Kind};
+use tooltime_core::format::{count, duration, fraction, host_name, percent};
 
 /// Fewer turns say little of a model's speed.
 const MIN_TURNS: usize = 50;

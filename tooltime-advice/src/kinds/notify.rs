@@ -1,12 +1,12 @@
 //! The host's own notification, for agents that sat blocked.
 
-use tooltime_core::{Agent, Approval, Millis, PauseKind, Span, TaskTrace};
+use tooltime_core::{Agent, Millis, PauseKind, Span, TaskTrace, attended};
 
 use super::permission::{HOSTS, Modes};
-use crate::format::{count, duration, host_name};
 use crate::project::Project;
 use crate::spans::{median, time_outside};
 use crate::{Behind, Change, Kind};
+use tooltime_core::format::{count, duration, host_name};
 
 const MIN_WAITS: usize = 3;
 
@@ -84,9 +84,4 @@ fn missed_waits(trace: &TaskTrace, modes: &Modes<'_>) -> (Vec<u32>, Vec<Span>) {
             .filter(|&wait| is_missed(wait)),
     );
     (calls, waits)
-}
-
-/// A question is attended for as long as an approval is.
-fn attended(wait: Span) -> Span {
-    Approval::new(wait).attended()
 }

@@ -97,7 +97,7 @@ proptest! {
             trace.task_wall_ms = Millis::new(1_000_000);
             trace.add_up();
         }
-        let causes: Causes = history.traces().filter_map(|trace| trace.causes()).sum();
+        let causes: Causes = history.traces().filter_map(|trace| trace.causes).sum();
         let saved = |kind| history.changes(kind).iter().filter_map(|change| change.saves_ms).sum::<Millis>();
         prop_assert!(saved(Kind::Permission) <= causes.approval_ms);
         prop_assert!(saved(Kind::Hook) <= causes.hook_ms);

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::ensure;
 use clap::ValueEnum;
 use tooltime_core::Mode;
+use tooltime_core::format::printable;
 use tooltime_library::Home;
 use tooltime_library::config::{self, Chosen, Config, Sources};
-use tooltime_report::printable;
 
 use super::Context;
 use crate::collect::environment;

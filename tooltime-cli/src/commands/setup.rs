@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context as _, ensure};
-use tooltime_advice::format::count;
 use tooltime_core::Mode;
+use tooltime_core::format::count;
 use tooltime_host::process_key;
 use tooltime_library::settings::{Host, Settings};
 use tooltime_library::{Backlog, Environment};

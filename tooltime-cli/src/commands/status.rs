@@ -1,10 +1,10 @@
 //! `tooltime status`.
 
 use serde::Serialize;
+use tooltime_core::format::printable;
 use tooltime_core::{Agent, Mode};
 use tooltime_library::collect::Location;
 use tooltime_library::settings::Host;
-use tooltime_report::printable;
 
 use super::Context;
 use crate::args::{FORMAT, Paths, TextOrJson};

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
+use tooltime_core::format::printable;
 use tooltime_core::{Id, Millis, Mode};
 use tooltime_guidance::Policy;
 use tooltime_library::notes::{Guidance, Journal, Moment, Note, Setting, Start};
-use tooltime_report::printable;
 
 use crate::hooks::catch_up::Job;
 use crate::hooks::context::{Context, now};

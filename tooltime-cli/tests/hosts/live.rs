@@ -226,7 +226,7 @@ fn follows_a_conversation(rig: &Rig, mut user: Box<dyn Conversation + '_>) {
         .collect();
     assert_eq!(modes[0], (Some(Mode::Analytics), false));
     assert_eq!(modes[1..], [(Some(Mode::Coach), true); 4]);
-    assert_eq!(tasks[4].outcome, Outcome::Aborted);
+    assert_eq!(tasks[4].outcome, Some(Outcome::Aborted));
 }
 
 mod in_real_claude_code {

@@ -27,7 +27,6 @@ impl Label {
     }
 
     /// Whether it starts a development server, which runs until it is stopped.
-    #[doc(hidden)]
     pub fn is_server(self) -> bool {
         // These two return once they have started something, or run tests.
         let returns = matches!(self.as_str(), "docker start" | "karma start");

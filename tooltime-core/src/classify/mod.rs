@@ -31,7 +31,6 @@ use crate::{CallEvidence, Family, Input, Key, Operation, Scope};
 
 /// What a call does, in fixed terms.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Classification {
     /// Tool Family.
     pub family: Family,

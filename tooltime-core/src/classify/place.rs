@@ -67,7 +67,6 @@ impl Place {
     }
 
     /// Whether an absolute path is the project or lies inside it, however Windows spells the two.
-    #[doc(hidden)]
     pub fn holds(&self, path: &str) -> bool {
         contains(&self.project, &absolute(path, self.is_on_drive))
     }

@@ -5,7 +5,7 @@ use std::mem::take;
 use super::turns::Asked;
 use super::{OpenCall, Recorder};
 use crate::classify::classify;
-use crate::decode::SchemaVersion;
+
 use crate::{
     Approval, Call, CallEvidence, Ending, Evidence, Input, Millis, Outcome, Pause, PauseKind,
     ResultKind, Span, TaskTrace, Timestamp, Timing, ToolId,
@@ -23,7 +23,6 @@ impl Recorder {
     }
 
     /// For a caller that corrects the times first, and then calls [`TaskTrace::add_up`]. No call is dropped.
-    #[doc(hidden)]
     pub fn finish_without_totals(
         mut self,
         at: Timestamp,
@@ -148,7 +147,7 @@ impl Recorder {
             run_ms,
             parent: None,
             continues: None,
-            inferred: timing != Timing::Measured,
+
             timing,
             run_offset_ms: None,
             unclear_ms: Millis::ZERO,
@@ -231,12 +230,11 @@ impl Recorder {
 
     fn empty_trace(&mut self, task_wall: Millis, outcome: Outcome) -> TaskTrace {
         TaskTrace {
-            schema_version: SchemaVersion,
             task_id: self.task.id.clone(),
             session_id: self.task.session.clone(),
             started_at: self.started_at,
             completed_at: self.started_at + task_wall,
-            outcome,
+            outcome: Some(outcome),
             mode: self.task.mode,
             intent: self.task.intent,
             policy_version: self.task.policy_version.take(),
@@ -249,11 +247,10 @@ impl Recorder {
             findings: Vec::new(),
             dropped_call_count: 0,
             dropped_failure_count: 0,
-            split: None,
+
             arm: self.task.arm,
             host: self.task.host,
-            turns: Vec::new(),
-            waits: Vec::new(),
+
             causes: None,
             origin: self.task.origin,
             permission_mode: self.permission_mode,

@@ -3,7 +3,6 @@
 use super::{Dialect, Joint, Part, Word, split};
 
 /// One simple command. It holds the user's text, so it has no `Debug`.
-#[doc(hidden)]
 #[derive(Clone, PartialEq, Eq)]
 pub struct PlainCommand {
     /// Its words without their quotes, leading variables and wrappers included.
@@ -15,7 +14,6 @@ pub struct PlainCommand {
 }
 
 /// Splits POSIX commands that are joined by `&&`, `||`, `;`, `|` or a line break, and gives `None` for anything more.
-#[doc(hidden)]
 pub fn plain_commands(source: &str) -> Option<Vec<PlainCommand>> {
     let script = split(source, Dialect::Posix).filter(|script| !script.has_control_flow)?;
     let mut commands = Vec::new();

@@ -8,7 +8,6 @@ type Renumbered = (Vec<u32>, Vec<u32>);
 impl TaskTrace {
     /// Takes in the calls, turns and findings of `child` as inner ones. `callers` are the calls that began it
     /// and that waited for it, in order. Both tasks must have all their calls.
-    #[doc(hidden)]
     pub fn adopt(&mut self, mut child: Self, callers: &[u32]) -> Renumbered {
         child.shift(
             child.started_at.since(self.started_at),

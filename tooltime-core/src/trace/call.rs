@@ -10,8 +10,7 @@ use crate::{
 
 /// One Tool Span, with what is known of the call that made it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", from = "crate::decode::StoredCall")]
-#[non_exhaustive]
+#[serde(rename_all = "camelCase", from = "crate::line::StoredCall")]
 pub struct Call {
     /// Tool Identifier.
     pub tool_name: ToolId,
@@ -49,11 +48,8 @@ pub struct Call {
     /// For a poll, the sequence number of the call whose process it waits on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub continues: Option<u32>,
-    /// Whether its timing was worked out instead of measured.
-    #[serde(skip_serializing_if = "is_default")]
-    pub inferred: bool,
     /// How its time is known.
-    #[serde(skip_serializing_if = "is_measured")]
+    #[serde(flatten, serialize_with = "crate::line::write_timing")]
     pub timing: Timing,
     /// When the tool began to run, if something such as a hook followed it inside the span.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,17 +93,14 @@ impl Call {
         Span::new(end - self.unclear_ms, end).within(self.span())
     }
 
-    /// Sets `timing`, and `inferred` with it.
-    #[doc(hidden)]
-    pub fn set_timing(&mut self, timing: Timing) {
-        self.timing = timing;
-        self.inferred = timing != Timing::Measured;
+    /// Whether its timing was worked out instead of measured.
+    pub fn is_inferred(&self) -> bool {
+        self.timing != Timing::Measured
     }
 }
 
 /// A wait for the user's permission to run a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Approval {
     /// The whole wait.
     pub span: Span,
@@ -133,8 +126,4 @@ impl Approval {
     pub fn attended(&self) -> Span {
         attended(self.span)
     }
-}
-
-fn is_measured(timing: &Timing) -> bool {
-    *timing == Timing::Measured
 }

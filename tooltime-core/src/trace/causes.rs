@@ -5,19 +5,18 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{HookEvent, Millis, Operation, PauseKind, Span, Split, TaskTrace, union};
+use crate::{HookEvent, Millis, PauseKind, Span, Split};
 
 /// After this long, a wait means that the user has gone away.
 const ATTENTION: Millis = Millis::new(600_000);
 
 /// The part of a wait in which the user may still have been there.
-pub(super) fn attended(wait: Span) -> Span {
+pub fn attended(wait: Span) -> Span {
     Span::new(wait.start(), wait.end().min(wait.start() + ATTENTION))
 }
 
 /// A stretch of a task in which neither the model nor a tool was at work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Pause {
     /// Why.
     pub kind: PauseKind,
@@ -51,7 +50,6 @@ impl Pause {
 /// Task Wall Time by cause. Each millisecond has one, so they add up to the [`Split`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-#[non_exhaustive]
 pub struct Causes {
     /// The first ten minutes of each wait for permission.
     pub approval_ms: Millis,
@@ -95,41 +93,6 @@ impl Causes {
     /// What active time leaves out: time away, and stalls.
     pub fn inactive(&self) -> Millis {
         self.away_ms + self.stall_ms
-    }
-
-    /// Release 1.0 stored only the split and the waits. One that opened inside a working call was an approval.
-    pub(super) fn of_older_trace(trace: &TaskTrace) -> Option<Self> {
-        let split = trace.split?;
-        let is_approval = |wait: &Span| {
-            let started = trace
-                .calls
-                .partition_point(|call| call.start_offset_ms <= wait.start());
-            let latest = trace.calls[..started].last();
-            latest.is_some_and(|call| {
-                wait.start() < call.span().end() && call.operation != Operation::Interact
-            })
-        };
-        let all_waits = union(trace.waits.iter().copied());
-        let away_ms =
-            (all_waits - union(trace.waits.iter().copied().map(attended))).min(split.user_wait_ms);
-        let approvals = union(
-            trace
-                .waits
-                .iter()
-                .copied()
-                .filter(is_approval)
-                .map(attended),
-        );
-        let approval_ms = approvals.min(split.user_wait_ms - away_ms);
-        Some(Self {
-            approval_ms,
-            question_ms: split.user_wait_ms - away_ms - approval_ms,
-            away_ms,
-            tool_ms: split.tool_ms,
-            model_ms: split.model_ms,
-            host_ms: split.other_ms,
-            ..Self::default()
-        })
     }
 }
 

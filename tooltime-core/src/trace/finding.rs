@@ -7,7 +7,6 @@ use crate::{Confidence, FindingCode, Millis};
 
 /// Efficiency Finding: evidence, and never proof, that some calls were avoidable.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Finding {
     /// What was seen.
     pub code: FindingCode,

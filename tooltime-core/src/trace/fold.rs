@@ -4,7 +4,6 @@ use crate::{Call, Millis, Span, TaskTrace, Timing, union};
 
 /// A call together with its polls.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct FoldedCall<'a> {
     /// The call that began the work.
     pub call: &'a Call,

@@ -1,4 +1,4 @@
-//! The Task Trace, in the shape that the store holds.
+//! The Task Trace.
 
 mod adopt;
 mod call;
@@ -10,29 +10,26 @@ mod split;
 mod totals;
 mod turn;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::Deserialize;
 
 pub use self::call::{Approval, Call};
-pub use self::causes::{Causes, Pause};
+pub use self::causes::{Causes, Pause, attended};
 pub use self::finding::Finding;
 pub use self::fold::FoldedCall;
 pub use self::split::Split;
 pub use self::turn::{ModelTurn, Tokens};
-use crate::decode::{self, SchemaVersion};
 use crate::{
-    Agent, Arm, Id, Intent, Millis, Mode, Origin, Outcome, PermissionMode, PolicyVersion, RuleId,
-    Span, Timestamp, union,
+    Agent, Arm, Id, Intent, Millis, Mode, Origin, Outcome, PauseKind, PermissionMode,
+    PolicyVersion, RuleId, Span, Timestamp, union,
 };
 
 /// Task Trace: one run of the agent, from the prompt until it settles.
 ///
-/// Read stored lines with [`TaskTrace::from_json`], which also restores the invariants
-/// `suspected_waste_ms <= tool_wall_ms <= task_wall_ms` and that every span lies inside the task.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+/// It serialises as a line of the store, and [`TaskTrace::from_json`] reads one. Every span lies inside the task,
+/// and `suspected_waste_ms <= tool_wall_ms <= task_wall_ms`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "crate::line::StoredTrace")]
 pub struct TaskTrace {
-    pub(crate) schema_version: SchemaVersion,
     /// Names the task on this machine.
     pub task_id: Id,
     /// The host's session.
@@ -41,28 +38,15 @@ pub struct TaskTrace {
     pub started_at: Timestamp,
     /// When it settled.
     pub completed_at: Timestamp,
-    /// How it ended.
-    #[serde(deserialize_with = "decode::outcome")]
-    pub outcome: Outcome,
+    /// How it ended, unless that was in a way that only a later release knows.
+    pub outcome: Option<Outcome>,
     /// The mode at its start, which a transcript does not say. A line has `unknown` for none.
-    #[serde(deserialize_with = "decode::known", serialize_with = "mode_or_unknown")]
     pub mode: Option<Mode>,
     /// Source Intent of its prompt.
-    #[serde(
-        default,
-        deserialize_with = "decode::known",
-        skip_serializing_if = "Option::is_none"
-    )]
     pub intent: Option<Intent>,
     /// Policy Version of the guidance that it got.
-    #[serde(
-        default,
-        deserialize_with = "decode::known",
-        skip_serializing_if = "Option::is_none"
-    )]
     pub policy_version: Option<PolicyVersion>,
     /// The Guidance Rules that it got.
-    #[serde(default, deserialize_with = "decode::known_rules")]
     pub injected_rule_ids: Vec<RuleId>,
     /// Task Wall Time.
     pub task_wall_ms: Millis,
@@ -75,59 +59,27 @@ pub struct TaskTrace {
     /// The stored calls, in order of `sequence`.
     pub calls: Vec<Call>,
     /// Its Efficiency Findings.
-    #[serde(deserialize_with = "decode::known_findings")]
     pub findings: Vec<Finding>,
     /// Calls beyond the cap. They count in the times above.
-    #[serde(default)]
     pub dropped_call_count: u32,
     /// How many of the dropped calls failed.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub dropped_failure_count: u32,
-    /// Where Task Wall Time went. Traces of the TypeScript extension have none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub split: Option<Split>,
+    /// Where Task Wall Time went. Remote Traces, and those of the TypeScript extension, do not say.
+    pub causes: Option<Causes>,
     /// Its side of a randomised holdout.
-    #[serde(
-        default,
-        deserialize_with = "decode::known",
-        skip_serializing_if = "Option::is_none"
-    )]
     pub arm: Option<Arm>,
     /// The host that ran it.
-    #[serde(default = "decode::first_host", deserialize_with = "decode::host")]
     pub host: Agent,
-    /// When the model was at work, a span a turn.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub turns: Vec<Span>,
-    /// When the agent waited for the user.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub waits: Vec<Span>,
-    /// The subtotals of the split. Read them with [`TaskTrace::causes`], which also serves older traces.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) causes: Option<Causes>,
+
     /// What began it.
-    #[serde(default = "decode::first_origin", deserialize_with = "decode::origin")]
-    #[serde(skip_serializing_if = "is_prompt")]
     pub origin: Origin,
     /// The host's permission mode at its end, if the host says.
-    #[serde(
-        default,
-        deserialize_with = "decode::known",
-        skip_serializing_if = "Option::is_none"
-    )]
     pub permission_mode: Option<PermissionMode>,
     /// Each request that gave an answer, in order of start, those of subagents included.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub model_turns: Vec<ModelTurn>,
     /// Questions, hooks, retries, compactions and stalls, in order of start.
-    #[serde(
-        default,
-        deserialize_with = "decode::known_pauses",
-        skip_serializing_if = "Vec::is_empty"
-    )]
     pub pauses: Vec<Pause>,
     /// Calls of a transcript that never got a result. They are in no other figure.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub unfinished_call_count: u32,
 }
 
@@ -181,25 +133,49 @@ impl TaskTrace {
         )
     }
 
-    /// The subtotals of the split, if it has one.
-    pub fn causes(&self) -> Option<Causes> {
-        self.causes.or_else(|| Causes::of_older_trace(self))
+    /// The agent's own turns, without those of its subagents.
+    pub fn own_turns(&self) -> impl Iterator<Item = &ModelTurn> + Clone {
+        self.model_turns.iter().filter(|turn| turn.parent.is_none())
+    }
+
+    /// When the model was at work, a span a turn, in order.
+    pub fn turn_spans(&self) -> Vec<Span> {
+        in_order(self.own_turns().map(|turn| turn.span))
+    }
+
+    /// When the agent waited for the user, in order.
+    pub fn waits(&self) -> Vec<Span> {
+        let approvals = self.calls.iter().filter_map(|call| call.approval);
+        let pauses = self
+            .pauses
+            .iter()
+            .filter(|pause| matches!(pause.kind, PauseKind::Question | PauseKind::Away));
+        in_order(approvals.map(|it| it.span).chain(pauses.map(|it| it.span)))
+    }
+
+    /// The sequence numbers of the calls that have calls or turns inside them, in order.
+    pub fn parent_calls(&self) -> Vec<u32> {
+        let of_calls = self.calls.iter().filter_map(|call| call.parent);
+        let of_turns = self.model_turns.iter().filter_map(|turn| turn.parent);
+        let mut parents: Vec<u32> = of_calls.chain(of_turns).collect();
+        parents.sort_unstable();
+        parents
     }
 
     /// Active time: Task Wall Time, less time away and stalls.
     pub fn active_time(&self) -> Millis {
-        self.task_wall_ms - self.causes().unwrap_or_default().inactive()
+        self.task_wall_ms - self.causes.unwrap_or_default().inactive()
     }
-}
-
-fn mode_or_unknown<S: Serializer>(mode: &Option<Mode>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(mode.map_or("unknown", Mode::as_str))
-}
-
-fn is_prompt(origin: &Origin) -> bool {
-    *origin == Origin::Prompt
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+fn in_order(spans: impl Iterator<Item = Span>) -> Vec<Span> {
+    let mut spans: Vec<Span> = spans
+        .filter(|span| span.duration() > Millis::ZERO)
+        .collect();
+    spans.sort_unstable();
+    spans
 }

@@ -1,7 +1,5 @@
 //! The four parts of Task Wall Time.
 
-use std::iter::Sum;
-
 use serde::{Deserialize, Serialize};
 
 use crate::Millis;
@@ -9,7 +7,6 @@ use crate::Millis;
 /// Task Wall Time, with each millisecond given to the first of these that applies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Split {
     /// A dialog, an approval or a question was open.
     pub user_wait_ms: Millis,
@@ -25,16 +22,5 @@ impl Split {
     /// The sum of the four parts.
     pub fn total(&self) -> Millis {
         self.user_wait_ms + self.tool_ms + self.model_ms + self.other_ms
-    }
-}
-
-impl Sum for Split {
-    fn sum<I: Iterator<Item = Self>>(splits: I) -> Self {
-        splits.fold(Self::default(), |sum, split| Self {
-            user_wait_ms: sum.user_wait_ms + split.user_wait_ms,
-            tool_ms: sum.tool_ms + split.tool_ms,
-            model_ms: sum.model_ms + split.model_ms,
-            other_ms: sum.other_ms + split.other_ms,
-        })
     }
 }

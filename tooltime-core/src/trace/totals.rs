@@ -26,8 +26,7 @@ enum Claim {
 const CLAIM_COUNT: usize = Claim::Model as usize + 1;
 
 impl TaskTrace {
-    /// Sets the times, the split, the causes, `turns` and `waits` anew. It must have all its calls.
-    #[doc(hidden)]
+    /// Sets the times and the causes anew. It must have all its calls.
     pub fn add_up(&mut self) {
         self.pauses
             .retain(|pause| pause.span.duration() > Millis::ZERO);
@@ -39,20 +38,9 @@ impl TaskTrace {
         );
         self.pauses.sort_by_key(|pause| pause.span);
         self.causes = Some(causes);
-        self.split = Some(causes.split());
+
         self.tool_call_ms = self.calls.iter().map(|call| call.duration_ms).sum();
         self.tool_wall_ms = union(self.calls.iter().map(|call| call.span()));
-
-        let own_turns = self.model_turns.iter().filter(|turn| turn.parent.is_none());
-        self.turns = in_order(own_turns.map(|turn| turn.span));
-        let approvals = self
-            .calls
-            .iter()
-            .filter_map(|call| call.approval)
-            .map(|approval| approval.span);
-        let is_wait = |pause: &&Pause| matches!(pause.kind, PauseKind::Question | PauseKind::Away);
-        self.waits =
-            in_order(approvals.chain(self.pauses.iter().filter(is_wait).map(|pause| pause.span)));
     }
 
     /// Keeps the first `max_calls` calls, and as many turns and pauses. The totals still count them all.
@@ -65,8 +53,7 @@ impl TaskTrace {
         }
         // The answer is one turn more.
         let max_turns = max_calls.saturating_add(1);
-        self.turns.truncate(max_turns);
-        self.waits.truncate(max_turns);
+
         self.model_turns.truncate(max_turns);
         self.pauses.truncate(max_turns);
         for call in &mut self.calls {
@@ -75,9 +62,7 @@ impl TaskTrace {
     }
 
     fn claims(&self) -> Vec<(Claim, Span)> {
-        let mut parents: Vec<u32> = self.calls.iter().filter_map(|call| call.parent).collect();
-        parents.extend(self.model_turns.iter().filter_map(|turn| turn.parent));
-        parents.sort_unstable();
+        let parents = self.parent_calls();
 
         let mut claims = Vec::with_capacity(self.calls.len() + self.model_turns.len());
         for call in &self.calls {
@@ -118,8 +103,7 @@ impl TaskTrace {
                 PauseKind::Stall => claims.push((Claim::Stall, span)),
             }
         }
-        let own_turns = self.model_turns.iter().filter(|turn| turn.parent.is_none());
-        claims.extend(own_turns.map(|turn| (Claim::Model, turn.span)));
+        claims.extend(self.own_turns().map(|turn| (Claim::Model, turn.span)));
         claims
     }
 }
@@ -169,12 +153,4 @@ fn share_out(task_wall: Millis, claims: &[(Claim, Span)]) -> (Causes, Vec<Span>)
         host_ms,
     };
     (causes, silences)
-}
-
-fn in_order(spans: impl Iterator<Item = Span>) -> Vec<Span> {
-    let mut spans: Vec<Span> = spans
-        .filter(|span| span.duration() > Millis::ZERO)
-        .collect();
-    spans.sort_unstable();
-    spans
 }

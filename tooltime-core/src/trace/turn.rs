@@ -8,7 +8,6 @@ use crate::{Effort, Millis, ModelName, Purpose, Span, decode};
 /// One request that gave an answer. What its host does not say is `None`, never zero.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct ModelTurn {
     /// From the request to the end of the response.
     pub span: Span,
@@ -52,7 +51,6 @@ pub struct ModelTurn {
 
 /// The usage of one response.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Tokens {
     /// Input that was not read from the cache, whether or not it was then written there.
     #[serde(default, skip_serializing_if = "Option::is_none")]

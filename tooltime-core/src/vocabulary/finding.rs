@@ -14,7 +14,6 @@ vocabulary! {
 ///
 /// The table is handed to the macro `$use`. This crate makes [`FindingCode`] of it, and `tooltime-detect` its list
 /// of detectors and their tests, so a row that lacks its file or its fixture does not compile. New rows go last.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! finding_table {
     ($use:ident) => {
@@ -70,8 +69,7 @@ macro_rules! guidance_rules {
         }
 
         impl RuleId {
-            /// Serves `tooltime_guidance::rule_text`.
-            #[doc(hidden)]
+            /// The rule as a model reads it. Changing it changes the Policy Version.
             pub const fn text(self) -> &'static str {
                 match self {
                     $(Self::$rule => $text,)+

@@ -31,7 +31,7 @@ fn the_split_gives_each_millisecond_to_the_first_that_applies() {
     let trace = close(recorder, 6050);
 
     assert_eq!(
-        parts(trace.split.unwrap()),
+        parts(trace.causes.unwrap().split()),
         [4300, 500, 900, 350],
         "a call does not run before its approval"
     );
@@ -39,7 +39,7 @@ fn the_split_gives_each_millisecond_to_the_first_that_applies() {
         trace.calls[0].approval.map(|approval| json!(approval.span)),
         Some(json!([1200, 300]))
     );
-    let causes = trace.causes().unwrap();
+    let causes = trace.causes.unwrap();
     assert_eq!(
         (causes.approval_ms.get(), causes.question_ms.get()),
         (300, 4000)
@@ -119,7 +119,7 @@ fn links_survive_sorting_and_discarding() {
                 call.start_offset_ms.get(),
                 call.parent,
                 call.continues,
-                call.inferred,
+                call.is_inferred(),
             )
         })
         .collect();
@@ -161,7 +161,7 @@ fn calls_past_the_cap_count_only_in_the_totals() {
         [
             trace.tool_wall_ms,
             trace.tool_call_ms,
-            trace.split.unwrap().tool_ms
+            trace.causes.unwrap().split().tool_ms
         ]
         .map(Millis::get),
         [1000; 3]
@@ -355,17 +355,17 @@ proptest! {
         prop_assert_eq!(trace.tool_wall_ms.get(), brute_force(wall, &tools));
         prop_assert_eq!(trace.tool_call_ms, tools.iter().map(|span| span.duration()).sum());
         prop_assert!(trace.suspected_waste_ms <= trace.tool_wall_ms && trace.tool_wall_ms <= trace.task_wall_ms);
-        prop_assert!(tools.iter().chain(&trace.turns).chain(&trace.waits).all(|span| span.end().get() <= wall));
+        prop_assert!(tools.iter().chain(&trace.turn_spans()).chain(&trace.waits()).all(|span| span.end().get() <= wall));
         prop_assert!(tools.is_sorted_by_key(|span| span.start()));
         prop_assert_eq!(trace.calls.iter().map(|call| call.sequence).collect::<Vec<_>>(), all);
         prop_assert_eq!(evidence.calls.len(), trace.calls.len());
 
         let bounds = |call: &Call| call.parent.and_then(|parent| trace.call(parent)).unwrap_or(call).span();
         let runs: Vec<_> = trace.calls.iter().map(|call| call.run_span().within(bounds(call))).collect();
-        prop_assert_eq!(trace.causes().map(|causes| causes.split()), trace.split);
-        let layers = [&trace.waits[..], &runs, &trace.turns];
+        prop_assert_eq!(trace.causes.map(|causes| causes.split()), trace.causes.map(|it| it.split()));
+        let layers = [&trace.waits()[..], &runs, &trace.turn_spans()];
         let [waiting, with_tools, with_model] = [1, 2, 3].map(|count| brute_force(wall, &layers[..count].concat()));
-        prop_assert_eq!(parts(trace.split.unwrap()), [waiting, with_tools - waiting, with_model - with_tools, wall - with_model]);
+        prop_assert_eq!(parts(trace.causes.unwrap().split()), [waiting, with_tools - waiting, with_model - with_tools, wall - with_model]);
         prop_assert_eq!(TaskTrace::from_json(&serde_json::to_vec(&trace).unwrap()), Ok(trace));
     }
 }

@@ -59,7 +59,10 @@ fn a_line_of_the_typescript_extension_loads() {
     line["findings"][0]["guidance"] = "old text".into();
     line["calls"][0]["durationMs"] = 2999.6.into();
     let trace = TaskTrace::from_json(format!("{line}\r\n").as_bytes()).unwrap();
-    assert_eq!((trace.split, trace.host), (None, Agent::Pi));
+    assert_eq!(
+        (trace.causes.map(|it| it.split()), trace.host),
+        (None, Agent::Pi)
+    );
     assert_eq!(
         (trace.calls, trace.findings),
         (sample().calls, sample().findings)
@@ -90,14 +93,17 @@ fn an_unknown_word_costs_its_field_and_not_the_trace() {
         ("/pauses/0/kind", json!("nap")),
     ];
     let trace = tampered(&edits).unwrap();
-    assert_eq!((trace.outcome, trace.mode), (Outcome::Aborted, None));
-    assert_eq!((trace.pauses.len(), trace.split), (0, sample().split));
+    assert_eq!((trace.outcome, trace.mode), (None, None));
+    assert_eq!(
+        (trace.pauses.len(), trace.causes.map(|it| it.split())),
+        (0, sample().causes.map(|it| it.split()))
+    );
 }
 
 #[test]
 fn causes_that_do_not_add_up_to_the_split_are_worked_out_from_it() {
     let trace = tampered(&[("/causes/hookMs", json!(5))]).unwrap();
-    assert_eq!(trace.causes(), sample().causes());
+    assert_eq!(trace.causes, sample().causes);
 }
 
 #[test]
@@ -163,10 +169,16 @@ fn impossible_figures_are_brought_within_the_task() {
             .calls
             .iter()
             .map(Call::span)
-            .chain(trace.turns.clone())
+            .chain(trace.turn_spans().clone())
             .all(|span| span.end().get() <= 2000)
     );
-    assert_eq!((trace.split, trace.dropped_failure_count), (None, 0));
+    assert_eq!(
+        (
+            trace.causes.map(|it| it.split()),
+            trace.dropped_failure_count
+        ),
+        (None, 0)
+    );
     assert_eq!(
         (trace.calls[0].run_time().get(), trace.calls[0].parent),
         (1000, None)

@@ -23,7 +23,6 @@ pub(crate) struct Detector {
 
 /// What a finding means. Each field is one or more whole sentences, except `confidence` and the examples.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Explanation {
     /// What was seen.
     pub happened: &'static str,

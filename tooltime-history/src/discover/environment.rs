@@ -7,7 +7,6 @@ use std::sync::Arc;
 type Lookup = dyn Fn(&str) -> Option<OsString> + Send + Sync;
 
 /// A working directory and environment variables, as the caller gives them.
-#[doc(hidden)]
 #[derive(Clone)]
 pub struct Environment {
     directory: PathBuf,

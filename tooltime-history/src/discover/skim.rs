@@ -19,10 +19,11 @@ const KEY: &[u8] = br#""timestamp""#;
 const OVERLAP_BYTES: usize = 160;
 
 /// From one instant to another, both included.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Period {
+    /// Its start.
     pub first: Timestamp,
+    /// Its end.
     pub last: Timestamp,
 }
 
@@ -46,7 +47,6 @@ impl Period {
 }
 
 /// What a look at a transcript's bytes showed.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Skim {
     /// The period of its timestamps, if it has any.

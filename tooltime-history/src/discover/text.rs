@@ -8,7 +8,6 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 /// The text of a regular file. A `.zst` is unpacked, and UTF-16 is known by its byte order mark.
-#[doc(hidden)]
 pub fn open_text(path: &Path) -> io::Result<Box<dyn Read>> {
     let file = open_regular(path)?;
     let bytes: Box<dyn Read> = if is_compressed(path) {

@@ -269,11 +269,11 @@ impl<'a> Doubt<'a> {
             .approval
             .map(|wait| self.facts.approval(Span::new(alone, alone + wait)));
         if verdict.is_bounded {
-            call.set_timing(Timing::Bounded);
+            call.timing = Timing::Bounded;
         } else if call.timing == Timing::Measured
             && self.window.end - call.start_offset_ms - verdict.run >= NOTICEABLE
         {
-            call.set_timing(Timing::Rebuilt);
+            call.timing = Timing::Rebuilt;
         }
         if verdict.away > Millis::ZERO {
             let back = self.window.end - verdict.run;

@@ -48,9 +48,7 @@ pub(crate) fn settle(
     total: Option<Total>,
     usual: &mut UsualTimes,
 ) {
-    let mut parents: Vec<u32> = trace.calls.iter().filter_map(|call| call.parent).collect();
-    parents.extend(trace.model_turns.iter().filter_map(|turn| turn.parent));
-    parents.sort_unstable();
+    let parents = trace.parent_calls();
 
     let mut doubts = Vec::new();
     for (index, &facts) in facts.iter().enumerate() {
@@ -64,7 +62,7 @@ pub(crate) fn settle(
             .or(call.run_ms)
             .or(began.map(|began| window.end - began));
         if call.timing == Timing::Bounded && began.is_some() {
-            call.set_timing(Timing::Rebuilt);
+            call.timing = Timing::Rebuilt;
         }
         let stated = stated.filter(|_| call.timing != Timing::Bounded);
 
@@ -180,7 +178,7 @@ fn take_stated_run(call: &mut Call, run: Millis, window: Window, facts: &Facts) 
     {
         call.approval = Some(facts.approval(wait));
         if facts.asked != Asked::Yes {
-            call.set_timing(Timing::Rebuilt);
+            call.timing = Timing::Rebuilt;
         }
     }
 }
@@ -193,7 +191,7 @@ fn cut_out_sleep(call: &mut Call, facts: &Facts) -> Option<Pause> {
         .filter(|&limit| doubt::is_far_past(limit, run.duration()))?;
     call.run_ms = Some(limit);
     call.run_offset_ms = Some(run.start());
-    call.set_timing(Timing::Bounded);
+    call.timing = Timing::Bounded;
     Some(Pause::new(
         PauseKind::Stall,
         Span::new(run.start() + limit, run.end()),

@@ -27,13 +27,13 @@ fn the_same_session_gives_the_same_figures() {
         assert_eq!((trace.host.as_str(), trace.mode), (host, None));
         assert_eq!(
             (trace.outcome, trace.intent),
-            (Outcome::Completed, Some(Intent::Repository)),
+            (Some(Outcome::Completed), Some(Intent::Repository)),
             "{host}"
         );
         let times = [
             trace.task_wall_ms,
             trace.tool_wall_ms,
-            trace.split.unwrap().model_ms,
+            trace.causes.unwrap().split().model_ms,
         ];
         assert_eq!(times.map(Millis::get), [25_000, 14_100, 10_900], "{host}");
         let calls: Vec<_> = trace
@@ -68,11 +68,11 @@ fn the_same_session_gives_the_same_figures() {
         // The file stops before the result of its last call.
         assert_eq!(
             (question.trace.call_count(), question.trace.outcome),
-            (1, Outcome::Aborted),
+            (1, Some(Outcome::Aborted)),
             "{host}"
         );
         assert_eq!(
-            question.trace.split.unwrap().user_wait_ms,
+            question.trace.causes.unwrap().split().user_wait_ms,
             Millis::new(30_000),
             "{host}"
         );
@@ -378,7 +378,7 @@ proptest! {
         let shuffled: String = picks.iter().map(|pick| *pick.get(&lines)).collect();
         for task in read_contents(&[shuffled]).tasks {
             let trace = &task.trace;
-            prop_assert_eq!(trace.split.unwrap().total(), trace.task_wall_ms);
+            prop_assert_eq!(trace.causes.unwrap().split().total(), trace.task_wall_ms);
             prop_assert!(trace.suspected_waste_ms <= trace.tool_wall_ms && trace.tool_wall_ms <= trace.task_wall_ms);
             for call in &trace.calls {
                 prop_assert!(call.span().end() <= trace.task_wall_ms);

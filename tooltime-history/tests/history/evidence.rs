@@ -80,7 +80,7 @@ fn hooks_are_neither_the_tool_nor_the_user_nor_the_model() {
     .hook(68.0, "Stop", "", 3.0, "")
     .system(68.0, "stop_hook_summary", stop)
     .trace();
-    let causes = trace.causes().unwrap();
+    let causes = trace.causes.unwrap();
     assert_eq!(
         [causes.hook_ms, causes.tool_ms, causes.model_ms].map(seconds),
         [63.0, 1.0, 4.0]
@@ -148,7 +148,7 @@ fn with_no_evidence_what_passes_the_usual_time_is_unclear() {
 #[test]
 fn a_wait_past_ten_minutes_is_time_away() {
     let trace = lone("default", "git push", 7320.0).trace();
-    let causes = trace.causes().unwrap();
+    let causes = trace.causes.unwrap();
     assert_eq!(
         [causes.approval_ms, causes.away_ms, trace.active_time()].map(seconds),
         [600.0, 6600.0, 721.0]
@@ -165,7 +165,7 @@ fn in_a_mode_that_never_asks_nothing_is_an_approval() {
     let slept = claude("bypassPermissions")
         .call(1.0, "a", "mcp__ci__deploy", json!({}))
         .result(9001.0, "a");
-    let causes = slept.trace().causes().unwrap();
+    let causes = slept.trace().causes.unwrap();
     assert_eq!(
         [causes.approval_ms, causes.away_ms, causes.tool_ms].map(seconds),
         [0.0, 5400.0, 3600.0]
@@ -174,7 +174,7 @@ fn in_a_mode_that_never_asks_nothing_is_an_approval() {
 
 #[test]
 fn a_short_delay_in_auto_mode_is_the_reviewing_model() {
-    let causes = |took| lone("auto", "ls", took).trace().causes().unwrap();
+    let causes = |took| lone("auto", "ls", took).trace().causes.unwrap();
     assert_eq!(
         [causes(9.0).host_ms, causes(9.0).approval_ms].map(seconds),
         [8.8, 0.0]
@@ -439,7 +439,7 @@ proptest! {
         }
         let trace = recording.answer(9010.0).system(9010.0, "turn_duration", json!({ "durationMs": working })).trace();
 
-        prop_assert_eq!(trace.causes().unwrap().split().total(), trace.task_wall_ms);
+        prop_assert_eq!(trace.causes.unwrap().split().total(), trace.task_wall_ms);
         for call in &trace.calls {
             prop_assert!(shares(call).iter().sum::<f64>() <= seconds(call.duration_ms) + 0.001, "{call:?}");
             prop_assert!(call.run_time() <= Millis::new(3_600_000));

@@ -34,7 +34,7 @@ fn write_task(
         trace, commands, ..
     }: &HistoryTask,
 ) {
-    let causes = serde_json::to_value(trace.causes().unwrap()).unwrap();
+    let causes = serde_json::to_value(trace.causes.unwrap()).unwrap();
     let causes = causes
         .as_object()
         .unwrap()
@@ -49,7 +49,7 @@ fn write_task(
             )
         })
         .collect();
-    let (start, outcome) = (&trace.started_at.to_string()[11..23], trace.outcome);
+    let (start, outcome) = (&trace.started_at.to_string()[11..23], trace.outcome_word());
     let origin = if trace.origin == Origin::Prompt {
         String::new()
     } else {
@@ -107,7 +107,7 @@ fn notes(call: &Call) -> String {
         (call.unclear_ms > Millis::ZERO).then(|| format!("unclear {}", seconds(call.unclear_ms))),
         call.process_ms
             .map(|life| format!("lived {}", seconds(life))),
-        call.inferred.then(|| call.timing.to_string()),
+        call.is_inferred().then(|| call.timing.to_string()),
     ];
     notes.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

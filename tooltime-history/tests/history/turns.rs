@@ -136,7 +136,7 @@ fn failed_requests_and_compactions_are_not_the_models_time() {
     .line(26.0, request)
     .answer(28.0)
     .trace();
-    let causes = trace.causes().unwrap();
+    let causes = trace.causes.unwrap();
     assert_eq!(
         [causes.retry_ms, causes.compaction_ms, causes.model_ms].map(seconds),
         [5.0, 20.0, 2.0]

@@ -4,7 +4,6 @@ use super::parse::SYNTAX;
 
 /// One way to go on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Completion {
     /// All the arguments, with those that are typed.
     pub line: String,
@@ -15,18 +14,9 @@ pub struct Completion {
 /// The arguments that start with what the user has typed, in any case, each as a whole line.
 ///
 /// ```
-/// assert_eq!(tooltime_host::completions("re"), ["report", "reload"]);
-/// assert_eq!(tooltime_host::completions("Mode c"), ["mode coach"]);
+/// assert_eq!(tooltime_host::completions("Mode c")[0].line, "mode coach");
 /// ```
-pub fn completions(typed: &str) -> Vec<String> {
-    described_completions(typed)
-        .into_iter()
-        .map(|completion| completion.line)
-        .collect()
-}
-
-/// The same, each with a description.
-pub fn described_completions(typed: &str) -> Vec<Completion> {
+pub fn completions(typed: &str) -> Vec<Completion> {
     let typed = typed.trim_start().to_ascii_lowercase();
     let mut all = Vec::new();
     for syntax in SYNTAX {

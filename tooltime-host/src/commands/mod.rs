@@ -10,11 +10,12 @@ mod status;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use tooltime_core::format::printable;
 use tooltime_core::{Arm, Mode};
 use tooltime_library::config::Chosen;
-use tooltime_report::{Coaching, Screen, TaskChoice, Timeline, printable};
+use tooltime_report::{Coaching, Screen, TaskChoice, Timeline};
 
-pub use self::completion::{Completion, completions, described_completions};
+pub use self::completion::{Completion, completions};
 use self::parse::MAX_DAYS;
 pub use self::parse::waits_for_idle;
 pub(crate) use self::parse::{Command, Query, Range};

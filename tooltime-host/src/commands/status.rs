@@ -1,7 +1,7 @@
 //! What Tooltime is doing, and what is wrong.
 
+use tooltime_core::format::printable;
 use tooltime_library::config::Chosen;
-use tooltime_report::printable;
 
 use crate::state::State;
 use crate::worker::Worker;

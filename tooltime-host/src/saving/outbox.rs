@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tooltime_advice::format::count;
 use tooltime_core::TaskTrace;
+use tooltime_core::format::count;
 use tooltime_store::{Project, Written};
 
 /// Traces kept in memory while the store is slow or cannot be written.

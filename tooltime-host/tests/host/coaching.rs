@@ -1,7 +1,6 @@
 use serde_json::json;
 use testkit::sandbox::{MARKER, write};
 use tooltime_core::{Arm, RuleId};
-use tooltime_guidance::rule_text;
 
 use super::*;
 
@@ -24,7 +23,7 @@ fn a_rule_is_promoted_by_the_third_task_and_stays_after_a_restart() {
     assert_eq!(host.wasteful_task(), None);
 
     let guidance = host.wasteful_task().unwrap();
-    assert_has(&guidance, &[rule_text(RuleId::AvoidRepeat)]);
+    assert_has(&guidance, &[RuleId::AvoidRepeat.text()]);
     assert_eq!(host.text("prompt"), guidance);
     host.quit();
     let last = sandbox.traces().pop().unwrap();

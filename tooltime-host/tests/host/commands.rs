@@ -18,7 +18,7 @@ fn a_task_is_stored_with_no_content() {
     };
     assert_eq!(
         (trace.tool_wall_ms, trace.outcome),
-        (Millis::new(250), Outcome::Aborted)
+        (Millis::new(250), Some(Outcome::Aborted))
     );
     assert!(!sandbox.stored_text().contains(MARKER));
 }
@@ -210,27 +210,23 @@ fn bad_arguments_get_the_usage() {
 #[test]
 fn every_completion_is_a_command() {
     let mut host = Host::new(&Sandbox::default());
-    let names = completions("").into_iter().filter(|name| name != "html");
-    for line in names.flat_map(|name| completions(&format!("{name} "))) {
+    let names = lines("").into_iter().filter(|name| name != "html");
+    for line in names.flat_map(|name| lines(&format!("{name} "))) {
         assert_eq!(
             host.session.command(&line).wait().warnings,
             [""; 0],
             "{line}"
         );
-        assert_eq!(
-            completions(&line),
-            [""; 0],
-            "a finished command opens no menu"
-        );
+        assert_eq!(lines(&line), [""; 0], "a finished command opens no menu");
     }
-    assert_eq!(completions("MODE O"), ["mode off"]);
+    assert_eq!(lines("MODE O"), ["mode off"]);
     assert!(
-        described_completions("")
+        completions("")
             .iter()
             .all(|completion| !completion.description.is_empty())
     );
     assert_eq!(
-        (completions("repor"), completions("report")),
+        (lines("repor"), lines("report")),
         (vec!["report".to_owned()], vec![])
     );
 }
@@ -261,4 +257,8 @@ fn reload_reads_the_config_again() {
     sandbox.configure(json!({ "mode": "coach", "maxTasks": 1 }));
     assert_has(&host.text("reload"), &["maxTasks must be", "Mode: coach"]);
     assert!(host.wasteful_task().is_some());
+}
+
+fn lines(typed: &str) -> Vec<String> {
+    completions(typed).into_iter().map(|it| it.line).collect()
 }

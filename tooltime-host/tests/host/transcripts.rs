@@ -1,7 +1,6 @@
 use serde_json::json;
 use testkit::sandbox::{MARKER, json_lines, write};
 use tooltime_core::RuleId;
-use tooltime_guidance::rule_text;
 
 use super::*;
 
@@ -80,7 +79,7 @@ fn the_projects_transcripts_fill_the_first_report_and_promote_a_rule() {
     assert!(!report.contains(MARKER));
     assert_has(
         &host.wasteful_task().unwrap(),
-        &[rule_text(RuleId::AvoidRepeat)],
+        &[RuleId::AvoidRepeat.text()],
     );
     host.quit();
     assert_eq!(

@@ -13,7 +13,6 @@ use crate::collect::{Location, Problem};
 
 /// The tasks that a query chose, and how the search for them went.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Collection {
     /// Each task once, in order of start. `project` holds the key of its project, and its name and directory
     /// are there too where they are known.
@@ -54,7 +53,6 @@ impl Collection {
                     options = options.untested_host(*host, &seen.to_string(), &tested.to_string());
                 }
                 Drift::UnreadWork { files, .. } => unread_files += files,
-                _ => {}
             }
         }
         options.unread_files(unread_files)
@@ -76,7 +74,6 @@ impl Collection {
 
 /// What a query left out of the projects that it asks for.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct LeftOut {
     /// Tasks that were read.
     pub tasks: usize,

@@ -18,7 +18,6 @@ const UNRECOGNISED: &str =
     "not a Pi, Claude Code or Codex transcript (one JSON object a line), Task Traces or envelopes";
 
 /// A file or folder that was looked in.
-#[non_exhaustive]
 pub struct Location {
     /// `Store`, `Path`, or the name of the host that keeps its transcripts there.
     pub kind: &'static str,
@@ -37,7 +36,6 @@ pub struct Location {
 }
 
 /// A transcript that was found.
-#[non_exhaustive]
 pub struct Transcript {
     /// The host that wrote it.
     pub host: Agent,

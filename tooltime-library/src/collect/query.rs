@@ -8,7 +8,6 @@ use tooltime_history::{Options, Period};
 
 /// What to collect.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Query {
     /// Files and folders to read in place of the usual ones.
     pub paths: Vec<PathBuf>,
@@ -42,7 +41,6 @@ pub struct Query {
 
 /// Whose tasks to collect.
 #[derive(Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Projects {
     /// The working directory's project, or all that given paths hold.
     This,
@@ -54,7 +52,6 @@ pub enum Projects {
 
 /// How much a caller needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Depth {
     /// Stores, exports and envelopes, and no transcript.
     StoredOnly,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::Value;
+use tooltime_core::format::printable;
 use tooltime_core::{Mode, Timestamp};
-use tooltime_report::printable;
 
 use super::keys::{KEYS, Key, REMOTE_KEYS, Values, read_mode};
 use super::switch;

@@ -223,7 +223,7 @@ pub fn was_off(notes: &[Note], task: &TaskTrace) -> bool {
 
 /// A prompt's hooks may run after the host has stamped the prompt, and always run before this.
 pub fn first_response(task: &TaskTrace) -> Timestamp {
-    task.turns
+    task.turn_spans()
         .first()
         .map_or(task.completed_at, |turn| task.started_at + turn.end())
 }

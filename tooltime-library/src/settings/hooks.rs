@@ -10,7 +10,6 @@ use crate::settings::Host;
 
 /// What one host's settings say about Tooltime's hooks.
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub struct Hooks {
     /// The program that the hooks of `tooltime setup` run, if it has added them.
     pub program: Option<PathBuf>,

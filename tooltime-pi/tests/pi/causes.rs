@@ -72,7 +72,7 @@ fn a_turn_keeps_its_model_effort_tokens_and_thinking_and_a_failed_request_is_a_r
             "unknown is not zero"
         );
 
-        let causes = trace.causes().unwrap();
+        let causes = trace.causes.unwrap();
         assert!(
             causes.retry_ms.get() >= 450 && causes.tool_ms.get() >= 290,
             "{causes:?}"
@@ -106,7 +106,7 @@ fn a_compaction_is_no_model_time() {
 
         let trace = &rig.sandbox.traces()[1];
         assert!(
-            trace.causes().unwrap().compaction_ms.get() >= 1_300,
+            trace.causes.unwrap().compaction_ms.get() >= 1_300,
             "{trace:#?}"
         );
         assert_eq!(trace.model_turns.len(), 1);
@@ -144,7 +144,7 @@ fn a_dialog_is_an_approval_before_a_call_runs_and_a_question_inside_it() {
         .collect();
     assert_eq!(refusals, [Some(false), Some(true), None]);
     assert_eq!(trace.calls[1].run_ms, Some(Millis::ZERO));
-    let causes = trace.causes().unwrap();
+    let causes = trace.causes.unwrap();
     assert!(
         causes.approval_ms.get() >= 700 && causes.question_ms.get() >= 350,
         "{causes:?}"

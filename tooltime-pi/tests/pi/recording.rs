@@ -54,13 +54,17 @@ fn a_task_is_recorded_and_reported_with_no_content() {
         };
         assert_eq!(
             (trace.host, trace.intent, trace.outcome),
-            (Agent::Pi, Some(Intent::Repository), Outcome::Completed)
+            (
+                Agent::Pi,
+                Some(Intent::Repository),
+                Some(Outcome::Completed)
+            )
         );
         assert!(
             trace.tool_call_ms >= trace.tool_wall_ms + Millis::new(390),
             "the sleeps overlap"
         );
-        assert!(trace.split.unwrap().model_ms >= Millis::new(70));
+        assert!(trace.causes.unwrap().split().model_ms >= Millis::new(70));
         let kinds: Vec<_> = trace.calls[4..]
             .iter()
             .map(|call| call.result_kind)
@@ -95,7 +99,7 @@ fn retries_continuations_aborts_and_custom_runs_are_one_task_each() {
             .sandbox
             .traces()
             .iter()
-            .map(|trace| (trace.outcome, trace.calls.len()))
+            .map(|trace| (trace.outcome.unwrap(), trace.calls.len()))
             .collect();
         assert_eq!(
             tasks,
@@ -165,7 +169,7 @@ fn an_approval_is_the_users_time_and_inner_calls_have_a_parent() {
     let trace = &rig.sandbox.traces()[0];
     let waited = Millis::new(500);
     assert!(
-        trace.split.unwrap().user_wait_ms > waited
+        trace.causes.unwrap().split().user_wait_ms > waited
             && trace.calls[0].duration_ms > trace.calls[0].run_time() + waited
     );
     let links: Vec<_> = trace

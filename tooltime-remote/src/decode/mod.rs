@@ -11,7 +11,6 @@ use crate::{Envelope, RemoteCall, RemoteFinding, RemoteTrace};
 
 /// Why a body is not an envelope. No message repeats any of the body, so each is safe to log or send back.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum DecodeError {
     /// It is larger than [`Envelope::MAX_BYTES`].
     #[error("larger than {} MiB", Envelope::MAX_BYTES >> 20)]
@@ -21,7 +20,6 @@ pub enum DecodeError {
     NotJson,
     /// It is JSON, and breaks a rule of the envelope.
     #[error("{field}: expected {expected}")]
-    #[non_exhaustive]
     Invalid {
         /// Where, such as `envelope.trace.calls[2].family`.
         field: String,

@@ -21,6 +21,7 @@ pub fn detailed_otlp_request(
     let ids = IdSource::new(&format!("{} {}", trace.task_id, trace.started_at));
     let start = trace.started_at;
     let coaching = Coaching {
+        outcome: trace.outcome,
         mode: trace.mode,
         rules: &trace.injected_rule_ids,
         findings: &trace.findings,
@@ -81,7 +82,7 @@ fn with_task_details(span: Span, trace: &TaskTrace) -> Span {
             "tooltime.permission_mode",
             trace.permission_mode.map(Value::text),
         );
-    let Some(causes) = trace.causes() else {
+    let Some(causes) = trace.causes else {
         return span;
     };
     span.with("tooltime.active_ms", Value::millis(trace.active_time()))

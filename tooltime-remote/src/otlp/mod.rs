@@ -20,7 +20,7 @@ use crate::{RemoteFinding, RemoteTrace};
 /// It is made from the Remote Trace alone. Its ids are hashes of that, so exporting a task again gives the
 /// same ones.
 pub fn otlp_request(trace: &TaskTrace) -> impl Serialize + use<> {
-    let mode = trace.mode;
+    let (outcome, mode) = (trace.outcome, trace.mode);
     let trace = RemoteTrace::new(trace);
     let ids = IdSource::new(&trace.canonical_json());
     let as_finding = |sent: &RemoteFinding| {
@@ -33,6 +33,7 @@ pub fn otlp_request(trace: &TaskTrace) -> impl Serialize + use<> {
     };
     let findings: Vec<Finding> = trace.findings.iter().map(as_finding).collect();
     let coaching = Coaching {
+        outcome,
         mode,
         rules: &trace.injected_rule_ids,
         findings: &findings,

@@ -9,6 +9,7 @@ use crate::{RemoteCall, RemoteTrace};
 
 /// The values in which a Remote Trace says less than the local one.
 pub(super) struct Coaching<'a> {
+    pub outcome: Option<Outcome>,
     pub mode: Option<Mode>,
     pub rules: &'a [RuleId],
     pub findings: &'a [Finding],
@@ -23,7 +24,7 @@ pub(super) fn task_span(ids: Ids, trace: &RemoteTrace, coaching: &Coaching<'_>) 
         trace.task_wall_ms,
     )
     .with("gen_ai.operation.name", Value::text("invoke_agent"))
-    .with("tooltime.outcome", Value::text(trace.outcome))
+    .with("tooltime.outcome", coaching.outcome.map(Value::text))
     .with("tooltime.mode", coaching.mode.map(Value::text))
     .with("tooltime.intent", trace.intent.map(Value::text))
     .with(

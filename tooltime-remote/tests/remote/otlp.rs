@@ -59,7 +59,7 @@ fn attributes(objects: &[Value]) -> Vec<KeyValue> {
 #[test]
 fn every_value_reaches_a_collector() {
     let mut trace = example();
-    (trace.outcome, trace.dropped_call_count) = (Outcome::Error, 7);
+    (trace.outcome, trace.dropped_call_count) = (Some(Outcome::Error), 7);
     let search = &mut trace.calls[1];
     (
         search.is_error,
@@ -195,7 +195,7 @@ fn ids_are_the_same_each_time_and_differ_between_tasks() {
 #[test]
 fn an_aborted_task_is_no_error() {
     let mut trace = example();
-    trace.outcome = Outcome::Aborted;
+    trace.outcome = Some(Outcome::Aborted);
     assert_eq!(spans(&mut export(&trace))[0].status, None);
 }
 

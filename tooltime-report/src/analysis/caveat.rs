@@ -3,10 +3,10 @@
 use std::fmt;
 
 use serde::Serialize;
+use tooltime_core::format::{count, duration};
 use tooltime_core::{Agent, Millis, PauseKind, TaskTrace};
 
 use super::approval_charges;
-use crate::format::{count, duration};
 use crate::{Entry, Options};
 
 #[derive(Clone, Debug, Serialize)]
@@ -81,7 +81,7 @@ pub(super) fn of(entries: &[Entry], options: &Options) -> Vec<Caveat> {
         },
     );
 
-    let unsplit = traces().filter(|trace| trace.split.is_none());
+    let unsplit = traces().filter(|trace| trace.causes.is_none());
     let (task_count, task_wall_ms) = count_and_sum(unsplit.map(|trace| trace.task_wall_ms));
     add(
         task_count,
@@ -93,7 +93,7 @@ pub(super) fn of(entries: &[Entry], options: &Options) -> Vec<Caveat> {
 
     let inferred = traces()
         .flat_map(|trace| &trace.calls)
-        .filter(|call| call.inferred);
+        .filter(|call| call.is_inferred());
     let (call_count, call_ms) = count_and_sum(inferred.map(|call| call.run_time()));
     add(
         call_count,
@@ -130,7 +130,7 @@ pub(super) fn of(entries: &[Entry], options: &Options) -> Vec<Caveat> {
         .filter(|pause| pause.kind == PauseKind::Stall);
     let stall_count = stalls.count() as u64;
     let stall_ms = traces()
-        .filter_map(TaskTrace::causes)
+        .filter_map(|trace| trace.causes)
         .map(|causes| causes.stall_ms)
         .sum();
     add(
@@ -173,12 +173,12 @@ fn count_and_sum(times: impl Iterator<Item = Millis>) -> (u64, Millis) {
 }
 
 fn unclear_time(trace: &TaskTrace) -> Millis {
-    trace.causes().unwrap_or_default().unclear_ms
+    trace.causes.unwrap_or_default().unclear_ms
 }
 
 /// Release 1.0 kept no details of turns, and counted Claude Code's approvals as the time of its commands.
 fn may_hide_approvals(trace: &TaskTrace) -> bool {
-    let is_older = trace.model_turns.is_empty() && !trace.turns.is_empty();
+    let is_older = trace.model_turns.iter().any(|turn| turn.purpose.is_none());
     unclear_time(trace) > Millis::ZERO || (is_older && trace.host == Agent::ClaudeCode)
 }
 

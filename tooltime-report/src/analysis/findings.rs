@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use tooltime_core::format::{count, duration};
 use tooltime_core::{Finding, Millis, TaskTrace};
 use tooltime_detect::{FindingTotal, avoidable_time, explain, totals};
 
 use super::usage::{RealCommand, command_charges, real_commands};
 use crate::Entry;
-use crate::format::{count, duration};
 
 const COMMANDS_SHOWN: usize = 3;
 

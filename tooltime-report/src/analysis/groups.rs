@@ -13,7 +13,6 @@ const UNKNOWN: &str = "unknown";
 /// What a report can be broken down by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Breakdown {
     /// The agent host.
     Host,

@@ -22,7 +22,7 @@ pub(crate) use self::findings::{FindingRow, avoidable_time_of};
 pub(crate) use self::fit::Estimate;
 pub use self::groups::Breakdown;
 pub(crate) use self::groups::{Groups, groups};
-pub(crate) use self::models::{ModelRow, Rates, main_model, turns_of};
+pub(crate) use self::models::{ModelRow, Rates, main_model};
 pub(crate) use self::tasks::{TaskRow, slowest_tasks};
 pub(crate) use self::totals::{Part, Totals, TypicalTask};
 pub(crate) use self::turns::{Turns, is_round_trip, purpose_name};

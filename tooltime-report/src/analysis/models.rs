@@ -1,6 +1,5 @@
 //! Time and tokens by model and effort.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -37,24 +36,10 @@ pub(crate) struct ModelRow {
     pub estimate: Option<Estimate>,
 }
 
-/// A trace's turns. Release 1.0 stored only when they were, so nothing else is known of those.
-pub(crate) fn turns_of(trace: &TaskTrace) -> Cow<'_, [ModelTurn]> {
-    if !trace.model_turns.is_empty() {
-        return Cow::Borrowed(&trace.model_turns);
-    }
-    let bare_turns = trace.turns.iter().map(|&span| {
-        let mut turn = ModelTurn::default();
-        turn.span = span;
-        turn
-    });
-    bare_turns.collect()
-}
-
 /// The most time first.
 pub(super) fn rows<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Vec<ModelRow> {
-    let turns_by_task: Vec<_> = traces.map(turns_of).collect();
     let mut by_model = BTreeMap::<_, Vec<&ModelTurn>>::new();
-    for turn in turns_by_task.iter().flat_map(|turns| turns.iter()) {
+    for turn in traces.flat_map(|trace| &trace.model_turns) {
         by_model
             .entry((turn.model.as_ref(), turn.effort))
             .or_default()
@@ -68,11 +53,7 @@ pub(super) fn rows<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Vec<Model
 /// The model that took most of the time of the agent's own turns.
 pub(crate) fn main_model(trace: &TaskTrace) -> Option<&ModelName> {
     let mut times = BTreeMap::<&ModelName, Millis>::new();
-    for turn in trace
-        .model_turns
-        .iter()
-        .filter(|turn| turn.parent.is_none())
-    {
+    for turn in trace.own_turns() {
         if let Some(model) = &turn.model {
             *times.entry(model).or_default() += turn.span.duration();
         }

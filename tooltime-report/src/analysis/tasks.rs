@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
-use tooltime_core::{Agent, FindingCode, Id, ModelName, Origin, Outcome, Timestamp};
+use tooltime_core::{Agent, FindingCode, Id, ModelName, Origin, Timestamp};
 
 use super::{Totals, main_model};
 use crate::Entry;
@@ -15,7 +15,7 @@ pub(crate) struct TaskRow<'a> {
     pub session_id: &'a Id,
     pub host: Agent,
     pub started_at: Timestamp,
-    pub outcome: Outcome,
+    pub outcome: &'static str,
     pub origin: Origin,
     pub project_key: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,7 +38,7 @@ impl<'a> TaskRow<'a> {
             session_id: &trace.session_id,
             host: trace.host,
             started_at: trace.started_at,
-            outcome: trace.outcome,
+            outcome: trace.outcome_word(),
             origin: trace.origin,
             project_key: entry.project.as_deref(),
             tag: entry.tag.as_deref(),

@@ -61,17 +61,6 @@ pub(crate) enum Part {
     Other,
 }
 
-impl Part {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Model => "Model",
-            Self::Tool => "Tools",
-            Self::Wait => "Waiting for you",
-            Self::Other => "Other",
-        }
-    }
-}
-
 impl Totals {
     pub(crate) fn of<'a>(traces: impl IntoIterator<Item = &'a TaskTrace>) -> Self {
         let mut sum = Self::default();
@@ -85,7 +74,7 @@ impl Totals {
             sum.suspected_waste_ms += trace.suspected_waste_ms;
             sum.avoidable_ms += avoidable_time_of(trace, &trace.findings);
             sum.active_ms += trace.active_time();
-            sum.causes += trace.causes().unwrap_or_default();
+            sum.causes += trace.causes.unwrap_or_default();
         }
         sum.split = sum.causes.split();
         sum

@@ -36,11 +36,11 @@ impl Turns {
         let mut turns = Self::default();
         let mut by_purpose = BTreeMap::<Purpose, Vec<Millis>>::new();
         let mut round_trips = Vec::new();
-        for turn in traces
-            .flat_map(|trace| &trace.model_turns)
-            .filter(|turn| turn.parent.is_none())
-        {
-            let (purpose, time) = (turn.purpose.unwrap_or(Purpose::Other), turn.span.duration());
+        for turn in traces.flat_map(TaskTrace::own_turns) {
+            let Some(purpose) = turn.purpose else {
+                continue;
+            };
+            let time = turn.span.duration();
             turns.turn_count += 1;
             turns.calling_turn_count += u64::from(turn.call_count > 0);
             turns.single_call_turn_count += u64::from(turn.call_count == 1);

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
+use tooltime_core::format::{duration, printable};
 use tooltime_core::{Call, Label, Millis, TaskTrace, Timing, ToolId};
 
 use super::percentile;
 use crate::Entry;
-use crate::format::{duration, printable};
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]

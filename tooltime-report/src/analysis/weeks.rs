@@ -3,9 +3,9 @@
 use jiff::ToSpan;
 use jiff::civil::Date;
 use serde::Serialize;
+use tooltime_core::format::fraction;
 
 use super::{Cause, Totals, TypicalTask};
-use crate::format::fraction;
 use crate::{Entry, Options};
 
 /// A share of active time has to move by this much to be worth a sentence.

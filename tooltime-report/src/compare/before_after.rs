@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 use tooltime_advice::{Aim, Applied};
-use tooltime_core::{Millis, Origin, Outcome, TaskTrace, Timestamp};
+use tooltime_core::{Millis, Origin, TaskTrace, Timestamp};
 
 use super::differences::{OtherDifference, differences};
 use super::outlook::Outlook;
 use super::sides::Sides;
 use super::welch::{Difference, MIN_SAMPLE, difference, difference_of_pooled_means};
-use super::{Cohort, Measure, SMALL_CHANGE, Sessions, Verdict, of_sessions};
+use super::{Cohort, Measure, SMALL_CHANGE, Sessions, Verdict, gave_up, of_sessions};
 use crate::Entry;
 
 /// A change is proposed from three sessions, and must be judged from as few.
@@ -127,11 +127,9 @@ impl BeforeAfter {
             }),
             active_ms: Measure::new(&log_active, f64::exp),
             task_wall_ms: Measure::new(&compare(|trace| log(trace.task_wall_ms)), f64::exp),
-            approval_ms: mean_of(|trace| {
-                trace.causes().unwrap_or_default().approval_ms.get() as f64
-            }),
+            approval_ms: mean_of(|trace| trace.causes.unwrap_or_default().approval_ms.get() as f64),
             call_count: mean_of(|trace| trace.call_count() as f64),
-            error_or_abort_share: mean_of(|trace| f64::from(trace.outcome != Outcome::Completed)),
+            error_or_abort_share: mean_of(|trace| f64::from(gave_up(trace))),
             sessions_needed: outlook.and_then(Outlook::sessions_needed),
             outlook,
             other_differences: differences(&sides, others),

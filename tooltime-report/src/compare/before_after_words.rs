@@ -1,11 +1,12 @@
 //! A before and after in words.
 
+use tooltime_core::format::{count, duration};
+
 use super::differences::OtherDifference;
 use super::outlook::Outlook;
 use super::words::{GIVING_UP, count_row, ratio_row, share_row, sizes, time_row, two_digits};
 use super::{BeforeAfter, Verdict};
 use crate::Options;
-use crate::format::{count, duration};
 
 impl BeforeAfter {
     pub(crate) const COLUMNS: [&str; 5] = ["", "before", "after", "Change", "95% interval"];

@@ -161,7 +161,7 @@ impl Comparison {
             tool_wall_ms: mean_of(|trace| trace.tool_wall_ms.get() as f64),
             suspected_waste_ms: mean_of(|trace| trace.suspected_waste_ms.get() as f64),
             call_count: mean_of(|trace| trace.call_count() as f64),
-            error_or_abort_share: mean_of(|trace| f64::from(trace.outcome != Outcome::Completed)),
+            error_or_abort_share: mean_of(|trace| f64::from(gave_up(trace))),
             sessions_needed: (verdict == Verdict::Inconclusive && can_settle)
                 .then_some(sessions_needed),
             change_sought,
@@ -174,7 +174,7 @@ impl Comparison {
         self.verdict
     }
 
-    #[doc(hidden)]
+    /// Whether each side has a session.
     pub fn has_both_sides(&self) -> bool {
         self.cohorts.iter().all(|cohort| cohort.session_count > 0)
     }
@@ -216,4 +216,8 @@ fn plan(log_time: &Difference, cohorts: &[Cohort; 2]) -> (u64, f64) {
     let growth = (DETECTABLE * log_time.standard_error() / sought).powi(2) - 1.0;
     let more = (growth * sessions.iter().sum::<u64>() as f64).ceil() as u64;
     (more.max(1), 1.0 - (-sought).exp())
+}
+
+fn gave_up(trace: &TaskTrace) -> bool {
+    matches!(trace.outcome, Some(Outcome::Error | Outcome::Aborted))
 }

@@ -1,9 +1,9 @@
 //! A comparison in words, for the terminal and the page alike.
 
 use tooltime_core::Millis;
+use tooltime_core::format::{count, duration, number};
 
 use super::{Basis, Cohort, Comparison, MIN_SAMPLE, Measure, Verdict};
-use crate::format::{count, duration, number};
 
 pub(super) const GIVING_UP: &str = "Giving up sooner is not speed.";
 

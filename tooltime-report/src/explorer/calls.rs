@@ -131,7 +131,7 @@ pub(super) fn facts<'a>(
             approval: call.approval.map(|_| approval_name(call)),
             refused: call.approval.is_some_and(|approval| approval.refused),
             approval_inferred: call.approval.is_some_and(|approval| approval.inferred),
-            inferred: call.inferred,
+            inferred: call.is_inferred(),
             failed: as_tool.failed,
             upper_bound: as_tool.is_upper_bound,
             command_failed: as_command.is_some_and(|charge| charge.failed),

@@ -12,11 +12,11 @@ mod turns;
 mod words;
 
 use serde::Serialize;
+use tooltime_core::format::printable;
 
 use self::task::{Catalogues, TaskFacts, Tasks};
 use self::words::{CauseWords, ChangeWords, ComparisonWords, TimeWords};
 use crate::analysis::Estimate;
-use crate::format::printable;
 use crate::{Comparison, Report};
 
 #[derive(Serialize)]

@@ -1,10 +1,10 @@
 //! The stretches of a task in which neither the model nor a tool was at work.
 
 use serde::Serialize;
-use tooltime_core::{Approval, HookEvent, Millis, PauseKind, Span, TaskTrace};
+use tooltime_core::{HookEvent, Millis, PauseKind, Span, TaskTrace, attended};
 
 use super::catalogue::Catalogue;
-use crate::analysis::{Cause, Part};
+use crate::analysis::Cause;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(super) struct StretchKind {
@@ -60,22 +60,10 @@ pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<StretchKind>) -> Ve
             PauseKind::Retry => (StretchKind::of(Cause::Retry), pause.span),
             PauseKind::Compaction => (StretchKind::of(Cause::Compaction), pause.span),
             PauseKind::Stall => (StretchKind::of(Cause::Stall), pause.span),
-            _ => continue,
         };
         stretches.push((kind, span));
     }
 
-    // Release 1.0 stored its waits, and not what each was for.
-    if waits.is_empty() && trace.pauses.is_empty() {
-        for &wait in &trace.waits {
-            let kind = StretchKind {
-                lane: Part::Wait.name(),
-                ..StretchKind::of(Cause::Approval)
-            };
-            stretches.push((kind, attended(wait)));
-            waits.push(wait);
-        }
-    }
     stretches.extend(
         waits
             .into_iter()
@@ -86,10 +74,6 @@ pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<StretchKind>) -> Ve
     let facts =
         |(kind, span): (_, Span)| StretchFacts(kinds.index(kind), span.start(), span.duration());
     stretches.into_iter().map(facts).collect()
-}
-
-fn attended(wait: Span) -> Span {
-    Approval::new(wait).attended()
 }
 
 /// The part of a wait in which the user had gone away.

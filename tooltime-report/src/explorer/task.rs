@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use jiff::civil::DateTime;
 use serde::Serialize;
 use tooltime_advice::{Behind, Change};
+use tooltime_core::format::printable;
 use tooltime_core::{
-    Agent, Confidence, Finding, FindingCode, Id, Millis, ModelName, Origin, Outcome, TaskTrace,
+    Agent, Confidence, Finding, FindingCode, Id, Millis, ModelName, Origin, TaskTrace,
 };
 use tooltime_detect::{avoidable_time, explain};
 
@@ -16,7 +17,6 @@ use super::stretches::{self, StretchFacts, StretchKind};
 use super::turns::{self, TurnFacts, TurnKind};
 use super::{projects, words};
 use crate::analysis::{Totals, main_model};
-use crate::format::printable;
 use crate::{Entry, Options};
 
 const UNKNOWN: &str = "unknown";
@@ -54,7 +54,7 @@ struct TaskKind<'a> {
     model: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     tag: Option<String>,
-    outcome: Outcome,
+    outcome: &'static str,
     origin: Origin,
 }
 
@@ -172,7 +172,7 @@ impl<'a> Tasks<'a> {
             host: entry.trace.host,
             model: main_model(&entry.trace).map_or(UNKNOWN, ModelName::as_str),
             tag: entry.tag.as_deref().map(printable),
-            outcome: entry.trace.outcome,
+            outcome: entry.trace.outcome_word(),
             origin: entry.trace.origin,
         }
     }

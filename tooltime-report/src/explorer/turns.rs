@@ -1,11 +1,11 @@
 //! What each of the model's turns adds to the tables.
 
 use serde::Serialize;
-use tooltime_core::{Effort, Millis, ModelName, ModelTurn, Purpose, TaskTrace};
+use tooltime_core::{Effort, Millis, ModelName, ModelTurn, TaskTrace};
 
 use super::catalogue::Catalogue;
 use super::is_off;
-use crate::analysis::{Rates, is_round_trip, purpose_name, turns_of};
+use crate::analysis::{Rates, is_round_trip, purpose_name};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,14 +50,13 @@ impl Usage {
 }
 
 pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<TurnKind>) -> Vec<TurnFacts> {
-    let has_purposes = !trace.model_turns.is_empty();
     let facts = |turn: &ModelTurn| {
         let rates = Rates::of(turn);
         let in_subagent = turn.parent.is_some();
-        let purpose = purpose_name(turn.purpose.unwrap_or(Purpose::Other));
+
         let kind = kinds.index(TurnKind {
             model: name(turn.model.as_ref(), turn.effort),
-            purpose: (has_purposes && !in_subagent).then_some(purpose),
+            purpose: turn.purpose.filter(|_| !in_subagent).map(purpose_name),
             makes_calls: turn.call_count > 0,
             makes_one_call: turn.call_count == 1,
             is_round_trip: is_round_trip(turn),
@@ -73,7 +72,7 @@ pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<TurnKind>) -> Vec<T
         );
         TurnFacts(kind, turn.span.start(), turn.span.duration(), usage)
     };
-    turns_of(trace).iter().map(facts).collect()
+    trace.model_turns.iter().map(facts).collect()
 }
 
 pub(super) fn name(model: Option<&ModelName>, effort: Option<Effort>) -> String {

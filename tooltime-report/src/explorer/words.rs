@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tooltime_advice::{Advice, Change, Kind};
 use tooltime_core::Millis;
+use tooltime_core::format::{count, number};
 
 use crate::Comparison;
 use crate::analysis::{Cause, Totals};
-use crate::format::{count, number};
 
 /// In the order in which a task lists their times.
 pub(super) fn causes() -> impl Iterator<Item = Cause> {

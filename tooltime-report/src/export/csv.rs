@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use tooltime_core::format::printable;
 use tooltime_core::{Call, Millis};
 
 use super::finding_codes;
 use crate::analysis::{ApprovalCharge, Cause, TaskRow, approval_charges};
-use crate::{Entry, Options, printable};
+use crate::{Entry, Options};
 
 /// Those of release 1.0, which keep their places. `command` follows them, if there is any.
 #[rustfmt::skip]
@@ -35,7 +36,6 @@ pub fn write_csv(entries: &[Entry], out: impl Write) -> io::Result<()> {
 }
 
 /// The same, with projects named as the options say.
-#[doc(hidden)]
 pub fn write_calls_csv(entries: &[Entry], options: &Options, out: impl Write) -> io::Result<()> {
     let has_commands = entries.iter().any(|entry| !entry.commands.is_empty());
     let mut writer = csv::Writer::from_writer(out);
@@ -87,7 +87,7 @@ fn first_cells(
         millis(call.start_offset_ms),
         millis(call.duration_ms),
         optional(call.run_ms.map(millis)),
-        call.inferred.to_string(),
+        call.is_inferred().to_string(),
         call.is_error.to_string(),
         call.result_kind.to_string(),
         optional(codes.map(|codes| codes.join(" "))),
@@ -122,7 +122,6 @@ fn later_cells(
 }
 
 /// Writes a header and a row for each task, with its causes. Those of a task with no split are empty.
-#[doc(hidden)]
 pub fn write_tasks_csv(entries: &[Entry], options: &Options, out: impl Write) -> io::Result<()> {
     let causes = || Cause::ACTIVE.into_iter().chain(Cause::INACTIVE);
     let mut writer = csv::Writer::from_writer(out);
@@ -143,12 +142,12 @@ pub fn write_tasks_csv(entries: &[Entry], options: &Options, out: impl Write) ->
             optional_text(row.tag),
             optional(trace.mode),
             trace.origin.to_string(),
-            trace.outcome.to_string(),
+            trace.outcome_word().to_string(),
             trace.started_at.to_string(),
             optional(row.model),
             row.totals.call_count.to_string(),
             row.totals.failure_count.to_string(),
-            optional(trace.split.map(|_| trace.turns.len())),
+            optional(trace.causes.map(|_| trace.turn_spans().len())),
             codes.join(" "),
             millis(trace.task_wall_ms),
             millis(trace.tool_wall_ms),
@@ -158,7 +157,7 @@ pub fn write_tasks_csv(entries: &[Entry], options: &Options, out: impl Write) ->
             millis(row.totals.active_ms),
         ];
         let times =
-            causes().map(|it| optional(trace.split.map(|_| millis(it.of(&row.totals.causes)))));
+            causes().map(|it| optional(trace.causes.map(|_| millis(it.of(&row.totals.causes)))));
         writer
             .write_record(cells.into_iter().chain(times))
             .map_err(cause)?;

@@ -5,12 +5,13 @@ use std::collections::BinaryHeap;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
+use tooltime_core::format::printable;
 use tooltime_core::{Millis, PauseKind, Span, TaskTrace};
 
 use super::finding_codes;
-use crate::analysis::{call_name, turns_of};
+use crate::Entry;
+use crate::analysis::call_name;
 use crate::entry::short_id;
-use crate::{Entry, printable};
 
 /// Writes a process for each task, with tracks for the task, the model, thinking, waits, pauses, calls and runs.
 ///
@@ -35,11 +36,11 @@ struct Slice<'a> {
 
 fn task_slice(entry: &Entry) -> Slice<'_> {
     let trace = &entry.trace;
-    let mode = trace.mode.map_or("unknown", tooltime_core::Mode::as_str);
+
     let args = json!({
-        "taskId": trace.task_id, "sessionId": trace.session_id, "mode": mode, "outcome": trace.outcome,
+        "taskId": trace.task_id, "sessionId": trace.session_id, "mode": trace.mode_word(), "outcome": trace.outcome_word(),
         "origin": trace.origin, "projectKey": entry.project, "tag": entry.tag,
-        "activeMs": trace.active_time(), "causes": trace.causes(),
+        "activeMs": trace.active_time(), "causes": trace.causes,
     });
     Slice {
         name: "task",
@@ -57,8 +58,7 @@ fn bare(name: &str, span: Span) -> Slice<'_> {
 }
 
 fn turn_slices(trace: &TaskTrace) -> Vec<Slice<'_>> {
-    let turns = turns_of(trace);
-    let slices = turns.iter().map(|turn| Slice {
+    let slices = trace.model_turns.iter().map(|turn| Slice {
         name: if turn.parent.is_some() {
             "subagent's turn"
         } else {
@@ -142,9 +142,9 @@ fn events(entry: &Entry, next_id: &mut u64) -> Vec<Value> {
         (
             "waits",
             trace
-                .waits
-                .iter()
-                .map(|&span| bare("waiting for the user", span))
+                .waits()
+                .into_iter()
+                .map(|span| bare("waiting for the user", span))
                 .collect(),
         ),
         ("pauses", pause_slices(trace)),

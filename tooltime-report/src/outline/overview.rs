@@ -2,11 +2,11 @@
 
 use tooltime_advice::{Change, Kind};
 use tooltime_core::Millis;
+use tooltime_core::format::{count, duration, number, percent};
 
 use super::{Block, Item, Outline, some_of};
 use crate::Report;
 use crate::analysis::{Cause, Totals, Weeks};
-use crate::format::{count, duration, number, percent};
 
 const CHANGES_SHOWN: usize = 3;
 

@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
+use tooltime_core::format::{duration, number};
+
 use super::{Block, Outline, Table, or_blank};
 use crate::analysis::{
     Cause, FindingRow, Groups, TaskRow, Usage, costliest_calls, mcp_server, server_name,
 };
 use crate::entry::short_id;
-use crate::format::{duration, number};
 use crate::{Options, Report};
 
 const ROWS_IN_BRIEF: usize = 3;

@@ -3,15 +3,14 @@
 use textwrap::core::display_width;
 use tooltime_advice::{Action, Advice, Change};
 use tooltime_core::Millis;
+use tooltime_core::format::{count, duration, percent, printable};
 
 use super::{BOLD, DIM, Page, Screen};
 use crate::Options;
-use crate::format::{count, duration, percent, printable};
 
 const INDENT: usize = 3;
 
 /// Every change in full, for a terminal. `period` says which of the tasks it rests on.
-#[doc(hidden)]
 pub fn advice_text(advice: &Advice, period: &str, options: &Options, screen: Screen) -> String {
     let mut page = Page::new(screen, &format!("Tooltime advice: {}", options.scope));
     if advice.task_count == 0 {

@@ -1,12 +1,12 @@
 //! Findings, their distance from promotion, and the rules.
 
 use tooltime_core::Millis;
-use tooltime_guidance::{Promotion, rule_text};
+use tooltime_core::format::{count, duration};
+use tooltime_guidance::Promotion;
 
 use super::report::finding;
 use super::{ALERT, BOLD, Page, Screen};
 use crate::Coaching;
-use crate::format::{count, duration};
 
 const EVIDENCE: &str = "Findings are evidence, not proof.";
 
@@ -70,7 +70,7 @@ impl Coaching<'_> {
                         "Baseline Guidance"
                     };
                     page.styled(ALERT, 2, &format!("{rule} ({source})"));
-                    page.paragraph(4, rule_text(*rule));
+                    page.paragraph(4, rule.text());
                 }
             }
         }

@@ -9,10 +9,11 @@ mod timeline;
 
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
+use tooltime_core::format::printable;
 
 pub use self::advice::advice_text;
 use crate::analysis::{Cause, Part};
-use crate::format::{clip, printable};
+use crate::format::clip;
 use crate::outline::Table;
 
 /// Prose stays readable on a wide screen.

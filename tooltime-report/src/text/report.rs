@@ -2,11 +2,12 @@
 
 use anstyle::Style;
 use tooltime_core::Millis;
+use tooltime_core::format::{duration, fraction, percent};
 
 use super::{ALERT, BOLD, DIM, Page, Screen};
 use crate::Report;
 use crate::analysis::{Cause, FindingRow, RealCommand};
-use crate::format::{duration, fraction, percent, shown_command};
+use crate::format::shown_command;
 use crate::outline::{Block, Item, Outline};
 
 const MAX_BAR_WIDTH: usize = 78;

@@ -1,12 +1,13 @@
 //! The waterfall.
 
 use textwrap::core::display_width;
+use tooltime_core::format::duration;
 use tooltime_core::{Millis, Span, union};
 
 use super::{ALERT, DIM, Page, Screen, look, padded};
 use crate::Timeline;
 use crate::analysis::Cause;
-use crate::format::{duration, shown_command};
+use crate::format::shown_command;
 use crate::timeline::Row;
 
 const TIME_WIDTH: usize = 8;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use tooltime_core::{Approval, Millis, PauseKind, Span, TaskTrace, union};
+use tooltime_core::format::count;
+use tooltime_core::{Approval, Millis, PauseKind, Span, TaskTrace, attended, union};
 
 use super::Row;
 use crate::analysis::Cause;
-use crate::format::count;
 
 /// Those that have a span.
 pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
@@ -31,14 +31,7 @@ pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
             .filter(move |pause| pause.kind == kind)
             .map(|pause| pause.span)
     };
-    if approvals.is_empty() && trace.pauses.is_empty() {
-        // Release 1.0 did not say what a wait was for.
-        lanes.push(Row::new(
-            "waiting for you".into(),
-            Cause::Question,
-            trace.waits.iter().copied().map(attended).collect(),
-        ));
-    }
+
     lanes.push(lane(
         "question",
         Cause::Question,
@@ -81,21 +74,16 @@ fn lane(noun: &str, cause: Cause, spans: Vec<Span>) -> Row {
 
 /// The turns, and under them thinking and writing if the host tells them apart.
 fn model_lanes(trace: &TaskTrace) -> Vec<Row> {
-    let own_turns = || {
-        trace
-            .model_turns
-            .iter()
-            .filter(|turn| turn.parent.is_none())
-    };
-    let name = format!("model, {}", count(trace.turns.len() as u64, "turn"));
-    let inferred = own_turns().any(|turn| turn.inferred);
+    let spans = trace.turn_spans();
+    let name = format!("model, {}", count(spans.len() as u64, "turn"));
+    let inferred = trace.own_turns().any(|turn| turn.inferred);
     let mut lanes = vec![Row {
         inferred,
-        ..Row::new(name, Cause::Model, trace.turns.clone())
+        ..Row::new(name, Cause::Model, spans)
     }];
 
     let (mut thinking, mut writing) = (Vec::new(), Vec::new());
-    for turn in own_turns() {
+    for turn in trace.own_turns() {
         let thought_until = turn.span.start() + turn.thinking_ms.unwrap_or_default();
         thinking.extend(
             turn.thinking_ms
@@ -116,16 +104,11 @@ fn model_lanes(trace: &TaskTrace) -> Vec<Row> {
     lanes
 }
 
-/// The first ten minutes of any wait, by the rule for approvals.
-fn attended(wait: Span) -> Span {
-    Approval::new(wait).attended()
-}
-
 fn away(trace: &TaskTrace) -> Vec<Span> {
     let rests = trace
-        .waits
-        .iter()
-        .map(|&wait| Span::new(attended(wait).end(), wait.end()));
+        .waits()
+        .into_iter()
+        .map(|wait| Span::new(attended(wait).end(), wait.end()));
     let pauses = trace
         .pauses
         .iter()

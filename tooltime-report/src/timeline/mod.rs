@@ -6,13 +6,13 @@ mod rows;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use tooltime_core::format::{count, duration, number};
 use tooltime_core::{Finding, Millis, Origin, Span, TaskTrace};
 use tooltime_detect::explain;
 
 pub(crate) use self::rows::Row;
 use crate::analysis::{Cause, Totals, avoidable_time_of, main_model};
 use crate::entry::short_id;
-use crate::format::{count, duration, number};
 use crate::outline::{Table, or_blank};
 use crate::{Entry, Options};
 
@@ -135,7 +135,7 @@ fn summary(trace: &TaskTrace, options: &Options) -> String {
         "{}, {}, {}: {time} with {}, {} failed",
         trace.host,
         options.clock(trace.started_at),
-        trace.outcome,
+        trace.outcome_word(),
         count(trace.call_count(), "call"),
         number(trace.failure_count())
     )
@@ -172,7 +172,7 @@ fn notes(trace: &TaskTrace, is_folded: bool) -> Vec<String> {
     let notes = [
         is_folded.then(|| "Short neighbouring calls share a row.".into()),
         trace
-            .split
+            .causes
             .is_none()
             .then(|| "This trace has no record of model turns or waits.".into()),
         (trace.dropped_call_count > 0).then(|| {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use tooltime_core::{Call, FoldedCall, Millis, Span, TaskTrace, union};
+use tooltime_core::{Call, FoldedCall, Millis, Span, union};
 
 use crate::Entry;
 use crate::analysis::{Cause, call_name};
@@ -76,8 +76,9 @@ pub(super) fn of_calls(entry: &Entry, mut marks: BTreeMap<u32, BTreeSet<char>>) 
     // Each row with the index of the outermost row that it lies inside.
     let mut rows: Vec<(usize, Row)> = Vec::new();
     let mut row_of = BTreeMap::<u32, usize>::new();
+    let waits = entry.trace.waits();
     for folded in entry.trace.folded_calls() {
-        let mut row = row_for(entry, &folded);
+        let mut row = row_for(entry, &folded, &waits);
         let mut root = rows.len();
         if let Some(&parent) = folded.call.parent.and_then(|parent| row_of.get(&parent)) {
             root = rows[parent].0;
@@ -100,7 +101,7 @@ fn with_polls<'a>(folded: &FoldedCall<'a>) -> impl Iterator<Item = &'a Call> {
         .chain(folded.polls.iter().copied())
 }
 
-fn row_for(entry: &Entry, folded: &FoldedCall<'_>) -> Row {
+fn row_for(entry: &Entry, folded: &FoldedCall<'_>, waits: &[Span]) -> Row {
     let (trace, first) = (&entry.trace, folded.call);
     let command = entry
         .commands
@@ -115,8 +116,8 @@ fn row_for(entry: &Entry, folded: &FoldedCall<'_>) -> Row {
     row.failed = folded.failed();
     for call in with_polls(folded) {
         row.spans.push(call.run_span());
-        row.inferred |= call.inferred;
-        row.overlays.extend(wait_before(call, trace));
+        row.inferred |= call.is_inferred();
+        row.overlays.extend(wait_before(call, waits));
         if call.unclear_ms > Millis::ZERO {
             row.overlays.push((Cause::Unclear, call.unclear_span()));
         }
@@ -130,15 +131,12 @@ fn row_for(entry: &Entry, folded: &FoldedCall<'_>) -> Row {
 }
 
 /// Its approval, or else a wait that began inside its Tool Span and before it ran.
-fn wait_before(call: &Call, trace: &TaskTrace) -> Option<(Cause, Span)> {
+fn wait_before(call: &Call, waits: &[Span]) -> Option<(Cause, Span)> {
     if let Some(approval) = call.approval {
         return Some((Cause::Approval, approval.attended()));
     }
-    let later = trace
-        .waits
-        .partition_point(|wait| wait.start() < call.start_offset_ms);
-    let wait = trace
-        .waits
+    let later = waits.partition_point(|wait| wait.start() < call.start_offset_ms);
+    let wait = waits
         .get(later)
         .filter(|wait| wait.end() <= call.run_span().start())?;
     Some((Cause::Question, *wait))

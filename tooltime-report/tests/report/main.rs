@@ -260,7 +260,7 @@ fn tables_use_run_time_and_give_polls_to_their_command() {
 #[test]
 fn an_upper_bound_is_marked() {
     let mut trace = Scenario::serial([bash("cargo build", 9_000), bash("git log", 60_000)]).trace();
-    trace.calls[1].set_timing(Timing::Bounded);
+    trace.calls[1].timing = Timing::Bounded;
     let entries = entries([trace]);
     assert_eq!(figures(&entries)["commands"][0]["upperBoundMs"], 60_000);
     assert!(

@@ -36,7 +36,6 @@ const WRITERS: &[&str] = &[
 const EDITING_TOOLS: [&str; 3] = ["Edit", "MultiEdit", "Write"];
 
 /// Whether this simple command, whose words have one space between them, is known to run no file of the project.
-#[doc(hidden)]
 pub fn is_inert(command: &str) -> bool {
     let command = ["/usr/bin/", "/bin/"]
         .iter()
@@ -50,7 +49,6 @@ pub fn is_inert(command: &str) -> bool {
 
 /// A reason not to have one of Claude Code's rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Objection {
     /// A settings file cannot be read, and may hold any of the others.
     UnreadSettings,

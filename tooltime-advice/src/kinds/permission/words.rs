@@ -8,9 +8,9 @@ use super::Rules;
 use super::asked::{Asked, LeftOut};
 use super::rule::Rule;
 use super::table::EDITS_LET_THROUGH;
-use crate::format::{count, duration, list, number};
 use crate::spans::median;
 use crate::{Change, Figures};
+use tooltime_core::format::{count, duration, list, number};
 
 pub(super) fn describe(change: &mut Change, rules: &Rules, spared: &[&Asked<'_>]) {
     change.title = title(rules);

@@ -6,8 +6,8 @@ use anyhow::ensure;
 use clap::builder::styling::{AnsiColor, Style};
 use terminal_size::{Width, terminal_size_of};
 use textwrap::WordSplitter;
+use tooltime_core::format::printable;
 use tooltime_library::settings::{Plan, Settings};
-use tooltime_report::printable;
 
 use crate::output;
 

@@ -4,9 +4,7 @@ use std::fmt::Debug;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::{
-    Call, FindingCode, Key, Millis, Origin, Outcome, TaskTrace, Timestamp, Timing, Tokens,
-};
+use tooltime_core::{Call, FindingCode, Key, Millis, Origin, Outcome, Timestamp, Timing, Tokens};
 use tooltime_history::{HistoryTask, Options};
 
 const TOLERANCE_MS: u64 = 500;
@@ -139,16 +137,12 @@ pub(super) fn faults(truth: &[TrueTask], transcripts: &[PathBuf]) -> Vec<String>
     // The library also gives the commands. The program must show the same times.
     let causes = crate::tasks_in(transcripts)
         .iter()
-        .map(TaskTrace::causes)
+        .map(|trace| trace.causes)
         .collect::<Vec<_>>();
     check.same(
         "the program's causes",
         causes,
-        history
-            .tasks
-            .iter()
-            .map(|task| task.trace.causes())
-            .collect(),
+        history.tasks.iter().map(|task| task.trace.causes).collect(),
     );
 
     for true_task in truth {
@@ -173,11 +167,11 @@ struct Check<'a> {
 impl Check<'_> {
     fn task(&mut self, task: &HistoryTask, truth: &TrueTask) {
         let trace = &task.trace;
-        self.same("outcome", trace.outcome, truth.outcome);
+        self.same("outcome", trace.outcome, Some(truth.outcome));
         let findings: Vec<_> = trace.findings.iter().map(|finding| finding.code).collect();
         self.same("findings", &findings, &truth.findings);
 
-        let causes = trace.causes().unwrap_or_default();
+        let causes = trace.causes.unwrap_or_default();
         self.near("retries", causes.retry_ms, truth.retry_ms);
         self.near("hooks", causes.hook_ms, truth.hook_ms);
         let waits: Millis = trace.calls.iter().map(approval_of).sum();

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use tooltime_advice::format::host_name;
 use tooltime_advice::{Action, Applied, Facts, Objection};
 use tooltime_core::Agent;
+use tooltime_core::format::host_name;
 use tooltime_store::project_key;
 
 use super::{Direction, Plan, project};

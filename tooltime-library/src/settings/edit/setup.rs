@@ -7,9 +7,8 @@ use serde_json::{Value, json};
 
 use super::json::{Document, Step};
 use super::{Direction, Plan};
-use crate::file::File;
 use crate::file::read::items;
-use crate::file::{At, Error, Problem};
+use crate::file::{At, Error, File, Problem};
 use crate::settings::{Host, Settings, hooks};
 
 #[derive(Serialize)]

@@ -7,7 +7,6 @@ use tooltime_core::Agent;
 
 /// A host whose settings Tooltime can edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Host {
     /// Claude Code.
     ClaudeCode,

@@ -1,8 +1,11 @@
-//! How figures are written, the same in advice and in every report.
+//! How figures and users' text are written, the same in every output.
 
+use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use tooltime_core::{Agent, Millis, Timestamp};
 
+use crate::{Agent, Millis, Timestamp};
+
+/// Such as `250ms`, `4.2s`, `3m 05s` or `2h 10m`.
 pub fn duration(time: Millis) -> String {
     let millis = time.get();
     let (tenths, seconds, minutes) = (
@@ -24,6 +27,7 @@ pub fn fraction(part: Millis, whole: Millis) -> f64 {
     part.get() as f64 / whole.get().max(1) as f64
 }
 
+/// Such as `12%`. A share that would round to nothing is `<1%`.
 pub fn percent(part: Millis, whole: Millis) -> String {
     match fraction(part, whole) * 100.0 {
         share if share > 0.0 && share < 0.5 => "<1%".into(),
@@ -31,6 +35,7 @@ pub fn percent(part: Millis, whole: Millis) -> String {
     }
 }
 
+/// With commas between the thousands.
 pub fn number(value: u64) -> String {
     match value {
         ..1_000 => value.to_string(),
@@ -38,6 +43,7 @@ pub fn number(value: u64) -> String {
     }
 }
 
+/// Such as `1 task` or `2 tasks`.
 pub fn count(value: u64, noun: &str) -> String {
     format!(
         "{} {noun}{}",
@@ -57,17 +63,67 @@ pub fn list(items: impl IntoIterator<Item = String>) -> String {
     }
 }
 
-/// Such as `12 March`.
-pub fn day(at: Timestamp, zone: &TimeZone) -> String {
+/// The date and time that a clock in this zone showed.
+pub fn local(at: Timestamp, zone: &TimeZone) -> DateTime {
     let instant = jiff::Timestamp::from_millisecond(at.unix_millis()).unwrap_or_default();
-    zone.to_datetime(instant).strftime("%-d %B").to_string()
+    zone.to_datetime(instant)
 }
 
+/// Such as `12 March`.
+pub fn day(at: Timestamp, zone: &TimeZone) -> String {
+    local(at, zone).strftime("%-d %B").to_string()
+}
+
+/// Such as `2026-03-12 09:30`.
+pub fn clock(at: Timestamp, zone: &TimeZone) -> String {
+    local(at, zone).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+/// Makes text safe for one line of a terminal: control characters, and those that reorder text, become spaces.
+pub fn printable(text: &str) -> String {
+    let unsafe_char =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(unsafe_char, " ")
+}
+
+/// Its name in a sentence.
 pub fn host_name(host: Agent) -> &'static str {
     match host {
         Agent::Pi => "Pi",
         Agent::ClaudeCode => "Claude Code",
         Agent::Codex => "Codex",
         _ => "your agent",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_round_into_the_next_unit() {
+        let written = [
+            0,
+            999,
+            1_000,
+            59_949,
+            59_950,
+            3_599_499,
+            3_599_500,
+            3_600_000_000,
+        ];
+        assert_eq!(
+            written.map(|millis| duration(Millis::new(millis))),
+            [
+                "0s",
+                "999ms",
+                "1.0s",
+                "59.9s",
+                "1m 00s",
+                "59m 59s",
+                "1h 00m",
+                "1,000h 00m"
+            ]
+        );
     }
 }

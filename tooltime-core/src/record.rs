@@ -1,0 +1,146 @@
+//! One task, as it passes from where it was found to where it is shown.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Call, DecodeError, Id, TaskTrace, line};
+
+const MAX_TAG_LENGTH: usize = 64;
+
+/// A Task Trace, and beside it what a trace has no room for.
+#[derive(Clone, PartialEq)]
+pub struct TaskRecord {
+    /// The trace.
+    pub trace: TaskTrace,
+    /// Where it came from.
+    pub provenance: Provenance,
+    /// Its project's key, which every output may show.
+    pub project: Option<Id>,
+    /// What people call its project. That is part of a path, so it is shown only on request.
+    pub project_name: Option<String>,
+    /// The directory in which its session began.
+    pub directory: Option<String>,
+    /// The checkout that this directory is a worktree of, if its transcript says.
+    pub checkout: Option<String>,
+    /// The person or machine that it was exported for.
+    pub tag: Option<String>,
+    /// Each shell call's command, by sequence number. Every output shows these, so they are read only on request.
+    pub commands: BTreeMap<u32, String>,
+    /// For each call that needed an approval, its command or the path that it edits. No output shows these.
+    pub asked: BTreeMap<u32, String>,
+    /// False if its transcript stops before its end.
+    pub is_over: bool,
+}
+
+/// Where a task came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// The store of a host that runs Tooltime in its own process.
+    Live,
+    /// The store that the hooks write.
+    Hook,
+    /// A host's own transcript, and nothing else.
+    Transcript,
+    /// A file of Task Traces.
+    Export,
+    /// A body of Remote Export, which has no ids and no causes.
+    Envelope,
+}
+
+impl TaskRecord {
+    /// A task of which nothing else is known.
+    pub fn new(trace: TaskTrace, provenance: Provenance) -> Self {
+        Self {
+            trace,
+            provenance,
+            project: None,
+            project_name: None,
+            directory: None,
+            checkout: None,
+            tag: None,
+            commands: BTreeMap::new(),
+            asked: BTreeMap::new(),
+            is_over: true,
+        }
+    }
+
+    /// Whether it will still be known once its transcript is gone. Only such a task says whether it was guided.
+    pub fn is_stored(&self) -> bool {
+        matches!(
+            self.provenance,
+            Provenance::Live | Provenance::Hook | Provenance::Export
+        )
+    }
+
+    /// The command or the path that the user was asked about.
+    pub fn asked_about(&self, call: &Call) -> Option<&str> {
+        self.asked.get(&call.sequence).map(String::as_str)
+    }
+
+    /// Writes a line of an export: the trace, and what lets a pool of exports be grouped again.
+    pub fn write_line(&self, mut out: impl Write) -> io::Result<()> {
+        let line = ExportedLine {
+            project_key: self.project.as_ref(),
+            tag: self.tag.as_deref(),
+            trace: &self.trace,
+        };
+        serde_json::to_writer(&mut out, &line)?;
+        out.write_all(b"\n")
+    }
+
+    /// Reads such a line. A label that no export could have written is left out, since every output shows it.
+    pub fn from_line(json: &[u8]) -> Result<Self, DecodeError> {
+        let trace = TaskTrace::from_json(json)?;
+        let labels: Labels = line::decode(json).unwrap_or_default();
+        Ok(Self {
+            project: labels
+                .project_key
+                .as_str()
+                .and_then(|key| Id::new(key).ok()),
+            tag: labels
+                .tag
+                .as_str()
+                .filter(|tag| is_tag(tag))
+                .map(String::from),
+            ..Self::new(trace, Provenance::Export)
+        })
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ExportedLine<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project_key: Option<&'a Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tag: Option<&'a str>,
+    #[serde(flatten)]
+    trace: &'a TaskTrace,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Labels {
+    project_key: Value,
+    tag: Value,
+}
+
+// Commands, names and paths must not reach a log or a panic's message.
+impl fmt::Debug for TaskRecord {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TaskRecord")
+            .field("trace", &self.trace)
+            .field("provenance", &self.provenance)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Whether this can be a [`TaskRecord::tag`]: 1 to 64 letters, digits and `._-@`.
+pub fn is_tag(text: &str) -> bool {
+    let is_allowed = |c: char| c.is_alphanumeric() || "._-@".contains(c);
+    (1..=MAX_TAG_LENGTH).contains(&text.chars().count()) && text.chars().all(is_allowed)
+}
