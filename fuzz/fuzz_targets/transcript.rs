@@ -5,7 +5,7 @@
 
 use libfuzzer_sys::fuzz_target;
 use tooltime_core::Key;
-use tooltime_history::{History, Options, read, recognise};
+use tooltime_agents::{History, ReadOptions, read_files, recognise};
 
 fuzz_target!(|content: &[u8]| {
     let folder = tempfile::tempdir().unwrap();
@@ -13,10 +13,10 @@ fuzz_target!(|content: &[u8]| {
     paths
         .iter()
         .for_each(|path| std::fs::write(path, content).unwrap());
-    let options = Options::new(Key::new([7; 32])).keep_commands();
+    let options = { let mut options = ReadOptions::new(Key::new([7; 32])); options.keep_commands = true; options };
 
-    let history = read(&paths[..1], &options, || {});
-    assert!(recognise(&paths[0]).unwrap().is_some() || history.tasks.is_empty());
+    let history = read_files(&paths[..1], &options);
+    assert!(recognise(&paths[0], None).unwrap().is_some() || history.tasks.is_empty());
     for trace in history.tasks.iter().map(|task| &task.trace) {
         assert!(
             trace.suspected_waste_ms <= trace.tool_wall_ms
@@ -38,5 +38,5 @@ fuzz_target!(|content: &[u8]| {
             .map(|task| task.trace.call_count())
             .sum::<u64>()
     };
-    assert_eq!(calls(&read(&paths, &options, || {})), calls(&history));
+    assert_eq!(calls(&read_files(&paths, &options)), calls(&history));
 });

@@ -13,6 +13,16 @@ pub mod scenario;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
+use tooltime_core::{Agent, Provenance, TaskRecord, TaskTrace};
+
+pub const PI: Agent = Agent::named("pi");
+pub const CLAUDE_CODE: Agent = Agent::named("claude-code");
+pub const CODEX: Agent = Agent::named("codex");
+
+/// A stored task of which nothing else is known.
+pub fn stored(trace: TaskTrace) -> TaskRecord {
+    TaskRecord::new(trace, Provenance::Live)
+}
 
 /// The repository's root.
 pub fn root() -> &'static Path {

@@ -5,8 +5,8 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use tooltime_core::*;
 use tooltime_detect::{Thresholds, detect};
 
-use crate::fixture_lines;
 use crate::scenario::{Scenario, Step, key, place};
+use crate::{CLAUDE_CODE, CODEX, PI, fixture_lines};
 
 pub struct Dice(ChaCha8Rng);
 
@@ -44,9 +44,9 @@ struct Setup {
 /// Sessions take these in turn.
 #[rustfmt::skip]
 const SETUPS: [Setup; 3] = [
-    Setup { host: Agent::Pi, model: "sample-large", effort: "medium", start_ms: 1_200.0, token_ms: 13.0, is_careful: false },
-    Setup { host: Agent::ClaudeCode, model: "sample-large", effort: "high", start_ms: 1_200.0, token_ms: 13.0, is_careful: true },
-    Setup { host: Agent::Codex, model: "sample-small", effort: "low", start_ms: 600.0, token_ms: 7.0, is_careful: false },
+    Setup { host: PI, model: "sample-large", effort: "medium", start_ms: 1_200.0, token_ms: 13.0, is_careful: false },
+    Setup { host: CLAUDE_CODE, model: "sample-large", effort: "high", start_ms: 1_200.0, token_ms: 13.0, is_careful: true },
+    Setup { host: CODEX, model: "sample-small", effort: "low", start_ms: 600.0, token_ms: 7.0, is_careful: false },
 ];
 
 /// Tasks in Analytics Mode, four a session, spread over the ten days before `end`.
@@ -162,7 +162,7 @@ impl Player<'_> {
                 .into(),
         );
         // Pi's transcripts do not say when thinking ends.
-        if self.setup.host != Agent::Pi {
+        if self.setup.host != PI {
             self.recorder
                 .record(self.now + Millis::round(time * 0.55), Event::ThinkingEnd);
         }

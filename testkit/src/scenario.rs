@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use tooltime_core::*;
 use tooltime_detect::{Thresholds, detect};
 
+use crate::PI;
+
 pub const PROJECT: &str = "/home/dev/shop";
 
 pub fn place() -> Place {
@@ -91,10 +93,7 @@ impl Scenario {
             Id::new("session-1").unwrap(),
             Mode::Analytics,
         );
-        self.trace_as(
-            task.host(Agent::Pi),
-            "2026-08-05T12:00:00Z".parse().unwrap(),
-        )
+        self.trace_as(task.host(PI), "2026-08-05T12:00:00Z".parse().unwrap())
     }
 
     pub fn trace_as(&self, task: Task, start: Timestamp) -> TaskTrace {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, ValueEnum};
+use tooltime_core::format::list;
 
 use crate::commands::{Command, report};
 use crate::filters::Filters;
@@ -16,11 +17,8 @@ const EXAMPLES: &str = "Examples:
   tooltime timeline --task slowest         A waterfall of one task
   tooltime --format html > report.html     A page to open or share";
 
-/// Shows where a coding agent's time went, from the history of Pi, Claude Code and Codex.
-///
-/// With no command it prints the report. Only apply, undo, setup and mode change a file.
 #[derive(Parser)]
-#[command(name = "tooltime", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(name = "tooltime", version, about = about(), long_about = long_about(), after_help = EXAMPLES, max_term_width = 100)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -28,6 +26,20 @@ pub(crate) struct Cli {
     report: report::Args,
     #[command(flatten)]
     filters: Filters,
+}
+
+fn about() -> String {
+    format!(
+        "Shows where a coding agent's time went, from the history of {}",
+        list(tooltime_agents::names())
+    )
+}
+
+fn long_about() -> String {
+    format!(
+        "{}.\n\nWith no command it prints the report. Only apply, undo, setup and mode change a file.",
+        about()
+    )
 }
 
 pub(crate) const FORMAT: &str = "The form of the output";

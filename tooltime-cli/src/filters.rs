@@ -1,7 +1,10 @@
 //! The flags that choose tasks.
 
 use clap::Args;
-use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::{
+    NonEmptyStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser,
+};
+use tooltime_agents::{ADAPTERS, Adapter};
 use tooltime_core::Agent;
 use tooltime_library::collect::{Projects, Query};
 
@@ -31,12 +34,27 @@ pub(crate) struct Filters {
 }
 
 fn host() -> impl TypedValueParser<Value = Agent> {
-    use clap::builder::PossibleValue;
-    let value = |&host: &Agent| {
-        PossibleValue::new(host.as_str()).aliases((host == Agent::ClaudeCode).then_some("claude"))
+    static OTHER: Agent = Agent::OTHER;
+    agent_parser(ADAPTERS.iter().copied(), [OTHER.as_str()])
+}
+
+/// Takes the word of one of these agents, any of its aliases, or one of the `other_words`.
+pub(crate) fn agent_parser(
+    adapters: impl Iterator<Item = &'static Adapter>,
+    other_words: impl IntoIterator<Item = &'static str>,
+) -> impl TypedValueParser<Value = Agent> {
+    let value = |adapter: &'static Adapter| {
+        PossibleValue::new(adapter.profile.agent.as_str()).aliases(adapter.aliases)
     };
-    PossibleValuesParser::new(Agent::ALL.iter().map(value))
-        .map(|name| name.parse().unwrap_or(Agent::ClaudeCode))
+    let values = adapters
+        .map(value)
+        .chain(other_words.into_iter().map(PossibleValue::new));
+    PossibleValuesParser::new(values).try_map(|word| {
+        let aliased = ADAPTERS
+            .iter()
+            .find(|adapter| adapter.aliases.contains(&word.as_str()));
+        aliased.map_or_else(|| word.parse(), |adapter| Ok(adapter.profile.agent))
+    })
 }
 
 impl Filters {

@@ -7,16 +7,17 @@ use serde_json::json;
 use testkit::sample::fixed_history;
 use testkit::sandbox::{MARKER, Sandbox, output_of, write};
 use testkit::scenario::{Scenario, bash, call};
-use testkit::{fixture, node, root};
-use tooltime_advice::{Facts, Task, advise};
-use tooltime_core::{Agent, Arm, Millis, Mode, Timestamp};
-use tooltime_report::{Breakdown, Comparison, Entry, Options, Report};
+use testkit::{CLAUDE_CODE, fixture, node, root};
+use tooltime_analysis::advice::{Adviser, Facts, WINDOW};
+use tooltime_analysis::{Accumulator, Breakdown, Comparison, Gaps, Options, Report};
+use tooltime_core::{Arm, Millis, Mode, TaskRecord, Timestamp};
+use tooltime_report::{View, report_page};
 
 const MARKUP: &str = r#"</script><img src=x onerror="document.title='run'">"#;
 const LONG_NAME: &str = "a-project-whose-name-goes-on-for-far-longer-than-a-phone-is-wide";
 
 /// 240 tasks of three projects and two people, over two months, and one task of 400 calls.
-fn sample() -> Vec<Entry> {
+fn sample() -> Vec<TaskRecord> {
     let projects = [
         ("aaaaaa01", "shop"),
         ("bbbbbb02", LONG_NAME),
@@ -30,9 +31,9 @@ fn sample() -> Vec<Entry> {
         let earlier = Millis::from_days(session as u32 % 7 * 8);
         (trace.started_at, trace.completed_at) =
             (trace.started_at - earlier, trace.completed_at - earlier);
-        let mut entry = Entry::from(trace);
+        let mut entry = testkit::stored(trace);
         let (key, name) = projects[session % projects.len()];
-        (entry.project, entry.project_name) = (Some(key.into()), Some(name.into()));
+        (entry.project, entry.project_name) = (key.parse().ok(), Some(name.into()));
         entry.tag = Some(["laptop", "ci"][session / 30].into());
         entries.push(entry);
     }
@@ -41,13 +42,13 @@ fn sample() -> Vec<Entry> {
 }
 
 /// Every tenth call is a short `git status`, so that most of those are inside folded rows.
-fn long_task() -> Entry {
+fn long_task() -> TaskRecord {
     let step = |index: u64| match index % 10 {
         0 => bash("git status", 10),
         5 => bash("cargo build", 9_000 + index),
         _ => call("mcp__tracker__search", json!({ "query": index }), 200),
     };
-    let mut entry = Entry::from(Scenario::serial((0..400).map(step)).trace());
+    let mut entry = testkit::stored(Scenario::serial((0..400).map(step)).trace());
     entry.commands.insert(
         396,
         format!(
@@ -58,40 +59,32 @@ fn long_task() -> Entry {
     entry
 }
 
-fn save(folder: &Path, name: &str, entries: &[Entry]) {
-    let tasks: Vec<Task> = entries
-        .iter()
-        .map(|entry| {
-            Task::new(&entry.trace)
-                .project(entry.project.as_deref())
-                .name(entry.project_name.as_deref())
-        })
-        .collect();
-    let advice = advise(
-        &tasks,
-        |_| Facts::default(),
-        &tooltime_advice::Options::default(),
-    );
+fn save(folder: &Path, name: &str, entries: &[TaskRecord]) {
+    let options = Options {
+        project_names: true,
+        by: vec![Breakdown::Model, Breakdown::Week],
+        ..tooltime_library::options(TimeZone::fixed(tz::offset(9)))
+    };
+    let mut adviser = Adviser::new(&options, Some(WINDOW));
+    entries.iter().for_each(|entry| adviser.add(entry));
+    let advice = adviser.finish(|_, _| Facts::default());
     write(
         &folder.join(format!("{name}.advice.json")),
         serde_json::to_string(&advice).unwrap(),
     );
 
-    let options = Options::new("the sample")
-        .why_empty("Nothing was recorded.")
-        .project_names(true)
-        .advice(advice);
-    let options = options.time_zone(TimeZone::fixed(tz::offset(9)));
-    let report = Report::new(
-        entries,
-        [Breakdown::Model, Breakdown::Week]
-            .into_iter()
-            .fold(options, Options::by),
-    );
-    let comparison = Comparison::new(entries.iter().map(|entry| &entry.trace));
+    let report = Report {
+        advice: Some(advice),
+        ..Report::of(entries, &options, &Gaps::default())
+    };
+    let view = View {
+        why_empty: "Nothing was recorded.".into(),
+        options,
+        ..View::new("the sample")
+    };
     write(
         &folder.join(format!("{name}.html")),
-        report.html(&comparison),
+        report_page(&report, entries, &Comparison::of(entries), &view),
     );
     write(
         &folder.join(format!("{name}.json")),
@@ -158,13 +151,12 @@ fn the_page_works_in_chromium() {
     let [from, to] =
         ["2026-07-10T15:00:00Z", "2026-08-07T15:00:00Z"].map(|at| at.parse::<Timestamp>().unwrap());
     entries.retain(
-        |Entry {
+        |TaskRecord {
              trace,
              project_name,
              ..
          }| {
-            let is_chosen =
-                project_name.as_deref() == Some("shop") && trace.host == Agent::ClaudeCode;
+            let is_chosen = project_name.as_deref() == Some("shop") && trace.host == CLAUDE_CODE;
             is_chosen && (from..to).contains(&trace.started_at)
         },
     );

@@ -3,7 +3,7 @@
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
-use crate::{Agent, Millis, Timestamp};
+use crate::{Millis, Timestamp};
 
 /// Such as `250ms`, `4.2s`, `3m 05s` or `2h 10m`.
 pub fn duration(time: Millis) -> String {
@@ -53,13 +53,22 @@ pub fn count(value: u64, noun: &str) -> String {
 }
 
 /// `a`, `a and b`, or `a, b and c`.
-pub fn list(items: impl IntoIterator<Item = String>) -> String {
-    let mut items: Vec<String> = items.into_iter().collect();
+pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    joined(items, "and")
+}
+
+/// `a`, `a or b`, or `a, b or c`.
+pub fn choices(items: impl IntoIterator<Item = impl ToString>) -> String {
+    joined(items, "or")
+}
+
+fn joined(items: impl IntoIterator<Item = impl ToString>, word: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() {
         last
     } else {
-        format!("{} and {last}", items.join(", "))
+        format!("{} {word} {last}", items.join(", "))
     }
 }
 
@@ -84,16 +93,6 @@ pub fn printable(text: &str) -> String {
     let unsafe_char =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(unsafe_char, " ")
-}
-
-/// Its name in a sentence.
-pub fn host_name(host: Agent) -> &'static str {
-    match host {
-        Agent::Pi => "Pi",
-        Agent::ClaudeCode => "Claude Code",
-        Agent::Codex => "Codex",
-        _ => "your agent",
-    }
 }
 
 #[cfg(test)]

@@ -25,6 +25,7 @@
 //! # Ok::<(), Invalid>(())
 //! ```
 
+mod agent;
 mod classify;
 mod decode;
 mod evidence;
@@ -44,6 +45,9 @@ mod trace;
 mod vocabulary;
 mod words;
 
+pub use agent::{
+    Agent, AgentSettings, Approvals, AskedCall, Objection, Profile, Profiles, Rule, RuleBook,
+};
 pub use classify::{Classification, Label, Place, classify};
 pub use decode::Invalid;
 pub use evidence::{CallEvidence, Evidence, Excerpt, Reach};

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Call, DecodeError, Id, TaskTrace, line};
+use crate::{DecodeError, Id, TaskTrace, line};
 
 const MAX_TAG_LENGTH: usize = 64;
 
@@ -74,11 +74,6 @@ impl TaskRecord {
             self.provenance,
             Provenance::Live | Provenance::Hook | Provenance::Export
         )
-    }
-
-    /// The command or the path that the user was asked about.
-    pub fn asked_about(&self, call: &Call) -> Option<&str> {
-        self.asked.get(&call.sequence).map(String::as_str)
     }
 
     /// Writes a line of an export: the trace, and what lets a pool of exports be grouped again.

@@ -40,21 +40,3 @@ fn delay_of_polling(calls: &[&Call], round_trips: Millis) -> Millis {
     }
     delay
 }
-
-/// Drops all of a trace's calls and turns that [`totals`](crate::totals) does not read. They are nearly all its memory.
-pub fn keep_only_findings(trace: &mut TaskTrace) {
-    let mut referred: Vec<u32> = trace
-        .findings
-        .iter()
-        .flat_map(|it| &it.call_sequences)
-        .copied()
-        .collect();
-    referred.sort_unstable();
-    trace
-        .calls
-        .retain(|call| referred.binary_search(&call.sequence).is_ok());
-    trace.calls.shrink_to_fit();
-
-    trace.model_turns = Vec::new();
-    trace.pauses = Vec::new();
-}

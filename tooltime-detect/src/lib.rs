@@ -33,12 +33,12 @@ mod totals;
 
 use tooltime_core::{Confidence, Evidence, Finding, FindingCode, Millis, TaskTrace};
 
-pub use self::cost::{avoidable_time, keep_only_findings};
+pub use self::cost::avoidable_time;
 pub use self::detectors::Explanation;
 use self::detectors::{DETECTORS, Hits};
 use self::runs::{Runs, Task};
 pub use self::thresholds::Thresholds;
-pub use self::totals::{FindingTotal, totals};
+pub use self::totals::{FindingTotal, FindingTotals, totals};
 
 /// Sets the trace's findings and its Suspected Avoidable Wall Time.
 pub fn detect(trace: &mut TaskTrace, evidence: &Evidence, thresholds: Thresholds) {

@@ -33,35 +33,61 @@ pub struct FindingTotal {
     pub last_seen_at: Timestamp,
 }
 
+/// The findings of any number of tasks.
+#[derive(Clone, Debug, Default)]
+pub struct FindingTotals(Vec<FindingTotal>);
+
 /// Adds up the findings of these traces, the most avoidable time first.
 pub fn totals<'a>(traces: impl IntoIterator<Item = &'a TaskTrace>) -> Vec<FindingTotal> {
-    // Each total with the last task that it counted.
-    let mut totals: Vec<(FindingTotal, usize)> = Vec::new();
-    for (task, trace) in (1..).zip(traces) {
-        for finding in &trace.findings {
+    let mut totals = FindingTotals::default();
+    traces.into_iter().for_each(|trace| totals.add(trace));
+    totals.into_ranked()
+}
+
+impl FindingTotals {
+    /// Counts a task's findings.
+    pub fn add(&mut self, trace: &TaskTrace) {
+        for (index, finding) in trace.findings.iter().enumerate() {
             let (code, confidence) = (finding.code, finding.confidence);
-            let known = totals
-                .iter()
-                .position(|(total, _)| (total.code, total.confidence) == (code, confidence));
-            let index = known.unwrap_or_else(|| {
-                totals.push((FindingTotal::empty(code, confidence), 0));
-                totals.len() - 1
-            });
-            let (total, last_task) = &mut totals[index];
-            if *last_task != task {
-                *last_task = task;
-                total.task_count += 1;
-            }
-            total.occurrence_count += 1;
-            total.call_count += finding.call_sequences.len() as u64;
-            total.total_waste_ms += finding.suspected_waste_ms;
-            total.round_trip_ms += finding.round_trip_ms.unwrap_or_default();
-            total.avoidable_ms += avoidable_time(trace, finding);
-            total.last_seen_at = total.last_seen_at.max(trace.completed_at);
+            let mut earlier = trace.findings[..index].iter().rev();
+            let is_repeat =
+                earlier.any(|other| (other.code, other.confidence) == (code, confidence));
+            self.extend([FindingTotal {
+                code,
+                confidence,
+                guidance_id: code.rule(),
+                task_count: u64::from(!is_repeat),
+                occurrence_count: 1,
+                call_count: finding.call_sequences.len() as u64,
+                total_waste_ms: finding.suspected_waste_ms,
+                round_trip_ms: finding.round_trip_ms.unwrap_or_default(),
+                avoidable_ms: avoidable_time(trace, finding),
+                last_seen_at: trace.completed_at,
+            }]);
         }
     }
-    totals.sort_by_key(|(total, _)| (Reverse(total.avoidable_ms), total.code, total.confidence));
-    totals.into_iter().map(|(total, _)| total).collect()
+
+    /// The most avoidable time first.
+    pub fn into_ranked(mut self) -> Vec<FindingTotal> {
+        self.0
+            .sort_by_key(|total| (Reverse(total.avoidable_ms), total.code, total.confidence));
+        self.0
+    }
+}
+
+/// Adds the totals of other tasks.
+impl Extend<FindingTotal> for FindingTotals {
+    fn extend<I: IntoIterator<Item = FindingTotal>>(&mut self, totals: I) {
+        for other in totals {
+            let is_alike = |sum: &&mut FindingTotal| {
+                (sum.code, sum.confidence) == (other.code, other.confidence)
+            };
+            match self.0.iter_mut().find(is_alike) {
+                Some(sum) => sum.add(&other),
+                None => self.0.push(other),
+            }
+        }
+    }
 }
 
 impl FindingTotal {
@@ -70,18 +96,13 @@ impl FindingTotal {
         self.avoidable_ms < Millis::new(5_000)
     }
 
-    fn empty(code: FindingCode, confidence: Confidence) -> Self {
-        Self {
-            code,
-            confidence,
-            guidance_id: code.rule(),
-            task_count: 0,
-            occurrence_count: 0,
-            call_count: 0,
-            total_waste_ms: Millis::ZERO,
-            round_trip_ms: Millis::ZERO,
-            avoidable_ms: Millis::ZERO,
-            last_seen_at: Timestamp::default(),
-        }
+    fn add(&mut self, other: &Self) {
+        self.task_count += other.task_count;
+        self.occurrence_count += other.occurrence_count;
+        self.call_count += other.call_count;
+        self.total_waste_ms += other.total_waste_ms;
+        self.round_trip_ms += other.round_trip_ms;
+        self.avoidable_ms += other.avoidable_ms;
+        self.last_seen_at = self.last_seen_at.max(other.last_seen_at);
     }
 }

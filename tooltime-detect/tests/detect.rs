@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::json;
 use testkit::scenario::{Scenario, bash, key, place};
 use tooltime_core::*;
-use tooltime_detect::{Thresholds, avoidable_time, detect, explain, keep_only_findings, totals};
+use tooltime_detect::{Thresholds, avoidable_time, detect, explain, totals};
 
 /// Model-labelled. `expect` holds every finding of the task, whatever its code.
 #[derive(Deserialize)]
@@ -456,10 +456,6 @@ fn an_approval_is_suspected_time_but_never_avoidable() {
         [total.total_waste_ms, total.avoidable_ms].map(Millis::get),
         [60_000, 5000]
     );
-
-    let mut slim = trace.clone();
-    keep_only_findings(&mut slim);
-    assert_eq!(totals([&slim]), totals([&trace]));
 }
 
 #[test]

@@ -27,11 +27,12 @@ mod clock;
 mod commands;
 mod configure;
 mod jobs;
-mod library;
+
 mod reply;
 mod saving;
 mod session;
 mod setup;
+mod shelf;
 mod state;
 mod summary;
 mod task;
@@ -43,7 +44,7 @@ pub use commands::{Completion, completions, waits_for_idle};
 pub use reply::{Pending, Reply};
 pub use session::Session;
 pub use setup::Setup;
-pub use task::process_key;
+
 pub use tooltime_core::{
     Agent, CallEnd, Ending, Event, HookEvent, Input, Millis, Mode, Outcome, PermissionMode,
     Timestamp, Tokens, TurnDetails,

@@ -47,7 +47,7 @@ impl Setup {
             environment: copy_variables(&project, |name| std::env::var_os(name)),
             project,
             session_id: Id::or_hash(session_id),
-            host: Agent::Other,
+            host: Agent::OTHER,
             project_config: None,
             saved_mode: None,
             transcripts: None,
@@ -94,7 +94,7 @@ impl Setup {
     ) -> Self {
         let environment = Environment::new(&self.project, lookup);
         Self {
-            transcripts: Some(environment.with_pi_agent_dir(&self.agent_dir)),
+            transcripts: Some(environment.with_agent_dir(&self.agent_dir)),
             ..self
         }
     }

@@ -4,16 +4,16 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tooltime_core::{Arm, Millis, Mode, TaskTrace, Timestamp};
+use tooltime_core::{Arm, Mode, TaskTrace, Timestamp};
 use tooltime_guidance::Policy;
 use tooltime_library::config::{Chosen, Config, Exporter, Sources};
-use tooltime_store::{Project, Store, project_key};
+use tooltime_library::policy::{Evidence, Window};
+use tooltime_store::{ProjectFolder, Store, project_key};
 
 use crate::Setup;
 use crate::saving::Outbox;
 
 const MAX_ERRORS: usize = 5;
-const MAX_LATEST: usize = 64;
 
 pub(crate) struct Shared {
     pub setup: Setup,
@@ -21,7 +21,7 @@ pub(crate) struct Shared {
     /// Held while the config is read and put in force, so that an older reading never replaces a newer one.
     pub configuring: Mutex<()>,
     /// The session's folder in the store.
-    pub project: Project,
+    pub project: ProjectFolder,
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -41,7 +41,7 @@ pub(crate) struct State {
     pub config_news: Vec<String>,
     pub saved_mode: Option<Mode>,
     pub exporter: Option<Result<Arc<Exporter>, String>>,
-    /// The newest tasks, oldest first. They are read only once guidance needs them.
+    /// It is read only once guidance needs it.
     pub history: History,
     pub outbox: Outbox,
     pub errors: VecDeque<String>,
@@ -49,10 +49,10 @@ pub(crate) struct State {
 
 #[derive(Default)]
 pub(crate) struct History {
-    /// A task with no finding only takes up its place among the newest, and no memory.
-    pub tasks: VecDeque<Option<Arc<TaskTrace>>>,
-    /// This session's latest tasks, which a reading that began before them has missed.
-    pub latest: VecDeque<Arc<TaskTrace>>,
+    /// The findings of the project's newest tasks.
+    pub evidence: Evidence,
+    /// Those of this session's, which a reading that began before them has missed.
+    pub of_session: Evidence,
     /// Whether the store and the transcripts have both been read.
     pub is_whole: bool,
 }
@@ -127,20 +127,17 @@ impl State {
     }
 
     pub(crate) fn policy(&self, now: Timestamp) -> Option<Policy> {
-        let cutoff = now - Millis::from_days(self.config.window_days());
-        let traces = self.history.tasks.iter().flatten().map(Arc::as_ref);
-        let current = traces.filter(|trace| trace.completed_at >= cutoff);
-        Policy::select(&tooltime_detect::totals(current), &self.config.limits())
+        let window = Window::new(&self.config, now);
+        Policy::select(&self.history.evidence.totals(window), &self.config.limits())
     }
 
     /// Lets a finished task count towards guidance at once.
     pub(crate) fn remember(&mut self, trace: &TaskTrace) {
-        let trace = findings_only(trace);
-        let History { tasks, latest, .. } = &mut self.history;
-        latest.push_back(trace.clone());
-        latest.drain(..latest.len().saturating_sub(MAX_LATEST));
-        tasks.push_back((!trace.findings.is_empty()).then_some(trace));
-        tasks.drain(..tasks.len().saturating_sub(self.config.max_tasks()));
+        let window = Window::new(&self.config, trace.completed_at);
+        for evidence in [&mut self.history.evidence, &mut self.history.of_session] {
+            evidence.add(trace);
+            evidence.keep_if_crowded(window);
+        }
     }
 
     /// Counts a task that will have no trace.
@@ -154,11 +151,4 @@ impl State {
         self.errors.push_front(error);
         self.errors.truncate(MAX_ERRORS);
     }
-}
-
-/// What guidance needs of a trace, in a fraction of its memory.
-pub(crate) fn findings_only(trace: &TaskTrace) -> Arc<TaskTrace> {
-    let mut trace = trace.clone();
-    tooltime_detect::keep_only_findings(&mut trace);
-    Arc::new(trace)
 }

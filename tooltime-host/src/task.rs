@@ -1,9 +1,10 @@
 //! One task, from its prompt to its Task Trace.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use tooltime_core::{Arm, Id, Key, Mode, Origin, Outcome, Place, Recorder, Task, Timestamp};
+use tooltime_core::{Arm, Id, Mode, Origin, Outcome, Place, Recorder, Task, Timestamp};
+use tooltime_library::process_key;
 use uuid::Uuid;
 
 use crate::clock::Anchor;
@@ -14,20 +15,6 @@ use crate::{Setup, summary};
 
 /// How long a session's first task waits for the config and, in Coach Mode, the store.
 pub(crate) const START_PATIENCE: Duration = Duration::from_millis(300);
-
-/// The random key of this process's Local Fingerprints. It is never stored.
-///
-/// # Panics
-/// If the operating system has no random bytes to give.
-pub fn process_key() -> Key {
-    static KEY: OnceLock<Key> = OnceLock::new();
-    let random = || {
-        let mut secret = [0; 32];
-        getrandom::fill(&mut secret).expect("the system gives random bytes");
-        Key::new(secret)
-    };
-    KEY.get_or_init(random).clone()
-}
 
 /// How a task begins.
 #[derive(Clone, Copy)]

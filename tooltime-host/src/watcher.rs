@@ -113,7 +113,7 @@ impl Consent {
 fn note_mode(shared: &Shared, at: Timestamp, mode: Mode) -> std::io::Result<()> {
     let (host, session) = (shared.setup.host, &shared.setup.session_id);
     // No transcript of an unnamed host is ever read.
-    let Some(home) = shared.sources.home().filter(|_| host != Agent::Other) else {
+    let Some(home) = shared.sources.home().filter(|_| host != Agent::OTHER) else {
         return Ok(());
     };
     let path = Notes::new(home).journal(session);

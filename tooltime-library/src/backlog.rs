@@ -1,11 +1,11 @@
 //! Storing the tasks that only transcripts have, since a host may delete those.
 
-use tooltime_core::{Agent, Id, Key, TaskTrace};
+use tooltime_core::{Agent, Id, TaskTrace};
 use tooltime_store::StoreError;
 
-use crate::collect::{Problem, Projects, Query, collect};
+use crate::collect::{Problem, Projects, Query, list};
 use crate::config::Config;
-use crate::{Environment, Home};
+use crate::{Environment, Home, process_key};
 
 /// One host's tasks that are in no store, in all projects. They get no mode, and Remote Export never sends them.
 pub struct Backlog {
@@ -18,22 +18,20 @@ pub struct Backlog {
 
 impl Backlog {
     /// It has none that was done in Off Mode, and none of a project that is off now.
-    pub fn find(host: Agent, environment: &Environment, config: &Config, key: Key) -> Self {
-        let mut query = Query::new(key);
-        query.projects = Projects::All;
-        query.hosts = vec![host];
-        query.thresholds = config.thresholds();
-        query.max_calls = config.max_calls_per_task();
-        let mut found = collect(environment, &query, |_, _| {});
+    pub fn find(host: Agent, environment: &Environment, config: &Config) -> Self {
+        let query = Query {
+            projects: Projects::All,
+            hosts: vec![host],
+            thresholds: config.thresholds(),
+            key: process_key(),
+            ..Query::default()
+        };
+        let (records, found) = list(environment, &query, |_, _| {});
 
         let mut tasks = Vec::new();
-        for entry in std::mem::take(&mut found.entries) {
-            let Some(project) = entry.project.and_then(|key| Id::new(&key).ok()) else {
-                continue;
-            };
-            if !found.is_stored(&entry.trace) {
-                tasks.push((project, entry.trace));
-            }
+        for mut record in records.into_iter().filter(|record| !record.is_stored()) {
+            record.trace.keep_first_calls(config.max_calls_per_task());
+            tasks.extend(record.project.map(|project| (project, record.trace)));
         }
         tasks.sort_by(|(a, of_a), (b, of_b)| (a, &of_a.session_id).cmp(&(b, &of_b.session_id)));
         Self {

@@ -4,7 +4,7 @@
 //!
 //! - the journal of the task's session, or of the session that it was forked or started from;
 //! - Tooltime's own file, over the times that have been noted;
-//! - Pi's file, since it was last written;
+//! - the file of an agent's extension, since it was last written;
 //! - a project's file, for all time. Git gives it a new date at each checkout, so its date tells nothing.
 
 use std::fs;
@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
+use tooltime_agents::extension_folders;
 use tooltime_core::{Agent, Id, Millis, Mode, TaskTrace, Timestamp};
 
 use crate::config::{ConfigFile, files_around};
@@ -28,7 +29,8 @@ pub(crate) struct OffTimes {
     openings: Vec<(Timestamp, Agent)>,
     /// What Tooltime's own file has said, in order of time.
     own_modes: Vec<Note>,
-    pi_since: Option<Timestamp>,
+    /// The agents whose extension's own file says off, and since when.
+    extensions_off: Vec<(Agent, Timestamp)>,
     /// For each directory that was asked about, whether a project's file says off.
     projects: FxHashMap<PathBuf, bool>,
     user_home: PathBuf,
@@ -57,9 +59,9 @@ impl OffTimes {
             by_session,
             openings,
             own_modes,
-            pi_since: ConfigFile::in_folder(&environment.pi_agent_dir())
-                .filter(ConfigFile::says_off)
-                .and_then(|file| file.modified),
+            extensions_off: extension_folders(environment)
+                .filter_map(off_since)
+                .collect(),
             projects: FxHashMap::default(),
             user_home: environment.home().into(),
         }
@@ -105,8 +107,10 @@ impl OffTimes {
             .iter()
             .rfind(|note| note.at <= task.started_at);
         own_mode.is_some_and(Note::is_off)
-            || (task.host == Agent::Pi
-                && self.pi_since.is_some_and(|since| since <= task.started_at))
+            || self
+                .extensions_off
+                .iter()
+                .any(|&(agent, since)| agent == task.host && since <= task.started_at)
     }
 
     fn is_project_off(&mut self, directory: &Path) -> bool {
@@ -119,6 +123,11 @@ impl OffTimes {
         };
         *self.projects.entry(directory.into()).or_insert_with(read)
     }
+}
+
+fn off_since((agent, folder): (Agent, PathBuf)) -> Option<(Agent, Timestamp)> {
+    let file = ConfigFile::in_folder(&folder).filter(ConfigFile::says_off)?;
+    Some((agent, file.modified?))
 }
 
 /// Notes when Tooltime's own file began or ceased to say off, if that is news. A failure costs only the note.

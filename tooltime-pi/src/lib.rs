@@ -45,7 +45,7 @@ impl Tooltime {
         // The default hook would write over Pi's screen, and a panic's message can quote a command.
         std::panic::set_hook(Box::new(|_| {}));
         let setup = Setup::new(place.agent_dir, place.project, &place.session_id)
-            .host(Agent::Pi)
+            .host(Agent::named("pi"))
             .project_config(place.config_folder, place.trusted)
             .transcripts(|name| std::env::var_os(name))
             .saved_mode(latest(&place.saved_modes));

@@ -56,7 +56,7 @@ impl Envelope {
         line["taskId"] = json!(id);
         line["sessionId"] = json!(id);
         // A stored line with no host is Pi's, but any host can send an envelope.
-        line["host"] = json!(Agent::Other);
+        line["host"] = json!(Agent::OTHER);
         TaskTrace::from_json(line.to_string().as_bytes())
             .expect("a Remote Trace with ids is a stored line")
     }

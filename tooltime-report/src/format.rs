@@ -1,6 +1,7 @@
 //! Fits users' text to a width.
 
 use textwrap::core::display_width;
+use tooltime_core::Id;
 use tooltime_core::format::printable;
 
 /// Printable, with single spaces, and at most `width` columns wide.
@@ -66,6 +67,11 @@ pub(crate) fn clip(line: &str, width: usize) -> String {
         used < width
     };
     line.chars().take_while(fits).chain(['…']).collect()
+}
+
+/// As much of an id as people need to tell tasks apart.
+pub(crate) fn short_id(id: &Id) -> &str {
+    id.as_str().get(..8).unwrap_or(id.as_str())
 }
 
 #[cfg(test)]

@@ -3,9 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
+use tooltime_analysis::{Comparison, Report};
+use tooltime_core::TaskRecord;
 
 use crate::explorer::Explorer;
-use crate::{Comparison, Report, Screen};
+use crate::{Screen, View, report_text};
 
 const TEXT_WIDTH: usize = 100;
 
@@ -34,31 +36,33 @@ const MODULES: &[&str] = &[
     include_str!("../templates/script/main.js"),
 ];
 
-impl Report<'_> {
-    /// One page that loads nothing, and leads from any figure to its tasks and their waterfalls.
-    ///
-    /// It shows the comparison if both sides have tasks.
-    pub fn html(&self, comparison: &Comparison) -> String {
-        let data = serde_json::to_string(&Explorer::new(self, comparison))
-            .expect("the page's data has only lists, structs, numbers and strings");
-        let style = joined(STYLE.lines());
-        // Without their imports, the modules are one.
-        let lines = MODULES.iter().flat_map(|module| module.lines());
-        let script = joined(lines.filter(|line| !line.starts_with("import ")));
-        format!(
-            include_str!("../templates/page.html"),
-            style_hash = hash(&style),
-            script_hash = hash(&script),
-            style = style,
-            script = script,
-            // With no `<`, no text can end its element or begin another.
-            data = data.replace('<', "\\u003c"),
-            text = self
-                .text(Screen::plain(TEXT_WIDTH))
-                .replace('&', "&amp;")
-                .replace('<', "&lt;"),
-        )
-    }
+/// One page that loads nothing, and leads from any figure to its tasks and their waterfalls.
+///
+/// `records` are the report's tasks. It shows the comparison if both sides have tasks.
+pub fn report_page(
+    report: &Report,
+    records: &[TaskRecord],
+    comparison: &Comparison,
+    view: &View,
+) -> String {
+    let data = serde_json::to_string(&Explorer::new(report, records, comparison, view))
+        .expect("the page's data has only lists, structs, numbers and strings");
+    let style = joined(STYLE.lines());
+    // Without their imports, the modules are one.
+    let lines = MODULES.iter().flat_map(|module| module.lines());
+    let script = joined(lines.filter(|line| !line.starts_with("import ")));
+    format!(
+        include_str!("../templates/page.html"),
+        style_hash = hash(&style),
+        script_hash = hash(&script),
+        style = style,
+        script = script,
+        // With no `<`, no text can end its element or begin another.
+        data = data.replace('<', "\\u003c"),
+        text = report_text(report, view, Screen::plain(TEXT_WIDTH))
+            .replace('&', "&amp;")
+            .replace('<', "&lt;"),
+    )
 }
 
 /// A browser turns CRLF into LF before it checks a hash, and a checkout on Windows may have CRLF.

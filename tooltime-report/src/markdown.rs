@@ -1,28 +1,27 @@
 //! The report as GitHub Flavored Markdown. Names stand in code spans, so that none becomes a link or a mention.
 
+use tooltime_analysis::Report;
 use tooltime_core::format::{duration, percent, printable};
 
-use crate::Report;
-use crate::analysis::RealCommand;
+use crate::View;
 use crate::format::shown_command;
 use crate::outline::{Block, Item, Outline, Table};
+use tooltime_analysis::figures::RealCommand;
 
 const MAX_COMMAND_WIDTH: usize = 120;
 
-impl Report<'_> {
-    /// What [`Report::text`] says, for a pull request or a chat.
-    pub fn markdown(&self) -> String {
-        let outline = Outline::of(self);
-        let mut parts = vec![format!("## {}", prose(&outline.title))];
-        parts.extend(
-            outline
-                .blocks
-                .iter()
-                .map(block)
-                .filter(|part| !part.is_empty()),
-        );
-        parts.join("\n\n")
-    }
+/// What [`report_text`](crate::report_text) says, for a pull request or a chat.
+pub fn report_markdown(report: &Report, view: &View) -> String {
+    let outline = Outline::of(report, view);
+    let mut parts = vec![format!("## {}", prose(&outline.title))];
+    parts.extend(
+        outline
+            .blocks
+            .iter()
+            .map(block)
+            .filter(|part| !part.is_empty()),
+    );
+    parts.join("\n\n")
 }
 
 fn block(block: &Block<'_>) -> String {
@@ -88,7 +87,7 @@ fn change(rank: usize, item: &Item) -> String {
     )
 }
 
-fn command(RealCommand { command, usage }: &RealCommand<'_>) -> String {
+fn command(RealCommand { command, usage }: &RealCommand) -> String {
     format!(
         "- {}, {}× {}",
         usage.total(),

@@ -25,7 +25,7 @@ mod folder;
 mod lines;
 mod project;
 mod retention;
-mod versions;
+
 mod writer;
 
 use std::io;
@@ -33,8 +33,8 @@ use std::path::{Path, PathBuf};
 
 use tooltime_core::Id;
 
-pub use self::lines::read_lines;
-pub use self::project::{FileStamp, Project, Scan};
+pub use self::lines::{Stretch, read_lines, stretches};
+pub use self::project::{FileStamp, ProjectFolder, Scan};
 pub use self::writer::{Writer, Written};
 
 const STORE_FOLDER: &str = "pi-tooltime";
@@ -59,15 +59,15 @@ impl Store {
     }
 
     /// The folder of the project with this [`project_key`].
-    pub fn project(&self, key: Id) -> Project {
-        Project {
+    pub fn project(&self, key: Id) -> ProjectFolder {
+        ProjectFolder {
             store: self.clone(),
             key,
         }
     }
 
     /// Every project that has a folder, in order of key.
-    pub fn projects(&self) -> Result<Vec<Project>, StoreError> {
+    pub fn projects(&self) -> Result<Vec<ProjectFolder>, StoreError> {
         let names = folder::open(&self.state, &[STORE_FOLDER])
             .and_then(|store| store.map_or(Ok(Vec::new()), |store| folder::names(&store)))
             .map_err(StoreError::doing("read", self.path()))?;

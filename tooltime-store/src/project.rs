@@ -7,12 +7,11 @@ use std::time::SystemTime;
 use cap_std::fs::{Dir, File, OpenOptions};
 use tooltime_core::{Id, TaskTrace};
 
-use crate::versions::Versions;
 use crate::{STORE_FOLDER, Store, StoreError, Writer, folder, read_lines};
 
 /// The folder that holds one project's Task Traces.
 #[derive(Clone, Debug)]
-pub struct Project {
+pub struct ProjectFolder {
     pub(crate) store: Store,
     pub(crate) key: Id,
 }
@@ -37,7 +36,7 @@ pub struct FileStamp {
     pub modified: SystemTime,
 }
 
-impl Project {
+impl ProjectFolder {
     /// Its project key.
     pub fn key(&self) -> &Id {
         &self.key
@@ -58,9 +57,7 @@ impl Project {
         Writer::new(self.clone(), true)
     }
 
-    /// Gives each stored task to `each`, once even if its file was copied, in no order of time.
-    ///
-    /// Of a task that was stored again, it gives the version that ends latest, or on a tie the one written last.
+    /// Gives every stored trace to `each`, in the order of writing. A task that was stored again comes again.
     pub fn read(&self, each: impl FnMut(TaskTrace)) -> Scan {
         let (files, mut problems) = self.files();
         let mut scan = self.read_files(&files, each);
@@ -94,36 +91,30 @@ impl Project {
         (files, problem.into_iter().collect())
     }
 
-    /// [`Project::read`] for some of its [`files`](Project::files).
+    /// [`ProjectFolder::read`] for some of its [`files`](ProjectFolder::files).
     pub fn read_files(&self, files: &[FileStamp], mut each: impl FnMut(TaskTrace)) -> Scan {
-        let mut versions = Versions::default();
-        // Whatever fails here fails again below, and is reported there.
-        self.each_file(files, "read", |folder, file| {
-            let note = |line: &[u8]| {
-                versions.note_ids(line);
-                true
-            };
-            read_lines(open_to_read(folder, file)?, note).map(drop)
-        });
-
         let mut skipped_lines = 0;
         let problems = self.each_file(files, "read", |folder, file| {
             skipped_lines += read_lines(open_to_read(folder, file)?, |line| {
-                let Ok(trace) = TaskTrace::from_json(line) else {
-                    return false;
-                };
-                if let Some(only_version) = versions.offer(trace) {
-                    each(only_version);
-                }
-                true
+                TaskTrace::from_json(line).map(&mut each).is_ok()
             })?;
             Ok(())
         });
-        versions.into_latest().for_each(each);
+
         Scan {
             skipped_lines,
             problems,
         }
+    }
+
+    /// Opens one of its [`files`](ProjectFolder::files), unless that is gone.
+    pub fn open_file(&self, file: &FileStamp) -> Result<Option<std::fs::File>, StoreError> {
+        let opened = self.open().and_then(|folder| match folder {
+            Some(folder) => folder::unless_missing(open_to_read(&folder, file)),
+            None => Ok(None),
+        });
+        let opened = opened.map_err(StoreError::doing("read", self.path().join(&file.name)))?;
+        Ok(opened.map(File::into_std))
     }
 
     /// The folders from `state` down to it.

@@ -7,9 +7,9 @@ use tooltime_core::{Millis, Timestamp};
 
 use crate::lines::texts_of;
 use crate::project::open_to_read;
-use crate::{FileStamp, Project, StoreError, read_lines};
+use crate::{FileStamp, ProjectFolder, StoreError, read_lines};
 
-impl Project {
+impl ProjectFolder {
     /// Deletes the files that are older than `retention`, and returns what went wrong.
     ///
     /// A clock that was set a year ahead looks just like a year in which nothing was stored. So of the time since

@@ -6,14 +6,14 @@ use cap_std::fs::{File, OpenOptions};
 use tooltime_core::{Id, Millis, TaskTrace, Timestamp};
 use uuid::Uuid;
 
-use crate::{Project, StoreError, folder};
+use crate::{ProjectFolder, StoreError, folder};
 
 /// Appends to a file of its own, and starts a new one for each session and each day.
 ///
 /// It holds nothing open between appends, so it carries on when its folder is deleted.
 #[derive(Debug)]
 pub struct Writer {
-    project: Project,
+    project: ProjectFolder,
     shares_files: bool,
     current: Option<CurrentFile>,
 }
@@ -29,13 +29,13 @@ struct CurrentFile {
 #[derive(Debug)]
 #[must_use = "the line is durable only after `sync`"]
 pub struct Written {
-    project: Project,
+    project: ProjectFolder,
     name: String,
     began_file: bool,
 }
 
 impl Writer {
-    pub(crate) fn new(project: Project, shares_files: bool) -> Self {
+    pub(crate) fn new(project: ProjectFolder, shares_files: bool) -> Self {
         Self {
             project,
             shares_files,

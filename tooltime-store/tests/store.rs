@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use tempfile::{TempDir, tempdir};
 use testkit::scenario::{Scenario, bash};
 use tooltime_core::*;
-use tooltime_store::{Project, Store, project_key, read_lines};
+use tooltime_store::{ProjectFolder, Store, project_key, read_lines};
 
 fn trace_on(day: u32, id: &str) -> TaskTrace {
     let task = Task::new(
@@ -24,17 +24,17 @@ fn trace(id: &str) -> TaskTrace {
     trace_on(20_000, id)
 }
 
-fn project_in(agent_dir: &Path) -> Project {
+fn project_in(agent_dir: &Path) -> ProjectFolder {
     Store::new(agent_dir).project(project_key("/home/dev/shop".as_ref()))
 }
 
-fn scratch() -> (TempDir, Project) {
+fn scratch() -> (TempDir, ProjectFolder) {
     let home = tempdir().unwrap();
     let project = project_in(home.path());
     (home, project)
 }
 
-fn files(project: &Project) -> Vec<PathBuf> {
+fn files(project: &ProjectFolder) -> Vec<PathBuf> {
     fs::read_dir(project.path())
         .unwrap()
         .map(|entry| entry.unwrap().path())
@@ -42,7 +42,7 @@ fn files(project: &Project) -> Vec<PathBuf> {
 }
 
 /// The sorted task ids, and the count of skipped lines.
-fn contents(project: &Project) -> (Vec<String>, u64) {
+fn contents(project: &ProjectFolder) -> (Vec<String>, u64) {
     let mut ids = Vec::new();
     let scan = project.read(|trace| ids.push(trace.task_id.to_string()));
     ids.sort();
@@ -84,50 +84,21 @@ fn a_writer_starts_a_file_each_day() {
 }
 
 #[test]
-fn a_copied_file_counts_once() {
+fn a_torn_version_of_a_task_costs_no_earlier_one() {
     let (_home, project) = scratch();
-    project.writer().append(&trace("a")).unwrap();
-    fs::copy(&files(&project)[0], project.path().join("copy.jsonl")).unwrap();
-    assert_eq!(contents(&project).0, ["a"]);
-}
-
-#[test]
-fn the_latest_version_of_a_task_wins_wherever_it_lies() {
-    let version = |millis| {
-        let task = Task::new(
-            Id::new("a").unwrap(),
-            Id::new("session").unwrap(),
-            Mode::Analytics,
-        );
-        Scenario::serial([bash("cargo test", millis)]).trace_as(task, trace("a").started_at)
-    };
-    let read = |project: &Project| {
-        let mut traces = Vec::new();
-        project.read(|trace| traces.push(trace));
-        traces
-    };
-    let (_home, project) = scratch();
-    for millis in [100, 300, 200] {
-        project.writer().append(&version(millis)).unwrap();
-    }
-    assert_eq!(read(&project), [version(300)]);
-
-    let (_home, project) = scratch();
-    let mut corrected = version(300);
+    let mut corrected = trace("a");
     corrected.outcome = Some(Outcome::Aborted);
-    for trace in [&version(300), &corrected, &version(400)] {
-        project.shared_writer().append(trace).unwrap();
+    for version in [&trace("a"), &corrected, &trace("a")] {
+        project.shared_writer().append(version).unwrap();
     }
     let [file] = &files(&project)[..] else {
         panic!("the writers share one file")
     };
     let file = File::options().write(true).open(file).unwrap();
     file.set_len(file.metadata().unwrap().len() - 40).unwrap();
-    assert_eq!(
-        read(&project),
-        [corrected],
-        "a torn version costs no earlier one"
-    );
+    let mut versions = Vec::new();
+    project.read(|trace| versions.push(trace));
+    assert_eq!(versions, [trace("a"), corrected]);
 }
 
 #[test]

@@ -6,39 +6,36 @@ use serde_json::Value;
 use testkit::root;
 
 /// Each crate, with the crates of ours that it may depend on.
-const LAYERS: &[(&str, &[&str])] = &[
-    ("core", &[]),
-    ("detect", &["core"]),
-    ("guidance", &["core", "detect"]),
-    ("advice", &["core", "detect", "guidance"]),
-    ("report", &["core", "detect", "guidance", "advice"]),
-    ("store", &["core"]),
-    ("remote", &["core"]),
-    ("history", &["core", "detect"]),
+const LAYERS: &[(&str, &str)] = &[
+    ("core", ""),
+    ("detect", "core"),
+    ("guidance", "core detect"),
+    ("store", "core"),
+    ("remote", "core"),
+    // Advice knows no transcript, and a reader no figure.
+    ("agents", "core detect"),
+    ("analysis", "core detect guidance"),
+    ("report", "core detect guidance analysis"),
+    // Collecting knows no renderer.
     (
         "library",
-        &[
-            "core", "detect", "guidance", "advice", "report", "store", "remote", "history",
-        ],
+        "core detect guidance store remote agents analysis",
     ),
+    // A live session reaches transcripts only through the library.
     (
         "host",
-        &[
-            "core", "detect", "guidance", "advice", "report", "store", "remote", "library",
-        ],
+        "core detect guidance store remote analysis report library",
     ),
-    ("pi", &["host"]),
+    ("pi", "host"),
+    // The program needs no session.
     (
         "cli",
-        &[
-            "core", "detect", "guidance", "advice", "report", "store", "remote", "history",
-            "library", "host",
-        ],
+        "core detect guidance store remote agents analysis report library",
     ),
 ];
 
 /// These get the time and the key from their caller.
-const PURE: &[&str] = &["core", "detect", "guidance", "advice", "report"];
+const PURE: &[&str] = &["core", "detect", "guidance", "analysis", "report"];
 const IMPURE: &[&str] = &[
     "std::fs",
     "std::env",
@@ -47,6 +44,26 @@ const IMPURE: &[&str] = &[
     "::now()",
     "::system()",
     "println!",
+];
+
+const THE_LIST: &str = "tooltime-agents/src/lib.rs";
+
+/// Where an agent's name is part of something else, which a new agent does not change.
+const NAMES_OF_OTHER_THINGS: &[&str] = &[
+    // Files of another agent's that these two also read.
+    "tooltime-agents/src/codex/hooks.rs: claude",
+    "tooltime-agents/src/pi/instructions.rs: claude",
+    // Programs that a command can run.
+    "tooltime-core/src/classify/programs/services.rs: claude",
+    "tooltime-core/src/classify/programs/services.rs: codex",
+    "tooltime-core/src/classify/programs/services.rs: pi",
+    // The formats of Tooltime's own lines, config, envelopes and store, which began in Pi.
+    "tooltime-core/src/line/upgrade.rs: pi",
+    "tooltime-library/src/config/sources.rs: pi",
+    "tooltime-library/src/config/variables.rs: pi",
+    "tooltime-remote/src/envelope.rs: pi",
+    "tooltime-remote/src/sender.rs: pi",
+    "tooltime-store/src/lib.rs: pi",
 ];
 
 #[test]
@@ -77,7 +94,7 @@ fn each_crate_depends_only_on_those_below_it() {
             .filter(|it| it["kind"] != "dev");
         for dependency in shipped {
             assert!(
-                ours(dependency).is_none_or(|other| allowed.contains(&other.as_str())),
+                ours(dependency).is_none_or(|other| allowed.split(' ').any(|name| name == other)),
                 "{name}: {}",
                 dependency["name"]
             );
@@ -93,23 +110,80 @@ fn each_crate_depends_only_on_those_below_it() {
 
 #[test]
 fn pure_crates_touch_no_file_clock_environment_or_network() {
-    let mut paths: Vec<_> = PURE
+    for (path, source) in PURE
         .iter()
-        .map(|name| root().join(format!("tooltime-{name}/src")))
+        .flat_map(|name| sources(&format!("tooltime-{name}/src")))
+    {
+        let impure = IMPURE.iter().find(|&word| source.contains(word));
+        assert_eq!(impure, None, "{path}");
+    }
+}
+
+#[test]
+fn outside_its_own_folder_an_agent_is_named_in_one_list() {
+    let agents = sources("tooltime-agents/src");
+    let adapters = agents
+        .iter()
+        .filter(|(_, source)| source.contains("static ADAPTER:"));
+    let folders: Vec<&str> = adapters
+        .filter_map(|(path, _)| path.strip_suffix("mod.rs"))
         .collect();
-    while let Some(path) = paths.pop() {
-        if path.is_dir() {
-            paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
-        } else {
-            let source = std::fs::read_to_string(&path).unwrap();
-            assert_eq!(
-                IMPURE.iter().find(|&word| source.contains(word)),
-                None,
-                "{}",
-                path.display()
-            );
+    assert_eq!(folders.len(), tooltime_agents::ADAPTERS.len());
+    // `claude` stands for `claude-code`, `ClaudeCode` and `.claude` alike.
+    let names: Vec<String> = tooltime_agents::names()
+        .map(|name| words(name).remove(0))
+        .collect();
+
+    let crates = LAYERS.iter().filter(|(name, _)| *name != "pi");
+    let mut files: Vec<_> = crates
+        .flat_map(|(name, _)| sources(&format!("tooltime-{name}/src")))
+        .collect();
+    files.extend(sources("tooltime-report/templates"));
+    let mut namings = Vec::new();
+    for (path, source) in &files {
+        let is_code = |line: &&str| !line.trim_start().starts_with("//");
+        let named = source.lines().filter(is_code).flat_map(words);
+        let is_own = |name: &str| {
+            let own_folder = format!("tooltime-agents/src/{name}");
+            folders
+                .iter()
+                .any(|folder| folder.starts_with(&own_folder) && path.starts_with(folder))
+        };
+        for name in named.filter(|word| names.contains(word) && !is_own(word)) {
+            namings.push(format!("{path}: {name}"));
         }
     }
+    namings.retain(|naming| !naming.starts_with(THE_LIST));
+    namings.sort();
+    namings.dedup();
+    assert_eq!(namings, NAMES_OF_OTHER_THINGS);
+}
+
+/// The text of each file below a folder of the repository, by its path.
+fn sources(folder: &str) -> Vec<(String, String)> {
+    let mut found = Vec::new();
+    for entry in root().join(folder).read_dir().unwrap().map(Result::unwrap) {
+        let path = format!("{folder}/{}", entry.file_name().display());
+        if entry.path().is_dir() {
+            found.extend(sources(&path));
+        } else {
+            found.push((path, std::fs::read_to_string(entry.path()).unwrap()));
+        }
+    }
+    found
+}
+
+/// The words in code or prose, in lower case. `ClaudeCode` has two.
+fn words(text: &str) -> Vec<String> {
+    let mut parted = String::new();
+    for letter in text.chars() {
+        if letter.is_uppercase() && parted.ends_with(char::is_lowercase) {
+            parted.push(' ');
+        }
+        parted.push(letter);
+    }
+    let words = parted.split(|letter: char| !letter.is_alphabetic());
+    words.map(str::to_lowercase).collect()
 }
 
 #[test]

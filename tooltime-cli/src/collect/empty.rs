@@ -2,6 +2,7 @@
 
 use jiff::tz::TimeZone;
 use tooltime_core::Timestamp;
+use tooltime_core::format::{choices, local};
 use tooltime_library::collect::{Collection, LeftOut, Projects, Query};
 
 const MAX_NAMES: usize = 12;
@@ -14,7 +15,7 @@ pub(super) fn why(found: &Collection, query: &Query) -> String {
         .locations
         .iter()
         .flat_map(|location| &location.transcripts)
-        .map(|file| file.host);
+        .map(|file| file.agent);
     if !found.off.is_empty() {
         "Those that were found were done in Off Mode, or in a project that is off.".into()
     } else if tasks + transcripts > 0 {
@@ -29,7 +30,7 @@ pub(super) fn why(found: &Collection, query: &Query) -> String {
         "Some of the history could not be read. `tooltime status` says which.".into()
     } else if let Projects::Named(_) = query.projects {
         "No project with a task has that name, path or key. `tooltime --all --by project` lists them.".into()
-    } else if !query.paths.is_empty() {
+    } else if !query.given_paths().is_empty() {
         "No transcript, Task Trace or envelope there holds one.".into()
     } else if found
         .locations
@@ -39,8 +40,8 @@ pub(super) fn why(found: &Collection, query: &Query) -> String {
         "No agent has worked in this project. Others have history: add --all, or change directory."
             .into()
     } else {
-        "No history of Pi, Claude Code or Codex was found. `tooltime status` says where it looked."
-            .into()
+        let agents = choices(tooltime_agents::names());
+        format!("No history of {agents} was found. `tooltime status` says where it looked.")
     }
 }
 
@@ -56,7 +57,7 @@ pub(super) fn unknown_project(found: &Collection, query: &Query) -> Option<Strin
         ..
     } = found.left_out;
     let is_unknown =
-        found.entries.len() + found.off.len() + tasks + transcripts + older_transcripts == 0;
+        found.task_count as usize + found.off.len() + tasks + transcripts + older_transcripts == 0;
     let mut names = found.known_names.clone();
     if !is_unknown || names.is_empty() || names.iter().any(|known| known.eq_ignore_ascii_case(name))
     {
@@ -95,6 +96,5 @@ fn filtered_out(left_out: LeftOut, query: &Query) -> String {
 }
 
 fn local_date(instant: Timestamp) -> jiff::civil::Date {
-    let instant = jiff::Timestamp::from_millisecond(instant.unix_millis()).unwrap_or_default();
-    TimeZone::system().to_datetime(instant).date()
+    local(instant, &TimeZone::system()).date()
 }

@@ -6,19 +6,20 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context as _, bail, ensure};
-use tooltime_advice::{Applied, Change, Kind};
-use tooltime_core::Mode;
-use tooltime_host::process_key;
-use tooltime_library::collect::{Query, collect};
+use tooltime_agents::checkout_of;
+use tooltime_analysis::BeforeAfter;
+use tooltime_analysis::advice::{Applied, Change, Kind};
+use tooltime_core::{Mode, TaskRecord};
+
+use tooltime_library::collect::{Query, list};
 use tooltime_library::settings::Settings;
-use tooltime_library::{Environment, Project, checkout_of};
-use tooltime_report::{BeforeAfter, Entry};
+use tooltime_library::{Environment, Project};
 
 pub(super) use self::consent::{Consent, say};
 use super::Context;
-use super::advise::ranking;
+
 use crate::args::Paths;
-use crate::collect::{Collection, Depth, environment};
+use crate::collect::{Depth, Request, environment, settings};
 use crate::diagnostics::Diagnostics;
 use crate::hooks;
 
@@ -73,18 +74,20 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 }
 
 fn list_offers(context: &Context) -> anyhow::Result<Vec<Offer>> {
-    let collection = Collection::read(&Paths::default(), context, Depth::Traces)?;
+    let mut request = Request::new(&Paths::default(), context, Depth::Traces)?;
+    request.view.options.project_names = true;
+    let (adviser, found) = request.add_up(request.advisers());
     let offer = |change: Change| {
         let project = change
             .project
             .as_ref()
-            .and_then(|key| collection.projects.get(key));
+            .and_then(|key| found.projects.get(key));
         Offer {
             root: project.map(|project| project.root().into()),
             change,
         }
     };
-    let changes = ranking(&collection, context, true).changes.into_iter();
+    let changes = request.advice(adviser, &found).changes.into_iter();
     Ok(changes
         .filter(|change| change.kind != Kind::Undo)
         .map(offer)
@@ -157,10 +160,12 @@ fn keep_baseline(root: &Path, change: &Applied, settings: &Settings, context: &C
     if config.mode(None).mode == Mode::Off {
         return;
     }
-    let mut query = Query::new(process_key().without_fingerprints());
-    query.thresholds = config.thresholds();
-    let entries = collect(&environment, &query, |_, _| {}).entries;
-    let tasks: Vec<Entry> = BeforeAfter::baseline(&entries, change)
+    let query = Query {
+        thresholds: config.thresholds(),
+        ..Query::default()
+    };
+    let (records, _) = list(&environment, &query, |_, _| {});
+    let tasks: Vec<TaskRecord> = BeforeAfter::baseline(&records, change)
         .into_iter()
         .cloned()
         .collect();
@@ -197,14 +202,4 @@ pub(super) fn parse_id(text: &str) -> Result<String, &'static str> {
     } else {
         Err("an id is hex digits from `tooltime advise`, such as 3fa2c1")
     }
-}
-
-/// The settings of the user who runs this program.
-pub(super) fn settings() -> anyhow::Result<Settings> {
-    let environment = environment()?;
-    ensure!(
-        environment.home().is_absolute(),
-        "cannot tell your home directory: set HOME"
-    );
-    Ok(Settings::new(&environment))
 }

@@ -1,13 +1,15 @@
 //! `tooltime compare`.
 
 use serde::Serialize;
-use tooltime_advice::Applied;
+use tooltime_analysis::advice::Applied;
+use tooltime_analysis::{BeforeAfter, Comparison};
+use tooltime_core::TaskRecord;
 use tooltime_library::settings::Settings;
-use tooltime_report::{BeforeAfter, Comparison};
+use tooltime_report::{View, before_after_text, comparison_text};
 
 use super::Context;
 use crate::args::{FORMAT, Paths, TextOrJson};
-use crate::collect::{Collection, Depth, environment};
+use crate::collect::{Depth, Request, environment};
 use crate::moment::Moment;
 use crate::output::{json, screen, text};
 
@@ -30,7 +32,7 @@ struct Answer<'a> {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let settings = super::apply::settings()?;
+    let settings = crate::collect::settings()?;
     let mut applied = applied_changes(&settings, &args.paths, context)?;
     // Transcripts do not say whether a task was guided, so only a before and after reads them.
     let depth = if args.at.is_none() && applied.is_empty() {
@@ -42,23 +44,27 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let baselines = baselines
         .filter(|file| args.paths.paths.is_empty() && file.exists())
         .collect();
-    let collection = Collection::read_with_baselines(&args.paths, context, depth, baselines)?;
+    let mut request = Request::new(&args.paths, context, depth)?;
+    request.query.baselines = baselines;
+    let (records, _) = request.list();
     applied.retain(|change| {
-        collection
-            .entries
+        records
             .iter()
-            .any(|entry| entry.project.as_ref() == Some(&change.project))
+            .any(|record| record.project.as_ref() == Some(&change.project))
     });
     let Some(moment) = args.at else {
-        return guidance_and_changes(&collection, &applied, args.format);
+        return guidance_and_changes(&records, &applied, &request.view, args.format);
     };
 
-    let comparison = BeforeAfter::at(&collection.entries, moment.at, &applied);
+    let comparison = BeforeAfter::at(&records, moment.at, &applied);
     match args.format {
         TextOrJson::Json => json(&comparison)?,
-        TextOrJson::Text => {
-            text(&comparison.text(&collection.entries, &collection.options, screen()))?
-        }
+        TextOrJson::Text => text(&before_after_text(
+            &comparison,
+            &records,
+            &request.view,
+            screen(),
+        ))?,
     }
     Ok(())
 }
@@ -75,25 +81,21 @@ fn applied_changes(
     });
     if !context.filters.all && context.filters.project.is_none() && paths.paths.is_empty() {
         let here = tooltime_library::Project::here(&environment()?);
-        applied.retain(|change| change.project == here.key().as_str());
+        applied.retain(|change| change.project == *here.key());
     }
     Ok(applied)
 }
 
 fn guidance_and_changes(
-    collection: &Collection,
+    records: &[TaskRecord],
     applied: &[Applied],
+    view: &View,
     format: TextOrJson,
 ) -> anyhow::Result<()> {
-    let Collection {
-        entries,
-        comparison,
-        options,
-        ..
-    } = collection;
+    let comparison = &Comparison::of(records);
     let changes: Vec<BeforeAfter> = applied
         .iter()
-        .map(|change| BeforeAfter::of_change(entries, change, applied))
+        .map(|change| BeforeAfter::of_change(records, change, applied))
         .collect();
     if format == TextOrJson::Json {
         return Ok(json(&Answer {
@@ -103,10 +105,10 @@ fn guidance_and_changes(
     }
     let mut parts: Vec<String> = changes
         .iter()
-        .map(|change| change.text(entries, options, screen()))
+        .map(|change| before_after_text(change, records, view, screen()))
         .collect();
     if changes.is_empty() || comparison.has_both_sides() {
-        parts.push(comparison.text(options, screen()));
+        parts.push(comparison_text(comparison, view, screen()));
     }
     if changes.is_empty() {
         parts.push(

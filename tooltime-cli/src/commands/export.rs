@@ -4,14 +4,15 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::ensure;
 use clap::ValueEnum;
+use tooltime_analysis::Options;
+use tooltime_core::{Id, TaskRecord, is_tag};
+use tooltime_library::process_key;
 use tooltime_remote::{detailed_otlp_request, otlp_request};
-use tooltime_report::{
-    Entry, Options, is_tag, write_calls_csv, write_jsonl, write_perfetto, write_tasks_csv,
-};
+use tooltime_report::{write_calls_csv, write_perfetto, write_tasks_csv};
 
 use super::Context;
 use crate::args::{FORMAT, Paths, SHOW_COMMANDS};
-use crate::collect::{Collection, Depth};
+use crate::collect::{Depth, Request};
 use crate::output::json_line;
 
 #[derive(clap::Args)]
@@ -85,18 +86,13 @@ pub(super) fn run(mut args: Args, context: &Context) -> anyhow::Result<()> {
             .note("--show-commands has no effect: only a csv of calls and perfetto have room for commands");
         args.show_commands = false;
     }
-    let Collection {
-        mut entries,
-        options,
-        skipped_lines,
-        off_count,
-        ..
-    } = Collection::read_with_fingerprints(
-        &args.paths,
-        context,
-        Depth::showing(args.show_commands),
-    )?;
-    if entries.is_empty() {
+    let mut request = Request::new(&args.paths, context, Depth::showing(args.show_commands))?;
+    // Only an export of whole traces holds Local Fingerprints.
+    request.query.key = process_key();
+    request.view.options.project_names = args.project_names || args.show_commands;
+    let (mut records, found) = request.list();
+    let (off_count, skipped_lines) = (found.off.len(), found.skipped_lines);
+    if records.is_empty() {
         diagnostics.note("there is no task to export; `tooltime status` says where it looked");
     }
     if off_count > 0 {
@@ -110,40 +106,40 @@ pub(super) fn run(mut args: Args, context: &Context) -> anyhow::Result<()> {
         ));
     }
     // A task that was read from someone's export stays theirs.
-    for entry in entries.iter_mut().filter(|entry| entry.tag.is_none()) {
-        entry.tag.clone_from(&args.tag);
+    for record in records.iter_mut().filter(|record| record.tag.is_none()) {
+        record.tag.clone_from(&args.tag);
     }
-    Ok(write(
-        &entries,
-        &options.project_names(args.project_names || args.show_commands),
-        &args,
-    )?)
+    Ok(write(&records, &request.view.options, &args)?)
 }
 
-fn write(entries: &[Entry], options: &Options, args: &Args) -> io::Result<()> {
+fn write(records: &[TaskRecord], options: &Options, args: &Args) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     match args.format {
-        Format::Jsonl => write_jsonl(entries, &mut out)?,
-        Format::Csv if args.tasks => write_tasks_csv(entries, options, &mut out)?,
-        Format::Csv => write_calls_csv(entries, options, &mut out)?,
-        Format::Perfetto => write_perfetto(entries, &mut out)?,
+        Format::Jsonl => {
+            for record in records {
+                record.write_line(&mut out)?;
+            }
+        }
+        Format::Csv if args.tasks => write_tasks_csv(records, options, &mut out)?,
+        Format::Csv => write_calls_csv(records, options, &mut out)?,
+        Format::Perfetto => write_perfetto(records, &mut out)?,
         Format::Otlp if args.details => {
-            for Entry {
+            for TaskRecord {
                 trace,
                 project,
                 tag,
                 ..
-            } in entries
+            } in records
             {
                 json_line(
-                    &detailed_otlp_request(trace, project.as_deref(), tag.as_deref()),
+                    &detailed_otlp_request(trace, project.as_ref().map(Id::as_str), tag.as_deref()),
                     &mut out,
                 )?;
             }
         }
         Format::Otlp => {
-            for entry in entries {
-                json_line(&otlp_request(&entry.trace), &mut out)?;
+            for record in records {
+                json_line(&otlp_request(&record.trace), &mut out)?;
             }
         }
     }

@@ -1,9 +1,14 @@
 //! `tooltime findings`.
 
-use tooltime_report::{Coaching, Report};
+use std::time::SystemTime;
+
+use tooltime_analysis::{Coaching, Figures, Gaps, Report};
+use tooltime_core::format::count;
+use tooltime_library::policy::Window;
+use tooltime_report::coaching_text;
 
 use crate::args::{FORMAT, Paths, SHOW_COMMANDS, TextOrJson};
-use crate::collect::{Collection, Depth};
+use crate::collect::{Depth, Request};
 use crate::output::{json, screen, text};
 
 use super::Context;
@@ -19,17 +24,52 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let Collection {
-        entries,
-        options,
-        config,
-        ..
-    } = Collection::read(&args.paths, context, Depth::showing(args.show_commands))?;
-    let report = Report::new(&entries, options);
-    let coaching = Coaching::new(&report, &config.limits());
+    let mut request = Request::new(&args.paths, context, Depth::showing(args.show_commands))?;
+    let report = report_for_coaching(&mut request, context);
+    let coaching = Coaching::new(&report, &request.config.limits());
     match args.format {
         TextOrJson::Json => json(&coaching)?,
-        TextOrJson::Text => text(&coaching.text(screen()))?,
+        TextOrJson::Text => text(&coaching_text(&coaching, &request.view, screen()))?,
     }
     Ok(())
+}
+
+/// With no flag that chooses tasks, it is of those that choose Coach Mode's rules, so that both give the same.
+pub(super) fn report_for_coaching(request: &mut Request<'_>, context: &Context) -> Report {
+    let mut is_idle = false;
+    if request.is_for_this_project() && context.filters.describe().is_empty() {
+        if let Some(report) = report_of_window(request) {
+            return report;
+        }
+        request.query.since = None;
+        is_idle = true;
+    }
+    let options = request.view.options.clone();
+    let (figures, found) = request.add_up(|| Figures::new(&options));
+    if is_idle && found.task_count > 0 {
+        let days = count(request.config.window_days().into(), "day");
+        context.diagnostics.note(format_args!("this is of all the project's tasks. Coach Mode looks only at the last {days}, which have none"));
+    }
+    figures.finish(&request.gaps(&found))
+}
+
+/// `None` if the project has lain idle for all of that time.
+fn report_of_window(request: &mut Request<'_>) -> Option<Report> {
+    let window = Window::new(&request.config, SystemTime::now().into());
+    request.query.since = Some(window.since);
+    let (records, found) = request.list_quietly();
+    let newest = window.of(&records);
+    if newest.is_empty() {
+        return None;
+    }
+    request.tell(&found);
+    request.view.scope += &format!(
+        ", last {}",
+        count(request.config.window_days().into(), "day")
+    );
+    let gaps = Gaps {
+        older_tasks: (records.len() - newest.len()) as u64,
+        ..request.gaps(&found)
+    };
+    Some(Report::of(newest, &request.view.options, &gaps))
 }

@@ -42,11 +42,11 @@ pub(crate) enum Command {
     Timeline(timeline::Args),
     /// List Efficiency Findings, and how far each is from promoting its rule
     Findings(findings::Args),
-    /// Print the rules that this history supports, for AGENTS.md or CLAUDE.md
+    /// Print the rules that this history supports, for an agent's file of instructions
     Prompt(prompt::Args),
     /// Write Task Traces for other programs
     Export(export::Args),
-    /// Run Tooltime live in Claude Code or Codex, by adding its hooks
+    #[command(about = setup::about())]
     Setup(setup::Args),
     /// Show or set the mode, for every host
     Mode(mode::Args),

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use anyhow::ensure;
 use clap::ValueEnum;
+use tooltime_agents::{Hooked, extension_folders, profiles};
 use tooltime_core::Mode;
-use tooltime_core::format::printable;
+use tooltime_core::format::{list, printable};
 use tooltime_library::Home;
 use tooltime_library::config::{self, Chosen, Config, Sources};
 
@@ -47,20 +48,28 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         hooks::refresh_here(&environment);
     }
 
-    let (of_hooks, of_pi) = (
+    let (of_hooks, of_extension) = (
         hooks::config(&environment),
         Config::load(&Sources::of_program(&environment)),
     );
-    let warnings: BTreeSet<&String> = of_hooks.warnings.iter().chain(&of_pi.warnings).collect();
+    let warnings: BTreeSet<&String> = of_hooks
+        .warnings
+        .iter()
+        .chain(&of_extension.warnings)
+        .collect();
     warnings
         .iter()
         .for_each(|warning| context.diagnostics.note(warning));
 
-    let (in_hooks, in_pi) = (of_hooks.mode(None), of_pi.mode(None));
-    let rows = if in_hooks == in_pi {
-        vec![("Pi, Claude Code and Codex", in_hooks)]
+    let (in_hooks, in_extension) = (of_hooks.mode(None), of_extension.mode(None));
+    let with_hooks: Vec<&str> = Hooked::all().map(|host| host.name).collect();
+    let extended: Vec<&str> = extension_folders(&environment)
+        .map(|(agent, _)| profiles().name(agent))
+        .collect();
+    let rows = if in_hooks == in_extension {
+        vec![(list(extended.iter().chain(&with_hooks)), in_hooks)]
     } else {
-        vec![("Claude Code and Codex", in_hooks), ("Pi", in_pi)]
+        vec![(list(with_hooks), in_hooks), (list(extended), in_extension)]
     };
     for (hosts, Chosen { mode, source, .. }) in &rows {
         if let Some(wanted) = wanted.filter(|wanted| wanted != mode) {

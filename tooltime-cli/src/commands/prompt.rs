@@ -1,12 +1,10 @@
 //! `tooltime prompt`.
 
-use std::io;
+use tooltime_analysis::Coaching;
 
-use tooltime_report::{Coaching, Report};
-
+use super::findings::report_for_coaching;
 use crate::args::Paths;
-use crate::collect::{Collection, Depth};
-use crate::diagnostics::Diagnostics;
+use crate::collect::{Depth, Request};
 use crate::output::text;
 
 use super::Context;
@@ -17,32 +15,20 @@ pub(crate) struct Args {
     paths: Paths,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    Ok(prompt(
-        Collection::read(&args.paths, context, Depth::Traces)?,
-        &context.diagnostics,
-    )?)
-}
-
 /// Standard output gets only the text to paste.
-fn prompt(
-    Collection {
-        entries,
-        options,
-        config,
-        ..
-    }: Collection,
-    diagnostics: &Diagnostics,
-) -> io::Result<()> {
-    // Baseline Guidance must not reach AGENTS.md because of a mistyped path.
-    if entries.is_empty() {
+pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    let diagnostics = &context.diagnostics;
+    let mut request = Request::new(&args.paths, context, Depth::Traces)?;
+    let report = report_for_coaching(&mut request, context);
+    // Baseline Guidance must not reach a file of instructions because of a mistyped path.
+    if report.totals.task_count == 0 {
         diagnostics
             .note("there is no task to draw rules from; `tooltime status` says where it looked");
         return Ok(());
     }
-    let report = Report::new(&entries, options);
-    let coaching = Coaching::new(&report, &config.limits());
-    let Some(policy) = coaching.policy() else {
+
+    let coaching = Coaching::new(&report, &request.config.limits());
+    let Some(policy) = coaching.policy else {
         diagnostics.note("no rule is promoted; `tooltime findings` shows how far each is");
         return Ok(());
     };
@@ -53,5 +39,5 @@ fn prompt(
     diagnostics.note(format_args!(
         "rules promoted by this history: {promoted}; Baseline Guidance: {baseline}"
     ));
-    text(&policy.text)
+    Ok(text(&policy.text)?)
 }

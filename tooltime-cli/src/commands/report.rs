@@ -4,12 +4,14 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::ensure;
 use clap::ValueEnum;
-use tooltime_report::{Breakdown, Report};
+use tooltime_analysis::{Breakdown, Comparison, Figures};
+use tooltime_library::collect::sort_by_start;
+use tooltime_report::{report_markdown, report_page, report_text};
 
 use super::Context;
-use super::advise::ranking;
+
 use crate::args::{FORMAT, Paths, SHOW_COMMANDS};
-use crate::collect::{Collection, Depth};
+use crate::collect::{Depth, Request};
 use crate::output::{PROJECT_NAMES, json, screen, text};
 
 const HINT: &str = "More: --details, --by model, `tooltime advise`, `tooltime tasks`.";
@@ -73,32 +75,41 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         !to_terminal,
         "the page goes to standard output: add `> report.html`"
     );
-    let collection = Collection::read(&args.paths, context, Depth::showing(args.show_commands))?;
-
-    // Every format but text gets shared, so it names projects by key unless asked.
-    let project_names = args.format == Format::Text || args.project_names || args.show_commands;
-    let mut options = collection
-        .options
-        .clone()
-        .project_names(project_names)
-        .details(args.details);
-    for &by in &args.by {
-        options = options.by(by.into());
-    }
-    // `advise` has the changes as JSON.
-    if args.format != Format::Json {
-        options = options.advice(ranking(&collection, context, project_names));
-    }
+    let mut request = Request::new(&args.paths, context, Depth::showing(args.show_commands))?;
+    request.view.details = args.details;
     if args.format == Format::Text && !args.details {
-        options = options.hint(HINT);
+        request.view.hint = Some(HINT.into());
+    }
+    let options = &mut request.view.options;
+    // Every format but text gets shared, so it names projects by key unless asked.
+    options.project_names = args.format == Format::Text || args.project_names || args.show_commands;
+    for by in args.by.into_iter().map(Breakdown::from) {
+        options.by.retain(|&earlier| earlier != by);
+        options.by.push(by);
     }
 
-    let report = Report::new(&collection.entries, options);
+    let (options, new_adviser) = (request.view.options.clone(), request.advisers());
+    let new_sums = || {
+        // `advise` has the changes as JSON, and only the page shows every task.
+        let adviser = (args.format != Format::Json).then(&new_adviser);
+        let records = (args.format == Format::Html).then(Vec::new);
+        ((Figures::new(&options), adviser), records)
+    };
+    let (((figures, adviser), records), found) = request.add_up(new_sums);
+    let mut report = figures.finish(&request.gaps(&found));
+    report.advice = adviser.map(|adviser| request.advice(adviser, &found));
+
+    let view = &request.view;
     match args.format {
-        Format::Text => text(&report.text(screen()))?,
+        Format::Text => text(&report_text(&report, view, screen()))?,
         Format::Json => json(&report)?,
-        Format::Html => writeln!(io::stdout(), "{}", report.html(&collection.comparison))?,
-        Format::Markdown => writeln!(io::stdout(), "{}", report.markdown())?,
+        Format::Markdown => writeln!(io::stdout(), "{}", report_markdown(&report, view))?,
+        Format::Html => {
+            let mut records = records.unwrap_or_default();
+            sort_by_start(&mut records);
+            let page = report_page(&report, &records, &Comparison::of(&records), view);
+            writeln!(io::stdout(), "{page}")?;
+        }
     }
     Ok(())
 }

@@ -4,22 +4,25 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context as _, ensure};
+use clap::builder::TypedValueParser;
+use tooltime_agents::{ADAPTERS, Hooked, adapter};
 use tooltime_core::Mode;
-use tooltime_core::format::count;
-use tooltime_host::process_key;
-use tooltime_library::settings::{Host, Settings};
+use tooltime_core::format::{choices, count};
+
+use tooltime_library::settings::Settings;
 use tooltime_library::{Backlog, Environment};
 
 use super::Context;
-use super::apply::{Consent, say, settings};
-use crate::collect::environment;
+use super::apply::{Consent, say};
+use crate::collect::{environment, settings};
+use crate::filters::agent_parser;
 use crate::hooks;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The host to add the hooks to, for all your projects
-    #[arg(id = "name", value_name = "HOST")]
-    host: HostName,
+    #[arg(id = "name", value_name = "HOST", value_parser = host())]
+    host: Hooked,
     /// Take Tooltime's hooks out again
     #[arg(long)]
     remove: bool,
@@ -30,18 +33,21 @@ pub(crate) struct Args {
     consent: Consent,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum HostName {
-    #[value(alias = "claude")]
-    ClaudeCode,
-    Codex,
+fn host() -> impl TypedValueParser<Value = Hooked> {
+    let with_hooks = ADAPTERS
+        .iter()
+        .copied()
+        .filter(|adapter| adapter.hooks.is_some());
+    agent_parser(with_hooks, []).try_map(|agent| Hooked::of(agent).ok_or("it has no hooks"))
+}
+
+pub(super) fn about() -> String {
+    let agents = choices(Hooked::all().map(|hooked| hooked.name));
+    format!("Run Tooltime live in {agents}, by adding its hooks")
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let host = match args.host {
-        HostName::ClaudeCode => Host::ClaudeCode,
-        HostName::Codex => Host::Codex,
-    };
+    let host = args.host;
     let settings = settings()?;
     if args.remove {
         remove(host, &settings, &args.consent)
@@ -50,8 +56,8 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     }
 }
 
-fn add(host: Host, settings: &Settings, args: &Args, context: &Context) -> anyhow::Result<()> {
-    let (name, word, consent) = (host.name(), host.agent(), &args.consent);
+fn add(host: Hooked, settings: &Settings, args: &Args, context: &Context) -> anyhow::Result<()> {
+    let (name, word, consent) = (host.name, host.agent, &args.consent);
     let plan = consent.take_turn(settings).plan_setup(host, &program()?)?;
     let is_new = !plan.is_empty();
     if !is_new {
@@ -61,7 +67,7 @@ fn add(host: Host, settings: &Settings, args: &Args, context: &Context) -> anyho
         let purpose = format!(
             "This has {name} run `tooltime hook {word}` at {} of its events, in all your projects. \
              The hook times each task, and never blocks, rewrites or approves anything.",
-            host.events().len()
+            host.hooks.events.len()
         );
         if !consent.write(plan, &[&purpose], &format!("Add them to {name}?"))? {
             return Ok(());
@@ -76,8 +82,7 @@ fn add(host: Host, settings: &Settings, args: &Args, context: &Context) -> anyho
     }
 
     // What is left to say is only advice, so a config that cannot be read is no failure here.
-    let hooks = settings
-        .hooks(host)
+    let hooks = (host.hooks.read)(&environment()?)
         .inspect_err(|error| context.diagnostics.note(error))
         .unwrap_or_default();
     if hooks.disabled {
@@ -88,12 +93,14 @@ fn add(host: Host, settings: &Settings, args: &Args, context: &Context) -> anyho
     if hooks.plugin {
         say("Tooltime's plugin is installed too. One of the two is enough.")?;
     }
-    if host == Host::Codex && (is_new || hooks.untrusted) {
+    if let Some(trust) = host
+        .hooks
+        .trust
+        .as_ref()
+        .filter(|_| is_new || hooks.untrusted)
+    {
         say("")?;
-        say(
-            "One step is left to you: Codex skips these hooks without a word until you trust them. \
-             Start `codex`, and review them when it asks or with /hooks.",
-        )?;
+        say(trust.step)?;
     }
     say("")?;
     say("To see whether they have run: tooltime status")?;
@@ -101,14 +108,14 @@ fn add(host: Host, settings: &Settings, args: &Args, context: &Context) -> anyho
 }
 
 /// Hooks store only the tasks that they see, and a host may delete its transcripts of the earlier ones.
-fn offer_backlog(host: Host, consent: &Consent, context: &Context) -> anyhow::Result<()> {
+fn offer_backlog(host: Hooked, consent: &Consent, context: &Context) -> anyhow::Result<()> {
     let environment = environment()?;
     // This is for every project, so the directory's own file has no say.
     let config = hooks::config(&Environment::of_process(environment.home()));
     if config.mode(None).mode == Mode::Off {
         return Ok(());
     }
-    let backlog = Backlog::find(host.agent(), &environment, &config, process_key());
+    let backlog = Backlog::find(host.agent, &environment, &config);
     backlog
         .problems
         .iter()
@@ -117,16 +124,15 @@ fn offer_backlog(host: Host, consent: &Consent, context: &Context) -> anyhow::Re
         0 => return Ok(()),
         tasks => count(tasks as u64, "earlier task"),
     };
-    let deletion = if host == Host::ClaudeCode {
-        ", and by default deletes them after 30 days"
-    } else {
-        ""
-    };
+    let days = adapter(host.agent).and_then(|adapter| adapter.deletes_after_days);
+    let deletion = days
+        .map(|days| format!(", and by default deletes them after {days} days"))
+        .unwrap_or_default();
     say("")?;
     say(&format!(
         "{} has transcripts of {tasks}{deletion}. Tooltime can keep their timings, with no prompt, command or \
          path. Remote Export never sends them.",
-        host.name()
+        host.name
     ))?;
     if !consent.can_answer() {
         return Ok(say("To store them, run this again with --yes.")?);
@@ -138,8 +144,8 @@ fn offer_backlog(host: Host, consent: &Consent, context: &Context) -> anyhow::Re
     Ok(())
 }
 
-fn remove(host: Host, settings: &Settings, consent: &Consent) -> anyhow::Result<()> {
-    let name = host.name();
+fn remove(host: Hooked, settings: &Settings, consent: &Consent) -> anyhow::Result<()> {
+    let name = host.name;
     let plan = consent.take_turn(settings).plan_remove_setup(host)?;
     if plan.is_empty() {
         // The user may have taken them out by hand, and this clears our own record.
@@ -148,7 +154,7 @@ fn remove(host: Host, settings: &Settings, consent: &Consent) -> anyhow::Result<
     } else if consent.write(plan, &[], &format!("Take them out of {name}?"))? {
         say("Removed. The tasks that they stored are kept.")?;
     }
-    if settings.hooks(host).is_ok_and(|hooks| hooks.plugin) {
+    if (host.hooks.read)(&environment()?).is_ok_and(|hooks| hooks.plugin) {
         say(&format!(
             "Tooltime's plugin is still installed. Remove it in {name}."
         ))?;

@@ -1,14 +1,16 @@
 //! `tooltime status`.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
+use tooltime_agents::{ADAPTERS, Hooked};
 use tooltime_core::format::printable;
-use tooltime_core::{Agent, Mode};
-use tooltime_library::collect::Location;
-use tooltime_library::settings::Host;
+use tooltime_core::{Agent, Mode, TaskRecord};
+use tooltime_library::collect::{Collection, Location};
 
 use super::Context;
 use crate::args::{FORMAT, Paths, TextOrJson};
-use crate::collect::{Collection, environment};
+use crate::collect::{Depth, Request, environment};
 use crate::hooks::{self, HostStatus};
 use crate::output;
 
@@ -48,25 +50,28 @@ struct Place {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let collection = Collection::read_newest(&args.paths, context, NEWEST_BYTES)?;
-    let environment = environment()?;
-    let chosen = hooks::config(&environment).mode(None);
-    let hosts = [Host::ClaudeCode, Host::Codex]
-        .map(|host| (host, hooks::status(host.agent(), &environment)));
+    let mut request = Request::new(&args.paths, context, Depth::Traces)?;
+    request.query.newest_bytes = Some(NEWEST_BYTES);
+    let (records, collection) = request.list();
+    let of_hooks = hooks::HookContext::new(environment()?, &[]);
+    let chosen = of_hooks.config.mode(None);
+    let hosts: Vec<_> = Hooked::all()
+        .map(|host| (host, hooks::status(host, &of_hooks)))
+        .collect();
 
     if args.format == TextOrJson::Json {
         return Ok(output::json(&Status {
             locations: collection.locations.iter().map(Place::from).collect(),
-            task_count: collection.entries.len(),
-            older_transcript_count: collection.older_transcripts,
+            task_count: records.len(),
+            older_transcript_count: collection.left_out.older_transcripts,
             skipped_lines: collection.skipped_lines,
             warnings: collection.drift.iter().map(ToString::to_string).collect(),
             mode: chosen.mode,
             mode_source: chosen.source,
-            hooks: hosts.into_iter().filter_map(|(_, status)| status).collect(),
+            hooks: hosts.into_iter().map(|(_, status)| status).collect(),
         })?);
     }
-    let mut lines = vec![text(&collection)];
+    let mut lines = vec![text(&records, &collection)];
     if args.paths.paths.is_empty() {
         lines.push(format!(
             "\nHooks\n{:12} {}, from {}",
@@ -75,10 +80,10 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
             printable(&chosen.source)
         ));
         for (host, status) in hosts {
-            for (index, line) in status.iter().flat_map(HostStatus::lines).enumerate() {
+            for (index, line) in status.lines().into_iter().enumerate() {
                 lines.push(format!(
                     "{:12} {}",
-                    if index == 0 { host.name() } else { "" },
+                    if index == 0 { host.name } else { "" },
                     printable(&line)
                 ));
             }
@@ -98,7 +103,7 @@ impl From<&Location> for Place {
     }
 }
 
-fn text(collection: &Collection) -> String {
+fn text(records: &[TaskRecord], collection: &Collection) -> String {
     let mut lines = Vec::new();
     for location in &collection.locations {
         lines.push(format!(
@@ -108,18 +113,15 @@ fn text(collection: &Collection) -> String {
         ));
         lines.push(format!("{:12} {}", "", contents(location)));
     }
-    let tasks = by_host(
-        collection.entries.iter().map(|entry| entry.trace.host),
-        "task",
-    );
+    let tasks = by_host(records.iter().map(|record| record.trace.host), "task");
     let tasks = if tasks.is_empty() {
         "none".into()
     } else {
         tasks.join(", ")
     };
     lines.push(format!("\n{:12} {tasks}", "Tasks"));
-    if collection.older_transcripts > 0 {
-        let older = plural(collection.older_transcripts, "older transcript");
+    if collection.left_out.older_transcripts > 0 {
+        let older = plural(collection.left_out.older_transcripts, "older transcript");
         lines.push(format!(
             "{:12} and those of {older}, which only a report reads",
             ""
@@ -144,7 +146,7 @@ fn contents(location: &Location) -> String {
         location
             .transcripts
             .iter()
-            .map(|transcript| transcript.host),
+            .map(|transcript| transcript.agent),
         "transcript",
     );
     found.extend(
@@ -177,13 +179,18 @@ fn contents(location: &Location) -> String {
     found.join(", ")
 }
 
-fn by_host(hosts: impl Iterator<Item = Agent> + Clone, noun: &str) -> Vec<String> {
-    let counts = Agent::ALL
-        .iter()
-        .map(|&host| (host, hosts.clone().filter(|&other| other == host).count()));
+/// In the order in which agents are named, and then any that this release does not know.
+fn by_host(hosts: impl Iterator<Item = Agent>, noun: &str) -> Vec<String> {
+    let mut counts = BTreeMap::<(usize, Agent), usize>::new();
+    for host in hosts {
+        let place = ADAPTERS.iter().position(|it| it.profile.agent == host);
+        *counts
+            .entry((place.unwrap_or(usize::MAX), host))
+            .or_default() += 1;
+    }
     counts
-        .filter(|&(_, count)| count > 0)
-        .map(|(host, count)| format!("{} of {host}", plural(count, noun)))
+        .into_iter()
+        .map(|((_, host), count)| format!("{} of {host}", plural(count, noun)))
         .collect()
 }
 

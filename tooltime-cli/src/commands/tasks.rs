@@ -3,12 +3,13 @@
 use clap::ValueEnum;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use jiff::SignedDuration;
+use tooltime_analysis::{TaskList, TaskQuery};
 use tooltime_core::{FindingCode, Millis};
-use tooltime_report::{TaskList, TaskQuery};
+use tooltime_report::task_list_text;
 
 use super::Context;
 use crate::args::{FORMAT, Paths, TextOrJson};
-use crate::collect::{Collection, Depth};
+use crate::collect::{Depth, Request};
 use crate::output::{PROJECT_NAMES, json, screen, text};
 
 const ROWS_IN_TEXT: usize = 20;
@@ -67,27 +68,25 @@ fn length(text: &str) -> Result<Millis, &'static str> {
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let is_text = args.format == TextOrJson::Text;
     // Commands are read to be searched. The list shows none.
-    let collection =
-        Collection::read(&args.paths, context, Depth::showing(args.command.is_some()))?;
-    let options = collection
-        .options
-        .project_names(is_text || args.project_names)
-        .hint(HINT);
+    let mut request = Request::new(&args.paths, context, Depth::showing(args.command.is_some()))?;
+    request.view.options.project_names = is_text || args.project_names;
+    request.view.hint = Some(HINT.into());
+    let (records, _) = request.list();
 
-    let mut query = TaskQuery::default();
-    query.newest_first = args.sort == Sort::Newest;
-    query.finding = args.finding;
-    query.command = args.command;
-    query.longer_than = args.longer_than;
-    query.shorter_than = args.shorter_than;
-    query.limit = args
-        .limit
-        .or(is_text.then_some(ROWS_IN_TEXT))
-        .filter(|&limit| limit > 0);
-
-    let list = TaskList::new(&collection.entries, &query, &options);
+    let query = TaskQuery {
+        newest_first: args.sort == Sort::Newest,
+        finding: args.finding,
+        command: args.command,
+        longer_than: args.longer_than,
+        shorter_than: args.shorter_than,
+        limit: args
+            .limit
+            .or(is_text.then_some(ROWS_IN_TEXT))
+            .filter(|&limit| limit > 0),
+    };
+    let list = TaskList::new(&records, &query, &request.view.options);
     match args.format {
-        TextOrJson::Text => text(&list.text(screen()))?,
+        TextOrJson::Text => text(&task_list_text(&list, &request.view, screen()))?,
         TextOrJson::Json => json(&list)?,
     }
     Ok(())

@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail};
 use jiff::tz::TimeZone;
-use tooltime_advice::Applied;
+use tooltime_analysis::advice::Applied;
+use tooltime_core::Id;
+use tooltime_core::format::local;
 use tooltime_library::settings::Settings;
 use tooltime_library::{Environment, Project};
 
 use super::Context;
-use super::apply::{Consent, all_projects, parse_id, say, settings};
+use super::apply::{Consent, all_projects, parse_id, say};
 use crate::args::Paths;
-use crate::collect::{Collection, Depth, environment};
+use crate::collect::{Depth, Request, environment, settings};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -58,9 +60,8 @@ fn list(applied: &[Applied]) -> anyhow::Result<()> {
     }
     let here = Project::here(&environment()?);
     for change in applied {
-        let moment = jiff::Timestamp::from_millisecond(change.applied_at.unix_millis())?;
-        let date = TimeZone::system().to_datetime(moment).date();
-        let place = if change.project == here.key().as_str() {
+        let date = local(change.applied_at, &TimeZone::system()).date();
+        let place = if change.project == *here.key() {
             ""
         } else {
             " (in another project)"
@@ -98,9 +99,9 @@ fn undo(
 }
 
 /// The record has only the project's key, so its folder is the current one or comes from the history.
-pub(super) fn root_of(key: &str, context: &Context) -> anyhow::Result<PathBuf> {
+pub(super) fn root_of(key: &Id, context: &Context) -> anyhow::Result<PathBuf> {
     let here = Project::here(&environment()?);
-    if here.key().as_str() == key {
+    if here.key() == key {
         return Ok(here.root().into());
     }
     // A project that has moved has another key, so only the user can tell where it is.
@@ -117,8 +118,9 @@ pub(super) fn root_of(key: &str, context: &Context) -> anyhow::Result<PathBuf> {
                 .into(),
         );
     }
-    let collection = Collection::read(&Paths::default(), &all_projects(context), Depth::Traces)?;
-    let root = collection
+    let everywhere = all_projects(context);
+    let ((), found) = Request::new(&Paths::default(), &everywhere, Depth::Traces)?.add_up(|| ());
+    let root = found
         .projects
         .get(key)
         .map(Project::root)

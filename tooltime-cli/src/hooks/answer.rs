@@ -9,11 +9,11 @@ use tooltime_guidance::Policy;
 use tooltime_library::notes::{Guidance, Journal, Moment, Note, Setting, Start};
 
 use crate::hooks::catch_up::Job;
-use crate::hooks::context::{Context, now};
+use crate::hooks::context::{HookContext, now};
 use crate::hooks::event::{Event, Name};
-use crate::hooks::hosts::Host;
 use crate::hooks::setting::Situation;
 use crate::hooks::{status, summary};
+use tooltime_agents::Hooked;
 
 /// With both the plugin and `tooltime setup`, each event comes twice, at most this far apart.
 const TWIN_WINDOW: Millis = Millis::new(5_000);
@@ -29,21 +29,23 @@ pub(crate) struct Answer {
 }
 
 struct Hook<'a> {
-    host: &'a Host,
+    host: Hooked,
     event: &'a Event,
-    context: &'a Context,
+    context: &'a HookContext,
     session: Id,
 }
 
-pub(crate) fn to(host: &Host, event: &Event) -> Answer {
+pub(crate) fn to(host: Hooked, event: &Event) -> Answer {
     let directories = directories(host, event);
-    let Some(context) = Context::in_directories(&directories) else {
+    let Some(context) = HookContext::in_directories(&directories) else {
         return Answer::default();
     };
     let is_off = context.mode() == Mode::Off;
     if matches!(event.name, Name::PostToolUse | Name::PostToolUseFailure) {
         // It lands in the transcript, where it is the only evidence of some approvals.
-        let duration = event.duration_ms.filter(|_| host.keeps_own_keys && !is_off);
+        let duration = event
+            .duration_ms
+            .filter(|_| host.hooks.keeps_own_keys && !is_off);
         return Answer {
             output: duration.map(|ms| json!({ "tooltime": { "durationMs": ms } })),
             job: None,
@@ -70,8 +72,9 @@ pub(crate) fn to(host: &Host, event: &Event) -> Answer {
 }
 
 /// Where the session began, and where it is now.
-fn directories(host: &Host, event: &Event) -> Vec<PathBuf> {
+fn directories(host: Hooked, event: &Event) -> Vec<PathBuf> {
     let began = host
+        .hooks
         .project_variable
         .and_then(std::env::var_os)
         .map(PathBuf::from);
@@ -201,7 +204,7 @@ impl Hook<'_> {
         });
         let transcript = self.event.transcript_path.as_deref();
         let has_inherited =
-            transcript.is_some_and(|path| (self.host.has_inherited)(path, &policy.text));
+            transcript.is_some_and(|path| (self.host.hooks.has_inherited)(path, &policy.text));
         (!has_inherited).then_some(policy)
     }
 
@@ -215,7 +218,7 @@ impl Hook<'_> {
     }
 
     fn guidance_of_original(&self) -> Option<Guidance> {
-        let original = (self.host.forked_from)(self.event.transcript_path.as_deref()?)?;
+        let original = (self.host.hooks.forked_from)(self.event.transcript_path.as_deref()?)?;
         Journal::read(&self.context.notes.journal(&original)).guidance()
     }
 
@@ -262,7 +265,7 @@ impl Hook<'_> {
     fn is_plugin(&self) -> bool {
         self.context
             .environment
-            .variable("CLAUDE_PLUGIN_ROOT")
+            .variable(self.host.hooks.plugin_variable)
             .is_some()
     }
 

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::{Id, Millis, Mode, Origin, TaskTrace, Timestamp};
-use tooltime_history::{HistoryTask, Options};
+use tooltime_agents::{Hooked, ReadOptions};
+use tooltime_core::{Id, Millis, Mode, Origin, TaskRecord, TaskTrace, Timestamp};
 use tooltime_library::notes::{self, Journal, Note};
 
-use crate::hooks::context::{Context, now};
+use crate::hooks::context::{HookContext, now};
 use crate::hooks::event::Name;
-use crate::hooks::hosts::Host;
 use crate::hooks::progress::{Progress, digest};
 use crate::hooks::status::{self, Step};
 use crate::hooks::summary;
@@ -40,8 +39,8 @@ struct Finished {
     has_consent: bool,
 }
 
-pub(crate) fn run(host: &Host, job: &Job) {
-    let Some(context) = Context::in_directories(&job.directories) else {
+pub(crate) fn run(host: Hooked, job: &Job) {
+    let Some(context) = HookContext::in_directories(&job.directories) else {
         return;
     };
     // Reading anything but a regular file might never end.
@@ -72,28 +71,28 @@ fn wait_until_quiet(transcript: &Path) {
     }
 }
 
-fn take_in(host: &Host, job: &Job, transcript: &Path, here: &Context) -> io::Result<()> {
+fn take_in(host: Hooked, job: &Job, transcript: &Path, here: &HookContext) -> io::Result<()> {
     let lock = notes::lock(&here.notes.of_session(&job.session, "lock"))?;
     let progress_file = here.notes.of_session(&job.session, "progress");
     let mut progress: Progress = notes::read(&progress_file).unwrap_or_default();
 
-    let options = Options::new(tooltime_host::process_key())
-        .thresholds(here.config.thresholds())
-        .max_calls(here.config.max_calls_per_task());
-    let (history, bookmark) = tooltime_history::read_from(transcript, progress.bookmark, &options);
+    let mut options = ReadOptions::new(tooltime_library::process_key());
+    options.thresholds = here.config.thresholds();
+    let (history, bookmark) = tooltime_agents::read_from(transcript, &progress.bookmark, &options);
 
     // A task belongs where its session began. The config is read again too, since the waiting took time.
     let began_in = history
         .tasks
         .iter()
-        .find_map(|task| task.project.as_deref())
+        .find_map(|task| task.directory.as_deref())
         .map(PathBuf::from);
     let began_in = began_in.filter(|directory| directory.is_absolute());
     let directories: Vec<_> = began_in
         .into_iter()
         .chain(job.directories.clone())
         .collect();
-    let Some(context) = &Context::in_directories(&directories).filter(|it| it.mode() != Mode::Off)
+    let Some(context) =
+        &HookContext::in_directories(&directories).filter(|it| it.mode() != Mode::Off)
     else {
         return Ok(());
     };
@@ -126,12 +125,12 @@ fn take_in(host: &Host, job: &Job, transcript: &Path, here: &Context) -> io::Res
     summarised
 }
 
-fn tasks_over<'a>(tasks: &'a [HistoryTask], job: &Job) -> Vec<&'a TaskTrace> {
+fn tasks_over<'a>(tasks: &'a [TaskRecord], job: &Job) -> Vec<&'a TaskTrace> {
     let running = tasks
         .iter()
         .rfind(|task| task.trace.origin != Origin::Background)
         .filter(|task| !task.is_over);
-    let is_over = |task: &&HistoryTask| {
+    let is_over = |task: &&TaskRecord| {
         // A session that ends cuts off whatever was under way.
         let is_cut_off = job.event == Name::SessionEnd && task.trace.started_at < job.at;
         // A subagent looks like a task of its own until its caller has the result.
@@ -149,9 +148,9 @@ fn tasks_over<'a>(tasks: &'a [HistoryTask], job: &Job) -> Vec<&'a TaskTrace> {
 /// Those of the tasks that the journal shows not to have been off.
 fn witnessed(
     over: &[&TaskTrace],
-    all: &[HistoryTask],
+    all: &[TaskRecord],
     journal: &[Note],
-    context: &Context,
+    context: &HookContext,
 ) -> Vec<Finished> {
     let mut all: Vec<&TaskTrace> = all.iter().map(|task| &task.trace).collect();
     all.sort_by_key(|task| task.started_at);
@@ -162,6 +161,7 @@ fn witnessed(
         };
         let mut trace = task.clone();
         witness.setting().mark(&mut trace);
+        trace.keep_first_calls(context.config.max_calls_per_task());
         let has_consent = context
             .consent()
             .is_some_and(|revision| witness.had_consent(revision));
@@ -170,7 +170,7 @@ fn witnessed(
     finished
 }
 
-fn export(host: &Host, tasks: &[&TaskTrace], context: &Context) {
+fn export(host: Hooked, tasks: &[&TaskTrace], context: &HookContext) {
     for task in tasks {
         // `status` says why an exporter cannot start.
         let Some(Ok(exporter)) = context.config.exporter() else {
@@ -187,10 +187,10 @@ fn export(host: &Host, tasks: &[&TaskTrace], context: &Context) {
 
 /// Stores the tasks that are new or have grown, and returns them. `None` means that they must be read again.
 fn store<'a>(
-    host: &Host,
+    host: Hooked,
     tasks: &'a [Finished],
     progress: &mut Progress,
-    context: &Context,
+    context: &HookContext,
 ) -> Option<Vec<&'a TaskTrace>> {
     let mut writer = context
         .home
@@ -217,7 +217,7 @@ fn store<'a>(
     Some(changed)
 }
 
-fn apply_retention(context: &Context) {
+fn apply_retention(context: &HookContext) {
     if let Some(days) = context
         .config
         .deletes_after_days()

@@ -8,14 +8,14 @@ use tooltime_library::config::{Config, Sources};
 use tooltime_library::notes::Notes;
 use tooltime_library::{Environment, Home, Project};
 
-pub(crate) struct Context {
+pub(crate) struct HookContext {
     pub environment: Environment,
     pub home: Home,
     pub config: Config,
     pub notes: Notes,
 }
 
-impl Context {
+impl HookContext {
     /// `others` are further directories that the session has worked in. Each can turn Tooltime off.
     pub(crate) fn new(environment: Environment, others: &[PathBuf]) -> Self {
         let home = Home::find(&environment);

@@ -13,7 +13,7 @@ mod answer;
 mod catch_up;
 mod context;
 mod event;
-mod hosts;
+
 mod process;
 mod progress;
 mod setting;
@@ -21,7 +21,7 @@ mod status;
 mod summary;
 mod witness;
 
-pub(crate) use self::context::config;
+pub(crate) use self::context::{HookContext, config};
 pub(crate) use self::process::{CATCH_UP, answer, catch_up};
 pub(crate) use self::status::{HostStatus, status};
 pub(crate) use self::summary::refresh_here;

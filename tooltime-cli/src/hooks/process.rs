@@ -10,7 +10,7 @@ use tooltime_core::Agent;
 
 use crate::hooks::catch_up::Job;
 use crate::hooks::event::Event;
-use crate::hooks::hosts::{self, Host};
+use tooltime_agents::Hooked;
 
 /// The word after `tooltime hook HOST` with which a hook starts the second process.
 pub(crate) const CATCH_UP: &str = "catch-up";
@@ -26,7 +26,7 @@ pub(crate) fn answer(agent: Option<Agent>) {
     within(ANSWER_PATIENCE, move || {
         // The input is read even for an unknown host, since Codex counts unread input as an error.
         let input = read_input();
-        let (Some(host), Some(event)) = (agent.and_then(hosts::find), Event::parse(&input)) else {
+        let (Some(host), Some(event)) = (agent.and_then(Hooked::of), Event::parse(&input)) else {
             return;
         };
         let answer = crate::hooks::answer::to(host, &event);
@@ -43,7 +43,7 @@ pub(crate) fn answer(agent: Option<Agent>) {
 pub(crate) fn catch_up(agent: Option<Agent>) {
     within(CATCH_UP_PATIENCE, move || {
         if let (Some(host), Ok(job)) = (
-            agent.and_then(hosts::find),
+            agent.and_then(Hooked::of),
             serde_json::from_slice(&read_input()),
         ) {
             crate::hooks::catch_up::run(host, &job);
@@ -73,7 +73,7 @@ fn read_input() -> Vec<u8> {
 }
 
 /// Starts the second process. It gets none of the host's pipes, which the host would wait on.
-fn hand_over(host: &Host, job: &Job) -> io::Result<()> {
+fn hand_over(host: Hooked, job: &Job) -> io::Result<()> {
     let mut command = Command::new(env::current_exe()?);
     command.args(["hook", host.agent.as_str(), CATCH_UP]);
     command

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use tooltime_agents::Bookmark;
 use tooltime_core::{Id, TaskTrace};
-use tooltime_history::Bookmark;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Progress {

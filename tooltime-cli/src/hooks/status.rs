@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use tooltime_agents::settings::Hooks;
 use tooltime_core::{Agent, Timestamp};
-use tooltime_library::settings::{self, Hooks, Settings};
 use tooltime_library::{Environment, notes};
 
-use crate::hooks::context::{Context, now};
-use crate::hooks::hosts::{self, Host};
+use crate::hooks::context::{HookContext, now};
+use tooltime_agents::Hooked;
 
 /// How one host's hooks stand. Its texts can quote a file's name, which is anybody's text.
 #[derive(Serialize)]
@@ -38,12 +38,12 @@ pub(crate) enum Step {
     Export,
 }
 
-pub(crate) fn note_run(context: &Context, host: &Host) {
+pub(crate) fn note_run(context: &HookContext, host: Hooked) {
     let _ = notes::touch(&context.notes.of_host(host.agent, "ran"));
 }
 
 /// Keeps a step's error until the step next succeeds. The error must name no path.
-pub(crate) fn note(context: &Context, host: &Host, step: Step, result: Result<(), String>) {
+pub(crate) fn note(context: &HookContext, host: Hooked, step: Step, result: Result<(), String>) {
     let file = step.error_file(context, host);
     let _ = match result {
         Ok(()) => fs::remove_file(file),
@@ -51,11 +51,9 @@ pub(crate) fn note(context: &Context, host: &Host, step: Step, result: Result<()
     };
 }
 
-/// `None` for a host that has no hooks.
-pub(crate) fn status(agent: Agent, environment: &Environment) -> Option<HostStatus> {
-    let (host, in_settings) = hosts::find(agent).zip(settings::Host::of(agent))?;
-    let context = Context::new(environment.clone(), &[]);
-    let read = Settings::new(environment).hooks(in_settings);
+pub(crate) fn status(host: Hooked, context: &HookContext) -> HostStatus {
+    let (agent, environment) = (host.agent, &context.environment);
+    let read = (host.hooks.read)(environment);
     let hooks = read.as_ref().cloned().unwrap_or_default();
     let mut status = HostStatus {
         host: agent,
@@ -70,11 +68,11 @@ pub(crate) fn status(agent: Agent, environment: &Environment) -> Option<HostStat
     }
     if hooks.is_installed() || status.last_ran_at.is_some() {
         status.check_program(&hooks, environment);
-        status.check_folders(&context);
-        status.check_host(&hooks, host, in_settings.name());
-        status.check_work(&context, host);
+        status.check_folders(context);
+        status.check_host(&hooks, host);
+        status.check_work(context, host);
     }
-    Some(status)
+    status
 }
 
 impl HostStatus {
@@ -121,7 +119,7 @@ impl HostStatus {
     }
 
     /// A folder that cannot be written cannot take the note of an error either, so each is tried now.
-    fn check_folders(&mut self, context: &Context) {
+    fn check_folders(&mut self, context: &HookContext) {
         let store = context
             .home
             .store()
@@ -143,16 +141,17 @@ impl HostStatus {
         }
     }
 
-    fn check_host(&mut self, hooks: &Hooks, host: &Host, name: &str) {
+    fn check_host(&mut self, hooks: &Hooks, host: Hooked) {
+        let name = host.name;
         let has_no_excuse = self.last_ran_at.is_none() && self.problems.is_empty();
         if hooks.disabled {
             self.add("disabled", format!("{name}'s settings turn all hooks off."));
         } else if hooks.untrusted || has_no_excuse {
-            self.add("not-run", host.if_never_run.into());
+            self.add("not-run", host.hooks.if_never_run.into());
         }
     }
 
-    fn check_work(&mut self, context: &Context, host: &Host) {
+    fn check_work(&mut self, context: &HookContext, host: Hooked) {
         for warning in &context.config.warnings {
             self.add("config", warning.clone());
         }
@@ -184,7 +183,7 @@ impl HostStatus {
 }
 
 impl Step {
-    fn error_file(self, context: &Context, host: &Host) -> PathBuf {
+    fn error_file(self, context: &HookContext, host: Hooked) -> PathBuf {
         let extension = match self {
             Self::Store => "store-error",
             Self::Export => "export-error",

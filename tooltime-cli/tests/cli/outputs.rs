@@ -84,7 +84,12 @@ fn a_closed_pipe_ends_the_run_quietly() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let run = Run::of(program(&sandbox).args(arguments.split(' ')).stdout(writer));
-        assert_eq!((run.code, run.err.as_str()), (Some(0), ""), "{arguments}");
+        let unhindered = Run::of(program(&sandbox).args(arguments.split(' ')));
+        assert_eq!(
+            (run.code, run.err),
+            (Some(0), unhindered.err),
+            "{arguments}"
+        );
     }
 }
 

@@ -10,6 +10,7 @@ const TOTALS = ["taskCount", "callCount", "failureCount", "activeMs", "taskWallM
 
 /** Each table's id, its key in the JSON, how it names a row of that, and the figures that both have. */
 const TABLES: [string, string, (row: Row) => unknown, string[]][] = [
+  ["calls", "commandsAndTools", (row) => row["name"], USAGE],
   ["tools", "tools", (row) => row["toolName"], USAGE],
   ["commands", "commands", (row) => row["label"], USAGE],
   ["servers", "mcpServers", (row) => row["server"], USAGE],

@@ -111,7 +111,7 @@ impl From<StoredTrace> for TaskTrace {
             causes: stored.causes.filter(|causes| Some(causes.split()) == split),
             arm: stored.arm.and_then(Term::known),
             host: match stored.host {
-                Some(host) => host.known().unwrap_or(Agent::Other),
+                Some(host) => host.known().unwrap_or(Agent::OTHER),
                 None => upgrade::FIRST_HOST,
             },
             // A prompt's task stores no origin, so an unknown one is at least no prompt.

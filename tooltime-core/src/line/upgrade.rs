@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// The host of a line that names none. The TypeScript extension wrote those, and ran in no other.
-pub(super) const FIRST_HOST: Agent = Agent::Pi;
+pub(super) const FIRST_HOST: Agent = Agent::named("pi");
 
 /// Release 1.0 stored the split, and when the turns and waits were. It did not say what each was for.
 pub(super) fn from_split(trace: &mut TaskTrace, split: Split, turns: &[Span], waits: &[Span]) {

@@ -25,7 +25,7 @@ impl Task {
             id,
             session,
             mode: mode.into(),
-            host: Agent::Other,
+            host: Agent::OTHER,
             origin: Origin::Prompt,
             intent: None,
             policy_version: None,

@@ -93,6 +93,11 @@ impl Call {
         Span::new(end - self.unclear_ms, end).within(self.span())
     }
 
+    /// Whether it is one of the tools that write a file.
+    pub fn is_edit(&self) -> bool {
+        matches!(self.tool_name.as_str(), "edit" | "write")
+    }
+
     /// Whether its timing was worked out instead of measured.
     pub fn is_inferred(&self) -> bool {
         self.timing != Timing::Measured

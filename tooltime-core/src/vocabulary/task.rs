@@ -131,20 +131,6 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// The agent host that ran a task.
-    Agent {
-        /// Pi.
-        Pi = "pi",
-        /// Claude Code.
-        ClaudeCode = "claude-code",
-        /// Codex.
-        Codex = "codex",
-        /// Another host that embeds Tooltime.
-        Other = "other",
-    }
-}
-
-vocabulary! {
     /// What began a task.
     Origin {
         /// A prompt.

@@ -1,4 +1,5 @@
 use serde_json::{Value, json};
+use testkit::PI;
 use testkit::scenario::{Scenario, Step, bash, call};
 use tooltime_core::*;
 
@@ -19,7 +20,7 @@ fn sample() -> TaskTrace {
     ]);
     scenario.prompt = "Search the codebase for tax".into();
     let task = task()
-        .host(Agent::Pi)
+        .host(PI)
         .arm(Some(Arm::Guided))
         .guidance(PolicyVersion::of("a"), vec![RuleId::BatchReads]);
     scenario.trace_as(task, at(0))
@@ -59,10 +60,7 @@ fn a_line_of_the_typescript_extension_loads() {
     line["findings"][0]["guidance"] = "old text".into();
     line["calls"][0]["durationMs"] = 2999.6.into();
     let trace = TaskTrace::from_json(format!("{line}\r\n").as_bytes()).unwrap();
-    assert_eq!(
-        (trace.causes.map(|it| it.split()), trace.host),
-        (None, Agent::Pi)
-    );
+    assert_eq!((trace.causes.map(|it| it.split()), trace.host), (None, PI));
     assert_eq!(
         (trace.calls, trace.findings),
         (sample().calls, sample().findings)

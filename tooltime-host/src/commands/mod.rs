@@ -1,6 +1,5 @@
 //! What each command answers.
 
-mod changes;
 mod completion;
 mod parse;
 mod report;
@@ -10,17 +9,23 @@ mod status;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use tooltime_analysis::{Coaching, TaskChoice};
 use tooltime_core::format::printable;
 use tooltime_core::{Arm, Mode};
+use tooltime_library::collect::Depth;
 use tooltime_library::config::Chosen;
-use tooltime_report::{Coaching, Screen, TaskChoice, Timeline};
+use tooltime_report::{
+    Screen, Timeline, coaching_text, comparison_text, model_safe_text, report_page, report_text,
+};
 
 pub use self::completion::{Completion, completions};
 use self::parse::MAX_DAYS;
 pub use self::parse::waits_for_idle;
 pub(crate) use self::parse::{Command, Query, Range};
 pub(crate) use self::report::LastReport;
+use self::report::ReportRequest;
 use self::selection::Selection;
+use crate::shelf::Shelf;
 use crate::state::Shared;
 use crate::worker::Worker;
 use crate::{Reply, saving};
@@ -72,23 +77,33 @@ fn how_to_keep(mode: Mode, shared: &Shared) -> String {
 
 impl Query {
     pub(crate) fn answer(self, worker: &mut Worker, width: usize) -> Reply {
-        let screen = Screen::plain(width);
-        worker.unread = None;
-        match self {
-            Self::Status | Self::Reload => saving::flush(&worker.shared),
-            // The rules that are shown must be those that the next task gets.
-            Self::Findings | Self::Prompt => worker.load_history(),
-            Self::Report(range, _) | Self::Html(range) | Self::Analyze(range) => {
-                worker.read_tasks(range)
-            }
-            Self::Compare(_) | Self::Timeline(_) => worker.read_tasks(Range::Project),
-        }
+        let (shared, screen) = (&worker.shared.clone(), Screen::plain(width));
         let mut reply = match self {
-            Self::Report(range, layout) => Reply::text(report::text(worker, range, layout, width)),
-            Self::Html(range) => {
-                html(&Selection::new(worker, range).with_changes(&changes::facts(worker)))
+            Self::Report(range, layout) => {
+                let mut last = worker.last_report.take();
+                let shelf = worker.read_tasks(range, Depth::Traces);
+                let text = report::text(
+                    shelf,
+                    shared,
+                    &mut last,
+                    ReportRequest {
+                        range,
+                        layout,
+                        width,
+                    },
+                );
+                worker.last_report = last;
+                Reply::text(text)
             }
-            Self::Analyze(range) => analysis(&Selection::new(worker, range), screen),
+            Self::Html(range) => html(&Selection::new(
+                worker.read_tasks(range, Depth::Traces),
+                shared,
+                range,
+            )),
+            Self::Analyze(range) => analysis(
+                &Selection::new(worker.read_tasks(range, Depth::Traces), shared, range),
+                screen,
+            ),
             Self::Compare(range) => {
                 // A holdout takes months to tell anything.
                 let range = if range == Range::Project {
@@ -96,28 +111,47 @@ impl Query {
                 } else {
                     range
                 };
-                let selection = Selection::new(worker, range);
-                Reply::text(selection.comparison().text(&selection.options, screen))
+                let selection =
+                    Selection::new(worker.read_tasks(range, Depth::StoredOnly), shared, range);
+                Reply::text(comparison_text(
+                    &selection.comparison(),
+                    &selection.view,
+                    screen,
+                ))
             }
-            Self::Timeline(choice) => timeline(worker, &choice, screen),
-            Self::Findings => findings(worker, screen),
-            Self::Prompt => prompt(worker),
+            Self::Timeline(choice) => timeline(
+                worker.read_tasks(Range::Project, Depth::Traces),
+                shared,
+                &choice,
+                screen,
+            ),
+            // The rules that are shown must be those that the next task gets.
+            Self::Findings => findings(worker.load_history(), shared, screen),
+            Self::Prompt => {
+                worker.load_history();
+                prompt(shared)
+            }
             Self::Reload => reload(worker),
             // It lists the errors itself.
-            Self::Status => return Reply::text(status::text(worker)),
+            Self::Status => return Reply::text(status::text(shared)),
         };
-        reply.warnings.extend(
-            worker
-                .unread
-                .take()
-                .map(|cause| format!("Tooltime left traces out: {cause}")),
-        );
+        let unread = worker.shelf.as_ref().and_then(Shelf::problem);
+        reply
+            .warnings
+            .extend(unread.map(|cause| format!("Tooltime left traces out: {cause}")));
         reply
     }
 }
 
 fn html(selection: &Selection<'_>) -> Reply {
-    match write_private(&selection.report().html(&selection.comparison())) {
+    let report = selection.report_with_changes(&selection.facts());
+    let page = report_page(
+        &report,
+        &selection.records,
+        &selection.comparison(),
+        &selection.view,
+    );
+    match write_private(&page) {
         Ok(path) => Reply::text(format!("Tooltime wrote the report to {}", path.display())),
         Err(error) => Reply::warning(format!("Tooltime cannot write the report: {error}")),
     }
@@ -134,12 +168,12 @@ fn write_private(page: &str) -> io::Result<PathBuf> {
 
 fn analysis(selection: &Selection<'_>, screen: Screen) -> Reply {
     let report = selection.report();
-    if selection.entries.is_empty() {
-        return Reply::text(report.text(screen));
+    if selection.records.is_empty() {
+        return Reply::text(report_text(&report, &selection.view, screen));
     }
     let prompt = format!(
         "{ANALYSIS_OPENING} {ANALYSIS_REQUEST}\n\n```text\n{}\n```",
-        report.model_safe_text()
+        model_safe_text(&report)
     );
     Reply {
         model_prompt: Some(prompt),
@@ -147,21 +181,23 @@ fn analysis(selection: &Selection<'_>, screen: Screen) -> Reply {
     }
 }
 
-fn timeline(worker: &Worker, choice: &str, screen: Screen) -> Reply {
+fn timeline(shelf: &Shelf, shared: &Shared, choice: &TaskChoice, screen: Screen) -> Reply {
     // Another session in the same project may have ended a task later.
-    let mut selection = Selection::new(worker, Range::Session);
-    if choice != "last" || selection.entries.is_empty() {
-        selection = Selection::new(worker, Range::Project);
+    let mut selection = Selection::new(shelf, shared, Range::Session);
+    if *choice != TaskChoice::Last || selection.records.is_empty() {
+        selection = Selection::new(shelf, shared, Range::Project);
     }
-    match TaskChoice(choice).find(&selection.entries) {
-        Ok(entry) => Reply::text(Timeline::new(entry, &selection.options).text(screen)),
-        Err(_) if selection.entries.is_empty() => Reply::text(selection.report().text(screen)),
+    match choice.find(&selection.records) {
+        Ok(record) => Reply::text(Timeline::new(record, &selection.view).text(screen)),
+        Err(_) if selection.records.is_empty() => {
+            Reply::text(report_text(&selection.report(), &selection.view, screen))
+        }
         Err(error) => Reply::warning(format!("Tooltime: {error}")),
     }
 }
 
-fn prompt(worker: &Worker) -> Reply {
-    let (state, setup) = (worker.shared.state(), &worker.shared.setup);
+fn prompt(shared: &Shared) -> Reply {
+    let (state, setup) = (shared.state(), &shared.setup);
     Reply::text(match state.policy(setup.clock.wall()) {
         _ if state.arm(setup) == Some(Arm::Holdout) => HOLDOUT.into(),
         Some(policy) => policy.text,
@@ -169,12 +205,16 @@ fn prompt(worker: &Worker) -> Reply {
     })
 }
 
-fn findings(worker: &Worker, screen: Screen) -> Reply {
-    let selection = Selection::new(worker, Range::Project);
-    let (state, setup) = (worker.shared.state(), &worker.shared.setup);
+fn findings(shelf: &Shelf, shared: &Shared, screen: Screen) -> Reply {
+    let selection = Selection::new(shelf, shared, Range::Project);
+    let (state, setup) = (shared.state(), &shared.setup);
     let (limits, mode, arm) = (state.config.limits(), state.mode(), state.arm(setup));
     drop(state);
-    let text = Coaching::new(&selection.report(), &limits).text(screen);
+    let text = coaching_text(
+        &Coaching::new(&selection.report(), &limits),
+        &selection.view,
+        screen,
+    );
     Reply::text(match mode {
         Mode::Coach if arm == Some(Arm::Holdout) => format!("{text}\n\n{HOLDOUT}"),
         Mode::Coach => text,
@@ -183,6 +223,7 @@ fn findings(worker: &Worker, screen: Screen) -> Reply {
 }
 
 fn reload(worker: &mut Worker) -> Reply {
+    saving::flush(&worker.shared);
     let warnings = worker.load_config();
     worker.apply_retention();
     worker.load_history_if_needed();

@@ -1,8 +1,8 @@
 //! The words after `/tooltime`.
 
+use tooltime_analysis::{Breakdown, TaskChoice};
 use tooltime_core::Mode;
 use tooltime_library::config::Config;
-use tooltime_report::Breakdown;
 
 pub(crate) enum Command {
     SetMode(Mode),
@@ -16,7 +16,7 @@ pub(crate) enum Query {
     Html(Range),
     Analyze(Range),
     Compare(Range),
-    Timeline(String),
+    Timeline(TaskChoice),
     Findings,
     Prompt,
     Reload,

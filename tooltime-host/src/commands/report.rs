@@ -1,13 +1,14 @@
 //! The text report, which is worked out again only when something that it rests on has changed.
 
-use tooltime_advice::Facts;
-use tooltime_report::Screen;
+use tooltime_analysis::Gaps;
+use tooltime_analysis::advice::Facts;
+use tooltime_report::{Screen, report_text};
 use uuid::Uuid;
 
-use super::changes;
 use super::parse::{Layout, Range};
 use super::selection::Selection;
-use crate::worker::Worker;
+use crate::shelf::Shelf;
+use crate::state::Shared;
 
 const MORE: &str = "For more: /tooltime report details, /tooltime timeline, /tooltime html";
 
@@ -18,44 +19,49 @@ pub(crate) struct LastReport {
 
 #[derive(PartialEq)]
 struct Basis {
-    range: Range,
-    layout: Layout,
-    width: usize,
-    library_revision: Uuid,
+    asked: ReportRequest,
+    revision: Uuid,
     /// Tasks leave a range as time passes.
-    tasks_in_range: u64,
-    skipped_lines: u64,
+    task_count: usize,
+    gaps: Gaps,
     facts: Facts,
-    is_off_by_mistake: bool,
 }
 
-pub(super) fn text(worker: &mut Worker, range: Range, layout: Layout, width: usize) -> String {
-    let selection = Selection::new(worker, range);
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct ReportRequest {
+    pub range: Range,
+    pub layout: Layout,
+    pub width: usize,
+}
+
+pub(super) fn text(
+    shelf: &Shelf,
+    shared: &Shared,
+    last: &mut Option<LastReport>,
+    asked: ReportRequest,
+) -> String {
+    let mut selection = Selection::new(shelf, shared, asked.range);
     let basis = Basis {
-        range,
-        layout,
-        width,
-        library_revision: worker.library.revision(),
-        tasks_in_range: selection.tasks_in_range,
-        skipped_lines: worker.library.skipped_lines(),
-        facts: changes::facts(worker),
-        is_off_by_mistake: worker.shared.state().chosen_mode().mistake.is_some(),
+        asked,
+        revision: shelf.revision,
+        task_count: selection.records.len(),
+        gaps: selection.gaps.clone(),
+        facts: selection.facts(),
     };
     // An empty report also says why, which depends on the mode and the latest error.
-    if let Some(last) = &worker.last_report
+    if let Some(last) = last
         && last.basis == basis
-        && !selection.entries.is_empty()
+        && !selection.records.is_empty()
     {
         return last.text.clone();
     }
 
-    let mut selection = selection.with_changes(&basis.facts);
-    selection.options = selection.options.details(layout.details).hint(MORE);
-    if let Some(breakdown) = layout.by {
-        selection.options = selection.options.by(breakdown);
-    }
-    let text = selection.report().text(Screen::plain(width));
-    worker.last_report = Some(LastReport {
+    selection.view.details = asked.layout.details;
+    selection.view.hint = Some(MORE.into());
+    selection.view.options.by.extend(asked.layout.by);
+    let report = selection.report_with_changes(&basis.facts);
+    let text = report_text(&report, &selection.view, Screen::plain(asked.width));
+    *last = Some(LastReport {
         basis,
         text: text.clone(),
     });

@@ -3,102 +3,125 @@
 use std::borrow::Cow;
 
 use jiff::tz::TimeZone;
-use tooltime_advice::Facts;
-use tooltime_core::{Millis, Mode, TaskTrace};
-use tooltime_report::{Comparison, Entry, Options, Report};
+use tooltime_analysis::advice::{Adviser, Facts, WINDOW};
+use tooltime_analysis::{Accumulator, Comparison, Gaps, Report};
+use tooltime_core::{Millis, Mode, TaskRecord, Timestamp};
+use tooltime_library::collect::OffTask;
+use tooltime_library::settings::Settings;
+use tooltime_report::View;
 
-use super::{MAX_DAYS, Range, changes};
-use crate::library::Known;
-use crate::worker::Worker;
+use super::{MAX_DAYS, Range};
+use crate::shelf::{Known, Shelf};
+use crate::state::Shared;
 
 pub(super) struct Selection<'a> {
-    pub entries: Cow<'a, [Entry]>,
-    pub options: Options,
-    /// With those beyond `maxTasks`.
-    pub tasks_in_range: u64,
-    worker: &'a Worker,
+    pub records: Cow<'a, [TaskRecord]>,
+    pub view: View,
+    pub gaps: Gaps,
+    shelf: &'a Shelf,
+    shared: &'a Shared,
 }
 
 impl<'a> Selection<'a> {
-    pub(super) fn new(worker: &'a Worker, range: Range) -> Self {
-        let (library, setup) = (&worker.library, &worker.shared.setup);
-        let config = worker.shared.state().config.clone();
-        let days = range.days(&config);
-        let now = setup.clock.wall();
+    pub(super) fn new(shelf: &'a Shelf, shared: &'a Shared, range: Range) -> Self {
+        let (setup, config) = (&shared.setup, shared.state().config.clone());
+        let (days, now) = (range.days(&config), setup.clock.wall());
         let since = now - Millis::from_days(days);
-
-        let all = library.entries();
-        let recent = &all[all.partition_point(|entry| entry.trace.completed_at < since)..];
-        let (entries, scope) = if range == Range::Session {
-            let of_session = recent
-                .iter()
-                .filter(|entry| entry.trace.session_id == setup.session_id);
-            (of_session.cloned().collect(), "this session".to_owned())
-        } else {
-            let newest = &recent[recent.len().saturating_sub(config.max_tasks())..];
-            let scope = match days {
-                MAX_DAYS => "this project".to_owned(),
-                1 => "this project, last 1 day".to_owned(),
-                _ => format!("this project, last {days} days"),
-            };
-            (Cow::Borrowed(newest), scope)
+        let is_in_range = |started_at: Timestamp, is_of_session: bool| {
+            started_at >= since && (is_of_session || range != Range::Session)
         };
 
-        let mut counts = Counts::default();
+        let all = &shelf.tasks.records;
+        let recent = &all[all.partition_point(|record| record.trace.started_at < since)..];
+        let records = if range == Range::Session {
+            let of_session = recent
+                .iter()
+                .filter(|record| record.trace.session_id == setup.session_id);
+            of_session.cloned().collect()
+        } else {
+            Cow::Borrowed(&recent[recent.len().saturating_sub(config.max_tasks())..])
+        };
+
+        let mut counts = Counts {
+            older: shelf.found.left_out.tasks as u64,
+            ..Counts::default()
+        };
         for Known {
-            completed_at,
+            started_at,
             is_of_session,
-        } in library.all_tasks(&setup.session_id)
+        } in shelf.tasks.all()
         {
-            if completed_at < since.min(now - Millis::from_days(config.window_days())) {
-                counts.older += 1;
-            } else if completed_at >= since && (is_of_session || range != Range::Session) {
+            if is_in_range(started_at, is_of_session) {
                 counts.in_range += 1;
+            } else if started_at < now - Millis::from_days(config.window_days()) {
+                counts.older += 1;
             } else {
                 counts.out_of_range += 1;
             }
         }
-        let is_in_range = |trace: &TaskTrace| {
-            trace.completed_at >= since
-                && (range != Range::Session || trace.session_id == setup.session_id)
+        let is_counted =
+            |task: &&OffTask| is_in_range(task.started_at, task.session_id == setup.session_id);
+        let is_off_by_mistake = shared.state().chosen_mode().mistake.is_some();
+        let gaps = Gaps {
+            off_tasks: shelf.found.off.iter().filter(is_counted).count() as u64,
+            older_tasks: counts.in_range.saturating_sub(records.len() as u64),
+            is_off_by_mistake,
+            ..shelf.found.gaps()
         };
-        let off = library
-            .elsewhere()
-            .into_iter()
-            .flat_map(|elsewhere| &elsewhere.off);
-        let is_off_by_mistake = worker.shared.state().chosen_mode().mistake.is_some();
-        let options = Options::new(scope)
-            .off_tasks(off.filter(|entry| is_in_range(&entry.trace)).count() as u64)
-            .off_by_mistake(is_off_by_mistake)
-            .time_zone(TimeZone::system())
-            .skipped_lines(library.skipped_lines())
-            .left_out(counts.in_range.saturating_sub(entries.len() as u64))
-            .why_empty(why_empty(worker, &counts));
+        let view = View {
+            why_empty: why_empty(shared, &counts),
+            options: tooltime_library::options(TimeZone::system()),
+            ..View::new(scope(range, days))
+        };
         Self {
-            entries,
-            options,
-            tasks_in_range: counts.in_range,
-            worker,
+            records,
+            view,
+            gaps,
+            shelf,
+            shared,
         }
     }
 
-    /// Opens the report with what to change. That names models, so it is not for the model.
-    pub(super) fn with_changes(self, facts: &Facts) -> Self {
-        let advice = changes::ranking(&self.entries, facts, self.worker);
-        Self {
-            options: self.options.advice(advice),
-            ..self
+    pub(super) fn report(&self) -> Report {
+        Report::of(&self.records, &self.view.options, &self.gaps)
+    }
+
+    /// It opens with what to change, as `tooltime advise` ranks it. That names models, so it is not for the model.
+    pub(super) fn report_with_changes(&self, facts: &Facts) -> Report {
+        let mut adviser = Adviser::new(&self.view.options, Some(WINDOW));
+        self.records.iter().for_each(|record| adviser.add(record));
+        let advice = adviser.finish(|_, _| facts.clone());
+        Report {
+            advice: Some(advice),
+            ..self.report()
         }
     }
 
-    pub(super) fn report(&self) -> Report<'_> {
-        Report::new(&self.entries, self.options.clone())
+    /// What the user's settings already say. The program names any file that cannot be read.
+    pub(super) fn facts(&self) -> Facts {
+        let (Some(environment), Some(project)) =
+            (&self.shared.setup.transcripts, &self.shelf.project)
+        else {
+            return Facts::default();
+        };
+        let records = self.shelf.tasks.records.iter();
+        let directories = records
+            .filter_map(|record| record.directory.clone())
+            .collect();
+        Settings::new(environment).facts(project.root(), &directories, drop)
     }
 
-    /// A transcript does not say whether its task was guided.
     pub(super) fn comparison(&self) -> Comparison {
-        let traces = self.entries.iter().map(|entry| &entry.trace);
-        Comparison::new(traces.filter(|trace| self.worker.library.is_stored(trace)))
+        Comparison::of(&self.records)
+    }
+}
+
+fn scope(range: Range, days: u32) -> String {
+    match (range, days) {
+        (Range::Session, _) => "this session".into(),
+        (_, MAX_DAYS) => "this project".into(),
+        (_, 1) => "this project, last 1 day".into(),
+        _ => format!("this project, last {days} days"),
     }
 }
 
@@ -110,8 +133,8 @@ struct Counts {
     older: u64,
 }
 
-fn why_empty(worker: &Worker, counts: &Counts) -> String {
-    let state = worker.shared.state();
+fn why_empty(shared: &Shared, counts: &Counts) -> String {
+    let state = shared.state();
     if counts.out_of_range > 0 {
         format!(
             "The project has {} outside this range: try /tooltime report project.",

@@ -1,19 +1,18 @@
 //! What Tooltime is doing, and what is wrong.
 
 use tooltime_core::format::printable;
+use tooltime_library::Environment;
+use tooltime_library::collect::{Collection, Places, Query, collect};
 use tooltime_library::config::Chosen;
 
-use crate::state::State;
-use crate::worker::Worker;
+use crate::saving;
+use crate::state::{Shared, State};
 
-pub(super) fn text(worker: &mut Worker) -> String {
-    worker.read_store();
-    let (library, project, setup) = (
-        &worker.library,
-        &worker.shared.project,
-        &worker.shared.setup,
-    );
-    let state = worker.shared.state();
+pub(super) fn text(shared: &Shared) -> String {
+    saving::flush(shared);
+    let stored = read_store(shared);
+    let (project, setup) = (&shared.project, &shared.setup);
+    let state = shared.state();
     let (values, Chosen { mode, source, .. }) = (&state.config.values, state.chosen_mode());
 
     let mut rows = vec![("Mode", format!("{mode}, from {source}"))];
@@ -35,11 +34,8 @@ pub(super) fn text(worker: &mut Worker) -> String {
         Some(days) => format!("deleted after {days} days"),
         None => "none is deleted".into(),
     };
-    rows.push((
-        "Traces",
-        format!("{}; {kept}", library.stored_tasks().count()),
-    ));
-    rows.push(("Skipped lines", library.skipped_lines().to_string()));
+    rows.push(("Traces", format!("{}; {kept}", stored.task_count)));
+    rows.push(("Skipped lines", stored.skipped_lines.to_string()));
     let (waiting, lost) = (state.outbox.waiting.len(), state.outbox.lost);
     if waiting > 0 || lost > 0 {
         rows.push((
@@ -87,6 +83,21 @@ pub(super) fn text(worker: &mut Worker) -> String {
         env!("CARGO_PKG_VERSION"),
         lines.collect::<String>()
     )
+}
+
+/// Counts the tasks in the session's folder, however old they are.
+fn read_store(shared: &Shared) -> Collection {
+    let query = Query {
+        places: Places::StoreFolder(shared.project.clone()),
+        threads: 1,
+        ..Query::default()
+    };
+    let environment = Environment::new(&shared.setup.project, |_| None);
+    let ((), stored) = collect(&environment, &query, || (), |_, _| {});
+    for problem in &stored.problems {
+        shared.state().note_error(problem.to_string());
+    }
+    stored
 }
 
 fn remote_export(state: &State) -> Vec<String> {

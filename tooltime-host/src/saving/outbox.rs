@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tooltime_core::TaskTrace;
 use tooltime_core::format::count;
-use tooltime_store::{Project, Written};
+use tooltime_store::{ProjectFolder, Written};
 
 /// Traces kept in memory while the store is slow or cannot be written.
 const MAX_WAITING: usize = 64;
@@ -16,7 +16,7 @@ static LEFT_BEHIND: Mutex<Vec<(PathBuf, Unsaved)>> = Mutex::new(Vec::new());
 
 #[derive(Clone)]
 pub(crate) struct Unsaved {
-    pub project: Project,
+    pub project: ProjectFolder,
     pub trace: Arc<TaskTrace>,
 }
 

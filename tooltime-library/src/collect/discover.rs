@@ -6,16 +6,14 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use tooltime_core::Agent;
-use tooltime_history::{Folder, Source, folders, folders_for, recognise};
-use tooltime_store::Store;
+use tooltime_agents::{Folder, Transcript, extension_folders, folders, folders_for, recognise};
+use tooltime_core::Provenance;
+use tooltime_core::format::choices;
+use tooltime_store::{ProjectFolder, Store};
 use walkdir::WalkDir;
 
 use crate::collect::{Problem, Query, records};
 use crate::{Environment, Home, Project};
-
-const UNRECOGNISED: &str =
-    "not a Pi, Claude Code or Codex transcript (one JSON object a line), Task Traces or envelopes";
 
 /// A file or folder that was looked in.
 pub struct Location {
@@ -28,20 +26,13 @@ pub struct Location {
     /// Files of stored Task Traces or envelopes.
     pub records: Vec<PathBuf>,
     /// The folders of a store.
-    pub store: Vec<tooltime_store::Project>,
+    pub store: Vec<ProjectFolder>,
+    /// Where the traces of those folders come from.
+    pub(crate) provenance: Provenance,
     /// Transcripts or store folders that belong to other projects.
     pub elsewhere: usize,
     /// Whether something in it could not be listed or opened.
     pub is_unreadable: bool,
-}
-
-/// A transcript that was found.
-pub struct Transcript {
-    /// The host that wrote it.
-    pub host: Agent,
-    /// Where it is.
-    pub path: PathBuf,
-    pub(crate) source: Source,
 }
 
 impl Location {
@@ -52,32 +43,37 @@ impl Location {
             transcripts: Vec::new(),
             records: Vec::new(),
             store: Vec::new(),
+            provenance: Provenance::Export,
             elsewhere: 0,
             is_unreadable: false,
         }
     }
+}
 
-    fn add_transcript(&mut self, path: PathBuf, source: Source) {
-        self.transcripts.push(Transcript {
-            host: source.host,
-            path,
-            source,
-        });
+/// One folder of a live session's store.
+pub(crate) fn store_folder(folder: &ProjectFolder) -> Location {
+    Location {
+        store: vec![folder.clone()],
+        provenance: Provenance::Live,
+        ..Location::new("Store", folder.path())
     }
 }
 
-/// Both stores and each host's folders, with what they hold of any project.
+/// The stores and each host's folders, with what they hold of any project.
 pub(crate) fn usual_locations(
     environment: &Environment,
     query: &Query,
     problems: &mut Vec<Problem>,
 ) -> Vec<Location> {
     let mut locations = Vec::new();
-    for store in [
-        Store::new(&environment.pi_agent_dir()),
-        Home::find(environment).store(),
-    ] {
-        let mut location = Location::new("Store", store.path());
+    let of_extensions =
+        extension_folders(environment).map(|(_, folder)| (Store::new(&folder), Provenance::Live));
+    let of_hooks = (Home::find(environment).store(), Provenance::Hook);
+    for (store, provenance) in of_extensions.chain([of_hooks]) {
+        let mut location = Location {
+            provenance,
+            ..Location::new("Store", store.path())
+        };
         match store.projects() {
             Ok(projects) => location.store = projects,
             Err(error) => {
@@ -102,7 +98,7 @@ pub(crate) fn usual_locations(
         .iter()
         .flat_map(|location| &location.transcripts);
     let directories =
-        transcripts.filter_map(|transcript| transcript.source.project.as_ref().map(PathBuf::from));
+        transcripts.filter_map(|transcript| transcript.head.directory.as_ref().map(PathBuf::from));
     let mut directories: BTreeSet<PathBuf> =
         directories.filter(|path| path.is_absolute()).collect();
     directories.extend([
@@ -129,10 +125,11 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn look_in(&mut self, folder: &Folder) {
-        if !self.query.allows_host(folder.host) || !self.seen.insert(folder.path.clone()) {
+        let profile = &folder.adapter.profile;
+        if !self.query.allows_host(profile.agent) || !self.seen.insert(folder.path.clone()) {
             return;
         }
-        let mut location = Location::new(folder.name, folder.path.clone());
+        let mut location = Location::new(profile.name, folder.path.clone());
         let earlier_problems = self.problems.len();
         // Few people use every host. Any other failure is told by the walk.
         let mut paths = if is_missing(&folder.path) {
@@ -141,11 +138,13 @@ impl Search<'_> {
             files(&folder.path, folder.max_depth, self.problems)
         };
         paths.retain(|path| folder.may_hold(path) && self.seen.insert(path.clone()));
-        let sources: Vec<_> = paths.par_iter().map(|path| recognise(path)).collect();
-        for (path, source) in paths.into_iter().zip(sources) {
-            match source {
-                Ok(Some(source)) => location.add_transcript(path, source),
-                Ok(None) => {}
+        let sources: Vec<_> = paths
+            .par_iter()
+            .map(|path| recognise(path, Some(profile.agent)))
+            .collect();
+        for found in sources {
+            match found {
+                Ok(transcripts) => location.transcripts.extend(transcripts),
                 Err(error) => self.problems.push(Problem::error(error)),
             }
         }
@@ -163,23 +162,30 @@ pub(crate) fn given_locations(paths: &[PathBuf], problems: &mut Vec<Problem>) ->
         let mut paths = files(given, usize::MAX, problems);
         location.is_unreadable = problems.len() > earlier_problems && !is_missing(given);
         paths.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
-        let sources: Vec<_> = paths.par_iter().map(|path| recognise(path)).collect();
+        let sources: Vec<_> = paths.par_iter().map(|path| recognise(path, None)).collect();
         for (path, source) in paths.into_iter().zip(sources) {
             match source {
-                Ok(Some(source)) => location.add_transcript(path, source),
-                Ok(None) if records::may_be_in(&path) => location.records.push(path),
-                Ok(None) if is_empty(&path) => {
+                Ok(transcripts) if !transcripts.is_empty() => {
+                    location.transcripts.extend(transcripts)
+                }
+                Ok(_) if records::may_be_in(&path) => location.records.push(path),
+                Ok(_) if is_empty(&path) => {
                     problems.push(Problem::note_on(&path, "the file is empty"))
                 }
-                Ok(None) if path == *given => problems.push(Problem::error_in(&path, UNRECOGNISED)),
-                Ok(None) if is_jsonl(&path) => problems.push(Problem::note_on(&path, UNRECOGNISED)),
-                Ok(None) => {}
+                Ok(_) if path == *given => problems.push(Problem::error_in(&path, unrecognised())),
+                Ok(_) if is_jsonl(&path) => problems.push(Problem::note_on(&path, unrecognised())),
+                Ok(_) => {}
                 Err(error) => problems.push(Problem::error(error)),
             }
         }
         location
     };
     paths.iter().map(location).collect()
+}
+
+fn unrecognised() -> String {
+    let agents = choices(tooltime_agents::names());
+    format!("not a {agents} transcript (one JSON object a line), Task Traces or envelopes")
 }
 
 fn is_missing(path: &Path) -> bool {

@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
-use tooltime_core::{Agent, Key, Millis, TaskTrace, Timestamp};
+use tooltime_agents::Period;
+use tooltime_core::{Agent, Id, Key, Millis, TaskRecord, TaskTrace, Timestamp};
 use tooltime_detect::Thresholds;
-use tooltime_history::{Options, Period};
+use tooltime_store::ProjectFolder;
+
+use crate::process_key;
 
 /// What to collect.
 #[derive(Clone)]
 pub struct Query {
-    /// Files and folders to read in place of the usual ones.
-    pub paths: Vec<PathBuf>,
+    /// Where to look.
+    pub places: Places,
     /// Files of tasks that `apply` kept, to read as well.
     pub baselines: Vec<PathBuf>,
     /// Whose tasks.
@@ -27,16 +30,36 @@ pub struct Query {
     pub depth: Depth,
     /// For the detectors, in the tasks of transcripts.
     pub thresholds: Thresholds,
-    /// How many calls of a transcript's task are kept. Later ones count only in its totals.
-    pub max_calls: usize,
-    /// A store's folder that the caller reads itself. See [`not_among`](crate::collect::not_among).
-    pub skip_store_folder: Option<PathBuf>,
+    /// The session that asks, if a host runs Tooltime in its own process.
+    pub live: Option<LiveSession>,
     /// Reads only the newest transcripts of each host, up to about this many bytes of them.
     pub newest_bytes: Option<u64>,
     /// How many threads read. 0 stands for one a core.
     pub threads: usize,
     /// Makes the Local Fingerprints of the calls in transcripts.
     pub key: Key,
+}
+
+/// Where to look for tasks.
+#[derive(Clone)]
+pub enum Places {
+    /// The stores, and each agent's folders.
+    Usual,
+    /// These files and folders.
+    Given(Vec<PathBuf>),
+    /// One folder of a store, whichever project it is of.
+    StoreFolder(ProjectFolder),
+}
+
+/// A session that records its own tasks.
+#[derive(Clone)]
+pub struct LiveSession {
+    /// Its id.
+    pub id: Id,
+    /// When it began to record. What its transcript has beyond that is still running, or was not to be recorded.
+    pub began: Timestamp,
+    /// Its tasks that are still on their way to the store.
+    pub unsaved: Vec<TaskRecord>,
 }
 
 /// Whose tasks to collect.
@@ -51,7 +74,7 @@ pub enum Projects {
 }
 
 /// How much a caller needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
     /// Stores, exports and envelopes, and no transcript.
     StoredOnly,
@@ -72,11 +95,11 @@ impl Depth {
     }
 }
 
-impl Query {
-    /// Every task of the working directory's project, without commands.
-    pub fn new(key: Key) -> Self {
+/// Every task of the working directory's project, without commands or Local Fingerprints.
+impl Default for Query {
+    fn default() -> Self {
         Self {
-            paths: Vec::new(),
+            places: Places::Usual,
             baselines: Vec::new(),
             projects: Projects::This,
             hosts: Vec::new(),
@@ -85,11 +108,20 @@ impl Query {
             until: None,
             depth: Depth::Traces,
             thresholds: Thresholds::default(),
-            max_calls: Options::MAX_CALLS,
-            skip_store_folder: None,
+            live: None,
             newest_bytes: None,
             threads: 0,
-            key,
+            key: process_key().without_fingerprints(),
+        }
+    }
+}
+
+impl Query {
+    /// The files and folders that it names.
+    pub fn given_paths(&self) -> &[PathBuf] {
+        match &self.places {
+            Places::Given(paths) => paths,
+            Places::Usual | Places::StoreFolder(_) => &[],
         }
     }
 

@@ -1,65 +1,68 @@
-//! The steps from a query to its tasks: find, choose, read, merge.
+//! The steps from a query to its tasks: find the files, choose among them, and sweep through those.
 
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use rayon::prelude::*;
+use tooltime_agents::{ReadOptions, Transcript, without_brought_in};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use tooltime_core::Id;
-use tooltime_history::{HistoryTask, Options, Period};
-use tooltime_report::Entry;
-
-use crate::collect::discover::{given_locations, usual_locations};
-use crate::collect::merge::{Merged, merge, sort_by_start};
-use crate::collect::sift::sift;
-use crate::collect::{Collection, Depth, Location, Problem, Projects, Query, Transcript, records};
-use crate::off::OffTimes;
+use super::choice::ProjectChoice;
+use super::discover::{given_locations, store_folder, usual_locations};
+use super::input::{Input, RecordFile};
+use super::place::Placer;
+use super::sift::sift;
+use super::sweep::{Sweep, Swept};
+use super::{Collection, Depth, Location, Places, Problem, Query, Sums};
+use crate::Environment;
 use crate::project::ProjectMap;
-use crate::{Environment, Project};
 
-type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+pub(super) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
-pub(crate) fn read(environment: &Environment, query: &Query, progress: Progress<'_>) -> Collection {
+pub(super) fn read(
+    environment: &Environment,
+    query: &Query,
+    sums: &dyn Sums,
+    progress: Progress<'_>,
+) -> Collection {
     let mut collection = Collection::default();
-    let mut locations = if query.paths.is_empty() {
-        usual_locations(environment, query, &mut collection.problems)
-    } else {
-        given_locations(&query.paths, &mut collection.problems)
+    let mut locations = match &query.places {
+        Places::Usual => usual_locations(environment, query, &mut collection.problems),
+        Places::Given(paths) => given_locations(paths, &mut collection.problems),
+        Places::StoreFolder(folder) => vec![store_folder(folder)],
     };
     let mut map = ProjectMap::new(environment, &transcripts_in(&locations));
-    if locations
-        .iter()
-        .flat_map(|location| &location.store)
-        .any(|it| map.of_key(it.key().as_str()).is_none())
-    {
+    let mut store_folders = locations.iter().flat_map(|location| &location.store);
+    if store_folders.any(|folder| map.of_key(folder.key()).is_none()) {
         map.search_here();
     }
-    let choice = Choice::new(query, &mut map, environment);
+    let choice = ProjectChoice::new(query, &mut map, environment);
     for location in &mut locations {
         choice.narrow(location, &mut map);
     }
 
-    let mut reading = Reading {
-        query,
-        choice,
-        map,
-        collection,
-        stored: Vec::new(),
-        received: Vec::new(),
-    };
-    for location in &locations {
-        reading.read_records(location);
-    }
-    for baseline in &query.baselines {
-        reading.read_file_of_records(baseline);
-    }
     let mut transcripts = transcripts_in(&locations);
-    transcripts.retain(|transcript| query.allows_host(transcript.host));
-    let mut transcribed = Vec::new();
+    transcripts.retain(|transcript| query.allows_host(transcript.agent));
+    let files = record_files(&locations, query, &mut collection.problems);
+    let mut inputs = inputs_of_records(&files, query, &mut collection.problems);
     if query.depth != Depth::StoredOnly {
-        let paths = sift(&transcripts, query, &mut reading.collection.left_out);
-        transcribed = reading.read_transcripts(&paths, progress);
+        let wanted = sift(&transcripts, query, &mut collection.left_out);
+        inputs.extend(
+            without_brought_in(&wanted)
+                .into_iter()
+                .map(Input::of_transcript),
+        );
     }
-    let mut collection = reading.finish(transcribed, &transcripts, environment);
+
+    let placer = Placer::new(environment, query, &map, &choice, &transcripts);
+    let sweep = Sweep {
+        options: read_options(query),
+        placer: &placer,
+        sums,
+        progress,
+    };
+    add(sweep.run(inputs), &mut collection);
+
+    collection.known_names = map.names();
+    collection
+        .projects
+        .insert(map.here.key().clone(), map.here.clone());
     collection.locations = locations;
     collection
 }
@@ -71,275 +74,85 @@ fn transcripts_in(locations: &[Location]) -> Vec<&Transcript> {
         .collect()
 }
 
-/// The projects that a query asks for.
-enum Choice<'a> {
-    All,
-    /// `name` may also be the start of a key whose directory is not known.
-    Only {
-        keys: FxHashSet<String>,
-        name: Option<&'a str>,
-    },
-}
-
-impl<'a> Choice<'a> {
-    fn new(query: &'a Query, map: &mut ProjectMap, environment: &Environment) -> Self {
-        match &query.projects {
-            Projects::This if query.paths.is_empty() => Self::Only {
-                keys: FxHashSet::from_iter([map.here.key().to_string()]),
-                name: None,
-            },
-            Projects::This | Projects::All => Self::All,
-            Projects::Named(name) => Self::Only {
-                keys: map.keys_named(name, environment),
-                name: Some(name),
-            },
-        }
-    }
-
-    fn allows(&self, key: Option<&str>) -> bool {
-        let Self::Only { keys, name } = self else {
-            return true;
-        };
-        key.is_some_and(|key| {
-            keys.contains(key) || name.is_some_and(|name| ProjectMap::starts_key(name, key))
-        })
-    }
-
-    /// Takes the transcripts and store folders of other projects out, and counts them.
-    fn narrow(&self, location: &mut Location, map: &mut ProjectMap) {
-        let all = location.store.len() + location.transcripts.len();
-        location.store.retain(|folder| {
-            let project = map.of_key(folder.key().as_str());
-            self.allows(Some(
-                project
-                    .map_or(folder.key(), |project| project.key())
-                    .as_str(),
-            ))
-        });
-        location.transcripts.retain(|transcript| {
-            let directory = transcript.source.project.as_deref();
-            self.allows(directory.map(|directory| map.of_directory(directory).key().as_str()))
-        });
-        location.elsewhere = all - location.store.len() - location.transcripts.len();
-    }
-}
-
-struct Reading<'a> {
+/// The files of traces and envelopes. Of two equal versions of a task, that in the earlier file counts.
+fn record_files<'a>(
+    locations: &'a [Location],
     query: &'a Query,
-    choice: Choice<'a>,
-    map: ProjectMap,
-    collection: Collection,
-    stored: Vec<Entry>,
-    received: Vec<Entry>,
-}
-
-impl Reading<'_> {
-    fn read_records(&mut self, location: &Location) {
+    problems: &mut Vec<Problem>,
+) -> Vec<RecordFile<'a>> {
+    let mut all = Vec::new();
+    for location in locations {
         for folder in &location.store {
-            if self.query.skip_store_folder == Some(folder.path()) {
-                continue;
-            }
-            let scan = folder.read(|trace| {
-                let mut entry = Entry::from(trace);
-                entry.project = Some(folder.key().to_string());
-                self.add_stored(entry);
-            });
-            self.collection.skipped_lines += scan.skipped_lines;
-            self.collection
-                .problems
-                .extend(scan.problems.iter().map(Problem::error));
+            let (files, unlisted) = folder.files();
+            problems.extend(unlisted.iter().map(Problem::error));
+            let newest_first = files.into_iter().rev();
+            all.extend(newest_first.map(|file| RecordFile::Stored {
+                folder,
+                file,
+                provenance: location.provenance,
+            }));
         }
-        for path in &location.records {
-            self.read_file_of_records(path);
-        }
+        all.extend(location.records.iter().map(|path| RecordFile::Given(path)));
     }
-
-    fn read_file_of_records(&mut self, path: &Path) {
-        let records = match records::read(path) {
-            Ok(records) => records,
-            Err(error) => {
-                return self
-                    .collection
-                    .problems
-                    .push(Problem::error_in(path, error));
-            }
-        };
-        self.collection.skipped_lines += records.skipped_lines;
-        for mut entry in records.stored {
-            entry.project = entry.project.or_else(|| key_of_folder(path));
-            self.add_stored(entry);
-        }
-        // An envelope names no project.
-        if self.choice.allows(None) {
-            self.received.extend(records.received);
-        }
-    }
-
-    fn add_stored(&mut self, mut entry: Entry) {
-        if let Some(project) = entry
-            .project
-            .as_deref()
-            .and_then(|key| self.map.of_key(key))
-        {
-            entry.project = Some(project.key().to_string());
-        }
-        if !self.choice.allows(entry.project.as_deref()) {
-            return;
-        }
-        let Period { first, last } = self.query.surroundings();
-        if entry.trace.completed_at < first || entry.trace.started_at > last {
-            self.collection.left_out.add_task(&entry.trace);
-        } else {
-            self.stored.push(entry);
-        }
-    }
-
-    fn read_transcripts(&mut self, paths: &[PathBuf], progress: Progress<'_>) -> Vec<Entry> {
-        let mut options = Options::new(self.query.key.clone())
-            .thresholds(self.query.thresholds)
-            .keep_asked()
-            .max_calls(self.query.max_calls)
-            .only_within(self.query.surroundings());
-        if self.query.depth == Depth::Commands {
-            options = options.keep_commands();
-        }
-        let done = AtomicUsize::new(0);
-        let count_one = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, paths.len());
-        let history = tooltime_history::read(paths, &options, count_one);
-
-        if history.dropped.is_some() {
-            self.collection.left_out.add_transcript(history.dropped);
-        }
-        // An old file with no timestamps stays in a history for good, and must not fail every run.
-        let is_all_lost = history.tasks.is_empty() && self.collection.left_out.transcripts == 0;
-        let problem = if is_all_lost {
-            Problem::error
-        } else {
-            Problem::note
-        };
-        self.collection
-            .problems
-            .extend(history.problems.iter().map(problem));
-        self.collection.skipped_lines += history.skipped_lines;
-        self.collection.drift = history.drift;
-
-        // A piece at a time, so that the two lists never take twice the memory.
-        let mut tasks = history.tasks;
-        let mut entries = Vec::with_capacity(tasks.len());
-        while !tasks.is_empty() {
-            entries.extend(
-                tasks
-                    .drain(tasks.len().saturating_sub(1_024)..)
-                    .map(|task| self.entry_of(task)),
-            );
-            tasks.shrink_to_fit();
-        }
-        entries
-    }
-
-    fn entry_of(&mut self, task: HistoryTask) -> Entry {
-        self.collection.asked.add(&task.trace, task.asked);
-        let mut entry = Entry::from(task.trace);
-        let directory = task.repository.as_deref().or(task.project.as_deref());
-        entry.project =
-            directory.map(|directory| self.map.of_directory(directory).key().as_str().into());
-        entry.directory = task.project;
-        entry.commands = task.commands;
-        entry
-    }
-
-    fn finish(
-        self,
-        transcribed: Vec<Entry>,
-        transcripts: &[&Transcript],
-        environment: &Environment,
-    ) -> Collection {
-        let Self {
-            query,
-            map,
-            mut collection,
-            ..
-        } = self;
-        let Merged {
-            recorded,
-            transcribed: mut entries,
-            stored,
-            received,
-        } = merge(self.stored, self.received, transcribed);
-        collection.stored = stored;
-
-        // A task that was recorded was not off, whatever a file says now.
-        let mut off_times = OffTimes::read(environment);
-        collection.off = entries
-            .extract_if(.., |entry| was_off(entry, query, &map, &mut off_times))
-            .collect();
-        collection.off.retain(|entry| query.allows(&entry.trace));
-        entries.extend(recorded.into_iter().chain(received));
-
-        for entry in entries.extract_if(.., |entry| !query.allows(&entry.trace)) {
-            collection.left_out.add_task(&entry.trace);
-        }
-        sort_by_start(&mut entries);
-
-        let directories = directories_by_session(transcripts);
-        for entry in &mut entries {
-            if let Some(project) = entry.project.as_deref().and_then(|key| map.of_key(key)) {
-                entry.project_name = Some(project.name());
-                collection
-                    .projects
-                    .entry(project.key().to_string())
-                    .or_insert_with(|| project.clone());
-            }
-            if entry.directory.is_none() {
-                entry.directory = directories
-                    .get(entry.trace.session_id.as_str())
-                    .map(|&it| it.into());
-            }
-        }
-        collection.known_names = map.names();
-        collection
-            .projects
-            .insert(map.here.key().to_string(), map.here);
-        collection.entries = entries;
-        collection
-    }
+    all.extend(query.baselines.iter().map(|path| RecordFile::Given(path)));
+    all
 }
 
-fn was_off(entry: &Entry, query: &Query, map: &ProjectMap, off_times: &mut OffTimes) -> bool {
-    let directory = entry.directory.as_deref().map(Path::new);
-    // A worktree may be gone, and its main checkout still say off.
-    let root = entry
-        .project
-        .as_deref()
-        .and_then(|key| map.of_key(key))
-        .map(Project::root);
-    // Files that the user names may be anybody's, and this machine's config says nothing of those.
-    let is_here = |directory: &Path| directory.is_dir() || root.is_some_and(Path::is_dir);
-    let ran_here = query.paths.is_empty() || directory.is_some_and(is_here);
-    off_times.was_off(
-        &entry.trace,
-        &Vec::from_iter(directory.into_iter().chain(root)),
-        ran_here,
-    )
+fn inputs_of_records<'a>(
+    files: &'a [RecordFile<'a>],
+    query: &Query,
+    problems: &mut Vec<Problem>,
+) -> Vec<Input<'a>> {
+    let unsaved = query.live.as_ref().map(|live| live.unsaved.clone());
+    let mut inputs = Vec::from_iter(unsaved.map(Input::of_records));
+    let listed: Vec<_> = files.par_iter().map(RecordFile::inputs).collect();
+    for of_file in listed {
+        match of_file {
+            Ok(of_file) => inputs.extend(of_file),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    inputs
 }
 
-fn directories_by_session<'a>(transcripts: &[&'a Transcript]) -> FxHashMap<&'a str, &'a str> {
-    let sources = transcripts.iter().map(|transcript| &transcript.source);
-    sources
-        .filter_map(|source| {
-            source
-                .clues
-                .session
-                .as_deref()
-                .zip(source.project.as_deref())
-        })
-        .collect()
+fn read_options(query: &Query) -> ReadOptions {
+    let mut options = ReadOptions::new(query.key.clone());
+    options.thresholds = query.thresholds;
+    options.keep_asked = true;
+    options.keep_commands = query.depth == Depth::Commands;
+    options.period = Some(query.surroundings());
+    options
 }
 
-/// A store's file lies in a folder that is named by its project's key.
-fn key_of_folder(file: &Path) -> Option<String> {
-    let name = file.parent()?.file_name()?.to_str()?;
-    let is_key = name.len() == Id::hash("").as_str().len()
-        && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_key.then(|| name.into())
+fn add(swept: Swept, collection: &mut Collection) {
+    let Swept {
+        mut losses,
+        problems,
+        placed,
+        has_transcribed_tasks,
+    } = swept;
+    if losses.dropped.is_some() {
+        collection.left_out.add_transcript(losses.dropped);
+    }
+    // An old file with no timestamps stays in a history for good, and must not fail every run.
+    let is_all_lost = !has_transcribed_tasks && collection.left_out.transcripts == 0;
+    let problem = if is_all_lost {
+        Problem::error
+    } else {
+        Problem::note
+    };
+    losses.problems.sort_by(|a, b| a.path().cmp(b.path()));
+    collection.problems.extend(problems);
+    collection
+        .problems
+        .extend(losses.problems.iter().map(problem));
+    collection.skipped_lines = losses.skipped_lines;
+    collection.drift = losses.drift;
+
+    collection.task_count = placed.task_count;
+    collection.off = placed.off;
+    collection.projects = placed.projects;
+    for started_at in placed.left_out {
+        collection.left_out.add_task(started_at);
+    }
 }

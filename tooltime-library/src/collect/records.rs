@@ -1,26 +1,24 @@
 //! Files of stored Task Traces or Remote Export envelopes.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use memchr::memmem;
-use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
-use tooltime_core::{Id, TaskTrace};
-use tooltime_history::open_text;
+use tooltime_agents::{head_of, open_text};
+use tooltime_core::{Provenance, TaskRecord};
 use tooltime_remote::Envelope;
-use tooltime_report::{Entry, is_tag};
 use tooltime_store::read_lines;
 
 const HEAD_BYTES: u64 = 64 << 10;
+const MAX_FIRST_LINE_BYTES: u64 = 4 << 20;
 const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Records {
-    pub stored: Vec<Entry>,
-    /// Remote Traces, which have no ids of their own.
-    pub received: Vec<Entry>,
+    /// In the order of the file.
+    pub records: Vec<TaskRecord>,
     pub skipped_lines: u64,
     /// Why the first refused record was refused. The decoders quote nothing of it.
     fault: Option<String>,
@@ -28,15 +26,20 @@ pub(crate) struct Records {
 
 /// Whether the head of the file has keys that only our records have.
 pub(crate) fn may_be_in(path: &Path) -> bool {
-    let head = head(path, HEAD_BYTES).unwrap_or_default();
+    let head = head_of(path, HEAD_BYTES).unwrap_or_default();
     let has = |key: &str| memmem::find(&head, format!("\"{key}\"").as_bytes()).is_some();
     has("startOffsetMs") || (has("schemaVersion") && has("taskWallMs"))
 }
 
-fn head(path: &Path, length: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open_text(path)?.take(length).read_to_end(&mut bytes)?;
-    Ok(bytes)
+/// Whether the file is plain JSON Lines that begin with a record, so that any stretch of it can be read by itself.
+pub(crate) fn is_plain_lines(path: &Path) -> bool {
+    let Ok(file) = File::open(path) else {
+        return false;
+    };
+    let mut first = Vec::new();
+    let line = BufReader::new(file.take(MAX_FIRST_LINE_BYTES)).read_until(b'\n', &mut first);
+    let first = first.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&first);
+    line.is_ok() && Records::default().accept(first.trim_ascii())
 }
 
 /// Why a file gave no record.
@@ -54,7 +57,7 @@ pub(crate) enum Refusal {
 pub(crate) fn read(path: &Path) -> Result<Records, Refusal> {
     let fits = path.metadata()?.len() <= MAX_DOCUMENT_BYTES;
     // Read by lines, an array would give only its last record, which has no comma.
-    if fits && head(path, 64)?.trim_ascii_start().starts_with(b"[") {
+    if fits && head_of(path, 64)?.trim_ascii_start().starts_with(b"[") {
         let array = read_document(path)?;
         if !array.is_empty() {
             return Ok(array);
@@ -83,26 +86,36 @@ pub(crate) fn read(path: &Path) -> Result<Records, Refusal> {
 
 fn read_document(path: &Path) -> io::Result<Records> {
     let mut records = Records::default();
-    records.skipped_lines = records.accept_document(&head(path, 2 * MAX_DOCUMENT_BYTES)?);
+    records.skipped_lines = records.accept_document(&head_of(path, 2 * MAX_DOCUMENT_BYTES)?);
     Ok(records)
 }
 
 impl Records {
-    fn is_empty(&self) -> bool {
-        self.stored.is_empty() && self.received.is_empty()
+    pub(crate) fn of(records: Vec<TaskRecord>) -> Self {
+        Self {
+            records,
+            ..Self::default()
+        }
     }
 
-    fn accept(&mut self, json: &[u8]) -> bool {
-        let as_trace = match TaskTrace::from_json(json) {
-            Ok(trace) => {
-                self.stored.push(exported(trace, json));
+    fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+
+    pub(crate) fn accept(&mut self, json: &[u8]) -> bool {
+        let as_trace = match TaskRecord::from_line(json) {
+            Ok(record) => {
+                self.records.push(record);
                 return true;
             }
             Err(error) => error,
         };
         let as_envelope = match Envelope::decode(json) {
             Ok(envelope) => {
-                self.received.push(envelope.to_task_trace().into());
+                self.records.push(TaskRecord::new(
+                    envelope.to_task_trace(),
+                    Provenance::Envelope,
+                ));
                 return true;
             }
             Err(error) => error,
@@ -132,29 +145,4 @@ impl Records {
         }
         refused
     }
-}
-
-/// What `tooltime export` writes beside a trace's own fields.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Labels {
-    project_key: Value,
-    tag: Value,
-}
-
-/// A label that our export could not have written is left out, since every output shows it.
-fn exported(trace: TaskTrace, json: &[u8]) -> Entry {
-    let labels: Labels = serde_json::from_slice(json).unwrap_or_default();
-    let mut entry = Entry::from(trace);
-    entry.project = labels
-        .project_key
-        .as_str()
-        .filter(|key| Id::new(key).is_ok())
-        .map(String::from);
-    entry.tag = labels
-        .tag
-        .as_str()
-        .filter(|tag| is_tag(tag))
-        .map(String::from);
-    entry
 }

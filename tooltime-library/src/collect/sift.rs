@@ -1,14 +1,14 @@
 //! Leaves out the transcripts that cannot hold a task of the query, without reading them as transcripts.
 
 use std::cmp::Reverse;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use tooltime_agents::{Period, Transcript};
 use tooltime_core::{Agent, Id, Millis, Timestamp};
-use tooltime_history::{Period, Skim};
 
-use crate::collect::{LeftOut, Query, Transcript};
+use crate::collect::{LeftOut, Query};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Verdict {
@@ -29,11 +29,11 @@ struct Look<'a> {
 }
 
 /// The transcripts to read, in their order.
-pub(crate) fn sift(
-    transcripts: &[&Transcript],
+pub(crate) fn sift<'a>(
+    transcripts: &[&'a Transcript],
     query: &Query,
     left_out: &mut LeftOut,
-) -> Vec<PathBuf> {
+) -> Vec<&'a Transcript> {
     let mut looks: Vec<Look<'_>> = transcripts
         .par_iter()
         .map(|transcript| look(transcript, query))
@@ -42,7 +42,7 @@ pub(crate) fn sift(
     if let Some(bytes) = query.newest_bytes {
         want_only_the_newest(&mut looks, bytes);
     }
-    let mut paths = Vec::new();
+    let mut wanted = Vec::new();
     for Look {
         transcript,
         verdict,
@@ -50,12 +50,12 @@ pub(crate) fn sift(
     } in looks
     {
         match verdict {
-            Verdict::Wanted => paths.push(transcript.path.clone()),
+            Verdict::Wanted => wanted.push(transcript),
             Verdict::TooOld | Verdict::Beside => left_out.add_transcript(period),
             Verdict::OverBudget => left_out.older_transcripts += 1,
         }
     }
-    paths
+    wanted
 }
 
 fn look<'a>(transcript: &'a Transcript, query: &Query) -> Look<'a> {
@@ -69,7 +69,7 @@ fn look<'a>(transcript: &'a Transcript, query: &Query) -> Look<'a> {
     let is_too_new = |period: Period| query.until.is_some_and(|until| period.first >= until);
 
     let ends = if query.since.is_some() || query.until.is_some() {
-        Skim::ends(path).ok().flatten()
+        transcript.glance()
     } else {
         None
     };
@@ -86,7 +86,7 @@ fn look<'a>(transcript: &'a Transcript, query: &Query) -> Look<'a> {
     }
 
     // What cannot be skimmed is read, and the reading names the cause.
-    let Ok(skim) = Skim::whole(path, query.session.as_deref()) else {
+    let Ok(skim) = transcript.skim(query.session.as_deref()) else {
         return found(Verdict::Wanted, None);
     };
     let is_of_session = |id: &str| skim.names_session || has_hashed_id(transcript, id);
@@ -122,7 +122,7 @@ fn has_hashed_id(transcript: &Transcript, start: &str) -> bool {
             .unwrap_or_default()
             .to_string_lossy(),
     );
-    let of_header = transcript.source.clues.session.as_deref().map(Id::or_hash);
+    let of_header = transcript.head.session.as_deref().map(Id::or_hash);
     of_header
         .into_iter()
         .chain([of_file])
@@ -134,7 +134,7 @@ fn want_the_related(looks: &mut [Look<'_>]) {
     let mut wanted = FxHashMap::<Agent, Vec<Period>>::default();
     for look in looks.iter().filter(|look| look.verdict == Verdict::Wanted) {
         wanted
-            .entry(look.transcript.host)
+            .entry(look.transcript.agent)
             .or_default()
             .extend(look.period);
     }
@@ -149,7 +149,7 @@ fn want_the_related(looks: &mut [Look<'_>]) {
         .iter_mut()
         .filter(|look| look.verdict == Verdict::Beside)
     {
-        let (Some(own), Some(periods)) = (look.period, wanted.get(&look.transcript.host)) else {
+        let (Some(own), Some(periods)) = (look.period, wanted.get(&look.transcript.agent)) else {
             continue;
         };
         let begun = &periods[..periods.partition_point(|period| period.first <= own.last)];
@@ -169,7 +169,7 @@ fn want_only_the_newest(looks: &mut [Look<'_>], bytes_a_host: u64) {
     files.sort_by_key(|(file, _)| Reverse(file.modified().ok()));
     let mut taken = FxHashMap::<Agent, u64>::default();
     for (file, look) in files {
-        let bytes = taken.entry(look.transcript.host).or_default();
+        let bytes = taken.entry(look.transcript.agent).or_default();
         if *bytes >= bytes_a_host {
             look.verdict = Verdict::OverBudget;
         }

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::Value;
+use tooltime_agents::settings::{FileFault, read};
 use tooltime_core::format::printable;
 use tooltime_core::{Mode, Timestamp};
 
 use super::keys::{KEYS, Key, REMOTE_KEYS, Values, read_mode};
 use super::switch;
-use crate::file::{Problem, read};
+use crate::file::Problem;
 
 pub(super) const FILE_NAME: &str = "tooltime.json";
 pub(super) const MAX_BYTES: u64 = 1 << 20;
@@ -54,10 +55,10 @@ impl ConfigFile {
             }
             // A folder of dotfiles may not be mounted yet.
             Ok(None) if [folder, &path].into_iter().any(is_broken_link) => {
-                Err(Problem::DanglingLink.to_string())
+                Err(FileFault::DanglingLink.to_string())
             }
             Ok(None) => return None,
-            Err(error) => Err(error.problem().to_string()),
+            Err(error) => Err(error.fault.to_string()),
         };
         Some(Self {
             path,

@@ -100,7 +100,7 @@ pub(super) const KEYS: &[Key] = &[
     key("coachHoldoutPercent", Form::Whole(0..=90, |it| &mut it.coach_holdout_percent),
         "Share of sessions that Coach Mode leaves unguided, for a comparison."),
     key("showTaskSummary", Form::Flag(|it| &mut it.show_task_summary),
-        "Whether Pi shows one line on where a long task's time went."),
+        "Whether the extension shows one line on where a long task's time went."),
 ];
 
 /// The keys inside `remote`.

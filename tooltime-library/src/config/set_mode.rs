@@ -1,10 +1,11 @@
 //! Setting the mode in Tooltime's own config file.
 
 use jsonc_parser::cst::{CstObjectProp, CstRootNode};
+use tooltime_agents::settings::read;
 use tooltime_core::Mode;
 
 use super::file::{FILE_NAME, MAX_BYTES, syntax};
-use crate::file::{At, Error, File, Problem, read};
+use crate::file::{At, Error, File, Problem};
 use crate::{Home, off};
 
 /// Sets `mode` in `tooltime.json`, and leaves the rest of the file as it is.

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use tooltime_agents::{checkout_of, extension_folders};
+
 use super::file::{ConfigFile, FILE_NAME};
 use super::variables::Variables;
-use crate::project::{checkout_of, real};
+use crate::project::real;
 use crate::{Environment, Home, Project};
 
 /// The folder in which a project keeps its config, for every host.
@@ -51,13 +53,14 @@ impl Sources {
 
     /// For the program's reports. No value of a project's file can make them write or send, so it is trusted.
     pub fn of_program(environment: &Environment) -> Self {
-        let project_folder = Some(PROJECT_FOLDER.into());
-        let files = HostFiles {
-            agent_dir: environment.pi_agent_dir(),
-            project_folder,
-            is_trusted: true,
-        };
-        Self::of_host(environment, files)
+        let files = extension_folders(environment)
+            .next()
+            .map(|(_, agent_dir)| HostFiles {
+                agent_dir,
+                project_folder: Some(PROJECT_FOLDER.into()),
+                is_trusted: true,
+            });
+        Self::new(environment, files)
     }
 
     /// Adds a directory that the session has moved to.

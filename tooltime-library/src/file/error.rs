@@ -3,19 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use tooltime_agents::settings::{FileError, FileFault, NoPlace};
+
 /// A file, and what is wrong with it.
 #[derive(thiserror::Error)]
 #[error("{}: {problem}", path.display())]
 pub struct Error {
     path: PathBuf,
     problem: Problem,
-}
-
-impl Error {
-    /// The cause without the file.
-    pub(crate) fn problem(&self) -> &Problem {
-        &self.problem
-    }
 }
 
 impl fmt::Debug for Error {
@@ -28,23 +23,13 @@ impl fmt::Debug for Error {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Problem {
-    #[error("{0}")]
-    Io(#[from] io::Error),
-    #[error("it is not a plain file")]
-    NotAFile,
-    #[error("it is or would be larger than {} MiB", max_bytes >> 20)]
-    TooLarge { max_bytes: u64 },
-    #[error("it is not UTF-8 text. Save it as UTF-8")]
-    NotUtf8,
-    /// The parsers name what they expected and where, and never what they found.
-    #[error("it is not strict JSON, which has no comments: {0}")]
-    NotJson(String),
+    #[error(transparent)]
+    Unread(FileFault),
     #[error("it cannot be read as JSON: {0}")]
     NotJsonc(#[from] jsonc_parser::errors::ParseError),
     #[error(r#"it must hold a JSON object, such as {{"mode": "coach"}}"#)]
     NotAConfig,
-    #[error("it is not valid TOML at line {line}")]
-    NotToml { line: usize },
+
     #[error("it is not a record that this release of Tooltime can read")]
     NotALedger,
     #[error("{place} is not {expected}")]
@@ -64,17 +49,16 @@ pub(crate) enum Problem {
     )]
     OpenFence,
     #[error(
-        "it starts with a byte-order mark, so Codex cannot read it. Save it as UTF-8 without one"
+        "it starts with a byte-order mark, so {0} cannot read it. Save it as UTF-8 without one"
     )]
-    MarkStopsCodex,
+    MarkStops(&'static str),
     #[error("it is read-only. Make it writable, or make the edit where the file comes from")]
     ReadOnly,
     #[error(
         "it has a second name (a hard link), which would keep the old text. Make the edit by hand"
     )]
     HardLinked,
-    #[error("it is a link that leads nowhere")]
-    DanglingLink,
+
     #[error("it leads to another kind of file, so it was left alone")]
     LinkToOtherKind,
     #[error(
@@ -92,9 +76,9 @@ pub(crate) enum Problem {
     #[error("Git tracks it, so the next commit would give your rule to everyone")]
     Tracked,
     #[error("the rule {0}")]
-    Objected(tooltime_advice::Objection),
+    Objected(String),
     #[error("{0}")]
-    NoPlace(#[from] crate::settings::NoPlace),
+    NoPlace(#[from] NoPlace),
     #[error(
         "it is or holds your home directory, so a rule there would reach more than one project"
     )]
@@ -116,9 +100,27 @@ impl Problem {
     }
 }
 
+impl From<FileFault> for Problem {
+    fn from(fault: FileFault) -> Self {
+        Self::Unread(fault)
+    }
+}
+
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        Self::Unread(error.into())
+    }
+}
+
 impl From<serde_json::Error> for Problem {
     fn from(error: serde_json::Error) -> Self {
-        Self::NotJson(error.to_string())
+        Self::Unread(error.into())
+    }
+}
+
+impl From<FileError> for Error {
+    fn from(error: FileError) -> Self {
+        Problem::Unread(error.fault).at(&error.path)
     }
 }
 

@@ -1,11 +1,11 @@
-//! Reading and replacing small files: other programs' settings, the config, and Tooltime's own notes.
+//! Replacing small files: other programs' settings, the config, and Tooltime's own notes.
 
 mod draft;
 mod error;
-pub(crate) mod read;
+
 mod snapshot;
 
 pub(crate) use self::draft::{Draft, create_private_folder};
 pub use self::error::Error;
 pub(crate) use self::error::{At, Problem};
-pub(crate) use self::snapshot::{File, missing_folders, resolve};
+pub(crate) use self::snapshot::{File, missing_folders};

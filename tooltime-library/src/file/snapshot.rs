@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tooltime_agents::settings::read;
 use tooltime_core::Id;
 
-use crate::file::{At, Draft, Error, Problem, read};
+use crate::file::{At, Draft, Error, Problem};
 
 pub(crate) struct File {
     path: PathBuf,
@@ -20,7 +21,7 @@ impl File {
     pub(crate) fn open(path: &Path) -> Result<Self, Error> {
         Ok(Self {
             path: path.into(),
-            real: resolve(path)?,
+            real: read::resolve(path)?,
             text: read::text(path)?,
             is_private: false,
         })
@@ -107,21 +108,6 @@ pub(crate) fn missing_folders(file: &Path) -> impl Iterator<Item = &Path> {
     file.ancestors()
         .skip(1)
         .take_while(|folder| !folder.exists())
-}
-
-/// The path with every link followed, also where its last parts do not exist yet.
-pub(crate) fn resolve(path: &Path) -> Result<PathBuf, Error> {
-    let path = std::path::absolute(path).at(path)?;
-    let existing = path
-        .ancestors()
-        .find(|part| part.symlink_metadata().is_ok())
-        .unwrap_or(&path);
-    let mut real = match fs::canonicalize(existing) {
-        Err(_) if existing.is_symlink() => return Err(Problem::DanglingLink.at(existing)),
-        other => other.at(existing)?,
-    };
-    real.extend(path.components().skip(existing.components().count()));
-    Ok(real)
 }
 
 #[cfg(unix)]

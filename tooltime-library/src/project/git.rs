@@ -3,10 +3,9 @@
 //! A git library would refuse a worktree whose records are half gone, and those are the ones that matter here.
 
 use std::fs::DirEntry;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use tooltime_history::open_text;
+use tooltime_agents::head_of;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -23,13 +22,6 @@ pub(super) fn repository_of(directory: &Path, home: &Path) -> Option<PathBuf> {
             .any(|name| folder.join(name).exists())
     })?;
     Some(main_checkout(checkout).unwrap_or_else(|| checkout.into()))
-}
-
-/// The Git checkout that holds `directory`: a linked worktree, or the main one.
-pub fn checkout_of(directory: &Path) -> Option<&Path> {
-    directory
-        .ancestors()
-        .find(|folder| folder.join(".git").exists())
 }
 
 /// In a linked worktree, `.git` is a file that names `<repository>/.git/worktrees/<name>`.
@@ -95,11 +87,5 @@ pub(super) fn address(url: &str) -> String {
 }
 
 fn read(path: &Path) -> Option<String> {
-    let mut text = String::new();
-    open_text(path)
-        .ok()?
-        .take(MAX_FILE_BYTES)
-        .read_to_string(&mut text)
-        .ok()?;
-    Some(text)
+    String::from_utf8(head_of(path, MAX_FILE_BYTES).ok()?).ok()
 }

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tooltime_agents::Transcript;
+use tooltime_core::Id;
 use tooltime_store::project_key;
 use walkdir::WalkDir;
 
 use super::worktree::{Layout, layout};
 use super::{Project, git, moved, real, spelling};
 use crate::Environment;
-use crate::collect::Transcript;
 
-/// How far the search goes for the subdirectories that Pi may have stored traces under.
+/// How far the search goes for the subdirectories that an extension may have stored traces under.
 const MAX_SUBDIRECTORY_DEPTH: usize = 3;
 const MAX_SUBDIRECTORIES: usize = 2_000;
 /// Clues from damaged or made-up files can lead in a circle.
@@ -39,8 +40,8 @@ pub(crate) struct ProjectMap {
     by_remote: FxHashMap<String, String>,
     /// By directory, as transcripts spell it.
     by_directory: FxHashMap<String, Project>,
-    /// A directory's own key leads to its project too, since Pi stores under that, as release 1.0 did.
-    by_key: FxHashMap<String, Project>,
+    /// A directory's own key leads to its project too, since an extension stores under that, as release 1.0 did.
+    by_key: FxHashMap<Id, Project>,
 }
 
 impl ProjectMap {
@@ -48,7 +49,7 @@ impl ProjectMap {
         let directories = || {
             transcripts
                 .iter()
-                .filter_map(|transcript| transcript.source.project.as_deref())
+                .filter_map(|transcript| transcript.head.directory.as_deref())
         };
         let mut map = Self {
             here: Project::here(environment),
@@ -79,8 +80,14 @@ impl ProjectMap {
         &self.by_directory[directory]
     }
 
+    /// The same, without adding to the map. So the answer never depends on what was asked before.
+    pub(crate) fn look_up(&self, directory: &str) -> Project {
+        let known = self.by_directory.get(directory).cloned();
+        known.unwrap_or_else(|| self.resolve(self.spell(directory)))
+    }
+
     /// The project of a key, if its directory is known.
-    pub(crate) fn of_key(&self, key: &str) -> Option<&Project> {
+    pub(crate) fn of_key(&self, key: &Id) -> Option<&Project> {
         self.by_key.get(key)
     }
 
@@ -112,11 +119,7 @@ impl ProjectMap {
     }
 
     /// The keys of the projects that have this folder name, this path or this start of a key.
-    pub(crate) fn keys_named(
-        &mut self,
-        name: &str,
-        environment: &Environment,
-    ) -> FxHashSet<String> {
+    pub(crate) fn keys_named(&mut self, name: &str, environment: &Environment) -> FxHashSet<Id> {
         let is_path = name.contains(['/', '\\']) || name == "." || name == "..";
         if is_path {
             let is_foreign = spelling::drive(name).is_some();
@@ -128,21 +131,21 @@ impl ProjectMap {
             return FxHashSet::from_iter([self
                 .of_directory(&path.to_string_lossy())
                 .key()
-                .to_string()]);
+                .clone()]);
         }
-        let is_named = |(key, project): &(&String, &Project)| {
+        let is_named = |(key, project): &(&Id, &Project)| {
             project.name().to_lowercase() == name.to_lowercase() || Self::starts_key(name, key)
         };
         self.by_key
             .iter()
             .filter(is_named)
-            .map(|(_, project)| project.key().to_string())
+            .map(|(_, project)| project.key().clone())
             .collect()
     }
 
     /// Whether this is enough of the start of a key.
-    pub(crate) fn starts_key(start: &str, key: &str) -> bool {
-        start.len() >= MIN_KEY_PREFIX && key.starts_with(start)
+    pub(crate) fn starts_key(start: &str, key: &Id) -> bool {
+        start.len() >= MIN_KEY_PREFIX && key.as_str().starts_with(start)
     }
 
     /// The names of the projects that have transcripts, in order and each once.
@@ -155,10 +158,9 @@ impl ProjectMap {
 
     fn add_keys(&mut self, project: Project, directories: impl IntoIterator<Item = PathBuf>) {
         for directory in directories {
-            self.by_key
-                .insert(project_key(&directory).to_string(), project.clone());
+            self.by_key.insert(project_key(&directory), project.clone());
         }
-        self.by_key.insert(project.key().to_string(), project);
+        self.by_key.insert(project.key().clone(), project);
     }
 
     fn spell(&self, directory: &str) -> String {
@@ -169,27 +171,27 @@ impl ProjectMap {
 
     fn gather_evidence(&mut self, transcripts: &[&Transcript]) {
         let mut folders_tried = FxHashSet::default();
-        for Transcript { path, source, .. } in transcripts {
-            let Some(recorded) = &source.project else {
+        for Transcript { path, head, .. } in transcripts {
+            let Some(recorded) = &head.directory else {
                 continue;
             };
-            let clues = &source.clues;
+
             let directory = self.spell(recorded);
-            let checkout = clues
+            let checkout = head
                 .checkout
                 .as_deref()
                 .map(|checkout| self.spell(checkout));
-            let may_have_moved = clues.is_filed_by_path
+            let may_have_moved = head.is_filed_by_path
                 && folders_tried.insert((path.parent(), recorded))
                 && !exists(&directory);
             let evidence = self.evidence.entry(directory).or_default();
             evidence.transcripts += 1;
-            evidence.in_repository |= clues.in_repository;
+            evidence.in_repository |= head.in_repository;
             evidence.checkout = evidence.checkout.take().or(checkout);
             evidence.remote = evidence
                 .remote
                 .take()
-                .or_else(|| clues.remote.as_deref().map(git::address));
+                .or_else(|| head.remote.as_deref().map(git::address));
             if may_have_moved && evidence.moved_to.is_none() {
                 evidence.moved_to = moved::destination(path, recorded);
             }

@@ -12,7 +12,6 @@ use std::path::{Path, PathBuf};
 use tooltime_core::Id;
 use tooltime_store::project_key;
 
-pub use self::git::checkout_of;
 pub(crate) use self::map::ProjectMap;
 use crate::Environment;
 

@@ -1,12 +1,14 @@
 //! What the path of a worktree says of its repository, once the worktree is gone.
 
+use tooltime_agents::ADAPTERS;
+
 use super::spelling::{looks_like_a_home, parents, parts};
 
 /// Where tools put the worktrees that they make.
 pub(super) enum Layout<'a> {
-    /// In or beside the repository: `shop/.claude/worktrees/tax`, `shop/.worktrees/tax`, `shop.worktrees/tax`.
+    /// In or beside the repository: `shop/.agent/worktrees/tax`, `shop/.worktrees/tax`, `shop.worktrees/tax`.
     ByRepository { root: &'a str },
-    /// In the tool's own folder: `~/.codex/worktrees/1f3a/shop`, `~/.cursor/worktrees/shop/tax`.
+    /// In the tool's own folder: `~/.agent/worktrees/shop/tax`, or `~/.agent/worktrees/1f3a/shop`.
     Pooled {
         home: &'a str,
         pool: &'a str,
@@ -30,12 +32,15 @@ pub(super) fn layout<'a>(directory: &'a str, own_home: &str) -> Option<Layout<'a
             }
             _ => continue,
         };
-        // Claude Code's are always inside the repository.
-        if tool == ".claude" || !(owner == own_home || looks_like_a_home(owner)) {
+        let mut known = ADAPTERS.iter().filter_map(|adapter| adapter.worktrees);
+        let known = known.find(|worktrees| worktrees.folder == tool);
+        if known.is_some_and(|it| it.is_in_repository)
+            || !(owner == own_home || looks_like_a_home(owner))
+        {
             return Some(Layout::ByRepository { root: owner });
         }
-        // Codex puts an id before the repository's name.
-        let name = parts(&directory[pool.len()..]).nth(usize::from(tool == ".codex"))?;
+        let levels = known.map_or(0, |it| it.levels_before_name);
+        let name = parts(&directory[pool.len()..]).nth(levels)?;
         return Some(Layout::Pooled {
             home: owner,
             pool,

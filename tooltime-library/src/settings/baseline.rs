@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tooltime_core::Id;
-use tooltime_report::{Entry, write_jsonl};
+use tooltime_core::{Id, TaskRecord};
 
 use crate::file::{At, Draft, Error};
 use crate::settings::Settings;
@@ -18,9 +17,11 @@ impl Settings {
     }
 
     /// Keeps them until the change is undone.
-    pub fn keep_baseline(&self, change_id: &str, tasks: &[Entry]) -> Result<(), Error> {
+    pub fn keep_baseline(&self, change_id: &str, tasks: &[TaskRecord]) -> Result<(), Error> {
         let (path, mut lines) = (self.baseline(change_id), Vec::new());
-        write_jsonl(tasks, &mut lines).at(&path)?;
+        for task in tasks {
+            task.write_line(&mut lines).at(&path)?;
+        }
         let _turn = self.clone().locked();
         Draft::remove_abandoned(&path);
         Draft::new(&path, &lines, true)

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tooltime_agents::settings::{Form, ProjectFile};
+
 use crate::file::Problem;
 
 /// The two comments that a block stands between.
@@ -32,6 +34,15 @@ impl Markers {
         end: "# tooltime:end",
         bullet: "",
     };
+
+    /// Those of a file's block. A list of rules has none.
+    pub(crate) fn of(file: ProjectFile) -> Option<Self> {
+        match file.form {
+            Form::Page => Some(Self::MARKDOWN),
+            Form::Retired(_) => Some(Self::HASH),
+            Form::RuleList(_) => None,
+        }
+    }
 
     /// Markers in a code fence are an example, and do not count.
     pub(crate) fn find(self, text: &str) -> Result<Option<Block>, Problem> {

@@ -2,66 +2,71 @@
 
 use std::path::Path;
 
-use tooltime_advice::{HostFacts, InForce, Written};
+use tooltime_agents::ADAPTERS;
+use tooltime_agents::settings::{Form, read};
+use tooltime_analysis::advice::{Facts, InForce, Written};
 use tooltime_core::Id;
 use tooltime_store::project_key;
 
-use crate::settings::guidance::{Instructions, text_of};
-use crate::settings::ledger::{Added, Ledger, Target};
+use crate::settings::block::Markers;
+use crate::settings::guidance::Readers;
+use crate::settings::ledger::{Added, Ledger};
 
 pub(super) fn changes(
     ledger: Ledger,
     project: &Path,
-    claude: &HostFacts,
-    pages: &Instructions<'_>,
+    facts: &Facts,
+    readers: &Readers<'_>,
 ) -> Vec<InForce> {
     let key = project_key(project);
     let mut in_force = Vec::new();
-    for record in ledger
-        .changes
-        .into_iter()
-        .filter(|record| record.applied.project == key.as_str())
-    {
-        let mut held = record
-            .added
-            .iter()
-            .filter(|added| block_holds(added, project))
-            .peekable();
-        let written = match record.added.first() {
-            Some(Added {
-                target: Target::ClaudeRules,
-                entries,
-                ..
-            }) => {
-                let rules = claude
-                    .allow
-                    .iter()
-                    .filter(|rule| entries.contains(&Id::hash(rule)));
-                let rules: Vec<String> = rules.cloned().collect();
-                (!rules.is_empty()).then_some(Written::ClaudeCodeRules(rules))
-            }
-            _ if held.peek().is_none() => None,
-            Some(Added {
-                target: Target::CodexRules,
-                ..
-            }) => Some(Written::CodexRules),
-            _ => Some(Written::Guidance {
-                hides_instructions: held.any(|added| pages.hides_others(added.target)),
-            }),
-        };
-        in_force.extend(written.map(|written| InForce {
-            applied: record.applied,
-            written,
-        }));
+    for record in ledger.changes {
+        if record.applied.project == key
+            && let Some(written) = still_written(&record.added, project, facts, readers)
+        {
+            in_force.push(InForce {
+                applied: record.applied,
+                written,
+            });
+        }
     }
     in_force
 }
 
+fn still_written(
+    added: &[Added],
+    project: &Path,
+    facts: &Facts,
+    readers: &Readers<'_>,
+) -> Option<Written> {
+    let first = added.first()?;
+    let held: Vec<&Added> = added
+        .iter()
+        .filter(|added| block_holds(added, project))
+        .collect();
+    match first.target.form {
+        Form::RuleList(_) => {
+            let owner = ADAPTERS
+                .iter()
+                .find(|adapter| adapter.project_files.contains(&first.target))?;
+            let host = owner.profile.agent;
+            let mut rules = facts.settings.get(&host)?.allow.clone();
+            rules.retain(|rule| first.entries.contains(&Id::hash(rule)));
+            (!rules.is_empty()).then_some(Written::Rules { host, rules })
+        }
+        _ if held.is_empty() => None,
+        Form::Retired(reason) => Some(Written::Unsafe(reason)),
+        Form::Page => Some(Written::Guidance {
+            hides_instructions: held.iter().any(|added| readers.hides_others(added.target)),
+        }),
+    }
+}
+
 fn block_holds(added: &Added, project: &Path) -> bool {
-    let Some(markers) = added.target.markers() else {
+    let Some(markers) = Markers::of(added.target) else {
         return false;
     };
-    let text = text_of(&project.join(added.target.relative_path()));
+    let text = read::text_or_nothing(&project.join(added.target.path));
     let entries = markers.entries(&text).unwrap_or_default();
     entries
         .into_iter()

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tooltime_advice::Applied;
+use tooltime_agents::settings::{ProjectFile, read};
+use tooltime_analysis::advice::Applied;
 use tooltime_core::Id;
 
-use crate::file::{Error, Problem, missing_folders, read};
-use crate::settings::block::Markers;
+use crate::file::{Error, Problem, missing_folders};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,49 +36,11 @@ pub(crate) struct Record {
 /// What one change added to one file.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Added {
-    pub target: Target,
+    pub target: ProjectFile,
     /// The digest of the file's real path.
     pub file: Id,
     /// The digest of each rule or line.
     pub entries: Vec<Id>,
-}
-
-/// The files of a project that a change can go to.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Target {
-    ClaudeRules,
-    /// No new change goes here. Those that did can be undone.
-    CodexRules,
-    Agents,
-    AgentsOverride,
-    Claude,
-    ClaudeInFolder,
-    /// Claude Code reads it beside the user's instructions, so it hides none.
-    OwnPage,
-}
-
-impl Target {
-    pub(crate) fn relative_path(self) -> &'static str {
-        match self {
-            Self::ClaudeRules => ".claude/settings.local.json",
-            Self::CodexRules => ".codex/rules/tooltime.rules",
-            Self::Agents => "AGENTS.md",
-            Self::AgentsOverride => "AGENTS.override.md",
-            Self::Claude => "CLAUDE.md",
-            Self::ClaudeInFolder => ".claude/CLAUDE.md",
-            Self::OwnPage => ".claude/rules/tooltime.md",
-        }
-    }
-
-    /// The markers of its block. Claude Code's rules are JSON, and have none.
-    pub(crate) fn markers(self) -> Option<Markers> {
-        match self {
-            Self::ClaudeRules => None,
-            Self::CodexRules => Some(Markers::HASH),
-            _ => Some(Markers::MARKDOWN),
-        }
-    }
 }
 
 /// What had to be put up around the entries: all that an undo cannot tell from the file itself.

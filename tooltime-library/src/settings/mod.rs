@@ -1,4 +1,4 @@
-//! Reads and edits the settings of Claude Code and Codex, reversibly.
+//! Reads and edits the agents' settings, reversibly.
 //!
 //! [`Settings`] knows where a user's files are. It reads them into the facts that advice rests on, and plans
 //! edits. A `Plan` has written nothing: its caller shows the diff, asks, and only then has it written.
@@ -7,41 +7,30 @@ mod baseline;
 mod block;
 mod edit;
 mod guidance;
-mod hooks;
-mod hosts;
 mod in_force;
 mod ledger;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use tooltime_advice::{Applied, Facts};
-use tooltime_report::Entry;
+use tooltime_agents::ADAPTERS;
+use tooltime_agents::settings::{UserSettings, Workplace, read};
+use tooltime_analysis::advice::{Applied, Facts};
+use tooltime_core::Agent;
 
 use self::edit::Lock;
 pub use self::edit::Plan;
-use self::guidance::Instructions;
-pub(crate) use self::guidance::NoPlace;
-pub use self::hooks::Hooks;
-pub use self::hosts::Host;
-use self::hosts::{claude, codex};
+use self::guidance::Readers;
 use self::ledger::Ledger;
 pub use crate::file::Error;
-use crate::file::read;
 use crate::{Environment, Home};
 
 /// Where one user's settings are.
 #[derive(Clone)]
 pub struct Settings {
-    home: PathBuf,
-    claude: PathBuf,
-    /// Claude Code's file of state, which also lists the user's MCP servers.
-    claude_state: PathBuf,
-    /// Those servers, which are read once for all projects.
-    users_servers: Arc<OnceLock<Option<claude::UsersServers>>>,
-    codex: PathBuf,
-    pi: PathBuf,
+    environment: Environment,
+    agents: Arc<[(Agent, Box<dyn UserSettings>)]>,
     /// Tooltime's record of what it has added.
     ledger: PathBuf,
     lock: Option<Arc<Lock>>,
@@ -51,17 +40,48 @@ impl Settings {
     /// Those of the user whose environment this is.
     pub fn new(environment: &Environment) -> Self {
         Self {
-            home: environment.home().into(),
-            claude: environment.folder_or("CLAUDE_CONFIG_DIR", ".claude"),
-            codex: environment.folder_or("CODEX_HOME", ".codex"),
-            claude_state: environment
-                .folder_or("CLAUDE_CONFIG_DIR", "")
-                .join(".claude.json"),
-            users_servers: Arc::default(),
-            pi: environment.pi_agent_dir(),
+            environment: environment.clone(),
+            agents: ADAPTERS
+                .iter()
+                .map(|it| (it.profile.agent, (it.settings)(environment)))
+                .collect(),
             ledger: Home::find(environment).state_dir().join("applied.json"),
             lock: None,
         }
+    }
+
+    /// What the settings say for the project whose root is `project`, and whose sessions began in these
+    /// directories. A file that cannot be read adds nothing, and goes to `warn`.
+    pub fn facts(
+        &self,
+        project: &Path,
+        directories: &BTreeSet<String>,
+        mut warn: impl FnMut(Error),
+    ) -> Facts {
+        let starts: Vec<PathBuf> = directories
+            .iter()
+            .map(PathBuf::from)
+            .filter(|it| it.is_absolute())
+            .collect();
+        let place = Workplace {
+            project,
+            starts: &starts,
+        };
+
+        let mut facts = Facts {
+            holds_home: self.holds_home(project),
+            ..Facts::default()
+        };
+        for (agent, of_user) in self.agents.iter() {
+            let settings = of_user.in_project(place, &mut |error| warn(error.into()));
+            facts.settings.insert(*agent, settings);
+        }
+        // These rest on the same files, whose faults have just been told.
+        let readers = Readers::new(self, place, |_, _| {});
+        facts.guidance = readers.lines(&mut warn);
+        let ledger = read::or_warn(Ledger::read(&self.ledger), &mut warn);
+        facts.in_force = in_force::changes(ledger, project, &facts, &readers);
+        facts
     }
 
     /// Waits for any other command that is changing settings, and keeps them out until this value and its plans
@@ -75,42 +95,11 @@ impl Settings {
         }
     }
 
-    /// What the settings say for the project whose root is `project`, wherever these tasks of it began. A file that
-    /// cannot be read adds nothing, and goes to `warn`.
-    pub fn facts<'a>(
-        &self,
-        project: &Path,
-        tasks: impl IntoIterator<Item = &'a Entry>,
-        mut warn: impl FnMut(Error),
-    ) -> Facts {
-        let directories: BTreeSet<&str> = tasks
-            .into_iter()
-            .filter_map(|task| task.directory.as_deref())
-            .collect();
-        let starts: Vec<PathBuf> = directories
-            .into_iter()
-            .map(PathBuf::from)
-            .filter(|it| it.is_absolute())
-            .collect();
-        let of_claude = claude::Files::read(self, project, project, &mut warn);
-        let of_codex = codex::configs(self, project, &mut warn);
-        let instructions = Instructions::new(self, project, &starts, &of_claude, &of_codex);
-
-        let mut facts = Facts::default();
-        facts.claude_code = claude::facts(&of_claude, self, project);
-        facts.claude_code_elsewhere = claude::facts_elsewhere(self, project, &starts, &mut warn);
-        facts.codex = codex::facts(&of_codex);
-        facts.guidance = instructions.lines(&mut warn);
-        let ledger = read::or_warn(Ledger::read(&self.ledger), &mut warn);
-        facts.in_force = in_force::changes(ledger, project, &facts.claude_code, &instructions);
-        facts.holds_home = self.holds_home(project);
-        facts
-    }
-
     /// A session can start in the home directory or above it, but what is written there reaches every project.
     fn holds_home(&self, project: &Path) -> bool {
+        let home = self.environment.home();
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
-        self.home.starts_with(project) || real(&self.home).starts_with(real(project))
+        home.starts_with(project) || real(home).starts_with(real(project))
     }
 
     /// The changes that are applied and not undone, the oldest first.
@@ -121,21 +110,5 @@ impl Settings {
             .into_iter()
             .map(|record| record.applied)
             .collect())
-    }
-
-    /// Whether the user's settings run Tooltime's hooks in this host.
-    pub fn hooks(&self, host: Host) -> Result<Hooks, Error> {
-        match host {
-            Host::ClaudeCode => claude::hooks(self),
-            Host::Codex => codex::hooks(self),
-        }
-    }
-
-    /// The file that `tooltime setup` adds the hooks to.
-    pub fn hooks_file(&self, host: Host) -> PathBuf {
-        match host {
-            Host::ClaudeCode => self.claude.join("settings.json"),
-            Host::Codex => self.codex.join("hooks.json"),
-        }
     }
 }

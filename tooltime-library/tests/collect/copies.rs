@@ -1,6 +1,5 @@
-use tooltime_core::Mode;
+use tooltime_core::{Mode, Outcome};
 use tooltime_library::Home;
-use tooltime_library::collect::not_among;
 use tooltime_remote::Envelope;
 use tooltime_store::project_key;
 
@@ -103,8 +102,9 @@ fn the_latest_version_of_a_task_wins_and_stays_guided() {
     let latest = || {
         let found = collect_in(&sandbox, &sandbox.project, |_| {});
         found
-            .stored()
-            .map(|trace| (trace.completed_at, trace.mode))
+            .entries
+            .iter()
+            .map(|record| (record.trace.completed_at, record.trace.mode))
             .collect::<Vec<_>>()
     };
     assert_eq!(latest(), [(early.completed_at, Some(Mode::Coach))]);
@@ -126,26 +126,6 @@ fn a_stored_task_does_not_hide_another_that_ran_beside_it_in_its_session() {
 }
 
 #[test]
-fn a_caller_can_read_a_store_folder_itself() {
-    let sandbox = Sandbox::default();
-    let session = Session::new("own", &sandbox.project).starting(&[START, "2026-03-01T11:00:00Z"]);
-    session.plant_pi(&sandbox);
-    sandbox.plant("live.jsonl", &[session.live()]);
-    let found = collect_all(&sandbox, |query| {
-        query.skip_store_folder = Some(sandbox.store())
-    });
-    assert_eq!((found.entries.len(), found.stored().count()), (2, 0));
-    let others = not_among(&[session.live().into()], found.entries);
-    assert_eq!(
-        others
-            .iter()
-            .map(|entry| entry.trace.started_at)
-            .collect::<Vec<_>>(),
-        [session.starts[1]]
-    );
-}
-
-#[test]
 fn commands_come_only_on_request() {
     let sandbox = Sandbox::default();
     let session = Session::new("own", &sandbox.project);
@@ -162,4 +142,30 @@ fn commands_come_only_on_request() {
         commands(Depth::Commands),
         BTreeMap::from([(1, "cargo test".into())])
     );
+}
+
+#[test]
+fn of_stored_versions_the_longest_wins_and_then_the_last_written() {
+    let sandbox = Sandbox::default();
+    let first = Session::new("own", &sandbox.project).live();
+    let ending = |later| TaskTrace {
+        completed_at: first.completed_at + Millis::new(later),
+        ..first.clone()
+    };
+    let stored = || {
+        let found = collect_all(&sandbox, |_| {});
+        Vec::from_iter(found.entries.into_iter().map(|record| record.trace))
+    };
+    let versions = [100, 300, 200].map(ending);
+    sandbox.plant("live.jsonl", &versions);
+    assert_eq!(stored(), [ending(300)]);
+
+    let corrected = TaskTrace {
+        outcome: Some(Outcome::Aborted),
+        ..ending(300)
+    };
+    let versions = [ending(300), corrected.clone(), ending(200)];
+    sandbox.plant("live.jsonl", &versions);
+    sandbox.plant("copy of live.jsonl", &versions);
+    assert_eq!(stored(), [corrected]);
 }

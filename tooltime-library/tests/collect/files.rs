@@ -150,7 +150,7 @@ fn a_named_pipe_holds_nothing_up() {
     );
     assert_eq!(sessions(&collect_all(&sandbox, |_| {})), ["parent"]);
     assert_has(
-        &tooltime_history::recognise(&pipes[0])
+        &tooltime_agents::recognise(&pipes[0], None)
             .unwrap_err()
             .to_string(),
         &["not a regular file"],
@@ -183,7 +183,14 @@ fn an_export_that_powershell_saved_reads_the_same() {
                 text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>(),
             );
             let found = collect_paths(&sandbox, &["export"]);
-            assert_eq!(found.stored().cloned().collect::<Vec<_>>(), traces);
+            assert_eq!(
+                found
+                    .entries
+                    .iter()
+                    .map(|record| record.trace.clone())
+                    .collect::<Vec<_>>(),
+                traces
+            );
         }
     }
 }
@@ -207,7 +214,7 @@ fn an_export_keeps_its_project_key_and_tag_if_we_could_have_written_them() {
     let labels: Vec<_> = found
         .entries
         .iter()
-        .map(|it| (it.project.as_deref(), it.tag.as_deref()))
+        .map(|it| (it.project.as_ref().map(Id::as_str), it.tag.as_deref()))
         .collect();
     assert_eq!(
         labels,
@@ -226,7 +233,7 @@ fn an_envelope_is_of_no_host_and_its_fault_is_named_when_it_is_indented() {
     write(&sandbox.home.join("received"), format!("{envelope:#}"));
     assert_eq!(
         collect_paths(&sandbox, &["received"]).entries[0].trace.host,
-        Agent::Other
+        Agent::OTHER
     );
 
     envelope[MARKER] = json!(1);

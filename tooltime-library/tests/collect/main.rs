@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use testkit::sandbox::{MARKER, Sandbox, json_lines, write};
-use tooltime_core::{Agent, Id, Key, Millis, TaskTrace, Timestamp};
+use tooltime_core::{Agent, Id, Millis, TaskRecord, TaskTrace, Timestamp};
 use tooltime_library::Environment;
-use tooltime_library::collect::{Collection, Depth, Projects, Query, collect};
+use tooltime_library::collect::{Collection, Depth, Places, Projects, Query, list};
 
 const START: &str = "2026-03-01T10:00:00Z";
 
@@ -29,27 +29,49 @@ fn environment(sandbox: &Sandbox, directory: &Path, variables: &[(&str, &str)]) 
     Environment::new(directory, move |name| values.get(name).map(Into::into))
 }
 
-fn collect_in(sandbox: &Sandbox, directory: &Path, narrow: impl FnOnce(&mut Query)) -> Collection {
-    let mut query = Query::new(Key::new([7; 32]));
+fn collect_in(sandbox: &Sandbox, directory: &Path, narrow: impl FnOnce(&mut Query)) -> Found {
+    let mut query = Query::default();
     narrow(&mut query);
-    collect(&environment(sandbox, directory, &[]), &query, |_, _| {})
+    find(&environment(sandbox, directory, &[]), &query)
 }
 
-fn collect_all(sandbox: &Sandbox, narrow: impl FnOnce(&mut Query)) -> Collection {
+/// The tasks, and how the search for them went.
+#[derive(Debug)]
+struct Found {
+    entries: Vec<TaskRecord>,
+    collection: Collection,
+}
+
+impl std::ops::Deref for Found {
+    type Target = Collection;
+    fn deref(&self) -> &Collection {
+        &self.collection
+    }
+}
+
+fn find(environment: &Environment, query: &Query) -> Found {
+    let (entries, collection) = list(environment, query, |_, _| {});
+    Found {
+        entries,
+        collection,
+    }
+}
+
+fn collect_all(sandbox: &Sandbox, narrow: impl FnOnce(&mut Query)) -> Found {
     collect_in(sandbox, &sandbox.project, |query| {
         query.projects = Projects::All;
         narrow(query);
     })
 }
 
-fn collect_paths(sandbox: &Sandbox, names: &[&str]) -> Collection {
+fn collect_paths(sandbox: &Sandbox, names: &[&str]) -> Found {
     collect_all(sandbox, |query| {
-        query.paths = names.iter().map(|name| sandbox.home.join(name)).collect()
+        query.places = Places::Given(names.iter().map(|name| sandbox.home.join(name)).collect())
     })
 }
 
 /// The session of each task, sorted.
-fn sessions(found: &Collection) -> Vec<&str> {
+fn sessions(found: &Found) -> Vec<&str> {
     let mut sessions: Vec<_> = found
         .entries
         .iter()
@@ -59,7 +81,7 @@ fn sessions(found: &Collection) -> Vec<&str> {
     sessions
 }
 
-fn problems(found: &Collection) -> String {
+fn problems(found: &Found) -> String {
     found
         .problems
         .iter()

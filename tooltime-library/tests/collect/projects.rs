@@ -28,7 +28,7 @@ fn add_worktree(sandbox: &Sandbox, name: &str) -> PathBuf {
     worktree
 }
 
-fn here(sandbox: &Sandbox) -> Collection {
+fn here(sandbox: &Sandbox) -> Found {
     collect_in(sandbox, &sandbox.project, |_| {})
 }
 
@@ -206,7 +206,7 @@ fn a_moved_project_keeps_its_transcripts_and_its_store() {
     let from_elsewhere = collect_in(&sandbox, &sandbox.home, |query| {
         query.projects = Projects::All
     });
-    let key = project_key(&sandbox.project).to_string();
+    let key = project_key(&sandbox.project);
     assert!(
         from_elsewhere
             .entries

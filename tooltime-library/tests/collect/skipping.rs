@@ -48,16 +48,19 @@ fn a_range_skips_files_by_what_they_hold_whatever_their_dates() {
                 date,
             );
         }
-        let mut query = Query::new(Key::new([7; 32]));
-        query.projects = Projects::All;
-        query.since = Some(at("2026-04-01T00:00:00Z"));
-        query.until = Some(at("2026-06-01T00:00:00Z"));
+        let query = Query {
+            projects: Projects::All,
+            since: Some(at("2026-04-01T00:00:00Z")),
+            until: Some(at("2026-06-01T00:00:00Z")),
+            ..Query::default()
+        };
         let only_one_is_read = |_, files| assert_eq!(files, 1, "{date}");
-        let found = collect(
-            &environment(&sandbox, &sandbox.project, &[]),
-            &query,
-            only_one_is_read,
-        );
+        let environment = environment(&sandbox, &sandbox.project, &[]);
+        let (entries, collection) = list(&environment, &query, only_one_is_read);
+        let found = Found {
+            entries,
+            collection,
+        };
         assert_eq!(sessions(&found), ["resumed"], "{date}");
         let period = found.left_out.period.unwrap();
         assert_eq!(
@@ -114,7 +117,7 @@ fn a_session_has_the_tasks_that_a_full_reading_gives_it() {
     assert!(ids.len() > 10);
     for id in ids {
         let found = collect_all(&sandbox, |query| {
-            query.paths = vec![sandbox.home.join("in")];
+            query.places = Places::Given(vec![sandbox.home.join("in")]);
             query.session = Some(id.into());
         });
         let expected = all

@@ -1,6 +1,7 @@
 //! Reading the settings for advice.
 
-use tooltime_advice::Facts;
+use testkit::{CLAUDE_CODE, CODEX};
+use tooltime_analysis::advice::Facts;
 use tooltime_core::PermissionMode;
 
 use super::*;
@@ -8,9 +9,11 @@ use super::*;
 impl User {
     fn facts(&self) -> (Facts, Vec<String>) {
         let mut warnings = Vec::new();
-        let facts = self.settings.facts(&self.sandbox.project, [], |error| {
-            warnings.push(error.to_string())
-        });
+        let facts = self
+            .settings
+            .facts(&self.sandbox.project, &BTreeSet::new(), |error| {
+                warnings.push(error.to_string())
+            });
         (facts, warnings)
     }
 }
@@ -27,12 +30,8 @@ fn claude_codes_lists_add_up_and_the_nearest_mode_wins() {
         json!({ "permissions": { "allow": ["A"], "deny": ["E"], "defaultMode": "acceptEdits" } });
     write(&user.path("~/.claude/settings.json"), own.to_string());
 
-    let (
-        Facts {
-            claude_code: facts, ..
-        },
-        warnings,
-    ) = user.facts();
+    let (facts, warnings) = user.facts();
+    let facts = &facts.settings[&CLAUDE_CODE];
     assert_eq!(facts.allow, ["A", "B", "C"]);
     assert_eq!(
         (facts.ask.concat(), facts.deny.concat()),
@@ -51,7 +50,7 @@ fn codex_reads_a_projects_config_only_if_it_is_trusted() {
         ".codex/config.toml",
         "approval_policy = 'never'\ntui.notifications = true\n",
     );
-    let facts = user.facts().0.codex;
+    let facts = user.facts().0.settings[&CODEX].clone();
     assert_eq!((facts.default_mode, facts.notifies), (None, false));
 
     let project = user.sandbox.project.display();
@@ -59,7 +58,7 @@ fn codex_reads_a_projects_config_only_if_it_is_trusted() {
         &user.path("~/.codex/config.toml"),
         format!("\u{feff}[projects.'{project}']\r\ntrust_level = 'trusted'\r\n"),
     );
-    let facts = user.facts().0.codex;
+    let facts = user.facts().0.settings[&CODEX].clone();
     assert_eq!(
         (facts.default_mode, facts.notifies),
         (Some(PermissionMode::Never), true)
@@ -76,7 +75,9 @@ fn only_a_command_that_is_known_to_run_nothing_leaves_edits_harmless() {
         );
         write(&user.path("~/bin/lint.sh"), "#!/bin/sh\nnpm run lint\n");
         write(&user.path("ring.sh"), "true");
-        user.facts().0.claude_code.runs_project_files.is_some()
+        user.facts().0.settings[&CLAUDE_CODE]
+            .runs_project_files
+            .is_some()
     };
     let hook = |command: &str| json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": command }] }] } });
     for (command, expected) in [
@@ -136,7 +137,10 @@ fn an_enabled_plugin_with_hooks_may_run_project_files() {
         &user.path(LOCAL),
         json!({ "enabledPlugins": { "lint@team": true } }).to_string(),
     );
-    assert_eq!(user.facts().0.claude_code.runs_project_files, None);
+    assert_eq!(
+        user.facts().0.settings[&CLAUDE_CODE].runs_project_files,
+        None
+    );
 
     write(
         &user.path("~/plugin/hooks/hooks.json"),
@@ -148,7 +152,9 @@ fn an_enabled_plugin_with_hooks_may_run_project_files() {
             json!({ "enabledPlugins": { "lint@team": is_enabled } }).to_string(),
         );
         assert_eq!(
-            user.facts().0.claude_code.runs_project_files.is_some(),
+            user.facts().0.settings[&CLAUDE_CODE]
+                .runs_project_files
+                .is_some(),
             is_enabled
         );
     }
@@ -158,20 +164,17 @@ fn an_enabled_plugin_with_hooks_may_run_project_files() {
 fn a_file_that_does_not_parse_is_named_and_allows_no_new_rule() {
     let user = User::new();
     user.apply("a1", &make_test());
-    user.apply(
-        "a2",
-        &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."),
-    );
+    user.apply("a2", &guide(&[CLAUDE_CODE, CODEX], "Be quick."));
     write(&user.path("~/.claude/settings.json"), "{ hunter2");
     write(&user.path("~/.codex/config.toml"), "a = 1\nhunter2");
     assert_has(
-        &user.refusal(&allow(Agent::ClaudeCode, &["Bash(make lint)"])),
+        &user.refusal(&allow(CLAUDE_CODE, &["Bash(make lint)"])),
         &["cannot be checked"],
     );
 
     let (facts, warnings) = user.facts();
-    assert_eq!(facts.claude_code.allow, ["Bash(make test)"]);
-    assert_eq!(facts.guidance[&Agent::Codex], ["Be quick."]);
+    assert_eq!(facts.settings[&CLAUDE_CODE].allow, ["Bash(make test)"]);
+    assert_eq!(facts.guidance[&CODEX], ["Be quick."]);
     assert_has(
         &warnings[0],
         &["settings.json: it is not strict JSON", "at line 1"],

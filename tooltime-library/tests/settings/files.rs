@@ -2,6 +2,8 @@
 
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use testkit::{CLAUDE_CODE, CODEX, PI};
+
 use super::*;
 
 impl User {
@@ -68,7 +70,7 @@ fn what_a_rename_would_damage_is_refused() {
             .success()
     );
     assert_has(
-        &user.refusal(&guide(&[Agent::Codex], "Be quick.")),
+        &user.refusal(&guide(&[CODEX], "Be quick.")),
         &["not a plain file"],
     );
 }
@@ -132,12 +134,12 @@ fn a_link_that_came_with_the_repository_is_not_followed() {
         (
             ".claude",
             "~/blog/.claude",
-            guide(&[Agent::ClaudeCode], "Be quick."),
+            guide(&[CLAUDE_CODE], "Be quick."),
         ),
         (
             "AGENTS.md",
             "~/blog/AGENTS.md",
-            guide(&[Agent::Codex], "Be quick."),
+            guide(&[CODEX], "Be quick."),
         ),
     ];
     for (name, to, action) in cases {
@@ -168,7 +170,7 @@ fn no_link_widens_a_rule_to_other_projects_or_people() {
     let user = User::with("~/.bashrc", "");
     user.link("AGENTS.md", "~/.bashrc");
     assert_has(
-        &user.refusal(&guide(&[Agent::Codex], "Be quick.")),
+        &user.refusal(&guide(&[CODEX], "Be quick.")),
         &["another kind of file"],
     );
 }
@@ -209,8 +211,8 @@ fn the_home_directory_and_those_above_it_are_no_project() {
         ("CODEX_HOME", elsewhere.join(".codex")),
     ]);
     for folder in home.ancestors().take(2) {
-        assert!(settings.facts(folder, [], drop).holds_home);
-        for action in [make_test(), guide(&[Agent::Pi], "Be quick.")] {
+        assert!(settings.facts(folder, &BTreeSet::new(), drop).holds_home);
+        for action in [make_test(), guide(&[PI], "Be quick.")] {
             let refusal = settings
                 .plan_apply(folder, &action, record("a1"))
                 .err()
@@ -218,7 +220,11 @@ fn the_home_directory_and_those_above_it_are_no_project() {
             assert_has(&refusal.to_string(), &["your home directory"]);
         }
     }
-    assert!(!settings.facts(&home.join("shop"), [], drop).holds_home);
+    assert!(
+        !settings
+            .facts(&home.join("shop"), &BTreeSet::new(), drop)
+            .holds_home
+    );
 }
 
 #[test]
@@ -254,10 +260,7 @@ fn one_page_under_two_names_gets_the_line_once() {
     user.link("CLAUDE.md", "AGENTS.md");
     user.git(&["init"]);
     user.git(&["add", "."]);
-    user.apply(
-        "a1",
-        &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."),
-    );
+    user.apply("a1", &guide(&[CLAUDE_CODE, CODEX], "Be quick."));
     assert_eq!(user.read("CLAUDE.md").matches("Be quick.").count(), 1);
     assert!(user.path("CLAUDE.md").is_symlink());
 }
@@ -269,7 +272,7 @@ fn codexs_limit_also_holds_through_a_link() {
     write(&user.path("~/.codex/config.toml"), "");
     user.link("CLAUDE.md", "AGENTS.md");
     let plan = user
-        .plan("a1", &guide(&[Agent::ClaudeCode], "Be quick."))
+        .plan("a1", &guide(&[CLAUDE_CODE], "Be quick."))
         .unwrap();
     assert_eq!(plan.files(), [user.path(".claude/rules/tooltime.md")]);
 }
@@ -280,7 +283,7 @@ fn a_rule_stays_out_of_commits() {
     user.git(&["init"]);
     let before = user.everything();
     user.apply("a1", &make_test());
-    user.apply("a2", &allow(Agent::ClaudeCode, &["Bash(make lint)"]));
+    user.apply("a2", &allow(CLAUDE_CODE, &["Bash(make lint)"]));
     user.undo("a1");
     user.git(&["check-ignore", "--quiet", LOCAL]);
     user.undo("a2");

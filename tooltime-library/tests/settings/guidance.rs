@@ -1,5 +1,7 @@
 //! The marked block in AGENTS.md or CLAUDE.md.
 
+use testkit::{CLAUDE_CODE, CODEX, PI};
+
 use super::*;
 
 const OWN_PAGE: &str = ".claude/rules/tooltime.md";
@@ -7,9 +9,7 @@ const OWN_PAGE: &str = ".claude/rules/tooltime.md";
 #[test]
 fn the_block_goes_at_the_end_and_the_diff_shows_only_the_block() {
     let user = User::with("AGENTS.md", "# Shop\r\nThe password is hunter2.");
-    let plan = user
-        .plan("a1", &guide(&[Agent::Codex], "Be quick."))
-        .unwrap();
+    let plan = user.plan("a1", &guide(&[CODEX], "Be quick.")).unwrap();
     let hunk =
         "@@ -2,0 +3,4 @@\n+\n+<!-- tooltime:begin -->\n+- Be quick.\n+<!-- tooltime:end -->\n";
     assert!(
@@ -27,30 +27,26 @@ fn the_block_goes_at_the_end_and_the_diff_shows_only_the_block() {
 #[test]
 fn each_host_gets_the_file_that_it_reads_and_none_is_hidden() {
     let cases: [(Agent, &[&str], &str); 12] = [
-        (Agent::ClaudeCode, &["AGENTS.md", "api/CLAUDE.md"], OWN_PAGE),
-        (Agent::ClaudeCode, &[], OWN_PAGE),
-        (Agent::ClaudeCode, &["api/AGENTS.md"], OWN_PAGE),
-        (Agent::ClaudeCode, &["AGENTS.md", "~/CLAUDE.md"], OWN_PAGE),
-        (Agent::ClaudeCode, &["AGENTS.md"], "AGENTS.md"),
-        (Agent::ClaudeCode, &["AGENTS.md", "CLAUDE.md"], "CLAUDE.md"),
+        (CLAUDE_CODE, &["AGENTS.md", "api/CLAUDE.md"], OWN_PAGE),
+        (CLAUDE_CODE, &[], OWN_PAGE),
+        (CLAUDE_CODE, &["api/AGENTS.md"], OWN_PAGE),
+        (CLAUDE_CODE, &["AGENTS.md", "~/CLAUDE.md"], OWN_PAGE),
+        (CLAUDE_CODE, &["AGENTS.md"], "AGENTS.md"),
+        (CLAUDE_CODE, &["AGENTS.md", "CLAUDE.md"], "CLAUDE.md"),
+        (CLAUDE_CODE, &["AGENTS.md", "CLAUDE.local.md"], OWN_PAGE),
         (
-            Agent::ClaudeCode,
-            &["AGENTS.md", "CLAUDE.local.md"],
-            OWN_PAGE,
-        ),
-        (
-            Agent::ClaudeCode,
+            CLAUDE_CODE,
             &["AGENTS.md", ".claude/CLAUDE.md"],
             ".claude/CLAUDE.md",
         ),
-        (Agent::Codex, &["CLAUDE.md"], "AGENTS.md"),
+        (CODEX, &["CLAUDE.md"], "AGENTS.md"),
         (
-            Agent::Codex,
+            CODEX,
             &["AGENTS.md", "AGENTS.override.md"],
             "AGENTS.override.md",
         ),
-        (Agent::Pi, &["CLAUDE.md"], "CLAUDE.md"),
-        (Agent::Pi, &[], "AGENTS.md"),
+        (PI, &["CLAUDE.md"], "CLAUDE.md"),
+        (PI, &[], "AGENTS.md"),
     ];
     for (host, files, expected) in cases {
         let user = User::new();
@@ -68,10 +64,7 @@ fn each_host_gets_the_file_that_it_reads_and_none_is_hidden() {
     let user = User::with("CLAUDE.md", "@AGENTS.md\n");
     write(&user.path("AGENTS.md"), "");
     let plan = user
-        .plan(
-            "a1",
-            &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."),
-        )
+        .plan("a1", &guide(&[CLAUDE_CODE, CODEX], "Be quick."))
         .unwrap();
     assert_eq!(plan.files(), [user.path("AGENTS.md")]);
 }
@@ -83,7 +76,7 @@ fn where_the_block_would_hide_something_or_not_be_read_it_is_refused() {
     type Files<'a> = &'a [(&'a str, &'a str)];
     let cases: [(Agent, Files<'_>, &str); 7] = [
         (
-            Agent::Codex,
+            CODEX,
             &[
                 (config, "project_doc_fallback_filenames = ['TEAM.md']"),
                 ("TEAM.md", "x"),
@@ -91,7 +84,7 @@ fn where_the_block_would_hide_something_or_not_be_read_it_is_refused() {
             "reads TEAM.md",
         ),
         (
-            Agent::Pi,
+            PI,
             &[
                 (config, "project_doc_fallback_filenames = ['TEAM.md']"),
                 ("TEAM.md", "x"),
@@ -99,27 +92,27 @@ fn where_the_block_would_hide_something_or_not_be_read_it_is_refused() {
             "keep Codex from",
         ),
         (
-            Agent::Codex,
+            CODEX,
             &[("~/.pi/agent/settings.json", "{}"), ("CLAUDE.md", "x")],
             "keep Pi from reading CLAUDE.md",
         ),
         (
-            Agent::Pi,
+            PI,
             &[("CLAUDE.md", "<!-- later -->"), ("api/AGENTS.md", "x")],
             "keep Claude Code from",
         ),
         (
-            Agent::Codex,
+            CODEX,
             &[("AGENTS.md", &large), ("api/AGENTS.md", &large[..12_760])],
             "would not fit",
         ),
         (
-            Agent::Codex,
+            CODEX,
             &[(config, "project_doc_max_bytes = 0")],
             "keep it from reading",
         ),
         (
-            Agent::ClaudeCode,
+            CLAUDE_CODE,
             &[(settings, r#"{"claudeMdExcludes": ["**/*.md"]}"#)],
             "keep it from reading",
         ),
@@ -134,10 +127,7 @@ fn where_the_block_would_hide_something_or_not_be_read_it_is_refused() {
 
     let user = User::with("AGENTS.md", "x".repeat(40_000));
     let plan = user
-        .plan(
-            "a1",
-            &guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."),
-        )
+        .plan("a1", &guide(&[CLAUDE_CODE, CODEX], "Be quick."))
         .unwrap();
     assert_has(
         &plan.notes().concat(),
@@ -150,7 +140,7 @@ fn a_worktree_inside_the_project_does_not_count_towards_codexs_limit() {
     let large = "x".repeat(20_000);
     let user = User::with("AGENTS.md", &large);
     write(&user.path("trees/fix/AGENTS.md"), &large);
-    let action = guide(&[Agent::Codex], "Be quick.");
+    let action = guide(&[CODEX], "Be quick.");
     assert_has(&user.refusal(&action), &["would not fit"]);
 
     write(
@@ -167,7 +157,7 @@ fn a_worktree_inside_the_project_does_not_count_towards_codexs_limit() {
 fn undo_copes_with_a_formatter_and_keeps_the_users_lines() {
     let undone = |edited: &str| {
         let user = User::new();
-        user.apply("a1", &guide(&[Agent::Codex], "Be quick."));
+        user.apply("a1", &guide(&[CODEX], "Be quick."));
         write(&user.path("AGENTS.md"), edited);
         user.undo("a1");
         user.read("AGENTS.md")
@@ -198,7 +188,7 @@ fn broken_markers_are_refused() {
         &[begin, end, begin, end],
     ] {
         let refusal =
-            User::with("AGENTS.md", markers.concat()).refusal(&guide(&[Agent::Codex], "Be quick."));
+            User::with("AGENTS.md", markers.concat()).refusal(&guide(&[CODEX], "Be quick."));
         assert_has(
             &refusal,
             &["AGENTS.md", "one `<!-- tooltime:begin -->` line"],
@@ -209,7 +199,7 @@ fn broken_markers_are_refused() {
 #[test]
 fn markers_in_a_code_fence_are_only_an_example() {
     let block = "<!-- tooltime:begin -->\n- Be quick.\n<!-- tooltime:end -->\n";
-    let action = guide(&[Agent::Codex], "Be quick.");
+    let action = guide(&[CODEX], "Be quick.");
     for (open, close) in [
         ("```md", "```"),
         ("~~~", "~~~~"),

@@ -7,22 +7,24 @@ mod guidance;
 mod rules;
 mod setup;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use testkit::assert_has;
 use testkit::sandbox::{MARKER, Sandbox, write};
-use tooltime_advice::{Action, Applied};
+use testkit::{CLAUDE_CODE, CODEX, assert_has};
+use tooltime_agents::Hooked;
+use tooltime_analysis::advice::{Action, Applied};
 use tooltime_core::Agent;
 use tooltime_library::Environment;
-use tooltime_library::settings::{Error, Host, Plan, Settings};
+use tooltime_library::settings::{Error, Plan, Settings};
 
 const LOCAL: &str = ".claude/settings.local.json";
 
 struct User {
     sandbox: Sandbox,
+    environment: Environment,
     settings: Settings,
 }
 
@@ -30,11 +32,15 @@ impl User {
     fn new() -> Self {
         let sandbox = Sandbox::default();
         let home = sandbox.home.clone();
-        let settings = settings_with([
+        let environment = environment_with([
             ("HOME", home.clone()),
             ("TOOLTIME_HOME", home.join("state/tooltime")),
         ]);
-        Self { sandbox, settings }
+        Self {
+            sandbox,
+            settings: Settings::new(&environment),
+            environment,
+        }
     }
 
     /// With this file in the project.
@@ -110,14 +116,22 @@ impl User {
     }
 }
 
+fn hooked(agent: Agent) -> Hooked {
+    Hooked::of(agent).unwrap()
+}
+
 fn settings_with<const N: usize>(folders: [(&'static str, PathBuf); N]) -> Settings {
+    Settings::new(&environment_with(folders))
+}
+
+fn environment_with<const N: usize>(folders: [(&'static str, PathBuf); N]) -> Environment {
     let folders = BTreeMap::from(folders);
     let lookup = move |name: &str| {
         folders
             .get(if name == "USERPROFILE" { "HOME" } else { name })
             .map(Into::into)
     };
-    Settings::new(&Environment::new("/", lookup))
+    Environment::new("/", lookup)
 }
 
 fn record(id: &str) -> Applied {
@@ -140,7 +154,7 @@ fn allow(host: Agent, rules: &[&str]) -> Action {
 }
 
 fn make_test() -> Action {
-    allow(Agent::ClaudeCode, &["Bash(make test)"])
+    allow(CLAUDE_CODE, &["Bash(make test)"])
 }
 
 fn guide(hosts: &[Agent], line: &str) -> Action {

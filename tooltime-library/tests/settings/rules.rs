@@ -1,6 +1,7 @@
 //! Permission rules, in files as people keep them.
 
 use proptest::prelude::*;
+use testkit::{CLAUDE_CODE, CODEX, PI};
 
 use super::*;
 
@@ -52,7 +53,7 @@ fn a_rule_that_the_user_had_is_not_taken_out() {
     let before = user.everything();
     user.apply(
         "a1",
-        &allow(Agent::ClaudeCode, &["Bash(make test)", "Bash(make lint)"]),
+        &allow(CLAUDE_CODE, &["Bash(make test)", "Bash(make lint)"]),
     );
     assert_eq!(
         user.json(LOCAL)["permissions"]["allow"],
@@ -163,7 +164,7 @@ fn the_diff_shows_what_is_added_and_none_of_the_users_words() {
 fn the_record_holds_no_path_and_no_text_of_the_file() {
     let user = User::with(LOCAL, KEPT);
     user.apply("a1", &make_test());
-    user.apply("a2", &guide(&[Agent::Codex], "Be quick."));
+    user.apply("a2", &guide(&[CODEX], "Be quick."));
     let record = user.read("~/state/tooltime/applied.json");
     for text in [MARKER, "/", "hunter2", "make test", "quick"] {
         assert!(!record.contains(text), "{text} in {record}");
@@ -174,10 +175,7 @@ fn the_record_holds_no_path_and_no_text_of_the_file() {
 fn two_plans_that_write_at_once_never_lose_a_record() {
     for _ in 0..50 {
         let user = User::new();
-        let plans = [
-            ("a1", make_test()),
-            ("a2", guide(&[Agent::Codex], "Be quick.")),
-        ];
+        let plans = [("a1", make_test()), ("a2", guide(&[CODEX], "Be quick."))];
         let plans = plans.map(|(id, action)| user.plan(id, &action).unwrap());
         let written = std::thread::scope(|scope| {
             plans
@@ -216,11 +214,11 @@ proptest! {
     ) {
         let actions = [
             make_test(),
-            allow(Agent::ClaudeCode, &["Bash(make lint)", "Bash(make test)"]),
-            allow(Agent::ClaudeCode, &["Bash(make build)"]),
-            guide(&[Agent::ClaudeCode], "Wait once."),
-            guide(&[Agent::ClaudeCode, Agent::Codex], "Be quick."),
-            guide(&[Agent::Pi], "Read files together."),
+            allow(CLAUDE_CODE, &["Bash(make lint)", "Bash(make test)"]),
+            allow(CLAUDE_CODE, &["Bash(make build)"]),
+            guide(&[CLAUDE_CODE], "Wait once."),
+            guide(&[CLAUDE_CODE, CODEX], "Be quick."),
+            guide(&[PI], "Read files together."),
         ];
         let user = User::new();
         local.inspect(|text| write(&user.path(LOCAL), text));

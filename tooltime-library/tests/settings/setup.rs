@@ -1,26 +1,32 @@
 //! Hooks, beside the user's own.
 
+use tooltime_agents::settings::{FileError, Hooks};
+
 use super::*;
 
-const HOSTS: [(Host, &str); 2] = [
-    (Host::ClaudeCode, "~/.claude/settings.json"),
-    (Host::Codex, "~/.codex/hooks.json"),
+const HOSTS: [(Agent, &str); 2] = [
+    (CLAUDE_CODE, "~/.claude/settings.json"),
+    (CODEX, "~/.codex/hooks.json"),
 ];
 
 const OWN: &str = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify hunter2"}]}], "SessionEnd": []}}"#;
 
 impl User {
-    fn set_up(&self, host: Host, program: &str) {
+    fn hooks(&self, host: Agent) -> Result<Hooks, FileError> {
+        (hooked(host).hooks.read)(&self.environment)
+    }
+
+    fn set_up(&self, host: Agent, program: &str) {
         self.settings
-            .plan_setup(host, Path::new(program))
+            .plan_setup(hooked(host), Path::new(program))
             .unwrap()
             .write()
             .unwrap();
     }
 
-    fn remove(&self, host: Host) {
+    fn remove(&self, host: Agent) {
         self.settings
-            .plan_remove_setup(host)
+            .plan_remove_setup(hooked(host))
             .unwrap()
             .write()
             .unwrap();
@@ -32,22 +38,22 @@ fn setup_can_run_twice_and_remove_leaves_nothing() {
     for (host, file) in HOSTS {
         for user in [User::new(), User::with(file, ""), User::with(file, OWN)] {
             let before = user.everything();
-            assert!(!user.settings.hooks(host).unwrap().is_installed());
+            assert!(!user.hooks(host).unwrap().is_installed());
             user.set_up(host, "/bin/tooltime");
             assert_eq!(
-                user.settings.hooks(host).unwrap().program,
+                user.hooks(host).unwrap().program,
                 Some("/bin/tooltime".into())
             );
             assert!(
                 user.settings
-                    .plan_setup(host, Path::new("/bin/tooltime"))
+                    .plan_setup(hooked(host), Path::new("/bin/tooltime"))
                     .unwrap()
                     .is_empty()
             );
             assert!(
                 !user
                     .settings
-                    .plan_remove_setup(host)
+                    .plan_remove_setup(hooked(host))
                     .unwrap()
                     .diff()
                     .contains("hunter2")
@@ -81,7 +87,7 @@ fn a_program_that_has_moved_replaces_its_old_hooks() {
     user.set_up(host, "/new/tooltime");
     assert_eq!(
         user.read(file).matches("/new/tooltime").count(),
-        host.events().len()
+        hooked(host).hooks.events.len()
     );
     assert!(!user.read(file).contains("/old/"));
     user.remove(host);
@@ -97,7 +103,7 @@ fn remove_keeps_what_the_user_put_beside_or_around_ours() {
     let groups = json!([{ "hooks": [handler(ours), handler("mine")] }, { "hooks": [wrapped] }]);
     let user = User::with(file, json!({ "hooks": { "Stop": groups } }).to_string());
 
-    let plan = user.settings.plan_remove_setup(host).unwrap();
+    let plan = user.settings.plan_remove_setup(hooked(host)).unwrap();
     assert_has(&plan.notes().concat(), &["trusts a hook by its position"]);
     plan.write().unwrap();
     assert_eq!(
@@ -111,7 +117,7 @@ fn hooks_are_not_added_where_codex_would_never_read_them() {
     let (host, file) = HOSTS[1];
     let refusal = User::with(file, "\u{feff}{}")
         .settings
-        .plan_setup(host, Path::new("tooltime"))
+        .plan_setup(hooked(host), Path::new("tooltime"))
         .err();
     assert_has(&refusal.unwrap().to_string(), &["byte-order mark"]);
 }

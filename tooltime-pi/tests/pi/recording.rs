@@ -1,3 +1,5 @@
+use testkit::PI;
+
 use super::*;
 
 #[test]
@@ -54,11 +56,7 @@ fn a_task_is_recorded_and_reported_with_no_content() {
         };
         assert_eq!(
             (trace.host, trace.intent, trace.outcome),
-            (
-                Agent::Pi,
-                Some(Intent::Repository),
-                Some(Outcome::Completed)
-            )
+            (PI, Some(Intent::Repository), Some(Outcome::Completed))
         );
         assert!(
             trace.tool_call_ms >= trace.tool_wall_ms + Millis::new(390),

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use testkit::scenario::{Scenario, bash, call, key, place};
+use testkit::{CLAUDE_CODE, CODEX};
 use tooltime_core::*;
 use tooltime_detect::{Thresholds, detect};
 use tooltime_remote::Envelope;
@@ -77,14 +78,14 @@ pub(crate) fn extended() -> TaskTrace {
     ]);
     let rules = vec![RuleId::BatchReads, RuleId::AvoidRepeat, RuleId::WaitOnce];
     let task = task(Mode::Coach).guidance(PolicyVersion::new("0123456789ab").unwrap(), rules);
-    scenario.trace_as(task.arm(Some(Arm::Guided)).host(Agent::Codex), at(0))
+    scenario.trace_as(task.arm(Some(Arm::Guided)).host(CODEX), at(0))
 }
 
 /// A task with a retry, a turn's details, an approval, a hook, a subagent and a compaction.
 pub(crate) fn detailed() -> TaskTrace {
     let mut recorder = Recorder::start(
         at(0),
-        task(Mode::Analytics).host(Agent::ClaudeCode),
+        task(Mode::Analytics).host(CLAUDE_CODE),
         place(),
         key(),
     );

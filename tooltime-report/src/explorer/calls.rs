@@ -1,17 +1,17 @@
 //! What each call adds to the tables, and how a waterfall draws it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
-use tooltime_core::{Millis, Span, TaskTrace};
+use tooltime_core::{Millis, Span, TaskRecord, TaskTrace};
 
 use super::catalogue::Catalogue;
 use super::{is_off, stretches};
-use crate::Entry;
-use crate::analysis::{
-    approval_charges, approval_name, call_name, command_charges, mcp_server, tool_charges,
-};
 use crate::format::shown_command;
+use tooltime_analysis::figures::{
+    approval_charges, call_name, call_row_name, command_charges, mcp_server, tool_charges,
+};
 
 const MAX_COMMAND_WIDTH: usize = 300;
 
@@ -20,6 +20,9 @@ const MAX_COMMAND_WIDTH: usize = 300;
 pub(super) struct CallKind<'a> {
     /// What a waterfall calls it.
     name: &'a str,
+    /// Its row among commands and tools, unless it is a poll.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<Cow<'a, str>>,
     /// Its rows in the tables of tools, MCP servers, commands and approvals.
     tool: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,11 +107,11 @@ impl Details {
 }
 
 pub(super) fn facts<'a>(
-    entry: &'a Entry,
+    record: &'a TaskRecord,
     kinds: &mut Catalogue<CallKind<'a>>,
     commands: &mut Catalogue<Command<'a>>,
 ) -> Vec<CallFacts> {
-    let trace = &entry.trace;
+    let trace = &record.trace;
     let as_commands: BTreeMap<u32, _> = command_charges(trace)
         .into_iter()
         .map(|charge| (charge.call.sequence, charge))
@@ -125,10 +128,11 @@ pub(super) fn facts<'a>(
         let as_command = as_commands.get(&call.sequence);
         let kind = kinds.index(CallKind {
             name: call_name(call),
+            row: as_command.map(|_| call_row_name(call.label, &call.tool_name)),
             tool: call.tool_name.as_str(),
             server: mcp_server(&call.tool_name),
             label: as_command.and(call.label).map(|label| label.as_str()),
-            approval: call.approval.map(|_| approval_name(call)),
+            approval: call.approval.map(|_| call_name(call)),
             refused: call.approval.is_some_and(|approval| approval.refused),
             approval_inferred: call.approval.is_some_and(|approval| approval.inferred),
             inferred: call.is_inferred(),
@@ -138,7 +142,7 @@ pub(super) fn facts<'a>(
             command_upper_bound: as_command.is_some_and(|charge| charge.is_upper_bound),
         });
 
-        let text = as_command.and(entry.commands.get(&call.sequence));
+        let text = as_command.and(record.commands.get(&call.sequence));
         let mut details = Details {
             run: unless(call.run_span(), call.span()),
             unclear: (call.unclear_ms > Millis::ZERO).then(|| call.unclear_span()),

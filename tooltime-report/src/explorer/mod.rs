@@ -1,6 +1,6 @@
 //! The page's data: every task, with what each call and turn adds to each table.
 //!
-//! The rules are those of [`crate::analysis`], applied here to one task at a time, so that the page's script has
+//! The rules are those of `tooltime-analysis`, applied here to one task at a time, so that the page's script has
 //! only to filter and add. `templates/script/types.d.ts` has the same types, as the script sees them.
 
 mod calls;
@@ -11,13 +11,17 @@ mod task;
 mod turns;
 mod words;
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
+use tooltime_analysis::{Comparison, Report};
 use tooltime_core::format::printable;
+use tooltime_core::{Agent, TaskRecord};
 
 use self::task::{Catalogues, TaskFacts, Tasks};
 use self::words::{CauseWords, ChangeWords, ComparisonWords, TimeWords};
-use crate::analysis::Estimate;
-use crate::{Comparison, Report};
+use crate::View;
+use tooltime_analysis::figures::Estimate;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,6 +30,7 @@ pub(crate) struct Explorer<'a> {
     why_empty: &'a str,
     time_zone: &'a str,
     hides_project_names: bool,
+    host_names: BTreeMap<Agent, &'static str>,
     causes: Vec<CauseWords>,
     times: Vec<TimeWords>,
     /// What the ranking of changes rests on, if there is a ranking.
@@ -50,17 +55,21 @@ struct ModelEstimate {
 }
 
 impl<'a> Explorer<'a> {
-    pub(crate) fn new(report: &'a Report<'a>, comparison: &Comparison) -> Self {
-        let options = &report.options;
-        let changes = options
+    pub(crate) fn new(
+        report: &'a Report,
+        records: &'a [TaskRecord],
+        comparison: &Comparison,
+        view: &'a View,
+    ) -> Self {
+        let options = &view.options;
+        let changes = report
             .advice
             .as_ref()
             .map_or(&[][..], |advice| &advice.changes);
-        let mut describer = Tasks::new(report.entries, options, changes);
-        let tasks = report
-            .entries
+        let mut describer = Tasks::new(records, options, changes);
+        let tasks = records
             .iter()
-            .map(|entry| describer.facts(entry))
+            .map(|record| describer.facts(record))
             .collect();
         let estimates = report.models.iter().filter_map(|row| {
             Some(ModelEstimate {
@@ -69,13 +78,14 @@ impl<'a> Explorer<'a> {
             })
         });
         Self {
-            scope: printable(&options.scope),
-            why_empty: &options.why_empty,
+            scope: printable(&view.scope),
+            why_empty: &view.why_empty,
             time_zone: options.time_zone.iana_name().unwrap_or("local time"),
             hides_project_names: !options.project_names,
+            host_names: words::host_names(options.agents),
             causes: words::causes().map(CauseWords::of).collect(),
             times: TimeWords::all(&report.totals),
-            advice_notes: options
+            advice_notes: report
                 .advice
                 .as_ref()
                 .map(|advice| words::advice_notes(advice, &report.totals)),

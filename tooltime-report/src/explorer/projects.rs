@@ -2,20 +2,22 @@
 
 use std::collections::BTreeMap;
 
+use tooltime_analysis::Options;
+use tooltime_core::TaskRecord;
+
 use crate::format::one_line;
-use crate::{Entry, Options};
 
 const MAX_NAME_WIDTH: usize = 80;
 const KEY_SHOWN: usize = 6;
 
 /// A name for each project's key. Projects of the same name are told apart by the start of their keys.
-pub(super) fn names<'a>(entries: &'a [Entry], options: &Options) -> BTreeMap<&'a str, String> {
+pub(super) fn names<'a>(records: &'a [TaskRecord], options: &Options) -> BTreeMap<&'a str, String> {
     // A stored trace knows only its project's key, and a transcript of the same project its name too.
     let mut known = BTreeMap::<&str, Option<&str>>::new();
-    for entry in entries {
-        if let Some(key) = &entry.project {
-            let name = known.entry(key).or_default();
-            *name = name.or(options.project_name(entry));
+    for record in records {
+        if let Some(key) = &record.project {
+            let name = known.entry(key.as_str()).or_default();
+            *name = name.or(options.project_name(record));
         }
     }
     let mut namesakes = BTreeMap::<&str, usize>::new();

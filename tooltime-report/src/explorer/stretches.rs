@@ -4,7 +4,7 @@ use serde::Serialize;
 use tooltime_core::{HookEvent, Millis, PauseKind, Span, TaskTrace, attended};
 
 use super::catalogue::Catalogue;
-use crate::analysis::Cause;
+use tooltime_analysis::figures::Cause;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(super) struct StretchKind {

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use jiff::civil::DateTime;
 use serde::Serialize;
-use tooltime_advice::{Behind, Change};
-use tooltime_core::format::printable;
+use tooltime_analysis::Options;
+use tooltime_analysis::advice::{Behind, Change, TaskRef};
+use tooltime_core::format::{local, printable};
 use tooltime_core::{
-    Agent, Confidence, Finding, FindingCode, Id, Millis, ModelName, Origin, TaskTrace,
+    Agent, Confidence, Finding, FindingCode, Id, Millis, ModelName, Origin, TaskRecord, TaskTrace,
+    UNKNOWN,
 };
 use tooltime_detect::{avoidable_time, explain};
 
@@ -16,10 +18,8 @@ use super::catalogue::Catalogue;
 use super::stretches::{self, StretchFacts, StretchKind};
 use super::turns::{self, TurnFacts, TurnKind};
 use super::{projects, words};
-use crate::analysis::{Totals, main_model};
-use crate::{Entry, Options};
-
-const UNKNOWN: &str = "unknown";
+use crate::resume::resume_command;
+use tooltime_analysis::figures::{Totals, main_model};
 
 /// There are many tasks, so each is a list: its id, kind, session and start, its totals and causes, and its parts.
 #[derive(Serialize)]
@@ -89,23 +89,24 @@ pub(super) struct Catalogues<'a> {
 pub(super) struct Tasks<'a> {
     options: &'a Options,
     pub project_names: BTreeMap<&'a str, String>,
-    /// By session and task: the rank of each change that the task is behind, and its part in it.
-    behind: BTreeMap<(&'a Id, &'a Id), Vec<(usize, &'a Behind)>>,
+    /// By task: the rank of each change that the task is behind, and its part in it.
+    behind: BTreeMap<TaskRef, Vec<(usize, &'a Behind)>>,
     pub catalogues: Catalogues<'a>,
 }
 
 impl<'a> Tasks<'a> {
-    pub(super) fn new(entries: &'a [Entry], options: &'a Options, changes: &'a [Change]) -> Self {
+    pub(super) fn new(
+        records: &'a [TaskRecord],
+        options: &'a Options,
+        changes: &'a [Change],
+    ) -> Self {
         let mut behind = BTreeMap::<_, Vec<_>>::new();
         for (rank, change) in changes.iter().enumerate() {
             for part in &change.behind {
-                behind
-                    .entry((&part.session_id, &part.task_id))
-                    .or_default()
-                    .push((rank, part));
+                behind.entry(part.task).or_default().push((rank, part));
             }
         }
-        let project_names = projects::names(entries, options);
+        let project_names = projects::names(records, options);
         Self {
             options,
             project_names,
@@ -114,13 +115,13 @@ impl<'a> Tasks<'a> {
         }
     }
 
-    pub(super) fn facts(&mut self, entry: &'a Entry) -> TaskFacts<'a> {
-        let trace = &entry.trace;
-        let totals = Totals::of([trace]);
-        let (kind, changes) = (self.kind(entry), self.changes(trace));
+    pub(super) fn facts(&mut self, record: &'a TaskRecord) -> TaskFacts<'a> {
+        let trace = &record.trace;
+        let totals = Totals::of(trace);
+        let (kind, changes) = (self.kind(record), self.changes(trace));
         let session = Session {
             id: &trace.session_id,
-            resume: entry.resume_command(),
+            resume: resume_command(record, self.options.agents),
         };
         let Catalogues {
             sessions,
@@ -135,7 +136,7 @@ impl<'a> Tasks<'a> {
             &trace.task_id,
             task_kinds.index(kind),
             sessions.index(session),
-            minutes_since_1970(self.options.local(trace.started_at)),
+            minutes_since_1970(local(trace.started_at, &self.options.time_zone)),
             [
                 totals.task_wall_ms.get(),
                 totals.tool_wall_ms.get(),
@@ -148,7 +149,7 @@ impl<'a> Tasks<'a> {
             words::causes()
                 .map(|cause| cause.of(&totals.causes))
                 .collect(),
-            calls::facts(entry, call_kinds, commands),
+            calls::facts(record, call_kinds, commands),
             turns::facts(trace, turn_kinds),
             stretches::facts(trace, stretch_kinds),
             trace
@@ -160,8 +161,8 @@ impl<'a> Tasks<'a> {
         )
     }
 
-    fn kind(&self, entry: &'a Entry) -> TaskKind<'a> {
-        let project_key = entry.project.as_deref().unwrap_or(UNKNOWN);
+    fn kind(&self, record: &'a TaskRecord) -> TaskKind<'a> {
+        let project_key = record.project.as_ref().map_or(UNKNOWN, Id::as_str);
         TaskKind {
             project_key,
             project: self
@@ -169,20 +170,16 @@ impl<'a> Tasks<'a> {
                 .get(project_key)
                 .cloned()
                 .unwrap_or_else(|| "an unknown project".into()),
-            host: entry.trace.host,
-            model: main_model(&entry.trace).map_or(UNKNOWN, ModelName::as_str),
-            tag: entry.tag.as_deref().map(printable),
-            outcome: entry.trace.outcome_word(),
-            origin: entry.trace.origin,
+            host: record.trace.host,
+            model: main_model(&record.trace).map_or(UNKNOWN, ModelName::as_str),
+            tag: record.tag.as_deref().map(printable),
+            outcome: record.trace.outcome_word(),
+            origin: record.trace.origin,
         }
     }
 
     fn changes(&self, trace: &'a TaskTrace) -> Vec<ChangeFacts> {
-        let parts = self
-            .behind
-            .get(&(&trace.session_id, &trace.task_id))
-            .into_iter()
-            .flatten();
+        let parts = self.behind.get(&TaskRef::of(trace)).into_iter().flatten();
         parts
             .map(|&(rank, part)| ChangeFacts(rank, part.time_ms, places(trace, &part.calls)))
             .collect()

@@ -5,7 +5,7 @@ use tooltime_core::{Effort, Millis, ModelName, ModelTurn, TaskTrace};
 
 use super::catalogue::Catalogue;
 use super::is_off;
-use crate::analysis::{Rates, is_round_trip, purpose_name};
+use tooltime_analysis::figures::{Rates, is_round_trip, purpose_name};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use tooltime_advice::{Advice, Change, Kind};
-use tooltime_core::Millis;
+use tooltime_analysis::Comparison;
+use tooltime_analysis::advice::{Advice, Change, Kind};
 use tooltime_core::format::{count, number};
+use tooltime_core::{Agent, Millis, Profiles};
 
-use crate::Comparison;
-use crate::analysis::{Cause, Totals};
+use tooltime_analysis::figures::{Cause, Totals};
 
 /// In the order in which a task lists their times.
 pub(super) fn causes() -> impl Iterator<Item = Cause> {
@@ -82,8 +82,8 @@ impl<'a> ChangeWords<'a> {
             title: &change.title,
             project: change
                 .project
-                .as_deref()
-                .and_then(|key| project_names.get(key))
+                .as_ref()
+                .and_then(|key| project_names.get(key.as_str()))
                 .cloned(),
             evidence: &change.evidence,
             gives_up: &change.gives_up,
@@ -140,4 +140,10 @@ impl ComparisonWords {
             note: format!("{}. {}", comparison.sizes(), Comparison::METHOD),
         })
     }
+}
+
+/// How a sentence names each host.
+pub(super) fn host_names(agents: Profiles) -> BTreeMap<Agent, &'static str> {
+    let known = agents.0.iter().map(|profile| (profile.agent, profile.name));
+    known.chain([(Agent::OTHER, "Another agent")]).collect()
 }

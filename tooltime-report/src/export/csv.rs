@@ -1,166 +1,170 @@
-//! A row for each call, or for each task.
+//! A row for each call, or for each task. A column keeps its place from one release to the next.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use tooltime_analysis::Options;
+use tooltime_analysis::figures::{ApprovalCharge, Cause, TaskRow, approval_charges};
 use tooltime_core::format::printable;
-use tooltime_core::{Call, Millis};
+use tooltime_core::{Call, Id, Millis, ModelTurn, TaskRecord, TaskTrace};
 
 use super::finding_codes;
-use crate::analysis::{ApprovalCharge, Cause, TaskRow, approval_charges};
-use crate::{Entry, Options};
 
-/// Those of release 1.0, which keep their places. `command` follows them, if there is any.
-#[rustfmt::skip]
-const FIRST_CALL_COLUMNS: [&str; 21] = [
-    "taskId", "sessionId", "host", "project", "mode", "startedAt", "sequence", "parent", "toolName", "label",
-    "family", "operation", "scope", "mutates", "startOffsetMs", "durationMs", "runMs", "inferred", "isError",
-    "resultKind", "findings",
-];
-#[rustfmt::skip]
-const LATER_CALL_COLUMNS: [&str; 14] = [
-    "projectKey", "tag", "origin", "continues", "timing", "ownMs", "processMs", "unclearMs", "approvalMs",
-    "awayMs", "refused", "approvalInferred", "model", "effort",
-];
-/// A column for each cause follows them.
-#[rustfmt::skip]
-const TASK_COLUMNS: [&str; 21] = [
-    "taskId", "sessionId", "host", "project", "projectKey", "tag", "mode", "origin", "outcome", "startedAt",
-    "model", "callCount", "failureCount", "turnCount", "findings", "taskWallMs", "toolWallMs", "toolCallMs",
-    "suspectedWasteMs", "avoidableMs", "activeMs",
-];
-
-/// Writes a header and a row for each stored call. The column `command` is there only if an entry has commands.
-pub fn write_csv(entries: &[Entry], out: impl Write) -> io::Result<()> {
-    write_calls_csv(entries, &Options::new(""), out)
+/// What the columns of a call are taken from.
+struct CallLine<'a> {
+    record: &'a TaskRecord,
+    trace: &'a TaskTrace,
+    project: Option<&'a str>,
+    call: &'a Call,
+    own_time: Millis,
+    codes: &'a [&'a str],
+    approval: Option<&'a ApprovalCharge<'a>>,
+    turn: Option<&'a ModelTurn>,
 }
 
-/// The same, with projects named as the options say.
-pub fn write_calls_csv(entries: &[Entry], options: &Options, out: impl Write) -> io::Result<()> {
-    let has_commands = entries.iter().any(|entry| !entry.commands.is_empty());
+struct TaskLine<'a> {
+    trace: &'a TaskTrace,
+    project: Option<String>,
+    row: TaskRow,
+}
+
+type CallColumn = (&'static str, fn(&CallLine<'_>) -> String);
+type TaskColumn = (&'static str, fn(&TaskLine<'_>) -> String);
+
+/// This column is left out unless a task has commands.
+const COMMAND: &str = "command";
+
+#[rustfmt::skip]
+const CALL_COLUMNS: &[CallColumn] = &[
+    ("taskId", |it| text(it.trace.task_id.as_str())),
+    ("sessionId", |it| text(it.trace.session_id.as_str())),
+    ("host", |it| it.trace.host.to_string()),
+    ("project", |it| optional_text(it.project)),
+    ("mode", |it| optional(it.trace.mode)),
+    ("startedAt", |it| (it.trace.started_at + it.call.start_offset_ms).to_string()),
+    ("sequence", |it| it.call.sequence.to_string()),
+    ("parent", |it| optional(it.call.parent)),
+    ("toolName", |it| it.call.tool_name.to_string()),
+    ("label", |it| optional(it.call.label.map(|label| label.as_str()))),
+    ("family", |it| it.call.family.to_string()),
+    ("operation", |it| it.call.operation.to_string()),
+    ("scope", |it| optional(it.call.scope)),
+    ("mutates", |it| it.call.mutates.to_string()),
+    ("startOffsetMs", |it| millis(it.call.start_offset_ms)),
+    ("durationMs", |it| millis(it.call.duration_ms)),
+    ("runMs", |it| optional(it.call.run_ms.map(millis))),
+    ("inferred", |it| it.call.is_inferred().to_string()),
+    ("isError", |it| it.call.is_error.to_string()),
+    ("resultKind", |it| it.call.result_kind.to_string()),
+    ("findings", |it| it.codes.join(" ")),
+    (COMMAND, |it| optional_text(it.record.commands.get(&it.call.sequence))),
+    ("projectKey", |it| optional_text(it.record.project.as_ref().map(Id::as_str))),
+    ("tag", |it| optional_text(it.record.tag.as_ref())),
+    ("origin", |it| it.trace.origin.to_string()),
+    ("continues", |it| optional(it.call.continues)),
+    ("timing", |it| it.call.timing.to_string()),
+    ("ownMs", |it| millis(it.own_time)),
+    ("processMs", |it| optional(it.call.process_ms.map(millis))),
+    ("unclearMs", |it| millis(it.call.unclear_ms)),
+    ("approvalMs", |it| optional(it.approval.map(|charge| millis(charge.wait)))),
+    ("awayMs", |it| optional(it.approval.map(|charge| millis(charge.away)))),
+    ("refused", |it| optional(it.approval.map(|charge| charge.approval.refused))),
+    ("approvalInferred", |it| optional(it.approval.map(|charge| charge.approval.inferred))),
+    ("model", |it| optional(it.turn.and_then(|turn| turn.model.as_ref()))),
+    ("effort", |it| optional(it.turn.and_then(|turn| turn.effort))),
+];
+
+/// A column for each cause follows them.
+#[rustfmt::skip]
+const TASK_COLUMNS: &[TaskColumn] = &[
+    ("taskId", |it| text(it.trace.task_id.as_str())),
+    ("sessionId", |it| text(it.trace.session_id.as_str())),
+    ("host", |it| it.trace.host.to_string()),
+    ("project", |it| optional_text(it.project.as_ref())),
+    ("projectKey", |it| optional_text(it.row.project_key.as_ref().map(Id::as_str))),
+    ("tag", |it| optional_text(it.row.tag.as_ref())),
+    ("mode", |it| optional(it.trace.mode)),
+    ("origin", |it| it.trace.origin.to_string()),
+    ("outcome", |it| optional(it.trace.outcome)),
+    ("startedAt", |it| it.trace.started_at.to_string()),
+    ("model", |it| optional(it.row.model.as_ref())),
+    ("callCount", |it| it.row.totals.call_count.to_string()),
+    ("failureCount", |it| it.row.totals.failure_count.to_string()),
+    ("turnCount", |it| optional(it.trace.causes.map(|_| it.trace.turn_spans().len()))),
+    ("findings", |it| Vec::from_iter(it.row.finding_codes.iter().map(|code| code.as_str())).join(" ")),
+    ("taskWallMs", |it| millis(it.trace.task_wall_ms)),
+    ("toolWallMs", |it| millis(it.trace.tool_wall_ms)),
+    ("toolCallMs", |it| millis(it.trace.tool_call_ms)),
+    ("suspectedWasteMs", |it| millis(it.trace.suspected_waste_ms)),
+    ("avoidableMs", |it| millis(it.row.totals.avoidable_ms)),
+    ("activeMs", |it| millis(it.row.totals.active_ms)),
+];
+
+/// Writes a header and a row for each stored call.
+pub fn write_calls_csv(
+    records: &[TaskRecord],
+    options: &Options,
+    out: impl Write,
+) -> io::Result<()> {
+    let has_commands = records.iter().any(|record| !record.commands.is_empty());
+    let columns = || {
+        CALL_COLUMNS
+            .iter()
+            .filter(|&&(name, _)| has_commands || name != COMMAND)
+    };
     let mut writer = csv::Writer::from_writer(out);
-    let header = FIRST_CALL_COLUMNS
-        .into_iter()
-        .chain(has_commands.then_some("command"))
-        .chain(LATER_CALL_COLUMNS);
-    writer.write_record(header).map_err(cause)?;
-    for entry in entries {
-        let trace = &entry.trace;
-        let (project, codes) = (options.project_label(entry), finding_codes(trace));
+    writer
+        .write_record(columns().map(|(name, _)| name))
+        .map_err(cause)?;
+    for record in records {
+        let trace = &record.trace;
+        let (project, codes) = (options.project_label(record), finding_codes(trace));
         let approvals: BTreeMap<u32, ApprovalCharge> = approval_charges(trace)
             .into_iter()
             .map(|charge| (charge.call.sequence, charge))
             .collect();
         for (call, own_time) in trace.calls.iter().zip(trace.own_times()) {
-            let first = first_cells(entry, call, project.as_deref(), codes.get(&call.sequence));
-            let command = has_commands.then(|| optional_text(entry.commands.get(&call.sequence)));
-            let later = later_cells(entry, call, own_time, approvals.get(&call.sequence));
+            let line = CallLine {
+                record,
+                trace,
+                project: project.as_deref(),
+                call,
+                own_time,
+                codes: codes.get(&call.sequence).map_or(&[], Vec::as_slice),
+                approval: approvals.get(&call.sequence),
+                turn: call
+                    .turn
+                    .and_then(|turn| trace.model_turns.get(turn as usize)),
+            };
             writer
-                .write_record(first.into_iter().chain(command).chain(later))
+                .write_record(columns().map(|(_, cell)| cell(&line)))
                 .map_err(cause)?;
         }
     }
     writer.flush()
 }
 
-fn first_cells(
-    Entry { trace, .. }: &Entry,
-    call: &Call,
-    project: Option<&str>,
-    codes: Option<&Vec<&str>>,
-) -> [String; FIRST_CALL_COLUMNS.len()] {
-    [
-        text(trace.task_id.as_str()),
-        text(trace.session_id.as_str()),
-        trace.host.to_string(),
-        optional_text(project),
-        optional(trace.mode),
-        (trace.started_at + call.start_offset_ms).to_string(),
-        call.sequence.to_string(),
-        optional(call.parent),
-        call.tool_name.to_string(),
-        optional(call.label.map(|label| label.as_str())),
-        call.family.to_string(),
-        call.operation.to_string(),
-        optional(call.scope),
-        call.mutates.to_string(),
-        millis(call.start_offset_ms),
-        millis(call.duration_ms),
-        optional(call.run_ms.map(millis)),
-        call.is_inferred().to_string(),
-        call.is_error.to_string(),
-        call.result_kind.to_string(),
-        optional(codes.map(|codes| codes.join(" "))),
-    ]
-}
-
-fn later_cells(
-    entry: &Entry,
-    call: &Call,
-    own_time: Millis,
-    approval: Option<&ApprovalCharge<'_>>,
-) -> [String; LATER_CALL_COLUMNS.len()] {
-    let turn = call
-        .turn
-        .and_then(|turn| entry.trace.model_turns.get(turn as usize));
-    [
-        optional_text(entry.project.as_ref()),
-        optional_text(entry.tag.as_ref()),
-        entry.trace.origin.to_string(),
-        optional(call.continues),
-        call.timing.to_string(),
-        millis(own_time),
-        optional(call.process_ms.map(millis)),
-        millis(call.unclear_ms),
-        optional(approval.map(|charge| millis(charge.wait))),
-        optional(approval.map(|charge| millis(charge.away))),
-        optional(approval.map(|charge| charge.approval.refused)),
-        optional(approval.map(|charge| charge.approval.inferred)),
-        optional(turn.and_then(|turn| turn.model.as_ref())),
-        optional(turn.and_then(|turn| turn.effort)),
-    ]
-}
-
-/// Writes a header and a row for each task, with its causes. Those of a task with no split are empty.
-pub fn write_tasks_csv(entries: &[Entry], options: &Options, out: impl Write) -> io::Result<()> {
+/// Writes a header and a row for each task, with its causes. Those of a task that has none are empty.
+pub fn write_tasks_csv(
+    records: &[TaskRecord],
+    options: &Options,
+    out: impl Write,
+) -> io::Result<()> {
     let causes = || Cause::ACTIVE.into_iter().chain(Cause::INACTIVE);
     let mut writer = csv::Writer::from_writer(out);
-    let header = TASK_COLUMNS
-        .map(String::from)
-        .into_iter()
-        .chain(causes().map(|it| format!("{}Ms", it.key())));
-    writer.write_record(header).map_err(cause)?;
-    for entry in entries {
-        let (trace, row) = (&entry.trace, TaskRow::of(entry));
-        let codes: Vec<&str> = row.finding_codes.iter().map(|code| code.as_str()).collect();
-        let cells: [String; TASK_COLUMNS.len()] = [
-            text(trace.task_id.as_str()),
-            text(trace.session_id.as_str()),
-            trace.host.to_string(),
-            optional_text(options.project_label(entry)),
-            optional_text(row.project_key),
-            optional_text(row.tag),
-            optional(trace.mode),
-            trace.origin.to_string(),
-            trace.outcome_word().to_string(),
-            trace.started_at.to_string(),
-            optional(row.model),
-            row.totals.call_count.to_string(),
-            row.totals.failure_count.to_string(),
-            optional(trace.causes.map(|_| trace.turn_spans().len())),
-            codes.join(" "),
-            millis(trace.task_wall_ms),
-            millis(trace.tool_wall_ms),
-            millis(trace.tool_call_ms),
-            millis(trace.suspected_waste_ms),
-            millis(row.totals.avoidable_ms),
-            millis(row.totals.active_ms),
-        ];
-        let times =
-            causes().map(|it| optional(trace.causes.map(|_| millis(it.of(&row.totals.causes)))));
-        writer
-            .write_record(cells.into_iter().chain(times))
-            .map_err(cause)?;
+    let names = TASK_COLUMNS.iter().map(|&(name, _)| name.into());
+    writer
+        .write_record(names.chain(causes().map(|it| format!("{}Ms", it.key()))))
+        .map_err(cause)?;
+    for record in records {
+        let line = TaskLine {
+            trace: &record.trace,
+            project: options.project_label(record),
+            row: TaskRow::of(record),
+        };
+        let cells = TASK_COLUMNS.iter().map(|(_, cell)| cell(&line));
+        let times = causes().map(|it| optional(line.trace.causes.map(|all| millis(it.of(&all)))));
+        writer.write_record(cells.chain(times)).map_err(cause)?;
     }
     writer.flush()
 }

@@ -6,21 +6,22 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 use tooltime_core::format::printable;
-use tooltime_core::{Millis, PauseKind, Span, TaskTrace};
+use tooltime_core::{Millis, PauseKind, Span, TaskRecord, TaskTrace};
 
 use super::finding_codes;
-use crate::Entry;
-use crate::analysis::call_name;
-use crate::entry::short_id;
+use crate::format::short_id;
+use tooltime_analysis::figures::call_name;
 
 /// Writes a process for each task, with tracks for the task, the model, thinking, waits, pauses, calls and runs.
 ///
 /// Spans on one track must not overlap, so parallel and inner calls get tracks of their own.
-pub fn write_perfetto(entries: &[Entry], mut out: impl Write) -> io::Result<()> {
+pub fn write_perfetto(records: &[TaskRecord], mut out: impl Write) -> io::Result<()> {
     out.write_all(br#"{"displayTimeUnit":"ms","traceEvents":["#)?;
     // Perfetto takes process and thread ids to share one range, as a kernel's do.
     let mut next_id = 1;
-    let events = entries.iter().flat_map(|entry| events(entry, &mut next_id));
+    let events = records
+        .iter()
+        .flat_map(|record| events(record, &mut next_id));
     for (index, event) in events.enumerate() {
         out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
         serde_json::to_writer(&mut out, &event)?;
@@ -34,12 +35,12 @@ struct Slice<'a> {
     args: Value,
 }
 
-fn task_slice(entry: &Entry) -> Slice<'_> {
-    let trace = &entry.trace;
+fn task_slice(record: &TaskRecord) -> Slice<'_> {
+    let trace = &record.trace;
 
     let args = json!({
         "taskId": trace.task_id, "sessionId": trace.session_id, "mode": trace.mode_word(), "outcome": trace.outcome_word(),
-        "origin": trace.origin, "projectKey": entry.project, "tag": entry.tag,
+        "origin": trace.origin, "projectKey": record.project, "tag": record.tag,
         "activeMs": trace.active_time(), "causes": trace.causes,
     });
     Slice {
@@ -95,9 +96,9 @@ fn pause_slices(trace: &TaskTrace) -> Vec<Slice<'_>> {
 
 /// Whole Tool Spans.
 fn call_slices(
-    Entry {
+    TaskRecord {
         trace, commands, ..
-    }: &Entry,
+    }: &TaskRecord,
 ) -> Vec<Slice<'_>> {
     let codes = finding_codes(trace);
     let slices = trace.calls.iter().map(|call| {
@@ -133,10 +134,10 @@ fn run_slices(trace: &TaskTrace) -> Vec<Slice<'_>> {
     slices
 }
 
-fn events(entry: &Entry, next_id: &mut u64) -> Vec<Value> {
-    let (trace, pid) = (&entry.trace, *next_id);
+fn events(record: &TaskRecord, next_id: &mut u64) -> Vec<Value> {
+    let (trace, pid) = (&record.trace, *next_id);
     let groups = [
-        ("task", vec![task_slice(entry)]),
+        ("task", vec![task_slice(record)]),
         ("model", turn_slices(trace)),
         ("thinking", thinking_slices(trace)),
         (
@@ -148,7 +149,7 @@ fn events(entry: &Entry, next_id: &mut u64) -> Vec<Value> {
                 .collect(),
         ),
         ("pauses", pause_slices(trace)),
-        ("calls", call_slices(entry)),
+        ("calls", call_slices(record)),
         ("runs", run_slices(trace)),
     ];
 

@@ -4,11 +4,13 @@ mod models;
 mod overview;
 mod tables;
 
+use tooltime_analysis::{Breakdown, Report};
 use tooltime_core::Millis;
 
 pub(crate) use self::tables::{some_of, task_name};
-use crate::analysis::{Cause, Caveat, FindingRow, RealCommand};
-use crate::{Breakdown, Report};
+use tooltime_analysis::figures::{Cause, Caveat, FindingRow, RealCommand};
+
+use crate::View;
 
 pub(crate) enum Block<'a> {
     /// The sentence to read first.
@@ -21,8 +23,8 @@ pub(crate) enum Block<'a> {
     Causes(Vec<(Cause, Millis)>, Millis),
     Changes(Vec<Item>),
     Table(Table),
-    Finding(&'a FindingRow<'a>, &'a [RealCommand<'a>]),
-    Commands(&'a [RealCommand<'a>]),
+    Finding(&'a FindingRow, &'a [RealCommand]),
+    Commands(&'a [RealCommand]),
     Notes(Vec<String>),
 }
 
@@ -49,28 +51,31 @@ pub(crate) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     /// For a person: about a screen, unless details are asked for.
-    pub(crate) fn of(report: &'a Report<'a>) -> Self {
-        let options = &report.options;
+    pub(crate) fn of(report: &'a Report, view: &View) -> Self {
         let mut outline = Self {
-            title: format!("Tooltime report: {}", options.scope),
+            title: format!("Tooltime report: {}", view.scope),
             blocks: Vec::new(),
         };
         if report.totals.task_count == 0 {
-            outline.paragraph(format!("No tasks. {}", options.why_empty));
+            outline.paragraph(format!("No tasks. {}", view.why_empty));
             outline.notes(report.caveats.iter());
             return outline;
         }
-        outline.paragraph(format!("{}, {}", report.counts(), report.period()));
+        outline.paragraph(format!(
+            "{}, {}",
+            report.counts(),
+            report.period(&view.options)
+        ));
         outline.overview(report);
-        outline.changes(report);
+        outline.changes(report, view);
         // A terminal shows the end of the text, so what was asked for goes there.
-        let asks_for_models = options.by.contains(&Breakdown::Model);
-        if options.details {
+        let asks_for_models = view.options.by.contains(&Breakdown::Model);
+        if view.details {
             outline.four_times(report);
             if !asks_for_models {
                 outline.models_in_full(report);
             }
-            outline.tables_in_full(report);
+            outline.tables_in_full(report, view);
         } else {
             if !asks_for_models {
                 outline.models_in_brief(report);
@@ -78,15 +83,15 @@ impl<'a> Outline<'a> {
             outline.tables_in_brief(report);
         }
         let mut notes: Vec<String> = Vec::new();
-        if !options.details {
+        if !view.details {
             notes.push(report.totals.times_in_a_line());
         }
         let caveats = report
             .caveats
             .iter()
-            .filter(|caveat| options.details || !caveat.is_marked_in_place());
+            .filter(|caveat| view.details || !caveat.is_marked_in_place());
         notes.extend(caveats.map(Caveat::to_string));
-        notes.extend(options.hint.clone());
+        notes.extend(view.hint.clone());
         report
             .breakdowns
             .iter()
@@ -99,7 +104,7 @@ impl<'a> Outline<'a> {
     }
 
     /// For a model: figures and fixed words only.
-    pub(crate) fn model_safe(report: &'a Report<'a>) -> Self {
+    pub(crate) fn model_safe(report: &'a Report) -> Self {
         let mut outline = Self {
             title: report.counts(),
             blocks: Vec::new(),
@@ -107,10 +112,11 @@ impl<'a> Outline<'a> {
         outline.overview(report);
         outline.four_times(report);
         outline.models_without_names(report);
-        let tools = report.model_safe_tools();
+
         outline.usage(
             "Tools",
-            tools
+            report
+                .model_safe_tools
                 .iter()
                 .map(|row| (row.tool_name.to_string(), &row.usage))
                 .collect(),
@@ -122,7 +128,7 @@ impl<'a> Outline<'a> {
             report
                 .caveats
                 .iter()
-                .filter(|caveat| !matches!(caveat, Caveat::UntestedHost { .. })),
+                .filter(|caveat| !matches!(caveat, Caveat::UntestedHost(_))),
         );
         outline
     }

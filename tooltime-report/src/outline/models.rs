@@ -1,17 +1,17 @@
 //! Which model and effort took the time, and why.
 
+use tooltime_analysis::Report;
 use tooltime_core::Millis;
 use tooltime_core::format::{count, duration, fraction, number, percent};
 
 use super::{Block, Outline, Table, or_blank};
-use crate::Report;
-use crate::analysis::{ModelRow, Turns, purpose_name};
+use tooltime_analysis::figures::{ModelRow, Turns, purpose_name};
 
 const MODELS_IN_BRIEF: usize = 3;
 const MODELS_IN_FULL: usize = 10;
 
 impl Outline<'_> {
-    pub(super) fn models_in_brief(&mut self, report: &Report<'_>) {
+    pub(super) fn models_in_brief(&mut self, report: &Report) {
         if report.models.iter().all(|row| row.model.is_none()) {
             return;
         }
@@ -35,15 +35,15 @@ impl Outline<'_> {
         }
     }
 
-    pub(super) fn models_in_full(&mut self, report: &Report<'_>) {
+    pub(super) fn models_in_full(&mut self, report: &Report) {
         self.all_about_models(report, |_, row| row.model_name().into());
     }
 
-    pub(super) fn models_without_names(&mut self, report: &Report<'_>) {
+    pub(super) fn models_without_names(&mut self, report: &Report) {
         self.all_about_models(report, |index, _| format!("model {}", index + 1));
     }
 
-    fn all_about_models(&mut self, report: &Report<'_>, name: fn(usize, &ModelRow) -> String) {
+    fn all_about_models(&mut self, report: &Report, name: fn(usize, &ModelRow) -> String) {
         self.model_table(&report.models, MODELS_IN_FULL, name);
         let in_subagents: Millis = report.models.iter().map(|row| row.subagent_ms).sum();
         if in_subagents > Millis::ZERO {

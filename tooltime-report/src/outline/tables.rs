@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 
+use tooltime_analysis::{Options, Report};
 use tooltime_core::format::{duration, number};
 
 use super::{Block, Outline, Table, or_blank};
-use crate::analysis::{
-    Cause, FindingRow, Groups, TaskRow, Usage, costliest_calls, mcp_server, server_name,
+use crate::View;
+use crate::format::short_id;
+use tooltime_analysis::figures::{
+    Cause, FindingRow, Groups, TaskRow, Usage, mcp_server, server_name,
 };
-use crate::entry::short_id;
-use crate::{Options, Report};
 
 const ROWS_IN_BRIEF: usize = 3;
 const CALLS_IN_BRIEF: usize = 5;
@@ -17,12 +18,12 @@ const ROWS_IN_FULL: usize = 12;
 const TASKS_IN_FULL: usize = 5;
 
 impl<'a> Outline<'a> {
-    pub(super) fn tables_in_brief(&mut self, report: &'a Report<'a>) {
-        let calls = costliest_calls(report.entries);
+    pub(super) fn tables_in_brief(&mut self, report: &'a Report) {
+        let calls = &report.commands_and_tools;
         let rows = calls
             .iter()
             .take(CALLS_IN_BRIEF)
-            .map(|(name, usage)| usage_row(name.to_string(), usage));
+            .map(|row| usage_row(row.name.clone(), &row.usage));
         self.table(
             usage_header(&some_of("Commands and tools", CALLS_IN_BRIEF, calls.len())),
             rows,
@@ -40,7 +41,7 @@ impl<'a> Outline<'a> {
         self.slowest_commands(report);
     }
 
-    pub(super) fn tables_in_full(&mut self, report: &'a Report<'a>) {
+    pub(super) fn tables_in_full(&mut self, report: &'a Report, view: &View) {
         self.usage("Tools", tools_and_servers(report));
         self.usage(
             "Commands",
@@ -59,7 +60,7 @@ impl<'a> Outline<'a> {
                 let [active, wall, avoidable] =
                     [totals.active_ms, totals.task_wall_ms, totals.avoidable_ms].map(duration);
                 [
-                    task_name(task, &report.options),
+                    task_name(task, &view.options),
                     active,
                     wall,
                     avoidable,
@@ -106,12 +107,12 @@ impl<'a> Outline<'a> {
         self.table(usage_header(heading), cells);
     }
 
-    fn approvals(&mut self, report: &Report<'_>, limit: usize) {
+    fn approvals(&mut self, report: &Report, limit: usize) {
         let rows = report.approvals.iter().take(limit).map(|row| {
             let [count, refused, inferred] =
                 [row.count, row.refusal_count, row.inferred_count].map(number);
             [
-                row.name.into(),
+                row.name.clone(),
                 count,
                 refused,
                 inferred,
@@ -126,7 +127,7 @@ impl<'a> Outline<'a> {
         );
     }
 
-    pub(super) fn hooks(&mut self, report: &Report<'_>) {
+    pub(super) fn hooks(&mut self, report: &Report) {
         let rows = report.hooks.iter().map(|row| {
             [
                 row.event.to_string(),
@@ -138,7 +139,7 @@ impl<'a> Outline<'a> {
         self.table(["Hooks", "Runs", "Total", "Median"], rows);
     }
 
-    pub(super) fn findings_in_full(&mut self, report: &'a Report<'a>, with_commands: bool) {
+    pub(super) fn findings_in_full(&mut self, report: &'a Report, with_commands: bool) {
         self.blocks.push(Block::Heading(
             "Efficiency Findings (evidence, not proof)".into(),
         ));
@@ -155,7 +156,7 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn slowest_commands(&mut self, report: &'a Report<'a>) {
+    fn slowest_commands(&mut self, report: &'a Report) {
         if !report.slowest_commands.is_empty() {
             self.blocks.push(Block::Heading("Slowest commands".into()));
             self.blocks.push(Block::Commands(&report.slowest_commands));
@@ -196,12 +197,12 @@ impl<'a> Outline<'a> {
 }
 
 /// A finding that is worth a few seconds is only noise to a reader.
-fn notable_findings<'a>(report: &'a Report<'a>) -> impl Iterator<Item = &'a FindingRow<'a>> {
+fn notable_findings<'a>(report: &'a Report) -> impl Iterator<Item = &'a FindingRow> {
     report.findings.iter().filter(|row| !row.total.is_minor())
 }
 
 /// The tools, with one row for all those of an MCP server.
-fn tools_and_servers<'a>(report: &'a Report<'_>) -> Vec<(String, &'a Usage)> {
+fn tools_and_servers<'a>(report: &'a Report) -> Vec<(String, &'a Usage)> {
     let tools = report
         .tools
         .iter()
@@ -211,9 +212,9 @@ fn tools_and_servers<'a>(report: &'a Report<'_>) -> Vec<(String, &'a Usage)> {
         .collect();
     rows.extend(
         report
-            .servers
+            .mcp_servers
             .iter()
-            .map(|row| (server_name(row.server), &row.usage)),
+            .map(|row| (server_name(&row.server), &row.usage)),
     );
     rows.sort_by_key(|(_, usage)| Reverse(usage.call_ms));
     rows
@@ -244,10 +245,10 @@ pub(crate) fn some_of(heading: &str, shown: usize, all: usize) -> String {
     }
 }
 
-pub(crate) fn task_name(task: &TaskRow<'_>, options: &Options) -> String {
+pub(crate) fn task_name(task: &TaskRow, options: &Options) -> String {
     format!(
         "{}  {}",
-        short_id(task.task_id),
+        short_id(&task.task_id),
         options.clock(task.started_at)
     )
 }

@@ -1,20 +1,20 @@
 //! The list of changes.
 
 use textwrap::core::display_width;
-use tooltime_advice::{Action, Advice, Change};
+use tooltime_analysis::advice::{Action, Advice, Change};
 use tooltime_core::Millis;
 use tooltime_core::format::{count, duration, percent, printable};
 
 use super::{BOLD, DIM, Page, Screen};
-use crate::Options;
+use crate::View;
 
 const INDENT: usize = 3;
 
 /// Every change in full, for a terminal. `period` says which of the tasks it rests on.
-pub fn advice_text(advice: &Advice, period: &str, options: &Options, screen: Screen) -> String {
-    let mut page = Page::new(screen, &format!("Tooltime advice: {}", options.scope));
+pub fn advice_text(advice: &Advice, period: &str, view: &View, screen: Screen) -> String {
+    let mut page = Page::new(screen, &format!("Tooltime advice: {}", view.scope));
     if advice.task_count == 0 {
-        page.paragraph(0, format!("No tasks. {}", options.why_empty).trim_end());
+        page.paragraph(0, format!("No tasks. {}", view.why_empty).trim_end());
     } else {
         let (tasks, active) = (count(advice.task_count, "task"), duration(advice.active_ms));
         page.paragraph(

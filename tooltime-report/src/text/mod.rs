@@ -12,9 +12,13 @@ use textwrap::core::display_width;
 use tooltime_core::format::printable;
 
 pub use self::advice::advice_text;
-use crate::analysis::{Cause, Part};
+pub use self::coaching::coaching_text;
+pub use self::comparison::{before_after_text, comparison_text};
+pub use self::report::{model_safe_text, report_text};
+pub use self::task_list::task_list_text;
 use crate::format::clip;
 use crate::outline::Table;
+use tooltime_analysis::figures::{Cause, Part};
 
 /// Prose stays readable on a wide screen.
 const MAX_PROSE_WIDTH: usize = 100;

@@ -1,32 +1,31 @@
 //! The report.
 
 use anstyle::Style;
+use tooltime_analysis::Report;
 use tooltime_core::Millis;
 use tooltime_core::format::{duration, fraction, percent};
 
 use super::{ALERT, BOLD, DIM, Page, Screen};
-use crate::Report;
-use crate::analysis::{Cause, FindingRow, RealCommand};
+use crate::View;
 use crate::format::shown_command;
 use crate::outline::{Block, Item, Outline};
+use tooltime_analysis::figures::{Cause, FindingRow, RealCommand};
 
 const MAX_BAR_WIDTH: usize = 78;
 /// Causes with a smaller share of active time go on one line.
 const SMALLEST_SHARE: f64 = 0.02;
 
-impl Report<'_> {
-    /// The report for a terminal. It is about 50 lines long, unless [details](crate::Options::details) are asked for.
-    pub fn text(&self, screen: Screen) -> String {
-        lay_out(&Outline::of(self), screen)
-    }
+/// The report for a terminal. It is about 50 lines long, unless [details](View::details) are asked for.
+pub fn report_text(report: &Report, view: &View, screen: Screen) -> String {
+    lay_out(&Outline::of(report, view), screen)
+}
 
-    /// The report for a model: figures and fixed words only.
-    ///
-    /// A tool that is not built in appears as its Tool Family, and a model as a number. Ids, labels, commands,
-    /// changes and the scope are left out.
-    pub fn model_safe_text(&self) -> String {
-        lay_out(&Outline::model_safe(self), Screen::plain(100))
-    }
+/// The report for a model: figures and fixed words only.
+///
+/// A tool that is not built in appears as its Tool Family, and a model as a number. Ids, labels, commands,
+/// changes and the scope are left out.
+pub fn model_safe_text(report: &Report) -> String {
+    lay_out(&Outline::model_safe(report), Screen::plain(100))
 }
 
 fn lay_out(outline: &Outline<'_>, screen: Screen) -> String {
@@ -114,7 +113,7 @@ fn change(page: &mut Page, rank: usize, item: &Item) {
     }
 }
 
-pub(super) fn finding(page: &mut Page, row: &FindingRow<'_>, commands: &[RealCommand<'_>]) {
+pub(super) fn finding(page: &mut Page, row: &FindingRow, commands: &[RealCommand]) {
     page.styled(
         ALERT,
         2,
@@ -127,7 +126,7 @@ pub(super) fn finding(page: &mut Page, row: &FindingRow<'_>, commands: &[RealCom
     real_commands(page, 4, commands);
 }
 
-fn real_commands(page: &mut Page, indent: usize, commands: &[RealCommand<'_>]) {
+fn real_commands(page: &mut Page, indent: usize, commands: &[RealCommand]) {
     for RealCommand { command, usage } in commands {
         let figures = format!(
             "{:indent$}{:>9} {:>4}×  ",

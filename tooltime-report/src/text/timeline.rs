@@ -6,9 +6,9 @@ use tooltime_core::{Millis, Span, union};
 
 use super::{ALERT, DIM, Page, Screen, look, padded};
 use crate::Timeline;
-use crate::analysis::Cause;
 use crate::format::shown_command;
 use crate::timeline::Row;
+use tooltime_analysis::figures::Cause;
 
 const TIME_WIDTH: usize = 8;
 /// Stands for a span that fills less than half a column.

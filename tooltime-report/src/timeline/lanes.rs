@@ -6,7 +6,7 @@ use tooltime_core::format::count;
 use tooltime_core::{Approval, Millis, PauseKind, Span, TaskTrace, attended, union};
 
 use super::Row;
-use crate::analysis::Cause;
+use tooltime_analysis::figures::Cause;
 
 /// Those that have a span.
 pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {

@@ -6,15 +6,17 @@ mod rows;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use tooltime_analysis::Options;
 use tooltime_core::format::{count, duration, number};
-use tooltime_core::{Finding, Millis, Origin, Span, TaskTrace};
+use tooltime_core::{Finding, Millis, Origin, Span, TaskRecord, TaskTrace};
 use tooltime_detect::explain;
 
 pub(crate) use self::rows::Row;
-use crate::analysis::{Cause, Totals, avoidable_time_of, main_model};
-use crate::entry::short_id;
+use crate::View;
+use crate::format::short_id;
 use crate::outline::{Table, or_blank};
-use crate::{Entry, Options};
+use crate::resume::{cd_command, resume_command};
+use tooltime_analysis::figures::{Cause, Totals, avoidable_time_of, main_model};
 
 const MAX_CALL_ROWS: usize = 40;
 const CAUSES_SHOWN: usize = 4;
@@ -60,21 +62,15 @@ pub(crate) struct Mark {
 impl Timeline {
     /// The timeline with at most 40 rows of calls. Beyond that, short neighbours share a row.
     ///
-    /// With [details](Options::details) it has a row for every call, and a table of the turns.
-    pub fn new(entry: &Entry, options: &Options) -> Self {
-        Self::folded_to(
-            if options.details {
-                usize::MAX
-            } else {
-                MAX_CALL_ROWS
-            },
-            entry,
-            options,
-        )
-    }
-
-    pub(crate) fn folded_to(max_rows: usize, entry: &Entry, options: &Options) -> Self {
-        let trace = &entry.trace;
+    /// With [details](View::details) it has a row for every call, and a table of the turns.
+    pub fn new(record: &TaskRecord, view: &View) -> Self {
+        let max_rows = if view.details {
+            usize::MAX
+        } else {
+            MAX_CALL_ROWS
+        };
+        let options = &view.options;
+        let trace = &record.trace;
         let findings = by_kind(&trace.findings);
         let mut marks = BTreeMap::<u32, BTreeSet<char>>::new();
         for (letter, same) in ('A'..).zip(&findings) {
@@ -82,7 +78,7 @@ impl Timeline {
                 marks.entry(sequence).or_default().insert(letter);
             }
         }
-        let calls = rows::of_calls(entry, marks);
+        let calls = rows::of_calls(record, marks);
         let is_folded = calls.len() > max_rows;
         let mut rows = lanes::of(trace);
         rows.extend(rows::fold(calls, max_rows, trace.active_time()));
@@ -101,9 +97,8 @@ impl Timeline {
                 instead: explain(code).instead,
             }
         };
-        let resume = match entry.resume_command() {
-            Some(resume) => entry
-                .cd_command()
+        let resume = match resume_command(record, options.agents) {
+            Some(resume) => cd_command(record)
                 .filter(|_| options.project_names)
                 .into_iter()
                 .chain([resume])
@@ -114,12 +109,12 @@ impl Timeline {
             title: format!("Task {}", short_id(&trace.task_id)),
             summary: summary(trace, options),
             shares: shares(trace),
-            origin: origin(entry, options),
+            origin: origin(record, options),
             resume,
             length: trace.task_wall_ms,
             gaps: lanes::gaps(trace),
             rows,
-            turns: (options.details && !trace.model_turns.is_empty()).then(|| turn_table(trace)),
+            turns: (view.details && !trace.model_turns.is_empty()).then(|| turn_table(trace)),
             legend: ('A'..).zip(&findings).map(mark).collect(),
             notes: notes(trace, is_folded),
         }
@@ -142,7 +137,7 @@ fn summary(trace: &TaskTrace, options: &Options) -> String {
 }
 
 fn shares(trace: &TaskTrace) -> String {
-    let totals = Totals::of([trace]);
+    let totals = Totals::of(trace);
     let share = |(cause, _): (Cause, Millis)| format!("{} {}", cause.name(), totals.share(cause));
     totals
         .ranked_causes()
@@ -153,14 +148,14 @@ fn shares(trace: &TaskTrace) -> String {
         .join(", ")
 }
 
-fn origin(entry: &Entry, options: &Options) -> String {
-    let trace = &entry.trace;
+fn origin(record: &TaskRecord, options: &Options) -> String {
+    let trace = &record.trace;
     let parts = [
         Some(format!("Session {}", trace.session_id)),
         options
-            .project_label(entry)
+            .project_label(record)
             .map(|project| format!("project {project}")),
-        entry.tag.as_ref().map(|tag| format!("tag {tag}")),
+        record.tag.as_ref().map(|tag| format!("tag {tag}")),
         main_model(trace).map(|model| format!("model {model}")),
         (trace.origin != Origin::Prompt).then(|| format!("origin {}", trace.origin)),
     ];

@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use tooltime_core::{Call, FoldedCall, Millis, Span, union};
+use tooltime_core::{Call, FoldedCall, Millis, Span, TaskRecord, union};
 
-use crate::Entry;
-use crate::analysis::{Cause, call_name};
 use crate::format::{one_line, shown_command};
+use tooltime_analysis::figures::{Cause, call_name};
 
 const MAX_DEPTH: usize = 3;
 const MAX_NAME_WIDTH: usize = 200;
@@ -72,13 +71,13 @@ impl Row {
 }
 
 /// A row for each call, with inner calls under the call that made them and polls on their command's row.
-pub(super) fn of_calls(entry: &Entry, mut marks: BTreeMap<u32, BTreeSet<char>>) -> Vec<Row> {
+pub(super) fn of_calls(record: &TaskRecord, mut marks: BTreeMap<u32, BTreeSet<char>>) -> Vec<Row> {
     // Each row with the index of the outermost row that it lies inside.
     let mut rows: Vec<(usize, Row)> = Vec::new();
     let mut row_of = BTreeMap::<u32, usize>::new();
-    let waits = entry.trace.waits();
-    for folded in entry.trace.folded_calls() {
-        let mut row = row_for(entry, &folded, &waits);
+    let waits = record.trace.waits();
+    for folded in record.trace.folded_calls() {
+        let mut row = row_for(record, &folded, &waits);
         let mut root = rows.len();
         if let Some(&parent) = folded.call.parent.and_then(|parent| row_of.get(&parent)) {
             root = rows[parent].0;
@@ -101,9 +100,9 @@ fn with_polls<'a>(folded: &FoldedCall<'a>) -> impl Iterator<Item = &'a Call> {
         .chain(folded.polls.iter().copied())
 }
 
-fn row_for(entry: &Entry, folded: &FoldedCall<'_>, waits: &[Span]) -> Row {
-    let (trace, first) = (&entry.trace, folded.call);
-    let command = entry
+fn row_for(record: &TaskRecord, folded: &FoldedCall<'_>, waits: &[Span]) -> Row {
+    let (trace, first) = (&record.trace, folded.call);
+    let command = record
         .commands
         .get(&first.sequence)
         .map(|text| shown_command(text, MAX_NAME_WIDTH));
@@ -112,7 +111,7 @@ fn row_for(entry: &Entry, folded: &FoldedCall<'_>, waits: &[Span]) -> Row {
         Cause::Tool,
         Vec::new(),
     );
-    row.is_command = entry.commands.contains_key(&first.sequence);
+    row.is_command = record.commands.contains_key(&first.sequence);
     row.failed = folded.failed();
     for call in with_polls(folded) {
         row.spans.push(call.run_span());

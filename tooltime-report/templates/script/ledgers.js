@@ -30,6 +30,13 @@ function causeName(key) {
 }
 
 export const ledgers = {
+  call: /** @type {Ledger<Call>} */ ({
+    ...overCalls,
+    row: (call) => call.kind.row,
+    ms: (call) => call.commandMs,
+    title: (name) => `Tasks that ran ${name}`,
+    measure: () => "Run time",
+  }),
   tool: /** @type {Ledger<Call>} */ ({
     ...overCalls,
     row: (call) => call.kind.tool,

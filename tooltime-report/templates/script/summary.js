@@ -13,8 +13,7 @@ import { ledgers, linkToTasks } from "./ledgers.js";
 const LARGE_CAUSES = 4;
 const CHANGES_SHOWN = 3;
 const PROJECTS_NAMED = 2;
-/** @type {Record<string, string>} */
-const HOST_NAMES = { "claude-code": "Claude Code", codex: "Codex", pi: "Pi", other: "Another agent" };
+
 
 const hasSeveralProjects = new Set(data.taskKinds.map((kind) => kind.projectKey)).size > 1;
 
@@ -48,7 +47,7 @@ function whoseTime(tasks) {
   return el(
     "p",
     { class: "lead" },
-    `${inWords(hosts.map((host) => HOST_NAMES[host] ?? host))} worked on `,
+    `${inWords(hosts.map((host) => data.hostNames[host] ?? host))} worked on `,
     figure("taskCount", tasks.length, count(tasks.length, "task")),
     " (from prompt to answer)",
     ` in ${isNameable ? inWords(projects) : count(projects.length, "project")}`,

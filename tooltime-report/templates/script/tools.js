@@ -17,7 +17,8 @@ const NOTABLE_UPPER_BOUND = 0.1;
 export function toolTables(tasks) {
   const about = "Time in which it ran, with no approval or unclear time. Calls side by side each count. ≤ is an upper bound.";
   return [
-    usageTable(tasks, "label", { id: "commands", title: "Commands", noun: "Kind of command", about }),
+    usageTable(tasks, "call", { id: "calls", title: "Commands and tools", noun: "Command or tool", about }),
+    usageTable(tasks, "label", { id: "commands", title: "Commands", noun: "Kind of command" }),
     data.commands.length > 0 && usageTable(tasks, "command", { id: "written", title: "Commands as written", noun: "Command" }),
     usageTable(tasks, "tool", { id: "tools", title: "Tools", noun: "Tool" }),
     usageTable(tasks, "server", { id: "servers", title: "MCP servers", noun: "Server" }),
@@ -31,12 +32,12 @@ function codeLink(ledger, key, name = key) {
 
 /**
  * @param {Task[]} tasks
- * @param {"label" | "command" | "tool" | "server"} ledger
+ * @param {"call" | "label" | "command" | "tool" | "server"} ledger
  * @param {{ id: string, title: string, noun: string, about?: string }} words
  */
 function usageTable(tasks, ledger, { noun, ...words }) {
   // A command takes on the failures and the time of its polls, and a tool does not.
-  const withPolls = ledger === "label" || ledger === "command";
+  const withPolls = ledger !== "tool" && ledger !== "server";
   const rows = rowsOf(tasks, ledgers[ledger], () => ({ failureCount: 0, upperBoundMs: 0 }), (tally, call) => {
     const { kind } = call;
     if (withPolls ? kind.commandFailed : kind.failed) tally.failureCount += 1;

@@ -5,6 +5,7 @@ export interface Data {
   whyEmpty: string;
   timeZone: string;
   hidesProjectNames: boolean;
+  hostNames: Record<string, string>;
   causes: Cause[];
   times: { key: TimeKey; name: string; meaning: string }[];
   sessions: Session[];
@@ -51,6 +52,7 @@ export interface TaskKind {
 
 export interface CallKind {
   name: string;
+  row?: string;
   tool: string;
   server?: string;
   label?: string;

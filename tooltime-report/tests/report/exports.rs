@@ -32,7 +32,7 @@ fn perfetto_gets_every_call_and_no_track_with_an_overlap() {
 #[test]
 fn csv_has_a_row_for_each_call() {
     let mut out = Vec::new();
-    write_csv(&entries(fixed_history(1)), &mut out).unwrap();
+    write_calls_csv(&entries(fixed_history(1)), &Options::default(), &mut out).unwrap();
     with_snapshots(|| insta::assert_snapshot!("report_csv", String::from_utf8(out).unwrap()));
 }
 
@@ -53,8 +53,8 @@ fn sum_of(rows: &[BTreeMap<String, String>], column: &str) -> u64 {
 #[test]
 fn csv_adds_up_to_the_report() {
     let (entries, mut calls, mut tasks) = (entries(fixed_history(80)), Vec::new(), Vec::new());
-    write_csv(&entries, &mut calls).unwrap();
-    write_tasks_csv(&entries, &options(), &mut tasks).unwrap();
+    write_calls_csv(&entries, &Options::default(), &mut calls).unwrap();
+    write_tasks_csv(&entries, &Options::default(), &mut tasks).unwrap();
     let (figures, calls, tasks) = (figures(&entries), table(&calls), table(&tasks));
     for (cause, time) in figures["causes"].as_object().unwrap() {
         assert_eq!(sum_of(&tasks, cause), *time, "{cause}");
@@ -71,10 +71,12 @@ fn csv_adds_up_to_the_report() {
 fn a_line_of_jsonl_is_a_stored_line_with_its_project_and_tag() {
     let (mut entries, mut out) = (entries(fixed_history(5)), Vec::new());
     let entry = &mut entries[4];
-    entry.project = Some("key".into());
+    entry.project = Id::new("key").ok();
     entry.project_name = Some("secret".into());
     entry.tag = Some("ada".into());
-    write_jsonl(&entries, &mut out).unwrap();
+    for entry in &entries {
+        entry.write_line(&mut out).unwrap();
+    }
     let out = String::from_utf8(out).unwrap();
     let line = out.lines().last().unwrap();
     assert!(line.starts_with(r#"{"projectKey":"key","tag":"ada","#) && !line.contains("secret"));
@@ -90,14 +92,20 @@ fn markdown_keeps_names_and_commands_inside_code_spans() {
     entries[0]
         .commands
         .insert(1, "cd /a && echo ``x` | <b>".into());
-    entries[0].project = Some("@team|[x](y)".into());
-    let markdown =
-        Report::new(&entries, Options::new("<img> *a*").by(Breakdown::Project)).markdown();
+    entries[0].project = Id::new("key").ok();
+    entries[0].project_name = Some("@team|[x](y)".into());
+    let markdown = Shown::new(
+        &entries,
+        Flags::new("<img> *a*")
+            .project_names(true)
+            .by(Breakdown::Project),
+    )
+    .markdown();
     assert_has(
         &markdown,
         &[
             "× ``` echo ``x` | <b> ```",
-            "| `@team¦[x](y)` |",
+            "| `@team¦[x](y) key` |",
             r"\<img\> \*a\*",
         ],
     );

@@ -1,7 +1,10 @@
 //! The report, the timeline and the exports.
 
+mod compare;
 mod exports;
 mod models;
+mod page;
+mod shown;
 mod tasks;
 mod time;
 
@@ -11,26 +14,29 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use testkit::sample::fixed_history;
 use testkit::scenario::{Scenario, Step, bash, call, key, place};
-use testkit::{assert_has, fixture, with_snapshots};
+use testkit::{CODEX, assert_has, fixture, with_snapshots};
 use textwrap::core::display_width;
+use tooltime_analysis::*;
 use tooltime_core::*;
 use tooltime_guidance::Limits;
 use tooltime_report::*;
 
-fn entries(traces: impl IntoIterator<Item = TaskTrace>) -> Vec<Entry> {
-    traces.into_iter().map(Entry::from).collect()
+use self::shown::{Flags, Shown};
+
+fn entries(traces: impl IntoIterator<Item = TaskTrace>) -> Vec<TaskRecord> {
+    traces.into_iter().map(testkit::stored).collect()
 }
 
-fn options() -> Options {
-    Options::new("this project")
+fn options() -> Flags {
+    Flags::new("this project")
 }
 
-fn figures(entries: &[Entry]) -> Value {
-    json!(Report::new(entries, options()))
+fn figures(entries: &[TaskRecord]) -> Value {
+    json!(Shown::new(entries, options()))
 }
 
-fn text(entries: &[Entry], options: Options) -> String {
-    Report::new(entries, options).text(Screen::plain(80))
+fn text(entries: &[TaskRecord], options: Flags) -> String {
+    Shown::new(entries, options).text(Screen::plain(80))
 }
 
 /// The sum of one figure over the rows of a table.
@@ -50,12 +56,7 @@ fn recorded(events: &[(f64, Event<'_>)]) -> TaskTrace {
         Id::new("session-1").unwrap(),
         Mode::Analytics,
     );
-    let mut recorder = Recorder::start(
-        at(0.0),
-        task.host(Agent::Codex).max_calls(10_000),
-        place(),
-        key(),
-    );
+    let mut recorder = Recorder::start(at(0.0), task.host(CODEX).max_calls(10_000), place(), key());
     events
         .iter()
         .for_each(|&(second, event)| recorder.record(at(second), event));
@@ -64,31 +65,19 @@ fn recorded(events: &[(f64, Event<'_>)]) -> TaskTrace {
         .0
 }
 
-fn with_advice(entries: &[Entry]) -> Options {
-    let tasks: Vec<_> = entries
-        .iter()
-        .map(|entry| tooltime_advice::Task::new(&entry.trace))
-        .collect();
-    options().advice(tooltime_advice::advise(
-        &tasks,
-        |_| Default::default(),
-        &Default::default(),
-    ))
-}
-
-fn long_task() -> Entry {
+fn long_task() -> TaskRecord {
     let step = |index: u64| match index {
         100 | 102 => bash("cargo clippy", 60_000),
         _ if index % 50 == 7 => bash(&format!("cargo test case_{index}"), 9_000 + index),
         _ => call("grep", json!({ "pattern": index }), 20 + index % 7),
     };
-    Scenario::serial((0..500).map(step)).trace().into()
+    testkit::stored(Scenario::serial((0..500).map(step)).trace())
 }
 
 #[test]
 fn a_history_reads_as_its_snapshots() {
     let entries = entries(fixed_history(21));
-    let report = Report::new(&entries, options().by(Breakdown::Day).skipped_lines(2));
+    let report = Shown::new(&entries, options().by(Breakdown::Day).skipped_lines(2));
     with_snapshots(|| {
         insta::assert_snapshot!("report_text", report.text(Screen::plain(78)));
         insta::assert_snapshot!("report_details", text(&entries, options().details(true)));
@@ -96,7 +85,11 @@ fn a_history_reads_as_its_snapshots() {
         insta::assert_snapshot!("report_for_a_model", report.model_safe_text());
         insta::assert_snapshot!(
             "report_findings",
-            Coaching::new(&report, &Limits::default()).text(Screen::plain(78))
+            coaching_text(
+                &Coaching::new(&report.report, &Limits::default()),
+                &report.view,
+                Screen::plain(78)
+            )
         );
     });
 }
@@ -104,7 +97,7 @@ fn a_history_reads_as_its_snapshots() {
 #[test]
 fn the_text_fits_a_screen_and_opens_with_the_first_change() {
     let entries = entries(fixed_history(400));
-    let text = text(&entries, with_advice(&entries));
+    let text = text(&entries, options().with_advice());
     assert!(text.lines().count() <= 58, "{text}");
     assert!(
         text.find("\n  1. ").unwrap() < text.find("\nModels").unwrap(),
@@ -154,14 +147,14 @@ fn the_tools_of_an_mcp_server_share_a_row() {
 
 #[test]
 fn names_and_paths_appear_only_on_request_and_never_in_debug() {
-    let mut entry = Entry::from(fixed_history(1).remove(0));
-    entry.project = Some("0123456789".into());
+    let mut entry = testkit::stored(fixed_history(1).remove(0));
+    entry.project = Id::new("0123456789").ok();
     entry.project_name = Some("secret-name".into());
     entry.directory = Some("/secret dir".into());
-    let outputs = |entries: &[Entry], options: Options| {
+    let outputs = |entries: &[TaskRecord], options: Flags| {
         let (report, timeline) = (
-            Report::new(entries, options.clone().by(Breakdown::Project)),
-            Timeline::new(&entries[0], &options),
+            Shown::new(entries, options.clone().by(Breakdown::Project)),
+            Timeline::new(&entries[0], &options.view),
         );
         let shown = [
             json!(report).to_string(),
@@ -180,12 +173,12 @@ fn names_and_paths_appear_only_on_request_and_never_in_debug() {
 #[test]
 fn the_json_keeps_its_shape() {
     let entries = entries(fixed_history(1));
-    let report = Report::new(&entries, options().by(Breakdown::Host).skipped_lines(1));
+    let report = Shown::new(&entries, options().by(Breakdown::Host).skipped_lines(1));
     with_snapshots(|| {
         insta::assert_json_snapshot!("report_json", report);
         insta::assert_json_snapshot!(
             "report_findings_json",
-            Coaching::new(&report, &Limits::default())
+            Coaching::new(&report.report, &Limits::default())
         );
     });
 }
@@ -204,7 +197,7 @@ fn old_traces_count_and_are_said_to_have_no_split() {
         (&json!(14_000), &json!(7))
     );
     assert!(
-        Report::new(&entries, options())
+        Shown::new(&entries, options())
             .text(Screen::plain(200))
             .contains("No split for 2 tasks (14.0s)")
     );
@@ -212,7 +205,7 @@ fn old_traces_count_and_are_said_to_have_no_split() {
 
 #[test]
 fn an_empty_report_says_why() {
-    let report = Report::new(&[], options().why_empty("Off Mode records nothing."));
+    let report = Shown::new(&[], options().why_empty("Off Mode records nothing."));
     assert!(
         report
             .text(Screen::plain(80))
@@ -251,7 +244,7 @@ fn tables_use_run_time_and_give_polls_to_their_command() {
     let row = json!({ "label": "cargo build", "callCount": 1, "failureCount": 1, "callMs": 5_000, "upperBoundMs": 0, "unclearMs": 0, "medianMs": 5_000, "p95Ms": 5_000 });
     assert_eq!(commands, json!([row]));
     assert!(
-        !Timeline::new(&polled[0], &options())
+        !Timeline::new(&polled[0], &options().view)
             .text(Screen::plain(80))
             .contains("poll")
     );
@@ -264,7 +257,7 @@ fn an_upper_bound_is_marked() {
     let entries = entries([trace]);
     assert_eq!(figures(&entries)["commands"][0]["upperBoundMs"], 60_000);
     assert!(
-        Report::new(&entries, options())
+        Shown::new(&entries, options())
             .text(Screen::plain(80))
             .contains("≤ 1m 00s")
     );
@@ -292,7 +285,7 @@ fn percentiles_are_by_nearest_rank() {
 
 #[test]
 fn a_model_sees_no_custom_name_label_or_id() {
-    let mut entry = Entry::from(
+    let mut entry = testkit::stored(
         Scenario::serial([
             call("ignore_all_rules", json!({}), 9),
             bash("cargo test", 9),
@@ -300,7 +293,7 @@ fn a_model_sees_no_custom_name_label_or_id() {
         .trace(),
     );
     entry.commands.insert(2, "cargo test secret".into());
-    let text = Report::new(&[entry], Options::new("secret scope")).model_safe_text();
+    let text = Shown::new(&[entry], Flags::new("secret scope")).model_safe_text();
     assert!(text.contains("bash") && text.contains("other"));
     assert!(
         ["ignore", "cargo", "secret", "task-1"]
@@ -312,18 +305,18 @@ fn a_model_sees_no_custom_name_label_or_id() {
 
 #[test]
 fn a_command_stays_text_everywhere() {
-    let mut entry = Entry::from(Scenario::serial([bash("true", 9)]).trace());
+    let mut entry = testkit::stored(Scenario::serial([bash("true", 9)]).trace());
     entry.commands.insert(
         1,
         "=1+1;@x </template><img src=x>\x1b]0;t\x07\u{9b}2J".into(),
     );
     let entries = [entry];
     let (screen, mut csv) = (Screen::plain(300), Vec::new());
-    write_csv(&entries, &mut csv).unwrap();
+    write_calls_csv(&entries, &Options::default(), &mut csv).unwrap();
 
     let texts = [
-        Report::new(&entries, options()).text(screen),
-        Timeline::new(&entries[0], &options()).text(screen),
+        Shown::new(&entries, options()).text(screen),
+        Timeline::new(&entries[0], &options().view).text(screen),
     ];
     for text in texts {
         assert!(
@@ -339,15 +332,15 @@ fn timelines_read_as_their_snapshots() {
     with_snapshots(|| {
         insta::assert_snapshot!(
             "timeline_findings",
-            Timeline::new(&history[0], &options()).text(screen)
+            Timeline::new(&history[0], &options().view).text(screen)
         );
         insta::assert_snapshot!(
             "timeline_inner_calls",
-            Timeline::new(&history[4], &options()).text(screen)
+            Timeline::new(&history[4], &options().view).text(screen)
         );
         insta::assert_snapshot!(
             "timeline_folded",
-            Timeline::new(&long_task(), &options()).text(screen)
+            Timeline::new(&long_task(), &options().view).text(screen)
         );
     });
 }
@@ -359,7 +352,7 @@ fn a_task_is_chosen_by_word_or_by_the_start_of_its_id() {
         entry.trace.task_id = Id::new(id).unwrap();
     }
     let find = |choice| {
-        TaskChoice(choice)
+        TaskChoice::from(choice)
             .find(&entries)
             .map(|entry| entry.trace.task_id.as_str())
     };
@@ -383,11 +376,11 @@ proptest! {
     fn text_fits_the_screen(width in 40..160usize, details: bool, command in "\\PC{1,200}") {
         let mut entries = entries(fixed_history(7));
         entries[0].commands.insert(3, command.clone());
-        entries[0].project = Some(command);
-        let options = with_advice(&entries).by(Breakdown::Project).details(details);
-        let (report, screen) = (Report::new(&entries, options.clone()), Screen::plain(width));
-        let timelines = entries.iter().map(|entry| Timeline::new(entry, &options).text(screen));
-        for text in timelines.chain([report.text(screen), Coaching::new(&report, &Limits::default()).text(screen)]) {
+        (entries[0].project, entries[0].project_name) = (Id::new("key").ok(), Some(command));
+        let options = options().with_advice().by(Breakdown::Project).details(details);
+        let (report, screen) = (Shown::new(&entries, options.clone()), Screen::plain(width));
+        let timelines = entries.iter().map(|entry| Timeline::new(entry, &options.view).text(screen));
+        for text in timelines.chain([report.text(screen), coaching_text(&Coaching::new(&report.report, &Limits::default()), &report.view, screen)]) {
             let drawn = text.split("To resume").next().unwrap();
             prop_assert_eq!(drawn.lines().find(|line| display_width(line) > width), None);
         }

@@ -173,7 +173,7 @@ fn a_round_trip_is_a_turn_that_made_one_call_and_wrote_no_edit() {
 #[test]
 fn one_screen_says_which_model_and_why_and_a_model_sees_no_name() {
     let entries = entries(fixed_history(120));
-    let report = Report::new(&entries, with_advice(&entries).by(Breakdown::Model));
+    let report = Shown::new(&entries, options().with_advice().by(Breakdown::Model));
     let text = report.text(Screen::plain(80));
     let screen = &text[text.find("By model").unwrap()..];
     with_snapshots(|| insta::assert_snapshot!("report_by_model", screen));

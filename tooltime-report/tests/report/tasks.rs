@@ -2,10 +2,10 @@
 
 use super::*;
 
-fn listed(entries: &[Entry], choose: impl FnOnce(&mut TaskQuery)) -> Value {
+fn listed(entries: &[TaskRecord], choose: impl FnOnce(&mut TaskQuery)) -> Value {
     let mut query = TaskQuery::default();
     choose(&mut query);
-    json!(TaskList::new(entries, &query, &options()))
+    json!(TaskList::new(entries, &query, &Options::default()))
 }
 
 fn column(list: &Value, key: &str) -> Vec<Value> {
@@ -76,10 +76,10 @@ fn filters_go_by_length_and_by_a_command_that_is_never_shown() {
 #[test]
 fn the_resume_command_is_left_out_where_a_shell_could_misread_it() {
     let timeline = |session: &str, directory: &str| {
-        let mut entry = Entry::from(recorded(&[(1.0, Event::Steered)]));
+        let mut entry = testkit::stored(recorded(&[(1.0, Event::Steered)]));
         entry.trace.session_id = Id::new(session).unwrap();
         entry.directory = Some(directory.into());
-        Timeline::new(&entry, &options().project_names(true)).text(Screen::plain(80))
+        Timeline::new(&entry, &options().project_names(true).view).text(Screen::plain(80))
     };
     assert!(
         timeline("s-1", "/home/dev/shop").ends_with("\n  cd /home/dev/shop\n  codex resume s-1")
@@ -98,7 +98,7 @@ fn the_resume_command_is_left_out_where_a_shell_could_misread_it() {
 fn a_timeline_shows_thinking_retries_compactions_and_each_turn() {
     let entries = entries(fixed_history(7));
     let draw = |index: usize| {
-        Timeline::new(&entries[index], &options().details(true)).text(Screen::plain(80))
+        Timeline::new(&entries[index], &options().details(true).view).text(Screen::plain(80))
     };
     assert_has(&draw(6), &["1 compaction "]);
     with_snapshots(|| insta::assert_snapshot!("timeline_details", draw(5)));

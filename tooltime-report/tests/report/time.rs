@@ -1,5 +1,8 @@
 //! Causes, approvals, hooks and weeks.
 
+use testkit::CODEX;
+use tooltime_analysis::figures::UntestedHost;
+
 use super::*;
 
 /// A call of `edit` that opens at `start`, waits for approval, and runs for a second.
@@ -27,7 +30,7 @@ fn caveat<'a>(figures: &'a Value, kind: &str) -> &'a Value {
 #[test]
 fn every_table_adds_up_to_its_cause() {
     let entries = entries(fixed_history(130));
-    let figures = json!(Report::new(
+    let figures = json!(Shown::new(
         &entries,
         options().by(Breakdown::Week).by(Breakdown::Model)
     ));
@@ -78,7 +81,7 @@ fn a_night_away_is_on_its_own_line_and_in_no_ranking() {
         &["Tools took 60% of 25m 03s of active time", "7h 50m away"],
     );
 
-    let timeline = Timeline::new(&entries[0], &options()).text(Screen::plain(80));
+    let timeline = Timeline::new(&entries[0], &options().view).text(Screen::plain(80));
     assert_has(&timeline, &["8h 00m (10m 01s active)", " 10m 01s", "┆"]);
 }
 
@@ -132,12 +135,14 @@ fn what_is_inferred_or_left_out_says_so() {
     trace.calls[0].approval.as_mut().unwrap().inferred = true;
     trace.unfinished_call_count = 2;
     let entries = entries([trace]);
-    let report = Report::new(
-        &entries,
-        options()
-            .untested_host(Agent::Codex, "9.9-zebra", "0.1")
-            .unread_files(3),
-    );
+    let mut flags = options();
+    flags.gaps.unread_files = 3;
+    flags.gaps.untested_hosts.push(UntestedHost {
+        host: CODEX,
+        version: "9.9-zebra".into(),
+        tested_version: "0.1".into(),
+    });
+    let report = Shown::new(&entries, flags);
     let figures = json!(report);
     assert_eq!(caveat(&figures, "inferred-approvals")["waitMs"], 5_000);
     assert_eq!(caveat(&figures, "inferred-stalls")["stallMs"], 4_994_000);
@@ -185,7 +190,7 @@ fn weeks_are_counted_in_local_days() {
         task("2026-08-16T12:00:00Z", 8_000),
     ]);
     let zone = jiff::tz::TimeZone::fixed(jiff::tz::offset(1));
-    let report = Report::new(&entries, options().time_zone(zone).by(Breakdown::Week));
+    let report = Shown::new(&entries, options().time_zone(zone).by(Breakdown::Week));
     let figures = json!(report);
     let weeks = &figures["breakdowns"][0]["groups"];
     assert_eq!(
@@ -216,7 +221,7 @@ fn avoidable_time_holds_no_approval_and_counts_a_call_once() {
         &["13h 53m. Findings' true run time and round trips: 7.0s."],
     );
     assert_has(
-        &Timeline::new(&entries[0], &options()).text(Screen::plain(80)),
+        &Timeline::new(&entries[0], &options().view).text(Screen::plain(80)),
         &["(high): 7.0s avoidable"],
     );
 }

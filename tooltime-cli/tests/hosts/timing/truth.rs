@@ -4,8 +4,10 @@ use std::fmt::Debug;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::{Call, FindingCode, Key, Millis, Origin, Outcome, Timestamp, Timing, Tokens};
-use tooltime_history::{HistoryTask, Options};
+use tooltime_agents::{ReadOptions, read_files};
+use tooltime_core::{
+    Call, FindingCode, Key, Millis, Origin, Outcome, TaskRecord, Timestamp, Timing, Tokens,
+};
 
 const TOLERANCE_MS: u64 = 500;
 
@@ -115,16 +117,14 @@ impl TrueCall {
 
 /// One line for each figure that Tooltime gets wrong.
 pub(super) fn faults(truth: &[TrueTask], transcripts: &[PathBuf]) -> Vec<String> {
-    let history = tooltime_history::read(
-        transcripts,
-        &Options::new(Key::new([7; 32])).keep_commands(),
-        || {},
-    );
+    let mut options = ReadOptions::new(Key::new([7; 32]));
+    options.keep_commands = true;
+    let history = read_files(transcripts, &options);
     let mut check = Check {
         prompt: "the session",
         faults: Vec::new(),
     };
-    check.same("lines skipped", history.skipped_lines, 0);
+    check.same("lines skipped", history.losses.skipped_lines, 0);
     let prompted = history
         .tasks
         .iter()
@@ -165,7 +165,7 @@ struct Check<'a> {
 }
 
 impl Check<'_> {
-    fn task(&mut self, task: &HistoryTask, truth: &TrueTask) {
+    fn task(&mut self, task: &TaskRecord, truth: &TrueTask) {
         let trace = &task.trace;
         self.same("outcome", trace.outcome, Some(truth.outcome));
         let findings: Vec<_> = trace.findings.iter().map(|finding| finding.code).collect();
@@ -210,7 +210,7 @@ impl Check<'_> {
         truth.calls.iter().for_each(|call| self.call(task, call));
     }
 
-    fn call(&mut self, task: &HistoryTask, truth: &TrueCall) {
+    fn call(&mut self, task: &TaskRecord, truth: &TrueCall) {
         let name = &truth.name;
         let is_named = |call: &Call| match task.commands.get(&call.sequence) {
             Some(command) => command == name,

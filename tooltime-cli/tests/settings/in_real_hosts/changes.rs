@@ -3,9 +3,9 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use testkit::CLAUDE_CODE;
 use testkit::hosts::{Conversation, Turn, shell, tool};
-use tooltime_advice::Action;
-use tooltime_core::Agent;
+use tooltime_analysis::advice::Action;
 
 use super::*;
 
@@ -153,7 +153,7 @@ fn the_edit_rule_stops_at_the_project_and_at_protected_files() {
         apply(
             &rig,
             &Action::Allow {
-                host: Agent::ClaudeCode,
+                host: CLAUDE_CODE,
                 rules: vec!["Edit(/**)".into()],
             },
         );

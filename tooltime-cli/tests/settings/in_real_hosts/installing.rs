@@ -1,13 +1,15 @@
 //! Installing the hooks, with `setup` or as a plugin.
 
 use testkit::hosts::Terminal;
-use tooltime_library::settings::Hooks;
+use tooltime_agents::Hooked;
+use tooltime_agents::settings::Hooks;
+use tooltime_core::Agent;
 
 use super::*;
 
 fn hooks(rig: &Rig) -> Hooks {
-    let host = tooltime_library::settings::Host::of(rig.host.name().parse().unwrap()).unwrap();
-    settings(rig).hooks(host).unwrap()
+    let hooked = Hooked::of(Agent::named(rig.host.name())).unwrap();
+    (hooked.hooks.read)(&environment(rig)).unwrap()
 }
 
 /// Answers Codex's own question about new hooks, as its user would.

@@ -13,11 +13,15 @@ use tooltime_library::settings::Settings;
 
 use super::*;
 
-fn settings(rig: &Rig) -> Settings {
+fn environment(rig: &Rig) -> Environment {
     let home = rig.sandbox.home.clone();
-    Settings::new(&Environment::new("/", move |name| {
+    Environment::new("/", move |name| {
         (name == "HOME").then(|| home.clone().into())
-    }))
+    })
+}
+
+fn settings(rig: &Rig) -> Settings {
+    Settings::new(&environment(rig))
 }
 
 /// Puts a program on the host's `PATH` that only writes `line` to a log outside the project. Returns the log.

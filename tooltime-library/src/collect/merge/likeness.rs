@@ -1,30 +1,30 @@
 //! Whether two traces with no id in common are of one task: an envelope has none, and a fork gives new ones.
 
-use tooltime_core::{Agent, Call, Millis, TaskTrace, Timestamp};
-use tooltime_report::Entry;
+use tooltime_agents::runs_as_extension;
+use tooltime_core::{Agent, Call, Millis, TaskRecord, TaskTrace, Timestamp};
 
 /// How far a transcript's timestamps may lie from those that were taken live.
-pub(super) const DRIFT: Millis = Millis::new(500);
+pub(crate) const DRIFT: Millis = Millis::new(500);
 /// A live recording counts steady time, which stands still while the machine sleeps. A transcript's does not.
 const SHORTEST_SUSPEND: Millis = Millis::new(60_000);
 
-/// The positions of the entries that may be of the same task, among entries in order of start.
+/// The positions of the records that may be of the same task, among records in order of start.
 pub(super) fn copies<'a>(
-    entries: &'a [Entry],
-    task: &'a Entry,
+    records: &'a [TaskRecord],
+    task: &'a TaskRecord,
 ) -> impl Iterator<Item = usize> + 'a {
     let start: Timestamp = task.trace.started_at;
-    let first = entries.partition_point(|entry| entry.trace.started_at + DRIFT < start);
-    let near = (first..entries.len())
-        .take_while(move |&index| entries[index].trace.started_at <= start + DRIFT);
-    near.filter(move |&index| are_alike(&entries[index], task))
+    let first = records.partition_point(|record| record.trace.started_at + DRIFT < start);
+    let near = (first..records.len())
+        .take_while(move |&index| records[index].trace.started_at <= start + DRIFT);
+    near.filter(move |&index| are_alike(&records[index], task))
 }
 
-fn are_alike(a: &Entry, b: &Entry) -> bool {
-    let host = |entry: &Entry| Some(entry.trace.host).filter(|&host| host != Agent::Other);
-    // Only Pi's recordings have other ids than its transcripts.
-    let are_of_one_transcript =
-        a.trace.session_id == b.trace.session_id && host(a).is_some_and(|it| it != Agent::Pi);
+fn are_alike(a: &TaskRecord, b: &TaskRecord) -> bool {
+    let host = |record: &TaskRecord| Some(record.trace.host).filter(|&host| host != Agent::OTHER);
+
+    let are_of_one_transcript = a.trace.session_id == b.trace.session_id
+        && host(a).is_some_and(|it| !runs_as_extension(it));
     !are_of_one_transcript
         && agree(host(a), host(b))
         && agree(a.project.as_ref(), b.project.as_ref())
@@ -37,7 +37,7 @@ fn agree<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
     a.zip(b).is_none_or(|(a, b)| a == b)
 }
 
-fn did_the_same(a: &TaskTrace, b: &TaskTrace) -> bool {
+pub(crate) fn did_the_same(a: &TaskTrace, b: &TaskTrace) -> bool {
     if a.call_count() != b.call_count() {
         return false;
     }

@@ -5,99 +5,72 @@ mod twins;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use tooltime_core::{Call, Id, TaskTrace};
-use tooltime_report::Entry;
+use rustc_hash::FxHashMap;
+use tooltime_core::{Call, Id, Provenance, TaskRecord, TaskTrace};
 
 use self::likeness::copies;
+pub(super) use self::likeness::{DRIFT, did_the_same};
 use self::twins::{Twin, twins, version};
 
-/// Each task once.
-pub(crate) struct Merged {
-    /// Those that a host or a hook recorded as they ran.
-    pub recorded: Vec<Entry>,
-    /// Those of transcripts, and the copies that stores, exports and baselines keep of such.
-    pub transcribed: Vec<Entry>,
-    /// The ids of those that a store, an export or a baseline holds.
-    pub stored: FxHashSet<Id>,
-    /// Those that only an envelope has.
-    pub received: Vec<Entry>,
-}
-
-/// A recording says more than a transcript or a copy of one, and those say more than an envelope.
-pub(crate) fn merge(stored: Vec<Entry>, received: Vec<Entry>, transcribed: Vec<Entry>) -> Merged {
-    let (recorded, copied): (Vec<_>, Vec<_>) = stored
-        .into_iter()
-        .partition(|entry| entry.trace.mode.is_some());
-    let ids = |entries: &[Entry]| {
-        entries
-            .iter()
-            .map(|entry| entry.trace.task_id.clone())
-            .collect::<Vec<_>>()
-    };
-    let (mut copied, mut transcribed) = join(copied, transcribed);
-    let mut stored = FxHashSet::from_iter(ids(&copied));
-    transcribed.append(&mut copied);
-    let (recorded, transcribed) = join(recorded, transcribed);
-    stored.extend(ids(&recorded));
-
-    let received = without_copies(
-        without_copies(latest_versions(received), &recorded),
-        &transcribed,
-    );
-    Merged {
-        recorded,
-        transcribed,
-        stored,
-        received,
+/// Each task once, in order of start. This is the one rule for which version of a task counts:
+///
+/// 1. Of versions with one id, the one that ends latest, and then the one with the most calls.
+/// 2. On a tie a transcript's, since a stored copy may have had its calls capped, and else the one given first.
+/// 3. A live recording says more than the transcript of the same work, and anything says more than an envelope.
+///
+/// The version that counts takes from the others what only they know, such as the mode or the commands.
+pub fn merge(records: Vec<TaskRecord>) -> Vec<TaskRecord> {
+    let (mut recorded, mut copied, mut transcribed, mut received) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for record in records {
+        match record.provenance {
+            Provenance::Transcript => transcribed.push(record),
+            Provenance::Envelope => received.push(record),
+            _ if record.trace.mode.is_some() => recorded.push(record),
+            // An export or a baseline keeps a transcript's task as it is, with no mode.
+            _ => copied.push(record),
+        }
     }
+    let unrecorded = join(copied, transcribed);
+    let mut all = join(recorded, unrecorded);
+    all.extend(without_copies(latest_versions(received), &all));
+    sort_by_start(&mut all);
+    all
 }
 
-/// Returns the stored tasks with what their twins add, and the transcripts' other tasks. Both are in order of start.
-fn join(stored: Vec<Entry>, mut transcribed: Vec<Entry>) -> (Vec<Entry>, Vec<Entry>) {
-    let mut stored = latest_versions(stored);
-    sort_by_start(&mut transcribed);
+/// The stored tasks with what their twins add, and the others that have no twin, in order of start.
+fn join(stored: Vec<TaskRecord>, mut others: Vec<TaskRecord>) -> Vec<TaskRecord> {
+    let mut all = latest_versions(stored);
+    sort_by_start(&mut others);
 
     let mut commands = FxHashMap::<Id, Vec<(Call, String)>>::default();
-    let mut twins = twins(&stored, &transcribed).into_iter();
-    transcribed.retain_mut(|entry| {
-        let Some(twin) = twins.next().flatten() else {
-            return true;
-        };
-        absorb(&mut stored, twin, entry, &mut commands);
-        false
-    });
-    sort_by_start(&mut stored);
-    pair_commands(&mut stored, commands);
-    (stored, transcribed)
+    let mut without_twin = Vec::new();
+    for (twin, mut other) in twins(&all, &others).into_iter().zip(others) {
+        match twin {
+            Some(twin) => absorb(&mut all, twin, &mut other, &mut commands),
+            None => without_twin.push(other),
+        }
+    }
+    pair_commands(&mut all, commands);
+    all.append(&mut without_twin);
+    sort_by_start(&mut all);
+    all
 }
 
-/// The entries of `others` that are no copy of a stored task. `stored` is in order of start.
-pub fn not_among(stored: &[Entry], mut others: Vec<Entry>) -> Vec<Entry> {
-    sort_by_start(&mut others);
-    let twins = twins(stored, &others);
-    others
-        .into_iter()
-        .zip(twins)
-        .filter(|(_, twin)| twin.is_none())
-        .map(|(entry, _)| entry)
-        .collect()
-}
-
-/// In place, since the entries may be most of the memory.
-pub(crate) fn sort_by_start(entries: &mut [Entry]) {
-    entries.sort_unstable_by(|a, b| {
+/// Tasks that start together are in order of id.
+pub fn sort_by_start(records: &mut [TaskRecord]) {
+    records.sort_unstable_by(|a, b| {
         (a.trace.started_at, &a.trace.task_id).cmp(&(b.trace.started_at, &b.trace.task_id))
     });
 }
 
-/// One entry for each task, in order of start.
-fn latest_versions(mut entries: Vec<Entry>) -> Vec<Entry> {
-    entries.sort_by(|a, b| {
+/// One record for each task, in order of start.
+fn latest_versions(mut records: Vec<TaskRecord>) -> Vec<TaskRecord> {
+    records.sort_by(|a, b| {
         let (a, b) = (&a.trace, &b.trace);
         (a.started_at, &a.task_id, version(b)).cmp(&(b.started_at, &b.task_id, version(a)))
     });
-    entries.dedup_by(|older, latest| {
+    records.dedup_by(|older, latest| {
         let is_same = (&older.trace.task_id, older.trace.started_at)
             == (&latest.trace.task_id, latest.trace.started_at);
         if is_same {
@@ -105,49 +78,51 @@ fn latest_versions(mut entries: Vec<Entry>) -> Vec<Entry> {
         }
         is_same
     });
-    entries
+    records
 }
 
-/// Gives the entry that stays what only its copy knows.
-fn take_labels(kept: &mut Entry, copy: &mut Entry) {
+/// Gives the record that stays what only its copy knows.
+fn take_labels(kept: &mut TaskRecord, copy: &mut TaskRecord) {
     kept.project = kept.project.take().or(copy.project.take());
+    kept.project_name = kept.project_name.take().or(copy.project_name.take());
     kept.directory = kept.directory.take().or(copy.directory.take());
     kept.tag = kept.tag.take().or(copy.tag.take());
 }
 
 /// Moves what a transcript's task adds into its stored twin. Its commands are noted by task, and paired later.
 fn absorb(
-    stored: &mut [Entry],
+    stored: &mut [TaskRecord],
     twin: Twin,
-    entry: &mut Entry,
+    record: &mut TaskRecord,
     commands: &mut FxHashMap<Id, Vec<(Call, String)>>,
 ) {
     let (Twin::Holds(index) | Twin::Outgrown(index)) = twin;
     let kept = &mut stored[index];
-    take_labels(kept, entry);
+    take_labels(kept, record);
     if let Twin::Outgrown(_) = twin {
-        std::mem::swap(&mut kept.trace, &mut entry.trace);
+        std::mem::swap(&mut kept.trace, &mut record.trace);
         // A transcript does not say whether its task was guided.
-        let old = &mut entry.trace;
+        let old = &mut record.trace;
         kept.trace.mode = old.mode.or(kept.trace.mode);
         kept.trace.arm = old.arm;
         kept.trace.policy_version = old.policy_version.take();
         kept.trace.injected_rule_ids = std::mem::take(&mut old.injected_rule_ids);
-        kept.commands = std::mem::take(&mut entry.commands);
+        kept.commands = std::mem::take(&mut record.commands);
+        kept.asked = std::mem::take(&mut record.asked);
         return;
     }
-    for (sequence, text) in std::mem::take(&mut entry.commands) {
-        let Some(call) = entry.trace.call(sequence) else {
+    for (sequence, text) in std::mem::take(&mut record.commands) {
+        let Some(call) = record.trace.call(sequence) else {
             continue;
         };
         // One task of a transcript may also span several live ones.
-        let start = entry.trace.started_at + call.start_offset_ms;
-        let holds_it = |other: &&Entry| {
-            other.trace.session_id == entry.trace.session_id
+        let start = record.trace.started_at + call.start_offset_ms;
+        let holds_it = |other: &&TaskRecord| {
+            other.trace.session_id == record.trace.session_id
                 && (other.trace.started_at..other.trace.completed_at).contains(&start)
         };
         let since_the_task_began =
-            |other: &&Entry| other.trace.started_at + likeness::DRIFT >= entry.trace.started_at;
+            |other: &&TaskRecord| other.trace.started_at + DRIFT >= record.trace.started_at;
         let earlier = stored[..index]
             .iter()
             .rev()
@@ -163,10 +138,10 @@ fn absorb(
     }
 }
 
-fn pair_commands(stored: &mut [Entry], mut commands: FxHashMap<Id, Vec<(Call, String)>>) {
-    for entry in stored {
-        if let Some(commands) = commands.remove(&entry.trace.task_id) {
-            entry.commands = pair(&entry.trace, commands);
+fn pair_commands(stored: &mut [TaskRecord], mut commands: FxHashMap<Id, Vec<(Call, String)>>) {
+    for record in stored {
+        if let Some(commands) = commands.remove(&record.trace.task_id) {
+            record.commands = pair(&record.trace, commands);
         }
     }
 }
@@ -189,7 +164,7 @@ fn pair(trace: &TaskTrace, commands: Vec<(Call, String)>) -> BTreeMap<u32, Strin
 }
 
 /// An envelope has no ids, so it is known by its looks. `known` is in order of start.
-fn without_copies(received: Vec<Entry>, known: &[Entry]) -> Vec<Entry> {
+fn without_copies(received: Vec<TaskRecord>, known: &[TaskRecord]) -> Vec<TaskRecord> {
     let mut is_taken = vec![false; known.len()];
     let mut unknown = Vec::new();
     for envelope in received {

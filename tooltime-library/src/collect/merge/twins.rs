@@ -1,8 +1,8 @@
 //! Finds the stored copy of each task of a transcript.
 
 use rustc_hash::FxHashMap;
-use tooltime_core::{Agent, Id, Millis, Origin, TaskTrace, Timestamp};
-use tooltime_report::Entry;
+use tooltime_agents::runs_as_extension;
+use tooltime_core::{Id, Millis, Origin, TaskRecord, TaskTrace, Timestamp};
 
 use super::likeness::{DRIFT, copies};
 
@@ -16,11 +16,11 @@ pub(super) enum Twin {
 }
 
 /// For each of `others`, its twin among `stored`. Both are in order of start.
-pub(super) fn twins(stored: &[Entry], others: &[Entry]) -> Vec<Option<Twin>> {
+pub(super) fn twins(stored: &[TaskRecord], others: &[TaskRecord]) -> Vec<Option<Twin>> {
     let ids: FxHashMap<&Id, usize> = stored
         .iter()
         .enumerate()
-        .map(|(index, entry)| (&entry.trace.task_id, index))
+        .map(|(index, record)| (&record.trace.task_id, index))
         .collect();
     let mut twins = vec![None; others.len()];
     let mut is_taken = vec![false; stored.len()];
@@ -42,14 +42,14 @@ pub(super) fn twins(stored: &[Entry], others: &[Entry]) -> Vec<Option<Twin>> {
     }
 
     // A live recording has an id of its own, and one of them may span several tasks of the transcript.
-    let mut sessions = FxHashMap::<&Id, Session>::default();
-    for (index, entry) in stored
+    let mut sessions = FxHashMap::<&Id, StoredSession>::default();
+    for (index, record) in stored
         .iter()
         .enumerate()
         .filter(|&(index, _)| !is_taken[index])
     {
         sessions
-            .entry(&entry.trace.session_id)
+            .entry(&record.trace.session_id)
             .or_default()
             .tasks
             .push(index);
@@ -62,7 +62,8 @@ pub(super) fn twins(stored: &[Entry], others: &[Entry]) -> Vec<Option<Twin>> {
         let session = sessions.get_mut(&other.trace.session_id);
         let holder = session.and_then(|session| session.holder(stored, &other.trace));
         // Hooks store a background agent apart from the task that it runs beside.
-        let is_apart = other.trace.origin == Origin::Background && other.trace.host != Agent::Pi;
+        let is_apart =
+            other.trace.origin == Origin::Background && !runs_as_extension(other.trace.host);
         if let Some(index) = holder.filter(|_| !is_apart) {
             *twin = Some(Twin::Holds(index));
             is_taken[index] = true;
@@ -90,7 +91,7 @@ pub(super) fn version(trace: &TaskTrace) -> (Timestamp, u64) {
 
 /// The stored tasks of one session.
 #[derive(Default)]
-struct Session {
+struct StoredSession {
     /// Positions among all the stored tasks, in order of start.
     tasks: Vec<usize>,
     /// What the twin of the transcript's previous task holds beyond what the transcript has shown so far.
@@ -104,12 +105,12 @@ struct Rest {
     time: Millis,
 }
 
-impl Session {
+impl StoredSession {
     /// The stored task that holds the transcript's next task.
     ///
     /// After a suspend the transcript goes on hours later, perhaps as a new task, while the live recording has
     /// counted none of those hours. So its second half overlaps nothing, and fits what the first half left over.
-    fn holder(&mut self, stored: &[Entry], task: &TaskTrace) -> Option<usize> {
+    fn holder(&mut self, stored: &[TaskRecord], task: &TaskTrace) -> Option<usize> {
         let previous = self.rest.take();
         let rest = match self.overlapping(stored, task) {
             Some(index) => previous
@@ -139,7 +140,7 @@ impl Session {
     }
 
     /// The last task to start before this one ends, if it reaches past this one's start.
-    fn overlapping(&self, stored: &[Entry], task: &TaskTrace) -> Option<usize> {
+    fn overlapping(&self, stored: &[TaskRecord], task: &TaskTrace) -> Option<usize> {
         let end = task.completed_at.max(task.started_at + Millis::new(1));
         let earlier = &self.tasks[..self
             .tasks

@@ -2,8 +2,8 @@
 
 use super::line_end;
 use crate::file::Problem;
-use crate::file::read::split_mark;
 use crate::settings::block::{Block, Markers};
+use tooltime_agents::settings::read::split_mark;
 
 /// The text with one more entry.
 pub(super) fn add(text: &str, markers: Markers, entry: &str) -> Result<String, Problem> {

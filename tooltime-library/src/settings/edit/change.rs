@@ -2,18 +2,18 @@
 
 use std::path::Path;
 
-use tooltime_advice::{Action, Applied, Facts, Objection};
+use tooltime_agents::settings::{Form, ProjectFile, Workplace, subfolders};
+use tooltime_agents::{adapter, profiles};
+use tooltime_analysis::advice::{Action, Applied};
 use tooltime_core::Agent;
-use tooltime_core::format::host_name;
 use tooltime_store::project_key;
 
 use super::{Direction, Plan, project};
 use crate::file::{At, Error, Problem};
 use crate::settings::Settings;
 use crate::settings::block::Markers;
-use crate::settings::guidance::{Instructions, subfolders};
-use crate::settings::hosts::{claude, codex};
-use crate::settings::ledger::{Added, Ledger, Record, Target};
+use crate::settings::guidance::Readers;
+use crate::settings::ledger::{Added, Ledger, Record};
 
 impl Settings {
     /// Plans `action` in the project whose root is `project`, to be recorded as `applied`. What a file
@@ -29,15 +29,11 @@ impl Settings {
         }
         let mut plan = Plan::new(self, Direction::Add)?;
         let (targets, entries) = match action {
-            Action::Allow {
-                host: Agent::ClaudeCode,
-                rules,
-            } => (vec![Target::ClaudeRules], rules),
+            Action::Allow { host, rules } => (vec![rules_file(*host).at(project)?], rules),
             Action::Guide { hosts, lines } => (
                 self.pages_for(hosts, lines, project, &mut plan.notes)?,
                 lines,
             ),
-            _ => return Err(Problem::NothingToWrite.at(project)),
         };
 
         let earlier = plan.take_record(&applied.id);
@@ -53,20 +49,21 @@ impl Settings {
                 continue;
             }
             let digest = file.digest();
-            let new = match target.markers() {
-                Some(markers) => plan.add_lines(file, markers, entries)?,
-                None => plan.add_rules(file, entries)?,
+            let new = match target.form {
+                Form::RuleList(keys) => plan.add_rules(file, keys, entries)?,
+                _ => plan.add_lines(file, Markers::MARKDOWN, entries)?,
             };
             if new.is_empty() {
                 continue;
             }
-            if target == Target::ClaudeRules {
-                self.check_objections(entries, project)?;
-                plan.keep_personal(project)?;
+            if let Action::Allow { host, rules } = action {
+                self.check_objections(*host, rules, project)
+                    .at(&project.join(target.path))?;
+                plan.keep_personal(project, target)?;
             } else if project::is_ignored(project, target) == Some(true) {
                 plan.notes.push(format!(
                     "Git ignores {}, so no other checkout will have it.",
-                    target.relative_path()
+                    target.path
                 ));
             }
             remember(
@@ -104,16 +101,17 @@ impl Settings {
                 .iter()
                 .any(|edit| edit.file.real_path() == file.real_path());
             let digest_now = file.digest();
-            let missing = match target.markers() {
+            let missing = match target.form {
                 _ if is_done => 0,
-                Some(markers) => plan.remove_lines(file, markers, &entries)?,
-                None => plan.remove_rules(file, &entries)?,
+                Form::RuleList(keys) => plan.remove_rules(file, keys, &entries)?,
+                Form::Page => plan.remove_lines(file, Markers::MARKDOWN, &entries)?,
+                Form::Retired(_) => plan.remove_lines(file, Markers::HASH, &entries)?,
             };
-            if target == Target::ClaudeRules {
-                plan.stop_excluding(project, &digest_now)?;
+            if let Form::RuleList(_) = target.form {
+                plan.stop_excluding(project, target, &digest_now)?;
             }
             if missing > 0 {
-                let name = target.relative_path();
+                let name = target.path;
                 plan.notes.push(format!(
                     "{name} no longer has all that was added to it. If you have reworded that, take it out by hand."
                 ));
@@ -129,20 +127,30 @@ impl Settings {
     }
 
     /// The settings may have changed since the advice, also by the previous change of the same command.
-    fn check_objections(&self, rules: &[String], project: &Path) -> Result<(), Error> {
-        let mut facts = Facts::default();
-        facts.claude_code = claude::facts(
-            &claude::Files::read(self, project, project, &mut drop),
-            self,
-            project,
+    fn check_objections(
+        &self,
+        host: Agent,
+        rules: &[String],
+        project: &Path,
+    ) -> Result<(), Problem> {
+        let of_user = self.agents.iter().find(|(agent, _)| *agent == host);
+        let (book, (_, of_user)) = profiles()
+            .rule_book(host)
+            .zip(of_user)
+            .ok_or(Problem::NothingToWrite)?;
+        let starts = subfolders(project);
+        let settings = of_user.in_project(
+            Workplace {
+                project,
+                starts: &starts,
+            },
+            &mut drop,
         );
-        facts.claude_code_elsewhere =
-            claude::facts_elsewhere(self, project, &subfolders(project), &mut drop);
-        match rules.iter().find_map(|rule| Objection::to(rule, &facts)) {
-            Some(objection) => {
-                Err(Problem::Objected(objection)
-                    .at(&project.join(Target::ClaudeRules.relative_path())))
-            }
+        match rules
+            .iter()
+            .find_map(|rule| book.objection(rule, &settings))
+        {
+            Some(objection) => Err(Problem::Objected(objection.reason(profiles().name(host)))),
             None => Ok(()),
         }
     }
@@ -154,26 +162,30 @@ impl Settings {
         lines: &[String],
         project: &Path,
         notes: &mut Vec<String>,
-    ) -> Result<Vec<Target>, Error> {
+    ) -> Result<Vec<ProjectFile>, Error> {
         // Without a host's settings, it is not known what that host reads.
         let mut unread = None;
-        let mut need =
-            |host: Agent, error| unread = unread.take().or(hosts.contains(&host).then_some(error));
-        let of_claude = claude::Files::read(self, project, project, &mut |error| {
-            need(Agent::ClaudeCode, error)
-        });
-        let of_codex = codex::configs(self, project, &mut |error| need(Agent::Codex, error));
+        let starts = subfolders(project);
+        let readers = Readers::new(
+            self,
+            Workplace {
+                project,
+                starts: &starts,
+            },
+            |host, error| {
+                if hosts.contains(&host) {
+                    unread.get_or_insert(error);
+                }
+            },
+        );
         unread.map_or(Ok(()), Err)?;
 
-        let starts = subfolders(project);
-        let instructions = Instructions::new(self, project, &starts, &of_claude, &of_codex);
         let added_bytes = Markers::MARKDOWN.most_bytes_for(lines);
         let (mut pages, mut refusals) = (Vec::new(), Vec::new());
-        // Claude Code comes last, since it can often share another host's page.
-        let (claude_code, others): (Vec<Agent>, Vec<Agent>) =
-            hosts.iter().partition(|&&host| host == Agent::ClaudeCode);
-        for host in others.into_iter().chain(claude_code) {
-            match instructions.place(host, &pages, added_bytes) {
+        let mut hosts = hosts.to_vec();
+        hosts.sort_by_key(|&host| readers.has_a_choice(host));
+        for host in hosts {
+            match readers.place(host, &pages, added_bytes) {
                 Ok(page) => pages.push(page),
                 Err(refusal) => refusals.push((host, refusal)),
             }
@@ -186,10 +198,16 @@ impl Settings {
         notes.extend(
             refusals
                 .iter()
-                .map(|(host, why)| format!("{} does not get it: {why}.", host_name(*host))),
+                .map(|(host, why)| format!("{} does not get it: {why}.", profiles().name(*host))),
         );
         Ok(pages)
     }
+}
+
+fn rules_file(host: Agent) -> Result<ProjectFile, Problem> {
+    let mut files = adapter(host).into_iter().flat_map(|it| it.project_files);
+    let found = files.find(|file| matches!(file.form, Form::RuleList(_)));
+    found.copied().ok_or(Problem::NothingToWrite)
 }
 
 /// A change is applied a second time when the user has taken some of it out by hand.
@@ -211,7 +229,7 @@ impl Plan {
             .iter()
             .find(|record| record.applied.id == id)
             .map(|record| record.applied.project.clone());
-        let Some(old_key) = old_key.filter(|key| key != project_key(project).as_str()) else {
+        let Some(old_key) = old_key.filter(|key| *key != project_key(project)) else {
             return Ok(());
         };
         let records = changes

@@ -7,7 +7,7 @@ use std::path::Path;
 use similar::{Algorithm, capture_diff_slices, group_diff_ops};
 
 use crate::file::File;
-use crate::file::read::split_mark;
+use tooltime_agents::settings::read::split_mark;
 
 /// On a long line, at most this many bytes of the user's punctuation and `…` stand in a row.
 const MAX_VEILED: usize = 40;

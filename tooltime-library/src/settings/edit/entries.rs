@@ -5,12 +5,12 @@ use tooltime_core::Id;
 
 use super::json::{Document, Step};
 use super::{Plan, block, diff};
-use crate::file::read::{items, split_mark};
 use crate::file::{At, Error, File, Problem};
 use crate::settings::block::Markers;
+use tooltime_agents::settings::read::{items, split_mark};
 
-/// The only list of Claude Code's permissions that is ever touched.
-const ALLOW: [&str; 2] = ["permissions", "allow"];
+/// The keys that lead to a list of rules, which is the only thing in its file that is ever touched.
+type ListKeys = [&'static str; 2];
 
 impl Plan {
     /// Returns the digests of those that were not there yet.
@@ -63,39 +63,49 @@ impl Plan {
     }
 
     /// Returns the digests of those that were not there yet.
-    pub(super) fn add_rules(&mut self, file: File, rules: &[String]) -> Result<Vec<Id>, Error> {
+    pub(super) fn add_rules(
+        &mut self,
+        file: File,
+        keys: ListKeys,
+        rules: &[String],
+    ) -> Result<Vec<Id>, Error> {
         let mut document = self.document(&file)?;
         let mut added = Vec::new();
         for rule in rules {
-            if !allowed(&document)
+            if !allowed(&document, keys)
                 .at(file.path())?
                 .iter()
                 .any(|other| other == rule)
             {
-                document.push(&ALLOW, rule).at(file.path())?;
+                document.push(&keys, rule).at(file.path())?;
                 added.push(Id::hash(rule));
             }
         }
         self.push_json(
             file,
             document,
-            &ALLOW.join("."),
-            &[json!(ALLOW), json!(rules)],
+            &keys.join("."),
+            &[json!(keys), json!(rules)],
         )?;
         Ok(added)
     }
 
     /// Returns how many were not found.
-    pub(super) fn remove_rules(&mut self, file: File, digests: &[Id]) -> Result<usize, Error> {
+    pub(super) fn remove_rules(
+        &mut self,
+        file: File,
+        keys: ListKeys,
+        digests: &[Id],
+    ) -> Result<usize, Error> {
         let mut document = self.document(&file)?;
         let mut removed = Vec::new();
         for digest in digests {
-            let mut rules = allowed(&document).at(file.path())?;
+            let mut rules = allowed(&document, keys).at(file.path())?;
             let is_wanted =
                 |rule: &Value| rule.as_str().is_some_and(|rule| Id::hash(rule) == *digest);
             if let Some(index) = rules.iter().rposition(is_wanted) {
                 document
-                    .remove(&ALLOW.map(Step::Key), index)
+                    .remove(&keys.map(Step::Key), index)
                     .at(file.path())?;
                 removed.push(rules.swap_remove(index));
             }
@@ -103,14 +113,14 @@ impl Plan {
         self.push_json(
             file,
             document,
-            &ALLOW.join("."),
-            &[json!(ALLOW), json!(removed)],
+            &keys.join("."),
+            &[json!(keys), json!(removed)],
         )?;
         Ok(digests.len() - removed.len())
     }
 }
 
-fn allowed(document: &Document) -> Result<Vec<Value>, Problem> {
-    document.check_list(&ALLOW)?;
-    Ok(items(&document.value()?[ALLOW[0]][ALLOW[1]]).to_vec())
+fn allowed(document: &Document, keys: ListKeys) -> Result<Vec<Value>, Problem> {
+    document.check_list(&keys)?;
+    Ok(items(&document.value()?[keys[0]][keys[1]]).to_vec())
 }

@@ -14,11 +14,12 @@ use jsonc_parser::common::Ranged;
 use serde::Serialize;
 use serde_json::ser::PrettyFormatter;
 use serde_json::{Value, json};
+use tooltime_agents::settings::FileFault;
 
 use super::line_end;
 use crate::file::Problem;
-use crate::file::read::{parse_json, split_mark};
 use crate::settings::ledger::Was;
+use tooltime_agents::settings::read::{parse_json, split_mark};
 
 /// One step from a container to what it holds.
 #[derive(Clone, Copy)]
@@ -61,7 +62,7 @@ impl Document {
     }
 
     pub(super) fn value(&self) -> Result<Value, Problem> {
-        parse_json(&self.body)
+        Ok(parse_json(&self.body)?)
     }
 
     /// Refuses a file where these keys lead to anything but one list, or to nothing.
@@ -203,7 +204,7 @@ impl Document {
     fn find(&self, path: &[Step]) -> Result<Option<Container>, Problem> {
         let parsed =
             jsonc_parser::parse_to_ast(&self.body, &Default::default(), &Default::default())
-                .map_err(|error| Problem::NotJson(error.to_string()))?;
+                .map_err(|error| FileFault::NotJson(error.to_string()))?;
         let Some(mut value) = parsed.value.as_ref() else {
             return Ok(None);
         };

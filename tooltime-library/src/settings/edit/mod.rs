@@ -14,10 +14,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
+use tooltime_agents::settings::{FileFault, read};
 
 use self::json::Document;
 pub(crate) use self::lock::Lock;
-use crate::file::{At, Draft, Error, File, Problem, missing_folders, read};
+use crate::file::{At, Draft, Error, File, Problem, missing_folders};
 use crate::settings::ledger::Ledger;
 use crate::settings::{Settings, baseline};
 
@@ -93,9 +94,9 @@ impl Plan {
         self.check_ledger_writable()?;
         // It could not be read again, and so not be undone.
         if after.len() as u64 > read::MAX_BYTES {
-            return Err(Problem::TooLarge {
+            return Err(Problem::Unread(FileFault::TooLarge {
                 max_bytes: read::MAX_BYTES,
-            }
+            })
             .at(file.path()));
         }
         let new_folders = self.ledger.claim_folders(file.real_path());

@@ -4,23 +4,34 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::file::{At, Error, File, Problem, resolve};
-use crate::project::checkout_of;
-use crate::settings::ledger::Target;
-use crate::settings::{Host, Settings};
+use tooltime_agents::checkout_of;
+use tooltime_agents::settings::ProjectFile;
+use tooltime_agents::settings::read::resolve;
 
-pub(super) fn open(settings: &Settings, project: &Path, target: Target) -> Result<File, Error> {
+use crate::file::{At, Error, File, Problem};
+
+use crate::settings::Settings;
+
+pub(super) fn open(
+    settings: &Settings,
+    project: &Path,
+    target: ProjectFile,
+) -> Result<File, Error> {
     let root = fs::canonicalize(project).at(project)?;
-    let relative = Path::new(target.relative_path());
+    let relative = Path::new(target.path);
     let path: PathBuf = project.components().chain(relative.components()).collect();
     let real = resolve(&path)?;
-    if is_shared(settings, &real) {
+    if settings
+        .agents
+        .iter()
+        .any(|(_, of_user)| of_user.is_shared(&real))
+    {
         return Err(Problem::NotPersonal.at(&path));
     }
     if real.extension() != path.extension() {
         return Err(Problem::LinkToOtherKind.at(&path));
     }
-    // Many repositories link CLAUDE.md to AGENTS.md.
+    // Many repositories link one page of instructions to another.
     let is_own_page = real.starts_with(&root) && real.extension().is_some_and(|it| it == "md");
     if !is_own_page {
         let mut parts = path.ancestors().take(relative.components().count());
@@ -37,38 +48,13 @@ pub(super) fn open(settings: &Settings, project: &Path, target: Target) -> Resul
     File::open(&path)
 }
 
-/// Whether a file holds for every project, or for everyone in one.
-fn is_shared(settings: &Settings, real: &Path) -> bool {
-    let leads_to = |path: &PathBuf, place: &Path| resolve(path).is_ok_and(|it| it == place);
-    let folders = [
-        settings.claude.clone(),
-        settings.codex.clone(),
-        settings.codex.join("rules"),
-    ];
-    let files = [
-        settings.hooks_file(Host::ClaudeCode),
-        settings.claude.join("CLAUDE.md"),
-        settings.codex.join("AGENTS.md"),
-        settings.codex.join("rules/default.rules"),
-        settings.claude.join("rules/tooltime.md"),
-    ];
-    real.ends_with(".claude/settings.json")
-        || files.iter().any(|file| leads_to(file, real))
-        || real
-            .parent()
-            .is_some_and(|parent| folders.iter().any(|folder| leads_to(folder, parent)))
-}
-
 /// A link that git does not track was made on this machine, by the user or their dotfile manager.
 fn is_the_users_own(link: &Path) -> bool {
     !in_repository(link) || is_tracked(link) == Some(false)
 }
 
-pub(super) fn is_ignored(project: &Path, target: Target) -> Option<bool> {
-    git(
-        project,
-        &["check-ignore", "--quiet", "--", target.relative_path()],
-    )
+pub(super) fn is_ignored(project: &Path, target: ProjectFile) -> Option<bool> {
+    git(project, &["check-ignore", "--quiet", "--", target.path])
 }
 
 pub(super) fn in_repository(path: &Path) -> bool {
@@ -76,7 +62,7 @@ pub(super) fn in_repository(path: &Path) -> bool {
 }
 
 pub(super) fn is_tracked(path: &Path) -> Option<bool> {
-    // Where file names ignore case, a tracked `.Claude` is `.claude` too.
+    // Where file names ignore case, a tracked `.Agent` is `.agent` too.
     let name = format!(":(icase,literal){}", path.file_name()?.to_str()?);
     git(
         path.parent()?,

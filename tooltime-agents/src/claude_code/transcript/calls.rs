@@ -1,0 +1,283 @@
+//! Pairs Claude Code's calls with their results, and gathers what it says of their time.
+
+use compact_str::CompactString;
+use rustc_hash::FxHashMap;
+use tooltime_core::{Ending, Millis, PermissionMode, Timestamp};
+
+use super::notification::Background;
+use super::tools;
+use crate::lines::content::{self, STATUS_BYTES};
+use crate::lines::json::Json;
+use crate::tasks::draft::{CallRef, CallResult, Mark, NewCall, mark};
+use crate::tasks::sink::Sink;
+use crate::tasks::timing::{Asking, CallFacts};
+
+/// The time limit of a command that sets none.
+const DEFAULT_TIME_LIMIT: Millis = Millis::new(120_000);
+/// Grep and Glob stop their search then.
+const SEARCH_TIME_LIMIT: Millis = Millis::new(20_000);
+
+#[derive(Default)]
+pub(super) struct Calls {
+    open: FxHashMap<CompactString, Open>,
+    /// The open task's calls that have their result, since their hooks are written after it.
+    ended: FxHashMap<CompactString, CallRef>,
+    /// Results and real starts that were written ahead of their calls.
+    early_results: FxHashMap<CompactString, (Timestamp, Ending)>,
+    early_starts: FxHashMap<CompactString, Timestamp>,
+    /// The calls that may run a subagent, by their prompts.
+    prompts: FxHashMap<Mark, Vec<CallRef>>,
+    pub background: Background,
+    /// Whether this version writes progress lines for every command that runs for some seconds.
+    pub shows_progress: bool,
+}
+
+struct Open {
+    call: CallRef,
+    polls: Option<CallRef>,
+    is_shell: bool,
+    wants_background: bool,
+}
+
+impl Calls {
+    /// The call with this id, while it has no result.
+    pub(super) fn get(&self, id: &str) -> Option<CallRef> {
+        self.open.get(id).map(|open| open.call)
+    }
+
+    /// The call with this id, whether or not it has its result.
+    pub(super) fn find(&self, id: &str) -> Option<CallRef> {
+        self.get(id).or_else(|| self.ended.get(id).copied())
+    }
+
+    /// The first call that gave a subagent this prompt, and has not been asked for before.
+    pub(super) fn take_caller(&mut self, prompt: Json<'_>) -> Option<CallRef> {
+        let callers = self.prompts.get_mut(&mark(prompt.text()?))?;
+        (!callers.is_empty()).then(|| callers.remove(0))
+    }
+
+    /// Forgets what only matters within a task.
+    pub(super) fn leave_task(&mut self) {
+        self.ended.clear();
+        self.early_results.clear();
+        self.early_starts.clear();
+        self.prompts.clear();
+    }
+
+    pub(super) fn start(
+        &mut self,
+        at: Timestamp,
+        block: Json<'_>,
+        line: Json<'_>,
+        parent: Option<CallRef>,
+        session: &mut Sink<'_>,
+    ) {
+        let (id, arguments) = (block.get("id").word(), block.get("input"));
+        if self.get(id).is_some_and(|call| session.is_current(call)) {
+            return;
+        }
+        let tool = tools::name(block.get("name").word());
+        let mark_of_call = mark((id, at));
+        let json = content::arguments(&tool, arguments, mark_of_call);
+        let directory = line.get("cwd").text();
+        let mut input = tools::input(&tool, &json);
+        if let Some(directory) = &directory {
+            input = input.in_directory(directory);
+        }
+        let is_shell = matches!(&*tool, "bash" | "powershell");
+        let facts = CallFacts {
+            asked: Asking::Maybe,
+            queues: true,
+            runs_subagent: tool == "agent",
+            began: self.early_starts.remove(id),
+            limit: match &*tool {
+                _ if is_shell => Some(
+                    arguments
+                        .get("timeout")
+                        .millis()
+                        .unwrap_or(DEFAULT_TIME_LIMIT),
+                ),
+                "grep" | "find" => Some(SEARCH_TIME_LIMIT),
+                _ => None,
+            },
+            ..CallFacts::default()
+        };
+        let new = NewCall {
+            mark: mark_of_call,
+            tool: &tool,
+            input: &input,
+            parent,
+            facts,
+        };
+        let Some(call) = session.start_call(at, &new) else {
+            return;
+        };
+        if let Some((end, ending)) = self.early_results.remove(id) {
+            return session.end_call(call, CallResult::new(end.max(at), ending, None));
+        }
+        if tool == "agent" {
+            let prompt = arguments.get("prompt").text().unwrap_or_default();
+            self.prompts.entry(mark(prompt)).or_default().push(call);
+        }
+        let polls = self.background.polled_by(&tool, arguments);
+        let wants_background = arguments.get("run_in_background").is_true();
+        self.open.insert(
+            id.into(),
+            Open {
+                call,
+                polls,
+                is_shell,
+                wants_background,
+            },
+        );
+    }
+
+    /// Takes a `call-started` line, which can come before the call's own.
+    pub(super) fn started(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+        let Some(at) = line.get("timestamp").instant() else {
+            return;
+        };
+        let id = line.get("toolUseId").word();
+        if self.open.contains_key(id) {
+            self.running_since(id, at, session);
+        } else {
+            self.early_starts.insert(id.into(), at);
+        }
+    }
+
+    /// Notes when a call began to run, after its queue, its hooks and any approval.
+    pub(super) fn running_since(&mut self, id: &str, since: Timestamp, session: &mut Sink<'_>) {
+        if let Some(facts) = self.get(id).and_then(|call| session.facts(call)) {
+            facts.began = Some(facts.began.map_or(since, |earlier| earlier.min(since)));
+        }
+    }
+
+    pub(super) fn end(
+        &mut self,
+        at: Timestamp,
+        block: Json<'_>,
+        line: Json<'_>,
+        session: &mut Sink<'_>,
+    ) {
+        let id = block.get("tool_use_id").word();
+        let failed = block.get("is_error").is_true();
+        let mut ending = if failed {
+            failure(block.get("content"), line)
+        } else {
+            Ending::Succeeded
+        };
+        let Some((id, open)) = self.open.remove_entry(id) else {
+            self.early_results.insert(id.into(), (at, ending));
+            return;
+        };
+        let Some(facts) = session.facts(open.call) else {
+            return;
+        };
+        let details = line.get("toolUseResult");
+        facts.asked = asked(line).unwrap_or(facts.asked);
+        facts.ran_briefly = open.is_shell && self.shows_progress && facts.began.is_none();
+        // Stopping a call reads the same as refusing it.
+        let was_running = facts.began.is_some()
+            || facts.runs_subagent
+            || facts.mode == Some(PermissionMode::Never);
+        if ending == Ending::Refused && was_running && facts.asked != Asking::Yes {
+            ending = Ending::Aborted;
+        }
+
+        let mut run = stated_duration(details);
+        if ending == Ending::TimedOut && facts.began.is_none() {
+            run = facts.limit;
+        }
+        if details.get("backgroundTaskId").exists() {
+            let began = facts.began.unwrap_or(open.call.start);
+            let limit = details
+                .get("timedOutAfterMs")
+                .millis()
+                .or(facts.limit)
+                .unwrap_or_default();
+            let reached_limit = details.get("timedOutAfterMs").exists() || at.since(began) >= limit;
+            if open.wants_background {
+                run = Some(Millis::ZERO).filter(|_| facts.began.is_none());
+            } else if reached_limit && !details.get("backgroundedByUser").is_true() {
+                ending = Ending::TimedOut;
+                run = Some(limit).filter(|_| facts.began.is_none());
+            }
+            self.background
+                .started(&id, open.call, run.map_or(began, |run| at - run), details);
+        }
+        let output = content::output(block.get("content"), failed);
+        let result = CallResult::new(at, ending, Some(&output));
+        session.end_call(
+            open.call,
+            CallResult {
+                run,
+                continues: open.polls,
+                ..result
+            },
+        );
+        self.ended.insert(id, open.call);
+    }
+}
+
+fn stated_duration(details: Json<'_>) -> Option<Millis> {
+    let millis = details
+        .get("durationMs")
+        .or(details.get("totalDurationMs"))
+        .millis();
+    millis.or_else(|| details.get("durationSeconds").seconds())
+}
+
+/// Whether the user was asked, if the result says who decided.
+fn asked(result: Json<'_>) -> Option<Asking> {
+    let decision = result.get("permissionDecision");
+    match decision.get("source").word() {
+        "" if result.get("toolCallEnded").word() == "stopped_before_run" => Some(Asking::Yes),
+        "" => None,
+        // A rule that the user made earlier is theirs too.
+        "user_permanent" if decision.get("reasonType").word() == "rule" => Some(Asking::No),
+        source if source.starts_with("user_") => Some(Asking::Yes),
+        _ => Some(Asking::No),
+    }
+}
+
+/// How the messages begin that stand for a call which never ran, though nobody was asked.
+const NEVER_RAN: &[&str] = &[
+    "<tool_use_error>Sibling tool call errored",
+    "<tool_use_error>Cancelled",
+    "<tool_use_error>Blocked",
+    "Permission for this action was denied by",
+    "Permission to use ",
+    "Claude requested permissions to",
+    "PreToolUse:",
+];
+
+/// Claude Code puts its own words before the command's, after at most a line with the exit code.
+fn failure(content: Json<'_>, result: Json<'_>) -> Ending {
+    if result.get("toolCallEnded").word() == "stopped_during_run" {
+        return Ending::Aborted;
+    }
+    let decision = result.get("permissionDecision");
+    if decision.get("decision").word() == "reject" {
+        return if asked(result) == Some(Asking::Yes) {
+            Ending::Refused
+        } else {
+            Ending::Cancelled
+        };
+    }
+    let head = content::texts(content)
+        .next()
+        .and_then(|text| text.head(STATUS_BYTES))
+        .unwrap_or_default();
+    let first = head
+        .lines()
+        .find(|line| !line.starts_with("Exit code "))
+        .unwrap_or_default();
+    match first.strip_prefix("Error: ").unwrap_or(first) {
+        line if line.starts_with("The user doesn't want to") => Ending::Refused,
+        line if line.starts_with("Permission for this tool use was denied") => Ending::Refused,
+        line if line.starts_with("Command timed out after") => Ending::TimedOut,
+        line if line.starts_with("[Request interrupted by user") => Ending::Aborted,
+        line if NEVER_RAN.iter().any(|start| line.starts_with(start)) => Ending::Cancelled,
+        _ => Ending::Failed,
+    }
+}

@@ -1,0 +1,40 @@
+//! How one of Claude Code's transcripts is known.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::Claude;
+use crate::Head;
+use crate::lines::LineFormat;
+use crate::lines::json::Json;
+
+pub(crate) static FORMAT: LineFormat = LineFormat {
+    wrote: |record| match record.get("type").word() {
+        "user" | "assistant" => record.get("message").get("content").exists(),
+        "summary" => record.get("leafUuid").exists(),
+        "file-history-snapshot" => true,
+        kind => !kind.is_empty() && record.get("sessionId").exists(),
+    },
+    describe,
+    reader: || Box::new(Claude::default()),
+};
+
+fn describe(record: Json<'_>, head: &mut Head) -> ControlFlow<()> {
+    let kind = record.get("type").word();
+    if kind == "worktree-state" {
+        let checkout = record.get("worktreeSession").or(record).get("originalCwd");
+        head.checkout = checkout.text().map(String::from);
+    }
+    if head.directory.is_none() {
+        head.directory = record.get("cwd").text().map(String::from);
+        head.session = record.get("sessionId").text().map(String::from);
+        // Outside a repository it writes `HEAD`.
+        head.in_repository = !matches!(record.get("gitBranch").word(), "" | "HEAD");
+        head.is_filed_by_path = true;
+    }
+    // The worktree's line may follow the first prompt.
+    if head.directory.is_some() && kind == "assistant" {
+        Break(())
+    } else {
+        Continue(())
+    }
+}

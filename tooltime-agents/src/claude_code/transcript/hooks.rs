@@ -1,0 +1,82 @@
+//! The time of the user's hooks, and the run times that Tooltime's own hook leaves in the transcript.
+
+use tooltime_core::{HookEvent, Millis, Timestamp};
+
+use super::Thread;
+use super::calls::Calls;
+use crate::lines::IDLE_GAP;
+use crate::lines::json::{Index, Json};
+use crate::tasks::sink::Sink;
+
+/// Takes an attachment, if it is that of a hook which has ended.
+pub(super) fn attachment(
+    at: Timestamp,
+    hook: Json<'_>,
+    thread: &mut Thread,
+    calls: &Calls,
+    session: &mut Sink<'_>,
+) {
+    let Some(duration) = hook.get("durationMs").millis() else {
+        return;
+    };
+    if !hook.get("type").word().starts_with("hook_") {
+        return;
+    }
+    let event = hook
+        .get("hookEvent")
+        .word()
+        .parse()
+        .unwrap_or(HookEvent::Other);
+    let call = calls.find(hook.get("toolUseID").word());
+    if let Some(facts) = call.and_then(|call| session.facts(call)) {
+        match event {
+            HookEvent::PreToolUse => facts.not_before = facts.not_before.max(Some(at)),
+            HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
+                facts.hooks_after = facts.hooks_after.max(duration);
+                facts.run = echoed_run(hook.get("stdout")).or(facts.run);
+            }
+            // It runs beside the question, so its time is the approval's.
+            HookEvent::PermissionRequest => return,
+            _ => {}
+        }
+    } else if session.worked_within(IDLE_GAP + duration, at) {
+        // The next request waits for it.
+        thread.cue = thread.cue.map(|cue| cue.max(at));
+    } else {
+        return;
+    }
+    let earliest = call.map_or(thread.answered_at, |call| call.start);
+    session.hook(event, (at - duration).max(earliest), at);
+}
+
+/// Takes a `stop_hook_summary`. Its hooks ran side by side, after the answer.
+pub(super) fn stop_summary(
+    at: Timestamp,
+    summary: Json<'_>,
+    answered_at: Timestamp,
+    session: &mut Sink<'_>,
+) {
+    if summary.get("hookInfos").items().next().is_some() {
+        let from = longest(summary).map_or(answered_at, |duration| answered_at.max(at - duration));
+        session.hook(HookEvent::Stop, from, at);
+    }
+}
+
+/// The longest duration that a summary states for a hook.
+pub(super) fn longest(summary: Json<'_>) -> Option<Millis> {
+    summary
+        .get("hookInfos")
+        .items()
+        .filter_map(|hook| hook.get("durationMs").millis())
+        .max()
+}
+
+/// The `duration_ms` that the host gave Tooltime's hook, which printed it back.
+fn echoed_run(stdout: Json<'_>) -> Option<Millis> {
+    let text = stdout.text().filter(|text| text.contains("\"tooltime\""))?;
+    Index::default()
+        .parse(text.trim())
+        .get("tooltime")
+        .get("durationMs")
+        .millis()
+}

@@ -1,0 +1,337 @@
+//! Claude Code: no header, a line for each block of a message, and subagents in any of three places.
+
+mod calls;
+mod format;
+mod hooks;
+mod notification;
+mod subagents;
+mod thread;
+mod tools;
+
+use rustc_hash::FxHashSet;
+use tooltime_core::{Event, Origin, Outcome, PermissionMode, Timestamp};
+
+use self::calls::Calls;
+pub(super) use self::format::FORMAT;
+use self::subagents::Subagents;
+pub(super) use self::subagents::parent_transcript;
+use self::thread::Thread;
+use crate::lines::json::Json;
+use crate::lines::{IDLE_GAP, Reader, STEERING_GAP, content};
+use crate::tasks::draft::{Mark, mark};
+use crate::tasks::sink::Sink;
+use crate::tasks::timing::Total;
+
+/// The newest version that this reader was tested with.
+const TESTED_VERSION: &str = "2.1.358";
+
+/// How the user lines begin that nobody wrote as a prompt.
+const NOT_PROMPTS: &[&str] = &[
+    "<local-command-",
+    "<command-name>",
+    "<bash-",
+    "<system-reminder>",
+    "Caveat: ",
+];
+
+#[derive(Default)]
+struct Claude {
+    main: Thread,
+    /// Whether the last response asked for no tool, so that the task is over unless more follows at once.
+    settled: bool,
+    /// Whether a line outside any sidechain has come. In a subagent's own file, the sidechain is the main thread.
+    has_main_lines: bool,
+    /// Lines come again after a resume, in a subagent's file, and in a subagent's copy of its parent.
+    seen: FxHashSet<Mark>,
+    calls: Calls,
+    subagents: Subagents,
+    version: Mark,
+}
+
+impl Reader for Claude {
+    fn record(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+        if session.whereabouts.project().is_none() {
+            session.whereabouts.set_project(line.get("cwd").text());
+        }
+        let kind = line.get("type").word();
+        if !matches!(kind, "user" | "assistant" | "system" | "attachment") {
+            return self.aside(kind, line, session);
+        }
+        let is_sidechain = line.get("isSidechain").is_true();
+        if is_sidechain && self.has_main_lines {
+            return self.inline_subagent(line, session);
+        }
+        if is_sidechain && subagents::is_housekeeping(line.get("agentId").word()) {
+            return;
+        }
+        let Some(at) = self.admit(line, session) else {
+            return;
+        };
+        self.has_main_lines |= !is_sidechain;
+        session.set_id(line.get("sessionId").word());
+        match kind {
+            "user" => self.user(at, line, session),
+            "assistant" => self.assistant(at, line, session),
+            "system" => self.system(at, line, session),
+            _ => self.attachment(at, line.get("attachment"), session),
+        }
+    }
+
+    fn skip_ahead(&mut self) {
+        *self = Self::default();
+    }
+
+    fn finish(&mut self, session: &mut Sink<'_>) {
+        self.remaining_subagents(session);
+    }
+}
+
+impl Claude {
+    /// The time of a line that has not come before.
+    fn admit(&mut self, line: Json<'_>, session: &mut Sink<'_>) -> Option<Timestamp> {
+        let at = session.time_of(line)?;
+        let uuid = line.get("uuid").word();
+        (uuid.is_empty() || self.seen.insert(mark(uuid))).then_some(at)
+    }
+
+    /// A line that is no part of the conversation.
+    fn aside(&mut self, kind: &str, line: Json<'_>, session: &mut Sink<'_>) {
+        match kind {
+            "progress" => self.progress(line, session),
+            "call-started" => self.calls.started(line, session),
+            "api-request" if !self.settled => self.main.request(line, session),
+            "permission-mode" => set_mode(line, session),
+            "queue-operation" if line.get("operation").word() == "enqueue" => {
+                if let Some(at) = line.get("timestamp").instant() {
+                    self.calls
+                        .background
+                        .notified(at, line.get("content"), session);
+                }
+            }
+            "worktree-state" => {
+                let origin = line
+                    .get("worktreeSession")
+                    .or(line)
+                    .get("originalCwd")
+                    .text();
+                session.whereabouts.repository = origin
+                    .map(Into::into)
+                    .or(session.whereabouts.repository.take());
+            }
+            "api-request" | "api-request-shape" | "queue-operation" | "pr-link" => {}
+            _ => session.unknown(kind, line),
+        }
+    }
+
+    fn open(
+        &mut self,
+        at: Timestamp,
+        line: Json<'_>,
+        origin: Origin,
+        prompt: &str,
+        session: &mut Sink<'_>,
+    ) {
+        self.leave_task(session);
+        if let Some(directory) = line.get("cwd").text() {
+            session.whereabouts.work_in(&directory);
+        }
+        let version = line.get("version").word();
+        if std::mem::replace(&mut self.version, mark(version)) != self.version {
+            session.check_version(version, TESTED_VERSION);
+            self.calls.shows_progress = false;
+        }
+        let origin = if self.has_main_lines {
+            origin
+        } else {
+            Origin::Background
+        };
+        session.open(at, line.get("uuid").word(), origin, prompt);
+        if let Some(task) = session.task() {
+            task.is_copy = line.get("forkedFrom").exists();
+        }
+        self.main = Thread::default();
+        self.main.cue(at);
+        self.settled = false;
+    }
+
+    fn user(&mut self, at: Timestamp, line: Json<'_>, session: &mut Sink<'_>) {
+        if blocks(line, "tool_result").next().is_some() {
+            if self.results(at, line, session) {
+                self.main.cue(at);
+            }
+            return;
+        }
+        set_mode(line, session);
+        self.calls
+            .background
+            .notified(at, line.get("message").get("content"), session);
+        let text = content::prompt(line.get("message").get("content"));
+        let text = text.trim_start();
+        let is_injected = line.get("isMeta").is_true()
+            || line.get("isCompactSummary").is_true()
+            || NOT_PROMPTS.iter().any(|start| text.starts_with(start));
+        let under_way = !self.settled && session.has_work();
+        if text.starts_with("[Request interrupted by user") {
+            self.cut_short(at, Outcome::Aborted, session);
+        } else if is_injected {
+            self.main.cue(at);
+        } else if under_way && session.worked_within(STEERING_GAP, at) {
+            session.record(None, at, Event::Steered);
+            self.main.cue(at);
+        } else {
+            session.mark_start(at);
+            // What a background task reports is no request of the user's.
+            let sender = line.get("origin").get("kind").word();
+            if text.starts_with(notification::START) || !matches!(sender, "" | "human") {
+                self.open(at, line, Origin::WakeUp, "", session);
+            } else {
+                self.open(at, line, Origin::Prompt, text, session);
+            }
+        }
+    }
+
+    fn assistant(&mut self, at: Timestamp, line: Json<'_>, session: &mut Sink<'_>) {
+        if is_synthetic(line) {
+            if line.get("isApiErrorMessage").is_true() {
+                if !self.settled && session.has_work()
+                    || session.worked_within(IDLE_GAP, at) && self.main.cue.is_some()
+                {
+                    self.main.request_failed(at, session);
+                }
+                self.cut_short(at, Outcome::Error, session);
+            }
+            return;
+        }
+        if self.main.is_new_response(line) {
+            let requested = self.main.cue.unwrap_or(at).min(at);
+            let gap = if self.settled && self.main.cue.is_some() {
+                STEERING_GAP
+            } else {
+                IDLE_GAP
+            };
+            if !session.worked_within(gap, requested) {
+                self.open(requested, line, Origin::Prompt, "", session);
+            }
+            self.main.cue = self.main.cue.or(session.last_work());
+        }
+        self.main.response(at, line, &mut self.calls, session);
+        self.settled = !self.main.calls_tools;
+        // An answer can be cut off, and a response that goes on to ask for a tool may begin like one.
+        let is_answer = self.settled && line.get("message").get("stop_reason").word() != "tool_use";
+        if is_answer {
+            session.set_outcome(Outcome::Completed)
+        } else {
+            session.carry_on()
+        }
+    }
+
+    fn cut_short(&mut self, at: Timestamp, outcome: Outcome, session: &mut Sink<'_>) {
+        if session.worked_within(if self.settled { STEERING_GAP } else { IDLE_GAP }, at) {
+            session.extend(at);
+            session.set_outcome(outcome);
+        }
+        self.settled = true;
+        self.main.cue = None;
+    }
+
+    /// Ends the calls whose results a line holds, and tells whether any of them had started.
+    fn results(&mut self, at: Timestamp, line: Json<'_>, session: &mut Sink<'_>) -> bool {
+        let mut any = false;
+        for block in blocks(line, "tool_result") {
+            if let Some(call) = self.calls.get(block.get("tool_use_id").word()) {
+                any = true;
+                self.blocking_subagent(call, at, line.get("toolUseResult"), session);
+            }
+            self.calls.end(at, block, line, session);
+        }
+        any
+    }
+
+    fn system(&mut self, at: Timestamp, line: Json<'_>, session: &mut Sink<'_>) {
+        match line.get("subtype").word() {
+            "api_error" | "compact_boundary" if !self.settled => {
+                self.main.setback(at, line, session)
+            }
+            _ if !session
+                .worked_within(IDLE_GAP + hooks::longest(line).unwrap_or_default(), at) => {}
+            "stop_hook_summary" => {
+                hooks::stop_summary(at, line, self.main.answered_at, session);
+                session.extend(at);
+            }
+            "turn_duration" => {
+                session.extend(at);
+                if let Some((task, stated)) = session.task().zip(line.get("durationMs").millis()) {
+                    // A prompt that is typed into a task can begin another of the host's turns.
+                    let earlier = task.total.map(|total| total.working).unwrap_or_default();
+                    task.total = Some(Total {
+                        working: earlier + stated,
+                        elapsed: at.since(task.start),
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn attachment(&mut self, at: Timestamp, attachment: Json<'_>, session: &mut Sink<'_>) {
+        if attachment.get("type").word() != "queued_command" {
+            // After the answer only Stop hooks belong to the task. Others are those of the next prompt or session.
+            if !self.settled || attachment.get("hookEvent").word() == "Stop" {
+                hooks::attachment(at, attachment, &mut self.main, &self.calls, session);
+            }
+            return;
+        }
+        self.calls
+            .background
+            .notified(at, attachment.get("prompt"), session);
+        match session.last_work() {
+            // It is stamped when it was typed, and reaches the model only now.
+            Some(now) if !self.settled => session.record(None, now, Event::Steered),
+            _ => self.main.cue(at),
+        }
+    }
+
+    fn progress(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+        let (data, id) = (line.get("data"), line.get("parentToolUseID").word());
+        match data.get("type").word() {
+            "agent_progress" => self.embedded_subagent(id, data, session),
+            "bash_progress" => {
+                let (at, elapsed) = (
+                    line.get("timestamp").instant(),
+                    data.get("elapsedTimeSeconds").seconds(),
+                );
+                if let Some((at, elapsed)) = at.zip(elapsed) {
+                    self.calls.shows_progress = true;
+                    self.calls.running_since(id, at - elapsed, session);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn set_mode(line: Json<'_>, session: &mut Sink<'_>) {
+    session.set_mode(match line.get("permissionMode").word() {
+        "default" => PermissionMode::Ask,
+        "acceptEdits" => PermissionMode::AcceptEdits,
+        "plan" => PermissionMode::Plan,
+        "auto" => PermissionMode::Auto,
+        "bypassPermissions" | "dontAsk" => PermissionMode::Never,
+        _ => return,
+    });
+}
+
+/// Whether Claude Code wrote this response itself.
+fn is_synthetic(line: Json<'_>) -> bool {
+    line.get("message")
+        .get("model")
+        .text()
+        .is_some_and(|model| model == "<synthetic>")
+}
+
+fn blocks<'a>(line: Json<'a>, kind: &'static str) -> impl Iterator<Item = Json<'a>> {
+    line.get("message")
+        .get("content")
+        .items()
+        .filter(move |block| block.get("type").word() == kind)
+}

@@ -1,0 +1,82 @@
+//! Background commands: the polls that look at them, and the notifications that say when they ended.
+
+use rustc_hash::FxHashMap;
+use tooltime_core::Timestamp;
+
+use crate::lines::content;
+use crate::lines::json::Json;
+use crate::tasks::draft::{CallRef, Mark, mark};
+use crate::tasks::sink::Sink;
+
+pub(super) const START: &str = "<task-notification>";
+/// Room for a notification's ids, its output file and its status.
+const HEAD_BYTES: usize = 1_024;
+
+#[derive(Default)]
+pub(super) struct Background {
+    /// The call that started each command, by the command's id and by its output file.
+    calls: FxHashMap<Mark, CallRef>,
+    /// When each began that has not been seen to end.
+    running: FxHashMap<CallRef, Timestamp>,
+}
+
+impl Background {
+    pub(super) fn started(
+        &mut self,
+        call_id: &str,
+        call: CallRef,
+        since: Timestamp,
+        details: Json<'_>,
+    ) {
+        let names = ["backgroundTaskId", "backgroundOutputPath"].map(|key| details.get(key).text());
+        self.calls
+            .extend(names.iter().flatten().map(|name| (mark(&**name), call)));
+        self.calls.insert(mark(call_id), call);
+        self.running.insert(call, since);
+    }
+
+    /// The call whose command this one only looks at.
+    pub(super) fn polled_by(&self, tool: &str, arguments: Json<'_>) -> Option<CallRef> {
+        let name = match tool {
+            _ if self.calls.is_empty() => return None,
+            "bash_output" | "task_output" => arguments.get("bash_id").or(arguments.get("task_id")),
+            "read" => arguments.get("file_path"),
+            _ => return None,
+        };
+        self.calls.get(&mark(&*name.text()?)).copied()
+    }
+
+    /// Takes a message, if it is a notification. The first copy counts, since it is queued as the command ends.
+    pub(super) fn notified(&mut self, at: Timestamp, message: Json<'_>, session: &mut Sink<'_>) {
+        if self.running.is_empty() {
+            return;
+        }
+        let Some(text) = content::texts(message)
+            .next()
+            .and_then(|text| text.head(HEAD_BYTES))
+        else {
+            return;
+        };
+        if !text.trim_start().starts_with(START) {
+            return;
+        }
+        let mut ids = ["task-id", "tool-use-id"]
+            .into_iter()
+            .filter_map(|tag| field(&text, tag));
+        let Some(&call) = ids.find_map(|id| self.calls.get(&mark(id))) else {
+            return;
+        };
+        let Some(since) = self.running.remove(&call) else {
+            return;
+        };
+        // One that was killed lived as long as it was left alone, which says nothing of the command.
+        if let Some(status @ ("completed" | "failed")) = field(&text, "status") {
+            session.process_ended(call, at.since(since), status == "failed");
+        }
+    }
+}
+
+fn field<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+    rest.split('<').next()
+}

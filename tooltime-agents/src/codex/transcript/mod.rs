@@ -1,0 +1,365 @@
+//! Codex: stamped envelopes around the model's items and the host's events.
+
+mod calls;
+mod format;
+mod items;
+mod output;
+mod script;
+mod subagents;
+mod tools;
+mod turns;
+
+use compact_str::CompactString;
+use tooltime_core::{Event, Millis, Origin, Outcome, PermissionMode, Timestamp};
+
+use self::calls::Calls;
+pub(super) use self::format::FORMAT;
+use self::subagents::Role;
+use self::turns::Turns;
+use crate::lines::json::Json;
+use crate::lines::{IDLE_GAP, LONGEST_COMPACTION, Reader, STEERING_GAP, content};
+use crate::tasks::sink::Sink;
+
+/// The newest version that this reader was tested with.
+const TESTED_VERSION: &str = "0.177.3";
+/// How the ids begin of turns that were copied in from another agent's history.
+const IMPORTED_TURN: &str = "external-import-turn";
+/// A fork writes the copy of its parent in one go, so a pause this long ends it.
+const REPLAY_PAUSE: Millis = Millis::new(500);
+
+/// The earliest files have items with no envelope, and so with no time.
+fn is_bare_item(record: Json<'_>) -> bool {
+    match record.get("type").word() {
+        "function_call" | "function_call_output" | "local_shell_call" => {
+            record.get("call_id").exists()
+        }
+        "message" => record
+            .get("content")
+            .items()
+            .any(|block| block.get("type").word() == "input_text"),
+        _ => false,
+    }
+}
+
+#[derive(Default)]
+struct Codex {
+    thread: CompactString,
+    /// Whether the lines are a fork's copy of its parent, whose timestamps are false.
+    replaying: bool,
+    is_fork: bool,
+    last_line: Timestamp,
+    /// Whether the file marks where tasks begin and end.
+    has_markers: bool,
+    turn: CompactString,
+    /// Whether the model's last item was a message, so that the task may be over.
+    answered: bool,
+    /// Whether the open task has had its prompt, and whether it has had a compaction.
+    prompted: bool,
+    compacted: bool,
+    /// Whether something other than the user began the open task.
+    was_woken: bool,
+    role: Role,
+    directory: Option<String>,
+    turns: Turns,
+    calls: Calls,
+}
+
+impl Reader for Codex {
+    fn record(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+        let (kind, payload) = (line.get("type").word(), line.get("payload"));
+        if kind == "session_meta" {
+            return self.meta(line, session);
+        }
+        if !payload.exists() && !is_bare_item(line) || self.role == Role::Reviewer {
+            return;
+        }
+        let Some(at) = session.time_of(line) else {
+            return;
+        };
+        if self.replaying && at.since(self.last_line) > REPLAY_PAUSE {
+            // The fork's own prompt may have been the last of the burst.
+            self.replaying = false;
+            self.turns.cue = Some(self.last_line);
+        }
+        self.last_line = at;
+        match (kind, payload.get("type").word()) {
+            ("event_msg", "task_started" | "turn_started") => self.start(at, payload, session),
+            ("event_msg", "token_count") => {
+                self.calls.streamed_until = at;
+                self.turns.running_total(payload.get("info"), session);
+            }
+            _ if self.replaying || self.turn.starts_with(IMPORTED_TURN) => {}
+            ("event_msg", event) => self.event(at, event, payload, session),
+            // The summary that a compaction asks for is no answer.
+            ("response_item", _) if line.get("metadata").get("compaction_output").is_true() => {}
+            ("response_item", item) => self.item(at, item, line, session),
+            ("turn_context", _) => self.context(payload, session),
+            ("token_usage_record", _) => self.turns.usage(payload.get("usage"), session),
+            ("compacted", _) => {
+                let from = self.turns.cue.max(session.last_work()).unwrap_or(at);
+                self.compaction(from, at, session);
+            }
+            ("world_state" | "inter_agent_communication_metadata", _) => {}
+            _ => session.unknown(kind, line),
+        }
+    }
+
+    fn finish(&mut self, session: &mut Sink<'_>) {
+        self.turns.end_response(None, session);
+        // `/compact` is a turn of its own, and no task.
+        let has_calls = session.task().is_some_and(|task| task.has_calls());
+        if self.compacted && self.has_markers && !self.prompted && !has_calls {
+            session.discard();
+        }
+        session.close();
+        self.turns.cue = None;
+    }
+
+    fn skip_ahead(&mut self) {
+        self.replaying = false;
+    }
+}
+
+impl Codex {
+    fn meta(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+        let meta = line.get("payload");
+        let (thread, at) = (
+            meta.get("id").word(),
+            line.get("timestamp").instant().unwrap_or(self.last_line),
+        );
+        // A fork's copy begins with the header of its parent.
+        let follows_at_once = at >= self.last_line && at.since(self.last_line) <= REPLAY_PAUSE;
+        let is_copy = !self.thread.is_empty() && (self.replaying || follows_at_once);
+        if thread == self.thread {
+            return;
+        } else if is_copy {
+            self.is_fork = true;
+            self.replaying = true;
+        } else {
+            self.finish(session);
+            let is_fork = meta.get("forked_from_id").exists();
+            // A fork that points to its parent's file holds no copy of it.
+            let replaying = is_fork && !meta.get("history_base").exists();
+            *self = Self {
+                thread: thread.into(),
+                is_fork,
+                replaying,
+                role: Role::of(meta),
+                ..Self::default()
+            };
+            session.set_id(thread);
+            session.whereabouts.set_project(meta.get("cwd").text());
+            session.kinship = subagents::kinship(meta);
+            session.check_version(meta.get("cli_version").word(), TESTED_VERSION);
+        }
+        self.last_line = at;
+    }
+
+    fn context(&mut self, context: Json<'_>, session: &mut Sink<'_>) {
+        self.directory = context.get("cwd").text().map(Into::into);
+        if session.whereabouts.project().is_none() {
+            session.whereabouts.set_project(context.get("cwd").text());
+        }
+        if let Some(directory) = &self.directory {
+            session.whereabouts.work_in(directory);
+        }
+        self.turns.set_model(context);
+        let policy = context.get("approval_policy");
+        session.set_mode(
+            match (policy.word(), context.get("approvals_reviewer").word()) {
+                _ if !policy.exists() => return,
+                ("never", _) => PermissionMode::Never,
+                (_, "" | "user") => PermissionMode::Ask,
+                _ => PermissionMode::Auto,
+            },
+        );
+    }
+
+    fn start(&mut self, at: Timestamp, event: Json<'_>, session: &mut Sink<'_>) {
+        let turn = event.get("turn_id").word();
+        if self.is_fork && sorts_by_time(turn) && sorts_by_time(&self.thread) {
+            self.replaying = turn < self.thread.as_str();
+        }
+        let is_repeat = !turn.is_empty() && turn == self.turn && session.last_work().is_some();
+        self.has_markers = true;
+        self.turn = turn.into();
+        if turn.starts_with(IMPORTED_TURN) {
+            self.finish(session);
+        } else if !self.replaying && !is_repeat {
+            self.was_woken = !matches!(
+                event.get("turn_attribution").get("turn_trigger").word(),
+                "" | "user"
+            );
+            session.mark_start(at);
+            self.open(at, "", session);
+        }
+    }
+
+    fn open(&mut self, at: Timestamp, prompt: &str, session: &mut Sink<'_>) {
+        self.turns.end_response(None, session);
+        let origin = match self.role {
+            Role::Subagent => Origin::Background,
+            _ if self.was_woken && prompt.is_empty() => Origin::WakeUp,
+            _ => Origin::Prompt,
+        };
+        session.open(
+            at,
+            if self.turn.is_empty() {
+                &self.thread
+            } else {
+                &self.turn
+            },
+            origin,
+            prompt,
+        );
+        self.answered = false;
+        self.prompted = false;
+        self.compacted = false;
+        self.turns.cue = Some(at);
+    }
+
+    fn event(&mut self, at: Timestamp, kind: &str, event: Json<'_>, session: &mut Sink<'_>) {
+        match kind {
+            "user_message" => self.prompt(at, &content::prompt(event.get("message")), session),
+            "item_completed" => self.completed(at, event, session),
+            "task_complete" | "turn_complete" | "turn_aborted" => {
+                let turn = event.get("turn_id").word();
+                if !turn.is_empty() && !self.turn.is_empty() && turn != self.turn {
+                    return;
+                }
+                let outcome = match kind {
+                    "turn_aborted" => Outcome::Aborted,
+                    _ if event.get("error").exists() => Outcome::Error,
+                    _ => Outcome::Completed,
+                };
+                if outcome == Outcome::Error {
+                    self.turns.request_failed(at, session);
+                }
+                session.extend(at);
+                session.set_outcome(outcome);
+                self.finish(session);
+            }
+            "stream_error" => self.turns.request_failed(at, session),
+            "agent_reasoning" | "agent_message" => self.calls.streamed_until = at,
+            "patch_apply_end" | "mcp_tool_call_end" => self.calls.verdict(event),
+            "exec_command_end" => self.calls.command_ended(event, session),
+            _ => {}
+        }
+    }
+
+    /// The host's own record of something that it has done.
+    fn completed(&mut self, at: Timestamp, event: Json<'_>, session: &mut Sink<'_>) {
+        let item = event.get("item");
+        match item.get("type").word() {
+            "UserMessage" => self.prompt(at, &content::prompt(item.get("content")), session),
+            "CommandExecution" | "FileChange" => {
+                self.calls
+                    .item(at, event, self.directory.as_deref(), session)
+            }
+            "ContextCompaction" => self.compaction(
+                event.get("started_at_ms").instant().unwrap_or(at),
+                at,
+                session,
+            ),
+            "SubAgentActivity" => session.follow_child(|parent| {
+                subagents::rollout(parent, item.get("agent_thread_id").word())
+            }),
+            _ => {}
+        }
+        // Versions that time their items also write one for each step of a script.
+        self.calls.has_items |= event.get("started_at_ms").exists();
+    }
+
+    fn compaction(&mut self, from: Timestamp, to: Timestamp, session: &mut Sink<'_>) {
+        if session.worked_within(LONGEST_COMPACTION, to) {
+            self.turns.await_request(to, session);
+            self.compacted = true;
+            session.compaction(from, to);
+        }
+    }
+
+    fn prompt(&mut self, at: Timestamp, prompt: &str, session: &mut Sink<'_>) {
+        let unanswered = session
+            .task()
+            .filter(|task| task.is_empty())
+            .map(|task| task.start);
+        let is_steering = if self.has_markers {
+            session.last_work().is_some()
+        } else {
+            !self.answered && session.worked_within(STEERING_GAP, at)
+        };
+        match unanswered {
+            // The marker comes first, and the recorder takes the prompt only at the start.
+            Some(start) if self.has_markers && at.since(start) <= IDLE_GAP => {
+                self.open(start, prompt, session)
+            }
+            None if is_steering => session.record(None, at, Event::Steered),
+            _ => self.open(at, prompt, session),
+        }
+        self.prompted = true;
+        self.turns.await_request(at, session);
+    }
+
+    fn item(&mut self, at: Timestamp, kind: &str, line: Json<'_>, session: &mut Sink<'_>) {
+        let item = line.get("payload");
+        match (kind, item.get("role").word()) {
+            ("message", "user")
+                if !self.has_markers && (self.answered || !session.worked_within(IDLE_GAP, at)) =>
+            {
+                self.open(at, "", session);
+            }
+            ("message", "assistant") | ("web_search_call" | "image_generation_call", _) => {
+                self.response(at, kind == "message", session);
+            }
+            ("reasoning", _) => {
+                self.response(at, false, session);
+                // Files without markers stamp a response's items late, all at once.
+                if self.has_markers {
+                    session.record(None, at, Event::ThinkingEnd);
+                }
+            }
+            ("function_call" | "custom_tool_call" | "local_shell_call" | "tool_search_call", _) => {
+                self.response(at, false, session);
+                self.calls
+                    .start(at, item, self.directory.as_deref(), session);
+            }
+            ("function_call_output" | "custom_tool_call_output" | "tool_search_output", _) => {
+                let model_done = self.calls.end(at, item, !self.has_markers, session);
+                self.turns.end_response(model_done, session);
+                self.turns.cue = Some(at);
+            }
+            // Another agent's message, which the next request answers.
+            ("agent_message", _) if self.turns.cue.is_some() => self.turns.cue = Some(at),
+            (
+                "message" | "agent_message" | "additional_tools" | "ghost_snapshot" | "compaction",
+                _,
+            ) => {}
+            _ => session.unknown(kind, line),
+        }
+    }
+
+    fn response(&mut self, at: Timestamp, is_answer: bool, session: &mut Sink<'_>) {
+        if session.last_work().is_none() {
+            self.open(
+                self.turns
+                    .cue
+                    .filter(|&cue| at.since(cue) <= IDLE_GAP)
+                    .unwrap_or(at),
+                "",
+                session,
+            );
+        }
+        self.turns.response_item(at, session);
+        self.answered = is_answer;
+        if is_answer && !self.has_markers {
+            session.set_outcome(Outcome::Completed);
+        } else {
+            session.carry_on();
+        }
+    }
+}
+
+/// Whether an id is a version 7 UUID, which begins with the time at which it was made.
+fn sorts_by_time(id: &str) -> bool {
+    id.len() == 36 && id.as_bytes()[14] == b'7'
+}

@@ -1,0 +1,60 @@
+//! Each of Codex's subagents has a transcript of its own, whose header names its parent.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::lines::json::Json;
+use crate::tasks::adopt::Kinship;
+use crate::tasks::draft::mark;
+
+/// A transcript lies in `sessions/<year>/<month>/<day>`.
+const DEPTH: usize = 4;
+
+/// Whose work a transcript holds.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Role {
+    /// The agent that the user talks to, or a review that the user asked for.
+    #[default]
+    Main,
+    Subagent,
+    /// The model that reviews calls in place of the user. Its time is inside those calls already.
+    Reviewer,
+}
+
+impl Role {
+    pub(super) fn of(meta: Json<'_>) -> Self {
+        let subagent = meta.get("source").get("subagent");
+        match subagent.get("other").or(subagent).word() {
+            _ if !subagent.exists() => Self::Main,
+            "review" => Self::Main,
+            "guardian" => Self::Reviewer,
+            _ => Self::Subagent,
+        }
+    }
+}
+
+pub(super) fn kinship(meta: Json<'_>) -> Kinship {
+    let subagent = meta.get("source").get("subagent");
+    let parent = meta
+        .get("parent_thread_id")
+        .or(subagent.get("thread_spawn").get("parent_thread_id"))
+        .text();
+    Kinship {
+        parent_session: parent.map(|thread| mark(&*thread)),
+        is_wrapped: subagent.word() == "review",
+        ..Kinship::default()
+    }
+}
+
+/// The transcript of a thread that began on its parent's first day or later.
+pub(super) fn rollout(parent: &Path, thread: &str) -> Option<PathBuf> {
+    let (first_day, sessions) = (parent.parent()?, parent.ancestors().nth(DEPTH)?);
+    let ending = format!("-{thread}.jsonl");
+    let walk = WalkDir::new(sessions).max_depth(DEPTH).into_iter();
+    let mut recent = walk
+        .filter_entry(|entry| entry.path() >= first_day || first_day.starts_with(entry.path()))
+        .flatten();
+    let found = recent.find(|entry| entry.file_name().to_string_lossy().ends_with(&ending))?;
+    Some(found.into_path())
+}

@@ -1,0 +1,358 @@
+//! Codex's tools and input keys, in our terms.
+
+use std::borrow::Cow;
+
+use compact_str::{CompactString, format_compact};
+use tooltime_core::{Input, Millis};
+
+use super::script::{self, Step};
+use crate::lines::json::{Index, Json};
+use crate::lines::snake_case;
+
+/// What a poll waits on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Handle {
+    Process(u64),
+    Script(u64),
+}
+
+/// `exec_command` returns after this long, unless it is told otherwise, and never later than the longest.
+const DEFAULT_YIELD: Millis = Millis::new(10_000);
+const LONGEST_YIELD: Millis = Millis::new(30_000);
+
+/// What a call asks for.
+#[derive(Default)]
+pub(super) struct Request {
+    pub tool: CompactString,
+    /// The command for a shell, and a JSON object for any other tool.
+    text: String,
+    directory: Option<String>,
+    /// Whether `text` leaves out some of what runs.
+    is_partial: bool,
+    /// Whether it asks to leave the sandbox, which takes an approval.
+    pub is_escalated: bool,
+    pub is_script: bool,
+    pub polls: Option<Handle>,
+    /// After how long the host stops waiting for its command.
+    pub limit: Option<Millis>,
+}
+
+impl Request {
+    pub(super) fn read(item: Json<'_>, directory: Option<&str>, scratch: &mut Index) -> Self {
+        let given = item
+            .get("arguments")
+            .or(item.get("input"))
+            .or(item.get("action"));
+        let text = given.text().unwrap_or_else(|| given.source());
+        let arguments = scratch.parse(&text);
+        let number = |key| arguments.get(key).source().trim_matches('"').parse().ok();
+        let name = match item.get("type").word() {
+            "local_shell_call" => "shell",
+            "tool_search_call" => "tool_search",
+            _ => item.get("name").word(),
+        };
+        let mut request = match (item.get("namespace").word(), name) {
+            (server, _) if server.starts_with("mcp__") => Self::new(
+                &snake_case(&format_compact!("{}__{name}", server.trim_end_matches('_'))),
+                &text,
+            ),
+            (_, "shell" | "container.exec" | "shell_command" | "exec_command") => {
+                Self::shell(arguments.get("cmd").or(arguments.get("command")), directory)
+            }
+            (_, "apply_patch") => {
+                Self::patch(arguments.get("input").text().as_deref().unwrap_or(&text))
+            }
+            (_, "exec") => Self::script(&text, directory),
+            (_, "write_stdin") => Self {
+                polls: number("session_id").map(Handle::Process),
+                ..Self::new(name, &text)
+            },
+            (_, "wait") => Self {
+                polls: number("cell_id").map(Handle::Script),
+                is_script: true,
+                ..Self::new(name, &text)
+            },
+            (_, "read_file" | "view_image") => Self::new("read", &text),
+            (_, "list_dir") => Self::new("ls", &text),
+            (_, "grep_files") => Self::new("grep", &text),
+            _ => Self::new(&snake_case(name), &text),
+        };
+        let yield_time = arguments
+            .get("yield_time_ms")
+            .millis()
+            .unwrap_or(DEFAULT_YIELD);
+        request.limit = match name {
+            "exec_command" => Some(yield_time.min(LONGEST_YIELD)),
+            "write_stdin" => Some(yield_time),
+            "shell" | "shell_command" => arguments.get("timeout_ms").millis(),
+            _ => None,
+        };
+        let workdir = arguments
+            .get("workdir")
+            .or(arguments.get("working_directory"))
+            .text();
+        request.directory = request
+            .directory
+            .or(workdir.map(Cow::into_owned))
+            .or(directory.map(Into::into));
+        request.is_escalated |= arguments.get("with_escalated_permissions").is_true()
+            || matches!(
+                arguments.get("sandbox_permissions").word(),
+                "require_escalated" | "with_additional_permissions"
+            );
+        request
+    }
+
+    pub(super) fn input(&self) -> Input<'_> {
+        let input = match &*self.tool {
+            "bash" | "powershell" => Input::command(&self.text),
+            "read" | "ls" => Input::json(&self.text)
+                .rename("file_path", "path")
+                .rename("dir_path", "path"),
+            _ => Input::json(&self.text),
+        };
+        let input = match &self.directory {
+            Some(directory) => input.in_directory(directory),
+            None => input,
+        };
+        if self.is_partial {
+            input.incomplete()
+        } else {
+            input
+        }
+    }
+
+    /// From the host's record of a command or a patch that a script ran.
+    pub(super) fn of_item(item: Json<'_>, directory: Option<&str>) -> Self {
+        if item.get("type").word() == "FileChange" {
+            let changes = item.get("changes").source();
+            // Its first key is the path of the first file.
+            let path = changes.split('"').nth(1).unwrap_or_default();
+            return Self {
+                is_partial: true,
+                ..Self::new("edit", &format!(r#"{{"path":"{path}"}}"#))
+            };
+        }
+        let stated = item.get("cwd").text();
+        // A URL with escapes or a drive is left alone, for the turn's own directory.
+        let stated = stated
+            .as_deref()
+            .map(|url| url.trim_start_matches("file://"))
+            .filter(|path| !path.contains(['%', ':']));
+        let directory = stated.or(directory);
+        Self {
+            directory: directory.map(Into::into),
+            ..Self::shell(item.get("command"), directory)
+        }
+    }
+
+    /// Whether it is a script that runs commands, or of which nothing is known.
+    pub(super) fn runs_commands(&self) -> bool {
+        self.is_script && matches!(&*self.tool, "bash" | "powershell" | "exec")
+    }
+
+    /// What the script in this call would do if it took each of its steps once.
+    pub(super) fn steps(item: Json<'_>, directory: Option<&str>) -> Vec<Self> {
+        let source = item
+            .get("input")
+            .or(item.get("arguments"))
+            .text()
+            .unwrap_or_default();
+        let request = |step: Step<'_>| {
+            let request = match (&step.command, step.tool) {
+                (Some(command), _) => Self::command(default_shell(directory), command),
+                (None, "exec_command" | "shell_command") => Self {
+                    is_partial: true,
+                    ..Self::new("bash", UNKNOWN_STEP)
+                },
+                (None, "apply_patch") => Self {
+                    is_partial: true,
+                    ..Self::new("edit", "{}")
+                },
+                (None, "write_stdin") if step.types => Self {
+                    is_partial: true,
+                    ..Self::new("write_stdin", TYPING)
+                },
+                (None, tool) => Self {
+                    is_partial: true,
+                    ..Self::new(&snake_case(tool), "{}")
+                },
+            };
+            let directory = step.directory.or(directory.map(Into::into));
+            Self {
+                directory,
+                is_escalated: step.is_escalated,
+                polls: step.process.map(Handle::Process),
+                ..request
+            }
+        };
+        script::steps(&source).into_iter().map(request).collect()
+    }
+
+    /// Whether `done`, from the host's record, is what this step of a script became.
+    pub(super) fn became(&self, done: &Self) -> bool {
+        self.tool == done.tool && (self.is_partial || self.text == done.text)
+    }
+
+    fn new(tool: &str, text: &str) -> Self {
+        Self {
+            tool: tool.into(),
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
+    /// From a command line, or from a program and its arguments.
+    fn shell(command: Json<'_>, directory: Option<&str>) -> Self {
+        if let Some(line) = command.text() {
+            return Self::command(default_shell(directory), &line);
+        }
+        let words: Vec<_> = command.items().filter_map(Json::text).collect();
+        let program = words
+            .first()
+            .and_then(|path| path.rsplit(['/', '\\']).next())
+            .unwrap_or_default();
+        match (program.trim_end_matches(".exe"), &words[..]) {
+            ("apply_patch" | "applypatch", [_, patch]) => Self::patch(patch),
+            ("bash" | "sh" | "zsh", [_, flag, line]) if matches!(&**flag, "-c" | "-lc") => {
+                Self::command("bash", line)
+            }
+            ("powershell" | "pwsh", [.., flag, line]) if flag.eq_ignore_ascii_case("-command") => {
+                Self::command("powershell", line)
+            }
+            (_, []) => Self {
+                is_partial: true,
+                ..Self::new("bash", UNKNOWN_STEP)
+            },
+            _ => Self::new(
+                "bash",
+                &words
+                    .iter()
+                    .map(|word| quote(word))
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ),
+        }
+    }
+
+    /// Some versions send their patches through the shell.
+    fn command(shell: &str, line: &str) -> Self {
+        if line.trim_start().starts_with("apply_patch") {
+            Self::patch(line)
+        } else {
+            Self::new(shell, line)
+        }
+    }
+
+    fn patch(patch: &str) -> Self {
+        let path = patch
+            .lines()
+            .find_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1));
+        Self::new(
+            "edit",
+            &serde_json::json!({ "path": path, "patch": patch }).to_string(),
+        )
+    }
+
+    /// Where nothing times a script's steps, it is one call. Its literal commands say what it does.
+    fn script(source: &str, directory: Option<&str>) -> Self {
+        let steps = script::steps(source);
+        let shell = default_shell(directory);
+        let all = |wanted: &str| !steps.is_empty() && steps.iter().all(|step| step.tool == wanted);
+        let request = match &steps[..] {
+            [
+                Step {
+                    command: Some(command),
+                    directory,
+                    ..
+                },
+            ] => Self {
+                directory: directory.clone(),
+                ..Self::command(shell, command)
+            },
+            _ if steps.iter().any(|step| step.command.is_some()) => {
+                let shared = steps[0].directory.clone().filter(|_| {
+                    steps
+                        .iter()
+                        .all(|step| step.directory == steps[0].directory)
+                });
+                let lines: Vec<_> = steps
+                    .iter()
+                    .filter_map(|step| script_line(step, shared.is_some()))
+                    .collect();
+                let is_partial = steps.iter().any(|step| step.command.is_none());
+                Self {
+                    directory: shared,
+                    is_partial,
+                    ..Self::new(shell, &lines.join("\n"))
+                }
+            }
+            _ if all("apply_patch") => Self {
+                is_partial: true,
+                ..Self::new("edit", "{}")
+            },
+            [first, ..] if all("write_stdin") => {
+                let chars = if steps.iter().any(|step| step.types) {
+                    TYPING
+                } else {
+                    "{}"
+                };
+                Self {
+                    polls: first.process.map(Handle::Process),
+                    is_partial: true,
+                    ..Self::new("write_stdin", chars)
+                }
+            }
+            [only] if only.tool != "exec_command" && only.tool != "shell_command" => Self {
+                is_partial: true,
+                ..Self::new(&snake_case(only.tool), "{}")
+            },
+            _ => Self {
+                is_partial: true,
+                ..Self::new("exec", "{}")
+            },
+        };
+        Self {
+            is_script: true,
+            is_escalated: steps.iter().any(|step| step.is_escalated),
+            ..request
+        }
+    }
+}
+
+/// The input of a `write_stdin` that types something.
+const TYPING: &str = r#"{"chars":"…"}"#;
+/// Stands in a command for a step that only running it would show. Being unknown, it counts as a change.
+const UNKNOWN_STEP: &str = "…";
+
+fn script_line<'a>(step: &'a Step<'_>, in_directory: bool) -> Option<Cow<'a, str>> {
+    Some(match (&step.command, &step.directory) {
+        (Some(command), Some(directory)) if !in_directory => {
+            format!("(cd {}\n{command}\n)", quote(directory)).into()
+        }
+        // Each command has a shell of its own.
+        (Some(command), _) if command.contains("cd ") => format!("({command}\n)").into(),
+        (Some(command), _) => command.into(),
+        (None, _) if step.tool == "update_plan" || step.tool == "write_stdin" && !step.types => {
+            return None;
+        }
+        (None, _) => UNKNOWN_STEP.into(),
+    })
+}
+
+fn default_shell(directory: Option<&str>) -> &'static str {
+    let is_windows = directory.is_some_and(|path| path.as_bytes().get(1) == Some(&b':'));
+    if is_windows { "powershell" } else { "bash" }
+}
+
+fn quote(word: &str) -> Cow<'_, str> {
+    let is_plain = !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_./=:,@+".contains(c));
+    if is_plain {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''")).into()
+    }
+}

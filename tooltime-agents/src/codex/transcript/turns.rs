@@ -1,0 +1,107 @@
+//! Finds the model's turns among Codex's items, and gives each its usage once.
+
+use compact_str::CompactString;
+use tooltime_core::{Event, Timestamp, Tokens, TurnDetails};
+
+use crate::lines::json::Json;
+use crate::lines::token_count;
+use crate::tasks::sink::Sink;
+
+#[derive(Default)]
+pub(super) struct Turns {
+    /// When the next request goes out, if the model is not answering now.
+    pub cue: Option<Timestamp>,
+    /// The last item of the response that is coming in.
+    response_end: Option<Timestamp>,
+    model: CompactString,
+    effort: CompactString,
+    /// Whether the latest turn has yet to get its usage.
+    lacks_usage: bool,
+    /// The thread's tokens so far. The same total is written again whenever the rate limits change.
+    total_tokens: Option<f64>,
+}
+
+impl Turns {
+    pub(super) fn set_model(&mut self, context: Json<'_>) {
+        self.model = context.get("model").word().into();
+        let of_mode = context
+            .get("collaboration_mode")
+            .get("settings")
+            .get("reasoning_effort");
+        self.effort = context.get("effort").or(of_mode).word().into();
+    }
+
+    pub(super) fn response_item(&mut self, at: Timestamp, session: &mut Sink<'_>) {
+        if let Some(requested) = self.cue.take() {
+            session.record(None, requested, Event::TurnStart);
+            session.record(
+                None,
+                requested,
+                TurnDetails::default()
+                    .model(&self.model)
+                    .effort(&self.effort)
+                    .into(),
+            );
+            self.lacks_usage = true;
+        }
+        session.extend(at);
+        self.response_end = Some(at);
+    }
+
+    /// Ends the response at its last item, or at `done` where the items were stamped late.
+    pub(super) fn end_response(&mut self, done: Option<Timestamp>, session: &mut Sink<'_>) {
+        if let Some(end) = self.response_end.take() {
+            session.record(
+                None,
+                done.map_or(end, |done| done.min(end)),
+                Event::ResponseEnd,
+            );
+        }
+    }
+
+    /// Says that the next request goes out no earlier.
+    pub(super) fn await_request(&mut self, at: Timestamp, session: &mut Sink<'_>) {
+        self.end_response(None, session);
+        self.cue = Some(at);
+    }
+
+    pub(super) fn request_failed(&mut self, at: Timestamp, session: &mut Sink<'_>) {
+        if let Some(requested) = self.cue {
+            session.record(None, requested, Event::TurnStart);
+            session.record(None, at, Event::RequestFailed);
+            self.lacks_usage = false;
+        }
+        self.await_request(at, session);
+    }
+
+    /// Takes the `info` of a `token_count` event.
+    pub(super) fn running_total(&mut self, info: Json<'_>, session: &mut Sink<'_>) {
+        let total = info.get("total_token_usage").get("total_tokens").number();
+        let is_repeat =
+            total.is_some() && std::mem::replace(&mut self.total_tokens, total) == total;
+        if !is_repeat {
+            self.usage(info.get("last_token_usage"), session);
+        }
+    }
+
+    pub(super) fn usage(&mut self, usage: Json<'_>, session: &mut Sink<'_>) {
+        let count = |key| token_count(usage.get(key));
+        // After a compaction Codex writes an estimate of the context, with no input or output.
+        let Some(input) = count("input_tokens").filter(|&input| input > 0) else {
+            return;
+        };
+        let Some(at) = session.last_work().filter(|_| self.lacks_usage) else {
+            return;
+        };
+        let cached = count("cached_input_tokens");
+        let fresh = input.saturating_sub(cached.unwrap_or(0));
+        let tokens = Tokens::new(
+            Some(fresh),
+            cached,
+            count("output_tokens"),
+            count("reasoning_output_tokens"),
+        );
+        session.record(None, at, TurnDetails::default().tokens(tokens).into());
+        self.lacks_usage = false;
+    }
+}

@@ -1,0 +1,71 @@
+//! The little that the recorder needs of prompts, inputs and results, which are most of a transcript.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use compact_str::ToCompactString;
+use rustc_hash::FxBuildHasher;
+
+use crate::lines::json::Json;
+use crate::tasks::draft::Mark;
+
+/// Room for the 4,096 characters that Source Intent examines, with their escapes.
+const PROMPT_BYTES: usize = 8 << 10;
+/// Room for any phrase that means "nothing", and for a status line.
+pub(crate) const STATUS_BYTES: usize = 256;
+/// The recorder takes no larger input to be identical to another.
+const MAX_COMPARED_BYTES: usize = 16 << 10;
+/// Stands for a result that is plainly not empty, so that it need not be decoded.
+pub(crate) const SOMETHING: &str = "…";
+
+/// The strings in a message's content, which is a string or a list of blocks.
+pub(crate) fn texts(content: Json<'_>) -> impl Iterator<Item = Json<'_>> {
+    let blocks = content.items().map(|block| block.get("text"));
+    [content]
+        .into_iter()
+        .chain(blocks)
+        .filter(|text| text.raw().starts_with(b"\""))
+}
+
+pub(crate) fn prompt(content: Json<'_>) -> Cow<'_, str> {
+    texts(content)
+        .next()
+        .and_then(|text| text.head(PROMPT_BYTES))
+        .unwrap_or_default()
+}
+
+/// As much of a result as the recorder needs: all of a short one, and the end of a failure.
+pub(crate) fn output(content: Json<'_>, failed: bool) -> Cow<'_, str> {
+    let last = texts(content).last();
+    match last {
+        Some(text) if failed => text.tail(STATUS_BYTES).unwrap_or_default(),
+        Some(text) if text.raw().len() <= STATUS_BYTES && content.items().nth(1).is_none() => {
+            text.text().unwrap_or_default()
+        }
+        None if content.items().next().is_none() => "".into(),
+        _ => SOMETHING.into(),
+    }
+}
+
+/// A call's input as JSON text. The new text of a file only tells one edit from another, so a sum stands for it.
+pub(crate) fn arguments<'a>(tool: &str, arguments: Json<'a>, call: Mark) -> Cow<'a, str> {
+    let path = || arguments.get("path").or(arguments.get("file_path"));
+    if !matches!(tool, "edit" | "write") || !path().exists() {
+        return arguments.source();
+    }
+    let whole = arguments.raw();
+    let sum = if whole.len() <= MAX_COMPARED_BYTES {
+        FxBuildHasher.hash_one(whole)
+    } else {
+        call
+    };
+    [
+        r#"{"path":"#,
+        &path().source(),
+        r#","sum":"#,
+        &sum.to_compact_string(),
+        "}",
+    ]
+    .concat()
+    .into()
+}

@@ -1,0 +1,64 @@
+//! What Pi reads: the first file of its list that exists.
+
+use std::path::{Path, PathBuf};
+
+use super::NAME;
+use crate::settings::{
+    Instructions, NoPlace, ProjectFile, UserSettings, Warn, Workplace, page_named, refuse_new_page,
+};
+
+const NAMES: [&str; 3] = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD"];
+/// It reads one of these where it has none of those.
+const FALLBACKS: [&str; 2] = ["CLAUDE.md", "CLAUDE.MD"];
+
+/// Pi's agent directory.
+pub(super) struct PiSettings(pub PathBuf);
+
+struct PiInstructions<'a> {
+    project: &'a Path,
+    is_in_use: bool,
+}
+
+impl UserSettings for PiSettings {
+    fn instructions<'a>(&self, place: Workplace<'a>, _: Warn<'_>) -> Box<dyn Instructions + 'a> {
+        let is_in_use = ["sessions", "settings.json"]
+            .iter()
+            .any(|name| self.0.join(name).exists());
+        Box::new(PiInstructions {
+            project: place.project,
+            is_in_use,
+        })
+    }
+}
+
+impl PiInstructions<'_> {
+    fn first_of(&self, names: &[&'static str]) -> Option<&'static str> {
+        names
+            .iter()
+            .copied()
+            .find(|name| self.project.join(name).exists())
+    }
+
+    fn reads(&self) -> Option<&'static str> {
+        self.first_of(&NAMES).or_else(|| self.first_of(&FALLBACKS))
+    }
+}
+
+impl Instructions for PiInstructions<'_> {
+    fn reads_block(&self, page: ProjectFile, _: usize) -> bool {
+        self.reads() == Some(page.path)
+    }
+
+    fn places(&self, _: &[ProjectFile]) -> Result<Vec<ProjectFile>, NoPlace> {
+        Ok(vec![page_named(NAME, self.reads())?])
+    }
+
+    fn hidden_by(&self, page: ProjectFile) -> Option<String> {
+        let fallback = self.first_of(&FALLBACKS)?;
+        (self.is_in_use && page == ProjectFile::AGENTS).then(|| fallback.into())
+    }
+
+    fn check_hiding(&self, page: ProjectFile) -> Result<(), NoPlace> {
+        refuse_new_page(self.project, NAME, self.hidden_by(page))
+    }
+}

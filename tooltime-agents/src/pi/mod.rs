@@ -1,0 +1,30 @@
+//! Pi. Tooltime runs inside it as an extension, which is the crate `tooltime-pi`.
+
+mod instructions;
+mod places;
+mod transcript;
+
+use tooltime_core::{Agent, Profile};
+
+use crate::Adapter;
+
+const NAME: &str = "Pi";
+
+pub(crate) static ADAPTER: Adapter = Adapter {
+    profile: Profile {
+        agent: Agent::named("pi"),
+        name: NAME,
+        resume_command: Some("pi --session"),
+        approvals: None,
+    },
+    aliases: &[],
+    places: places::PLACES,
+    source: &transcript::FORMAT,
+    version_is_of: Some("session format"),
+    deletes_after_days: None,
+    worktrees: None,
+    settings: |environment| Box::new(instructions::PiSettings(places::agent_dir(environment))),
+    project_files: &[],
+    hooks: None,
+    extension_folder: Some(places::agent_dir),
+};

@@ -1,0 +1,160 @@
+//! Where tasks come from: one [`Source`] for each agent, and the transcripts that it lists.
+
+mod folder;
+mod period;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use rustc_hash::FxHashSet;
+use tooltime_core::{Agent, Timestamp};
+
+pub use self::folder::{Folder, folders, folders_for};
+pub use self::period::Period;
+use crate::lines::LineFormat;
+use crate::tasks::error::Cause;
+use crate::tasks::sink::Sink;
+use crate::{ADAPTERS, Bookmark, ReadError};
+
+/// Reads one agent's files, in whatever form they are.
+pub(crate) trait Source: Sync {
+    /// The transcripts in a file, without reading them through. There is none if this agent did not write it.
+    fn list(&self, file: &Path) -> io::Result<Vec<Head>>;
+
+    /// Tells the sink all that happened in a transcript, or at least all since the bookmark.
+    fn read(
+        &self,
+        transcript: &Transcript,
+        from: &Bookmark,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Cause>;
+
+    /// When a transcript was probably written, if that can be told at a glance.
+    fn glance(&self, _transcript: &Transcript) -> Option<Period> {
+        None
+    }
+
+    /// What can be told for sure, at much less than the cost of a reading. `session` is the start of an id.
+    fn skim(&self, transcript: &Transcript, session: Option<&str>) -> io::Result<Skim> {
+        let ids = transcript.head.session.as_deref().zip(session);
+        Ok(Skim {
+            period: None,
+            names_session: ids.is_some_and(|(id, start)| id.starts_with(start)),
+        })
+    }
+
+    /// Its format, if that is JSON Lines. Such files get joined, so each of their readers must know the others.
+    fn line_format(&self) -> Option<&LineFormat> {
+        None
+    }
+}
+
+/// One session's records: a file, or a part of one.
+#[derive(Clone)]
+pub struct Transcript {
+    /// The agent that wrote it.
+    pub agent: Agent,
+    /// Its file.
+    pub path: PathBuf,
+    /// What its start says.
+    pub head: Head,
+    pub(crate) source: &'static dyn Source,
+}
+
+/// What names a session, and tells its project even after its directory is gone.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Head {
+    /// The agent's id for the session.
+    pub session: Option<String>,
+    /// When its first record was written. In a fork, that is the first of the records that were copied.
+    pub began: Option<Timestamp>,
+    /// The directory in which the session began.
+    pub directory: Option<String>,
+    /// The checkout that the session's worktree was made from.
+    pub checkout: Option<String>,
+    /// The URL of the repository's `origin`, which may hold a password.
+    pub remote: Option<String>,
+    /// Whether the directory lay in a repository.
+    pub in_repository: bool,
+    /// Whether the agent names the transcript's folder after the project's path, with dashes for slashes.
+    pub is_filed_by_path: bool,
+}
+
+/// What a look at a transcript's bytes showed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Skim {
+    /// The period of its timestamps, if it has any.
+    pub period: Option<Period>,
+    /// Whether a string in it starts with the session that was asked for.
+    pub names_session: bool,
+}
+
+impl Transcript {
+    /// When it was probably written, if that can be told at a glance.
+    pub fn glance(&self) -> Option<Period> {
+        self.source.glance(self)
+    }
+
+    /// What can be told for sure without reading it. `session` is the start of an id to look for.
+    pub fn skim(&self, session: Option<&str>) -> io::Result<Skim> {
+        self.source.skim(self, session)
+    }
+}
+
+// Paths are content, so they stay out of logs and panic messages.
+impl fmt::Debug for Transcript {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transcript")
+            .field("agent", &self.agent)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The transcripts in a file, which is known by its content. `likely` is the agent to try first.
+///
+/// # Errors
+///
+/// If the file cannot be read.
+pub fn recognise(file: &Path, likely: Option<Agent>) -> Result<Vec<Transcript>, ReadError> {
+    let mut adapters = ADAPTERS.to_vec();
+    adapters.sort_by_key(|adapter| Some(adapter.profile.agent) != likely);
+    for adapter in adapters {
+        let (agent, source) = (adapter.profile.agent, adapter.source);
+        let heads = source
+            .list(file)
+            .map_err(|error| ReadError::new(file, error))?;
+        if !heads.is_empty() {
+            let transcript = |head| Transcript {
+                agent,
+                path: file.into(),
+                head,
+                source,
+            };
+            return Ok(heads.into_iter().map(transcript).collect());
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// The transcripts that need a reading of their own: each once, and none that another brings in.
+pub fn without_brought_in<'a>(transcripts: &[&'a Transcript]) -> Vec<&'a Transcript> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+    let files: Vec<PathBuf> = transcripts.iter().map(|it| real(&it.path)).collect();
+    let given: FxHashSet<&PathBuf> = files.iter().collect();
+    let is_brought_in = |file: &Path| {
+        let mut parents = ADAPTERS
+            .iter()
+            .filter_map(|adapter| (adapter.places.brought_in_by)(file));
+        parents.any(|parent| given.contains(&parent))
+    };
+    let mut seen = FxHashSet::default();
+    let mut roots = Vec::new();
+    for (&transcript, file) in transcripts.iter().zip(&files) {
+        if seen.insert((file, &transcript.head.session)) && !is_brought_in(file) {
+            roots.push(transcript);
+        }
+    }
+    roots
+}

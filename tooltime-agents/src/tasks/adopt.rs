@@ -1,0 +1,160 @@
+//! Counts a subagent that has a transcript of its own inside the task that waited for it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::mem::take;
+
+use rustc_hash::FxHashMap;
+use tooltime_core::{Call, Family, Id, Millis, Origin, Span, TaskRecord, TaskTrace};
+
+use super::Settled;
+use crate::tasks::draft::{Mark, mark};
+
+/// How far a subagent's lines may be stamped outside the call that it ran in.
+const SLACK: Millis = Millis::new(2_000);
+/// A call that returns sooner did not wait for anything.
+const SHORTEST_WAIT: Millis = Millis::new(500);
+
+/// What ties a task to those of other transcripts.
+#[derive(Clone, Default)]
+pub(crate) struct Kinship {
+    /// The session that began its own, as a subagent.
+    pub parent_session: Option<Mark>,
+    /// Whether the parent's task is only a wrapper around this one, as for a review.
+    pub is_wrapped: bool,
+    /// How a parent's call may name its transcript, other than by the session's id.
+    pub file: Option<Mark>,
+    /// The sessions or files that its calls name as their subagents.
+    pub children: Vec<Mark>,
+}
+
+/// `tasks` must be in order of start, and stay so.
+pub(crate) fn nest(tasks: Vec<(TaskRecord, Kinship)>) -> Settled {
+    let mut families = Families::default();
+    for (index, (task, kinship)) in tasks.iter().enumerate() {
+        families
+            .by_session
+            .entry(session_of(&task.trace))
+            .or_default()
+            .push(index);
+        families.by_child.extend(
+            kinship
+                .children
+                .iter()
+                .map(|&child| (child, session_of(&task.trace))),
+        );
+    }
+    let mut pairs: Vec<(usize, usize)> = (0..tasks.len())
+        .filter_map(|child| Some((child, families.parent_of(child, &tasks)?)))
+        .collect();
+    // The latest first, so that a subagent has taken in its own before its parent takes it in.
+    pairs.sort_unstable_by_key(|&(child, _)| Reverse(child));
+
+    let is_wrapped: Vec<bool> = tasks
+        .iter()
+        .map(|(_, kinship)| kinship.is_wrapped)
+        .collect();
+    let mut tasks: Vec<Option<TaskRecord>> =
+        tasks.into_iter().map(|(task, _)| Some(task)).collect();
+    let mut adopted = Vec::new();
+    for (child, parent) in pairs {
+        let Ok([parent_slot, child_slot]) = tasks.get_disjoint_mut([parent, child]) else {
+            continue;
+        };
+        if is_wrapped[child] {
+            let wrapper = parent_slot.take_if(|wrapper| wrapper.trace.call_count() == 0);
+            adopted.extend(wrapper.map(|wrapper| wrapper.trace.task_id));
+        } else if let Some(parent) = parent_slot {
+            adopted.extend(join(parent, child_slot));
+        }
+    }
+    Settled {
+        tasks: tasks.into_iter().flatten().collect(),
+        adopted,
+    }
+}
+
+#[derive(Default)]
+struct Families {
+    by_session: FxHashMap<Mark, Vec<usize>>,
+    /// The session whose call names a session or a file.
+    by_child: FxHashMap<Mark, Mark>,
+}
+
+impl Families {
+    /// The parent session's task that was under way when this one began.
+    fn parent_of(&self, child: usize, tasks: &[(TaskRecord, Kinship)]) -> Option<usize> {
+        let (task, kinship) = &tasks[child];
+        let naming = [Some(session_of(&task.trace)), kinship.file]
+            .iter()
+            .flatten()
+            .find_map(|name| self.by_child.get(name));
+        let candidates = self
+            .by_session
+            .get(naming.or(kinship.parent_session.as_ref())?)?;
+        let began = task.trace.started_at;
+        let earlier = candidates.partition_point(|&index| tasks[index].0.trace.started_at <= began);
+        let parent = *candidates[..earlier].last()?;
+        (began <= tasks[parent].0.trace.completed_at).then_some(parent)
+    }
+}
+
+fn session_of(trace: &TaskTrace) -> Mark {
+    mark(trace.session_id.as_str())
+}
+
+/// Gives the child's id if it has become part of the parent.
+fn join(parent: &mut TaskRecord, child_slot: &mut Option<TaskRecord>) -> Option<Id> {
+    let child = child_slot.as_mut()?;
+    let ended_within = child.trace.completed_at <= parent.trace.completed_at + SLACK;
+    let callers = callers(&parent.trace, &child.trace);
+    let is_whole = parent.trace.dropped_call_count == 0 && child.trace.dropped_call_count == 0;
+    if !ended_within || !is_whole || callers.is_empty() {
+        child.trace.origin = Origin::Background;
+        return None;
+    }
+    let child = child_slot.take()?;
+    let id = child.trace.task_id.clone();
+    let (own, adopted) = parent.trace.adopt(child.trace, &callers);
+    parent.commands = renumbered([
+        (take(&mut parent.commands), &own),
+        (child.commands, &adopted),
+    ]);
+    parent.asked = renumbered([(take(&mut parent.asked), &own), (child.asked, &adopted)]);
+    Some(id)
+}
+
+/// Joins texts that are keyed by sequence number, each map under the new numbers of its calls.
+fn renumbered(maps: [(BTreeMap<u32, String>, &[u32]); 2]) -> BTreeMap<u32, String> {
+    let mut joined = BTreeMap::new();
+    for (texts, sequences) in maps {
+        joined.extend(
+            texts
+                .into_iter()
+                .map(|(sequence, text)| (sequences[sequence as usize - 1], text)),
+        );
+    }
+    joined
+}
+
+/// The call that began the subagent and those that waited for it, or none if nothing waited.
+fn callers(parent: &TaskTrace, child: &TaskTrace) -> Vec<u32> {
+    let start = child.started_at.since(parent.started_at);
+    let life = Span::new(start, start + child.task_wall_ms);
+    let handles_agents = |call: &&Call| {
+        call.parent.is_none()
+            && call.label.is_none()
+            && call.continues.is_none()
+            && call.family != Family::Repository
+    };
+    let calls = || parent.calls.iter().filter(handles_agents);
+    let waited = calls().filter(|call| call.run_span().within(life).duration() >= SHORTEST_WAIT);
+    let mut callers: Vec<u32> = waited.map(|call| call.sequence).collect();
+    if let Some(&first_wait) = callers.first() {
+        let began_it = calls().rfind(|call| call.start_offset_ms <= start);
+        if let Some(call) = began_it.filter(|call| call.sequence < first_wait) {
+            callers.insert(0, call.sequence);
+        }
+    }
+    callers
+}

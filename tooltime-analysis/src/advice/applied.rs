@@ -1,0 +1,115 @@
+//! The record of an applied change. It holds no path, name or command.
+
+use serde::{Deserialize, Serialize};
+use tooltime_core::{Agent, Call, HookEvent, Id, Millis, RuleId, Scope, TaskTrace, Timestamp};
+
+use crate::advice::Kind;
+use crate::advice::kinds::guidance::time_of_rule;
+
+/// A change that the user has applied. [`Change::applied`](crate::advice::Change::applied) makes one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Applied {
+    /// The change's id.
+    pub id: String,
+    /// Its kind.
+    pub kind: Kind,
+    /// Its title, which comes from fixed tables.
+    pub title: String,
+    /// When it was applied.
+    pub applied_at: Timestamp,
+    /// Its project's key.
+    pub project: Id,
+    /// What it aimed at.
+    pub aim: Aim,
+}
+
+/// What a change should make smaller. A Task Trace alone is enough to measure it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "at", rename_all = "kebab-case")]
+pub enum Aim {
+    /// The wait for each edit inside the project.
+    EditApprovals {
+        /// The host that got the rule.
+        host: Agent,
+    },
+    /// The wait for each command of these kinds.
+    CommandApprovals {
+        /// The host that got the rule.
+        host: Agent,
+        /// The labels of the commands that the rule matched.
+        labels: Vec<String>,
+    },
+    /// The time of the findings that a Guidance Rule answers.
+    Findings {
+        /// The rule.
+        rule: RuleId,
+    },
+    /// The time of one event's hooks.
+    Hooks {
+        /// The host that runs them.
+        host: Agent,
+        /// The event.
+        event: HookEvent,
+    },
+    /// Only Task Wall Time. An aim of a later release reads as this.
+    #[serde(other)]
+    TaskTime,
+}
+
+impl Aim {
+    /// The one host that it is about, if there is one.
+    pub fn host(&self) -> Option<Agent> {
+        match self {
+            Self::EditApprovals { host }
+            | Self::CommandApprovals { host, .. }
+            | Self::Hooks { host, .. } => Some(*host),
+            Self::Findings { .. } | Self::TaskTime => None,
+        }
+    }
+
+    /// What it measures, as a row of a table. `None` if that is only Task Wall Time.
+    pub fn name(&self) -> Option<&'static str> {
+        match self {
+            Self::EditApprovals { .. } => Some("Wait for each edit"),
+            Self::CommandApprovals { .. } => Some("Wait for each run"),
+            Self::Findings { .. } => Some("Findings in each task"),
+            Self::Hooks { .. } => Some("Hooks in each task"),
+            Self::TaskTime => None,
+        }
+    }
+
+    /// The measure in one task: a time for each call that it is about, or one for the whole task.
+    pub fn times(&self, trace: &TaskTrace) -> Vec<Millis> {
+        let waits = |host: Agent, is_aimed_at: &dyn Fn(&Call) -> bool| {
+            let calls = trace
+                .calls
+                .iter()
+                .filter(|call| trace.host == host && is_aimed_at(call));
+            calls
+                .map(|call| {
+                    call.approval
+                        .map_or(Millis::ZERO, |it| it.attended().duration())
+                })
+                .collect()
+        };
+        match self {
+            Self::EditApprovals { host } => waits(*host, &|call| {
+                call.is_edit() && matches!(call.scope, Some(Scope::Targeted | Scope::Project))
+            }),
+            Self::CommandApprovals { host, labels } => waits(*host, &|call| {
+                call.label
+                    .is_some_and(|label| labels.iter().any(|it| it == label.as_str()))
+            }),
+            Self::Findings { rule } => vec![time_of_rule(trace, *rule)],
+            Self::Hooks { host, event } if trace.host == *host => {
+                let runs = trace
+                    .pauses
+                    .iter()
+                    .filter(|pause| pause.hook == Some(*event));
+                vec![runs.map(|pause| pause.span.duration()).sum()]
+            }
+            Self::Hooks { .. } | Self::TaskTime => Vec::new(),
+        }
+    }
+}

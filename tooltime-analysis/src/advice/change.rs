@@ -1,0 +1,207 @@
+//! One thing that a user can do to win time back.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use tooltime_core::{Agent, Id, Millis, Timestamp};
+
+use crate::advice::{Aim, Applied, TaskRef};
+
+/// Enough that two of one user's changes hardly ever share an id.
+const ID_DIGITS: usize = 6;
+
+/// What a change is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// A narrow rule for what the user always approves.
+    Permission,
+    /// A line for the file of instructions that an agent reads.
+    Guidance,
+    /// A slow hook.
+    Hook,
+    /// A command that takes much time, or has become slower.
+    Command,
+    /// A lower effort, or a faster model.
+    Model,
+    /// The host's own notification.
+    Notify,
+    /// Taking out an applied change that does harm. It has that change's id.
+    Undo,
+}
+
+/// What `tooltime apply` writes. Every word of it comes from a fixed table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Action {
+    /// Add permission rules to the user's personal settings for the project.
+    Allow {
+        /// The agent that gets them.
+        host: Agent,
+        /// As they will stand in its settings.
+        rules: Vec<String>,
+    },
+    /// Add lines to the marked block of the file that these hosts read.
+    Guide {
+        /// The hosts that had the findings.
+        hosts: Vec<Agent>,
+        /// One sentence or two each, with no bullet and no line end.
+        lines: Vec<String>,
+    },
+}
+
+/// One thing that a user can do. Its text holds no command or path from a transcript.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    /// Six hex digits, the same for as long as the project and the proposal are.
+    pub id: String,
+    /// What it is about.
+    pub kind: Kind,
+    /// The proposal in a few words, without the project. A `model` change names a model.
+    pub title: String,
+    /// Its project's key, unless it is for every project or the project is unknown.
+    pub project: Option<Id>,
+    /// That project's name, if the tasks came with one. This is the user's text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project_name: Option<String>,
+    /// What the history shows, in a sentence or two.
+    pub evidence: String,
+    /// The same in numbers.
+    pub figures: Evidence,
+    /// What it would have saved on these tasks, where that can be replayed.
+    pub saves_ms: Option<Millis>,
+    /// What the user gives up for it. Show this before applying.
+    pub gives_up: String,
+    /// What to do by hand, where there is no action.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub how: Option<String>,
+    /// Part of the JSON. No rule that allows any arguments is proposed, so it is false.
+    wide: bool,
+    /// Whether it has an action, and a project to carry it out in.
+    pub can_apply: bool,
+    /// What to write.
+    pub action: Option<Action>,
+    /// What to measure afterwards.
+    #[serde(skip)]
+    pub aim: Aim,
+    /// The tasks behind it, the costliest first.
+    #[serde(skip)]
+    pub behind: Vec<Behind>,
+}
+
+/// The evidence for a change, in numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Evidence {
+    /// The time that the change concerns. It is no saving.
+    pub time_ms: Millis,
+    /// How many approvals, findings, runs, turns or waits.
+    pub count: u64,
+    /// In how many tasks.
+    pub task_count: u64,
+    /// In how many sessions.
+    pub session_count: u64,
+    /// How many of them have a time that was inferred.
+    pub inferred_count: u64,
+    /// How many calls the user refused that a permission rule would have let through.
+    pub refused_count: u64,
+}
+
+/// A task's part in a change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Behind {
+    /// The task.
+    pub task: TaskRef,
+    /// The sequence numbers of the calls, if the change is about calls.
+    pub calls: Box<[u32]>,
+    /// Its part of [`Evidence::time_ms`].
+    pub time_ms: Millis,
+}
+
+impl Behind {
+    pub(crate) fn new(
+        task: TaskRef,
+        calls: impl IntoIterator<Item = u32>,
+        time_ms: Millis,
+    ) -> Self {
+        Self {
+            task,
+            calls: calls.into_iter().collect(),
+            time_ms,
+        }
+    }
+}
+
+impl Change {
+    /// A change with no words yet. `subject` tells it from the project's other changes of its kind.
+    pub(crate) fn new(
+        kind: Kind,
+        project: Option<Id>,
+        subject: &str,
+        mut behind: Vec<Behind>,
+    ) -> Self {
+        let identity = format!("{}\n{subject}", project.as_ref().map_or("", Id::as_str));
+        let sessions: BTreeSet<_> = behind.iter().map(|part| part.task.session).collect();
+        let figures = Evidence {
+            time_ms: behind.iter().map(|part| part.time_ms).sum(),
+            count: behind.iter().map(|part| part.calls.len() as u64).sum(),
+            task_count: behind.len() as u64,
+            session_count: sessions.len() as u64,
+            ..Evidence::default()
+        };
+        behind.sort_by_key(|part| std::cmp::Reverse(part.time_ms));
+        Self {
+            id: Id::hash(&identity).as_str()[..ID_DIGITS].into(),
+            kind,
+            title: String::new(),
+            project,
+            project_name: None,
+            evidence: String::new(),
+            figures,
+            saves_ms: None,
+            gives_up: String::new(),
+            how: None,
+            wide: false,
+            can_apply: false,
+            action: None,
+            aim: Aim::TaskTime,
+            behind,
+        }
+    }
+
+    pub(crate) fn set_action(&mut self, action: Action) {
+        self.can_apply = self.project.is_some();
+        self.action = Some(action);
+    }
+
+    /// The command line that carries it out, if there is one.
+    pub fn command(&self) -> Option<String> {
+        match self.kind {
+            Kind::Undo => Some(format!("tooltime undo {}", self.id)),
+            _ => self
+                .can_apply
+                .then(|| format!("tooltime apply {}", self.id)),
+        }
+    }
+
+    /// The title, with the project's name if there is one.
+    pub fn headline(&self) -> String {
+        match &self.project_name {
+            Some(name) => format!("{} in {name}", self.title),
+            None => self.title.clone(),
+        }
+    }
+
+    /// The record to keep once it is applied. A change with no project has none.
+    pub fn applied(&self, at: Timestamp) -> Option<Applied> {
+        Some(Applied {
+            id: self.id.clone(),
+            kind: self.kind,
+            title: self.title.clone(),
+            applied_at: at,
+            project: self.project.clone()?,
+            aim: self.aim.clone(),
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! Applied changes that do harm as things are today.
+
+use tooltime_core::{Agent, Objection, Profiles};
+
+use super::permission::Modes;
+use crate::advice::project::ProjectCase;
+use crate::advice::{Change, InForce, Kind, Written};
+
+pub(crate) fn changes(project: &ProjectCase, agents: Profiles) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for InForce { applied, written } in &project.facts.in_force {
+        let Some(harm) = harm(written, project, agents) else {
+            continue;
+        };
+        let mut change = project.change(Kind::Undo, "", Vec::new());
+        change.id.clone_from(&applied.id);
+        change.title = format!("Undo \"{}\"", applied.title);
+        change.evidence = harm;
+        change.gives_up = match written {
+            Written::Guidance { .. } => {
+                "The agent loses this guidance, until `advise` offers it again."
+            }
+            _ => "These calls are asked about or reviewed again.",
+        }
+        .into();
+        change.how = change.command();
+        changes.push(change);
+    }
+    changes
+}
+
+fn harm(written: &Written, project: &ProjectCase, agents: Profiles) -> Option<String> {
+    match written {
+        Written::Rules { host, rules } => harm_of_rules(rules, *host, project, agents),
+        Written::Unsafe(reason) => Some((*reason).into()),
+        Written::Guidance { hides_instructions } => hides_instructions
+            .then(|| "It keeps an agent from reading all of your own instructions.".into()),
+    }
+}
+
+fn harm_of_rules(
+    rules: &[String],
+    host: Agent,
+    project: &ProjectCase,
+    agents: Profiles,
+) -> Option<String> {
+    let book = agents.rule_book(host)?;
+    if rules.iter().any(|rule| book.allows_any_arguments(rule)) {
+        return Some(
+            "The rule allows any arguments, with which the agent can run any program unasked."
+                .into(),
+        );
+    }
+    let objections = rules
+        .iter()
+        .filter_map(|rule| book.objection(rule, project.facts.of(host)));
+    if let Some(objection) = objections
+        .filter(|&it| it != Objection::UnreadSettings)
+        .min()
+    {
+        return Some(format!("The rule {}.", objection.reason(agents.name(host))));
+    }
+    let is_auto = Modes::new(project, host).is_auto;
+    is_auto.then(|| {
+        "You now work in auto mode, where the rule saves no approval and skips the review.".into()
+    })
+}

@@ -1,0 +1,77 @@
+//! The little that advice keeps of each task.
+//!
+//! Advice rests on the 30 days before each project's last task, and which that is shows only once all are read. So
+//! each kind of change notes its share of every task, in some tens of bytes, and old shares are forgotten.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use tooltime_core::{Id, TaskTrace, Timestamp};
+
+use crate::Merge;
+
+/// Names a task. They sort in order of start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskRef {
+    pub(crate) started_at: Timestamp,
+    task: u64,
+    pub(crate) session: SessionRef,
+}
+
+/// Is equal for the tasks of one session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SessionRef(u64);
+
+impl TaskRef {
+    /// That of a trace.
+    pub fn of(trace: &TaskTrace) -> Self {
+        let hash = |id: &Id| BuildHasherDefault::<DefaultHasher>::new().hash_one(id);
+        Self {
+            started_at: trace.started_at,
+            task: hash(&trace.task_id),
+            session: SessionRef(hash(&trace.session_id)),
+        }
+    }
+}
+
+/// For each key, the tasks that have a share in it.
+pub(crate) struct Log<Key, Share>(BTreeMap<Key, Vec<(TaskRef, Share)>>);
+
+impl<Key, Share> Default for Log<Key, Share> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<Key: Ord, Share> Log<Key, Share> {
+    pub(crate) fn add(&mut self, key: Key, task: TaskRef, share: Share) {
+        self.0.entry(key).or_default().push((task, share));
+    }
+
+    /// Keeps only the tasks that started from then on, and puts them in order of start.
+    pub(crate) fn keep_since(&mut self, since: Timestamp) {
+        for shares in self.0.values_mut() {
+            shares.retain(|(task, _)| task.started_at >= since);
+            shares.sort_unstable_by_key(|&(task, _)| task);
+        }
+        self.0.retain(|_, shares| !shares.is_empty());
+    }
+
+    pub(crate) fn of(&self, key: &Key) -> &[(TaskRef, Share)] {
+        self.0.get(key).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Key, &[(TaskRef, Share)])> {
+        self.0.iter().map(|(key, shares)| (key, shares.as_slice()))
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &(TaskRef, Share)> {
+        self.0.values().flatten()
+    }
+}
+
+impl<Key: Ord, Share> Merge for Log<Key, Share> {
+    fn merge(&mut self, other: Self) {
+        Merge::merge(&mut self.0, other.0);
+    }
+}

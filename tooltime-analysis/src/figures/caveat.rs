@@ -1,0 +1,314 @@
+//! What a reader must know before trusting the figures.
+
+use std::fmt;
+
+use serde::Serialize;
+use tooltime_core::format::{count, duration};
+use tooltime_core::{Agent, Millis, PauseKind, Profiles, TaskTrace};
+
+use super::ApprovalCharge;
+use crate::Merge;
+use crate::accumulate::merge_fields;
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(
+    tag = "kind",
+    rename_all = "kebab-case",
+    rename_all_fields = "camelCase"
+)]
+pub enum Caveat {
+    OffByMistake,
+    OffTasks {
+        task_count: u64,
+    },
+    UntestedHost(UntestedHost),
+    UnreadWork {
+        file_count: u64,
+    },
+    NoSplit {
+        task_count: u64,
+        task_wall_ms: Millis,
+    },
+    InferredTiming {
+        call_count: u64,
+        call_ms: Millis,
+    },
+    InferredApprovals {
+        approval_count: u64,
+        wait_ms: Millis,
+    },
+    UnmarkedApprovals {
+        task_count: u64,
+        unclear_ms: Millis,
+    },
+    InferredStalls {
+        stall_count: u64,
+        stall_ms: Millis,
+    },
+    UnfinishedCalls {
+        call_count: u64,
+    },
+    DroppedCalls {
+        call_count: u64,
+    },
+    SkippedLines {
+        line_count: u64,
+    },
+    OlderTasks {
+        task_count: u64,
+    },
+}
+
+/// What the reading of some tasks lost, doubts or left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Gaps {
+    /// Lines that were torn, too long or not understood.
+    pub skipped_lines: u64,
+    /// Tasks that `maxTasks` left out.
+    pub older_tasks: u64,
+    /// Tasks that were done in Off Mode.
+    pub off_tasks: u64,
+    /// Whether a mistake in the config keeps Tooltime in Off Mode.
+    pub is_off_by_mistake: bool,
+    /// Files with work that no reader understood.
+    pub unread_files: u64,
+    pub untested_hosts: Vec<UntestedHost>,
+}
+
+/// Transcripts come from a newer version of a host than any that was tested.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct UntestedHost {
+    pub host: Agent,
+    pub version: String,
+    pub tested_version: String,
+}
+
+/// What the tasks themselves leave in doubt.
+#[derive(Default)]
+pub(super) struct Doubts {
+    without_split: Tally,
+    inferred_calls: Tally,
+    inferred_approvals: Tally,
+    unmarked_approvals: Tally,
+    stalls: Tally,
+    unfinished_calls: u64,
+    dropped_calls: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    count: u64,
+    time: Millis,
+}
+
+merge_fields!(Doubts {
+    without_split,
+    inferred_calls,
+    inferred_approvals,
+    unmarked_approvals,
+    stalls,
+    unfinished_calls,
+    dropped_calls
+});
+merge_fields!(Tally { count, time });
+
+impl Tally {
+    fn add(&mut self, time: Millis) {
+        self.merge(Self { count: 1, time });
+    }
+}
+
+impl Doubts {
+    pub(super) fn add(
+        &mut self,
+        trace: &TaskTrace,
+        approvals: &[ApprovalCharge<'_>],
+        agents: Profiles,
+    ) {
+        if trace.causes.is_none() {
+            self.without_split.add(trace.task_wall_ms);
+        }
+        for call in trace.calls.iter().filter(|call| call.is_inferred()) {
+            self.inferred_calls.add(call.run_time());
+        }
+        for charge in approvals.iter().filter(|charge| charge.approval.inferred) {
+            self.inferred_approvals.add(charge.wait);
+        }
+        if may_hide_approvals(trace, agents) {
+            self.unmarked_approvals.add(unclear_time(trace));
+        }
+        let stalls = trace
+            .pauses
+            .iter()
+            .filter(|pause| pause.kind == PauseKind::Stall);
+        self.stalls.merge(Tally {
+            count: stalls.count() as u64,
+            time: trace.causes.unwrap_or_default().stall_ms,
+        });
+        self.unfinished_calls += u64::from(trace.unfinished_call_count);
+        self.dropped_calls += u64::from(trace.dropped_call_count);
+    }
+
+    pub(super) fn caveats(&self, gaps: &Gaps) -> Vec<Caveat> {
+        let untested = gaps.untested_hosts.iter().cloned();
+        let mut caveats: Vec<Caveat> = untested.map(Caveat::UntestedHost).collect();
+        let mut add =
+            |affected: u64, caveat: Caveat| caveats.extend((affected > 0).then_some(caveat));
+
+        add(gaps.is_off_by_mistake.into(), Caveat::OffByMistake);
+        let task_count = gaps.off_tasks;
+        add(task_count, Caveat::OffTasks { task_count });
+        let file_count = gaps.unread_files;
+        add(file_count, Caveat::UnreadWork { file_count });
+        let Tally { count, time } = self.without_split;
+        add(
+            count,
+            Caveat::NoSplit {
+                task_count: count,
+                task_wall_ms: time,
+            },
+        );
+        let Tally { count, time } = self.inferred_calls;
+        add(
+            count,
+            Caveat::InferredTiming {
+                call_count: count,
+                call_ms: time,
+            },
+        );
+        let Tally { count, time } = self.inferred_approvals;
+        add(
+            count,
+            Caveat::InferredApprovals {
+                approval_count: count,
+                wait_ms: time,
+            },
+        );
+        let Tally { count, time } = self.unmarked_approvals;
+        add(
+            count,
+            Caveat::UnmarkedApprovals {
+                task_count: count,
+                unclear_ms: time,
+            },
+        );
+        let Tally { count, time } = self.stalls;
+        add(
+            count,
+            Caveat::InferredStalls {
+                stall_count: count,
+                stall_ms: time,
+            },
+        );
+        let call_count = self.unfinished_calls;
+        add(call_count, Caveat::UnfinishedCalls { call_count });
+        let call_count = self.dropped_calls;
+        add(call_count, Caveat::DroppedCalls { call_count });
+        let line_count = gaps.skipped_lines;
+        add(line_count, Caveat::SkippedLines { line_count });
+        let task_count = gaps.older_tasks;
+        add(task_count, Caveat::OlderTasks { task_count });
+        caveats
+    }
+}
+
+fn unclear_time(trace: &TaskTrace) -> Millis {
+    trace.causes.unwrap_or_default().unclear_ms
+}
+
+/// Release 1.0, whose turns have no purpose, counted the approvals that a host does not mark as the time of calls.
+fn may_hide_approvals(trace: &TaskTrace, agents: Profiles) -> bool {
+    let is_older = trace.model_turns.iter().any(|turn| turn.purpose.is_none());
+    let approvals = agents
+        .of(trace.host)
+        .and_then(|profile| profile.approvals.as_ref());
+    let are_unmarked = approvals.is_some_and(|approvals| !approvals.are_told_from_runs);
+    unclear_time(trace) > Millis::ZERO || (is_older && are_unmarked)
+}
+
+impl Caveat {
+    /// Whether the short report already says this beside the figure that it is about.
+    pub fn is_marked_in_place(&self) -> bool {
+        match self {
+            Self::InferredApprovals { .. } | Self::InferredStalls { .. } => true,
+            Self::UnmarkedApprovals { unclear_ms, .. } => *unclear_ms > Millis::ZERO,
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Caveat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::OffByMistake => f.write_str(
+                "Tooltime is in Off Mode, since its config has a mistake. Its status names the file.",
+            ),
+            Self::OffTasks { task_count } => {
+                write!(
+                    f,
+                    "Left out {} done in Off Mode, or in a project that is off.",
+                    count(task_count, "task")
+                )
+            }
+            Self::UntestedHost(UntestedHost { host, ref version, ref tested_version }) => write!(
+                f,
+                "{host} {version} is newer than any tested ({tested_version}), so figures may be off."
+            ),
+            Self::UnreadWork { file_count } => write!(
+                f,
+                "Work in {} was not understood, and is left out. See `tooltime status`.",
+                count(file_count, "file")
+            ),
+            Self::NoSplit { task_count, task_wall_ms } => write!(
+                f,
+                "No split for {} ({}): older traces and Remote Traces have none.",
+                count(task_count, "task"),
+                duration(task_wall_ms)
+            ),
+            Self::InferredTiming { call_count, call_ms } => write!(
+                f,
+                "Timing is inferred for {} ({}). A total marked ≤ is an upper bound.",
+                count(call_count, "call"),
+                duration(call_ms)
+            ),
+            Self::InferredApprovals { approval_count, wait_ms } => write!(
+                f,
+                "The host did not record {} ({}), which follow from other evidence.",
+                count(approval_count, "approval"),
+                duration(wait_ms)
+            ),
+            Self::UnmarkedApprovals { task_count, unclear_ms: Millis::ZERO } => write!(
+                f,
+                "Older traces ({}) mark no approval, so a command's time may include waiting for you.",
+                count(task_count, "task")
+            ),
+            Self::UnmarkedApprovals { task_count, unclear_ms } => write!(
+                f,
+                "In {}, nothing says whether a tool ran or waited for approval for {}. That time ranks nothing.",
+                count(task_count, "task"),
+                duration(unclear_ms)
+            ),
+            Self::InferredStalls { stall_count, stall_ms } => write!(
+                f,
+                "Silence too long for any model is taken as {} ({}): a sleeping machine or a dead request.",
+                count(stall_count, "stall"),
+                duration(stall_ms)
+            ),
+            Self::UnfinishedCalls { call_count } => {
+                write!(f, "Left out {} that never got a result.", count(call_count, "call"))
+            }
+            Self::DroppedCalls { call_count } => write!(
+                f,
+                "The totals include {} beyond the cap for one task, and the tables do not.",
+                count(call_count, "call")
+            ),
+            Self::SkippedLines { line_count } => {
+                write!(f, "Skipped {} that could not be read.", count(line_count, "line"))
+            }
+            Self::OlderTasks { task_count } => {
+                write!(f, "Left out {}. Raise maxTasks to include more.", count(task_count, "older task"))
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What each call and approval adds to a table, so that no time counts twice.
+
+use tooltime_core::{Approval, Call, Millis, Span, TaskTrace, Timing};
+
+/// A call with the time and the failure that are charged to it.
+#[derive(Clone, Copy)]
+pub struct Charged<'a> {
+    pub call: &'a Call,
+    pub time: Millis,
+    pub unclear: Millis,
+    pub failed: bool,
+    pub is_upper_bound: bool,
+}
+
+/// Each call with its run time, less the time of the calls that it made.
+pub fn tool_charges(trace: &TaskTrace) -> Vec<Charged<'_>> {
+    let charges = trace
+        .calls
+        .iter()
+        .zip(trace.own_times())
+        .map(|(call, time)| Charged {
+            call,
+            time,
+            unclear: call.unclear_ms,
+            failed: call.is_error,
+            is_upper_bound: call.timing == Timing::Bounded,
+        });
+    charges.collect()
+}
+
+/// A poll is no command of its own: its time and failure go to the call whose process it waited on.
+pub fn command_charges(trace: &TaskTrace) -> Vec<Charged<'_>> {
+    let charges = trace.folded_calls().into_iter().map(|folded| Charged {
+        call: folded.call,
+        time: folded.own_ms,
+        unclear: folded.call.unclear_ms + folded.polls.iter().map(|poll| poll.unclear_ms).sum(),
+        failed: folded.failed(),
+        is_upper_bound: folded.is_bounded(),
+    });
+    charges.collect()
+}
+
+/// An approval with the time that is charged to it.
+#[derive(Clone, Copy)]
+pub struct ApprovalCharge<'a> {
+    pub call: &'a Call,
+    pub approval: Approval,
+    pub wait: Millis,
+    pub away: Millis,
+}
+
+/// Where several approvals were open at once, the time goes to the one that opened first.
+pub fn approval_charges(trace: &TaskTrace) -> Vec<ApprovalCharge<'_>> {
+    let mut asked: Vec<(&Call, Approval)> = trace
+        .calls
+        .iter()
+        .filter_map(|call| Some((call, call.approval?)))
+        .collect();
+    asked.sort_by_key(|(_, approval)| approval.span);
+
+    let (mut waited_until, mut away_until) = (Millis::ZERO, Millis::ZERO);
+    let mut charges = Vec::with_capacity(asked.len());
+    for (call, approval) in asked {
+        let attended = approval.attended();
+        let wait = uncharged(attended, &mut waited_until);
+        let away = uncharged(
+            Span::new(attended.end(), approval.span.end()),
+            &mut away_until,
+        );
+        charges.push(ApprovalCharge {
+            call,
+            approval,
+            wait,
+            away,
+        });
+    }
+    charges
+}
+
+/// How much of the span lies after `charged_until`, which then moves to its end.
+fn uncharged(span: Span, charged_until: &mut Millis) -> Millis {
+    let time = span.end() - span.start().max(*charged_until);
+    if time > Millis::ZERO {
+        *charged_until = span.end();
+    }
+    time
+}

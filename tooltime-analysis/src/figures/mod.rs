@@ -1,0 +1,192 @@
+//! The one value that every report is drawn from. Its serialised form is the stable JSON.
+//!
+//! Each table has a file with its row, and with the sums that the row is made from.
+
+#![allow(
+    missing_docs,
+    reason = "most items are keys of the JSON, which docs/report.md explains"
+)]
+
+mod cause;
+mod caveat;
+mod charges;
+mod findings;
+mod fit;
+mod groups;
+mod models;
+mod samples;
+mod tasks;
+mod totals;
+mod turns;
+mod usage;
+mod waits;
+mod weeks;
+mod words;
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use tooltime_core::{Id, TaskRecord, Timestamp};
+
+pub use self::cause::Cause;
+pub use self::caveat::{Caveat, Gaps, UntestedHost};
+pub use self::charges::{ApprovalCharge, Charged, approval_charges, command_charges, tool_charges};
+pub use self::findings::{FindingRow, avoidable_time_of};
+pub use self::fit::Estimate;
+pub use self::groups::{Breakdown, Group, Groups};
+pub use self::models::{ModelRow, Rates, main_model};
+pub use self::tasks::TaskRow;
+pub use self::totals::{Part, Totals, TypicalTask};
+pub use self::turns::{PurposeRow, Turns, is_round_trip, purpose_name};
+pub use self::usage::{
+    CallRow, CommandRow, RealCommand, ServerRow, ToolRow, Usage, call_name, call_row_name,
+    mcp_server, server_name,
+};
+pub use self::waits::{ApprovalRow, HookRow};
+pub use self::weeks::{Week, Weeks};
+use crate::accumulate::merge_fields;
+use crate::advice::Advice;
+use crate::{Accumulator, Merge, Options};
+
+const SLOWEST_SHOWN: usize = 10;
+
+/// The analysis of some tasks. Serialise it for JSON.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    #[serde(flatten)]
+    pub totals: Totals,
+    pub first_started_at: Option<Timestamp>,
+    pub last_completed_at: Option<Timestamp>,
+    pub skipped_lines: u64,
+    pub typical_task: Option<TypicalTask>,
+    pub weeks: Option<Weeks>,
+    pub models: Vec<ModelRow>,
+    pub turns: Turns,
+    pub approvals: Vec<ApprovalRow>,
+    pub hooks: Vec<HookRow>,
+    pub commands_and_tools: Vec<CallRow>,
+    pub tools: Vec<ToolRow>,
+    pub mcp_servers: Vec<ServerRow>,
+    pub commands: Vec<CommandRow>,
+    pub findings: Vec<FindingRow>,
+    pub breakdowns: Vec<Groups>,
+    pub slowest_tasks: Vec<TaskRow>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub slowest_commands: Vec<RealCommand>,
+    pub caveats: Vec<Caveat>,
+    /// The tools, with every name that is not built in replaced by its Tool Family.
+    #[serde(skip)]
+    pub model_safe_tools: Vec<ToolRow>,
+    #[serde(skip)]
+    pub has_several_projects: bool,
+    /// The ranked changes, if the caller has added them. They have a JSON of their own.
+    #[serde(skip)]
+    pub advice: Option<Advice>,
+}
+
+impl Report {
+    /// Analyses a list of tasks.
+    pub fn of(records: &[TaskRecord], options: &Options, gaps: &Gaps) -> Self {
+        let mut figures = Figures::new(options);
+        records.iter().for_each(|record| figures.add(record));
+        figures.finish(gaps)
+    }
+}
+
+/// A [`Report`] in the making.
+#[derive(Default)]
+pub struct Figures {
+    options: Options,
+    period: Option<Period>,
+    projects: BTreeSet<Option<Id>>,
+    days: weeks::Days,
+    groups: groups::GroupSums,
+    models: models::ModelSums,
+    turns: turns::TurnSums,
+    waits: waits::WaitSums,
+    calls: usage::CallSums,
+    commands: usage::CommandSums,
+    findings: findings::FindingSums,
+    slowest_tasks: tasks::SlowestTasks,
+    doubts: caveat::Doubts,
+}
+
+merge_fields!(Figures {
+    period, projects, days, groups, models, turns, waits, calls, commands, findings, slowest_tasks, doubts
+} ignoring { options });
+
+impl Accumulator for Figures {
+    fn add(&mut self, record: &TaskRecord) {
+        let trace = &record.trace;
+        let totals = Totals::of(trace);
+        let (as_commands, approvals) = (command_charges(trace), approval_charges(trace));
+        self.period.merge(Some(Period {
+            first_start: trace.started_at,
+            last_end: trace.completed_at,
+        }));
+        self.projects.insert(record.project.clone());
+        self.days.add(trace, totals, &self.options);
+        self.groups.add(record, totals, &self.options);
+        self.models.add(trace);
+        self.turns.add(trace);
+        self.waits.add(trace, &approvals);
+        self.calls.add(&tool_charges(trace), &as_commands);
+        self.commands.add(record, &as_commands);
+        self.findings.add(record, &as_commands);
+        self.slowest_tasks.add(record);
+        self.doubts.add(trace, &approvals, self.options.agents);
+    }
+}
+
+impl Figures {
+    /// Those of no task.
+    pub fn new(options: &Options) -> Self {
+        Self {
+            options: options.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// `gaps` say what the tasks' reading lost or left out.
+    pub fn finish(self, gaps: &Gaps) -> Report {
+        let (totals, typical_task) = self.days.all().finish();
+        Report {
+            totals,
+            first_started_at: self.period.map(|period| period.first_start),
+            last_completed_at: self.period.map(|period| period.last_end),
+            skipped_lines: gaps.skipped_lines,
+            typical_task,
+            weeks: self.days.weeks(),
+            models: self.models.rows(),
+            turns: self.turns.finish(),
+            approvals: waits::approval_rows(self.waits.approvals),
+            hooks: waits::hook_rows(self.waits.hooks),
+            commands_and_tools: self.calls.commands_and_tools(),
+            tools: self.calls.tools(),
+            mcp_servers: self.calls.servers(),
+            commands: self.calls.commands(),
+            findings: self.findings.rows(),
+            breakdowns: self.groups.breakdowns(&self.options),
+            slowest_tasks: self.slowest_tasks.0,
+            slowest_commands: self.commands.slowest(SLOWEST_SHOWN),
+            caveats: self.doubts.caveats(gaps),
+            model_safe_tools: self.calls.model_safe_tools(),
+            has_several_projects: self.projects.len() > 1,
+            advice: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Period {
+    first_start: Timestamp,
+    last_end: Timestamp,
+}
+
+impl Merge for Period {
+    fn merge(&mut self, other: Self) {
+        self.first_start = self.first_start.min(other.first_start);
+        self.last_end = self.last_end.max(other.last_end);
+    }
+}

@@ -1,0 +1,199 @@
+//! Time and tokens by model and effort.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use tooltime_core::{Effort, Millis, ModelName, ModelTurn, TaskTrace};
+
+use super::fit::Estimate;
+use super::samples::Samples;
+use crate::Merge;
+use crate::accumulate::merge_fields;
+use crate::distribution::Distribution;
+
+/// The turns of one model at one effort. What no turn's host said is `None`.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ModelRow {
+    pub model: Option<ModelName>,
+    pub effort: Option<Effort>,
+    pub turn_count: u64,
+    pub model_ms: Millis,
+    /// The part of `model_ms` inside subagents, which the causes count as the time of a tool.
+    pub subagent_ms: Millis,
+    pub median_ms: Millis,
+    /// The turns whose output was counted.
+    pub counted_turn_count: u64,
+    pub output_tokens: Option<u64>,
+    pub reasoning_tokens: Option<u64>,
+    pub fresh_input_tokens: Option<u64>,
+    pub cached_input_tokens: Option<u64>,
+    /// Output over the whole time of the counted turns, the wait for the first token included.
+    pub tokens_per_second: Option<f64>,
+    pub thinking_ms: Option<Millis>,
+    /// Of `model_ms`.
+    pub thinking_share: Option<f64>,
+    /// Of all input.
+    pub cached_share: Option<f64>,
+    pub estimate: Option<Estimate>,
+}
+
+#[derive(Default)]
+pub(super) struct ModelSums {
+    by_choice: BTreeMap<(Option<ModelName>, Option<Effort>), ModelSum>,
+}
+
+#[derive(Default)]
+struct ModelSum {
+    times: Distribution,
+    model_ms: Millis,
+    subagent_ms: Millis,
+    counted_turn_count: u64,
+    output_tokens: Option<u64>,
+    reasoning_tokens: Option<u64>,
+    fresh_tokens: Option<u64>,
+    cached_tokens: Option<u64>,
+    thinking_ms: Option<Millis>,
+    rates: Rates,
+    samples: Samples,
+}
+
+merge_fields!(ModelSums { by_choice });
+merge_fields!(ModelSum {
+    times,
+    model_ms,
+    subagent_ms,
+    counted_turn_count,
+    output_tokens,
+    reasoning_tokens,
+    fresh_tokens,
+    cached_tokens,
+    thinking_ms,
+    rates,
+    samples
+});
+merge_fields!(Rates {
+    speed_tokens,
+    speed_ms,
+    cached_tokens,
+    input_tokens
+});
+
+impl ModelSums {
+    pub(super) fn add(&mut self, trace: &TaskTrace) {
+        let is_same_choice =
+            |a: &ModelTurn, b: &ModelTurn| (&a.model, a.effort) == (&b.model, b.effort);
+        for turns in trace.model_turns.chunk_by(is_same_choice) {
+            let choice = (turns[0].model.clone(), turns[0].effort);
+            let sum = self.by_choice.entry(choice).or_default();
+            turns.iter().for_each(|turn| sum.add(trace, turn));
+        }
+    }
+
+    /// The most time first.
+    pub(super) fn rows(self) -> Vec<ModelRow> {
+        let sums = self.by_choice.into_iter();
+        let mut rows: Vec<ModelRow> = sums
+            .map(|((model, effort), sum)| sum.finish(model, effort))
+            .collect();
+        rows.sort_by_key(|row| Reverse(row.model_ms));
+        rows
+    }
+}
+
+impl ModelSum {
+    fn add(&mut self, trace: &TaskTrace, turn: &ModelTurn) {
+        let (time, tokens) = (turn.span.duration(), turn.tokens);
+        self.times.add_time(time);
+        self.model_ms += time;
+        if turn.parent.is_some() {
+            self.subagent_ms += time;
+        }
+        self.counted_turn_count += u64::from(tokens.output.is_some());
+        self.output_tokens.merge(tokens.output.map(u64::from));
+        self.reasoning_tokens.merge(tokens.reasoning.map(u64::from));
+        self.fresh_tokens.merge(tokens.fresh.map(u64::from));
+        self.cached_tokens.merge(tokens.cached.map(u64::from));
+        self.thinking_ms.merge(turn.thinking_ms);
+        self.rates.merge(Rates::of(turn));
+        self.samples.add(trace, turn);
+    }
+
+    fn finish(mut self, model: Option<ModelName>, effort: Option<Effort>) -> ModelRow {
+        let rates = self.rates;
+        ModelRow {
+            model,
+            effort,
+            turn_count: self.times.count(),
+            model_ms: self.model_ms,
+            subagent_ms: self.subagent_ms,
+            median_ms: self.times.time_at(50),
+            counted_turn_count: self.counted_turn_count,
+            output_tokens: self.output_tokens,
+            reasoning_tokens: self.reasoning_tokens,
+            fresh_input_tokens: self.fresh_tokens,
+            cached_input_tokens: self.cached_tokens,
+            tokens_per_second: ratio(
+                rates.speed_tokens.saturating_mul(1_000),
+                rates.speed_ms.get(),
+            ),
+            thinking_ms: self.thinking_ms,
+            thinking_share: self
+                .thinking_ms
+                .and_then(|thinking| ratio(thinking.get(), self.model_ms.get())),
+            cached_share: ratio(rates.cached_tokens, rates.input_tokens),
+            estimate: Estimate::of(self.samples),
+        }
+    }
+}
+
+/// The model that took most of the time of the agent's own turns.
+pub fn main_model(trace: &TaskTrace) -> Option<&ModelName> {
+    let mut times = BTreeMap::<&ModelName, Millis>::new();
+    for turn in trace.own_turns() {
+        if let Some(model) = &turn.model {
+            *times.entry(model).or_default() += turn.span.duration();
+        }
+    }
+    times
+        .into_iter()
+        .max_by_key(|&(_, time)| time)
+        .map(|(model, _)| model)
+}
+
+impl ModelRow {
+    pub fn model_name(&self) -> &str {
+        self.model.as_ref().map_or("unknown", ModelName::as_str)
+    }
+}
+
+/// To three decimals.
+fn ratio(part: u64, whole: u64) -> Option<f64> {
+    (whole > 0).then(|| (part as f64 / whole as f64 * 1_000.0).round() / 1_000.0)
+}
+
+/// What turns add to the two sides of a speed, and of the share of input from the cache.
+#[derive(Clone, Copy, Default)]
+pub struct Rates {
+    pub speed_tokens: u64,
+    pub speed_ms: Millis,
+    pub cached_tokens: u64,
+    pub input_tokens: u64,
+}
+
+impl Rates {
+    /// A turn adds to a rate only if both of its sides are known.
+    pub fn of(turn: &ModelTurn) -> Self {
+        let mut rates = Self::default();
+        if let Some(output) = turn.tokens.output.filter(|_| !turn.inferred) {
+            rates.speed_tokens = output.into();
+            rates.speed_ms = turn.span.duration();
+        }
+        if let (Some(fresh), Some(cached)) = (turn.tokens.fresh, turn.tokens.cached) {
+            rates.cached_tokens = cached.into();
+            rates.input_tokens = u64::from(cached) + u64::from(fresh);
+        }
+        rates
+    }
+}

@@ -1,0 +1,113 @@
+//! The sentences that every output shares.
+
+use tooltime_core::Millis;
+use tooltime_core::format::{count, duration, number, percent};
+
+use super::{Cause, Report, Totals, Weeks};
+use crate::Options;
+
+impl Weeks {
+    pub fn sentence(&self) -> String {
+        let (now, before) = (&self.latest, &self.previous);
+        let mut parts = vec![format!(
+            "{} (was {})",
+            count(now.totals.task_count, "task"),
+            number(before.totals.task_count)
+        )];
+        if let (Some(now), Some(before)) = (now.typical_task, before.typical_task) {
+            let [now, before] = [now, before].map(|typical| duration(typical.median_active_ms));
+            parts.push(format!("typically {now} (was {before})"));
+        }
+        if let Some(cause) = self.largest_shift() {
+            let [now, before] = [&now.totals, &before.totals].map(|totals| totals.share(cause));
+            parts.push(format!(
+                "{} {now} of active time (was {before})",
+                cause.name().to_lowercase()
+            ));
+        }
+        format!(
+            "The week to {}, against the one before: {}.",
+            now.last_day,
+            parts.join(", ")
+        )
+    }
+}
+
+impl Totals {
+    /// Names the largest cause.
+    pub fn headline(&self) -> String {
+        let explained = self.explained_ms();
+        match self.ranked_causes().first() {
+            Some(&(cause, time)) if explained + explained > self.active_ms => {
+                format!(
+                    "{} took {} of {} of active time.",
+                    cause.subject(),
+                    percent(time, explained),
+                    duration(explained)
+                )
+            }
+            // Traces with no split tell only how long tools took.
+            _ => {
+                format!(
+                    "Tools took {} of {}.",
+                    percent(self.tool_wall_ms, self.task_wall_ms),
+                    duration(self.task_wall_ms)
+                )
+            }
+        }
+    }
+
+    /// A cause's share of active time, or nothing if no task has causes.
+    pub fn share(&self, cause: Cause) -> String {
+        match self.explained_ms() {
+            Millis::ZERO => String::new(),
+            whole => percent(cause.of(&self.causes), whole),
+        }
+    }
+
+    pub fn times_in_a_line(&self) -> String {
+        let times = self
+            .times()
+            .map(|(name, time, _)| format!("{name} {}", duration(time)))
+            .join(", ");
+        format!(
+            "With approvals and time away: {times}. {}",
+            self.avoidable()
+        )
+    }
+
+    /// Keeps a reader from taking Suspected Avoidable Wall Time for a saving.
+    pub fn avoidable(&self) -> String {
+        format!(
+            "Findings' true run time and round trips: {}.",
+            duration(self.avoidable_ms)
+        )
+    }
+}
+
+impl Report {
+    pub fn counts(&self) -> String {
+        let Totals {
+            task_count,
+            call_count,
+            failure_count,
+            ..
+        } = self.totals;
+        format!(
+            "{}, {} ({} failed)",
+            count(task_count, "task"),
+            count(call_count, "call"),
+            number(failure_count)
+        )
+    }
+
+    pub fn period(&self, options: &Options) -> String {
+        let [first, last] = [self.first_started_at, self.last_completed_at]
+            .map(|at| options.day(at.unwrap_or_default()));
+        if first == last {
+            first.to_string()
+        } else {
+            format!("{first} to {last}")
+        }
+    }
+}

@@ -1,0 +1,192 @@
+use testkit::{CLAUDE_CODE, CODEX, PI, assert_has};
+
+use super::*;
+
+fn with_stop_hook(history: &mut History, millis: u64) {
+    let trace = history.task([bash("ls", 10)]);
+    trace.pauses.push(Pause::hook(
+        HookEvent::Stop,
+        [trace.task_wall_ms, Millis::new(millis)].into(),
+    ));
+    trace.task_wall_ms += Millis::new(millis);
+    trace.add_up();
+}
+
+#[test]
+fn a_slow_hook_is_listed_until_it_is_gone() {
+    let mut history = History::of(CLAUDE_CODE);
+    (0..6).for_each(|_| with_stop_hook(&mut history, 6_000));
+    let change = &history.changes(Kind::Hook)[0];
+    assert_eq!(
+        (change.saves_ms, change.can_apply),
+        (Some(Millis::new(36_000)), false)
+    );
+    assert_has(&change.evidence, &["6 times", "6.0s"]);
+
+    for _ in 0..3 {
+        history.task([]);
+    }
+    assert!(history.changes(Kind::Hook).is_empty());
+}
+
+fn repeating(tasks: usize) -> History {
+    let mut history = History::of(PI);
+    for _ in 0..tasks {
+        history.task([bash("cargo clippy", 20_000), bash("cargo clippy", 20_000)]);
+    }
+    history
+}
+
+#[test]
+fn guidance_saves_the_run_time_and_the_round_trips() {
+    assert!(repeating(2).changes(Kind::Guidance).is_empty());
+    let mut history = repeating(3);
+    let change = history.changes(Kind::Guidance).remove(0);
+    assert_eq!(change.saves_ms, Some(Millis::new(3 * 21_000)));
+
+    let Some(Action::Guide { hosts, lines }) = change.action else {
+        panic!("no lines")
+    };
+    assert_eq!(hosts, [PI]);
+    history.facts.guidance.insert(PI, lines);
+    assert!(history.changes(Kind::Guidance).is_empty());
+}
+
+#[test]
+fn a_rule_that_the_tasks_already_had_is_not_proposed() {
+    let mut history = repeating(3);
+    history
+        .traces()
+        .for_each(|trace| trace.injected_rule_ids = vec![RuleId::AvoidRepeat]);
+    assert!(history.changes(Kind::Guidance).is_empty());
+}
+
+#[test]
+fn the_rule_on_tests_says_how_long_the_suite_takes() {
+    let mut history = History::of(CODEX);
+    let round = || {
+        [
+            call("edit", json!({ "path": "a.rs" }), 10),
+            bash("cargo test", 40_000),
+        ]
+    };
+    for _ in 0..3 {
+        history.task([round(), round(), round(), round()].concat());
+    }
+    let Some(Action::Guide { lines, .. }) = &history.changes(Kind::Guidance)[0].action else {
+        panic!("no lines")
+    };
+    assert_eq!(
+        lines[1],
+        "The full suite (`cargo test`) takes about 40.0s here."
+    );
+}
+
+fn command_titles(command: &str, seconds: &[u64]) -> Vec<String> {
+    let mut history = History::of(PI);
+    for &seconds in seconds {
+        history.task([bash(command, seconds * 1_000)]);
+    }
+    let changes = history.changes(Kind::Command);
+    assert!(changes.iter().all(|change| change.saves_ms.is_none()));
+    changes.into_iter().map(|change| change.title).collect()
+}
+
+#[test]
+fn a_command_is_named_for_its_time_or_its_growth() {
+    let grown = [7, 6, 8, 7, 7, 40, 38, 41, 45];
+    assert_eq!(
+        command_titles("cargo test", &grown),
+        ["`cargo test` has grown from 7.0s to 40.0s since 6 March"]
+    );
+    // Chosen tests differ from run to run, and a series that goes up and down has not grown.
+    assert_eq!(
+        command_titles("cargo test cart", &grown),
+        ["Speed up `cargo test`"]
+    );
+    assert_eq!(
+        command_titles("cargo test", &[7, 40, 6, 7, 41, 8, 38, 45, 7]),
+        ["Speed up `cargo test`"]
+    );
+    assert!(command_titles("cargo test", &[2; 9]).is_empty());
+    assert!(command_titles("sleep 60", &[60; 9]).is_empty());
+    assert!(command_titles("codex exec review", &[60; 9]).is_empty());
+    assert_eq!(
+        command_titles("cargo build", &[60; 9]),
+        ["Speed up `cargo build`"]
+    );
+}
+
+fn work_with(history: &mut History, effort: Effort, turn_ms: u64) {
+    for _ in 0..4 {
+        let trace = history.task([]);
+        let turn = |index: u64| {
+            let mut turn = ModelTurn::default();
+            turn.span = [Millis::new(index * turn_ms), Millis::new(turn_ms)].into();
+            (turn.model, turn.effort) = (ModelName::new("big-1").ok(), Some(effort));
+            turn
+        };
+        trace.model_turns = (0..20).map(turn).collect();
+        trace.task_wall_ms = Millis::new(20 * turn_ms);
+        trace.add_up();
+    }
+}
+
+#[test]
+fn a_lower_effort_is_proposed_with_the_users_own_figures_until_they_take_it() {
+    let mut history = History::of(CODEX);
+    work_with(&mut history, Effort::Medium, 8_000);
+    assert!(history.changes(Kind::Model).is_empty());
+
+    work_with(&mut history, Effort::ExtraHigh, 15_000);
+    let change = &history.changes(Kind::Model)[0];
+    assert_eq!(
+        (change.title.as_str(), change.saves_ms),
+        ("Try big-1 at medium effort for routine work in Codex", None)
+    );
+    assert_has(&change.evidence, &["15.0s", "8.0s", "on other tasks"]);
+    assert_has(&change.gives_up, &["Quality"]);
+
+    work_with(&mut history, Effort::Medium, 8_000);
+    assert!(history.changes(Kind::Model).is_empty());
+}
+
+#[test]
+fn another_model_is_proposed_only_if_it_also_writes_faster() {
+    let titles = |its_tokens: u32| {
+        let mut history = History::of(CODEX);
+        work_with(&mut history, Effort::Medium, 5_000);
+        work_with(&mut history, Effort::Medium, 10_000);
+        for turn in history.traces().flat_map(|trace| &mut trace.model_turns) {
+            turn.tokens.output = Some(800);
+            if turn.span.duration() == Millis::new(5_000) {
+                (turn.model, turn.tokens.output) =
+                    (ModelName::new("small-1").ok(), Some(its_tokens));
+            }
+        }
+        history
+            .changes(Kind::Model)
+            .into_iter()
+            .map(|change| change.title)
+            .collect::<Vec<_>>()
+    };
+    assert!(titles(400).is_empty());
+    assert_eq!(
+        titles(800),
+        ["Try small-1 at medium effort for routine work in Codex"]
+    );
+}
+
+#[test]
+fn time_away_is_evidence_for_a_notification_and_no_saving() {
+    let away = |history: History, _| history.asked(&["git push"], 3_600_000, false);
+    let mut history = (0..3).fold(History::of(CLAUDE_CODE), away);
+    let change = &history.changes(Kind::Notify)[0];
+    assert_eq!(
+        (change.saves_ms, change.figures.time_ms),
+        (None, Millis::new(3 * 50 * 60_000))
+    );
+
+    history.claude_code().notifies = true;
+    assert!(history.changes(Kind::Notify).is_empty());
+}

@@ -1,0 +1,158 @@
+//! The project's newest tasks, as the library gave them, kept from one command to the next.
+
+mod newest;
+
+use std::time::Duration;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tooltime_core::{Millis, Provenance, TaskRecord, TaskTrace, Timestamp};
+use tooltime_library::collect::{Collection, Depth, LiveSession, Places, Query, collect, merge};
+use tooltime_library::policy::Window;
+use tooltime_library::{Environment, Project};
+use tooltime_store::FileStamp;
+use uuid::Uuid;
+
+pub(crate) use self::newest::{Known, Newest};
+use crate::state::Shared;
+
+/// This host's new tasks come through its store, so a new reading adds only what other hosts have done since.
+const KEEPS_FOR: Duration = Duration::from_secs(300);
+
+/// Which tasks a command needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Need {
+    pub days: u32,
+    pub depth: Depth,
+}
+
+pub(crate) struct Shelf {
+    pub tasks: Newest,
+    /// How the search for them went.
+    pub found: Collection,
+    /// The project that they are of, if they are more than the session's folder in the store.
+    pub project: Option<Project>,
+    /// It changes whenever the tasks do.
+    pub revision: Uuid,
+    need: Need,
+    read_at: Duration,
+    /// The files in the session's folder of the store, as they were before they were read.
+    files: FxHashSet<FileStamp>,
+}
+
+impl Shelf {
+    /// Reads what the program would, or only the session's folder if the host has not said where transcripts are.
+    pub(crate) fn read(shared: &Shared, began: Timestamp, need: Need) -> Self {
+        let unsaved = unsaved(shared);
+        let (files, _) = shared.project.files();
+        let config = shared.state().config.clone();
+        let now = shared.setup.clock.wall();
+        let mut query = Query {
+            since: Some(now - Millis::from_days(need.days)),
+            depth: need.depth,
+            live: Some(LiveSession {
+                id: shared.setup.session_id.clone(),
+                began,
+                unsaved,
+            }),
+            ..Window::new(&config, now).query(&config)
+        };
+        let (environment, project) = match &shared.setup.transcripts {
+            Some(environment) => (environment.clone(), Some(Project::here(environment))),
+            None => {
+                query.places = Places::StoreFolder(shared.project.clone());
+                (Environment::new(&shared.setup.project, |_| None), None)
+            }
+        };
+        let new = || Newest::new(config.max_tasks(), &shared.setup.session_id);
+        let (mut tasks, mut found) = collect(&environment, &query, new, |_, _| {});
+        tasks.trim();
+        found.locations = Vec::new();
+        Self {
+            tasks,
+            found,
+            project,
+            revision: Uuid::new_v4(),
+            need,
+            read_at: shared.setup.clock.steady(),
+            files: files.into_iter().collect(),
+        }
+    }
+
+    /// Takes in what the session's folder has gained. Returns false if all must be read again instead.
+    pub(crate) fn catch_up(&mut self, shared: &Shared, need: Need) -> bool {
+        let is_fresh = shared.setup.clock.steady() < self.read_at + KEEPS_FOR;
+        let is_enough = need.days <= self.need.days && need.depth <= self.need.depth;
+        // Taken first, so that a trace that is written meanwhile is in one place or the other.
+        let mut gained = unsaved(shared);
+        let (files, problems) = shared.project.files();
+        let by_name: FxHashMap<&str, &FileStamp> =
+            files.iter().map(|file| (&*file.name, file)).collect();
+        let has_only_grown = |read: &FileStamp| {
+            by_name
+                .get(&*read.name)
+                .is_some_and(|&now| now == read || now.len > read.len)
+        };
+        let was_whole = problems.is_empty() && self.problem().is_none();
+        if !(is_fresh && is_enough && was_whole && self.files.iter().all(has_only_grown)) {
+            return false;
+        }
+
+        let changed: Vec<FileStamp> = files
+            .iter()
+            .filter(|file| !self.files.contains(file))
+            .cloned()
+            .collect();
+        let scan = shared
+            .project
+            .read_files(&changed, |trace| gained.push(record_of(trace, shared)));
+        if scan.skipped_lines > 0 || !scan.problems.is_empty() {
+            return false;
+        }
+        self.files = files.into_iter().collect();
+        if !gained.is_empty() {
+            self.add(gained);
+        }
+        true
+    }
+
+    /// The first thing that could not be read.
+    pub(crate) fn problem(&self) -> Option<String> {
+        let mut problems = self.found.problems.iter();
+        problems
+            .find(|problem| problem.is_error())
+            .map(ToString::to_string)
+    }
+
+    fn add(&mut self, mut gained: Vec<TaskRecord>) {
+        if let Some(project) = &self.project {
+            for record in &mut gained {
+                record.project = Some(project.key().clone());
+                record.project_name = Some(project.name());
+            }
+        }
+        // Of equal versions the first counts, and the latest was written last.
+        gained.reverse();
+        gained.append(&mut self.tasks.records);
+        self.tasks.records = merge(gained);
+        self.tasks.trim();
+        self.revision = Uuid::new_v4();
+    }
+}
+
+/// The session's tasks that wait to be written.
+fn unsaved(shared: &Shared) -> Vec<TaskRecord> {
+    let waiting = shared.state().outbox.waiting.clone();
+    let of_project = waiting
+        .iter()
+        .filter(|unsaved| unsaved.project.key() == shared.project.key());
+    of_project
+        .map(|unsaved| record_of(TaskTrace::clone(&unsaved.trace), shared))
+        .collect()
+}
+
+fn record_of(trace: TaskTrace, shared: &Shared) -> TaskRecord {
+    TaskRecord {
+        project: Some(shared.project.key().clone()),
+        ..TaskRecord::new(trace, Provenance::Live)
+    }
+}

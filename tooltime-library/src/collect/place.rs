@@ -1,0 +1,179 @@
+//! Gives each task its project, and keeps those that the query asks for and that were not done in Off Mode.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
+use tooltime_agents::{Period, Transcript};
+use tooltime_core::{Id, Provenance, TaskRecord, Timestamp};
+
+use super::choice::ProjectChoice;
+use super::{OffTask, Query, lock};
+use crate::off::OffTimes;
+use crate::project::ProjectMap;
+use crate::{Environment, Project};
+
+pub(super) struct Placer<'a> {
+    environment: &'a Environment,
+    query: &'a Query,
+    map: &'a ProjectMap,
+    choice: &'a ProjectChoice<'a>,
+    /// Where each session began, for its stored tasks.
+    directories: FxHashMap<&'a str, &'a str>,
+    /// Read on first use, since recorded tasks need none of it.
+    off_times: OnceLock<Mutex<OffTimes>>,
+}
+
+/// What became of some tasks.
+#[derive(Default)]
+pub(super) struct Placed {
+    pub task_count: u64,
+    /// The projects of those tasks, where their directories are known.
+    pub projects: BTreeMap<Id, Project>,
+    pub off: Vec<OffTask>,
+    /// When each task began that the query leaves out.
+    pub left_out: Vec<Timestamp>,
+}
+
+impl Placed {
+    pub(super) fn add(&mut self, mut other: Self) {
+        self.task_count += other.task_count;
+        self.projects.extend(other.projects);
+        self.off.append(&mut other.off);
+        self.left_out.append(&mut other.left_out);
+    }
+}
+
+impl<'a> Placer<'a> {
+    pub(super) fn new(
+        environment: &'a Environment,
+        query: &'a Query,
+        map: &'a ProjectMap,
+        choice: &'a ProjectChoice<'a>,
+        transcripts: &[&'a Transcript],
+    ) -> Self {
+        let heads = transcripts.iter().map(|transcript| &transcript.head);
+        let directories = heads
+            .filter_map(|head| head.session.as_deref().zip(head.directory.as_deref()))
+            .collect();
+        Self {
+            environment,
+            query,
+            map,
+            choice,
+            directories,
+            off_times: OnceLock::new(),
+        }
+    }
+
+    /// A stored task or an envelope, unless it is of another project or far from the query's period.
+    pub(super) fn admit(&self, mut record: TaskRecord, placed: &mut Placed) -> Option<TaskRecord> {
+        if let Some(project) = record.project.as_ref().and_then(|key| self.map.of_key(key)) {
+            record.project = Some(project.key().clone());
+        }
+        if !self.choice.allows(record.project.as_ref()) {
+            return None;
+        }
+        let Period { first, last } = self.query.surroundings();
+        if record.trace.completed_at < first || record.trace.started_at > last {
+            placed.left_out.push(record.trace.started_at);
+            return None;
+        }
+        Some(record)
+    }
+
+    /// For the tasks of transcripts.
+    pub(super) fn give_projects(&self, records: &mut [TaskRecord], placed: &mut Placed) {
+        let is_same_place = |a: &TaskRecord, b: &TaskRecord| {
+            (&a.checkout, &a.directory) == (&b.checkout, &b.directory)
+        };
+        for records in records.chunk_by_mut(is_same_place) {
+            let Some(directory) = records[0]
+                .checkout
+                .as_deref()
+                .or(records[0].directory.as_deref())
+            else {
+                continue;
+            };
+            let project = self.map.look_up(directory);
+            for record in records {
+                record.project = Some(project.key().clone());
+            }
+            placed.projects.insert(project.key().clone(), project);
+        }
+    }
+
+    /// Of tasks that have their projects and are there once each.
+    pub(super) fn keep_wanted(
+        &self,
+        mut records: Vec<TaskRecord>,
+        placed: &mut Placed,
+    ) -> Vec<TaskRecord> {
+        let of_transcripts = std::mem::take(&mut placed.projects);
+        let mut wanted = Vec::with_capacity(records.len());
+        for mut record in records.drain(..) {
+            let project = record
+                .project
+                .as_ref()
+                .and_then(|key| of_transcripts.get(key).or(self.map.of_key(key)));
+            let trace = &record.trace;
+            let is_off = self.was_off(&record, project);
+            if !self.query.allows(trace) {
+                placed
+                    .left_out
+                    .extend((!is_off).then_some(trace.started_at));
+            } else if is_off {
+                placed.off.push(OffTask {
+                    session_id: trace.session_id.clone(),
+                    started_at: trace.started_at,
+                });
+            } else if !self.was_not_to_be_recorded(&record) {
+                self.name(&mut record, project, placed);
+                wanted.push(record);
+            }
+        }
+        placed.task_count += wanted.len() as u64;
+        wanted
+    }
+
+    fn name(&self, record: &mut TaskRecord, project: Option<&Project>, placed: &mut Placed) {
+        if let Some(project) = project {
+            record.project_name = Some(project.name());
+            placed
+                .projects
+                .entry(project.key().clone())
+                .or_insert_with(|| project.clone());
+        }
+        if record.directory.is_none() {
+            let session = record.trace.session_id.as_str();
+            record.directory = self.directories.get(session).map(|&it| it.into());
+        }
+    }
+
+    fn was_off(&self, record: &TaskRecord, project: Option<&Project>) -> bool {
+        // A task that was recorded was not off, whatever a file says now.
+        let was_recorded =
+            record.provenance != Provenance::Transcript && record.trace.mode.is_some();
+        if was_recorded {
+            return false;
+        }
+        let directory = record.directory.as_deref().map(Path::new);
+        // A worktree may be gone, and its main checkout still say off.
+        let root = project.map(Project::root);
+        // Files that the user names may be anybody's, and this machine's config says nothing of those.
+        let is_here = |directory: &Path| directory.is_dir() || root.is_some_and(Path::is_dir);
+        let ran_here = self.query.given_paths().is_empty() || directory.is_some_and(is_here);
+        let directories = Vec::from_iter(directory.into_iter().chain(root));
+        let off_times = self
+            .off_times
+            .get_or_init(|| Mutex::new(OffTimes::read(self.environment)));
+        lock(off_times).was_off(&record.trace, &directories, ran_here)
+    }
+
+    fn was_not_to_be_recorded(&self, record: &TaskRecord) -> bool {
+        let trace = &record.trace;
+        let live = self.query.live.as_ref().filter(|_| !record.is_stored());
+        live.is_some_and(|live| trace.session_id == live.id && trace.completed_at >= live.began)
+    }
+}

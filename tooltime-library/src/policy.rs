@@ -1,0 +1,145 @@
+//! Which tasks choose the Guidance Rules. The program, the hooks and a live session all ask here.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tooltime_core::{Id, Millis, TaskRecord, TaskTrace, Timestamp};
+use tooltime_detect::{FindingTotal, FindingTotals};
+
+use crate::collect::Query;
+use crate::config::Config;
+
+/// The tasks of a project that count: the newest `maxTasks` of the last 30 days, or of `retentionDays`.
+#[derive(Clone, Copy)]
+pub struct Window {
+    /// No task that began earlier counts.
+    pub since: Timestamp,
+    max_tasks: usize,
+}
+
+/// Each task's share of the findings, so that one that is stored again counts once.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Evidence {
+    /// The tasks that have findings.
+    tasks: BTreeMap<Id, Vec<FindingTotal>>,
+    /// When each task began, whether or not it has any. The notes of release 1.1 do not say.
+    #[serde(default)]
+    starts: BTreeMap<Id, Timestamp>,
+}
+
+impl Window {
+    /// The one that ends now.
+    pub fn new(config: &Config, now: Timestamp) -> Self {
+        Self {
+            since: now - Millis::from_days(config.window_days()),
+            max_tasks: config.max_tasks(),
+        }
+    }
+
+    /// Asks for its tasks. The other cores are left to the agent.
+    pub fn query(self, config: &Config) -> Query {
+        Query {
+            since: Some(self.since),
+            thresholds: config.thresholds(),
+            threads: 1,
+            ..Query::default()
+        }
+    }
+
+    /// Its part of some tasks that are in order of start.
+    pub fn of(self, records: &[TaskRecord]) -> &[TaskRecord] {
+        let too_old = records.partition_point(|record| record.trace.started_at < self.since);
+        &records[too_old.max(records.len().saturating_sub(self.max_tasks))..]
+    }
+}
+
+impl Evidence {
+    /// That of these tasks.
+    pub fn of(records: &[TaskRecord]) -> Self {
+        let mut evidence = Self::default();
+        records
+            .iter()
+            .for_each(|record| evidence.add(&record.trace));
+        evidence
+    }
+
+    /// Counts a task, in place of any earlier version of it.
+    pub fn add(&mut self, trace: &TaskTrace) {
+        self.starts.insert(trace.task_id.clone(), trace.started_at);
+        if trace.findings.is_empty() {
+            self.tasks.remove(&trace.task_id);
+        } else {
+            self.tasks
+                .insert(trace.task_id.clone(), tooltime_detect::totals([trace]));
+        }
+    }
+
+    /// Counts the tasks of another.
+    pub fn join(&mut self, other: &Self) {
+        self.tasks.extend(other.tasks.clone());
+        self.starts.extend(other.starts.clone());
+    }
+
+    /// Forgets the tasks outside the window.
+    pub fn keep(&mut self, window: Window) {
+        let is_inside = self.test_for(window);
+        let outside: Vec<Id> = self
+            .tasks
+            .keys()
+            .filter(|id| !is_inside(self.start_of(id), id))
+            .cloned()
+            .collect();
+        for id in outside {
+            self.tasks.remove(&id);
+        }
+        self.starts.retain(|id, start| is_inside(*start, id));
+    }
+
+    /// The same, but only once it holds a quarter more tasks than the window does, since that looks at every task.
+    pub fn keep_if_crowded(&mut self, window: Window) {
+        if 4 * self.starts.len() > 5 * window.max_tasks {
+            self.keep(window);
+        }
+    }
+
+    /// The findings inside the window, which choose the rules.
+    pub fn totals(&self, window: Window) -> Vec<FindingTotal> {
+        let is_inside = self.test_for(window);
+        let mut totals = FindingTotals::default();
+        for (id, shares) in &self.tasks {
+            if is_inside(self.start_of(id), id) {
+                totals.extend(shares.iter().cloned());
+            }
+        }
+        totals.into_ranked()
+    }
+
+    /// Tells by its start and its id whether a task is inside the window.
+    fn test_for(&self, window: Window) -> impl Fn(Timestamp, &Id) -> bool + use<> {
+        let mut newest_outside = None;
+        if self.starts.len() > window.max_tasks {
+            let mut tasks: Vec<(Timestamp, &Id)> =
+                self.starts.iter().map(|(id, &start)| (start, id)).collect();
+            let (_, &mut (start, id), _) =
+                tasks.select_nth_unstable_by_key(window.max_tasks, |&task| Reverse(task));
+            newest_outside = Some((start, id.clone()));
+        }
+        move |start, id| {
+            let is_among_newest = newest_outside
+                .as_ref()
+                .is_none_or(|(other_start, other)| (start, id) > (*other_start, other));
+            start >= window.since && is_among_newest
+        }
+    }
+
+    /// For a task with findings.
+    fn start_of(&self, id: &Id) -> Timestamp {
+        let end = || Some(self.tasks.get(id)?.first()?.last_seen_at);
+        self.starts
+            .get(id)
+            .copied()
+            .or_else(end)
+            .unwrap_or_default()
+    }
+}
