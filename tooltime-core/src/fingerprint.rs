@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use hmac::{Hmac, KeyInit, Mac};
 use serde::{Serialize, Serializer};
-use sha2::Sha256;
+use sha2::{Digest as _, Sha256};
 use siphasher::sip128::{Hasher128, SipHasher13};
 
 use crate::Invalid;
@@ -39,6 +39,15 @@ impl Key {
         Self { mac: None, ..self }
     }
 
+    /// The same Local Fingerprints, and [`Digest`]s that are equal in every process that has this secret.
+    #[must_use]
+    pub fn with_digests_from(self, secret: &[u8]) -> Self {
+        Self {
+            digester: Self::new(Sha256::digest(secret).into()).digester,
+            ..self
+        }
+    }
+
     pub(crate) fn digester(&self) -> Digester {
         Digester(self.digester)
     }
@@ -58,7 +67,7 @@ impl fmt::Debug for Key {
     }
 }
 
-/// A keyed hash of some content. It can be compared, and cannot be stored.
+/// A keyed hash of some content. It can be compared, and is no part of a trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Digest([u8; 16]);
 

@@ -28,7 +28,7 @@ impl Pass<'_, '_> {
     fn run(&mut self, bookmark: &Bookmark) -> Result<(), Cause> {
         let path = self.session.path;
         let mut records = records::open(path)?;
-        if bookmark.offset() == 0 {
+        if bookmark.offset == 0 {
             return self.read_rest(records);
         }
         while self.session.whereabouts.project().is_none()
@@ -38,7 +38,7 @@ impl Pass<'_, '_> {
         if let Some((_, reader)) = &mut self.current {
             reader.skip_ahead();
         }
-        self.read_rest(records::open_at(path, bookmark.offset())?)
+        self.read_rest(records::open_at(path, bookmark.offset)?)
     }
 
     fn read_rest(&mut self, mut records: Records<impl Read>) -> Result<(), Cause> {

@@ -26,7 +26,7 @@ impl Skim {
     }
 
     /// The period that the two ends of a file show, if both have a timestamp. A compressed file shows its start.
-    pub(super) fn ends(path: &Path) -> io::Result<Option<Period>> {
+    pub(crate) fn ends(path: &Path) -> io::Result<Option<Period>> {
         let head = Self::of(open_text(path)?.take(END_BYTES), None)?.period;
         if is_compressed(path) {
             return Ok(head);

@@ -1,33 +1,67 @@
 //! Reading only what a transcript has gained.
 
+use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::Timestamp;
+use tooltime_core::{Origin, PermissionMode, Timestamp};
 
 use super::history::transcripts_in;
 use super::sink::Harvest;
 use super::{History, Losses, ReadOptions, Reading, settle};
+use crate::open_text;
 use crate::tasks::dedupe::Overlaps;
+use crate::tasks::draft::Mark;
+use crate::tasks::timing::UsualTimes;
 
-/// A place in a transcript at which a task begins. It holds no content. The default is the start of the file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// How much of a transcript's start is the secret behind the marks of its commands.
+const MAX_SECRET_BYTES: u64 = 64 << 10;
+
+/// A place in a transcript at which a task begins, with what the reading knew there. The default is the start of the file.
+///
+/// It holds no content. Commands are told apart by hashes whose key is the start of the transcript, so only someone
+/// who has that, and with it the commands, could test a guess.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Bookmark {
-    offset: u64,
-    at: Timestamp,
+    pub(crate) offset: u64,
+    pub(crate) at: Timestamp,
+    pub(crate) habits: Habits,
+    pub(crate) usual: UsualTimes,
+    /// How long that key is. The file may have been shorter than the most when it was first read.
+    pub(crate) secret_bytes: u64,
+}
+
+/// What earlier records showed of the host, and later ones do not repeat.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Habits {
+    pub mode: Option<PermissionMode>,
+    /// Which version writes the records.
+    pub version: Mark,
+    /// Whether that version has been seen to write a line while a command runs long.
+    pub shows_progress: bool,
 }
 
 impl Bookmark {
-    pub(crate) fn new(offset: u64, at: Timestamp) -> Self {
-        Self { offset, at }
-    }
-
-    pub(crate) fn offset(&self) -> u64 {
-        self.offset
-    }
-
-    pub(crate) fn at(&self) -> Timestamp {
+    /// When its task began.
+    pub fn at(&self) -> Timestamp {
         self.at
+    }
+
+    /// Forgets how long the calls before it took.
+    pub fn forget_times(&mut self) {
+        self.usual = UsualTimes::default();
+    }
+
+    fn secret(&self, file: &Path) -> Vec<u8> {
+        let length = match self.secret_bytes {
+            0 => MAX_SECRET_BYTES,
+            length => length.min(MAX_SECRET_BYTES),
+        };
+        let mut secret = Vec::new();
+        // If the file cannot be read, the reading says so.
+        let _ = open_text(file).and_then(|text| text.take(length).read_to_end(&mut secret));
+        secret
     }
 }
 
@@ -44,8 +78,10 @@ pub fn read_from(file: &Path, bookmark: &Bookmark, options: &ReadOptions) -> (Hi
     } else {
         bookmark.clone()
     };
+    let secret = from.secret(file);
     let options = ReadOptions {
         is_incremental: true,
+        key: options.key.clone().with_digests_from(&secret),
         ..options.clone()
     };
 
@@ -67,7 +103,10 @@ pub fn read_from(file: &Path, bookmark: &Bookmark, options: &ReadOptions) -> (Hi
         harvests.push((from, harvest));
     }
 
-    let next = harvests[0].1.bookmark.clone();
+    let mut next = std::mem::take(&mut harvests[0].1.bookmark);
+    if next.offset > 0 {
+        next.secret_bytes = secret.len() as u64;
+    }
     let (mut readings, mut losses) = (Vec::new(), Losses::default());
     for (transcript, (from, harvest)) in transcripts.iter().zip(harvests) {
         readings.push(Reading {
@@ -77,11 +116,10 @@ pub fn read_from(file: &Path, bookmark: &Bookmark, options: &ReadOptions) -> (Hi
         });
         losses.add(harvest.losses);
     }
-    (
-        History {
-            tasks: settle(readings, &options).tasks,
-            losses,
-        },
-        next,
-    )
+    let mut tasks = settle(readings, &options).tasks;
+    // A subagent's transcript may begin with work that an earlier reading saw, and counted inside its caller.
+    tasks.retain(|task| {
+        task.trace.origin != Origin::Background || task.trace.completed_at >= from.at
+    });
+    (History { tasks, losses }, next)
 }

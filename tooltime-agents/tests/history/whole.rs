@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
+use testkit::sandbox::write;
 use testkit::{CLAUDE_CODE, CODEX, PI};
 use tooltime_agents::{Bookmark, read_from};
 
@@ -112,6 +113,50 @@ fn reading_on_from_bookmarks_gives_the_tasks_of_a_whole_reading() {
             expected.len() < 4 || last_count < expected.len(),
             "{name} was read from its start"
         );
-        assert_eq!(latest.into_values().collect::<Vec<_>>(), expected, "{name}");
+        // Local Fingerprints mean nothing from one reading to another.
+        let [got, expected] = [latest.into_values().collect(), expected].map(|mut traces| {
+            let calls = traces.iter_mut().flat_map(|trace| &mut trace.calls);
+            calls.for_each(|call| call.fingerprint = None);
+            traces
+        });
+        assert_eq!(got, expected, "{name}");
     }
+}
+
+#[test]
+fn a_subagent_that_is_called_again_after_a_bookmark_counts_inside_its_caller() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("s.jsonl");
+    let (mut main, mut subagent) = (Recording::default(), Recording::default());
+    let (mut bookmark, mut latest) = (Bookmark::default(), BTreeMap::new());
+    for task in 0..5 {
+        let (at, id) = (f64::from(task) * 100.0, format!("call-{task}"));
+        main = main
+            .prompt(at, "Look")
+            .call(at + 1.0, &id, "Agent", json!({}))
+            .result(at + 9.0, &id)
+            .with(json!({ "toolUseResult": { "agentId": "a1" } }))
+            .answer(at + 10.0);
+        let inner = format!("inner-{task}");
+        let own = |line: &str| json!({ "isSidechain": true, "uuid": format!("{line}-{task}") });
+        subagent = subagent
+            .prompt(at + 2.0, "Look")
+            .with(own("prompt"))
+            .bash(at + 3.0, &inner, "ls")
+            .with(own("call"))
+            .result(at + 4.0, &inner)
+            .with(own("result"));
+        write(&file, main.text());
+        write(
+            &folder.path().join("s/subagents/agent-a1.jsonl"),
+            subagent.text(),
+        );
+
+        let (history, next) = read_from(&file, &bookmark, &options());
+        bookmark = next;
+        for task in history.tasks {
+            latest.insert(task.trace.started_at, task.trace.call_count());
+        }
+    }
+    assert_eq!(Vec::from_iter(latest.into_values()), [2; 5]);
 }

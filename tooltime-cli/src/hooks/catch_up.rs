@@ -78,7 +78,8 @@ fn take_in(host: Hooked, job: &Job, transcript: &Path, here: &HookContext) -> io
 
     let mut options = ReadOptions::new(tooltime_library::process_key());
     options.thresholds = here.config.thresholds();
-    let (history, bookmark) = tooltime_agents::read_from(transcript, &progress.bookmark, &options);
+    let (history, mut bookmark) =
+        tooltime_agents::read_from(transcript, &progress.bookmark, &options);
 
     // A task belongs where its session began. The config is read again too, since the waiting took time.
     let began_in = history
@@ -97,25 +98,29 @@ fn take_in(host: Hooked, job: &Job, transcript: &Path, here: &HookContext) -> io
         return Ok(());
     };
 
-    let journal: Vec<Note> = Journal::read(&context.notes.journal(&job.session))
-        .notes()
-        .collect();
+    let first_start = history
+        .tasks
+        .first()
+        .map_or(job.at, |task| task.trace.started_at);
+    let journal = Journal::read(&context.notes.journal(&job.session)).notes_from(first_start);
+    // Nothing is kept of a task that was off, not even how long its calls took.
+    if journal.iter().any(Note::is_off) {
+        bookmark.forget_times();
+    }
     let over = tasks_over(&history.tasks, job);
     let tasks = witnessed(&over, &history.tasks, &journal, context);
     let changed = store(host, &tasks, &mut progress, context);
-    if changed.is_some() {
-        progress.bookmark = bookmark;
-    }
-    let is_due =
-        |task: &&Finished| task.has_consent && !progress.offered.contains(&task.trace.task_id);
+
+    let is_due = |task: &&Finished| task.has_consent && !progress.was_offered(&task.trace);
     let unsent: Vec<&TaskTrace> = tasks
         .iter()
         .filter(is_due)
         .map(|task| &task.trace)
         .collect();
-    progress
-        .offered
-        .extend(over.iter().map(|task| task.task_id.clone()));
+    progress.offer(&over, &history.tasks);
+    if changed.is_some() {
+        progress.bookmark = bookmark;
+    }
     // Saved before anything is sent, so that a crash can lose an envelope and never repeat one.
     notes::replace(&progress_file, &progress)?;
     drop(lock);

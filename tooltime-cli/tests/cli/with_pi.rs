@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use testkit::model::{Pace, Turn, bash, read};
 use testkit::pi::{Rig, Version};
@@ -184,4 +184,42 @@ fn a_forked_session_adds_only_its_own_tasks_to_the_store() {
         ),
         (&json!(2), 2)
     );
+}
+
+#[test]
+#[ignore = "needs Pi"]
+fn pi_and_the_program_give_the_same_figures_and_warnings() {
+    let rig = Rig::new(Version::Newest);
+    let sandbox = &rig.sandbox;
+    sandbox.plant("sample.jsonl", &testkit::sample::recent_history(40));
+    let yesterday = Timestamp::from(SystemTime::now()) - Millis::from_days(1);
+    let transcript = plant_transcript(sandbox, "earlier", &sandbox.project, &yesterday.to_string());
+    let text = std::fs::read_to_string(&transcript).unwrap();
+    write(
+        &transcript,
+        text.replace(r#""type":"session""#, r#""type":"session","version":99"#) + "{\"torn\n",
+    );
+
+    let mut pi = rig.start();
+    pi.task("Check", [bash("ls"), bash("false")]);
+    let of_pi = std::fs::read_to_string(pi.tooltime("html").rsplit(' ').next().unwrap()).unwrap();
+    let text_of_pi = pi.tooltime("report");
+    pi.quit();
+    let of_program = run(sandbox, "report --format html").out;
+
+    let [of_pi, of_program] = [of_pi, of_program].map(|page| {
+        let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
+        let mut data: Value =
+            serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap();
+        // These name each one's own commands and range.
+        data["scope"].take();
+        data["whyEmpty"].take();
+        data
+    });
+    assert_eq!(of_pi["tasks"].as_array().unwrap().len(), 42);
+    assert_has(&of_pi["caveats"].to_string(), &["is newer", "1 line"]);
+    assert_has(&text_of_pi, &["42 tasks", "is newer"]);
+    for (key, value) in of_program.as_object().unwrap() {
+        assert_eq!(&of_pi[key], value, "{key}");
+    }
 }

@@ -6,6 +6,7 @@ mod hook;
 mod live;
 mod mode;
 mod off;
+mod one_answer;
 mod retention;
 mod session;
 mod status;

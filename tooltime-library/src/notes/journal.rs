@@ -167,6 +167,20 @@ impl Journal {
             .filter_map(|line| serde_json::from_slice(line).ok())
     }
 
+    /// The note that was in force at this instant, and all later ones.
+    pub fn notes_from(&self, at: Timestamp) -> Vec<Note> {
+        let mut notes = Vec::new();
+        for note in self.notes().rev() {
+            let was_in_force = note.at <= at;
+            notes.push(note);
+            if was_in_force {
+                break;
+            }
+        }
+        notes.reverse();
+        notes
+    }
+
     /// The last note.
     pub fn latest(&self) -> Option<Note> {
         self.notes().next_back()

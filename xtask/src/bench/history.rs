@@ -6,7 +6,9 @@ use std::process::{Command, Stdio};
 use std::time::{Instant, SystemTime};
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 use testkit::node;
+use testkit::sample::recent_history;
 use testkit::sandbox::Sandbox;
 use wait4::Wait4;
 
@@ -16,6 +18,8 @@ const ROUNDS: usize = 15;
 const ROUNDS_OF_GIGABYTES: usize = 3;
 /// 300 such files make 500 MB.
 const FILE_MEGABYTES: f64 = 1.66;
+/// About so many fit in one.
+const TASKS_A_FILE: usize = 20;
 
 /// `given` is a home directory to compare with ccusage on, in place of the generated one.
 pub(super) fn run(program: &Path, given: Option<&Path>) -> Result<()> {
@@ -34,16 +38,12 @@ pub(super) fn run(program: &Path, given: Option<&Path>) -> Result<()> {
         "×",
         Some(12.0),
     );
-    show(
-        "  peak memory at 500 MB",
-        large.mebibytes,
-        "MiB",
-        Some(60.0),
-    );
+
     drop((tenth, whole));
+    growth(program)?;
 
     for (what, files, megabytes, target) in [
-        ("5 GB", 3_000, FILE_MEGABYTES, 200.0),
+        ("5 GB", 3_000, FILE_MEGABYTES, 60.0),
         ("One file of 1 GB", 1, 1_000.0, 100.0),
     ] {
         let history = generated(files, megabytes)?;
@@ -52,6 +52,39 @@ pub(super) fn run(program: &Path, given: Option<&Path>) -> Result<()> {
         show("  peak memory", cost.mebibytes, "MiB", Some(target));
     }
     Ok(())
+}
+
+/// Peak memory for ten times the tasks. It is of the text, which also has advice.
+fn growth(program: &Path) -> Result<()> {
+    let transcribed = |tasks: usize| generated(tasks / TASKS_A_FILE, FILE_MEGABYTES);
+    let stored = |tasks| {
+        let sandbox = Sandbox::default();
+        sandbox.plant("sample.jsonl", &recent_history(tasks));
+        sandbox
+    };
+    for (what, few, many) in [
+        ("transcripts", transcribed(2_000)?, transcribed(20_000)?),
+        ("a store", stored(2_000), stored(20_000)),
+    ] {
+        let [few_tasks, many_tasks] = [&few, &many].map(|it| task_count(program, it));
+        let counts = format!("{} tasks of {what} against {}", many_tasks?, few_tasks?);
+        let mut commands = [&few, &many].map(|sandbox| sandbox.command(program));
+        let commands = commands.each_mut().map(|command| command.arg("--all"));
+        let [few, many] = measure(ROUNDS_OF_GIGABYTES, commands)?;
+        show(
+            &format!("Peak memory, {counts}"),
+            many.mebibytes / few.mebibytes,
+            "×",
+            Some(2.0),
+        );
+        show("  the larger", many.mebibytes, "MiB", None);
+    }
+    Ok(())
+}
+
+fn task_count(program: &Path, sandbox: &Sandbox) -> Result<Value> {
+    let mut figures: Value = serde_json::from_slice(&report(program, sandbox).output()?.stdout)?;
+    Ok(figures["taskCount"].take())
 }
 
 fn generated(files: usize, megabytes: f64) -> Result<Sandbox> {
@@ -101,7 +134,7 @@ fn beside_ccusage(program: &Path, sandbox: &Sandbox, given: Option<&Path>) -> Re
         "×",
         Some(0.33),
     );
-    show("  peak memory", ours.mebibytes, "MiB", Some(60.0));
+    show("  peak memory", ours.mebibytes, "MiB", Some(40.0));
     Ok(())
 }
 

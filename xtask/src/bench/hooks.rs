@@ -65,7 +65,36 @@ pub(super) fn run(program: &Path) -> Result<()> {
         "×",
         Some(2.0),
     );
+    after_many_subagents(program, &sandbox)?;
     hooks(&mut long)
+}
+
+/// The subagents' files are as new as the task, as they are after a copy.
+fn after_many_subagents(program: &Path, sandbox: &Sandbox) -> Result<()> {
+    let mut few = Session::new(program, sandbox, "few", 0)?;
+    let mut many = Session::new(program, sandbox, "many", 0)?;
+    let mut times = [Vec::new(), Vec::new()];
+    for (session, subagents) in [(&mut few, 5), (&mut many, 500)] {
+        for _ in 0..subagents {
+            session.add_task()?;
+            session.add_subagent();
+        }
+        session.catch_up()?;
+    }
+    for _ in 0..31 {
+        for (session, times) in [&mut few, &mut many].into_iter().zip(&mut times) {
+            session.add_task()?;
+            times.push(session.catch_up()?);
+        }
+    }
+    let [after_few, after_many] = times.map(median);
+    show(
+        "  after 500 subagents, against 5",
+        after_many / after_few,
+        "×",
+        Some(2.0),
+    );
+    Ok(())
 }
 
 /// The second processes of earlier rounds run meanwhile, as they would in a busy session.
@@ -164,9 +193,28 @@ impl<'a> Session<'a> {
             Mode::Analytics,
             None,
         ))?;
+        let records = json_lines(&self.work());
+        let mut file = OpenOptions::new().append(true).open(&self.transcript)?;
+        Ok(file.write_all(records.as_bytes())?)
+    }
+
+    /// One that works in the background, after the last task.
+    fn add_subagent(&mut self) {
+        let name = format!("subagents/agent-a{}.jsonl", self.tasks);
+        let mut records = self.work();
+        for record in &mut records {
+            record["isSidechain"] = true.into();
+        }
+        write(
+            &self.transcript.with_extension("").join(name),
+            json_lines(&records),
+        );
+    }
+
+    fn work(&mut self) -> Vec<Value> {
         let mut records = vec![self.record("user", json!("Fix the cart"), "")];
         for call in 0..CALLS_A_TASK {
-            let id = format!("{}-{}-{call}", self.id, self.tasks);
+            let id = format!("{}-call-{}", self.id, self.clock.unix_millis());
             let input = json!({ "command": format!("grep -n total src/cart{call}.js") });
             let call = json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": input }]);
             let result = json!([{ "type": "tool_result", "tool_use_id": id, "content": "x".repeat(RESULT_BYTES) }]);
@@ -180,10 +228,7 @@ impl<'a> Session<'a> {
             json!([{ "type": "text", "text": "Done." }]),
             "end_turn",
         ));
-        Ok(OpenOptions::new()
-            .append(true)
-            .open(&self.transcript)?
-            .write_all(json_lines(&records).as_bytes())?)
+        records
     }
 
     fn record(&mut self, role: &str, content: Value, stop_reason: &str) -> Value {

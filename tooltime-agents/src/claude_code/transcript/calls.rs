@@ -28,8 +28,6 @@ pub(super) struct Calls {
     /// The calls that may run a subagent, by their prompts.
     prompts: FxHashMap<Mark, Vec<CallRef>>,
     pub background: Background,
-    /// Whether this version writes progress lines for every command that runs for some seconds.
-    pub shows_progress: bool,
 }
 
 struct Open {
@@ -170,12 +168,13 @@ impl Calls {
             self.early_results.insert(id.into(), (at, ending));
             return;
         };
+        let shows_progress = session.habits.shows_progress;
         let Some(facts) = session.facts(open.call) else {
             return;
         };
         let details = line.get("toolUseResult");
         facts.asked = asked(line).unwrap_or(facts.asked);
-        facts.ran_briefly = open.is_shell && self.shows_progress && facts.began.is_none();
+        facts.ran_briefly = open.is_shell && shows_progress && facts.began.is_none();
         // Stopping a call reads the same as refusing it.
         let was_running = facts.began.is_some()
             || facts.runs_subagent

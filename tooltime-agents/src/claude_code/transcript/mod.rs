@@ -45,7 +45,6 @@ struct Claude {
     seen: FxHashSet<Mark>,
     calls: Calls,
     subagents: Subagents,
-    version: Mark,
 }
 
 impl Reader for Claude {
@@ -136,9 +135,10 @@ impl Claude {
             session.whereabouts.work_in(&directory);
         }
         let version = line.get("version").word();
-        if std::mem::replace(&mut self.version, mark(version)) != self.version {
+        if session.habits.version != mark(version) {
+            session.habits.version = mark(version);
             session.check_version(version, TESTED_VERSION);
-            self.calls.shows_progress = false;
+            session.habits.shows_progress = false;
         }
         let origin = if self.has_main_lines {
             origin
@@ -301,7 +301,7 @@ impl Claude {
                     data.get("elapsedTimeSeconds").seconds(),
                 );
                 if let Some((at, elapsed)) = at.zip(elapsed) {
-                    self.calls.shows_progress = true;
+                    session.habits.shows_progress = true;
                     self.calls.running_since(id, at - elapsed, session);
                 }
             }

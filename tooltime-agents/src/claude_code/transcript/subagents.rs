@@ -13,6 +13,7 @@ use tooltime_core::{Id, Millis, Timestamp};
 use walkdir::WalkDir;
 
 use super::{Claude, Thread, hooks, is_synthetic};
+use crate::Skim;
 use crate::lines::json::Json;
 use crate::lines::{Reader, content, records};
 use crate::tasks::draft::{CallRef, Mark, mark};
@@ -227,17 +228,22 @@ impl Claude {
         thread.parent = Some(caller);
         self.subagents.nesting += 1;
         // An agent can be resumed, so its file may hold more than this call's work.
+        let mut has_earlier_work = false;
         let stopped_at = read_file(&file, session, |line, session| {
             let at = line.get("timestamp").instant();
-            let is_outside = at.is_some_and(|at| at + SLACK < caller.start || at > until + SLACK);
-            if is_outside && !self.seen.contains(&mark(line.get("uuid").word())) {
+            let is_new = || !self.seen.contains(&mark(line.get("uuid").word()));
+            if at.is_some_and(|at| at + SLACK < caller.start) && is_new() {
+                has_earlier_work = true;
+            } else if at.is_some_and(|at| at > until + SLACK) && is_new() {
                 return Break(());
+            } else {
+                self.inner_line(&mut thread, line, session);
             }
-            self.inner_line(&mut thread, line, session);
             Continue(())
         });
         self.subagents.nesting -= 1;
-        if let Some(line) = stopped_at {
+        // What this call held counts as seen, so the rest can be read around it.
+        if let Some(line) = has_earlier_work.then_some(file.line).or(stopped_at) {
             self.subagents
                 .files(session)
                 .insert(agent.into(), Unread { line, ..file });
@@ -268,14 +274,9 @@ impl Claude {
                 return;
             };
             // A reading that left out earlier tasks leaves out their subagents too.
-            let written = file
-                .path
-                .metadata()
-                .and_then(|file| file.modified())
-                .map(Timestamp::from);
             if session
                 .resumed_at
-                .is_some_and(|resumed_at| written.is_ok_and(|at| at < resumed_at))
+                .is_some_and(|resumed_at| ended_before(&file.path, resumed_at))
             {
                 continue;
             }
@@ -288,6 +289,13 @@ impl Claude {
             });
         }
     }
+}
+
+/// The file's own date is the cheaper to ask, and a copy or a restore makes it too late.
+fn ended_before(file: &Path, at: Timestamp) -> bool {
+    let written = file.metadata().and_then(|file| file.modified());
+    written.is_ok_and(|written| Timestamp::from(written) < at)
+        || matches!(Skim::ends(file), Ok(Some(period)) if period.last < at)
 }
 
 /// Gives the line at which the visitor stopped, if it did.

@@ -14,7 +14,7 @@ use tooltime_core::{Event, Millis, Origin, Outcome, PermissionMode, Timestamp};
 
 use self::calls::Calls;
 pub(super) use self::format::FORMAT;
-use self::subagents::Role;
+use self::subagents::{Role, Rollouts};
 use self::turns::Turns;
 use crate::lines::json::Json;
 use crate::lines::{IDLE_GAP, LONGEST_COMPACTION, Reader, STEERING_GAP, content};
@@ -62,6 +62,7 @@ struct Codex {
     directory: Option<String>,
     turns: Turns,
     calls: Calls,
+    rollouts: Rollouts,
 }
 
 impl Reader for Codex {
@@ -262,7 +263,8 @@ impl Codex {
                 session,
             ),
             "SubAgentActivity" => session.follow_child(|parent| {
-                subagents::rollout(parent, item.get("agent_thread_id").word())
+                self.rollouts
+                    .find(parent, item.get("agent_thread_id").word())
             }),
             _ => {}
         }

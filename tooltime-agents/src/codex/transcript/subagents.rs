@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::lines::json::Json;
 use crate::tasks::adopt::Kinship;
@@ -47,14 +47,29 @@ pub(super) fn kinship(meta: Json<'_>) -> Kinship {
     }
 }
 
-/// The transcript of a thread that began on its parent's first day or later.
-pub(super) fn rollout(parent: &Path, thread: &str) -> Option<PathBuf> {
+/// The transcripts that began on a parent's first day or later. They are listed once, on first use.
+#[derive(Default)]
+pub(super) struct Rollouts(Option<Vec<PathBuf>>);
+
+impl Rollouts {
+    pub(super) fn find(&mut self, parent: &Path, thread: &str) -> Option<PathBuf> {
+        let ending = format!("-{thread}.jsonl");
+        let files = self
+            .0
+            .get_or_insert_with(|| files_since(parent).unwrap_or_default());
+        let is_its_own = |file: &&PathBuf| {
+            file.as_os_str()
+                .as_encoded_bytes()
+                .ends_with(ending.as_bytes())
+        };
+        files.iter().find(is_its_own).cloned()
+    }
+}
+
+fn files_since(parent: &Path) -> Option<Vec<PathBuf>> {
     let (first_day, sessions) = (parent.parent()?, parent.ancestors().nth(DEPTH)?);
-    let ending = format!("-{thread}.jsonl");
     let walk = WalkDir::new(sessions).max_depth(DEPTH).into_iter();
-    let mut recent = walk
-        .filter_entry(|entry| entry.path() >= first_day || first_day.starts_with(entry.path()))
-        .flatten();
-    let found = recent.find(|entry| entry.file_name().to_string_lossy().ends_with(&ending))?;
-    Some(found.into_path())
+    let recent =
+        walk.filter_entry(|entry| entry.path() >= first_day || first_day.starts_with(entry.path()));
+    Some(recent.flatten().map(DirEntry::into_path).collect())
 }

@@ -1,5 +1,6 @@
 //! What a source writes into: the tasks of one transcript, one after another.
 
+mod bookmarks;
 mod place;
 mod unread;
 
@@ -12,12 +13,13 @@ use tooltime_core::{
     Recorder, Task, Timestamp,
 };
 
+use self::bookmarks::Bookmarks;
 use self::place::Whereabouts;
 use self::unread::Unread;
 use crate::lines::json::Json;
 use crate::lines::records::Records;
 use crate::tasks::adopt::Kinship;
-use crate::tasks::bookmark::Bookmark;
+use crate::tasks::bookmark::{Bookmark, Habits};
 use crate::tasks::dedupe::Overlaps;
 use crate::tasks::draft::{CallRef, CallResult, Draft, NewCall, ReadTask, Timing, mark};
 use crate::tasks::drift::{self, Drift, Version};
@@ -49,10 +51,10 @@ pub(crate) struct Sink<'a> {
     pub kinship: Kinship,
     /// Whether the transcript says that Tooltime is in Off Mode.
     pub is_off: bool,
+    pub habits: Habits,
     options: &'a ReadOptions,
     overlaps: &'a Overlaps,
     id: Id,
-    mode: Option<PermissionMode>,
     current: Option<Draft>,
     /// Kept a while longer, since a result can be written after its task has ended.
     previous: Option<Draft>,
@@ -61,7 +63,7 @@ pub(crate) struct Sink<'a> {
     untimed_messages: u64,
     unread: Unread,
     usual: UsualTimes,
-    latest_bookmark: Bookmark,
+    bookmarks: Bookmarks,
     harvest: Harvest,
 }
 
@@ -83,7 +85,7 @@ impl<'a> Sink<'a> {
             resumed_at: None,
             whereabouts: Whereabouts::default(),
             kinship: Kinship::default(),
-            mode: None,
+            habits: Habits::default(),
             current: None,
             previous: None,
             is_off: false,
@@ -92,7 +94,7 @@ impl<'a> Sink<'a> {
             untimed_messages: 0,
             unread: Unread::default(),
             usual: UsualTimes::default(),
-            latest_bookmark: Bookmark::default(),
+            bookmarks: Bookmarks::default(),
             harvest: Harvest::default(),
         }
     }
@@ -102,7 +104,7 @@ impl<'a> Sink<'a> {
         self.host = host;
         self.whereabouts = Whereabouts::default();
         self.kinship = Kinship::default();
-        self.mode = None;
+        self.habits = Habits::default();
         self.is_off = false;
     }
 
@@ -135,7 +137,7 @@ impl<'a> Sink<'a> {
 
     /// Sets the host's permission mode from now on.
     pub(crate) fn set_mode(&mut self, mode: PermissionMode) {
-        self.mode = Some(mode);
+        self.habits.mode = Some(mode);
     }
 
     /// When a message was written. One that does not say is counted as lost.
@@ -148,10 +150,14 @@ impl<'a> Sink<'a> {
 
     /// Says that a reading which began at this line would see the task that it opens, and all later ones.
     pub(crate) fn mark_start(&mut self, at: Timestamp) {
-        if let Some(offset) = self.offset {
-            // A task can still change while the next one runs, so the bookmark stays one behind.
-            self.harvest.bookmark =
-                std::mem::replace(&mut self.latest_bookmark, Bookmark::new(offset, at));
+        if let Some(offset) = self.offset.filter(|_| self.options.is_incremental) {
+            let bookmark = Bookmark {
+                offset,
+                at,
+                habits: self.habits,
+                ..Bookmark::default()
+            };
+            self.bookmarks.add(bookmark, self.opened + 1);
         }
     }
 
@@ -160,11 +166,10 @@ impl<'a> Sink<'a> {
         self.current = None;
         self.previous = None;
         self.resumed_at = Some(bookmark.at());
-        self.latest_bookmark = bookmark.clone();
-        self.harvest = Harvest {
-            bookmark: bookmark.clone(),
-            ..Harvest::default()
-        };
+        self.habits = bookmark.habits;
+        self.usual.clone_from(&bookmark.usual);
+        self.bookmarks = Bookmarks::from(bookmark);
+        self.harvest = Harvest::default();
     }
 
     /// Ends the open task and begins another. `opener` is the host's id for what began it, if it has one.
@@ -231,6 +236,7 @@ impl<'a> Sink<'a> {
             .period
             .is_some_and(|period| draft.end < period.first || draft.start > period.last);
         let start = Period::at(draft.start);
+        self.bookmarks.before_task(draft.serial, &self.usual);
         // Even a task that is dropped shows what is usual in its session.
         let finished = draft.finish(self.options, &mut self.usual);
         if is_outside {
@@ -299,7 +305,7 @@ impl<'a> Sink<'a> {
     /// Notes an event of the agent, or of the subagent that runs inside `parent`.
     pub(crate) fn record(&mut self, parent: Option<CallRef>, at: Timestamp, event: Event<'_>) {
         if let Some(draft) = &mut self.current {
-            draft.mode = self.mode;
+            draft.mode = self.habits.mode;
             draft.record(parent, at, event);
             draft.extend(at);
         }
@@ -365,7 +371,7 @@ impl<'a> Sink<'a> {
     /// Gives `None` for a call that is counted already.
     pub(crate) fn start_call(&mut self, at: Timestamp, call: &NewCall<'_>) -> Option<CallRef> {
         let draft = self.current.as_mut()?;
-        draft.mode = self.mode;
+        draft.mode = self.habits.mode;
         let elsewhere = self
             .overlaps
             .get(&draft.serial)
@@ -437,6 +443,7 @@ impl<'a> Sink<'a> {
         } else if self.untimed_messages > 0 {
             self.report(self.path, Cause::NoTimestamps);
         }
+        self.harvest.bookmark = self.bookmarks.finish(&self.usual);
         self.harvest
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use tooltime_core::{Call, CallEvidence, Label, Millis};
 
 use super::nature::Nature;
@@ -13,9 +14,24 @@ const KEPT_TIMES: usize = 15;
 /// Several approvals in a row must not make a quick command look slow by habit.
 const LONGEST_USUAL_QUICK: Millis = Millis::new(30_000);
 
+/// A long session forgets the commands that were not among its latest calls, so that a bookmark stays small.
+const REMEMBERED_CALLS: u64 = 1_000;
+
 /// The latest times of each command, and of each kind of command.
-#[derive(Default)]
-pub(crate) struct UsualTimes(FxHashMap<Mark, VecDeque<Millis>>);
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct UsualTimes {
+    /// How many calls have been noted.
+    calls: u64,
+    commands: FxHashMap<Mark, Times>,
+    kinds: FxHashMap<Mark, Times>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Times {
+    /// The number of the last call.
+    call: u64,
+    latest: VecDeque<Millis>,
+}
 
 impl UsualTimes {
     /// Takes a run time, or the longest that the call can have run.
@@ -30,12 +46,20 @@ impl UsualTimes {
         if !facts.queues && facts.asked != Asking::Likely {
             return;
         }
-        for key in keys(call, seen).into_iter().flatten() {
-            let times = self.0.entry(key).or_default();
-            if times.len() == KEPT_TIMES {
-                times.pop_front();
+        self.calls += 1;
+        let (command, kind) = keys(call, seen);
+        for (known, key) in [(&mut self.commands, command), (&mut self.kinds, kind)] {
+            let Some(key) = key else { continue };
+            let times = known.entry(key).or_default();
+            if times.latest.len() >= KEPT_TIMES {
+                times.latest.pop_front();
             }
-            times.push_back(time);
+            times.latest.push_back(time);
+            times.call = self.calls;
+        }
+        if self.calls.is_multiple_of(REMEMBERED_CALLS) {
+            self.commands
+                .retain(|_, times| times.call + REMEMBERED_CALLS > self.calls);
         }
     }
 
@@ -46,15 +70,16 @@ impl UsualTimes {
             Nature::Open => 2,
             _ => return None,
         };
-        let mut known = keys(call, seen)
-            .into_iter()
-            .flatten()
-            .filter_map(|key| self.0.get(&key));
-        let mut times: Vec<Millis> = known
-            .find(|times| times.len() >= needed)?
-            .iter()
-            .copied()
-            .collect();
+        let (command, kind) = keys(call, seen);
+        let of_command = command.and_then(|key| self.commands.get(&key));
+        let of_kind = kind.and_then(|key| self.kinds.get(&key));
+        let mut known = of_command.into_iter().chain(of_kind);
+        let mut times = Vec::from(
+            known
+                .find(|times| times.latest.len() >= needed)?
+                .latest
+                .clone(),
+        );
         times.sort_unstable();
         let usual = times[(times.len() - 1) / 3];
         Some(if nature == Nature::Quick {
@@ -66,8 +91,13 @@ impl UsualTimes {
 }
 
 /// The same command, and then the same kind. Programs that the table does not know are not one kind.
-fn keys(call: &Call, seen: &CallEvidence) -> [Option<Mark>; 2] {
-    let kind = (call.label != Some(Label::OTHER))
-        .then(|| mark((&call.tool_name, call.label, call.operation)));
-    [seen.unfiltered.map(mark), kind]
+fn keys(call: &Call, seen: &CallEvidence) -> (Option<Mark>, Option<Mark>) {
+    // By their words, since another release may number them differently.
+    let kind = (
+        call.tool_name.as_str(),
+        call.label.map(Label::as_str),
+        call.operation.as_str(),
+    );
+    let is_one_kind = call.label != Some(Label::OTHER);
+    (seen.unfiltered.map(mark), is_one_kind.then(|| mark(kind)))
 }
