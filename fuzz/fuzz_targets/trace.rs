@@ -21,7 +21,8 @@ libfuzzer_sys::fuzz_target!(|line: &[u8]| {
     assert!(spans.all(|span| span.end() <= trace.task_wall_ms));
     assert!(
         trace
-            .causes.map(|it| it.split())
+            .causes
+            .map(|it| it.split())
             .is_none_or(|split| split.total() == trace.task_wall_ms)
     );
     assert_eq!(

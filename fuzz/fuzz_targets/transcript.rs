@@ -4,8 +4,8 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use tooltime_core::Key;
 use tooltime_agents::{History, ReadOptions, read_files, recognise};
+use tooltime_core::Key;
 
 fuzz_target!(|content: &[u8]| {
     let folder = tempfile::tempdir().unwrap();
@@ -13,10 +13,11 @@ fuzz_target!(|content: &[u8]| {
     paths
         .iter()
         .for_each(|path| std::fs::write(path, content).unwrap());
-    let options = { let mut options = ReadOptions::new(Key::new([7; 32])); options.keep_commands = true; options };
+    let mut options = ReadOptions::new(Key::new([7; 32]));
+    options.keep_commands = true;
 
     let history = read_files(&paths[..1], &options);
-    assert!(recognise(&paths[0], None).unwrap().is_some() || history.tasks.is_empty());
+    assert!(!recognise(&paths[0], None).unwrap().is_empty() || history.tasks.is_empty());
     for trace in history.tasks.iter().map(|task| &task.trace) {
         assert!(
             trace.suspected_waste_ms <= trace.tool_wall_ms

@@ -25,9 +25,7 @@ impl Distribution {
     pub(crate) fn add(&mut self, value: u64) {
         self.loose.push(value);
         self.count += 1;
-        if self.loose.len() >= SMALLEST_BATCH.max(self.packed.0.len() / 16) {
-            self.pack();
-        }
+        self.pack_if_due();
     }
 
     pub(crate) fn add_time(&mut self, time: Millis) {
@@ -57,6 +55,12 @@ impl Distribution {
         Millis::new(self.percentile(percent).unwrap_or_default())
     }
 
+    fn pack_if_due(&mut self) {
+        if self.loose.len() >= SMALLEST_BATCH.max(self.packed.0.len() / 4) {
+            self.pack();
+        }
+    }
+
     fn pack(&mut self) {
         if self.loose.is_empty() {
             return;
@@ -71,9 +75,14 @@ impl Distribution {
 
 impl Merge for Distribution {
     fn merge(&mut self, mut other: Self) {
-        other.pack();
-        self.packed = joined(counted(&self.packed), counted(&other.packed));
+        if self.packed.0.is_empty() {
+            self.packed = other.packed;
+        } else if !other.packed.0.is_empty() {
+            self.packed = joined(counted(&self.packed), counted(&other.packed));
+        }
+        self.loose.append(&mut other.loose);
         self.count += other.count;
+        self.pack_if_due();
     }
 }
 
@@ -141,7 +150,10 @@ impl Packed {
 }
 
 fn push(bytes: &mut Vec<u8>, number: u64) {
-    leb128::write::unsigned(bytes, number).expect("a list takes any bytes");
+    match u8::try_from(number) {
+        Ok(small @ ..0x80) => bytes.push(small),
+        _ => drop(leb128::write::unsigned(bytes, number)),
+    }
 }
 
 #[cfg(test)]

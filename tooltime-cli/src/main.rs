@@ -18,6 +18,10 @@ use self::args::Cli;
 use self::commands::Context;
 use self::diagnostics::Diagnostics;
 
+/// Reading makes many small allocations on every core, which the system's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     if commands::hook::run_if_asked(&Vec::from_iter(std::env::args_os().skip(1))) {
         return ExitCode::SUCCESS;

@@ -6,8 +6,8 @@ use std::fmt;
 use serde::de::{self, Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::Digest;
 use crate::fingerprint::Digester;
+use crate::{Digest, json_text};
 
 /// Inputs larger or deeper than this have no canonical form, and never count as identical.
 const MAX_CANONICAL_BYTES: usize = 16 * 1024;
@@ -146,49 +146,6 @@ fn add_value(digester: &mut Digester, json: &str, depth: usize) -> Option<()> {
     }
 }
 
-/// Decodes a JSON string literal. Lone surrogates, which JavaScript writes when it cuts text, become U+FFFD.
-///
-/// ```
-/// assert!(tooltime_core::json_text(r#""cut \ud83d""#).unwrap().starts_with("cut \u{fffd}"));
-/// assert_eq!(tooltime_core::json_text("12"), None);
-/// ```
-pub fn json_text(literal: &str) -> Option<Cow<'_, str>> {
-    let inner = literal
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'));
-    match inner.filter(|inner| memchr::memchr2(b'"', b'\\', inner.as_bytes()).is_none()) {
-        Some(plain) => Some(plain.into()),
-        None => serde_json::from_str(literal).ok().map(|Lossy(text)| text),
-    }
-}
-
-struct Lossy<'a>(Cow<'a, str>);
-
-impl<'de> Deserialize<'de> for Lossy<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Lossy<'de>;
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a string")
-            }
-            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Lossy<'de>, E> {
-                Ok(Lossy(lossy(bytes)))
-            }
-            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Lossy<'de>, E> {
-                Ok(Lossy(lossy(bytes).into_owned().into()))
-            }
-        }
-        // serde_json refuses lone surrogates in a string, and lets them through as bytes.
-        deserializer.deserialize_bytes(Visitor)
-    }
-}
-
-/// Checking is several times faster than repairing, and nearly all text is valid.
-fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-}
-
 #[derive(Clone, Default)]
 struct Members<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
 
@@ -205,7 +162,9 @@ impl<'de> Deserialize<'de> for Members<'de> {
                 mut map: A,
             ) -> Result<Members<'de>, A::Error> {
                 let mut members = Members::default();
-                while let Some((Lossy(key), value)) = map.next_entry()? {
+                // As a string, a key with a lone surrogate would be refused.
+                while let Some((key, value)) = map.next_entry::<&RawValue, _>()? {
+                    let key = json_text(key.get()).unwrap_or_default();
                     members.0.push((key, value));
                 }
                 Ok(members)

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
+
 use crate::Intent;
 use crate::words::listed;
 
@@ -75,15 +77,23 @@ static LAST_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
         .collect()
 });
 
+static SOURCES: LazyLock<Vec<Finder<'_>>> = LazyLock::new(|| {
+    let sources = REQUESTS
+        .iter()
+        .flat_map(|request| request.sources.split(' '));
+    sources
+        .chain(["online", "google", "sql"])
+        .map(Finder::new)
+        .collect()
+});
+
 pub(crate) fn source_intent(prompt: &str) -> Option<Intent> {
     let end = (0..=prompt.len().min(MAX_EXAMINED)).rfind(|&end| prompt.is_char_boundary(end))?;
     let lowered = prompt[..end].to_ascii_lowercase();
-    let mut sources = REQUESTS
-        .iter()
-        .flat_map(|request| request.sources.split(' '))
-        .chain(["online", "google", "sql"]);
     // Most prompts name no source, and need not be read word by word.
-    sources.find(|source| lowered.contains(source))?;
+    SOURCES
+        .iter()
+        .find(|source| source.find(lowered.as_bytes()).is_some())?;
     let mut found = None;
     let mut clause = Vec::new();
     // Text between backticks is code.

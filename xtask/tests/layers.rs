@@ -22,15 +22,12 @@ const LAYERS: &[(&str, &str)] = &[
         "core detect guidance store remote agents analysis",
     ),
     // A live session reaches transcripts only through the library.
-    (
-        "host",
-        "core detect guidance store remote analysis report library",
-    ),
+    ("host", "core detect guidance store analysis report library"),
     ("pi", "host"),
     // The program needs no session.
     (
         "cli",
-        "core detect guidance store remote agents analysis report library",
+        "core detect guidance remote agents analysis report library",
     ),
 ];
 
@@ -92,11 +89,18 @@ fn each_crate_depends_only_on_those_below_it() {
             .unwrap()
             .iter()
             .filter(|it| it["kind"] != "dev");
+        let code = sources(&format!("tooltime-{name}/src"));
         for dependency in shipped {
             assert!(
                 ours(dependency).is_none_or(|other| allowed.split(' ').any(|name| name == other)),
                 "{name}: {}",
                 dependency["name"]
+            );
+            let in_code = dependency["name"].as_str().unwrap().replace('-', "_");
+            let is_used = code.iter().any(|(_, source)| source.contains(&in_code));
+            assert!(
+                is_used || dependency["kind"] == "build",
+                "{name} does not use {in_code}"
             );
             assert!(
                 dependency["name"] != "ureq" || name == "remote",

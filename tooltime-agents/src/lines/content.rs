@@ -14,7 +14,7 @@ const PROMPT_BYTES: usize = 8 << 10;
 /// Room for any phrase that means "nothing", and for a status line.
 pub(crate) const STATUS_BYTES: usize = 256;
 /// The recorder takes no larger input to be identical to another.
-const MAX_COMPARED_BYTES: usize = 16 << 10;
+pub(crate) const MAX_COMPARED_BYTES: usize = 16 << 10;
 /// Stands for a result that is plainly not empty, so that it need not be decoded.
 pub(crate) const SOMETHING: &str = "…";
 

@@ -11,6 +11,8 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use tooltime_core::{Millis, Timestamp, json_text};
 
+use super::quotes::{is_escaped, string_end};
+
 /// Bounds the memory of the index.
 const MAX_NODES: usize = 1 << 19;
 /// In a record with more values than that, each array and object is indexed up to the first of these many
@@ -200,43 +202,6 @@ fn key_and_colon(text: &[u8], start: usize, first: u8) -> Option<(Key, usize)> {
     ))
 }
 
-/// Most strings are keys and short names, which end before a call to `memchr` would have paid for itself.
-#[inline(always)]
-fn string_end(text: &[u8], start: usize) -> Option<usize> {
-    let mut at = start + 1;
-    if let Some(head) = text.get(at..at + 32) {
-        for word in head.as_chunks().0 {
-            if let Some(offset) = first_quote(*word) {
-                at += offset;
-                if text[at - 1] != b'\\' {
-                    return Some(at + 1);
-                }
-                break;
-            }
-            at += word.len();
-        }
-    }
-    long_string_end(text, at)
-}
-
-#[inline(always)]
-fn first_quote(word: [u8; 8]) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 0xff;
-    let others = u64::from_le_bytes(word) ^ (ONES * u64::from(b'"'));
-    // The lowest bit that this leaves set lies in the first byte of `others` that is zero.
-    let quotes = others.wrapping_sub(ONES) & !others & (ONES << 7);
-    (quotes != 0).then(|| quotes.trailing_zeros() as usize / 8)
-}
-
-#[inline(never)]
-fn long_string_end(text: &[u8], from: usize) -> Option<usize> {
-    let quotes = memchr::memchr_iter(b'"', text.get(from..)?);
-    quotes
-        .map(|offset| from + offset)
-        .find(|&at| !is_escaped(text, at))
-        .map(|at| at + 1)
-}
-
 #[inline]
 fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
     let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
@@ -245,23 +210,6 @@ fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
         .take_while(|byte| is_part(byte))
         .count();
     (length > 0).then_some(start + length)
-}
-
-#[inline]
-fn is_escaped(text: &[u8], at: usize) -> bool {
-    match &text[..at] {
-        [.., b'\\', b'\\'] => {
-            text[..at]
-                .iter()
-                .rev()
-                .take_while(|&&byte| byte == b'\\')
-                .count()
-                % 2
-                == 1
-        }
-        [.., last] => *last == b'\\',
-        [] => false,
-    }
 }
 
 /// Where the object that `text` ends with begins. What comes before it may be anything.
@@ -379,12 +327,7 @@ impl<'a> Json<'a> {
 
     /// A string, decoded.
     pub(crate) fn text(self) -> Option<Cow<'a, str>> {
-        let inner = self.inner()?;
-        if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
-            Some(inner.into())
-        } else {
-            json_text(self.literal())
-        }
+        json_text(self.literal())
     }
 
     /// The start of a string, from at most `limit` bytes of the record.

@@ -2,6 +2,7 @@
 
 pub(crate) mod content;
 pub(crate) mod json;
+mod quotes;
 mod read;
 pub(crate) mod records;
 mod skim;

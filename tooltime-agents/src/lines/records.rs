@@ -11,7 +11,7 @@ use crate::open_text;
 
 pub(crate) const MAX_LINE_BYTES: usize = 256 << 20;
 /// Small enough to stay in the processor's cache between the read and the scan.
-const CHUNK_BYTES: usize = 64 << 10;
+const CHUNK_BYTES: usize = 128 << 10;
 const FIRST_CHUNK_BYTES: usize = 4 << 10;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 

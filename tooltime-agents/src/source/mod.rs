@@ -8,7 +8,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tooltime_core::{Agent, Timestamp};
 
 pub use self::folder::{Folder, folders, folders_for};
@@ -140,8 +140,22 @@ pub fn recognise(file: &Path, likely: Option<Agent>) -> Result<Vec<Transcript>, 
 
 /// The transcripts that need a reading of their own: each once, and none that another brings in.
 pub fn without_brought_in<'a>(transcripts: &[&'a Transcript]) -> Vec<&'a Transcript> {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
-    let files: Vec<PathBuf> = transcripts.iter().map(|it| real(&it.path)).collect();
+    // Many files share a folder, and following the links in a path takes a call to the system for each of its parts.
+    let mut folders = FxHashMap::<&Path, Option<PathBuf>>::default();
+    let mut real = |path: &'a Path| {
+        if path.is_symlink() {
+            return path.canonicalize().ok();
+        }
+        let folder = path.parent()?;
+        let real_folder = folders
+            .entry(folder)
+            .or_insert_with(|| Path::new(".").join(folder).canonicalize().ok());
+        Some(real_folder.as_ref()?.join(path.file_name()?))
+    };
+    let files: Vec<PathBuf> = transcripts
+        .iter()
+        .map(|it| real(&it.path).unwrap_or_else(|| it.path.clone()))
+        .collect();
     let given: FxHashSet<&PathBuf> = files.iter().collect();
     let is_brought_in = |file: &Path| {
         let mut parents = ADAPTERS

@@ -1,6 +1,5 @@
 //! Reading only what a transcript has gained.
 
-use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +8,7 @@ use tooltime_core::{Origin, PermissionMode, Timestamp};
 use super::history::transcripts_in;
 use super::sink::Harvest;
 use super::{History, Losses, ReadOptions, Reading, settle};
-use crate::open_text;
+use crate::head_of;
 use crate::tasks::dedupe::Overlaps;
 use crate::tasks::draft::Mark;
 use crate::tasks::timing::UsualTimes;
@@ -58,10 +57,8 @@ impl Bookmark {
             0 => MAX_SECRET_BYTES,
             length => length.min(MAX_SECRET_BYTES),
         };
-        let mut secret = Vec::new();
         // If the file cannot be read, the reading says so.
-        let _ = open_text(file).and_then(|text| text.take(length).read_to_end(&mut secret));
-        secret
+        head_of(file, length).unwrap_or_default()
     }
 }
 

@@ -33,6 +33,7 @@ mod problem;
 mod query;
 mod read;
 mod records;
+mod schedule;
 mod sets;
 mod sift;
 mod sweep;

@@ -4,6 +4,7 @@ mod copies;
 mod files;
 mod projects;
 mod skipping;
+mod sweeping;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -156,10 +156,26 @@ impl Output {
 
 /// Outputs are most of a transcript, and the start of one nearly always says how it went.
 fn enough_of_first(text: Json<'_>) -> Option<Cow<'_, str>> {
+    if let Some(length) = header_before_long_output(text.raw()) {
+        return Some(text.head(length)? + SOMETHING);
+    }
     let head = text.head(HEADER_BYTES)?;
     let is_failure = FAILURES.iter().any(|start| head.starts_with(start));
     let goes_on = is_failure || head.trim_start().starts_with('{') || head.starts_with("Command: ");
     if goes_on { text.text() } else { Some(head) }
+}
+
+/// How many bytes of a string's literal the header of `exec_command` takes, if a long output follows it.
+fn header_before_long_output(literal: &[u8]) -> Option<usize> {
+    const LAST_LINE: &[u8] = br"\nOutput:\n";
+    let text = literal.strip_prefix(b"\"")?;
+    let chunk_line = if text.starts_with(b"Command: ") {
+        memmem::find(text, br"\nChunk ID: ")?
+    } else {
+        text.starts_with(b"Chunk ID: ").then_some(0)?
+    };
+    let length = chunk_line + memmem::find(&text[chunk_line..], LAST_LINE)? + LAST_LINE.len();
+    (text.len() > length + HEADER_BYTES).then_some(length)
 }
 
 /// A later block only says that there was output, unless a script printed a step's result in it.

@@ -1,11 +1,15 @@
 //! Codex's tools and input keys, in our terms.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
 use compact_str::{CompactString, format_compact};
+use rustc_hash::FxBuildHasher;
+use serde_json::json;
 use tooltime_core::{Input, Millis};
 
 use super::script::{self, Step};
+use crate::lines::content::MAX_COMPARED_BYTES;
 use crate::lines::json::{Index, Json};
 use crate::lines::snake_case;
 
@@ -248,10 +252,14 @@ impl Request {
         let path = patch
             .lines()
             .find_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1));
-        Self::new(
-            "edit",
-            &serde_json::json!({ "path": path, "patch": patch }).to_string(),
-        )
+        let input = match path {
+            // The patch only tells one edit from another, so a sum stands for it.
+            Some(path) if patch.len() <= MAX_COMPARED_BYTES => {
+                json!({ "path": path, "sum": FxBuildHasher.hash_one(patch) })
+            }
+            _ => json!({ "path": path, "patch": patch }),
+        };
+        Self::new("edit", &input.to_string())
     }
 
     /// Where nothing times a script's steps, it is one call. Its literal commands say what it does.
