@@ -35,6 +35,17 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// From an object that the caller has taken apart: each key and each value as JSON text.
+    pub fn members(members: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let decoded = members
+            .into_iter()
+            .map(|(key, value)| (json_text(key).unwrap_or_default(), value));
+        Self {
+            members: Members(decoded.collect()),
+            ..Self::default()
+        }
+    }
+
     /// The input of a shell tool.
     pub fn command(command: &'a str) -> Self {
         Self {
@@ -76,7 +87,7 @@ impl<'a> Input<'a> {
             .0
             .iter()
             .rfind(|(name, _)| name == key)
-            .map(|(_, value)| value.get())
+            .map(|&(_, value)| value)
     }
 
     pub(crate) fn directory(&self) -> Option<&'a str> {
@@ -94,7 +105,7 @@ impl<'a> Input<'a> {
             .members
             .0
             .iter()
-            .map(|(key, value)| key.len() + value.get().len())
+            .map(|(key, value)| key.len() + value.len())
             .sum();
         if !self.is_complete(size) {
             return None;
@@ -121,7 +132,7 @@ fn add_object(
     digester.add((b'{', members.len()));
     members.iter().try_for_each(|(key, value)| {
         digester.add(key);
-        add_value(digester, value.get(), depth)
+        add_value(digester, value, depth)
     })
 }
 
@@ -147,7 +158,7 @@ fn add_value(digester: &mut Digester, json: &str, depth: usize) -> Option<()> {
 }
 
 #[derive(Clone, Default)]
-struct Members<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
+struct Members<'a>(Vec<(Cow<'a, str>, &'a str)>);
 
 impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -163,9 +174,9 @@ impl<'de> Deserialize<'de> for Members<'de> {
             ) -> Result<Members<'de>, A::Error> {
                 let mut members = Members::default();
                 // As a string, a key with a lone surrogate would be refused.
-                while let Some((key, value)) = map.next_entry::<&RawValue, _>()? {
+                while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
                     let key = json_text(key.get()).unwrap_or_default();
-                    members.0.push((key, value));
+                    members.0.push((key, value.get()));
                 }
                 Ok(members)
             }

@@ -15,6 +15,8 @@ pub fn json_text(literal: &str) -> Option<Cow<'_, str>> {
     let Some(first_escape) = memchr::memchr(b'\\', inner.as_bytes()) else {
         return Some(inner.into());
     };
+    // Escapes come too close together for the vector search to pay.
+    let backslash = memchr::arch::all::memchr::One::new(b'\\');
     let mut text = String::with_capacity(inner.len());
     let (mut plain, mut rest) = inner.split_at(first_escape);
     while !rest.is_empty() {
@@ -22,8 +24,7 @@ pub fn json_text(literal: &str) -> Option<Cow<'_, str>> {
         let (letter, length) = escaped(rest)?;
         text.push(letter);
         rest = &rest[length..];
-        // Escapes come too close together for `memchr` to pay.
-        let next = rest.bytes().position(|byte| byte == b'\\');
+        let next = backslash.find(rest.as_bytes());
         (plain, rest) = rest.split_at(next.unwrap_or(rest.len()));
     }
     text.push_str(plain);

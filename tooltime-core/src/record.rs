@@ -30,7 +30,7 @@ pub struct TaskRecord {
     pub tag: Option<String>,
     /// Each shell call's command, by sequence number. Every output shows these, so they are read only on request.
     pub commands: BTreeMap<u32, String>,
-    /// For each call that needed an approval, its command or the path that it edits. No output shows these.
+    /// For each approval that a permission rule might spare, the command or the edited path. No output shows these.
     pub asked: BTreeMap<u32, String>,
     /// False if its transcript stops before its end.
     pub is_over: bool,

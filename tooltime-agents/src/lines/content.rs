@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 
-use compact_str::ToCompactString;
+use compact_str::{CompactString, ToCompactString};
 use rustc_hash::FxBuildHasher;
+use tooltime_core::Input;
 
 use crate::lines::json::Json;
 use crate::tasks::draft::Mark;
@@ -47,25 +48,43 @@ pub(crate) fn output(content: Json<'_>, failed: bool) -> Cow<'_, str> {
     }
 }
 
-/// A call's input as JSON text. The new text of a file only tells one edit from another, so a sum stands for it.
-pub(crate) fn arguments<'a>(tool: &str, arguments: Json<'a>, call: Mark) -> Cow<'a, str> {
-    let path = || arguments.get("path").or(arguments.get("file_path"));
-    if !matches!(tool, "edit" | "write") || !path().exists() {
-        return arguments.source();
+/// What the recorder needs of a call's input.
+pub(crate) enum Arguments<'a> {
+    Whole(Json<'a>),
+    /// The new text of a file only tells one edit from another, so a sum stands for it.
+    Edit {
+        path: Json<'a>,
+        sum: CompactString,
+    },
+}
+
+impl<'a> Arguments<'a> {
+    pub(crate) fn new(tool: &str, arguments: Json<'a>, call: Mark) -> Self {
+        let path = || arguments.get("path").or(arguments.get("file_path"));
+        if !matches!(tool, "edit" | "write") || !path().exists() {
+            return Self::Whole(arguments);
+        }
+        let whole = arguments.raw();
+        let sum = if whole.len() <= MAX_COMPARED_BYTES {
+            FxBuildHasher.hash_one(whole)
+        } else {
+            call
+        };
+        Self::Edit {
+            path: path(),
+            sum: sum.to_compact_string(),
+        }
     }
-    let whole = arguments.raw();
-    let sum = if whole.len() <= MAX_COMPARED_BYTES {
-        FxBuildHasher.hash_one(whole)
-    } else {
-        call
-    };
-    [
-        r#"{"path":"#,
-        &path().source(),
-        r#","sum":"#,
-        &sum.to_compact_string(),
-        "}",
-    ]
-    .concat()
-    .into()
+
+    pub(crate) fn input(&self) -> Input<'_> {
+        match self {
+            Self::Whole(object) if object.raw().starts_with(b"{") => {
+                Input::members(object.members())
+            }
+            Self::Whole(_) => Input::default().incomplete(),
+            Self::Edit { path, sum } => {
+                Input::members([(r#""path""#, path.literal()), (r#""sum""#, sum)])
+            }
+        }
+    }
 }

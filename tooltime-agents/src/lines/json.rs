@@ -292,8 +292,21 @@ impl<'a> Json<'a> {
 
     /// An array's items.
     pub(crate) fn items(self) -> impl Iterator<Item = Self> {
+        self.values_inside(b'[')
+    }
+
+    /// An object's keys and values, each as JSON text.
+    pub(crate) fn members(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.values_inside(b'{').map(|value| {
+            let Key { start, length } = value.nodes[0].key;
+            let with_quotes = start as usize - 1..(start + length) as usize + 1;
+            (&value.text[with_quotes], value.literal())
+        })
+    }
+
+    fn values_inside(self, opener: u8) -> impl Iterator<Item = Self> {
         let split = |nodes: &'a [Node]| Some(nodes.split_at(nodes.first()?.size as usize));
-        successors(split(self.inside(b'[')), move |&(_, later)| split(later)).map(
+        successors(split(self.inside(opener)), move |&(_, later)| split(later)).map(
             move |(nodes, _)| Self {
                 text: self.text,
                 nodes,
@@ -314,7 +327,7 @@ impl<'a> Json<'a> {
     }
 
     #[inline]
-    fn literal(self) -> &'a str {
+    pub(crate) fn literal(self) -> &'a str {
         self.nodes.first().map_or("", |node| {
             &self.text[node.start as usize..node.end as usize]
         })
@@ -469,6 +482,14 @@ mod tests {
             .into_iter()
             .flatten()
             .for_each(|(key, theirs)| assert_reads_as(ours.get(key), theirs));
+        assert_eq!(
+            ours.members().count(),
+            theirs.as_object().map_or(0, |it| it.len())
+        );
+        for (key, value) in ours.members() {
+            let parsed = |text| serde_json::from_str::<Value>(text).unwrap();
+            assert_eq!(theirs[parsed(key).as_str().unwrap()], parsed(value));
+        }
         assert!(!ours.get("z").get("z").exists());
     }
 

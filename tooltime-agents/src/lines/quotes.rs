@@ -7,20 +7,36 @@ use wide::u8x16;
 /// Where the string that begins at `start` ends, after its closing quote.
 #[inline(always)]
 pub(super) fn string_end(text: &[u8], start: usize) -> Option<usize> {
-    // Most strings are keys and short names.
-    if let Some(head) = text[start + 1..].first_chunk() {
-        let quotes = places(head, b'"');
-        let first = start + 1 + quotes.trailing_zeros() as usize;
-        if quotes != 0 && text[first - 1] != b'\\' {
-            return Some(first + 1);
+    let mut at = start + 1;
+    // Most strings are keys, names and ids, which end before a call to `memchr` would have paid for itself.
+    if let Some(head) = text[at..].first_chunk::<48>() {
+        for part in head.as_chunks().0 {
+            let quotes = places(part, b'"');
+            if quotes != 0 {
+                at += quotes.trailing_zeros() as usize;
+                if text[at - 1] != b'\\' {
+                    return Some(at + 1);
+                }
+                break;
+            }
+            at += part.len();
         }
     }
-    long_string_end(text, start + 1)
+    long_string_end(text, at)
+}
+
+#[inline(never)]
+fn long_string_end(text: &[u8], from: usize) -> Option<usize> {
+    let quote = from + memchr::memchr(b'"', &text[from..])?;
+    if is_escaped(text, quote) {
+        end_after_escaped_quote(text, quote + 1)
+    } else {
+        Some(quote + 1)
+    }
 }
 
 /// It has no branch that depends on the text, until it meets a quote that may be the last.
-#[inline(never)]
-fn long_string_end(text: &[u8], mut at: usize) -> Option<usize> {
+fn end_after_escaped_quote(text: &[u8], mut at: usize) -> Option<usize> {
     let mut earlier_backslashes = 0;
     for block in text[at..].as_chunks().0 {
         let backslashes = places_in_block(block, b'\\');

@@ -11,7 +11,7 @@ use crate::open_text;
 
 pub(crate) const MAX_LINE_BYTES: usize = 256 << 20;
 /// Small enough to stay in the processor's cache between the read and the scan.
-const CHUNK_BYTES: usize = 128 << 10;
+const CHUNK_BYTES: usize = 64 << 10;
 const FIRST_CHUNK_BYTES: usize = 4 << 10;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -200,12 +200,10 @@ impl<R: Read> Lines<R> {
             self.buffer.copy_within(self.unread.clone(), 0);
             self.unread = 0..self.unread.len();
         }
-        // Often only the first line is wanted.
-        let wanted = if self.bytes_read == 0 {
-            FIRST_CHUNK_BYTES
-        } else {
-            CHUNK_BYTES
-        };
+        // Often only the first lines are wanted, so the chunks start small.
+        let wanted = self
+            .bytes_read
+            .clamp(FIRST_CHUNK_BYTES as u64, CHUNK_BYTES as u64) as usize;
         let room = self.unread.end..self.unread.end + wanted;
         if self.buffer.len() < room.end {
             self.buffer.resize(room.end, 0);

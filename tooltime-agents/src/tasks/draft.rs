@@ -1,7 +1,7 @@
 //! One task while it is being read.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 
 use compact_str::{CompactString, ToCompactString};
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -13,7 +13,7 @@ use tooltime_detect::detect;
 
 use crate::ReadOptions;
 use crate::tasks::adopt::Kinship;
-use crate::tasks::timing::{self, Asking, CallFacts, Total, UsualTimes};
+use crate::tasks::timing::{self, CallFacts, Total, UsualTimes};
 
 const MAX_COMMAND_BYTES: usize = 2_000;
 /// Room for this many spares most tasks the growing of their lists.
@@ -23,9 +23,7 @@ const USUAL_CALLS: usize = 14;
 pub(crate) type Mark = u64;
 
 pub(crate) fn mark(identity: impl Hash) -> Mark {
-    let mut hasher = DefaultHasher::new();
-    identity.hash(&mut hasher);
-    hasher.finish()
+    FxBuildHasher.hash_one(identity)
 }
 
 /// A call that has started. Hosts use their own ids more than once, so the recorder gets these instead.
@@ -126,6 +124,8 @@ pub(crate) struct Draft {
     /// Whether a response or a call of it was understood.
     pub has_response: bool,
     pub is_over: bool,
+    /// Whether its host has permission rules that could spare an approval.
+    pub has_rules: bool,
     pauses: Vec<Pause>,
     /// In order of arrival.
     calls: Vec<Started>,
@@ -157,6 +157,7 @@ impl Draft {
             mode: None,
             has_response: false,
             is_over: false,
+            has_rules: false,
             pauses: Vec::new(),
             calls: Vec::with_capacity(USUAL_CALLS),
             marks: FxHashSet::with_capacity_and_hasher(USUAL_CALLS, FxBuildHasher),
@@ -236,8 +237,7 @@ impl Draft {
             },
         );
         self.extend(at);
-        // Only a host that asks by itself has rules that could spare the question.
-        let keep_asked = options.keep_asked && new.facts.asked != Asking::Seldom;
+        let keep_asked = options.keep_asked && self.has_rules;
         let subject = match new.tool {
             "bash" | "powershell" if options.keep_commands || keep_asked => {
                 new.input.text("command")

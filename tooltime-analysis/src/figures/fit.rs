@@ -174,9 +174,13 @@ fn least_absolute_errors(samples: &[Sample], used: &[usize]) -> Terms {
         last_error = total_error;
         // Solving for one cost at a time lets each stop at zero.
         for _ in 0..SWEEPS {
+            let before = costs;
             for &term in used {
                 let shortfall = targets[term] - dot(&products[term], &costs);
                 costs[term] = (costs[term] + shortfall / products[term][term]).max(0.0);
+            }
+            if costs == before {
+                break;
             }
         }
     }

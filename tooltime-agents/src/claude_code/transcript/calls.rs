@@ -76,9 +76,9 @@ impl Calls {
         }
         let tool = tools::name(block.get("name").word());
         let mark_of_call = mark((id, at));
-        let json = content::arguments(&tool, arguments, mark_of_call);
+        let needed = content::Arguments::new(&tool, arguments, mark_of_call);
         let directory = line.get("cwd").text();
-        let mut input = tools::input(&tool, &json);
+        let mut input = tools::input(&tool, needed.input());
         if let Some(directory) = &directory {
             input = input.in_directory(directory);
         }

@@ -16,8 +16,7 @@ pub(super) fn name(theirs: &str) -> CompactString {
     }
 }
 
-pub(super) fn input<'a>(tool: &str, json: &'a str) -> Input<'a> {
-    let input = Input::json(json);
+pub(super) fn input<'a>(tool: &str, input: Input<'a>) -> Input<'a> {
     let is_absolute = |pattern: &str| pattern.starts_with(['/', '~']);
     match tool {
         "read" | "write" | "edit" => input

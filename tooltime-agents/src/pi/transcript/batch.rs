@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
-use tooltime_core::{Ending, Input, Millis, Timestamp};
+use tooltime_core::{Ending, Millis, Timestamp};
 
 use super::subagents;
 use crate::lines::content;
@@ -159,7 +159,7 @@ fn start_call(
     session: &mut Sink<'_>,
 ) -> Option<CallRef> {
     let tool = call.get("name").word();
-    let arguments = content::arguments(tool, call.get("arguments"), mark);
+    let arguments = content::Arguments::new(tool, call.get("arguments"), mark);
     let asked = if parent.is_none() {
         Asking::Seldom
     } else {
@@ -180,7 +180,7 @@ fn start_call(
         &NewCall {
             mark,
             tool,
-            input: &Input::json(&arguments),
+            input: &arguments.input(),
             parent,
             facts,
         },

@@ -25,7 +25,7 @@ use crate::tasks::draft::{CallRef, CallResult, Draft, NewCall, ReadTask, Timing,
 use crate::tasks::drift::{self, Drift, Version};
 use crate::tasks::error::Cause;
 use crate::tasks::timing::{CallFacts, UsualTimes};
-use crate::{Losses, Period, ReadError, ReadOptions, Transcript};
+use crate::{Losses, Period, ReadError, ReadOptions, Transcript, profiles};
 
 /// All that one transcript gave, its subagents included.
 #[derive(Default)]
@@ -206,6 +206,7 @@ impl<'a> Sink<'a> {
         draft.openers.push(mark((at, opener)));
         draft.project = self.whereabouts.project().map(Into::into);
         draft.kinship = self.kinship.clone();
+        draft.has_rules = profiles().rule_book(self.host).is_some();
         self.current = Some(draft);
     }
 
