@@ -8,6 +8,7 @@ mod hosts;
 mod reference;
 mod tools;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -47,9 +48,15 @@ enum Task {
         /// Run only these parts
         #[arg(value_enum)]
         parts: Vec<bench::Part>,
-        /// A home directory with Pi history to read, instead of a generated one
+        /// A home directory with history to read in the part `history`, instead of a generated one
         #[arg(long, value_name = "HOME")]
         corpus: Option<PathBuf>,
+    },
+    /// Run a program for a benchmark
+    #[command(hide = true)]
+    Cost {
+        program: OsString,
+        arguments: Vec<OsString>,
     },
     /// Make the npm packages in target/dist, and try installing them
     Dist {
@@ -71,6 +78,7 @@ fn main() -> Result<()> {
         Task::Lint => lint(),
         Task::Fixtures { check, no_hosts } => fixtures::run(check, no_hosts),
         Task::Bench { parts, corpus } => bench::run(&parts, corpus),
+        Task::Cost { program, arguments } => bench::cost::print(program, arguments),
         Task::Dist { platform } => dist::run(platform),
         Task::Screenshot => screenshot(),
     }

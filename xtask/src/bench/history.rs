@@ -2,17 +2,17 @@
 
 use std::fs::File;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Instant, SystemTime};
+use std::process::Command;
+use std::time::SystemTime;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::Value;
 use testkit::node;
 use testkit::sample::recent_history;
 use testkit::sandbox::Sandbox;
-use wait4::Wait4;
 
-use super::{corpus, median, show};
+use super::cost::measure;
+use super::{corpus, show};
 
 const ROUNDS: usize = 15;
 const ROUNDS_OF_GIGABYTES: usize = 3;
@@ -21,10 +21,13 @@ const FILE_MEGABYTES: f64 = 1.66;
 /// About so many fit in one.
 const TASKS_A_FILE: usize = 20;
 
-/// `given` is a home directory to compare with ccusage on, in place of the generated one.
+/// `given` is a home directory. Then it only compares with ccusage, on that.
 pub(super) fn run(program: &Path, given: Option<&Path>) -> Result<()> {
+    if let Some(home) = given {
+        return beside_ccusage(program, &std::path::absolute(home)?);
+    }
     let whole = generated(300, FILE_MEGABYTES)?;
-    beside_ccusage(program, &whole, given)?;
+    beside_ccusage(program, &whole.home)?;
     narrowed(program, &whole)?;
 
     let tenth = generated(30, FILE_MEGABYTES)?;
@@ -39,7 +42,10 @@ pub(super) fn run(program: &Path, given: Option<&Path>) -> Result<()> {
         Some(12.0),
     );
 
-    drop((tenth, whole));
+    Ok(())
+}
+
+pub(super) fn memory(program: &Path) -> Result<()> {
     growth(program)?;
 
     for (what, files, megabytes, target) in [
@@ -99,8 +105,8 @@ fn report(program: &Path, sandbox: &Sandbox) -> Command {
     command
 }
 
-fn beside_ccusage(program: &Path, sandbox: &Sandbox, given: Option<&Path>) -> Result<()> {
-    let home = std::path::absolute(given.unwrap_or(&sandbox.home))?;
+fn beside_ccusage(program: &Path, home: &Path) -> Result<()> {
+    let sandbox = &Sandbox::default();
     let is_mixed = [".claude", ".codex"]
         .iter()
         .any(|folder| home.join(folder).exists());
@@ -117,8 +123,8 @@ fn beside_ccusage(program: &Path, sandbox: &Sandbox, given: Option<&Path>) -> Re
     let [ours, theirs] = measure(
         ROUNDS,
         [
-            report(program, sandbox).env("HOME", &home),
-            ccusage.env("HOME", &home),
+            report(program, sandbox).env("HOME", home),
+            ccusage.env("HOME", home),
         ],
     )?;
     show(
@@ -179,27 +185,4 @@ fn narrowed(program: &Path, sandbox: &Sandbox) -> Result<()> {
         None,
     );
     Ok(())
-}
-
-struct Cost {
-    seconds: f64,
-    mebibytes: f64,
-}
-
-/// Median time and peak memory. The commands take turns, so that a busy moment hits them alike.
-fn measure<const N: usize>(rounds: usize, mut commands: [&mut Command; N]) -> Result<[Cost; N]> {
-    let mut runs = [(); N].map(|()| (Vec::new(), 0));
-    for _ in 0..rounds {
-        for (command, (times, peak)) in commands.iter_mut().zip(&mut runs) {
-            let began = Instant::now();
-            let used = command.stdout(Stdio::null()).spawn()?.wait4()?;
-            ensure!(used.status.success(), "{command:?} failed");
-            times.push(began.elapsed().as_secs_f64());
-            *peak = used.rusage.maxrss.max(*peak);
-        }
-    }
-    Ok(runs.map(|(times, peak)| Cost {
-        seconds: median(times),
-        mebibytes: peak as f64 / f64::from(1 << 20),
-    }))
 }

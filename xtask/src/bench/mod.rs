@@ -1,6 +1,7 @@
 //! Benchmarks. Each target is a ratio to something measured in the same run, or a time with room to spare.
 
 mod corpus;
+pub(crate) mod cost;
 mod history;
 mod hooks;
 mod page;
@@ -26,6 +27,8 @@ pub(crate) enum Part {
     Start,
     /// The program beside ccusage, on 500 MB of history
     History,
+    /// The program's peak memory, on up to 5 GB of history
+    Memory,
     /// A hook of Claude Code, with 10,000 traces stored and a transcript of 100 MB
     Hooks,
     /// The HTML page with 10,000 tasks, in Chromium
@@ -46,6 +49,7 @@ pub(crate) fn run(parts: &[Part], corpus: Option<PathBuf>) -> Result<()> {
             Part::Binding => binding()?,
             Part::Start => start::run()?,
             Part::History => history::run(&program, corpus.as_deref())?,
+            Part::Memory => history::memory(&program)?,
             Part::Hooks => hooks::run(&program)?,
             Part::Page => page::run(&program)?,
             Part::Crates => {
