@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use tooltime_agents::Transcript;
-use tooltime_core::{Id, Provenance, TaskRecord, TaskTrace, Timestamp};
+use tooltime_core::{Id, Millis, Provenance, TaskRecord, TaskTrace, Timestamp};
 use tooltime_store::{FileStamp, ProjectFolder, read_lines, stretches};
 
 use super::Problem;
@@ -15,8 +15,11 @@ use super::records::{self, Records};
 /// A transcript's tasks take about this much less memory than the transcript has bytes. A stored trace takes as much.
 const TRANSCRIPT_BYTES_FOR_ONE: u64 = 12;
 
+/// A transcript's first task may begin this long before its head says.
+const MARGIN: Millis = Millis::new(600_000);
+
 pub(super) struct Input<'a> {
-    /// When its first task began, as far as a look at it tells. If that tells nothing, it is read first.
+    /// No task of it began earlier, as far as a look at it tells. If that tells nothing, it is read first.
     pub began: Timestamp,
     /// About how many bytes of memory its tasks will take.
     pub weight: u64,
@@ -44,7 +47,7 @@ impl<'a> Input<'a> {
     pub(super) fn of_transcript(transcript: &'a Transcript) -> Self {
         let bytes = transcript.path.metadata().map_or(0, |file| file.len());
         Self {
-            began: transcript.head.began.unwrap_or_default(),
+            began: transcript.head.began.unwrap_or_default() - MARGIN,
             weight: bytes / TRANSCRIPT_BYTES_FOR_ONE,
             content: Content::Transcript(transcript),
         }

@@ -1,7 +1,7 @@
 //! Gives the threads of a sweep their jobs: the inputs in order of start, and each family as soon as it is whole.
 
 use tooltime_agents::Losses;
-use tooltime_core::{Millis, Timestamp};
+use tooltime_core::Timestamp;
 
 use super::Problem;
 use super::family::{Family, Member, Pending};
@@ -9,8 +9,6 @@ use super::input::Input;
 use super::merge::DRIFT;
 use super::place::Placed;
 
-/// An input's first task may begin this long before the input seems to.
-const MARGIN: Millis = Millis::new(600_000);
 /// How much is read, by [`Input::weight`], before the next look for families that are whole.
 const WEIGHT_BETWEEN_LOOKS: u64 = 1 << 20;
 
@@ -110,7 +108,8 @@ impl<'a, 'input> Schedule<'a, 'input> {
     fn look_for_whole_families(&mut self) {
         self.weight_since_look = 0;
         let to_come = self.being_read.iter().chain(self.unread.last());
-        let next_start = to_come.map(|&rank| self.inputs[rank].began - MARGIN).min();
+        // A copy may seem to begin a little before or after its original.
+        let next_start = to_come.map(|&rank| self.inputs[rank].began - DRIFT).min();
         for family in self.pending.take_whole(next_start) {
             self.let_go_until = self.let_go_until.max(Some(family.end()));
             self.whole.push(family);
