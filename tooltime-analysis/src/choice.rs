@@ -26,10 +26,11 @@ pub enum TaskChoiceError {
 
 impl From<&str> for TaskChoice {
     fn from(word: &str) -> Self {
-        match word {
+        // An id keeps its case.
+        match word.to_ascii_lowercase().as_str() {
             "last" => Self::Last,
             "slowest" => Self::Slowest,
-            start => Self::Id(start.into()),
+            _ => Self::Id(word.into()),
         }
     }
 }

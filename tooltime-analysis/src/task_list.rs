@@ -5,9 +5,8 @@ use std::cmp::Reverse;
 use serde::Serialize;
 use tooltime_core::{Call, FindingCode, Millis, TaskRecord};
 
-use crate::figures::{TaskRow, avoidable_time_of, call_name, command_charges};
-
 use crate::Options;
+use crate::figures::{TaskRow, avoidable_time_of, call_name, command_charges};
 
 /// Which tasks to list, and in what order.
 #[derive(Clone, Default)]

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use anyhow::Context as _;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
+use tooltime_agents::Hooked;
 use tooltime_analysis::advice::{Advice, Adviser, Facts, WINDOW};
 use tooltime_analysis::{Accumulator, Gaps};
 use tooltime_core::TaskRecord;
@@ -80,6 +81,17 @@ impl<'a> Request<'a> {
             environment,
             context,
         })
+    }
+
+    /// Takes the config that the hooks go by, if they are installed. It lacks the files that only an extension reads.
+    pub(crate) fn follow_the_hooks(&mut self) {
+        let is_installed = |host: Hooked| {
+            (host.hooks.read)(&self.environment).is_ok_and(|hooks| hooks.is_installed())
+        };
+        if Hooked::all().any(is_installed) {
+            self.config = Config::load(&Sources::of_hook(&self.environment));
+            self.query.thresholds = self.config.thresholds();
+        }
     }
 
     /// Adds the tasks up.

@@ -93,6 +93,10 @@ fn a_change_is_still_judged_once_the_host_has_deleted_the_earlier_transcripts() 
     let with_all = run_json(&sandbox, "compare");
 
     std::fs::remove_dir_all(sandbox.home.join(".claude/projects")).unwrap();
+    assert_has(
+        &run(&sandbox, "compare --project no-longer-named"),
+        &["give its path"],
+    );
     work(&sandbox, later, 3, 0);
     assert_eq!(run_json(&sandbox, "compare"), with_all);
     assert_eq!(with_all["changes"][0]["cohorts"][1]["taskCount"], 5);

@@ -23,7 +23,7 @@ const DETERMINERS: &str =
 const FOLLOWERS: &str = "for to and or about if whether on how what which why when where who is are do does did first \
                          please directly with using that we i you it again now then so before only docs documentation";
 
-struct Request {
+struct Phrasing {
     intent: Intent,
     sources: &'static str,
     /// Verbs whose object is the source: "search the web".
@@ -32,26 +32,26 @@ struct Request {
     lookups: &'static str,
 }
 
-const REQUESTS: &[Request] = &[
-    Request {
+const PHRASINGS: &[Phrasing] = &[
+    Phrasing {
         intent: Intent::Web,
         sources: "web internet",
         verbs: "search searching browse browsing check use consult",
         lookups: "search searching look find check research verify read",
     },
-    Request {
+    Phrasing {
         intent: Intent::Database,
         sources: "database db postgres postgresql mysql sqlite",
         verbs: "query querying check search inspect ask consult",
         lookups: "look find check count many query search",
     },
-    Request {
+    Phrasing {
         intent: Intent::Repository,
         sources: "codebase repo repository",
         verbs: "search searching grep scan explore check",
         lookups: "where look find search grep locate which",
     },
-    Request {
+    Phrasing {
         intent: Intent::Repository,
         sources: "code project",
         verbs: "search grep",
@@ -67,7 +67,7 @@ const ACTS: &[(&str, &str, Intent)] = &[
 
 /// The words that a request can end on. Any other is passed over at once.
 static LAST_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let lists = REQUESTS
+    let lists = PHRASINGS
         .iter()
         .map(|request| request.sources)
         .chain(ACTS.iter().map(|act| act.1));
@@ -78,7 +78,7 @@ static LAST_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
 });
 
 static SOURCES: LazyLock<Vec<Finder<'_>>> = LazyLock::new(|| {
-    let sources = REQUESTS
+    let sources = PHRASINGS
         .iter()
         .flat_map(|request| request.sources.split(' '));
     sources
@@ -145,7 +145,7 @@ fn requested_at(clause: &[&str], index: usize) -> Option<Intent> {
     if word.eq_ignore_ascii_case("online") {
         let is_state = follows(before, "is are it's be goes stays")
             || before.iter().any(|word| listed("why that if", word));
-        (asks(before, REQUESTS[0].lookups, MAX_GAP) && !is_state && stands_alone())
+        (asks(before, PHRASINGS[0].lookups, MAX_GAP) && !is_state && stands_alone())
             .then_some(Intent::Web)
     } else if word.eq_ignore_ascii_case("google") {
         let has_object = next.is_some_and(|next| listed("it for the how what this that", next));
@@ -157,7 +157,7 @@ fn requested_at(clause: &[&str], index: usize) -> Option<Intent> {
         (asks(&before[..index - 1], "do use run try perform", 3) && stands_alone())
             .then_some(intent)
     } else {
-        let request = REQUESTS
+        let request = PHRASINGS
             .iter()
             .find(|request| listed(request.sources, word))?;
         let lead = &before[..before.iter().rposition(|word| !listed(DETERMINERS, word))? + 1];

@@ -47,7 +47,8 @@ mod vocabulary;
 mod words;
 
 pub use agent::{
-    Agent, AgentSettings, Approvals, AskedCall, Objection, Profile, Profiles, Rule, RuleBook,
+    Agent, AgentSettings, Approvals, AskedCall, AskedKind, Objection, Profile, Profiles, Rule,
+    RuleBook,
 };
 pub use classify::{Classification, Label, Place, classify};
 pub use decode::Invalid;

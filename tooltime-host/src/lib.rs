@@ -27,7 +27,6 @@ mod clock;
 mod commands;
 mod configure;
 mod jobs;
-
 mod reply;
 mod saving;
 mod session;

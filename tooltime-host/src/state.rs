@@ -7,7 +7,7 @@ use std::time::Duration;
 use tooltime_core::{Arm, Mode, TaskTrace, Timestamp};
 use tooltime_guidance::Policy;
 use tooltime_library::config::{Chosen, Config, Exporter, Sources};
-use tooltime_library::policy::{Evidence, Window};
+use tooltime_library::policy::{TaskFindings, Window};
 use tooltime_store::{ProjectFolder, Store, project_key};
 
 use crate::Setup;
@@ -50,9 +50,9 @@ pub(crate) struct State {
 #[derive(Default)]
 pub(crate) struct History {
     /// The findings of the project's newest tasks.
-    pub evidence: Evidence,
+    pub evidence: TaskFindings,
     /// Those of this session's, which a reading that began before them has missed.
-    pub of_session: Evidence,
+    pub of_session: TaskFindings,
     /// Whether the store and the transcripts have both been read.
     pub is_whole: bool,
 }

@@ -4,14 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tooltime_core::{Millis, Mode};
-use tooltime_library::collect::Depth;
-use tooltime_library::policy::{Evidence, Window};
+use tooltime_library::policy::{TaskFindings, Window};
 
 use crate::clock::Anchor;
 use crate::commands::{LastReport, Range};
 use crate::configure;
 use crate::jobs::Owner;
-use crate::shelf::{Need, Shelf};
+use crate::shelf::{Need, Reach, Shelf};
 use crate::state::Shared;
 
 /// How long the tasks stay in memory after a command, for the next one.
@@ -21,7 +20,6 @@ pub(crate) struct Worker {
     pub shared: Arc<Shared>,
     pub shelf: Option<Shelf>,
     pub last_report: Option<LastReport>,
-
     started: Option<Anchor>,
 }
 
@@ -43,7 +41,6 @@ impl Worker {
             shared: shared.clone(),
             shelf: None,
             last_report: None,
-
             started: None,
         }
     }
@@ -66,8 +63,8 @@ impl Worker {
         }
         let was_in_use = self.shelf.is_some();
         // A task that cannot wait for the transcripts still gets what the store says.
-        if self.shared.setup.transcripts.is_some() {
-            self.share_history(Depth::StoredOnly);
+        if self.shared.setup.transcripts.is_some() && !was_in_use {
+            self.share_history(Reach::OwnFolder);
         }
         self.load_history();
         if !was_in_use {
@@ -77,15 +74,15 @@ impl Worker {
 
     /// Gives the host's thread what guidance needs of the project's tasks.
     pub(crate) fn load_history(&mut self) -> &Shelf {
-        self.share_history(Depth::Traces)
+        self.share_history(Reach::Everything)
     }
 
     /// Brings the shelf up to date, so that other sessions' tasks are there too.
-    pub(crate) fn read_tasks(&mut self, range: Range, depth: Depth) -> &Shelf {
+    pub(crate) fn read_tasks(&mut self, range: Range, reach: Reach) -> &Shelf {
         let config = self.shared.state().config.clone();
         let need = Need {
             days: range.days(&config).max(config.window_days()),
-            depth,
+            reach,
         };
         let began = self.started().wall;
         self.shelf
@@ -99,16 +96,16 @@ impl Worker {
         shelf
     }
 
-    fn share_history(&mut self, depth: Depth) -> &Shelf {
+    fn share_history(&mut self, reach: Reach) -> &Shelf {
         let shared = self.shared.clone();
         let window = Window::new(&shared.state().config, shared.setup.clock.wall());
-        let shelf = self.read_tasks(Range::Project, depth);
-        let mut evidence = Evidence::of(window.of(&shelf.tasks.records));
+        let shelf = self.read_tasks(Range::Project, reach);
+        let mut evidence = TaskFindings::of(window.of(&shelf.tasks.records));
 
         let mut state = shared.state();
         evidence.join(&state.history.of_session);
         std::mem::swap(&mut state.history.evidence, &mut evidence);
-        state.history.is_whole = depth == Depth::Traces;
+        state.history.is_whole = reach == Reach::Everything;
         shared.announce_change();
         // The earlier evidence is freed outside the lock.
         drop(state);

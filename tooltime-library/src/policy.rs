@@ -20,7 +20,7 @@ pub struct Window {
 
 /// Each task's share of the findings, so that one that is stored again counts once.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Evidence {
+pub struct TaskFindings {
     /// The tasks that have findings.
     tasks: BTreeMap<Id, Vec<FindingTotal>>,
     /// When each task began, whether or not it has any. The notes of release 1.1 do not say.
@@ -54,7 +54,7 @@ impl Window {
     }
 }
 
-impl Evidence {
+impl TaskFindings {
     /// That of these tasks.
     pub fn of(records: &[TaskRecord]) -> Self {
         let mut evidence = Self::default();
@@ -141,5 +141,66 @@ impl Evidence {
             .copied()
             .or_else(end)
             .unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use testkit::scenario::{Scenario, bash};
+
+    use super::*;
+
+    fn day(number: u32) -> Timestamp {
+        Timestamp::default() + Millis::from_days(number)
+    }
+
+    /// One task a day from day 1 on. Those of even days have a finding.
+    fn of_days(count: u32) -> TaskFindings {
+        let mut findings = TaskFindings::default();
+        for number in 1..=count {
+            let runs = 2 - number as usize % 2;
+            let mut trace = Scenario::serial(vec![bash("cargo clippy", 20_000); runs]).trace();
+            trace.task_id = Id::hash(&number.to_string());
+            (trace.started_at, trace.completed_at) =
+                (day(number), day(number) + trace.task_wall_ms);
+            findings.add(&trace);
+        }
+        findings
+    }
+
+    fn task_count(findings: &TaskFindings, first_day: u32, max_tasks: usize) -> u64 {
+        findings.totals(Window {
+            since: day(first_day),
+            max_tasks,
+        })[0]
+            .task_count
+    }
+
+    #[test]
+    fn the_window_has_the_newest_tasks_of_its_days_with_or_without_findings() {
+        let findings = of_days(20);
+        let counts = [(0, 100), (11, 100), (0, 6), (17, 6)]
+            .map(|(first_day, most)| task_count(&findings, first_day, most));
+        assert_eq!(counts, [10, 5, 3, 2]);
+    }
+
+    #[test]
+    fn tasks_are_forgotten_once_they_are_a_quarter_too_many() {
+        let mut findings = of_days(20);
+        for (max_tasks, left) in [(16, 10), (12, 6)] {
+            findings.keep_if_crowded(Window {
+                since: day(0),
+                max_tasks,
+            });
+            assert_eq!(task_count(&findings, 0, 100), left);
+        }
+    }
+
+    #[test]
+    fn without_its_start_a_task_is_placed_by_its_end() {
+        let of_release_1_1 = json!({ "tasks": json!(of_days(20))["tasks"] });
+        let findings = serde_json::from_value(of_release_1_1).unwrap();
+        assert_eq!(task_count(&findings, 11, 100), 5);
     }
 }

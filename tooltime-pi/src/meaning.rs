@@ -9,11 +9,11 @@ pub struct Response {
     pub stop_reason: String,
     pub model: Option<String>,
     pub effort: Option<String>,
-    pub usage: Option<Usage>,
+    pub usage: Option<ReportedTokens>,
 }
 
 #[napi(object)]
-pub struct Usage {
+pub struct ReportedTokens {
     pub input: Option<f64>,
     pub output: Option<f64>,
     pub cache_read: Option<f64>,
@@ -40,11 +40,11 @@ impl Response {
         TurnDetails::default()
             .model(self.model.as_deref().unwrap_or_default())
             .effort(self.effort.as_deref().unwrap_or_default())
-            .tokens(usage.map(Usage::tokens).unwrap_or_default())
+            .tokens(usage.map(ReportedTokens::tokens).unwrap_or_default())
     }
 }
 
-impl Usage {
+impl ReportedTokens {
     /// Pi writes zeros where a provider gives no usage, and no real response has no output.
     fn tokens(&self) -> Tokens {
         let count = |tokens: Option<f64>| tokens.map(|tokens| tokens as u32);

@@ -1,12 +1,12 @@
 //! The report as GitHub Flavored Markdown. Names stand in code spans, so that none becomes a link or a mention.
 
 use tooltime_analysis::Report;
+use tooltime_analysis::figures::RealCommand;
 use tooltime_core::format::{duration, percent, printable};
 
 use crate::View;
 use crate::format::shown_command;
 use crate::outline::{Block, Item, Outline, Table};
-use tooltime_analysis::figures::RealCommand;
 
 const MAX_COMMAND_WIDTH: usize = 120;
 

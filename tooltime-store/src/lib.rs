@@ -25,7 +25,6 @@ mod folder;
 mod lines;
 mod project;
 mod retention;
-
 mod writer;
 
 use std::io;

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use tempfile::{TempDir, tempdir};
 use testkit::scenario::{Scenario, bash};
 use tooltime_core::*;
-use tooltime_store::{ProjectFolder, Store, project_key, read_lines};
+use tooltime_store::{ProjectFolder, Store, project_key, read_lines, stretches};
 
 fn trace_on(day: u32, id: &str) -> TaskTrace {
     let task = Task::new(
@@ -396,4 +396,26 @@ mod unix {
         assert_eq!(written.len(), 320);
         assert_eq!(contents(&project), (written, 0));
     }
+}
+
+#[test]
+fn stretches_cover_a_file_and_cut_no_line() {
+    let line = |day| serde_json::to_string(&trace_on(day, "a")).unwrap() + "\n";
+    let mut text: String = (0..1_000).rev().map(line).collect();
+    text += &"x".repeat(5 << 20);
+    text += "\n";
+    text += line(2_000).trim_end();
+
+    let stretches = stretches(text.as_bytes()).unwrap();
+    assert!(stretches.len() > 2);
+    let mut reached = 0;
+    for stretch in stretches {
+        assert_eq!(stretch.bytes.start, reached);
+        reached = stretch.bytes.end;
+        let lines = text[stretch.bytes.start as usize..reached as usize].lines();
+        let traces = lines.flat_map(|line| TaskTrace::from_json(line.as_bytes()));
+        assert_eq!(stretch.earliest, traces.map(|trace| trace.started_at).min());
+        assert!(text[..reached as usize].ends_with('\n') || reached == text.len() as u64);
+    }
+    assert_eq!(reached, text.len() as u64);
 }

@@ -326,16 +326,12 @@ impl<'a> Json<'a> {
         self.literal().strip_prefix('"')?.strip_suffix('"')
     }
 
+    /// The value as JSON text.
     #[inline]
     pub(crate) fn literal(self) -> &'a str {
         self.nodes.first().map_or("", |node| {
             &self.text[node.start as usize..node.end as usize]
         })
-    }
-
-    /// The value as JSON text.
-    pub(crate) fn source(self) -> Cow<'a, str> {
-        self.literal().into()
     }
 
     /// A string, decoded.

@@ -35,12 +35,18 @@ pub(crate) struct LineFormat {
     pub reader: fn() -> Box<dyn Reader>,
 }
 
-/// Stands for the format of a file that nobody recognised. Its reading says what is wrong with it.
-pub(crate) static UNKNOWN_FORMAT: LineFormat = LineFormat {
-    wrote: |_| false,
-    describe: |_, _| Break(()),
-    reader: || unreachable!("it wrote no record"),
-};
+/// The source of a file that nobody recognised. Its reading says what is wrong with it.
+pub(crate) struct UnknownFormat;
+
+impl Source for UnknownFormat {
+    fn list(&self, _: &Path) -> io::Result<Vec<Head>> {
+        Ok(Vec::new())
+    }
+
+    fn read(&self, _: &Transcript, from: &Bookmark, sink: &mut Sink<'_>) -> Result<(), Cause> {
+        read::from_bookmark(from, sink)
+    }
+}
 
 impl Source for LineFormat {
     fn list(&self, file: &Path) -> io::Result<Vec<Head>> {
@@ -114,10 +120,10 @@ pub(crate) const LONGEST_COMPACTION: Millis = Millis::new(1_800_000);
 
 /// Turns one host's records into tasks.
 pub(crate) trait Reader {
-    fn record(&mut self, record: Json<'_>, session: &mut Sink<'_>);
+    fn record(&mut self, record: Json<'_>, sink: &mut Sink<'_>);
 
     /// Follows the last record.
-    fn finish(&mut self, session: &mut Sink<'_>);
+    fn finish(&mut self, sink: &mut Sink<'_>);
 
     /// Says that the next record lies further on in the file, and opens a task. Only the header still holds.
     fn skip_ahead(&mut self);

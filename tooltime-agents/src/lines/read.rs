@@ -12,29 +12,29 @@ use crate::tasks::sink::Sink;
 
 pub(super) fn from_bookmark(bookmark: &Bookmark, sink: &mut Sink<'_>) -> Result<(), Cause> {
     Pass {
-        session: sink,
+        sink: sink,
         current: None,
     }
     .run(bookmark)
 }
 
 struct Pass<'a, 'sink> {
-    session: &'a mut Sink<'sink>,
+    sink: &'a mut Sink<'sink>,
     /// The host whose records are coming, and its reader.
     current: Option<(&'static LineFormat, Box<dyn Reader>)>,
 }
 
 impl Pass<'_, '_> {
     fn run(&mut self, bookmark: &Bookmark) -> Result<(), Cause> {
-        let path = self.session.path;
+        let path = self.sink.path;
         let mut records = records::open(path)?;
         if bookmark.offset == 0 {
             return self.read_rest(records);
         }
-        while self.session.whereabouts.project().is_none()
+        while self.sink.whereabouts.project().is_none()
             && self.next_line(&mut records)?.is_continue()
         {}
-        self.session.resume(bookmark);
+        self.sink.resume(bookmark);
         if let Some((_, reader)) = &mut self.current {
             reader.skip_ahead();
         }
@@ -50,16 +50,15 @@ impl Pass<'_, '_> {
                 break line;
             }
         };
-        self.session.offset = None;
+        self.sink.offset = None;
         match &mut self.current {
-            Some((_, reader)) => reader.finish(self.session),
+            Some((_, reader)) => reader.finish(self.sink),
             None if end.is_ok() && records.line() > 0 && records.long_lines.is_empty() => {
                 return Err(Cause::Unrecognised);
             }
             None => {}
         }
-        self.session
-            .report_losses(self.session.path, &records, end.err());
+        self.sink.report_losses(self.sink.path, &records, end.err());
         Ok(())
     }
 
@@ -67,7 +66,7 @@ impl Pass<'_, '_> {
         &mut self,
         records: &mut Records<impl Read>,
     ) -> io::Result<ControlFlow<Option<()>>> {
-        self.session.offset = Some(records.offset());
+        self.sink.offset = Some(records.offset());
         records.next_line(|record| {
             self.take(record);
             Continue(())
@@ -82,13 +81,13 @@ impl Pass<'_, '_> {
             .is_some_and(|(format, _)| (format.wrote)(record));
         if !is_same_host && let Some((agent, format)) = format_of(record) {
             if let Some((_, mut reader)) = self.current.take() {
-                reader.finish(self.session);
+                reader.finish(self.sink);
             }
-            self.session.begin_host(agent);
+            self.sink.begin_host(agent);
             self.current = Some((format, (format.reader)()));
         }
         if let Some((_, reader)) = &mut self.current {
-            reader.record(record, self.session);
+            reader.record(record, self.sink);
         }
     }
 }

@@ -95,18 +95,6 @@ impl<R: Read> Records<R> {
             .map_break(Some),
         })
     }
-
-    /// Visits the remaining records, until the visitor breaks.
-    pub(crate) fn each<T>(
-        &mut self,
-        mut visit: impl FnMut(Json<'_>) -> ControlFlow<T>,
-    ) -> io::Result<Option<T>> {
-        loop {
-            if let ControlFlow::Break(value) = self.next_line(&mut visit)? {
-                return Ok(value);
-            }
-        }
-    }
 }
 
 /// One check of the whole line costs less than a check of each field that is read.
@@ -228,9 +216,9 @@ mod tests {
             let mut records = open_at(file.path(), offset).unwrap();
             assert_eq!(
                 records
-                    .each(|record| ControlFlow::Break(record.get("a").number()))
+                    .next_line(|record| ControlFlow::Break(record.get("a").number()))
                     .unwrap(),
-                Some(Some(number))
+                ControlFlow::Break(Some(Some(number)))
             );
             offset = records.offset();
             assert_eq!(offset, end);
@@ -244,11 +232,11 @@ mod tests {
         let file = [line(limit), line(limit + 1), line(20), line(20 * limit)].join("\n");
         let mut records = Records::new(file.as_bytes(), limit);
         let mut lengths = Vec::new();
-        let visit = |record: Json<'_>| {
+        let mut visit = |record: Json<'_>| {
             lengths.push(record.raw().len());
             ControlFlow::<()>::Continue(())
         };
-        records.each(visit).unwrap();
+        while records.next_line(&mut visit).unwrap().is_continue() {}
         assert_eq!(lengths, [limit, 20]);
         assert_eq!((records.skipped_lines, records.long_lines), (2, vec![2, 4]));
         assert!(records.lines.buffer.len() <= limit + CHUNK_BYTES);

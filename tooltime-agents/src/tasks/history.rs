@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tooltime_core::{Agent, TaskRecord};
 
 use super::{Losses, ReadOptions, settle};
-use crate::lines::UNKNOWN_FORMAT;
+use crate::lines::UnknownFormat;
 use crate::{Head, Transcript, recognise, without_brought_in};
 
 /// What some transcripts hold.
@@ -40,7 +40,7 @@ pub(super) fn transcripts_in(file: &Path) -> Vec<Transcript> {
             agent: Agent::OTHER,
             path: file.into(),
             head: Head::default(),
-            source: &UNKNOWN_FORMAT,
+            source: &UnknownFormat,
         });
     }
     transcripts

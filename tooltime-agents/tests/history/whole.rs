@@ -160,3 +160,55 @@ fn a_subagent_that_is_called_again_after_a_bookmark_counts_inside_its_caller() {
     }
     assert_eq!(Vec::from_iter(latest.into_values()), [2; 5]);
 }
+
+#[test]
+fn a_subagent_that_first_worked_in_the_background_has_each_line_read_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("s.jsonl");
+    let agent = |is_async| json!({ "toolUseResult": { "agentId": "a1", "isAsync": is_async } });
+    let mut main = claude("default")
+        .call(1.0, "start", "Agent", json!({}))
+        .result(2.0, "start")
+        .with(agent(true))
+        .answer(3.0);
+    let own = |id: String| json!({ "isSidechain": true, "uuid": id });
+    let work = |before: Recording, at: f64| {
+        let id = format!("inner-{at}");
+        let request = json!({ "type": "api-request", "sessionId": "s", "querySource": "agent:x" });
+        before
+            .prompt(at, "Look")
+            .with(own(format!("p{at}")))
+            .line(at + 0.5, request)
+            .bash(at + 1.0, &id, "ls")
+            .with(own(format!("c{at}")))
+            .result(at + 2.0, &id)
+            .with(own(format!("r{at}")))
+    };
+    let mut subagent = work(Recording::default(), 2.0);
+    for at in [100.0, 200.0] {
+        let id = format!("call-{at}");
+        main = main
+            .prompt(at, "Again")
+            .call(at + 1.0, &id, "Agent", json!({}))
+            .result(at + 9.0, &id)
+            .with(agent(false))
+            .answer(at + 10.0);
+        subagent = work(subagent, at + 2.0);
+    }
+    write(&file, main.text());
+    write(
+        &folder.path().join("s/subagents/agent-a1.jsonl"),
+        format!("{{\"torn\n{}", subagent.text()),
+    );
+
+    let history = tooltime_agents::read_files(&[file], &options());
+    let tasks = history
+        .tasks
+        .iter()
+        .map(|task| (task.trace.call_count(), task.trace.task_wall_ms.get()));
+    assert_eq!(
+        Vec::from_iter(tasks),
+        [(1, 3_000), (1, 2_000), (2, 10_000), (2, 10_000)]
+    );
+    assert_eq!(history.losses.skipped_lines, 1);
+}

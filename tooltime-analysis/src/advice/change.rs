@@ -68,7 +68,7 @@ pub struct Change {
     /// What the history shows, in a sentence or two.
     pub evidence: String,
     /// The same in numbers.
-    pub figures: Evidence,
+    pub figures: Grounds,
     /// What it would have saved on these tasks, where that can be replayed.
     pub saves_ms: Option<Millis>,
     /// What the user gives up for it. Show this before applying.
@@ -93,7 +93,7 @@ pub struct Change {
 /// The evidence for a change, in numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Evidence {
+pub struct Grounds {
     /// The time that the change concerns. It is no saving.
     pub time_ms: Millis,
     /// How many approvals, findings, runs, turns or waits.
@@ -115,7 +115,7 @@ pub struct Behind {
     pub task: TaskRef,
     /// The sequence numbers of the calls, if the change is about calls.
     pub calls: Box<[u32]>,
-    /// Its part of [`Evidence::time_ms`].
+    /// Its part of [`Grounds::time_ms`].
     pub time_ms: Millis,
 }
 
@@ -143,12 +143,12 @@ impl Change {
     ) -> Self {
         let identity = format!("{}\n{subject}", project.as_ref().map_or("", Id::as_str));
         let sessions: BTreeSet<_> = behind.iter().map(|part| part.task.session).collect();
-        let figures = Evidence {
+        let figures = Grounds {
             time_ms: behind.iter().map(|part| part.time_ms).sum(),
             count: behind.iter().map(|part| part.calls.len() as u64).sum(),
             task_count: behind.len() as u64,
             session_count: sessions.len() as u64,
-            ..Evidence::default()
+            ..Grounds::default()
         };
         behind.sort_by_key(|part| std::cmp::Reverse(part.time_ms));
         Self {

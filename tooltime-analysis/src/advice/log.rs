@@ -1,7 +1,7 @@
 //! The little that advice keeps of each task.
 //!
 //! Advice rests on the 30 days before each project's last task, and which that is shows only once all are read. So
-//! each kind of change notes its share of every task, in some tens of bytes, and old shares are forgotten.
+//! each kind of change notes its share of every task, in a small part of what the task takes, and old shares are forgotten.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};

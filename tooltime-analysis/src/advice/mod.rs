@@ -21,7 +21,7 @@ use serde::Serialize;
 use tooltime_core::{Id, Millis, TaskRecord};
 
 pub use self::applied::{Aim, Applied};
-pub use self::change::{Action, Behind, Change, Evidence, Kind};
+pub use self::change::{Action, Behind, Change, Grounds, Kind};
 pub use self::facts::{Facts, InForce, Written};
 use self::kinds::permission::LeftOut;
 pub use self::log::TaskRef;
@@ -111,7 +111,7 @@ fn rank(projects: &[ProjectCase], options: &Options) -> Advice {
     for project in projects {
         changes.extend(kinds::permission::changes(project, agents, &mut left_out));
         if !project.facts.holds_home {
-            changes.extend(kinds::guidance::changes(project));
+            changes.extend(kinds::guidance::changes(project, agents));
         }
         changes.extend(kinds::hook::changes(project, agents));
         changes.extend(kinds::command::changes(project, &options.time_zone));

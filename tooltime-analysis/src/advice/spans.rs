@@ -33,11 +33,3 @@ pub(crate) fn idle_spans(trace: &TaskTrace) -> Vec<Span> {
         .chain(unclear)
         .collect()
 }
-
-pub(crate) fn quantile(times: impl IntoIterator<Item = Millis>, share: f64) -> Millis {
-    let mut times: Vec<Millis> = times.into_iter().collect();
-    let Some(last) = times.len().checked_sub(1) else {
-        return Millis::ZERO;
-    };
-    *times.select_nth_unstable((last as f64 * share) as usize).1
-}

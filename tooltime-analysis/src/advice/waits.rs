@@ -1,6 +1,8 @@
 //! What advice keeps of a task that waited for the user.
 
-use tooltime_core::{Approval, AskedCall, Call, PauseKind, PermissionMode, Span, TaskRecord};
+use tooltime_core::{
+    Approval, AskedCall, AskedKind, Call, PauseKind, PermissionMode, Span, TaskRecord,
+};
 
 pub(crate) struct Waits {
     /// In order of their calls.
@@ -8,14 +10,16 @@ pub(crate) struct Waits {
     pub questions: Box<[Span]>,
     /// The permission mode at the task's end.
     pub ended_in: Option<PermissionMode>,
-    directory: Option<String>,
+    /// Only a rule for a command or a path needs it.
+    directory: Option<Box<str>>,
 }
 
 /// A call that the user was asked about.
 pub(crate) struct Asked {
-    pub call: Call,
+    pub sequence: u32,
+    pub call: AskedKind,
     pub approval: Approval,
-    subject: Option<String>,
+    subject: Option<Box<str>>,
 }
 
 impl Waits {
@@ -25,8 +29,12 @@ impl Waits {
         let asked = |call: &Call| {
             Some(Asked {
                 approval: call.approval?,
-                call: call.clone(),
-                subject: record.asked.get(&call.sequence).cloned(),
+                sequence: call.sequence,
+                call: AskedKind::of(call),
+                subject: record
+                    .asked
+                    .get(&call.sequence)
+                    .map(|text| text.as_str().into()),
             })
         };
         let approvals: Box<[Asked]> = trace.calls.iter().filter_map(asked).collect();
@@ -42,14 +50,18 @@ impl Waits {
             approvals,
             questions,
             ended_in: trace.permission_mode,
-            directory: record.directory.clone(),
+            directory: record
+                .directory
+                .as_deref()
+                .filter(|_| !record.asked.is_empty())
+                .map(Into::into),
         })
     }
 
     /// One of its approvals, with all that a rule is matched against.
     pub(crate) fn in_full<'a>(&'a self, asked: &'a Asked) -> AskedCall<'a> {
         AskedCall {
-            call: &asked.call,
+            call: asked.call,
             subject: asked.subject.as_deref(),
             directory: self.directory.as_deref(),
         }

@@ -1,5 +1,6 @@
 //! Whether work became faster after a date, or after a change was applied. This is no experiment.
 
+use super::pair::Pair;
 use crate::advice::{Aim, Applied};
 use serde::Serialize;
 use tooltime_core::{Millis, Origin, TaskRecord, TaskTrace, Timestamp};
@@ -25,7 +26,7 @@ pub struct BeforeAfter {
     /// The moment.
     pub at: Timestamp,
     pub(super) verdict: Verdict,
-    pub(super) cohorts: [Cohort; 2],
+    pub(super) cohorts: Pair<Cohort>,
     /// What the change aimed at, and the difference of its means.
     pub(super) aimed_at_ms: Option<Measure>,
     pub(super) won_back_ms: Option<Millis>,
@@ -67,8 +68,7 @@ impl BeforeAfter {
 
     /// The tasks that the change will be judged against.
     pub fn baseline<'a>(records: &'a [TaskRecord], change: &Applied) -> Vec<&'a TaskRecord> {
-        let [_, before] = sides_of(records, change).tasks;
-        before
+        sides_of(records, change).tasks.control
     }
 
     /// The verdict on what the change aimed at, or else on the active time of a task.
@@ -82,11 +82,9 @@ impl BeforeAfter {
             left_out: left_out_task_count,
             room,
         } = sides;
-        let every_task = sides
-            .each_ref()
-            .map(|side| by_session(side.iter().map(|record| &record.trace)));
+        let every_task = sides.map(|side| by_session(side.iter().map(|record| &record.trace)));
         // A wake-up or a background agent is no typical task, but its calls wait as any others do.
-        let prompts = sides.each_ref().map(|side| {
+        let prompts = sides.map(|side| {
             by_session(
                 side.iter()
                     .map(|record| &record.trace)
@@ -114,14 +112,14 @@ impl BeforeAfter {
             change: change.cloned(),
             at,
             verdict,
-            cohorts: [
-                Cohort::new("after", &prompts[0]),
-                Cohort::new("before", &prompts[1]),
-            ],
+            cohorts: Pair {
+                treated: Cohort::new("after", &prompts.treated),
+                control: Cohort::new("before", &prompts.control),
+            },
             aimed_at_ms: aimed
                 .as_ref()
                 .map(|aimed| Measure::new(&aimed.difference, |mean| mean)),
-            won_back_ms: gain.map(|gain| gain.won_back(gain.difference.effect())),
+            won_back_ms: gain.and_then(|gain| Some(gain.won_back(gain.difference.effect()?))),
             won_back_interval: gain.and_then(|gain| {
                 let [low, high] = gain.difference.interval?;
                 Some([gain.won_back(high), gain.won_back(low)])
@@ -161,8 +159,8 @@ struct Aimed {
 }
 
 impl Aimed {
-    fn measure(aim: &Aim, sides: &[Sessions<'_>; 2]) -> Self {
-        let totals = sides.each_ref().map(|sessions| {
+    fn measure(aim: &Aim, sides: &Pair<Sessions<'_>>) -> Self {
+        let totals = sides.map(|sessions| {
             let of_session = |tasks: &Vec<&TaskTrace>| {
                 let times: Vec<Millis> = tasks.iter().flat_map(|trace| aim.times(trace)).collect();
                 let sum: Millis = times.iter().copied().sum();
@@ -171,13 +169,13 @@ impl Aimed {
             sessions.values().filter_map(of_session).collect::<Vec<_>>()
         });
         Self {
-            count_after: totals[0].iter().map(|&(_, count)| count).sum(),
+            count_after: totals.treated.iter().map(|&(_, count)| count).sum(),
             difference: difference_of_pooled_means(&totals, MIN_SESSIONS_FOR_AIM),
         }
     }
 
     fn judge(&self, room: usize) -> (Verdict, Option<Outlook>) {
-        let before = self.difference.means[1];
+        let before = self.difference.sides.control.mean.unwrap_or_default();
         judge(&self.difference, room, SMALL_CHANGE * before, |change| {
             change / before
         })

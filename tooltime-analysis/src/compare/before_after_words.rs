@@ -30,7 +30,7 @@ impl BeforeAfter {
         if self.aimed_at_ms.is_some() {
             return "Verdict: slower. What it aimed at has grown.".into();
         }
-        let change = (self.active_ms.effect - 1.0).abs() * 100.0;
+        let change = self.active_ms.percent_changed();
         let (verdict, way) = if self.verdict == Verdict::Faster {
             ("faster", "less")
         } else {
@@ -43,8 +43,7 @@ impl BeforeAfter {
 
     /// How much work each side has.
     pub fn sizes(&self) -> String {
-        let [after, before] = &self.cohorts;
-        let mut text = sizes([before, after]);
+        let mut text = sizes([&self.cohorts.control, &self.cohorts.treated]);
         if self.left_out_task_count > 0 {
             let tasks = count(self.left_out_task_count, "later task");
             text += &format!("; left out: {tasks} of sessions that began before");
@@ -54,7 +53,7 @@ impl BeforeAfter {
 
     /// Whether each side has a session.
     pub fn has_both_sides(&self) -> bool {
-        self.cohorts.iter().all(|cohort| cohort.session_count > 0)
+        self.cohorts.both().all(|cohort| cohort.session_count > 0)
     }
 
     /// A row for each measure.
@@ -108,7 +107,7 @@ impl OtherDifference {
     fn words(&self, options: &Options) -> String {
         match self {
             Self::Share { of, value, shares } => {
-                let [after, before] = shares.map(|share| share * 100.0);
+                let (after, before) = (shares.treated * 100.0, shares.control * 100.0);
                 let subject = if *of == "project" {
                     "one project".into()
                 } else {

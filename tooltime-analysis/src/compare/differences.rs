@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::pair::Pair;
 use crate::advice::Applied;
 use serde::Serialize;
 use tooltime_core::{TaskRecord, Timestamp};
@@ -50,17 +51,17 @@ pub(super) enum OtherDifference {
     Share {
         of: &'static str,
         value: String,
-        shares: [f64; 2],
+        shares: Pair<f64>,
     },
     /// Another change was applied while these tasks ran.
     Change { id: String, applied_at: Timestamp },
 }
 
 pub(super) fn differences<'a>(
-    sides: &[Vec<&TaskRecord>; 2],
+    sides: &Pair<Vec<&TaskRecord>>,
     applied: impl Iterator<Item = &'a Applied>,
 ) -> Vec<OtherDifference> {
-    if sides.iter().any(Vec::is_empty) {
+    if sides.both().any(Vec::is_empty) {
         return Vec::new();
     }
     let mut found: Vec<OtherDifference> = TRAITS
@@ -69,7 +70,7 @@ pub(super) fn differences<'a>(
         .collect();
     for change in applied {
         let in_project = sides
-            .iter()
+            .both()
             .flatten()
             .filter(|record| record.project.as_ref() == Some(&change.project));
         let (earlier, later): (Vec<&&TaskRecord>, Vec<_>) =
@@ -84,14 +85,18 @@ pub(super) fn differences<'a>(
     found
 }
 
-fn largest_move(sides: &[Vec<&TaskRecord>; 2], &(of, value_of): &Trait) -> Option<OtherDifference> {
-    let mut shares: BTreeMap<String, [f64; 2]> = BTreeMap::new();
-    for (index, side) in sides.iter().enumerate() {
-        for value in side.iter().filter_map(|record| value_of(record)) {
-            shares.entry(value).or_default()[index] += 1.0 / side.len() as f64;
-        }
+fn largest_move(
+    sides: &Pair<Vec<&TaskRecord>>,
+    &(of, value_of): &Trait,
+) -> Option<OtherDifference> {
+    let mut shares: BTreeMap<String, Pair<f64>> = BTreeMap::new();
+    for value in sides.treated.iter().filter_map(|record| value_of(record)) {
+        shares.entry(value).or_default().treated += 1.0 / sides.treated.len() as f64;
     }
-    let size = |[after, before]: &[f64; 2]| (after - before).abs();
+    for value in sides.control.iter().filter_map(|record| value_of(record)) {
+        shares.entry(value).or_default().control += 1.0 / sides.control.len() as f64;
+    }
+    let size = |shares: &Pair<f64>| (shares.treated - shares.control).abs();
     let (value, shares) = shares
         .into_iter()
         .max_by(|a, b| size(&a.1).total_cmp(&size(&b.1)))?;

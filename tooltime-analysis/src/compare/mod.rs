@@ -7,6 +7,7 @@ mod before_after;
 mod before_after_words;
 mod differences;
 mod outlook;
+mod pair;
 mod sides;
 mod welch;
 mod words;
@@ -17,6 +18,7 @@ use serde::Serialize;
 use tooltime_core::{Arm, Id, Mode, Outcome, TaskRecord, TaskTrace};
 
 pub use self::before_after::BeforeAfter;
+use self::pair::Pair;
 use self::welch::{Difference, MIN_SAMPLE, difference};
 
 /// Standard errors that an effect must span to be found four times in five at the 95% level.
@@ -67,7 +69,7 @@ enum Basis {
 pub struct Comparison {
     verdict: Verdict,
     basis: Basis,
-    cohorts: [Cohort; 2],
+    cohorts: Pair<Cohort>,
     /// Geometric means, and their ratio.
     task_wall_ms: Measure,
     /// Means for a task, and their difference, as are the rest.
@@ -99,23 +101,27 @@ impl Cohort {
     }
 }
 
-/// A value is NaN, and `null` in JSON, where its cohort is empty.
+/// An empty cohort has no value, and then there is no effect either.
 #[derive(Debug, Serialize)]
 struct Measure {
-    values: [f64; 2],
-    effect: f64,
+    values: Pair<Option<f64>>,
+    effect: Option<f64>,
     interval: Option<[f64; 2]>,
 }
 
 impl Measure {
     fn new(difference: &Difference, scale: fn(f64) -> f64) -> Self {
-        let [treated, control] = difference.means;
         let interval = difference.interval.map(|interval| interval.map(scale));
         Self {
-            values: difference.means.map(scale),
-            effect: scale(treated - control),
+            values: difference.sides.map(|side| side.mean.map(scale)),
+            effect: difference.effect().map(scale),
             interval,
         }
+    }
+
+    /// By what percentage a ratio differs from 1.
+    fn percent_changed(&self) -> f64 {
+        self.effect.map_or(0.0, |ratio| (ratio - 1.0).abs() * 100.0)
     }
 
     /// Whether a difference of means is clearly above zero.
@@ -127,13 +133,11 @@ impl Measure {
 type Sessions<'a> = BTreeMap<&'a Id, Vec<&'a TaskTrace>>;
 
 /// One value for each session of each side: the mean over its tasks.
-fn of_sessions(sides: &[Sessions<'_>; 2], value: fn(&TaskTrace) -> f64) -> [Vec<f64>; 2] {
+fn of_sessions(sides: &Pair<Sessions<'_>>, value: fn(&TaskTrace) -> f64) -> Pair<Vec<f64>> {
     let mean = |tasks: &Vec<&TaskTrace>| {
         tasks.iter().map(|task| value(task)).sum::<f64>() / tasks.len() as f64
     };
-    sides
-        .each_ref()
-        .map(|sessions| sessions.values().map(mean).collect())
+    sides.map(|sessions| sessions.values().map(mean).collect())
 }
 
 impl Comparison {
@@ -151,14 +155,16 @@ impl Comparison {
         let mean_of = |value| Measure::new(&compare(value), |mean| mean);
         let log_time = compare(|trace| (trace.task_wall_ms.get().max(1) as f64).ln());
         let verdict = Verdict::of(&log_time);
-        let names = if basis == Basis::Arms {
-            ["guided", "holdout"]
-        } else {
-            ["coach", "analytics"]
+        let (treated, control) = match basis {
+            Basis::Arms => ("guided", "holdout"),
+            Basis::Modes => ("coach", "analytics"),
         };
-        let cohorts = [0, 1].map(|side| Cohort::new(names[side], &sides[side]));
+        let cohorts = Pair {
+            treated: Cohort::new(treated, &sides.treated),
+            control: Cohort::new(control, &sides.control),
+        };
         // With no holdout, more of the same work never fills an empty side.
-        let can_settle = basis == Basis::Arms || sides.iter().all(|sessions| !sessions.is_empty());
+        let can_settle = basis == Basis::Arms || sides.both().all(|sessions| !sessions.is_empty());
         let (sessions_needed, change_sought) = plan(&log_time, &cohorts);
         Self {
             verdict,
@@ -182,45 +188,46 @@ impl Comparison {
 
     /// Whether each side has a session.
     pub fn has_both_sides(&self) -> bool {
-        self.cohorts.iter().all(|cohort| cohort.session_count > 0)
+        self.cohorts.both().all(|cohort| cohort.session_count > 0)
     }
 }
 
-fn sides(traces: Vec<&TaskTrace>) -> (Basis, [Sessions<'_>; 2]) {
+fn sides(traces: Vec<&TaskTrace>) -> (Basis, Pair<Sessions<'_>>) {
     let basis = if traces.iter().any(|trace| trace.arm.is_some()) {
         Basis::Arms
     } else {
         Basis::Modes
     };
-    let mut sides: [Sessions; 2] = Default::default();
+    let mut sides: Pair<Sessions> = Default::default();
     for trace in traces {
         let side = match (basis, trace.arm, trace.mode) {
-            (Basis::Arms, Some(Arm::Guided), _) | (Basis::Modes, _, Some(Mode::Coach)) => 0,
-            (Basis::Arms, Some(Arm::Holdout), _) | (Basis::Modes, _, Some(Mode::Analytics)) => 1,
+            (Basis::Arms, Some(Arm::Guided), _) | (Basis::Modes, _, Some(Mode::Coach)) => {
+                &mut sides.treated
+            }
+            (Basis::Arms, Some(Arm::Holdout), _) | (Basis::Modes, _, Some(Mode::Analytics)) => {
+                &mut sides.control
+            }
             _ => continue,
         };
-        sides[side]
-            .entry(&trace.session_id)
-            .or_default()
-            .push(trace);
+        side.entry(&trace.session_id).or_default().push(trace);
     }
     (basis, sides)
 }
 
 /// Roughly how many more sessions would give a verdict, and on a change of what size.
-fn plan(log_time: &Difference, cohorts: &[Cohort; 2]) -> (u64, f64) {
-    let sessions = cohorts.each_ref().map(|cohort| cohort.session_count);
+fn plan(log_time: &Difference, cohorts: &Pair<Cohort>) -> (u64, f64) {
+    let sessions = cohorts.map(|cohort| cohort.session_count);
     if log_time.interval.is_none() || log_time.standard_error() == 0.0 {
         let missing: u64 = sessions
-            .iter()
+            .both()
             .map(|&count| PLANNED_SESSIONS.saturating_sub(count))
             .sum();
         return (missing.max(1), PLANNED_CHANGE);
     }
-    let seen = log_time.effect().abs();
+    let seen = log_time.effect().unwrap_or_default().abs();
     let sought = seen.max((-(1.0 - SMALL_CHANGE).ln()).min(2.0 * log_time.standard_error()));
     let growth = (DETECTABLE * log_time.standard_error() / sought).powi(2) - 1.0;
-    let more = (growth * sessions.iter().sum::<u64>() as f64).ceil() as u64;
+    let more = (growth * sessions.both().sum::<u64>() as f64).ceil() as u64;
     (more.max(1), 1.0 - (-sought).exp())
 }
 

@@ -30,15 +30,16 @@ impl Outlook {
         small: f64,
         as_share: impl Fn(f64) -> f64,
     ) -> Self {
-        let ([after, before], minimum) = (difference.sizes, difference.min_sample);
-        if before < minimum {
+        let (after, before) = (difference.sides.treated, difference.sides.control);
+        let minimum = difference.min_sample;
+        if before.size < minimum {
             return Self::TooFewBefore {
                 minimum: minimum as u64,
             };
         }
         let Some([low, high]) = difference.interval else {
             return Self::TooEarly {
-                sessions: (minimum - after) as u64,
+                sessions: (minimum - after.size) as u64,
             };
         };
         if low.abs().max(high.abs()) <= small {
@@ -46,11 +47,11 @@ impl Outlook {
                 change: super::SMALL_CHANGE,
             };
         }
-        let sought = difference.effect().abs().max(small);
+        let sought = difference.effect().unwrap_or_default().abs().max(small);
         let change = as_share(sought);
-        let [after_variance, before_variance] = difference.variances_of_means;
-        let variance_left = (sought / DETECTABLE).powi(2) - before_variance;
-        let more = (after_variance / variance_left - 1.0) * after as f64;
+
+        let variance_left = (sought / DETECTABLE).powi(2) - before.variance_of_mean();
+        let more = (after.variance_of_mean() / variance_left - 1.0) * after.size as f64;
         if variance_left <= 0.0 || room == 0 || more > room as f64 {
             return Self::OutOfReach { change };
         }
@@ -71,13 +72,20 @@ impl Outlook {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::compare::pair::Pair;
     use crate::compare::welch::difference;
 
     /// Both sides go between -1 and 1, so the variance is near 1 and there is no effect.
     fn outlook(after: usize, before: usize) -> Outlook {
         let sample = |size: usize| [-1.0, 1.0].repeat(size / 2);
         Outlook::new(
-            &difference(&[sample(after), sample(before)], 5),
+            &difference(
+                &Pair {
+                    treated: sample(after),
+                    control: sample(before),
+                },
+                5,
+            ),
             500,
             0.28,
             |change| change,

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use tooltime_core::{Id, Millis, Origin, TaskRecord, Timestamp};
 
+use super::pair::Pair;
+
 /// A change is judged against the work that it was proposed from.
 const BEFORE_A_CHANGE: Millis = Millis::from_days(30);
 /// Work drifts. Over months, tasks differ across nearly any date, so a date is judged by the work near it.
@@ -14,8 +16,7 @@ const FEW_SESSIONS: usize = 10;
 const MOST_SESSIONS: usize = 500;
 
 pub(super) struct Sides<'a> {
-    /// After, then before.
-    pub tasks: [Vec<&'a TaskRecord>; 2],
+    pub tasks: Pair<Vec<&'a TaskRecord>>,
     /// Tasks after the moment, in a session that began before it.
     pub left_out: u64,
     /// About how many more sessions the later side can still get.
@@ -26,13 +27,16 @@ impl<'a> Sides<'a> {
     /// All the work since counts, as it all adds to what the change won back.
     pub(super) fn of_change(records: Vec<&'a TaskRecord>, at: Timestamp) -> Self {
         let mut sides = Self::split(records, at);
-        keep_nearest(&mut sides.tasks[1], BEFORE_A_CHANGE);
+        keep_nearest(&mut sides.tasks.control, BEFORE_A_CHANGE);
         sides
     }
 
     pub(super) fn of_date(records: Vec<&'a TaskRecord>, at: Timestamp) -> Self {
         let mut sides = Self::split(records, at);
-        let [after, before] = &mut sides.tasks;
+        let Pair {
+            treated: after,
+            control: before,
+        } = &mut sides.tasks;
         let all_after = after.len();
         let (sessions_after, sessions_before) = (
             keep_nearest(after, NEAR_A_DATE),
@@ -65,7 +69,10 @@ impl<'a> Sides<'a> {
         after.retain(|record| !begun.contains(&record.trace.session_id));
         Self {
             left_out: (all_after - after.len()) as u64,
-            tasks: [after, before],
+            tasks: Pair {
+                treated: after,
+                control: before,
+            },
             room: MOST_SESSIONS,
         }
     }

@@ -10,8 +10,8 @@ pub(super) const GIVING_UP: &str = "Giving up sooner is not speed.";
 impl Comparison {
     /// The verdict, as a sentence.
     pub fn headline(&self) -> String {
-        let [treated, control] = self.cohorts.each_ref().map(|cohort| cohort.name);
-        let change = (self.task_wall_ms.effect - 1.0).abs() * 100.0;
+        let (treated, control) = (self.cohorts.treated.name, self.cohorts.control.name);
+        let change = self.task_wall_ms.percent_changed();
         match self.verdict {
             Verdict::Faster => format!(
                 "Verdict: faster. The {treated} tasks took {change:.0}% less time than the {control} tasks."
@@ -37,8 +37,8 @@ impl Comparison {
     pub fn columns(&self) -> [&'static str; 5] {
         [
             "For each task",
-            self.cohorts[0].name,
-            self.cohorts[1].name,
+            self.cohorts.treated.name,
+            self.cohorts.control.name,
             "Change",
             "95% interval",
         ]
@@ -57,7 +57,7 @@ impl Comparison {
 
     /// How much work each side has.
     pub fn sizes(&self) -> String {
-        sizes(self.cohorts.each_ref())
+        sizes([&self.cohorts.treated, &self.cohorts.control])
     }
 
     /// What could make the verdict mislead.
@@ -71,7 +71,7 @@ impl Comparison {
             );
         }
         if self.error_or_abort_share.has_risen() {
-            let name = self.cohorts[0].name;
+            let name = self.cohorts.treated.name;
             warnings.push(format!(
                 "More {name} tasks ended in error or abort. {GIVING_UP}"
             ));
@@ -142,24 +142,17 @@ impl Measure {
         value: impl Fn(f64) -> String,
         effect: impl Fn(f64) -> String,
     ) -> [String; 5] {
-        let known = |number: f64, write: &dyn Fn(f64) -> String| {
-            if number.is_nan() {
-                "-".into()
-            } else {
-                write(number)
-            }
-        };
         let interval = self
             .interval
             .map(|[low, high]| format!("{} to {}", effect(low), effect(high)));
-        let [treated, control] = self.values.map(|number| known(number, &value));
-        [
-            name.into(),
-            treated,
-            control,
-            known(self.effect, &effect),
-            interval.unwrap_or_else(|| "-".into()),
-        ]
+        let cells = [
+            Some(name.into()),
+            self.values.treated.map(&value),
+            self.values.control.map(&value),
+            self.effect.map(&effect),
+            interval,
+        ];
+        cells.map(|cell| cell.unwrap_or_else(|| "-".into()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Advice on made-up histories.
 
+mod any_order;
 mod other_kinds;
 mod permission;
 mod ranking;

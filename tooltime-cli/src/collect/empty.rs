@@ -29,7 +29,7 @@ pub(super) fn why(found: &Collection, query: &Query) -> String {
     {
         "Some of the history could not be read. `tooltime status` says which.".into()
     } else if let Projects::Named(_) = query.projects {
-        "No project with a task has that name, path or key. `tooltime --all --by project` lists them.".into()
+        "No project with a task has that name, path or key. `tooltime --all --by project` lists them. If its transcripts are gone, give its path.".into()
     } else if !query.given_paths().is_empty() {
         "No transcript, Task Trace or envelope there holds one.".into()
     } else if found

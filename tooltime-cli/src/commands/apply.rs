@@ -17,7 +17,6 @@ use tooltime_library::{Environment, Project};
 
 pub(super) use self::consent::{Consent, say};
 use super::Context;
-
 use crate::args::Paths;
 use crate::collect::{Depth, Request, environment, settings};
 use crate::diagnostics::Diagnostics;

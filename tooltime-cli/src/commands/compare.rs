@@ -47,6 +47,10 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let mut request = Request::new(&args.paths, context, depth)?;
     request.query.baselines = baselines;
     let (records, _) = request.list();
+    if records.is_empty() && !applied.is_empty() && args.format == TextOrJson::Text {
+        // A change may be of the project that was meant.
+        return Ok(text(&format!("No tasks. {}", request.view.why_empty))?);
+    }
     applied.retain(|change| {
         records
             .iter()

@@ -4,9 +4,8 @@ use std::io::{self, Write};
 
 use clap::CommandFactory;
 
-use crate::args::Cli;
-
 use super::Context;
+use crate::args::Cli;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -7,11 +7,10 @@ use tooltime_core::format::count;
 use tooltime_library::policy::Window;
 use tooltime_report::coaching_text;
 
+use super::Context;
 use crate::args::{FORMAT, Paths, SHOW_COMMANDS, TextOrJson};
 use crate::collect::{Depth, Request};
 use crate::output::{json, screen, text};
-
-use super::Context;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -36,6 +35,7 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 
 /// With no flag that chooses tasks, it is of those that choose Coach Mode's rules, so that both give the same.
 pub(super) fn report_for_coaching(request: &mut Request<'_>, context: &Context) -> Report {
+    request.follow_the_hooks();
     let mut is_idle = false;
     if request.is_for_this_project() && context.filters.describe().is_empty() {
         if let Some(report) = report_of_window(request) {

@@ -42,7 +42,7 @@ pub(crate) enum Command {
     Timeline(timeline::Args),
     /// List Efficiency Findings, and how far each is from promoting its rule
     Findings(findings::Args),
-    /// Print the rules that this history supports, for an agent's file of instructions
+    /// Print the rules that this history supports, for AGENTS.md or the like
     Prompt(prompt::Args),
     /// Write Task Traces for other programs
     Export(export::Args),

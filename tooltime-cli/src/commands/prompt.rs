@@ -2,12 +2,11 @@
 
 use tooltime_analysis::Coaching;
 
+use super::Context;
 use super::findings::report_for_coaching;
 use crate::args::Paths;
 use crate::collect::{Depth, Request};
 use crate::output::text;
-
-use super::Context;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -9,7 +9,6 @@ use tooltime_library::collect::sort_by_start;
 use tooltime_report::{report_markdown, report_page, report_text};
 
 use super::Context;
-
 use crate::args::{FORMAT, Paths, SHOW_COMMANDS};
 use crate::collect::{Depth, Request};
 use crate::output::{PROJECT_NAMES, json, screen, text};

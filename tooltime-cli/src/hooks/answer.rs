@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
+use tooltime_agents::Hooked;
 use tooltime_core::format::printable;
 use tooltime_core::{Id, Millis, Mode};
 use tooltime_guidance::Policy;
@@ -13,7 +14,6 @@ use crate::hooks::context::{HookContext, now};
 use crate::hooks::event::{Event, Name};
 use crate::hooks::setting::Situation;
 use crate::hooks::{status, summary};
-use tooltime_agents::Hooked;
 
 /// With both the plugin and `tooltime setup`, each event comes twice, at most this far apart.
 const TWIN_WINDOW: Millis = Millis::new(5_000);

@@ -13,7 +13,7 @@ use tooltime_library::notes::{self, Journal, Note};
 use crate::hooks::context::{HookContext, now};
 use crate::hooks::event::Name;
 use crate::hooks::progress::{Progress, digest};
-use crate::hooks::status::{self, Step};
+use crate::hooks::status::{self, Duty};
 use crate::hooks::summary;
 use crate::hooks::witness::Witness;
 
@@ -49,7 +49,7 @@ pub(crate) fn run(host: Hooked, job: &Job) {
             wait_until_quiet(transcript);
         }
         if let Err(error) = take_in(host, job, transcript, &context) {
-            status::note(&context, host, Step::Store, Err(error.kind().to_string()));
+            status::note(&context, host, Duty::Store, Err(error.kind().to_string()));
         }
     }
     if job.event == Name::SessionStart {
@@ -111,13 +111,16 @@ fn take_in(host: Hooked, job: &Job, transcript: &Path, here: &HookContext) -> io
     let tasks = witnessed(&over, &history.tasks, &journal, context);
     let changed = store(host, &tasks, &mut progress, context);
 
-    let is_due = |task: &&Finished| task.has_consent && !progress.was_offered(&task.trace);
+    let is_due =
+        |task: &&Finished| task.has_consent && !progress.offered.contains(&task.trace.task_id);
     let unsent: Vec<&TaskTrace> = tasks
         .iter()
         .filter(is_due)
         .map(|task| &task.trace)
         .collect();
-    progress.offer(&over, &history.tasks);
+    progress
+        .offered
+        .extend(over.iter().map(|task| task.task_id.clone()));
     if changed.is_some() {
         progress.bookmark = bookmark;
     }
@@ -184,7 +187,7 @@ fn export(host: Hooked, tasks: &[&TaskTrace], context: &HookContext) {
         status::note(
             context,
             host,
-            Step::Export,
+            Duty::Export,
             exporter.sender.send_and_wait(task, now()),
         );
     }
@@ -207,7 +210,7 @@ fn store<'a>(
         let digest = digest(trace);
         if progress.stored.get(&trace.task_id) != Some(&digest) {
             if let Err(error) = writer.append(trace) {
-                status::note(context, host, Step::Store, Err(error.kind().to_string()));
+                status::note(context, host, Duty::Store, Err(error.kind().to_string()));
                 progress.stored.append(&mut digests);
                 return None;
             }
@@ -216,7 +219,7 @@ fn store<'a>(
         digests.insert(trace.task_id.clone(), digest);
     }
     if !changed.is_empty() {
-        status::note(context, host, Step::Store, Ok(()));
+        status::note(context, host, Duty::Store, Ok(()));
     }
     progress.stored = digests;
     Some(changed)

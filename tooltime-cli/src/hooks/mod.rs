@@ -13,7 +13,6 @@ mod answer;
 mod catch_up;
 mod context;
 mod event;
-
 mod process;
 mod progress;
 mod setting;

@@ -6,11 +6,11 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, panic, thread};
 
+use tooltime_agents::Hooked;
 use tooltime_core::Agent;
 
 use crate::hooks::catch_up::Job;
 use crate::hooks::event::Event;
-use tooltime_agents::Hooked;
 
 /// The word after `tooltime hook HOST` with which a hook starts the second process.
 pub(crate) const CATCH_UP: &str = "catch-up";

@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use tooltime_agents::Hooked;
 use tooltime_agents::settings::Hooks;
 use tooltime_core::{Agent, Timestamp};
 use tooltime_library::{Environment, notes};
 
 use crate::hooks::context::{HookContext, now};
-use tooltime_agents::Hooked;
 
 /// How one host's hooks stand. Its texts can quote a file's name, which is anybody's text.
 #[derive(Serialize)]
@@ -33,7 +33,7 @@ struct Problem {
 
 /// What can go wrong out of the host's sight.
 #[derive(Clone, Copy)]
-pub(crate) enum Step {
+pub(crate) enum Duty {
     Store,
     Export,
 }
@@ -43,7 +43,7 @@ pub(crate) fn note_run(context: &HookContext, host: Hooked) {
 }
 
 /// Keeps a step's error until the step next succeeds. The error must name no path.
-pub(crate) fn note(context: &HookContext, host: Hooked, step: Step, result: Result<(), String>) {
+pub(crate) fn note(context: &HookContext, host: Hooked, step: Duty, result: Result<(), String>) {
     let file = step.error_file(context, host);
     let _ = match result {
         Ok(()) => fs::remove_file(file),
@@ -161,8 +161,8 @@ impl HostStatus {
             None => {}
         }
         for (step, code, what) in [
-            (Step::Store, "store", "Storing a task"),
-            (Step::Export, "export", "Remote Export"),
+            (Duty::Store, "store", "Storing a task"),
+            (Duty::Export, "export", "Remote Export"),
         ] {
             let file = step.error_file(context, host);
             if let (Some(error), Some(time)) =
@@ -182,7 +182,7 @@ impl HostStatus {
     }
 }
 
-impl Step {
+impl Duty {
     fn error_file(self, context: &HookContext, host: Hooked) -> PathBuf {
         let extension = match self {
             Self::Store => "store-error",

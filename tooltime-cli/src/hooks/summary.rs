@@ -10,7 +10,7 @@ use tooltime_core::{Millis, Mode, TaskTrace, Timestamp};
 use tooltime_detect::FindingTotal;
 use tooltime_guidance::Policy;
 use tooltime_library::collect::list;
-use tooltime_library::policy::{Evidence, Window};
+use tooltime_library::policy::{TaskFindings, Window};
 use tooltime_library::{Environment, notes};
 
 use crate::hooks::context::{HookContext, now};
@@ -23,7 +23,7 @@ const REFRESH_INTERVAL: Millis = Millis::from_days(1);
 struct EvidenceFile {
     refreshed_at: Option<Timestamp>,
     #[serde(flatten)]
-    evidence: Evidence,
+    evidence: TaskFindings,
 }
 
 /// The rules that the project's findings choose. With no summary yet, that is Baseline Guidance.
@@ -63,7 +63,7 @@ pub(crate) fn refresh(context: &HookContext) -> io::Result<()> {
         );
         *file = EvidenceFile {
             refreshed_at: Some(now()),
-            evidence: Evidence::of(window.of(&records)),
+            evidence: TaskFindings::of(window.of(&records)),
         };
         true
     })

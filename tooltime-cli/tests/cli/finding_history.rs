@@ -214,3 +214,33 @@ fn status_and_the_report_tell_of_a_host_that_has_moved_on() {
         &["untested-host", "unread-work"],
     );
 }
+
+#[test]
+fn findings_are_of_the_tasks_that_coach_mode_looks_at() {
+    let sandbox = Sandbox::default();
+    let plant = |days: u32| {
+        let start = Timestamp::from(std::time::SystemTime::now()) - Millis::from_days(days);
+        plant_transcript(
+            &sandbox,
+            &format!("s{days}"),
+            &sandbox.project,
+            &start.to_string(),
+        );
+    };
+    let findings = |flags| {
+        let run = run(&sandbox, &format!("findings --format json {flags}"));
+        (
+            run.json()["findings"][0]["taskCount"].as_u64().unwrap(),
+            run.err.contains("all the project's tasks"),
+        )
+    };
+    (40..=41).for_each(plant);
+    assert_eq!(findings(""), (2, true));
+    (1..=12).for_each(plant);
+    assert_eq!(
+        [findings(""), findings("--since 60d")],
+        [(12, false), (14, false)]
+    );
+    sandbox.configure(json!({ "maxTasks": 10 }));
+    assert_eq!(findings(""), (10, false));
+}

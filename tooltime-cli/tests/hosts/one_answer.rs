@@ -156,6 +156,9 @@ fn the_program_gives_the_rules_that_the_hooks_inject() {
         let sandbox = with_config(
             json!({ "mode": "coach", "includeBaselineGuidance": false, "minTasks": fewest_tasks }),
         );
+        // The hooks do not read Pi's file.
+        sandbox.configure(json!({ "minTasks": 50 }));
+        tooltime(&sandbox, "setup claude-code --yes");
         for id in ["one", "two"] {
             let session = Session::new(&sandbox, id);
             session.start("startup");

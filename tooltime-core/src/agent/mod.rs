@@ -10,7 +10,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use self::profile::{Approvals, Profile, Profiles};
-pub use self::rules::{AskedCall, Objection, Rule, RuleBook};
+pub use self::rules::{AskedCall, AskedKind, Objection, Rule, RuleBook};
 pub use self::settings::AgentSettings;
 use crate::Invalid;
 use crate::decode::parsed;

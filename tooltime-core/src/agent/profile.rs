@@ -44,6 +44,16 @@ impl Profiles {
         self.of(agent).map_or("your agent", |profile| profile.name)
     }
 
+    /// These agents in the order in which they are always named. Unknown ones come last.
+    pub fn in_order(self, agents: impl IntoIterator<Item = Agent>) -> Vec<Agent> {
+        let mut agents = Vec::from_iter(agents);
+        agents.sort_by_key(|&agent| {
+            let place = self.0.iter().position(|profile| profile.agent == agent);
+            place.unwrap_or(usize::MAX)
+        });
+        agents
+    }
+
     /// The agents that ask for approvals.
     pub fn that_ask(self) -> impl Iterator<Item = (&'static Profile, &'static Approvals)> {
         self.0

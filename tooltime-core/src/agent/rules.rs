@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::AgentSettings;
-use crate::Call;
+use crate::{Call, Label, Scope};
 
 /// The permission rules that Tooltime may propose for an agent, and how that agent matches them.
 pub trait RuleBook: Sync {
@@ -23,12 +23,37 @@ pub trait RuleBook: Sync {
 /// A call that the user was asked about. It has no `Debug`, since it holds content.
 #[derive(Clone, Copy)]
 pub struct AskedCall<'a> {
-    /// The call.
-    pub call: &'a Call,
+    /// What kind of call it is.
+    pub call: AskedKind,
     /// Its command, or the path that it edits. A stored trace has neither.
     pub subject: Option<&'a str>,
     /// The directory in which its session began.
     pub directory: Option<&'a str>,
+}
+
+/// All that a permission rule needs to know of a call, apart from its content.
+#[derive(Clone, Copy, Debug)]
+pub struct AskedKind {
+    /// Whether it writes a file.
+    pub is_edit: bool,
+    /// Whether it runs a command in a POSIX shell.
+    pub is_bash: bool,
+    /// For a shell call, the kind of command.
+    pub label: Option<Label>,
+    /// Tool Scope.
+    pub scope: Option<Scope>,
+}
+
+impl AskedKind {
+    /// That of a call.
+    pub fn of(call: &Call) -> Self {
+        Self {
+            is_edit: call.is_edit(),
+            is_bash: call.tool_name.as_str() == "bash",
+            label: call.label,
+            scope: call.scope,
+        }
+    }
 }
 
 /// A rule from a fixed table. No text of a transcript enters one.

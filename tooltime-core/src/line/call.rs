@@ -72,7 +72,6 @@ impl From<StoredCall> for Call {
             run_ms: stored.run_ms,
             parent: stored.parent,
             continues: stored.continues,
-
             timing,
             run_offset_ms: stored.run_offset_ms,
             unclear_ms: stored.unclear_ms,

@@ -1,7 +1,7 @@
 //! A Task Trace as a line of JSON, in the store and in exports.
 //!
 //! A line repeats some facts, under the keys that earlier releases read: `split`, `turns`, `waits` and a call's
-//! `inferred`. They are derived in `write`, and matter in `read` only where a line has nothing newer.
+//! `inferred`. They are derived in `write`, and matter in `read` only for what a line has no newer record of.
 
 mod call;
 mod invariants;

@@ -127,10 +127,18 @@ impl From<StoredTrace> for TaskTrace {
                 .filter_map(StoredPause::known)
                 .collect(),
             unfinished_call_count: stored.unfinished_call_count,
+            dropped_turns: Vec::new(),
+            dropped_waits: Vec::new(),
         };
         trace.restore_invariants();
-        if let (None, Some(split)) = (trace.causes, split) {
-            upgrade::from_split(&mut trace, split, &stored.turns, &stored.waits);
+        let whole = Span::new(Millis::ZERO, trace.task_wall_ms);
+        let [turns, waits] = [stored.turns, stored.waits].map(|mut spans| {
+            spans.iter_mut().for_each(|span| *span = span.within(whole));
+            spans
+        });
+        match (trace.causes, split) {
+            (None, Some(split)) => upgrade::from_split(&mut trace, split, &turns, &waits),
+            _ => trace.note_dropped(turns, waits),
         }
         trace
     }

@@ -10,29 +10,23 @@ pub(super) const FIRST_HOST: Agent = Agent::named("pi");
 
 /// Release 1.0 stored the split, and when the turns and waits were. It did not say what each was for.
 pub(super) fn from_split(trace: &mut TaskTrace, split: Split, turns: &[Span], waits: &[Span]) {
-    let whole = Span::new(Millis::ZERO, trace.task_wall_ms);
-    let waits: Vec<Span> = waits.iter().map(|wait| wait.within(whole)).collect();
-    trace.causes = Some(causes(trace, split, &waits));
-
     if trace.model_turns.is_empty() {
-        let bare_turn = |span: &Span| ModelTurn {
-            span: span.within(whole),
-            ..ModelTurn::default()
-        };
-        trace.model_turns = turns.iter().map(bare_turn).collect();
+        trace.model_turns = turns.iter().copied().map(ModelTurn::bare).collect();
     }
     if trace.waits().is_empty() {
-        for wait in waits {
+        for &wait in waits {
             add_wait(trace, wait);
         }
     }
+    trace.causes = Some(causes(trace, split));
 }
 
-fn causes(trace: &TaskTrace, split: Split, waits: &[Span]) -> Causes {
+fn causes(trace: &TaskTrace, split: Split) -> Causes {
+    let waits = trace.waits();
     let all = || waits.iter().copied();
     let away_ms = (union(all()) - union(all().map(attended))).min(split.user_wait_ms);
-    let approvals = all().filter(|&wait| working_call(trace, wait).is_some());
-    let approval_ms = union(approvals.map(attended)).min(split.user_wait_ms - away_ms);
+    let approvals = trace.calls.iter().filter_map(|call| call.approval);
+    let approval_ms = union(approvals.map(|it| it.attended())).min(split.user_wait_ms - away_ms);
     Causes {
         approval_ms,
         question_ms: split.user_wait_ms - away_ms - approval_ms,
@@ -50,6 +44,7 @@ fn add_wait(trace: &mut TaskTrace, wait: Span) {
         Some(call) => {
             call.approval = Some(Approval {
                 inferred: true,
+                refused: call.is_error && call.run_ms == Some(Millis::ZERO),
                 ..Approval::new(wait)
             })
         }

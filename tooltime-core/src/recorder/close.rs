@@ -5,7 +5,6 @@ use std::mem::take;
 use super::turns::Asked;
 use super::{OpenCall, Recorder};
 use crate::classify::classify;
-
 use crate::{
     Approval, Call, CallEvidence, Ending, Evidence, Input, Millis, Outcome, Pause, PauseKind,
     ResultKind, Span, TaskTrace, Timestamp, Timing, ToolId,
@@ -147,7 +146,6 @@ impl Recorder {
             run_ms,
             parent: None,
             continues: None,
-
             timing,
             run_offset_ms: None,
             unclear_ms: Millis::ZERO,
@@ -247,16 +245,16 @@ impl Recorder {
             findings: Vec::new(),
             dropped_call_count: 0,
             dropped_failure_count: 0,
-
             arm: self.task.arm,
             host: self.task.host,
-
             causes: None,
             origin: self.task.origin,
             permission_mode: self.permission_mode,
             model_turns: Vec::new(),
             pauses: Vec::new(),
             unfinished_call_count: 0,
+            dropped_turns: Vec::new(),
+            dropped_waits: Vec::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod call;
+mod cap;
 mod causes;
 mod finding;
 mod fold;
@@ -70,7 +71,6 @@ pub struct TaskTrace {
     pub arm: Option<Arm>,
     /// The host that ran it.
     pub host: Agent,
-
     /// What began it.
     pub origin: Origin,
     /// The host's permission mode at its end, if the host says.
@@ -81,6 +81,10 @@ pub struct TaskTrace {
     pub pauses: Vec<Pause>,
     /// Calls of a transcript that never got a result. They are in no other figure.
     pub unfinished_call_count: u32,
+    /// When those of the agent's own turns were that the cap cut from `model_turns`.
+    pub dropped_turns: Vec<Span>,
+    /// The same for the waits that went with dropped calls and pauses.
+    pub dropped_waits: Vec<Span>,
 }
 
 impl TaskTrace {
@@ -140,7 +144,8 @@ impl TaskTrace {
 
     /// When the model was at work, a span a turn, in order.
     pub fn turn_spans(&self) -> Vec<Span> {
-        in_order(self.own_turns().map(|turn| turn.span))
+        let kept = self.own_turns().map(|turn| turn.span);
+        in_order(kept.chain(self.dropped_turns.iter().copied()))
     }
 
     /// When the agent waited for the user, in order.
@@ -150,7 +155,8 @@ impl TaskTrace {
             .pauses
             .iter()
             .filter(|pause| matches!(pause.kind, PauseKind::Question | PauseKind::Away));
-        in_order(approvals.map(|it| it.span).chain(pauses.map(|it| it.span)))
+        let kept = approvals.map(|it| it.span).chain(pauses.map(|it| it.span));
+        in_order(kept.chain(self.dropped_waits.iter().copied()))
     }
 
     /// The sequence numbers of the calls that have calls or turns inside them, in order.

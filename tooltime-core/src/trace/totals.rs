@@ -43,40 +43,6 @@ impl TaskTrace {
         self.tool_wall_ms = union(self.calls.iter().map(|call| call.span()));
     }
 
-    /// Keeps the first `max_calls` calls, and as many turns and pauses. The totals still count them all.
-    pub fn keep_first_calls(&mut self, max_calls: usize) {
-        let had_more = self.calls.len() > max_calls;
-        for call in self.calls.drain(max_calls.min(self.calls.len())..) {
-            self.dropped_call_count = self.dropped_call_count.saturating_add(1);
-            self.dropped_failure_count = self
-                .dropped_failure_count
-                .saturating_add(call.is_error.into());
-        }
-        // The answer is one turn more.
-        let max_turns = max_calls.saturating_add(1);
-
-        self.model_turns.truncate(max_turns);
-        self.pauses.truncate(max_turns);
-        for call in &mut self.calls {
-            call.turn = call.turn.filter(|&turn| (turn as usize) < max_turns);
-        }
-        if had_more {
-            self.keep_only_findings_of_kept_calls();
-        }
-    }
-
-    fn keep_only_findings_of_kept_calls(&mut self) {
-        let last = self.calls.last().map_or(0, |call| call.sequence);
-        let mut findings = std::mem::take(&mut self.findings);
-        for finding in &mut findings {
-            finding.call_sequences.retain(|&sequence| sequence <= last);
-            finding.suspected_waste_ms = self.wall_time_of(&finding.call_sequences);
-        }
-        findings.retain(|finding| !finding.call_sequences.is_empty());
-        self.suspected_waste_ms = self.suspected_time(&findings);
-        self.findings = findings;
-    }
-
     fn claims(&self) -> Vec<(Claim, Span)> {
         let parents = self.parent_calls();
 

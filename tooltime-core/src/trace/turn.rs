@@ -66,6 +66,21 @@ pub struct Tokens {
     pub reasoning: Option<u32>,
 }
 
+impl ModelTurn {
+    /// One of which only the time is known, as in a trace of release 1.0.
+    pub fn bare(span: Span) -> Self {
+        Self {
+            span,
+            ..Self::default()
+        }
+    }
+
+    /// Whether more than its time is known.
+    pub fn is_described(&self) -> bool {
+        *self != Self::bare(self.span)
+    }
+}
+
 impl Tokens {
     /// The counts in the order of the fields.
     pub fn new(

@@ -362,7 +362,7 @@ proptest! {
 
         let bounds = |call: &Call| call.parent.and_then(|parent| trace.call(parent)).unwrap_or(call).span();
         let runs: Vec<_> = trace.calls.iter().map(|call| call.run_span().within(bounds(call))).collect();
-        prop_assert_eq!(trace.causes.map(|causes| causes.split()), trace.causes.map(|it| it.split()));
+        prop_assert_eq!(&serde_json::json!(trace)["split"], &serde_json::json!(trace.causes.unwrap().split()));
         let layers = [&trace.waits()[..], &runs, &trace.turn_spans()];
         let [waiting, with_tools, with_model] = [1, 2, 3].map(|count| brute_force(wall, &layers[..count].concat()));
         prop_assert_eq!(parts(trace.causes.unwrap().split()), [waiting, with_tools - waiting, with_model - with_tools, wall - with_model]);

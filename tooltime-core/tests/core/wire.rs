@@ -200,3 +200,69 @@ fn timestamps_are_utc_with_three_decimals() {
         "9999-01-01T00:00:00.000Z"
     );
 }
+
+#[test]
+fn a_capped_line_keeps_when_its_turns_and_waits_were() {
+    let mut whole = sample();
+    whole.calls[4].approval = Some(Approval::new(whole.calls[4].span()));
+    whole.pauses.clear();
+    // A subagent's turns use up the cap.
+    let inner_turn = ModelTurn {
+        parent: Some(1),
+        ..ModelTurn::bare(whole.calls[0].span())
+    };
+    whole.model_turns.splice(1..1, vec![inner_turn; 5]);
+    let mut capped = whole.clone();
+    capped.keep_first_calls(4);
+    assert_eq!(capped.own_turns().count(), 1);
+
+    let line = json!(capped);
+    assert_eq!(line["turns"], json!(whole.turn_spans()[..5]));
+    assert_eq!(line["waits"], json!(whole.waits()));
+    assert_eq!(
+        TaskTrace::from_json(line.to_string().as_bytes()),
+        Ok(capped)
+    );
+}
+
+#[test]
+fn a_capped_finding_keeps_its_calls_share_of_the_round_trips() {
+    let mut trace = sample();
+    trace.findings = vec![Finding {
+        round_trip_ms: Some(Millis::new(4_000)),
+        ..Finding::new(
+            FindingCode::WaitPolling,
+            Confidence::High,
+            vec![1, 2, 3, 4],
+            Millis::ZERO,
+        )
+    }];
+    trace.keep_first_calls(1);
+    let finding = &trace.findings[0];
+    assert_eq!(
+        (&finding.call_sequences[..], finding.round_trip_ms),
+        (&[1][..], Some(Millis::new(1_000)))
+    );
+}
+
+#[test]
+fn the_waits_of_release_1_0_agree_with_its_causes_and_keep_a_refusal() {
+    let mut line = json!(Scenario::serial([bash("rm -r build", 9_000).failing("no")]).trace());
+    for newer in ["causes", "modelTurns"] {
+        line.as_object_mut().unwrap().remove(newer);
+    }
+    let start = line["calls"][0]["startOffsetMs"].as_u64().unwrap();
+    line["calls"][0]["runMs"] = 0.into();
+    line["waits"] = json!([[start, 5_000], [start + 5_000, 4_000]]);
+    line["split"]["toolMs"] = 0.into();
+    line["split"]["userWaitMs"] = 9_000.into();
+
+    let trace = TaskTrace::from_json(line.to_string().as_bytes()).unwrap();
+    assert!(trace.calls[0].approval.unwrap().refused);
+    let causes = trace.causes.unwrap();
+    assert_eq!(
+        [causes.approval_ms, causes.question_ms].map(Millis::get),
+        [5_000, 4_000]
+    );
+    assert_eq!(trace.pauses[0].span.duration(), causes.question_ms);
+}

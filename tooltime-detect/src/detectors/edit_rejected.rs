@@ -1,7 +1,7 @@
 use tooltime_core::{Confidence, Ending, Family};
 
 use super::{Explanation, Hits};
-use crate::runs::{Step, Task, Turn};
+use crate::runs::{AgentTurn, Task, Turn};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     happened: "Edits were rejected again and again, and each had to be written anew.",
@@ -39,7 +39,7 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
     }
 }
 
-fn is_rejected_edit(step: &Step<'_>) -> bool {
+fn is_rejected_edit(step: &AgentTurn<'_>) -> bool {
     let name = step.call.tool_name.as_str();
     // Extensions bring their own, such as `multi_edit` and `apply_patch`.
     let is_edit_tool =

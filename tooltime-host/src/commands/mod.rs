@@ -12,7 +12,6 @@ use std::path::PathBuf;
 use tooltime_analysis::{Coaching, TaskChoice};
 use tooltime_core::format::printable;
 use tooltime_core::{Arm, Mode};
-use tooltime_library::collect::Depth;
 use tooltime_library::config::Chosen;
 use tooltime_report::{
     Screen, Timeline, coaching_text, comparison_text, model_safe_text, report_page, report_text,
@@ -25,7 +24,7 @@ pub(crate) use self::parse::{Command, Query, Range};
 pub(crate) use self::report::LastReport;
 use self::report::ReportRequest;
 use self::selection::Selection;
-use crate::shelf::Shelf;
+use crate::shelf::{Reach, Shelf};
 use crate::state::Shared;
 use crate::worker::Worker;
 use crate::{Reply, saving};
@@ -81,7 +80,7 @@ impl Query {
         let mut reply = match self {
             Self::Report(range, layout) => {
                 let mut last = worker.last_report.take();
-                let shelf = worker.read_tasks(range, Depth::Traces);
+                let shelf = worker.read_tasks(range, Reach::Everything);
                 let text = report::text(
                     shelf,
                     shared,
@@ -96,12 +95,12 @@ impl Query {
                 Reply::text(text)
             }
             Self::Html(range) => html(&Selection::new(
-                worker.read_tasks(range, Depth::Traces),
+                worker.read_tasks(range, Reach::Everything),
                 shared,
                 range,
             )),
             Self::Analyze(range) => analysis(
-                &Selection::new(worker.read_tasks(range, Depth::Traces), shared, range),
+                &Selection::new(worker.read_tasks(range, Reach::Everything), shared, range),
                 screen,
             ),
             Self::Compare(range) => {
@@ -112,7 +111,7 @@ impl Query {
                     range
                 };
                 let selection =
-                    Selection::new(worker.read_tasks(range, Depth::StoredOnly), shared, range);
+                    Selection::new(worker.read_tasks(range, Reach::Stores), shared, range);
                 Reply::text(comparison_text(
                     &selection.comparison(),
                     &selection.view,
@@ -120,7 +119,7 @@ impl Query {
                 ))
             }
             Self::Timeline(choice) => timeline(
-                worker.read_tasks(Range::Project, Depth::Traces),
+                worker.read_tasks(Range::Project, Reach::Everything),
                 shared,
                 &choice,
                 screen,

@@ -211,15 +211,11 @@ fn breakdown(name: &str) -> Option<Breakdown> {
 
 fn timeline(words: &[&str]) -> Option<Command> {
     let choice = match words {
-        [] => "last",
-        // An id keeps its case.
-        [word] => ["last", "slowest"]
-            .into_iter()
-            .find(|name| name.eq_ignore_ascii_case(word))
-            .unwrap_or(word),
+        [] => TaskChoice::Last,
+        &[word] => word.into(),
         _ => return None,
     };
-    Some(Command::Query(Query::Timeline(choice.into())))
+    Some(Command::Query(Query::Timeline(choice)))
 }
 
 impl Command {

@@ -22,7 +22,17 @@ const KEEPS_FOR: Duration = Duration::from_secs(300);
 #[derive(Clone, Copy)]
 pub(crate) struct Need {
     pub days: u32,
-    pub depth: Depth,
+    pub reach: Reach,
+}
+
+/// Where to look for them.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reach {
+    /// The session's folder in the store, which is quick.
+    OwnFolder,
+    Stores,
+    /// The stores and the transcripts.
+    Everything,
 }
 
 pub(crate) struct Shelf {
@@ -37,18 +47,24 @@ pub(crate) struct Shelf {
     read_at: Duration,
     /// The files in the session's folder of the store, as they were before they were read.
     files: FxHashSet<FileStamp>,
+    /// Whether all of those could be read. A transcript that cannot is no reason to read everything again.
+    has_all_own_files: bool,
 }
 
 impl Shelf {
     /// Reads what the program would, or only the session's folder if the host has not said where transcripts are.
     pub(crate) fn read(shared: &Shared, began: Timestamp, need: Need) -> Self {
         let unsaved = unsaved(shared);
-        let (files, _) = shared.project.files();
+        let (files, unlisted) = shared.project.files();
         let config = shared.state().config.clone();
         let now = shared.setup.clock.wall();
         let mut query = Query {
             since: Some(now - Millis::from_days(need.days)),
-            depth: need.depth,
+            depth: if need.reach == Reach::Everything {
+                Depth::Traces
+            } else {
+                Depth::StoredOnly
+            },
             live: Some(LiveSession {
                 id: shared.setup.session_id.clone(),
                 began,
@@ -57,8 +73,10 @@ impl Shelf {
             ..Window::new(&config, now).query(&config)
         };
         let (environment, project) = match &shared.setup.transcripts {
-            Some(environment) => (environment.clone(), Some(Project::here(environment))),
-            None => {
+            Some(environment) if need.reach != Reach::OwnFolder => {
+                (environment.clone(), Some(Project::here(environment)))
+            }
+            _ => {
                 query.places = Places::StoreFolder(shared.project.clone());
                 (Environment::new(&shared.setup.project, |_| None), None)
             }
@@ -67,12 +85,19 @@ impl Shelf {
         let (mut tasks, mut found) = collect(&environment, &query, new, |_, _| {});
         tasks.trim();
         found.locations = Vec::new();
+        let all_open = || {
+            files
+                .iter()
+                .all(|file| shared.project.open_file(file).is_ok())
+        };
+        let has_all_own_files = unlisted.is_empty() && (found.problems.is_empty() || all_open());
         Self {
             tasks,
             found,
             project,
             revision: Uuid::new_v4(),
             need,
+            has_all_own_files,
             read_at: shared.setup.clock.steady(),
             files: files.into_iter().collect(),
         }
@@ -81,7 +106,7 @@ impl Shelf {
     /// Takes in what the session's folder has gained. Returns false if all must be read again instead.
     pub(crate) fn catch_up(&mut self, shared: &Shared, need: Need) -> bool {
         let is_fresh = shared.setup.clock.steady() < self.read_at + KEEPS_FOR;
-        let is_enough = need.days <= self.need.days && need.depth <= self.need.depth;
+        let is_enough = need.days <= self.need.days && need.reach == self.need.reach;
         // Taken first, so that a trace that is written meanwhile is in one place or the other.
         let mut gained = unsaved(shared);
         let (files, problems) = shared.project.files();
@@ -92,7 +117,7 @@ impl Shelf {
                 .get(&*read.name)
                 .is_some_and(|&now| now == read || now.len > read.len)
         };
-        let was_whole = problems.is_empty() && self.problem().is_none();
+        let was_whole = problems.is_empty() && self.has_all_own_files;
         if !(is_fresh && is_enough && was_whole && self.files.iter().all(has_only_grown)) {
             return false;
         }

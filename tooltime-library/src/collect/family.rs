@@ -79,6 +79,10 @@ impl<'a> Pending<'a> {
         self.0.push(member);
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// Takes out the families that were over before the instant from which on tasks are still to come, if any are.
     pub(super) fn take_whole(&mut self, still_to_come: Option<Timestamp>) -> Vec<Family<'a>> {
         let is_over =

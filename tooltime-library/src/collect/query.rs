@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tooltime_agents::Period;
+use tooltime_agents::{Period, adapter};
 use tooltime_core::{Agent, Id, Key, Millis, TaskRecord, TaskTrace, Timestamp};
 use tooltime_detect::Thresholds;
 use tooltime_store::ProjectFolder;
@@ -18,7 +18,7 @@ pub struct Query {
     pub baselines: Vec<PathBuf>,
     /// Whose tasks.
     pub projects: Projects,
-    /// Only these hosts, unless it is empty.
+    /// Only these hosts, unless it is empty. `other` stands for all that this release does not know.
     pub hosts: Vec<Agent>,
     /// Only the session whose id starts with this.
     pub session: Option<String>,
@@ -126,7 +126,8 @@ impl Query {
     }
 
     pub(crate) fn allows_host(&self, host: Agent) -> bool {
-        self.hosts.is_empty() || self.hosts.contains(&host)
+        let known = adapter(host).map_or(Agent::OTHER, |_| host);
+        self.hosts.is_empty() || self.hosts.contains(&known)
     }
 
     /// A task wholly outside this period is outside the range, and no copy of one inside it either.

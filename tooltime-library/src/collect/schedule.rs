@@ -46,6 +46,8 @@ pub(super) struct Schedule<'a, 'input> {
     being_read: Vec<usize>,
     pending: Pending<'input>,
     weight_since_look: u64,
+    /// How many members the last look left pending.
+    left_pending: usize,
     whole: Vec<Family<'input>>,
     let_go_until: Option<Timestamp>,
     pub swept: Swept,
@@ -66,6 +68,7 @@ impl<'a, 'input> Schedule<'a, 'input> {
             being_read: Vec::new(),
             pending: Pending::default(),
             weight_since_look: 0,
+            left_pending: 0,
             whole: Vec::new(),
             let_go_until: None,
             swept: Swept::default(),
@@ -100,7 +103,10 @@ impl<'a, 'input> Schedule<'a, 'input> {
             self.pending.add(member);
         }
         self.weight_since_look += self.inputs[rank].weight;
-        if self.weight_since_look >= WEIGHT_BETWEEN_LOOKS || self.unread.is_empty() {
+        // A look goes through all that is pending, which in a file that is not in order of time is most of it.
+        let has_grown = 2 * self.pending.len() >= 3 * self.left_pending;
+        let is_due = self.weight_since_look >= WEIGHT_BETWEEN_LOOKS && has_grown;
+        if is_due || self.unread.is_empty() {
             self.look_for_whole_families();
         }
     }
@@ -114,5 +120,6 @@ impl<'a, 'input> Schedule<'a, 'input> {
             self.let_go_until = self.let_go_until.max(Some(family.end()));
             self.whole.push(family);
         }
+        self.left_pending = self.pending.len();
     }
 }

@@ -2,7 +2,6 @@
 
 mod draft;
 mod error;
-
 mod snapshot;
 
 pub(crate) use self::draft::{Draft, create_private_folder};

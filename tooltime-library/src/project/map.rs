@@ -22,7 +22,7 @@ const MIN_KEY_PREFIX: usize = 4;
 
 /// What the transcripts that began in one directory say of it.
 #[derive(Default)]
-struct Evidence {
+struct Clues {
     transcripts: usize,
     in_repository: bool,
     checkout: Option<String>,
@@ -35,7 +35,7 @@ pub(crate) struct ProjectMap {
     home: PathBuf,
     drives: FxHashSet<char>,
     /// By directory, in its usual spelling.
-    evidence: BTreeMap<String, Evidence>,
+    evidence: BTreeMap<String, Clues>,
     /// The directory that stands for all those of one remote that are gone.
     by_remote: FxHashMap<String, String>,
     /// By directory, as transcripts spell it.
@@ -259,7 +259,7 @@ impl ProjectMap {
 
     /// The directories that a gone one may belong with, the surest first.
     fn leads(&self, gone: &str) -> [Option<String>; 6] {
-        let nothing = Evidence::default();
+        let nothing = Clues::default();
         let evidence = self.evidence.get(gone).unwrap_or(&nothing);
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let path = Path::new(gone);
@@ -301,7 +301,7 @@ impl ProjectMap {
         }
     }
 
-    fn gone_repository_around(&self, gone: &str, own: &Evidence) -> Option<String> {
+    fn gone_repository_around(&self, gone: &str, own: &Clues) -> Option<String> {
         let is_same_repository = |parent: &&str| {
             self.evidence.get(*parent).is_some_and(|outer| {
                 let are_two_remotes =

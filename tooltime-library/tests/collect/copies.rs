@@ -1,4 +1,4 @@
-use tooltime_core::{Mode, Outcome};
+use tooltime_core::{Mode, Origin, Outcome};
 use tooltime_library::Home;
 use tooltime_remote::Envelope;
 use tooltime_store::project_key;
@@ -123,6 +123,14 @@ fn a_stored_task_does_not_hide_another_that_ran_beside_it_in_its_session() {
     let beside = main.clone().starting(&["2026-03-01T10:00:04Z"]);
     let stored = json_lines(&[first_trace(&main.claude())]);
     assert_eq!(count(&[&stored, &main.claude(), &beside.claude()]), (2, 2));
+
+    // Nor does a background agent, once its own transcript is gone.
+    let background = TaskTrace {
+        mode: Some(Mode::Analytics),
+        origin: Origin::Background,
+        ..first_trace(&beside.claude())
+    };
+    assert_eq!(count(&[&json_lines(&[background]), &main.claude()]), (2, 2));
 }
 
 #[test]

@@ -248,3 +248,18 @@ fn an_envelope_is_of_no_host_and_its_fault_is_named_when_it_is_indented() {
         assert!(!problems.contains(MARKER));
     }
 }
+
+#[test]
+fn the_host_other_stands_for_any_that_is_not_known() {
+    let sandbox = Sandbox::default();
+    let of_host = |host, id| TaskTrace {
+        host: Agent::named(host),
+        ..Session::new(id, "/shop").live()
+    };
+    sandbox.plant(
+        "pool.jsonl",
+        &[of_host("acme", "new"), of_host("pi", "known")],
+    );
+    let found = collect_all(&sandbox, |query| query.hosts = vec![Agent::OTHER]);
+    assert_eq!(sessions(&found), ["new"]);
+}

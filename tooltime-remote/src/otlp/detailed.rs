@@ -140,6 +140,7 @@ fn approval_span(ids: Ids, approval: Approval, task_start: Timestamp) -> Span {
 }
 
 fn turn_span(ids: Ids, turn: &ModelTurn, task_start: Timestamp) -> Span {
+    let is_described = turn.is_described();
     let name = turn
         .model
         .as_ref()
@@ -177,8 +178,14 @@ fn turn_span(ids: Ids, turn: &ModelTurn, task_start: Timestamp) -> Span {
         turn.thinking_ms.map(Value::millis),
     )
     .with("tooltime.turn.purpose", turn.purpose.map(Value::text))
-    .with("tooltime.turn.call_count", Value::integer(turn.call_count))
-    .with("tooltime.inferred", Value::Boolean(turn.inferred))
+    .with(
+        "tooltime.turn.call_count",
+        is_described.then(|| Value::integer(turn.call_count)),
+    )
+    .with(
+        "tooltime.inferred",
+        is_described.then_some(Value::Boolean(turn.inferred)),
+    )
 }
 
 fn pause_span(ids: Ids, pause: &Pause, task_start: Timestamp) -> Span {

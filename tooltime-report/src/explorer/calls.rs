@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
+use tooltime_analysis::figures::{
+    approval_charges, call_name, call_row_name, command_charges, mcp_server, tool_charges,
+};
 use tooltime_core::{Millis, Span, TaskRecord, TaskTrace};
 
 use super::catalogue::Catalogue;
 use super::{is_off, stretches};
 use crate::format::shown_command;
-use tooltime_analysis::figures::{
-    approval_charges, call_name, call_row_name, command_charges, mcp_server, tool_charges,
-};
 
 const MAX_COMMAND_WIDTH: usize = 300;
 

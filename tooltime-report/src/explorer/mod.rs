@@ -14,6 +14,7 @@ mod words;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tooltime_analysis::figures::Estimate;
 use tooltime_analysis::{Comparison, Report};
 use tooltime_core::format::printable;
 use tooltime_core::{Agent, TaskRecord};
@@ -21,7 +22,6 @@ use tooltime_core::{Agent, TaskRecord};
 use self::task::{Catalogues, TaskFacts, Tasks};
 use self::words::{CauseWords, ChangeWords, ComparisonWords, TimeWords};
 use crate::View;
-use tooltime_analysis::figures::Estimate;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

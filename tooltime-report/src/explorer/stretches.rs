@@ -1,10 +1,10 @@
 //! The stretches of a task in which neither the model nor a tool was at work.
 
 use serde::Serialize;
+use tooltime_analysis::figures::Cause;
 use tooltime_core::{HookEvent, Millis, PauseKind, Span, TaskTrace, attended};
 
 use super::catalogue::Catalogue;
-use tooltime_analysis::figures::Cause;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(super) struct StretchKind {

@@ -6,6 +6,7 @@ use jiff::civil::DateTime;
 use serde::Serialize;
 use tooltime_analysis::Options;
 use tooltime_analysis::advice::{Behind, Change, TaskRef};
+use tooltime_analysis::figures::{Totals, main_model};
 use tooltime_core::format::{local, printable};
 use tooltime_core::{
     Agent, Confidence, Finding, FindingCode, Id, Millis, ModelName, Origin, TaskRecord, TaskTrace,
@@ -19,7 +20,6 @@ use super::stretches::{self, StretchFacts, StretchKind};
 use super::turns::{self, TurnFacts, TurnKind};
 use super::{projects, words};
 use crate::resume::resume_command;
-use tooltime_analysis::figures::{Totals, main_model};
 
 /// There are many tasks, so each is a list: its id, kind, session and start, its totals and causes, and its parts.
 #[derive(Serialize)]

@@ -1,11 +1,11 @@
 //! What each of the model's turns adds to the tables.
 
 use serde::Serialize;
+use tooltime_analysis::figures::{Rates, is_round_trip, purpose_name};
 use tooltime_core::{Effort, Millis, ModelName, ModelTurn, TaskTrace};
 
 use super::catalogue::Catalogue;
 use super::is_off;
-use tooltime_analysis::figures::{Rates, is_round_trip, purpose_name};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,14 +36,14 @@ pub(super) struct TurnFacts(
     usize,
     Millis,
     Millis,
-    #[serde(skip_serializing_if = "Usage::is_unknown")] Usage,
+    #[serde(skip_serializing_if = "TurnTokens::is_unknown")] TurnTokens,
 );
 
 /// Output tokens and thinking time, then what it adds to the cached tokens and to all input.
 #[derive(Default, PartialEq, Serialize)]
-struct Usage(Option<u32>, Option<Millis>, u64, u64);
+struct TurnTokens(Option<u32>, Option<Millis>, u64, u64);
 
-impl Usage {
+impl TurnTokens {
     fn is_unknown(&self) -> bool {
         *self == Self::default()
     }
@@ -64,7 +64,7 @@ pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<TurnKind>) -> Vec<T
             in_subagent,
             inferred: turn.inferred,
         });
-        let usage = Usage(
+        let usage = TurnTokens(
             turn.tokens.output,
             turn.thinking_ms,
             rates.cached_tokens,

@@ -5,12 +5,12 @@ use std::collections::BinaryHeap;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
+use tooltime_analysis::figures::call_name;
 use tooltime_core::format::printable;
 use tooltime_core::{Millis, PauseKind, Span, TaskRecord, TaskTrace};
 
 use super::finding_codes;
 use crate::format::short_id;
-use tooltime_analysis::figures::call_name;
 
 /// Writes a process for each task, with tracks for the task, the model, thinking, waits, pauses, calls and runs.
 ///

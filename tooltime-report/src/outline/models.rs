@@ -1,11 +1,11 @@
 //! Which model and effort took the time, and why.
 
 use tooltime_analysis::Report;
+use tooltime_analysis::figures::{ModelRow, Turns, purpose_name};
 use tooltime_core::Millis;
 use tooltime_core::format::{count, duration, fraction, number, percent};
 
 use super::{Block, Outline, Table, or_blank};
-use tooltime_analysis::figures::{ModelRow, Turns, purpose_name};
 
 const MODELS_IN_BRIEF: usize = 3;
 const MODELS_IN_FULL: usize = 10;

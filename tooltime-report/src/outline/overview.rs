@@ -2,12 +2,12 @@
 
 use tooltime_analysis::Report;
 use tooltime_analysis::advice::{Change, Kind};
+use tooltime_analysis::figures::Cause;
 use tooltime_core::Millis;
 use tooltime_core::format::duration;
 
 use super::{Block, Item, Outline, some_of};
 use crate::View;
-use tooltime_analysis::figures::Cause;
 
 const CHANGES_SHOWN: usize = 3;
 

@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 
+use tooltime_analysis::figures::{
+    Cause, FindingRow, Groups, TaskRow, Usage, mcp_server, server_name,
+};
 use tooltime_analysis::{Options, Report};
 use tooltime_core::format::{duration, number};
 
 use super::{Block, Outline, Table, or_blank};
 use crate::View;
 use crate::format::short_id;
-use tooltime_analysis::figures::{
-    Cause, FindingRow, Groups, TaskRow, Usage, mcp_server, server_name,
-};
 
 const ROWS_IN_BRIEF: usize = 3;
 const CALLS_IN_BRIEF: usize = 5;

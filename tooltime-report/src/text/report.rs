@@ -2,6 +2,7 @@
 
 use anstyle::Style;
 use tooltime_analysis::Report;
+use tooltime_analysis::figures::{Cause, FindingRow, RealCommand};
 use tooltime_core::Millis;
 use tooltime_core::format::{duration, fraction, percent};
 
@@ -9,7 +10,6 @@ use super::{ALERT, BOLD, DIM, Page, Screen};
 use crate::View;
 use crate::format::shown_command;
 use crate::outline::{Block, Item, Outline};
-use tooltime_analysis::figures::{Cause, FindingRow, RealCommand};
 
 const MAX_BAR_WIDTH: usize = 78;
 /// Causes with a smaller share of active time go on one line.

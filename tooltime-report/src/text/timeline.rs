@@ -1,6 +1,7 @@
 //! The waterfall.
 
 use textwrap::core::display_width;
+use tooltime_analysis::figures::Cause;
 use tooltime_core::format::duration;
 use tooltime_core::{Millis, Span, union};
 
@@ -8,7 +9,6 @@ use super::{ALERT, DIM, Page, Screen, look, padded};
 use crate::Timeline;
 use crate::format::shown_command;
 use crate::timeline::Row;
-use tooltime_analysis::figures::Cause;
 
 const TIME_WIDTH: usize = 8;
 /// Stands for a span that fills less than half a column.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use tooltime_analysis::figures::Cause;
 use tooltime_core::format::count;
 use tooltime_core::{Approval, Millis, PauseKind, Span, TaskTrace, attended, union};
 
 use super::Row;
-use tooltime_analysis::figures::Cause;
 
 /// Those that have a span.
 pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
@@ -36,6 +36,14 @@ pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
         "question",
         Cause::Question,
         pauses(PauseKind::Question).map(attended).collect(),
+    ));
+
+    // The cap has cut off what these were for.
+    let unexplained = trace.dropped_waits.iter().copied().map(attended);
+    lanes.push(Row::new(
+        "waiting for you".into(),
+        Cause::Question,
+        unexplained.collect(),
     ));
 
     let mut hooks = BTreeMap::<_, Vec<Span>>::new();

@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use tooltime_analysis::Options;
+use tooltime_analysis::figures::{Cause, Totals, avoidable_time_of, main_model};
 use tooltime_core::format::{count, duration, number};
-use tooltime_core::{Finding, Millis, Origin, Span, TaskRecord, TaskTrace};
+use tooltime_core::{Finding, Millis, ModelTurn, Origin, Span, TaskRecord, TaskTrace};
 use tooltime_detect::explain;
 
 pub(crate) use self::rows::Row;
@@ -16,7 +17,6 @@ use crate::View;
 use crate::format::short_id;
 use crate::outline::{Table, or_blank};
 use crate::resume::{cd_command, resume_command};
-use tooltime_analysis::figures::{Cause, Totals, avoidable_time_of, main_model};
 
 const MAX_CALL_ROWS: usize = 40;
 const CAUSES_SHOWN: usize = 4;
@@ -114,7 +114,8 @@ impl Timeline {
             length: trace.task_wall_ms,
             gaps: lanes::gaps(trace),
             rows,
-            turns: (view.details && !trace.model_turns.is_empty()).then(|| turn_table(trace)),
+            turns: (view.details && trace.model_turns.iter().any(ModelTurn::is_described))
+                .then(|| turn_table(trace)),
             legend: ('A'..).zip(&findings).map(mark).collect(),
             notes: notes(trace, is_folded),
         }

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use tooltime_analysis::figures::{Cause, call_name};
 use tooltime_core::{Call, FoldedCall, Millis, Span, TaskRecord, union};
 
 use crate::format::{one_line, shown_command};
-use tooltime_analysis::figures::{Cause, call_name};
 
 const MAX_DEPTH: usize = 3;
 const MAX_NAME_WIDTH: usize = 200;

@@ -46,11 +46,11 @@ pub(super) struct Matcher<'a> {
 impl Matcher<'_> {
     /// `None` if the table cannot let the call through. Empty if today's settings already do.
     pub(super) fn needs(&self, asked: AskedCall<'_>) -> Option<Needs> {
-        if asked.call.is_edit() {
+        if asked.call.is_edit {
             return self.edit_needs(asked);
         }
         let command = asked.subject.filter(|command| command.len() < CUT_BYTES)?;
-        if asked.call.tool_name.as_str() != "bash" {
+        if !asked.call.is_bash {
             return None;
         }
         let parts = plain_commands(command)?;
@@ -81,7 +81,7 @@ impl Matcher<'_> {
 
     /// The rules for commands that may have let this refused call through.
     pub(super) fn ruled_out_by(&self, asked: AskedCall<'_>) -> BTreeSet<Rule> {
-        if asked.call.is_edit() {
+        if asked.call.is_edit {
             return BTreeSet::new();
         }
         let all = rule::for_commands();

@@ -68,10 +68,10 @@ impl Calls {
         block: Json<'_>,
         line: Json<'_>,
         parent: Option<CallRef>,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) {
         let (id, arguments) = (block.get("id").word(), block.get("input"));
-        if self.get(id).is_some_and(|call| session.is_current(call)) {
+        if self.get(id).is_some_and(|call| sink.is_current(call)) {
             return;
         }
         let tool = tools::name(block.get("name").word());
@@ -107,11 +107,11 @@ impl Calls {
             parent,
             facts,
         };
-        let Some(call) = session.start_call(at, &new) else {
+        let Some(call) = sink.start_call(at, &new) else {
             return;
         };
         if let Some((end, ending)) = self.early_results.remove(id) {
-            return session.end_call(call, CallResult::new(end.max(at), ending, None));
+            return sink.end_call(call, CallResult::new(end.max(at), ending, None));
         }
         if tool == "agent" {
             let prompt = arguments.get("prompt").text().unwrap_or_default();
@@ -131,21 +131,21 @@ impl Calls {
     }
 
     /// Takes a `call-started` line, which can come before the call's own.
-    pub(super) fn started(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+    pub(super) fn started(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
         let Some(at) = line.get("timestamp").instant() else {
             return;
         };
         let id = line.get("toolUseId").word();
         if self.open.contains_key(id) {
-            self.running_since(id, at, session);
+            self.running_since(id, at, sink);
         } else {
             self.early_starts.insert(id.into(), at);
         }
     }
 
     /// Notes when a call began to run, after its queue, its hooks and any approval.
-    pub(super) fn running_since(&mut self, id: &str, since: Timestamp, session: &mut Sink<'_>) {
-        if let Some(facts) = self.get(id).and_then(|call| session.facts(call)) {
+    pub(super) fn running_since(&mut self, id: &str, since: Timestamp, sink: &mut Sink<'_>) {
+        if let Some(facts) = self.get(id).and_then(|call| sink.facts(call)) {
             facts.began = Some(facts.began.map_or(since, |earlier| earlier.min(since)));
         }
     }
@@ -155,7 +155,7 @@ impl Calls {
         at: Timestamp,
         block: Json<'_>,
         line: Json<'_>,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) {
         let id = block.get("tool_use_id").word();
         let failed = block.get("is_error").is_true();
@@ -168,8 +168,8 @@ impl Calls {
             self.early_results.insert(id.into(), (at, ending));
             return;
         };
-        let shows_progress = session.habits.shows_progress;
-        let Some(facts) = session.facts(open.call) else {
+        let shows_progress = sink.habits.shows_progress;
+        let Some(facts) = sink.facts(open.call) else {
             return;
         };
         let details = line.get("toolUseResult");
@@ -206,7 +206,7 @@ impl Calls {
         }
         let output = content::output(block.get("content"), failed);
         let result = CallResult::new(at, ending, Some(&output));
-        session.end_call(
+        sink.end_call(
             open.call,
             CallResult {
                 run,

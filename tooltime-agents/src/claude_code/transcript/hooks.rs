@@ -14,7 +14,7 @@ pub(super) fn attachment(
     hook: Json<'_>,
     thread: &mut Thread,
     calls: &Calls,
-    session: &mut Sink<'_>,
+    sink: &mut Sink<'_>,
 ) {
     let Some(duration) = hook.get("durationMs").millis() else {
         return;
@@ -28,7 +28,7 @@ pub(super) fn attachment(
         .parse()
         .unwrap_or(HookEvent::Other);
     let call = calls.find(hook.get("toolUseID").word());
-    if let Some(facts) = call.and_then(|call| session.facts(call)) {
+    if let Some(facts) = call.and_then(|call| sink.facts(call)) {
         match event {
             HookEvent::PreToolUse => facts.not_before = facts.not_before.max(Some(at)),
             HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
@@ -39,14 +39,14 @@ pub(super) fn attachment(
             HookEvent::PermissionRequest => return,
             _ => {}
         }
-    } else if session.worked_within(IDLE_GAP + duration, at) {
+    } else if sink.worked_within(IDLE_GAP + duration, at) {
         // The next request waits for it.
         thread.cue = thread.cue.map(|cue| cue.max(at));
     } else {
         return;
     }
     let earliest = call.map_or(thread.answered_at, |call| call.start);
-    session.hook(event, (at - duration).max(earliest), at);
+    sink.hook(event, (at - duration).max(earliest), at);
 }
 
 /// Takes a `stop_hook_summary`. Its hooks ran side by side, after the answer.
@@ -54,11 +54,11 @@ pub(super) fn stop_summary(
     at: Timestamp,
     summary: Json<'_>,
     answered_at: Timestamp,
-    session: &mut Sink<'_>,
+    sink: &mut Sink<'_>,
 ) {
     if summary.get("hookInfos").items().next().is_some() {
         let from = longest(summary).map_or(answered_at, |duration| answered_at.max(at - duration));
-        session.hook(HookEvent::Stop, from, at);
+        sink.hook(HookEvent::Stop, from, at);
     }
 }
 

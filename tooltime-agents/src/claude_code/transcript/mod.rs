@@ -48,31 +48,31 @@ struct Claude {
 }
 
 impl Reader for Claude {
-    fn record(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
-        if session.whereabouts.project().is_none() {
-            session.whereabouts.set_project(line.get("cwd").text());
+    fn record(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
+        if sink.whereabouts.project().is_none() {
+            sink.whereabouts.set_project(line.get("cwd").text());
         }
         let kind = line.get("type").word();
         if !matches!(kind, "user" | "assistant" | "system" | "attachment") {
-            return self.aside(kind, line, session);
+            return self.aside(kind, line, sink);
         }
         let is_sidechain = line.get("isSidechain").is_true();
         if is_sidechain && self.has_main_lines {
-            return self.inline_subagent(line, session);
+            return self.inline_subagent(line, sink);
         }
         if is_sidechain && subagents::is_housekeeping(line.get("agentId").word()) {
             return;
         }
-        let Some(at) = self.admit(line, session) else {
+        let Some(at) = self.admit(line, sink) else {
             return;
         };
         self.has_main_lines |= !is_sidechain;
-        session.set_id(line.get("sessionId").word());
+        sink.set_id(line.get("sessionId").word());
         match kind {
-            "user" => self.user(at, line, session),
-            "assistant" => self.assistant(at, line, session),
-            "system" => self.system(at, line, session),
-            _ => self.attachment(at, line.get("attachment"), session),
+            "user" => self.user(at, line, sink),
+            "assistant" => self.assistant(at, line, sink),
+            "system" => self.system(at, line, sink),
+            _ => self.attachment(at, line.get("attachment"), sink),
         }
     }
 
@@ -80,31 +80,31 @@ impl Reader for Claude {
         *self = Self::default();
     }
 
-    fn finish(&mut self, session: &mut Sink<'_>) {
-        self.remaining_subagents(session);
+    fn finish(&mut self, sink: &mut Sink<'_>) {
+        self.remaining_subagents(sink);
     }
 }
 
 impl Claude {
     /// The time of a line that has not come before.
-    fn admit(&mut self, line: Json<'_>, session: &mut Sink<'_>) -> Option<Timestamp> {
-        let at = session.time_of(line)?;
+    fn admit(&mut self, line: Json<'_>, sink: &mut Sink<'_>) -> Option<Timestamp> {
+        let at = sink.time_of(line)?;
         let uuid = line.get("uuid").word();
         (uuid.is_empty() || self.seen.insert(mark(uuid))).then_some(at)
     }
 
     /// A line that is no part of the conversation.
-    fn aside(&mut self, kind: &str, line: Json<'_>, session: &mut Sink<'_>) {
+    fn aside(&mut self, kind: &str, line: Json<'_>, sink: &mut Sink<'_>) {
         match kind {
-            "progress" => self.progress(line, session),
-            "call-started" => self.calls.started(line, session),
-            "api-request" if !self.settled => self.main.request(line, session),
-            "permission-mode" => set_mode(line, session),
+            "progress" => self.progress(line, sink),
+            "call-started" => self.calls.started(line, sink),
+            "api-request" if !self.settled => self.main.request(line, sink),
+            "permission-mode" => set_mode(line, sink),
             "queue-operation" if line.get("operation").word() == "enqueue" => {
                 if let Some(at) = line.get("timestamp").instant() {
                     self.calls
                         .background
-                        .notified(at, line.get("content"), session);
+                        .notified(at, line.get("content"), sink);
                 }
             }
             "worktree-state" => {
@@ -113,12 +113,12 @@ impl Claude {
                     .or(line)
                     .get("originalCwd")
                     .text();
-                session.whereabouts.repository = origin
+                sink.whereabouts.repository = origin
                     .map(Into::into)
-                    .or(session.whereabouts.repository.take());
+                    .or(sink.whereabouts.repository.take());
             }
             "api-request" | "api-request-shape" | "queue-operation" | "pr-link" => {}
-            _ => session.unknown(kind, line),
+            _ => sink.unknown(kind, line),
         }
     }
 
@@ -128,25 +128,25 @@ impl Claude {
         line: Json<'_>,
         origin: Origin,
         prompt: &str,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) {
-        self.leave_task(session);
+        self.leave_task(sink);
         if let Some(directory) = line.get("cwd").text() {
-            session.whereabouts.work_in(&directory);
+            sink.whereabouts.work_in(&directory);
         }
         let version = line.get("version").word();
-        if session.habits.version != mark(version) {
-            session.habits.version = mark(version);
-            session.check_version(version, TESTED_VERSION);
-            session.habits.shows_progress = false;
+        if sink.habits.version != mark(version) {
+            sink.habits.version = mark(version);
+            sink.check_version(version, TESTED_VERSION);
+            sink.habits.shows_progress = false;
         }
         let origin = if self.has_main_lines {
             origin
         } else {
             Origin::Background
         };
-        session.open(at, line.get("uuid").word(), origin, prompt);
-        if let Some(task) = session.task() {
+        sink.open(at, line.get("uuid").word(), origin, prompt);
+        if let Some(task) = sink.task() {
             task.is_copy = line.get("forkedFrom").exists();
         }
         self.main = Thread::default();
@@ -154,51 +154,51 @@ impl Claude {
         self.settled = false;
     }
 
-    fn user(&mut self, at: Timestamp, line: Json<'_>, session: &mut Sink<'_>) {
+    fn user(&mut self, at: Timestamp, line: Json<'_>, sink: &mut Sink<'_>) {
         if blocks(line, "tool_result").next().is_some() {
-            if self.results(at, line, session) {
+            if self.results(at, line, sink) {
                 self.main.cue(at);
             }
             return;
         }
-        set_mode(line, session);
+        set_mode(line, sink);
         self.calls
             .background
-            .notified(at, line.get("message").get("content"), session);
+            .notified(at, line.get("message").get("content"), sink);
         let text = content::prompt(line.get("message").get("content"));
         let text = text.trim_start();
         let is_injected = line.get("isMeta").is_true()
             || line.get("isCompactSummary").is_true()
             || NOT_PROMPTS.iter().any(|start| text.starts_with(start));
-        let under_way = !self.settled && session.has_work();
+        let under_way = !self.settled && sink.has_work();
         if text.starts_with("[Request interrupted by user") {
-            self.cut_short(at, Outcome::Aborted, session);
+            self.cut_short(at, Outcome::Aborted, sink);
         } else if is_injected {
             self.main.cue(at);
-        } else if under_way && session.worked_within(STEERING_GAP, at) {
-            session.record(None, at, Event::Steered);
+        } else if under_way && sink.worked_within(STEERING_GAP, at) {
+            sink.record(None, at, Event::Steered);
             self.main.cue(at);
         } else {
-            session.mark_start(at);
+            sink.mark_start(at);
             // What a background task reports is no request of the user's.
             let sender = line.get("origin").get("kind").word();
             if text.starts_with(notification::START) || !matches!(sender, "" | "human") {
-                self.open(at, line, Origin::WakeUp, "", session);
+                self.open(at, line, Origin::WakeUp, "", sink);
             } else {
-                self.open(at, line, Origin::Prompt, text, session);
+                self.open(at, line, Origin::Prompt, text, sink);
             }
         }
     }
 
-    fn assistant(&mut self, at: Timestamp, line: Json<'_>, session: &mut Sink<'_>) {
+    fn assistant(&mut self, at: Timestamp, line: Json<'_>, sink: &mut Sink<'_>) {
         if is_synthetic(line) {
             if line.get("isApiErrorMessage").is_true() {
-                if !self.settled && session.has_work()
-                    || session.worked_within(IDLE_GAP, at) && self.main.cue.is_some()
+                if !self.settled && sink.has_work()
+                    || sink.worked_within(IDLE_GAP, at) && self.main.cue.is_some()
                 {
-                    self.main.request_failed(at, session);
+                    self.main.request_failed(at, sink);
                 }
-                self.cut_short(at, Outcome::Error, session);
+                self.cut_short(at, Outcome::Error, sink);
             }
             return;
         }
@@ -209,58 +209,55 @@ impl Claude {
             } else {
                 IDLE_GAP
             };
-            if !session.worked_within(gap, requested) {
-                self.open(requested, line, Origin::Prompt, "", session);
+            if !sink.worked_within(gap, requested) {
+                self.open(requested, line, Origin::Prompt, "", sink);
             }
-            self.main.cue = self.main.cue.or(session.last_work());
+            self.main.cue = self.main.cue.or(sink.last_work());
         }
-        self.main.response(at, line, &mut self.calls, session);
+        self.main.response(at, line, &mut self.calls, sink);
         self.settled = !self.main.calls_tools;
         // An answer can be cut off, and a response that goes on to ask for a tool may begin like one.
         let is_answer = self.settled && line.get("message").get("stop_reason").word() != "tool_use";
         if is_answer {
-            session.set_outcome(Outcome::Completed)
+            sink.set_outcome(Outcome::Completed)
         } else {
-            session.carry_on()
+            sink.carry_on()
         }
     }
 
-    fn cut_short(&mut self, at: Timestamp, outcome: Outcome, session: &mut Sink<'_>) {
-        if session.worked_within(if self.settled { STEERING_GAP } else { IDLE_GAP }, at) {
-            session.extend(at);
-            session.set_outcome(outcome);
+    fn cut_short(&mut self, at: Timestamp, outcome: Outcome, sink: &mut Sink<'_>) {
+        if sink.worked_within(if self.settled { STEERING_GAP } else { IDLE_GAP }, at) {
+            sink.extend(at);
+            sink.set_outcome(outcome);
         }
         self.settled = true;
         self.main.cue = None;
     }
 
     /// Ends the calls whose results a line holds, and tells whether any of them had started.
-    fn results(&mut self, at: Timestamp, line: Json<'_>, session: &mut Sink<'_>) -> bool {
+    fn results(&mut self, at: Timestamp, line: Json<'_>, sink: &mut Sink<'_>) -> bool {
         let mut any = false;
         for block in blocks(line, "tool_result") {
             if let Some(call) = self.calls.get(block.get("tool_use_id").word()) {
                 any = true;
-                self.blocking_subagent(call, at, line.get("toolUseResult"), session);
+                self.blocking_subagent(call, at, line.get("toolUseResult"), sink);
             }
-            self.calls.end(at, block, line, session);
+            self.calls.end(at, block, line, sink);
         }
         any
     }
 
-    fn system(&mut self, at: Timestamp, line: Json<'_>, session: &mut Sink<'_>) {
+    fn system(&mut self, at: Timestamp, line: Json<'_>, sink: &mut Sink<'_>) {
         match line.get("subtype").word() {
-            "api_error" | "compact_boundary" if !self.settled => {
-                self.main.setback(at, line, session)
-            }
-            _ if !session
-                .worked_within(IDLE_GAP + hooks::longest(line).unwrap_or_default(), at) => {}
+            "api_error" | "compact_boundary" if !self.settled => self.main.setback(at, line, sink),
+            _ if !sink.worked_within(IDLE_GAP + hooks::longest(line).unwrap_or_default(), at) => {}
             "stop_hook_summary" => {
-                hooks::stop_summary(at, line, self.main.answered_at, session);
-                session.extend(at);
+                hooks::stop_summary(at, line, self.main.answered_at, sink);
+                sink.extend(at);
             }
             "turn_duration" => {
-                session.extend(at);
-                if let Some((task, stated)) = session.task().zip(line.get("durationMs").millis()) {
+                sink.extend(at);
+                if let Some((task, stated)) = sink.task().zip(line.get("durationMs").millis()) {
                     // A prompt that is typed into a task can begin another of the host's turns.
                     let earlier = task.total.map(|total| total.working).unwrap_or_default();
                     task.total = Some(Total {
@@ -273,36 +270,36 @@ impl Claude {
         }
     }
 
-    fn attachment(&mut self, at: Timestamp, attachment: Json<'_>, session: &mut Sink<'_>) {
+    fn attachment(&mut self, at: Timestamp, attachment: Json<'_>, sink: &mut Sink<'_>) {
         if attachment.get("type").word() != "queued_command" {
             // After the answer only Stop hooks belong to the task. Others are those of the next prompt or session.
             if !self.settled || attachment.get("hookEvent").word() == "Stop" {
-                hooks::attachment(at, attachment, &mut self.main, &self.calls, session);
+                hooks::attachment(at, attachment, &mut self.main, &self.calls, sink);
             }
             return;
         }
         self.calls
             .background
-            .notified(at, attachment.get("prompt"), session);
-        match session.last_work() {
+            .notified(at, attachment.get("prompt"), sink);
+        match sink.last_work() {
             // It is stamped when it was typed, and reaches the model only now.
-            Some(now) if !self.settled => session.record(None, now, Event::Steered),
+            Some(now) if !self.settled => sink.record(None, now, Event::Steered),
             _ => self.main.cue(at),
         }
     }
 
-    fn progress(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+    fn progress(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
         let (data, id) = (line.get("data"), line.get("parentToolUseID").word());
         match data.get("type").word() {
-            "agent_progress" => self.embedded_subagent(id, data, session),
+            "agent_progress" => self.embedded_subagent(id, data, sink),
             "bash_progress" => {
                 let (at, elapsed) = (
                     line.get("timestamp").instant(),
                     data.get("elapsedTimeSeconds").seconds(),
                 );
                 if let Some((at, elapsed)) = at.zip(elapsed) {
-                    session.habits.shows_progress = true;
-                    self.calls.running_since(id, at - elapsed, session);
+                    sink.habits.shows_progress = true;
+                    self.calls.running_since(id, at - elapsed, sink);
                 }
             }
             _ => {}
@@ -310,8 +307,8 @@ impl Claude {
     }
 }
 
-fn set_mode(line: Json<'_>, session: &mut Sink<'_>) {
-    session.set_mode(match line.get("permissionMode").word() {
+fn set_mode(line: Json<'_>, sink: &mut Sink<'_>) {
+    sink.set_mode(match line.get("permissionMode").word() {
         "default" => PermissionMode::Ask,
         "acceptEdits" => PermissionMode::AcceptEdits,
         "plan" => PermissionMode::Plan,

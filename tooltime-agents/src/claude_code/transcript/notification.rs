@@ -47,7 +47,7 @@ impl Background {
     }
 
     /// Takes a message, if it is a notification. The first copy counts, since it is queued as the command ends.
-    pub(super) fn notified(&mut self, at: Timestamp, message: Json<'_>, session: &mut Sink<'_>) {
+    pub(super) fn notified(&mut self, at: Timestamp, message: Json<'_>, sink: &mut Sink<'_>) {
         if self.running.is_empty() {
             return;
         }
@@ -71,7 +71,7 @@ impl Background {
         };
         // One that was killed lived as long as it was left alone, which says nothing of the command.
         if let Some(status @ ("completed" | "failed")) = field(&text, "status") {
-            session.process_ended(call, at.since(since), status == "failed");
+            sink.process_ended(call, at.since(since), status == "failed");
         }
     }
 }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use compact_str::CompactString;
@@ -40,7 +41,20 @@ pub(super) struct Subagents {
 
 struct Unread {
     path: PathBuf,
-    line: u64,
+    /// The lines that came before a caller's, and that no caller waited for.
+    passed_over: Vec<Range<u64>>,
+    /// The first of the lines that nothing has looked at, if there are any.
+    rest: Option<u64>,
+}
+
+impl Unread {
+    fn whole(path: PathBuf) -> Self {
+        Self {
+            path,
+            passed_over: Vec::new(),
+            rest: Some(1),
+        }
+    }
 }
 
 /// The transcript that brings this file in, if it is a subagent's.
@@ -70,16 +84,16 @@ fn agent_id(path: &Path) -> Option<&str> {
 /// Versions without the folder keep the file beside the transcript.
 fn beside(transcript: &Path, agent: &str) -> Option<Unread> {
     let path = transcript.with_file_name(format!("agent-{}.jsonl", Id::new(agent).ok()?));
-    path.is_file().then_some(Unread { path, line: 1 })
+    path.is_file().then(|| Unread::whole(path))
 }
 
 impl Subagents {
-    fn files(&mut self, session: &mut Sink<'_>) -> &mut BTreeMap<CompactString, Unread> {
+    fn files(&mut self, sink: &mut Sink<'_>) -> &mut BTreeMap<CompactString, Unread> {
         self.files.get_or_insert_with(|| {
-            let transcript = session
+            let transcript = sink
                 .path
                 .canonicalize()
-                .unwrap_or_else(|_| session.path.into());
+                .unwrap_or_else(|_| sink.path.into());
             let folder = transcript.with_extension("").join(FOLDER);
             let mut files = BTreeMap::new();
             for entry in folder
@@ -93,13 +107,7 @@ impl Subagents {
                         if let Some(agent) =
                             agent_id(entry.path()).filter(|agent| !is_housekeeping(agent))
                         {
-                            files.insert(
-                                agent.into(),
-                                Unread {
-                                    path: entry.path().into(),
-                                    line: 1,
-                                },
-                            );
+                            files.insert(agent.into(), Unread::whole(entry.path().into()));
                         }
                     }
                     Err(error) => {
@@ -107,7 +115,7 @@ impl Subagents {
                         error
                             .into_io_error()
                             .into_iter()
-                            .for_each(|error| session.report(&path, error));
+                            .for_each(|error| sink.report(&path, error));
                     }
                 }
             }
@@ -118,7 +126,7 @@ impl Subagents {
 
 impl Claude {
     /// A sidechain line in the parent's file. Only the prompt ties the first of a chain to its caller.
-    pub(super) fn inline_subagent(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+    pub(super) fn inline_subagent(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
         let caller = match self
             .subagents
             .chains
@@ -133,55 +141,53 @@ impl Claude {
         self.subagents
             .chains
             .insert(mark(line.get("uuid").word()), caller);
-        self.line_in_parent(caller, line, session);
+        self.line_in_parent(caller, line, sink);
     }
 
     /// A progress line that wraps one of a subagent's. Its own file, where there is one, has more.
-    pub(super) fn embedded_subagent(&mut self, id: &str, data: Json<'_>, session: &mut Sink<'_>) {
-        let Some(caller) = self.calls.get(id).filter(|&call| session.is_current(call)) else {
+    pub(super) fn embedded_subagent(&mut self, id: &str, data: Json<'_>, sink: &mut Sink<'_>) {
+        let Some(caller) = self.calls.get(id).filter(|&call| sink.is_current(call)) else {
             return;
         };
         let agent = data.get("agentId").word();
-        if self.subagents.files(session).contains_key(agent) {
+        if self.subagents.files(sink).contains_key(agent) {
             self.subagents.announced.insert(agent.into(), caller);
         } else {
-            self.line_in_parent(Some(caller), data.get("message"), session);
+            self.line_in_parent(Some(caller), data.get("message"), sink);
         }
     }
 
-    fn line_in_parent(&mut self, caller: Option<CallRef>, line: Json<'_>, session: &mut Sink<'_>) {
+    fn line_in_parent(&mut self, caller: Option<CallRef>, line: Json<'_>, sink: &mut Sink<'_>) {
         let mut thread = self.subagents.threads.remove(&caller).unwrap_or_default();
         thread.parent = caller;
-        self.inner_line(&mut thread, line, session);
+        self.inner_line(&mut thread, line, sink);
         self.subagents.threads.insert(caller, thread);
     }
 
-    fn inner_line(&mut self, thread: &mut Thread, line: Json<'_>, session: &mut Sink<'_>) {
+    fn inner_line(&mut self, thread: &mut Thread, line: Json<'_>, sink: &mut Sink<'_>) {
         let kind = line.get("type").word();
         match kind {
             "user" | "assistant" | "system" | "attachment" => {}
-            "api-request" => return thread.request(line, session),
-            "progress" | "call-started" => return self.aside(kind, line, session),
+            "api-request" => return thread.request(line, sink),
+            "progress" | "call-started" => return self.aside(kind, line, sink),
             _ => return,
         }
-        let Some(at) = self.admit(line, session) else {
+        let Some(at) = self.admit(line, sink) else {
             return;
         };
         match kind {
             "user" => {
                 // If the subagent's file is also read by itself, this shows its task to be a copy.
-                if let Some(task) = session.task().filter(|_| thread.is_unused()) {
+                if let Some(task) = sink.task().filter(|_| thread.is_unused()) {
                     task.openers.push(mark((at, line.get("uuid").word())));
                 }
-                self.results(at, line, session);
+                self.results(at, line, sink);
                 thread.cue(at);
             }
-            "assistant" if !is_synthetic(line) => {
-                thread.response(at, line, &mut self.calls, session)
-            }
-            "system" => thread.setback(at, line, session),
+            "assistant" if !is_synthetic(line) => thread.response(at, line, &mut self.calls, sink),
+            "system" => thread.setback(at, line, sink),
             "attachment" => {
-                hooks::attachment(at, line.get("attachment"), thread, &self.calls, session)
+                hooks::attachment(at, line.get("attachment"), thread, &self.calls, sink)
             }
             _ => {}
         }
@@ -193,7 +199,7 @@ impl Claude {
         caller: CallRef,
         until: Timestamp,
         details: Json<'_>,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) {
         let announced = self
             .subagents
@@ -205,59 +211,55 @@ impl Claude {
         let agent = announced.unwrap_or_else(|| details.get("agentId").word().into());
         let is_async =
             details.get("isAsync").is_true() || details.get("status").word() == "async_launched";
-        if !agent.is_empty() && !is_async && session.is_current(caller) {
-            self.read_inside(&agent, caller, until, session);
+        if !agent.is_empty() && !is_async && sink.is_current(caller) {
+            self.read_inside(&agent, caller, until, sink);
         }
     }
 
-    fn read_inside(
-        &mut self,
-        agent: &str,
-        caller: CallRef,
-        until: Timestamp,
-        session: &mut Sink<'_>,
-    ) {
+    fn read_inside(&mut self, agent: &str, caller: CallRef, until: Timestamp, sink: &mut Sink<'_>) {
         if self.subagents.nesting == MAX_NESTING {
             return;
         }
-        let listed = self.subagents.files(session).remove(agent);
-        let Some(file) = listed.or_else(|| beside(session.path, agent)) else {
+        let listed = self.subagents.files(sink).remove(agent);
+        let Some(mut file) = listed.or_else(|| beside(sink.path, agent)) else {
             return;
         };
         let mut thread = Thread::default();
         thread.parent = Some(caller);
         self.subagents.nesting += 1;
-        // An agent can be resumed, so its file may hold more than this call's work.
-        let mut has_earlier_work = false;
-        let stopped_at = read_file(&file, session, |line, session| {
-            let at = line.get("timestamp").instant();
-            let is_new = || !self.seen.contains(&mark(line.get("uuid").word()));
-            if at.is_some_and(|at| at + SLACK < caller.start) && is_new() {
-                has_earlier_work = true;
-            } else if at.is_some_and(|at| at > until + SLACK) && is_new() {
-                return Break(());
-            } else {
-                self.inner_line(&mut thread, line, session);
-            }
-            Continue(())
-        });
+        if let Some(first) = file.rest {
+            // An agent can be resumed, so its file may hold work from before this call, and from after it.
+            let mut earlier = first..first;
+            file.rest = read_file(&file.path, first..u64::MAX, sink, |number, line, sink| {
+                let is_new = || !self.seen.contains(&mark(line.get("uuid").word()));
+                let outside = line
+                    .get("timestamp")
+                    .instant()
+                    .filter(|&at| at + SLACK < caller.start || at > until + SLACK);
+                match outside.filter(|_| is_new()) {
+                    Some(at) if at < caller.start && thread.is_unused() => earlier.end = number + 1,
+                    Some(_) => return Break(()),
+                    None => self.inner_line(&mut thread, line, sink),
+                }
+                Continue(())
+            });
+            file.passed_over
+                .extend((!earlier.is_empty()).then_some(earlier));
+        }
         self.subagents.nesting -= 1;
-        // What this call held counts as seen, so the rest can be read around it.
-        if let Some(line) = has_earlier_work.then_some(file.line).or(stopped_at) {
-            self.subagents
-                .files(session)
-                .insert(agent.into(), Unread { line, ..file });
+        if file.rest.is_some() || !file.passed_over.is_empty() {
+            self.subagents.files(sink).insert(agent.into(), file);
         }
     }
 
     /// Ends what belongs to the open task. A call that never got its result still had its subagent work.
-    pub(super) fn leave_task(&mut self, session: &mut Sink<'_>) {
+    pub(super) fn leave_task(&mut self, sink: &mut Sink<'_>) {
         while let Some((agent, caller)) = self.subagents.announced.pop_first() {
             self.read_inside(
                 &agent,
                 caller,
-                session.last_work().unwrap_or(caller.start),
-                session,
+                sink.last_work().unwrap_or(caller.start),
+                sink,
             );
         }
         self.subagents.threads.clear();
@@ -266,27 +268,29 @@ impl Claude {
     }
 
     /// Reads what no caller waited for as tasks of their own.
-    pub(super) fn remaining_subagents(&mut self, session: &mut Sink<'_>) {
-        loop {
-            self.leave_task(session);
-            session.close();
-            let Some((_, file)) = self.subagents.files(session).pop_first() else {
-                return;
-            };
+    pub(super) fn remaining_subagents(&mut self, sink: &mut Sink<'_>) {
+        self.leave_task(sink);
+        sink.close();
+        while let Some((_, file)) = self.subagents.files(sink).pop_first() {
             // A reading that left out earlier tasks leaves out their subagents too.
-            if session
+            if sink
                 .resumed_at
                 .is_some_and(|resumed_at| ended_before(&file.path, resumed_at))
             {
                 continue;
             }
-            self.main = Thread::default();
-            self.settled = false;
-            self.has_main_lines = false;
-            read_file(&file, session, |line, session| {
-                self.record(line, session);
-                Continue(())
-            });
+            let rest = file.rest.map(|first| first..u64::MAX);
+            for lines in file.passed_over.into_iter().chain(rest) {
+                self.main = Thread::default();
+                self.settled = false;
+                self.has_main_lines = false;
+                read_file(&file.path, lines, sink, |_, line, sink| {
+                    self.record(line, sink);
+                    Continue(())
+                });
+                self.leave_task(sink);
+                sink.close();
+            }
         }
     }
 }
@@ -298,19 +302,30 @@ fn ended_before(file: &Path, at: Timestamp) -> bool {
         || matches!(Skim::ends(file), Ok(Some(period)) if period.last < at)
 }
 
-/// Gives the line at which the visitor stopped, if it did.
+/// Visits the records in these lines, each with its line's number. Gives the line at which the visitor stopped, if it did.
 fn read_file(
-    file: &Unread,
-    session: &mut Sink<'_>,
-    mut visit: impl FnMut(Json<'_>, &mut Sink<'_>) -> ControlFlow<()>,
+    path: &Path,
+    lines: Range<u64>,
+    sink: &mut Sink<'_>,
+    mut visit: impl FnMut(u64, Json<'_>, &mut Sink<'_>) -> ControlFlow<()>,
 ) -> Option<u64> {
-    let mut records = records::open(&file.path)
-        .map_err(|error| session.report(&file.path, error))
+    let mut records = records::open(path)
+        .map_err(|error| sink.report(path, error))
         .ok()?;
-    let end = records
-        .skip_to(file.line)
-        .and_then(|()| records.each(|line| visit(line, session)));
-    let stopped = matches!(end, Ok(Some(())));
-    session.report_losses(&file.path, &records, end.err());
-    stopped.then(|| records.line())
+    let mut read = || {
+        records.skip_to(lines.start)?;
+        for number in lines.clone() {
+            if let Break(stop) = records.next_line(|line| visit(number, line, sink))? {
+                return Ok(stop.map(|()| number));
+            }
+        }
+        Ok(None)
+    };
+    let end = read();
+    let stopped_at = *end.as_ref().unwrap_or(&None);
+    // Lines with a known end have been passed over once, and what was lost of them is counted already.
+    if lines.end == u64::MAX {
+        sink.report_losses(path, &records, end.err());
+    }
+    stopped_at
 }

@@ -47,35 +47,35 @@ impl Thread {
     }
 
     /// Takes an `api-request` line. One that follows an unanswered request shows that to have failed.
-    pub(super) fn request(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+    pub(super) fn request(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
         let source = line.get("querySource").word();
         let Some(at) = line.get("timestamp").instant() else {
             return;
         };
         if AGENT_SOURCES.iter().any(|start| source.starts_with(start)) {
             if self.request.is_some() {
-                self.request_failed(at, session);
+                self.request_failed(at, sink);
             }
             self.request = Some(at);
         }
     }
 
-    pub(super) fn request_failed(&mut self, at: Timestamp, session: &mut Sink<'_>) {
+    pub(super) fn request_failed(&mut self, at: Timestamp, sink: &mut Sink<'_>) {
         let sent = self
             .request
             .take()
             .or(self.cue.take())
             .unwrap_or(self.answered_at);
-        session.record(self.parent, sent.min(at), Event::TurnStart);
-        session.record(self.parent, at, Event::RequestFailed);
+        sink.record(self.parent, sent.min(at), Event::TurnStart);
+        sink.record(self.parent, at, Event::RequestFailed);
         self.cue = Some(at);
     }
 
     /// Takes a `system` line, of which those for a failed request or a compaction matter here.
-    pub(super) fn setback(&mut self, at: Timestamp, line: Json<'_>, session: &mut Sink<'_>) {
+    pub(super) fn setback(&mut self, at: Timestamp, line: Json<'_>, sink: &mut Sink<'_>) {
         match line.get("subtype").word() {
             "api_error" => {
-                self.request_failed(at, session);
+                self.request_failed(at, sink);
                 self.cue(at + line.get("retryInMs").millis().unwrap_or_default());
             }
             "compact_boundary" => {
@@ -83,7 +83,7 @@ impl Thread {
                 let stated = line.get("compactMetadata").get("durationMs").millis();
                 let from = stated.map_or(earliest, |duration| self.answered_at.max(at - duration));
                 if at.since(from) <= LONGEST_COMPACTION {
-                    session.compaction(from, at);
+                    sink.compaction(from, at);
                 }
                 self.request = None;
                 self.cue(at);
@@ -98,22 +98,22 @@ impl Thread {
         at: Timestamp,
         line: Json<'_>,
         calls: &mut Calls,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) {
         let message = line.get("message");
         if self.is_new_response(line) {
             let sent = self.request.take().or(self.cue).unwrap_or(at);
-            session.record(self.parent, sent.min(at), Event::TurnStart);
+            sink.record(self.parent, sent.min(at), Event::TurnStart);
             self.cue = None;
             self.response = message.get("id").word().into();
             self.calls_tools = false;
         }
         self.answered_at = at;
-        session.record(self.parent, at, Event::ResponseEnd);
+        sink.record(self.parent, at, Event::ResponseEnd);
         let details = TurnDetails::default()
             .model(message.get("model").word())
             .effort(line.get("effort").word());
-        session.record(self.parent, at, details.tokens(tokens(message)).into());
+        sink.record(self.parent, at, details.tokens(tokens(message)).into());
         // A line with several blocks is stamped at the end of the last.
         let last_block = message
             .get("content")
@@ -121,11 +121,11 @@ impl Thread {
             .last()
             .map(|block| block.get("type").word());
         if matches!(last_block, Some("thinking" | "redacted_thinking")) {
-            session.record(self.parent, at, Event::ThinkingEnd);
+            sink.record(self.parent, at, Event::ThinkingEnd);
         }
         for block in blocks(line, "tool_use") {
             self.calls_tools = true;
-            calls.start(at, block, line, self.parent, session);
+            calls.start(at, block, line, self.parent, sink);
         }
     }
 }

@@ -6,7 +6,7 @@ use tooltime_core::{Ending, Input, Millis, PermissionMode, Timestamp};
 
 use super::items::{Item, Scripts, duration};
 use super::output::Output;
-use super::tools::{Handle, Request};
+use super::tools::{Handle, ToolRequest};
 use crate::lines::json::{Index, Json};
 use crate::tasks::draft::{CallRef, CallResult, NewCall, Timing, mark};
 use crate::tasks::sink::Sink;
@@ -51,10 +51,10 @@ impl Calls {
         at: Timestamp,
         item: Json<'_>,
         directory: Option<&str>,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) {
         let id = item.get("call_id").or(item.get("id")).word();
-        let mut request = Request::read(item, directory, &mut self.scratch);
+        let mut request = ToolRequest::read(item, directory, &mut self.scratch);
         let has_steps = self.has_items && request.runs_commands() && request.polls.is_none();
         // Each step says for itself whether it was approved.
         request.is_escalated &= !has_steps;
@@ -81,13 +81,14 @@ impl Calls {
             parent: None,
             facts,
         };
-        let Some(call) = session.start_call(at, &new) else {
+        let Some(call) = sink.start_call(at, &new) else {
             return;
         };
         if has_steps {
-            self.scripts.start(call, Request::steps(item, directory));
+            self.scripts
+                .start(call, ToolRequest::steps(item, directory));
         }
-        let Request {
+        let ToolRequest {
             is_escalated,
             is_script,
             polls,
@@ -119,14 +120,14 @@ impl Calls {
     }
 
     /// Takes `exec_command_end`, which some versions write when a process ends.
-    pub(super) fn command_ended(&mut self, event: Json<'_>, session: &mut Sink<'_>) {
+    pub(super) fn command_ended(&mut self, event: Json<'_>, sink: &mut Sink<'_>) {
         if let Some((call, life)) = self
             .yielded
             .remove(event.get("call_id").word())
             .zip(duration(event))
         {
             // The poll that collects it reports any failure.
-            session.process_ended(call, life, false);
+            sink.process_ended(call, life, false);
         }
     }
 
@@ -136,14 +137,14 @@ impl Calls {
         at: Timestamp,
         event: Json<'_>,
         directory: Option<&str>,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) {
         let item = Item::read(at, event);
         let id = event.get("item").get("id").word();
         if let Some(call) = self.yielded.remove(id) {
-            return item.ends_process_of(call, false, session);
+            return item.ends_process_of(call, false, sink);
         }
-        let request = Request::of_item(event.get("item"), directory);
+        let request = ToolRequest::of_item(event.get("item"), directory);
         let patch_script = || {
             let scripts = self
                 .open
@@ -161,11 +162,11 @@ impl Calls {
         match id.and_then(|id| self.open.get_mut(&id)) {
             Some(open) => {
                 open.ending = Some(item.ending).filter(|&ending| ending != Ending::Succeeded);
-                if let Some(facts) = session.facts(open.call) {
+                if let Some(facts) = sink.facts(open.call) {
                     item.tell(facts);
                 }
             }
-            None => self.scripts.step_ended(&item, &request, session),
+            None => self.scripts.step_ended(&item, &request, sink),
         }
     }
 
@@ -175,7 +176,7 @@ impl Calls {
         at: Timestamp,
         item: Json<'_>,
         may_be_late: bool,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) -> Option<Timestamp> {
         let (id, open) = self.open.remove_entry(item.get("call_id").word())?;
         let output = Output::read(
@@ -198,7 +199,7 @@ impl Calls {
 
         let step = self
             .scripts
-            .end(open.call, at, &mut result.ending, &self.running, session);
+            .end(open.call, at, &mut result.ending, &self.running, sink);
         for &handle in &output.running {
             let of_step = step.filter(|_| matches!(handle, Handle::Process(_)));
             self.running
@@ -215,7 +216,7 @@ impl Calls {
                 .start
                 .max(std::mem::replace(&mut self.last_output, at)),
         );
-        let facts = session.facts(open.call)?;
+        let facts = sink.facts(open.call)?;
         let asks = facts.mode.is_some_and(|mode| mode != PermissionMode::Never);
         let was_held_up = alone > output.run.or(facts.limit).unwrap_or_default() + LONGEST_OVERHEAD;
         let can_need_approval =
@@ -236,7 +237,7 @@ impl Calls {
             .run
             .filter(|&run| may_be_late && span <= WRITTEN_TOGETHER && run > span)
         {
-            let in_task = session
+            let in_task = sink
                 .task()
                 .is_some_and(|task| task.start < self.streamed_until);
             let start = if open.is_escalated && in_task {
@@ -247,7 +248,7 @@ impl Calls {
             result.timing = Timing::Rebuilt(start);
             model_done = Some(start);
         }
-        session.end_call(open.call, result);
+        sink.end_call(open.call, result);
         model_done
     }
 }

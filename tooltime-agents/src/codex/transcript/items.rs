@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use tooltime_core::{Ending, Millis, PermissionMode, Timestamp};
 
-use super::tools::{Handle, Request};
+use super::tools::{Handle, ToolRequest};
 use crate::lines::content;
 use crate::lines::json::Json;
 use crate::tasks::draft::{CallRef, CallResult, NewCall, Timing, mark};
@@ -77,14 +77,14 @@ impl<'a> Item<'a> {
         &self,
         call: CallRef,
         reports_failure: bool,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) {
         let Some(run) = self.run else { return };
-        if let Some(facts) = session.facts(call) {
+        if let Some(facts) = sink.facts(call) {
             self.tell(facts);
             facts.began = Some(self.completed - run);
         }
-        session.process_ended(call, run, reports_failure && self.ending == Ending::Failed);
+        sink.process_ended(call, run, reports_failure && self.ending == Ending::Failed);
     }
 }
 
@@ -101,20 +101,20 @@ pub(super) fn duration(record: Json<'_>) -> Option<Millis> {
 pub(super) struct Scripts {
     recent: VecDeque<Script>,
     /// Inner calls that were made from a script's source, and whose record has yet to come.
-    awaited: VecDeque<(Request, CallRef)>,
+    awaited: VecDeque<(ToolRequest, CallRef)>,
 }
 
 struct Script {
     call: CallRef,
     end: Option<Timestamp>,
     /// The steps in its source that have had no record.
-    steps: Vec<Request>,
+    steps: Vec<ToolRequest>,
     /// Whether a step has reported a failure, which is then not the script's too.
     has_failed_step: bool,
 }
 
 impl Scripts {
-    pub(super) fn start(&mut self, call: CallRef, steps: Vec<Request>) {
+    pub(super) fn start(&mut self, call: CallRef, steps: Vec<ToolRequest>) {
         if self.recent.len() == REMEMBERED {
             self.recent.pop_front();
         }
@@ -126,7 +126,7 @@ impl Scripts {
         });
     }
 
-    pub(super) fn step_ended(&mut self, item: &Item<'_>, done: &Request, session: &mut Sink<'_>) {
+    pub(super) fn step_ended(&mut self, item: &Item<'_>, done: &ToolRequest, sink: &mut Sink<'_>) {
         let Some(started) = item.started else { return };
         let ran_then = |script: &&mut Script| {
             script.call.start <= started && script.end.is_none_or(|end| started <= end)
@@ -134,26 +134,26 @@ impl Scripts {
         // Of scripts that ran side by side, the one whose source shows the step.
         let shows_it = |script: &&mut Script| script.steps.iter().any(|step| step.became(done));
         let Some(script) = self.recent.iter_mut().filter(ran_then).max_by_key(shows_it) else {
-            return self.fill_in(item, done, None, session);
+            return self.fill_in(item, done, None, sink);
         };
         if script.end.is_some() {
             let (call, end) = (script.call, script.end);
-            return self.fill_in(item, done, end.map(|end| (call, end)), session);
+            return self.fill_in(item, done, end.map(|end| (call, end)), sink);
         }
         if let Some(step) = script.steps.iter().position(|step| step.became(done)) {
             script.steps.remove(step);
         }
         script.has_failed_step |= item.ending != Ending::Succeeded;
-        add_step(script.call, item, done, item.completed, session);
+        add_step(script.call, item, done, item.completed, sink);
     }
 
     /// Takes the record of a step whose script has returned.
     fn fill_in(
         &mut self,
         item: &Item<'_>,
-        done: &Request,
+        done: &ToolRequest,
         script: Option<(CallRef, Timestamp)>,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) {
         let started = item.started.unwrap_or(item.completed);
         let position = self
@@ -165,11 +165,11 @@ impl Scripts {
             script,
         ) {
             (Some((_, call)), _) => Some(call),
-            (None, Some((script, end))) => add_step(script, item, done, end, session),
+            (None, Some((script, end))) => add_step(script, item, done, end, sink),
             (None, None) => None,
         };
         if let Some(call) = call {
-            item.ends_process_of(call, true, session);
+            item.ends_process_of(call, true, sink);
         }
     }
 
@@ -180,7 +180,7 @@ impl Scripts {
         at: Timestamp,
         ending: &mut Ending,
         running: &FxHashMap<Handle, CallRef>,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) -> Option<CallRef> {
         let script = self.recent.iter_mut().rfind(|script| script.call == call)?;
         script.end = Some(at);
@@ -225,7 +225,7 @@ impl Scripts {
             );
             result.timing = Timing::UpperBound;
             result.continues = step.polls.and_then(|handle| running.get(&handle).copied());
-            if let Some(inner) = session
+            if let Some(inner) = sink
                 .add_inner_call(call.start, &new, &result)
                 .filter(|_| is_command)
             {
@@ -243,12 +243,12 @@ impl Scripts {
 fn add_step(
     script: CallRef,
     item: &Item<'_>,
-    step: &Request,
+    step: &ToolRequest,
     end: Timestamp,
-    session: &mut Sink<'_>,
+    sink: &mut Sink<'_>,
 ) -> Option<CallRef> {
     let mut facts = CallFacts {
-        mode: session.facts(script)?.mode,
+        mode: sink.facts(script)?.mode,
         ..CallFacts::default()
     };
     item.tell(&mut facts);
@@ -262,5 +262,5 @@ fn add_step(
     let output = content::output(item.output, false);
     let mut result = CallResult::new(end, item.ending, item.output.exists().then_some(&output));
     result.run = item.run.filter(|_| end == item.completed);
-    session.add_inner_call(item.started?, &new, &result)
+    sink.add_inner_call(item.started?, &new, &result)
 }

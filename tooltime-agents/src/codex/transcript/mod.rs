@@ -66,15 +66,15 @@ struct Codex {
 }
 
 impl Reader for Codex {
-    fn record(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+    fn record(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
         let (kind, payload) = (line.get("type").word(), line.get("payload"));
         if kind == "session_meta" {
-            return self.meta(line, session);
+            return self.meta(line, sink);
         }
         if !payload.exists() && !is_bare_item(line) || self.role == Role::Reviewer {
             return;
         }
-        let Some(at) = session.time_of(line) else {
+        let Some(at) = sink.time_of(line) else {
             return;
         };
         if self.replaying && at.since(self.last_line) > REPLAY_PAUSE {
@@ -84,35 +84,35 @@ impl Reader for Codex {
         }
         self.last_line = at;
         match (kind, payload.get("type").word()) {
-            ("event_msg", "task_started" | "turn_started") => self.start(at, payload, session),
+            ("event_msg", "task_started" | "turn_started") => self.start(at, payload, sink),
             ("event_msg", "token_count") => {
                 self.calls.streamed_until = at;
-                self.turns.running_total(payload.get("info"), session);
+                self.turns.running_total(payload.get("info"), sink);
             }
             _ if self.replaying || self.turn.starts_with(IMPORTED_TURN) => {}
-            ("event_msg", event) => self.event(at, event, payload, session),
+            ("event_msg", event) => self.event(at, event, payload, sink),
             // The summary that a compaction asks for is no answer.
             ("response_item", _) if line.get("metadata").get("compaction_output").is_true() => {}
-            ("response_item", item) => self.item(at, item, line, session),
-            ("turn_context", _) => self.context(payload, session),
-            ("token_usage_record", _) => self.turns.usage(payload.get("usage"), session),
+            ("response_item", item) => self.item(at, item, line, sink),
+            ("turn_context", _) => self.context(payload, sink),
+            ("token_usage_record", _) => self.turns.usage(payload.get("usage"), sink),
             ("compacted", _) => {
-                let from = self.turns.cue.max(session.last_work()).unwrap_or(at);
-                self.compaction(from, at, session);
+                let from = self.turns.cue.max(sink.last_work()).unwrap_or(at);
+                self.compaction(from, at, sink);
             }
             ("world_state" | "inter_agent_communication_metadata", _) => {}
-            _ => session.unknown(kind, line),
+            _ => sink.unknown(kind, line),
         }
     }
 
-    fn finish(&mut self, session: &mut Sink<'_>) {
-        self.turns.end_response(None, session);
+    fn finish(&mut self, sink: &mut Sink<'_>) {
+        self.turns.end_response(None, sink);
         // `/compact` is a turn of its own, and no task.
-        let has_calls = session.task().is_some_and(|task| task.has_calls());
+        let has_calls = sink.task().is_some_and(|task| task.has_calls());
         if self.compacted && self.has_markers && !self.prompted && !has_calls {
-            session.discard();
+            sink.discard();
         }
-        session.close();
+        sink.close();
         self.turns.cue = None;
     }
 
@@ -122,7 +122,7 @@ impl Reader for Codex {
 }
 
 impl Codex {
-    fn meta(&mut self, line: Json<'_>, session: &mut Sink<'_>) {
+    fn meta(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
         let meta = line.get("payload");
         let (thread, at) = (
             meta.get("id").word(),
@@ -137,7 +137,7 @@ impl Codex {
             self.is_fork = true;
             self.replaying = true;
         } else {
-            self.finish(session);
+            self.finish(sink);
             let is_fork = meta.get("forked_from_id").exists();
             // A fork that points to its parent's file holds no copy of it.
             let replaying = is_fork && !meta.get("history_base").exists();
@@ -148,25 +148,25 @@ impl Codex {
                 role: Role::of(meta),
                 ..Self::default()
             };
-            session.set_id(thread);
-            session.whereabouts.set_project(meta.get("cwd").text());
-            session.kinship = subagents::kinship(meta);
-            session.check_version(meta.get("cli_version").word(), TESTED_VERSION);
+            sink.set_id(thread);
+            sink.whereabouts.set_project(meta.get("cwd").text());
+            sink.kinship = subagents::kinship(meta);
+            sink.check_version(meta.get("cli_version").word(), TESTED_VERSION);
         }
         self.last_line = at;
     }
 
-    fn context(&mut self, context: Json<'_>, session: &mut Sink<'_>) {
+    fn context(&mut self, context: Json<'_>, sink: &mut Sink<'_>) {
         self.directory = context.get("cwd").text().map(Into::into);
-        if session.whereabouts.project().is_none() {
-            session.whereabouts.set_project(context.get("cwd").text());
+        if sink.whereabouts.project().is_none() {
+            sink.whereabouts.set_project(context.get("cwd").text());
         }
         if let Some(directory) = &self.directory {
-            session.whereabouts.work_in(directory);
+            sink.whereabouts.work_in(directory);
         }
         self.turns.set_model(context);
         let policy = context.get("approval_policy");
-        session.set_mode(
+        sink.set_mode(
             match (policy.word(), context.get("approvals_reviewer").word()) {
                 _ if !policy.exists() => return,
                 ("never", _) => PermissionMode::Never,
@@ -176,34 +176,34 @@ impl Codex {
         );
     }
 
-    fn start(&mut self, at: Timestamp, event: Json<'_>, session: &mut Sink<'_>) {
+    fn start(&mut self, at: Timestamp, event: Json<'_>, sink: &mut Sink<'_>) {
         let turn = event.get("turn_id").word();
         if self.is_fork && sorts_by_time(turn) && sorts_by_time(&self.thread) {
             self.replaying = turn < self.thread.as_str();
         }
-        let is_repeat = !turn.is_empty() && turn == self.turn && session.last_work().is_some();
+        let is_repeat = !turn.is_empty() && turn == self.turn && sink.last_work().is_some();
         self.has_markers = true;
         self.turn = turn.into();
         if turn.starts_with(IMPORTED_TURN) {
-            self.finish(session);
+            self.finish(sink);
         } else if !self.replaying && !is_repeat {
             self.was_woken = !matches!(
                 event.get("turn_attribution").get("turn_trigger").word(),
                 "" | "user"
             );
-            session.mark_start(at);
-            self.open(at, "", session);
+            sink.mark_start(at);
+            self.open(at, "", sink);
         }
     }
 
-    fn open(&mut self, at: Timestamp, prompt: &str, session: &mut Sink<'_>) {
-        self.turns.end_response(None, session);
+    fn open(&mut self, at: Timestamp, prompt: &str, sink: &mut Sink<'_>) {
+        self.turns.end_response(None, sink);
         let origin = match self.role {
             Role::Subagent => Origin::Background,
             _ if self.was_woken && prompt.is_empty() => Origin::WakeUp,
             _ => Origin::Prompt,
         };
-        session.open(
+        sink.open(
             at,
             if self.turn.is_empty() {
                 &self.thread
@@ -219,10 +219,10 @@ impl Codex {
         self.turns.cue = Some(at);
     }
 
-    fn event(&mut self, at: Timestamp, kind: &str, event: Json<'_>, session: &mut Sink<'_>) {
+    fn event(&mut self, at: Timestamp, kind: &str, event: Json<'_>, sink: &mut Sink<'_>) {
         match kind {
-            "user_message" => self.prompt(at, &content::prompt(event.get("message")), session),
-            "item_completed" => self.completed(at, event, session),
+            "user_message" => self.prompt(at, &content::prompt(event.get("message")), sink),
+            "item_completed" => self.completed(at, event, sink),
             "task_complete" | "turn_complete" | "turn_aborted" => {
                 let turn = event.get("turn_id").word();
                 if !turn.is_empty() && !self.turn.is_empty() && turn != self.turn {
@@ -234,35 +234,32 @@ impl Codex {
                     _ => Outcome::Completed,
                 };
                 if outcome == Outcome::Error {
-                    self.turns.request_failed(at, session);
+                    self.turns.request_failed(at, sink);
                 }
-                session.extend(at);
-                session.set_outcome(outcome);
-                self.finish(session);
+                sink.extend(at);
+                sink.set_outcome(outcome);
+                self.finish(sink);
             }
-            "stream_error" => self.turns.request_failed(at, session),
+            "stream_error" => self.turns.request_failed(at, sink),
             "agent_reasoning" | "agent_message" => self.calls.streamed_until = at,
             "patch_apply_end" | "mcp_tool_call_end" => self.calls.verdict(event),
-            "exec_command_end" => self.calls.command_ended(event, session),
+            "exec_command_end" => self.calls.command_ended(event, sink),
             _ => {}
         }
     }
 
     /// The host's own record of something that it has done.
-    fn completed(&mut self, at: Timestamp, event: Json<'_>, session: &mut Sink<'_>) {
+    fn completed(&mut self, at: Timestamp, event: Json<'_>, sink: &mut Sink<'_>) {
         let item = event.get("item");
         match item.get("type").word() {
-            "UserMessage" => self.prompt(at, &content::prompt(item.get("content")), session),
+            "UserMessage" => self.prompt(at, &content::prompt(item.get("content")), sink),
             "CommandExecution" | "FileChange" => {
-                self.calls
-                    .item(at, event, self.directory.as_deref(), session)
+                self.calls.item(at, event, self.directory.as_deref(), sink)
             }
-            "ContextCompaction" => self.compaction(
-                event.get("started_at_ms").instant().unwrap_or(at),
-                at,
-                session,
-            ),
-            "SubAgentActivity" => session.follow_child(|parent| {
+            "ContextCompaction" => {
+                self.compaction(event.get("started_at_ms").instant().unwrap_or(at), at, sink)
+            }
+            "SubAgentActivity" => sink.follow_child(|parent| {
                 self.rollouts
                     .find(parent, item.get("agent_thread_id").word())
             }),
@@ -272,62 +269,61 @@ impl Codex {
         self.calls.has_items |= event.get("started_at_ms").exists();
     }
 
-    fn compaction(&mut self, from: Timestamp, to: Timestamp, session: &mut Sink<'_>) {
-        if session.worked_within(LONGEST_COMPACTION, to) {
-            self.turns.await_request(to, session);
+    fn compaction(&mut self, from: Timestamp, to: Timestamp, sink: &mut Sink<'_>) {
+        if sink.worked_within(LONGEST_COMPACTION, to) {
+            self.turns.await_request(to, sink);
             self.compacted = true;
-            session.compaction(from, to);
+            sink.compaction(from, to);
         }
     }
 
-    fn prompt(&mut self, at: Timestamp, prompt: &str, session: &mut Sink<'_>) {
-        let unanswered = session
+    fn prompt(&mut self, at: Timestamp, prompt: &str, sink: &mut Sink<'_>) {
+        let unanswered = sink
             .task()
             .filter(|task| task.is_empty())
             .map(|task| task.start);
         let is_steering = if self.has_markers {
-            session.last_work().is_some()
+            sink.last_work().is_some()
         } else {
-            !self.answered && session.worked_within(STEERING_GAP, at)
+            !self.answered && sink.worked_within(STEERING_GAP, at)
         };
         match unanswered {
             // The marker comes first, and the recorder takes the prompt only at the start.
             Some(start) if self.has_markers && at.since(start) <= IDLE_GAP => {
-                self.open(start, prompt, session)
+                self.open(start, prompt, sink)
             }
-            None if is_steering => session.record(None, at, Event::Steered),
-            _ => self.open(at, prompt, session),
+            None if is_steering => sink.record(None, at, Event::Steered),
+            _ => self.open(at, prompt, sink),
         }
         self.prompted = true;
-        self.turns.await_request(at, session);
+        self.turns.await_request(at, sink);
     }
 
-    fn item(&mut self, at: Timestamp, kind: &str, line: Json<'_>, session: &mut Sink<'_>) {
+    fn item(&mut self, at: Timestamp, kind: &str, line: Json<'_>, sink: &mut Sink<'_>) {
         let item = line.get("payload");
         match (kind, item.get("role").word()) {
             ("message", "user")
-                if !self.has_markers && (self.answered || !session.worked_within(IDLE_GAP, at)) =>
+                if !self.has_markers && (self.answered || !sink.worked_within(IDLE_GAP, at)) =>
             {
-                self.open(at, "", session);
+                self.open(at, "", sink);
             }
             ("message", "assistant") | ("web_search_call" | "image_generation_call", _) => {
-                self.response(at, kind == "message", session);
+                self.response(at, kind == "message", sink);
             }
             ("reasoning", _) => {
-                self.response(at, false, session);
+                self.response(at, false, sink);
                 // Files without markers stamp a response's items late, all at once.
                 if self.has_markers {
-                    session.record(None, at, Event::ThinkingEnd);
+                    sink.record(None, at, Event::ThinkingEnd);
                 }
             }
             ("function_call" | "custom_tool_call" | "local_shell_call" | "tool_search_call", _) => {
-                self.response(at, false, session);
-                self.calls
-                    .start(at, item, self.directory.as_deref(), session);
+                self.response(at, false, sink);
+                self.calls.start(at, item, self.directory.as_deref(), sink);
             }
             ("function_call_output" | "custom_tool_call_output" | "tool_search_output", _) => {
-                let model_done = self.calls.end(at, item, !self.has_markers, session);
-                self.turns.end_response(model_done, session);
+                let model_done = self.calls.end(at, item, !self.has_markers, sink);
+                self.turns.end_response(model_done, sink);
                 self.turns.cue = Some(at);
             }
             // Another agent's message, which the next request answers.
@@ -336,27 +332,27 @@ impl Codex {
                 "message" | "agent_message" | "additional_tools" | "ghost_snapshot" | "compaction",
                 _,
             ) => {}
-            _ => session.unknown(kind, line),
+            _ => sink.unknown(kind, line),
         }
     }
 
-    fn response(&mut self, at: Timestamp, is_answer: bool, session: &mut Sink<'_>) {
-        if session.last_work().is_none() {
+    fn response(&mut self, at: Timestamp, is_answer: bool, sink: &mut Sink<'_>) {
+        if sink.last_work().is_none() {
             self.open(
                 self.turns
                     .cue
                     .filter(|&cue| at.since(cue) <= IDLE_GAP)
                     .unwrap_or(at),
                 "",
-                session,
+                sink,
             );
         }
-        self.turns.response_item(at, session);
+        self.turns.response_item(at, sink);
         self.answered = is_answer;
         if is_answer && !self.has_markers {
-            session.set_outcome(Outcome::Completed);
+            sink.set_outcome(Outcome::Completed);
         } else {
-            session.carry_on();
+            sink.carry_on();
         }
     }
 }

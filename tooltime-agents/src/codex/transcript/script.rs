@@ -4,7 +4,7 @@ use std::iter::from_fn;
 
 /// One `tools.name(...)` in a script.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Step<'a> {
+pub(super) struct ScriptStep<'a> {
     pub tool: &'a str,
     pub command: Option<String>,
     pub directory: Option<String>,
@@ -22,9 +22,9 @@ enum Token<'a> {
     Sign(char),
 }
 
-pub(super) fn steps(source: &str) -> Vec<Step<'_>> {
+pub(super) fn steps(source: &str) -> Vec<ScriptStep<'_>> {
     use Token::{Sign, Text, Word};
-    let mut steps: Vec<Step<'_>> = Vec::new();
+    let mut steps: Vec<ScriptStep<'_>> = Vec::new();
     let mut recent = [Sign(' '); 4];
     // How many parentheses are open within the arguments of the last step.
     let mut depth = 0_usize;
@@ -33,9 +33,9 @@ pub(super) fn steps(source: &str) -> Vec<Step<'_>> {
         recent[3] = token;
         match (recent, steps.last_mut()) {
             ([Word("tools"), Sign('.'), Word(tool), Sign('(')], _) => {
-                steps.push(Step {
+                steps.push(ScriptStep {
                     tool,
-                    ..Step::default()
+                    ..ScriptStep::default()
                 });
                 depth = 1;
             }
@@ -52,7 +52,7 @@ pub(super) fn steps(source: &str) -> Vec<Step<'_>> {
     steps
 }
 
-impl Step<'_> {
+impl ScriptStep<'_> {
     fn set(&mut self, key: &str, value: Token<'_>) {
         let is_shell = matches!(self.tool, "exec_command" | "shell_command");
         match (key, value) {

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use serde_json::json;
 use tooltime_core::{Input, Millis};
 
-use super::script::{self, Step};
+use super::script::{self, ScriptStep};
 use crate::lines::content::MAX_COMPARED_BYTES;
 use crate::lines::json::{Index, Json};
 use crate::lines::snake_case;
@@ -26,7 +26,7 @@ const LONGEST_YIELD: Millis = Millis::new(30_000);
 
 /// What a call asks for.
 #[derive(Default)]
-pub(super) struct Request {
+pub(super) struct ToolRequest {
     pub tool: CompactString,
     /// The command for a shell, and a JSON object for any other tool.
     text: String,
@@ -41,15 +41,15 @@ pub(super) struct Request {
     pub limit: Option<Millis>,
 }
 
-impl Request {
+impl ToolRequest {
     pub(super) fn read(item: Json<'_>, directory: Option<&str>, scratch: &mut Index) -> Self {
         let given = item
             .get("arguments")
             .or(item.get("input"))
             .or(item.get("action"));
-        let text = given.text().unwrap_or_else(|| given.source());
+        let text = given.text().unwrap_or_else(|| given.literal().into());
         let arguments = scratch.parse(&text);
-        let number = |key| arguments.get(key).source().trim_matches('"').parse().ok();
+        let number = |key| arguments.get(key).literal().trim_matches('"').parse().ok();
         let name = match item.get("type").word() {
             "local_shell_call" => "shell",
             "tool_search_call" => "tool_search",
@@ -129,7 +129,7 @@ impl Request {
     /// From the host's record of a command or a patch that a script ran.
     pub(super) fn of_item(item: Json<'_>, directory: Option<&str>) -> Self {
         if item.get("type").word() == "FileChange" {
-            let changes = item.get("changes").source();
+            let changes = item.get("changes").literal();
             // Its first key is the path of the first file.
             let path = changes.split('"').nth(1).unwrap_or_default();
             return Self {
@@ -162,7 +162,7 @@ impl Request {
             .or(item.get("arguments"))
             .text()
             .unwrap_or_default();
-        let request = |step: Step<'_>| {
+        let request = |step: ScriptStep<'_>| {
             let request = match (&step.command, step.tool) {
                 (Some(command), _) => Self::command(default_shell(directory), command),
                 (None, "exec_command" | "shell_command") => Self {
@@ -269,7 +269,7 @@ impl Request {
         let all = |wanted: &str| !steps.is_empty() && steps.iter().all(|step| step.tool == wanted);
         let request = match &steps[..] {
             [
-                Step {
+                ScriptStep {
                     command: Some(command),
                     directory,
                     ..
@@ -333,7 +333,7 @@ const TYPING: &str = r#"{"chars":"…"}"#;
 /// Stands in a command for a step that only running it would show. Being unknown, it counts as a change.
 const UNKNOWN_STEP: &str = "…";
 
-fn script_line<'a>(step: &'a Step<'_>, in_directory: bool) -> Option<Cow<'a, str>> {
+fn script_line<'a>(step: &'a ScriptStep<'_>, in_directory: bool) -> Option<Cow<'a, str>> {
     Some(match (&step.command, &step.directory) {
         (Some(command), Some(directory)) if !in_directory => {
             format!("(cd {}\n{command}\n)", quote(directory)).into()

@@ -31,10 +31,10 @@ impl Turns {
         self.effort = context.get("effort").or(of_mode).word().into();
     }
 
-    pub(super) fn response_item(&mut self, at: Timestamp, session: &mut Sink<'_>) {
+    pub(super) fn response_item(&mut self, at: Timestamp, sink: &mut Sink<'_>) {
         if let Some(requested) = self.cue.take() {
-            session.record(None, requested, Event::TurnStart);
-            session.record(
+            sink.record(None, requested, Event::TurnStart);
+            sink.record(
                 None,
                 requested,
                 TurnDetails::default()
@@ -44,14 +44,14 @@ impl Turns {
             );
             self.lacks_usage = true;
         }
-        session.extend(at);
+        sink.extend(at);
         self.response_end = Some(at);
     }
 
     /// Ends the response at its last item, or at `done` where the items were stamped late.
-    pub(super) fn end_response(&mut self, done: Option<Timestamp>, session: &mut Sink<'_>) {
+    pub(super) fn end_response(&mut self, done: Option<Timestamp>, sink: &mut Sink<'_>) {
         if let Some(end) = self.response_end.take() {
-            session.record(
+            sink.record(
                 None,
                 done.map_or(end, |done| done.min(end)),
                 Event::ResponseEnd,
@@ -60,37 +60,37 @@ impl Turns {
     }
 
     /// Says that the next request goes out no earlier.
-    pub(super) fn await_request(&mut self, at: Timestamp, session: &mut Sink<'_>) {
-        self.end_response(None, session);
+    pub(super) fn await_request(&mut self, at: Timestamp, sink: &mut Sink<'_>) {
+        self.end_response(None, sink);
         self.cue = Some(at);
     }
 
-    pub(super) fn request_failed(&mut self, at: Timestamp, session: &mut Sink<'_>) {
+    pub(super) fn request_failed(&mut self, at: Timestamp, sink: &mut Sink<'_>) {
         if let Some(requested) = self.cue {
-            session.record(None, requested, Event::TurnStart);
-            session.record(None, at, Event::RequestFailed);
+            sink.record(None, requested, Event::TurnStart);
+            sink.record(None, at, Event::RequestFailed);
             self.lacks_usage = false;
         }
-        self.await_request(at, session);
+        self.await_request(at, sink);
     }
 
     /// Takes the `info` of a `token_count` event.
-    pub(super) fn running_total(&mut self, info: Json<'_>, session: &mut Sink<'_>) {
+    pub(super) fn running_total(&mut self, info: Json<'_>, sink: &mut Sink<'_>) {
         let total = info.get("total_token_usage").get("total_tokens").number();
         let is_repeat =
             total.is_some() && std::mem::replace(&mut self.total_tokens, total) == total;
         if !is_repeat {
-            self.usage(info.get("last_token_usage"), session);
+            self.usage(info.get("last_token_usage"), sink);
         }
     }
 
-    pub(super) fn usage(&mut self, usage: Json<'_>, session: &mut Sink<'_>) {
+    pub(super) fn usage(&mut self, usage: Json<'_>, sink: &mut Sink<'_>) {
         let count = |key| token_count(usage.get(key));
         // After a compaction Codex writes an estimate of the context, with no input or output.
         let Some(input) = count("input_tokens").filter(|&input| input > 0) else {
             return;
         };
-        let Some(at) = session.last_work().filter(|_| self.lacks_usage) else {
+        let Some(at) = sink.last_work().filter(|_| self.lacks_usage) else {
             return;
         };
         let cached = count("cached_input_tokens");
@@ -101,7 +101,7 @@ impl Turns {
             count("output_tokens"),
             count("reasoning_output_tokens"),
         );
-        session.record(None, at, TurnDetails::default().tokens(tokens).into());
+        sink.record(None, at, TurnDetails::default().tokens(tokens).into());
         self.lacks_usage = false;
     }
 }

@@ -45,12 +45,7 @@ struct Inner {
 
 impl Batch {
     /// Starts the calls of a response, and tells whether it has any.
-    pub(super) fn start(
-        &mut self,
-        at: Timestamp,
-        message: Json<'_>,
-        session: &mut Sink<'_>,
-    ) -> bool {
+    pub(super) fn start(&mut self, at: Timestamp, message: Json<'_>, sink: &mut Sink<'_>) -> bool {
         let blocks = message
             .get("content")
             .items()
@@ -60,7 +55,7 @@ impl Batch {
             any = true;
             let id = block.get("id").word();
             let mark = mark((id, at, position));
-            if let Some(call) = start_call(at, block, mark, None, session) {
+            if let Some(call) = start_call(at, block, mark, None, sink) {
                 self.waiting
                     .entry(id.into())
                     .or_default()
@@ -70,13 +65,13 @@ impl Batch {
         any
     }
 
-    pub(super) fn result(&mut self, at: Timestamp, message: Json<'_>, session: &mut Sink<'_>) {
+    pub(super) fn result(&mut self, at: Timestamp, message: Json<'_>, sink: &mut Sink<'_>) {
         let calls = self.waiting.get_mut(message.get("toolCallId").word());
         let Some((call, is_instant)) = calls.and_then(VecDeque::pop_front) else {
             return;
         };
         let failed = message.get("isError").is_true();
-        subagents::note_children(call, message.get("details"), session);
+        subagents::note_children(call, message.get("details"), sink);
         self.results.push(Stamped {
             call,
             is_instant,
@@ -92,14 +87,14 @@ impl Batch {
                 call,
                 call.mark,
                 message.get("nestedCalls").get("calls"),
-                session,
+                sink,
             ),
         });
-        session.extend(at);
+        sink.extend(at);
     }
 
     /// Ends the calls that have a result, and forgets the rest.
-    pub(super) fn close(&mut self, session: &mut Sink<'_>) {
+    pub(super) fn close(&mut self, sink: &mut Sink<'_>) {
         self.waiting.clear();
         let results = &self.results;
         let longest = results.iter().filter_map(|result| result.run).max();
@@ -132,9 +127,9 @@ impl Batch {
             };
             previous = Some(result.at);
             let began = result.run.map_or(start, |run| start.max(at - run));
-            end_inner_calls(&result.inner, began, at, session);
+            end_inner_calls(&result.inner, began, at, sink);
             let end = CallResult::new(at, result.ending, Some(&result.output));
-            session.end_call(
+            sink.end_call(
                 result.call,
                 CallResult {
                     run: result.run,
@@ -156,7 +151,7 @@ fn start_call(
     call: Json<'_>,
     mark: Mark,
     parent: Option<CallRef>,
-    session: &mut Sink<'_>,
+    sink: &mut Sink<'_>,
 ) -> Option<CallRef> {
     let tool = call.get("name").word();
     let arguments = content::Arguments::new(tool, call.get("arguments"), mark);
@@ -175,7 +170,7 @@ fn start_call(
         limit,
         ..CallFacts::default()
     };
-    session.start_call(
+    sink.start_call(
         at,
         &NewCall {
             mark,
@@ -191,7 +186,7 @@ fn start_inner_calls<'a>(
     outer: CallRef,
     of: Mark,
     calls: Json<'a>,
-    session: &mut Sink<'_>,
+    sink: &mut Sink<'_>,
 ) -> Vec<Inner> {
     let mut by_id = FxHashMap::default();
     let start = |(position, record): (usize, Json<'a>)| {
@@ -210,7 +205,7 @@ fn start_inner_calls<'a>(
             record,
             mark((of, position)),
             caller.or(Some(outer)),
-            session,
+            sink,
         )?;
         by_id.insert(id, call);
         let error = record
@@ -230,7 +225,7 @@ fn start_inner_calls<'a>(
 }
 
 /// Inner calls have no start times. They are laid end to end if they fit, and side by side if not.
-fn end_inner_calls(calls: &[Inner], from: Timestamp, to: Timestamp, session: &mut Sink<'_>) {
+fn end_inner_calls(calls: &[Inner], from: Timestamp, to: Timestamp, sink: &mut Sink<'_>) {
     let direct: Millis = calls
         .iter()
         .filter(|inner| inner.is_direct)
@@ -247,7 +242,7 @@ fn end_inner_calls(calls: &[Inner], from: Timestamp, to: Timestamp, session: &mu
             inner.ending,
             inner.error.as_deref(),
         );
-        session.end_call(
+        sink.end_call(
             inner.call,
             CallResult {
                 run: Some(inner.run),

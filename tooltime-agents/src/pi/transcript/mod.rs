@@ -43,27 +43,27 @@ enum State {
 }
 
 impl Reader for Pi {
-    fn record(&mut self, entry: Json<'_>, session: &mut Sink<'_>) {
+    fn record(&mut self, entry: Json<'_>, sink: &mut Sink<'_>) {
         let message = entry.get("message");
         let role = match entry.get("type").word() {
             "message" => message.get("role").word(),
             "custom_message" => "custom",
-            "session" => return self.header(entry, session),
-            "compaction" => return self.compaction(entry, session),
+            "session" => return self.header(entry, sink),
+            "compaction" => return self.compaction(entry, sink),
             "thinking_level_change" => {
                 return self.thinking_level = entry.get("thinkingLevel").word().into();
             }
             "custom" if entry.get("customType").word() == MODE_ENTRY => {
-                return session.is_off = entry.get("data").get("mode").word() == Mode::Off.as_str();
+                return sink.is_off = entry.get("data").get("mode").word() == Mode::Off.as_str();
             }
             "custom" | "model_change" | "session_info" | "label" | "branch_summary" => return,
-            kind => return session.unknown(kind, entry),
+            kind => return sink.unknown(kind, entry),
         };
-        let Some(at) = session.time_of(entry) else {
+        let Some(at) = sink.time_of(entry) else {
             return;
         };
         if role == "toolResult" {
-            return self.batch.result(at, message, session);
+            return self.batch.result(at, message, sink);
         }
         // Whatever a fork does next is its own, even if the copy stops in the middle of a task.
         if self
@@ -71,21 +71,21 @@ impl Reader for Pi {
             .take_if(|forked_at| at >= *forked_at)
             .is_some()
         {
-            self.finish(session);
+            self.finish(sink);
         }
         match role {
-            "user" => self.prompt(at, entry, session),
-            "assistant" => self.response(at, entry, session),
-            "custom" | "hookMessage" => self.injected(at, entry, session),
+            "user" => self.prompt(at, entry, sink),
+            "assistant" => self.response(at, entry, sink),
+            "custom" | "hookMessage" => self.injected(at, entry, sink),
             // The user's own command, and the system prompt.
             "bashExecution" | "system" => {}
-            role => session.unknown(role, entry),
+            role => sink.unknown(role, entry),
         }
     }
 
-    fn finish(&mut self, session: &mut Sink<'_>) {
-        self.batch.close(session);
-        session.close();
+    fn finish(&mut self, sink: &mut Sink<'_>) {
+        self.batch.close(sink);
+        sink.close();
         self.state = State::Settled;
         self.last_response = None;
     }
@@ -96,14 +96,14 @@ impl Reader for Pi {
 }
 
 impl Pi {
-    fn header(&mut self, header: Json<'_>, session: &mut Sink<'_>) {
-        self.finish(session);
-        session.is_off = false;
-        session.set_id(header.get("id").word());
-        session.whereabouts.set_project(header.get("cwd").text());
+    fn header(&mut self, header: Json<'_>, sink: &mut Sink<'_>) {
+        self.finish(sink);
+        sink.is_off = false;
+        sink.set_id(header.get("id").word());
+        sink.whereabouts.set_project(header.get("cwd").text());
         let format = header.get("version").number().unwrap_or_default();
-        session.check_version(&format.to_string(), TESTED_FORMAT);
-        session.kinship = subagents::kinship(session.path);
+        sink.check_version(&format.to_string(), TESTED_FORMAT);
+        sink.kinship = subagents::kinship(sink.path);
         let is_fork = header
             .get("parentSession")
             .or(header.get("branchedFrom"))
@@ -117,53 +117,50 @@ impl Pi {
         entry: Json<'_>,
         origin: Origin,
         prompt: &str,
-        session: &mut Sink<'_>,
+        sink: &mut Sink<'_>,
     ) {
-        self.batch.close(session);
-        session.open(at, entry.get("id").word(), origin, prompt);
-        if let Some(task) = session.task() {
+        self.batch.close(sink);
+        sink.open(at, entry.get("id").word(), origin, prompt);
+        if let Some(task) = sink.task() {
             task.is_copy = self.forked_at.is_some();
         }
         self.state = State::Working;
     }
 
-    fn prompt(&mut self, at: Timestamp, entry: Json<'_>, session: &mut Sink<'_>) {
-        if self.state == State::Working
-            && session.has_work()
-            && session.worked_within(STEERING_GAP, at)
-        {
-            session.record(None, at, Event::Steered);
+    fn prompt(&mut self, at: Timestamp, entry: Json<'_>, sink: &mut Sink<'_>) {
+        if self.state == State::Working && sink.has_work() && sink.worked_within(STEERING_GAP, at) {
+            sink.record(None, at, Event::Steered);
         } else {
-            session.mark_start(at);
+            sink.mark_start(at);
             self.open(
                 at,
                 entry,
                 Origin::Prompt,
                 &content::prompt(entry.get("message").get("content")),
-                session,
+                sink,
             );
         }
     }
 
     /// An extension's message can start work with no prompt, or start nothing at all.
-    fn injected(&mut self, at: Timestamp, entry: Json<'_>, session: &mut Sink<'_>) {
-        let gap = if session.has_work() {
+    fn injected(&mut self, at: Timestamp, entry: Json<'_>, sink: &mut Sink<'_>) {
+        let gap = if sink.has_work() {
             IDLE_GAP
         } else {
             STEERING_GAP
         };
-        if self.state == State::Settled || !session.worked_within(gap, at) {
-            self.open(at, entry, Origin::WakeUp, "", session);
+        if self.state == State::Settled || !sink.worked_within(gap, at) {
+            self.open(at, entry, Origin::WakeUp, "", sink);
         }
     }
 
     /// Only its end is stamped. After an answer the time before it may be idle, so it is in no task.
-    fn compaction(&mut self, entry: Json<'_>, session: &mut Sink<'_>) {
+    fn compaction(&mut self, entry: Json<'_>, sink: &mut Sink<'_>) {
         let Some(at) = entry.get("timestamp").instant() else {
             return;
         };
-        if self.state != State::Settled && session.worked_within(IDLE_GAP, at) {
-            session.compaction(session.last_work().unwrap_or(at), at);
+        if self.state != State::Settled && sink.worked_within(IDLE_GAP, at) {
+            sink.compaction(sink.last_work().unwrap_or(at), at);
         }
     }
 
@@ -195,15 +192,15 @@ impl Pi {
             })
     }
 
-    fn response(&mut self, at: Timestamp, entry: Json<'_>, session: &mut Sink<'_>) {
+    fn response(&mut self, at: Timestamp, entry: Json<'_>, sink: &mut Sink<'_>) {
         // A line that was written twice must not end the batch that it began.
         let this = Some((at, entry.raw().len()));
         if std::mem::replace(&mut self.last_response, this) == this {
             return;
         }
-        self.batch.close(session);
+        self.batch.close(sink);
         let message = entry.get("message");
-        let ongoing = session.last_work().filter(|_| self.state != State::Settled);
+        let ongoing = sink.last_work().filter(|_| self.state != State::Settled);
         // The message's own timestamp is when its request went out.
         let stated = message
             .get("timestamp")
@@ -216,13 +213,13 @@ impl Pi {
                 .map(|duration| at - duration)
         });
         let requested = stated.or(ongoing).unwrap_or(at).min(at);
-        if ongoing.is_none() || !session.worked_within(IDLE_GAP, requested) {
-            let earliest = session.last_work().unwrap_or(requested).min(at);
-            self.open(requested.max(earliest), entry, Origin::Prompt, "", session);
+        if ongoing.is_none() || !sink.worked_within(IDLE_GAP, requested) {
+            let earliest = sink.last_work().unwrap_or(requested).min(at);
+            self.open(requested.max(earliest), entry, Origin::Prompt, "", sink);
         }
-        session.record(None, requested, Event::TurnStart);
-        session.record(None, at, Event::ResponseEnd);
-        session.record(None, at, self.details(message).into());
+        sink.record(None, requested, Event::TurnStart);
+        sink.record(None, at, Event::ResponseEnd);
+        sink.record(None, at, self.details(message).into());
 
         let was_aborted = || {
             message
@@ -235,17 +232,17 @@ impl Pi {
             "aborted" => (State::Settled, Outcome::Aborted),
             "error" if was_aborted() => (State::Settled, Outcome::Aborted),
             "error" => (State::Failed, Outcome::Error),
-            _ if self.batch.start(at, message, session) => (State::Working, Outcome::Aborted),
+            _ if self.batch.start(at, message, sink) => (State::Working, Outcome::Aborted),
             _ => (State::Settled, Outcome::Completed),
         };
         if state == State::Failed {
-            session.record(None, at, Event::RequestFailed);
+            sink.record(None, at, Event::RequestFailed);
         }
         self.state = state;
         if state == State::Working {
-            session.carry_on()
+            sink.carry_on()
         } else {
-            session.set_outcome(outcome)
+            sink.set_outcome(outcome)
         }
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn kinship(transcript: &Path) -> Kinship {
 }
 
 /// Notes the sessions that a result lists as the children of its call.
-pub(super) fn note_children(call: CallRef, details: Json<'_>, session: &mut Sink<'_>) {
+pub(super) fn note_children(call: CallRef, details: Json<'_>, sink: &mut Sink<'_>) {
     let results = details
         .get("results")
         .or(details.get("result").get("results"));
@@ -38,10 +38,10 @@ pub(super) fn note_children(call: CallRef, details: Json<'_>, session: &mut Sink
     if children.is_empty() {
         return;
     }
-    if let Some(facts) = session.facts(call) {
+    if let Some(facts) = sink.facts(call) {
         facts.runs_subagent = true;
     }
-    if let Some(task) = session.task() {
+    if let Some(task) = sink.task() {
         task.kinship.children.append(&mut children);
     }
 }

@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::tz::TimeZone;
+use tooltime_core::format::{count, day, duration, fraction, percent};
 use tooltime_core::{
     Call, Family, FoldedCall, Label, Millis, Operation, TaskTrace, Timestamp, Timing, union,
 };
 
 use crate::advice::log::{Log, SessionRef, TaskRef};
 use crate::advice::project::ProjectCase;
-use crate::advice::spans::quantile;
 use crate::advice::{Behind, Change, Kind};
-use crate::distribution::median;
-use tooltime_core::format::{count, day, duration, fraction, percent};
+use crate::distribution::{Distribution, median};
 
 const MIN_RUNS: usize = 5;
 /// A quicker command is not worth tuning, and a smaller growth is not worth a search for its cause.
@@ -43,10 +42,10 @@ const BUILD_WORDS: &[&str] = &[
 const HOOKED: &[&str] = &["git commit", "git push"];
 
 /// The commands whose speed is the project's to change, by label.
-pub(crate) type Commands = Log<&'static str, Share>;
+pub(crate) type Commands = Log<&'static str, CommandShare>;
 
 /// One task's runs of a command.
-pub(crate) struct Share {
+pub(crate) struct CommandShare {
     /// The time in which the agent waited for them, and not their life in the background.
     waited: Millis,
     runs: Box<[Run]>,
@@ -145,7 +144,7 @@ pub(crate) fn note(commands: &mut Commands, task: TaskRef, trace: &TaskTrace) {
             .iter()
             .flat_map(|run| run.polls.iter().copied().chain([run.call]));
         let timed = calls.filter(|call| call.timing != Timing::Bounded);
-        let share = Share {
+        let share = CommandShare {
             waited: union(timed.map(Call::run_span)),
             runs: runs.iter().map(|run| Run::of(run, label)).collect(),
         };
@@ -167,7 +166,7 @@ impl Run {
     }
 }
 
-fn behind((task, share): &(TaskRef, Share)) -> Behind {
+fn behind((task, share): &(TaskRef, CommandShare)) -> Behind {
     Behind::new(
         *task,
         share.runs.iter().map(|run| run.sequence),
@@ -176,7 +175,7 @@ fn behind((task, share): &(TaskRef, Share)) -> Behind {
 }
 
 /// The date since which a whole suite, a check or a build takes twice as long, in nearly every session.
-fn growth(shares: &[(TaskRef, Share)]) -> Option<Growth> {
+fn growth(shares: &[(TaskRef, CommandShare)]) -> Option<Growth> {
     let sessions = typical_times(shares);
     let times = |sessions: &[(Timestamp, Millis)]| {
         sessions.iter().map(|&(_, time)| time).collect::<Vec<_>>()
@@ -200,7 +199,9 @@ fn growth(shares: &[(TaskRef, Share)]) -> Option<Growth> {
 
     let (earlier, later) = (times(&sessions[..split]), times(&sessions[split..]));
     let (before, after) = (median(earlier.clone()), median(later.clone()));
-    let stands_apart = quantile(later, 0.1) > quantile(earlier, 1.0).min(before + before);
+    let slowest_before = earlier.into_iter().max().unwrap_or_default();
+    let stands_apart =
+        Distribution::from_iter(later).time_at(10) > slowest_before.min(before + before);
     let has_grown = stands_apart && after >= before + before && after - before >= SLOW;
     has_grown.then_some(Growth {
         since: sessions[split].0,
@@ -210,7 +211,7 @@ fn growth(shares: &[(TaskRef, Share)]) -> Option<Growth> {
 }
 
 /// Each session's start and median time, of the runs that do the same work each time.
-fn typical_times(shares: &[(TaskRef, Share)]) -> Vec<(Timestamp, Millis)> {
+fn typical_times(shares: &[(TaskRef, CommandShare)]) -> Vec<(Timestamp, Millis)> {
     let mut by_session: HashMap<SessionRef, (Timestamp, Vec<Millis>)> = HashMap::new();
     for (task, share) in shares {
         for run in share.runs.iter().filter(|run| run.is_comparable) {

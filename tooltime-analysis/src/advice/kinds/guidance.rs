@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tooltime_core::format::{count, duration};
 use tooltime_core::{
-    Agent, Call, Confidence, FindingCode, Label, Millis, RuleId, Span, TaskTrace, Timing,
+    Agent, Call, Confidence, FindingCode, Label, Millis, Profiles, RuleId, Span, TaskTrace, Timing,
 };
 use tooltime_detect::{avoidable_time, explain};
 use tooltime_guidance::Limits;
@@ -13,13 +14,12 @@ use crate::advice::project::ProjectCase;
 use crate::advice::spans::{idle_spans, innermost_calls, time_outside};
 use crate::advice::{Action, Aim, Behind, Change, Kind};
 use crate::distribution::median;
-use tooltime_core::format::{count, duration};
 
 /// The findings of high confidence, by the rule that answers them.
-pub(crate) type Findings = Log<(RuleId, Agent), Share>;
+pub(crate) type Findings = Log<(RuleId, Agent), FindingShare>;
 
 /// One task's findings that one rule answers.
-pub(crate) struct Share {
+pub(crate) struct FindingShare {
     codes: Box<[FindingCode]>,
     calls: Box<[u32]>,
     inferred_count: u64,
@@ -38,7 +38,7 @@ pub(crate) struct Answered {
     pub behind: Vec<Behind>,
 }
 
-pub(crate) fn changes(project: &ProjectCase) -> Vec<Change> {
+pub(crate) fn changes(project: &ProjectCase, agents: Profiles) -> Vec<Change> {
     let mut changes = Vec::new();
     for (rule, answered) in answered(project) {
         let Answered {
@@ -48,6 +48,7 @@ pub(crate) fn changes(project: &ProjectCase) -> Vec<Change> {
             suite_runs,
             behind,
         } = answered;
+        let hosts = agents.in_order(hosts);
         let mut subject = format!("guidance {rule}");
         // What was applied for one host stays on record under its own id.
         let mut guided_hosts = project.facts.guidance.keys();
@@ -78,10 +79,7 @@ pub(crate) fn changes(project: &ProjectCase) -> Vec<Change> {
         change.figures.inferred_count = inferred_count;
         change.saves_ms = Some(figures.time_ms);
         change.aim = Aim::Findings { rule };
-        change.set_action(Action::Guide {
-            hosts: hosts.into_iter().collect(),
-            lines,
-        });
+        change.set_action(Action::Guide { hosts, lines });
         changes.push(change);
     }
     changes
@@ -141,7 +139,7 @@ pub(crate) fn note(findings: &mut Findings, task: TaskRef, trace: &TaskTrace) {
                 .filter_map(|&sequence| trace.call(sequence))
         };
         let test_runs = calls().filter(|_| rule == RuleId::TargetedValidation);
-        let share = Share {
+        let share = FindingShare {
             codes: codes.into(),
             calls: sequences.iter().copied().collect(),
             inferred_count: calls().filter(|call| call.is_inferred()).count() as u64,

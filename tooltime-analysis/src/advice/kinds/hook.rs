@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use tooltime_core::format::{count, duration};
 use tooltime_core::{Agent, Call, HookEvent, Millis, Profiles, Span, TaskTrace};
 
 use crate::advice::log::{Log, TaskRef};
@@ -9,14 +10,13 @@ use crate::advice::project::ProjectCase;
 use crate::advice::spans::{idle_spans, innermost_calls, time_outside};
 use crate::advice::{Aim, Behind, Change, Kind};
 use crate::distribution::{Packed, median};
-use tooltime_core::format::{count, duration};
 
 const MIN_RUNS: usize = 5;
 
-pub(crate) type Hooks = Log<(Agent, HookEvent), Share>;
+pub(crate) type Hooks = Log<(Agent, HookEvent), HookShare>;
 
 /// One task's runs of the hooks of one event.
-pub(crate) struct Share {
+pub(crate) struct HookShare {
     /// The time in which nothing else held the task up, since only that is saved.
     pub time_alone: Millis,
     runs: Packed,
@@ -90,7 +90,7 @@ pub(crate) fn note(hooks: &mut Hooks, task: TaskRef, trace: &TaskTrace) {
     let mut taken = idle_spans(trace);
     taken.extend(innermost_calls(trace).map(Call::run_span));
     for (event, spans) in by_event {
-        let share = Share {
+        let share = HookShare {
             time_alone: time_outside(spans.iter().copied(), &taken),
             runs: Packed::of_times(spans.iter().map(|span| span.duration())),
         };

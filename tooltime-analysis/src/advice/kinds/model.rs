@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use tooltime_core::format::{count, duration, fraction, percent};
 use tooltime_core::{Agent, Effort, Millis, ModelName, ModelTurn, Profiles, TaskTrace, union};
 
 use crate::Merge;
@@ -10,7 +11,6 @@ use crate::advice::log::{Log, TaskRef};
 use crate::advice::project::{ProjectCase, latest_count};
 use crate::advice::{Behind, Change, Kind};
 use crate::distribution::{Distribution, Packed};
-use tooltime_core::format::{count, duration, fraction, percent};
 
 /// Fewer turns say little of a model's speed.
 const MIN_TURNS: usize = 50;
@@ -21,12 +21,12 @@ const MIN_TIME: Millis = Millis::new(600_000);
 const FASTER: f64 = 0.75;
 
 type Choice<'a> = (&'a ModelName, Option<Effort>);
-type Shares<'a> = BTreeMap<Choice<'a>, Vec<&'a (TaskRef, Share)>>;
+type Shares<'a> = BTreeMap<Choice<'a>, Vec<&'a (TaskRef, TurnShare)>>;
 
-pub(crate) type Turns = Log<(Agent, ModelName, Option<Effort>), Share>;
+pub(crate) type Turns = Log<(Agent, ModelName, Option<Effort>), TurnShare>;
 
 /// One task's turns with one model and effort.
-pub(crate) struct Share {
+pub(crate) struct TurnShare {
     time: Millis,
     turns: Packed,
     counted: Counted,
@@ -56,7 +56,7 @@ struct Tried {
 }
 
 impl Tried {
-    fn of(shares: &[&(TaskRef, Share)]) -> Self {
+    fn of(shares: &[&(TaskRef, TurnShare)]) -> Self {
         let shares = || shares.iter().map(|(_, share)| share);
         let mut turns: Distribution = shares().flat_map(|share| share.turns.times()).collect();
         let mut counted = Counted::default();
@@ -210,7 +210,7 @@ pub(crate) fn note(log: &mut Turns, task: TaskRef, trace: &TaskTrace) {
                 });
             }
         }
-        let share = Share {
+        let share = TurnShare {
             time: union(turns.iter().map(|turn| turn.span)),
             turns: Packed::of_times(turns.iter().map(|turn| turn.span.duration())),
             counted,

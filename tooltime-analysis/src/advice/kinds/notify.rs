@@ -1,5 +1,6 @@
 //! The host's own notification, for agents that sat blocked.
 
+use tooltime_core::format::{count, duration};
 use tooltime_core::{Approvals, Millis, Profile, Profiles, Span, attended};
 
 use super::permission::Modes;
@@ -8,7 +9,6 @@ use crate::advice::spans::time_outside;
 use crate::advice::waits::{Asked, Waits};
 use crate::advice::{Behind, Change, Kind};
 use crate::distribution::median;
-use tooltime_core::format::{count, duration};
 
 const MIN_WAITS: usize = 3;
 
@@ -64,9 +64,15 @@ fn change(projects: &[ProjectCase], profile: &Profile, approvals: &Approvals) ->
 fn missed_waits(waits: &Waits, modes: &Modes) -> (Vec<u32>, Vec<Span>) {
     let is_missed = |wait: &Span| attended(*wait) != *wait;
     let (mut calls, mut missed) = (Vec::new(), Vec::new());
-    for Asked { call, approval, .. } in &waits.approvals {
+    for &Asked {
+        sequence,
+        call,
+        approval,
+        ..
+    } in &waits.approvals
+    {
         if modes.asks_about(call) && is_missed(&approval.span) {
-            calls.push(call.sequence);
+            calls.push(sequence);
             missed.push(approval.span);
         }
     }

@@ -62,9 +62,11 @@ pub(super) fn twins(stored: &[TaskRecord], others: &[TaskRecord]) -> Vec<Option<
         let session = sessions.get_mut(&other.trace.session_id);
         let holder = session.and_then(|session| session.holder(stored, &other.trace));
         // Hooks store a background agent apart from the task that it runs beside.
-        let is_apart =
-            other.trace.origin == Origin::Background && !runs_as_extension(other.trace.host);
-        if let Some(index) = holder.filter(|_| !is_apart) {
+        let is_apart = |index: usize| {
+            let origins = [other.trace.origin, stored[index].trace.origin];
+            origins.contains(&Origin::Background) && !runs_as_extension(other.trace.host)
+        };
+        if let Some(index) = holder.filter(|&index| !is_apart(index)) {
             *twin = Some(Twin::Holds(index));
             is_taken[index] = true;
         }

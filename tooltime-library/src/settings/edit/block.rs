@@ -1,9 +1,10 @@
 //! Adding lines to a marked block and taking them out. A new block goes at the end of the file.
 
+use tooltime_agents::settings::read::split_mark;
+
 use super::line_end;
 use crate::file::Problem;
 use crate::settings::block::{Block, Markers};
-use tooltime_agents::settings::read::split_mark;
 
 /// The text with one more entry.
 pub(super) fn add(text: &str, markers: Markers, entry: &str) -> Result<String, Problem> {

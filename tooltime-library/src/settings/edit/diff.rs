@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use similar::{Algorithm, capture_diff_slices, group_diff_ops};
+use tooltime_agents::settings::read::split_mark;
 
 use crate::file::File;
-use tooltime_agents::settings::read::split_mark;
 
 /// On a long line, at most this many bytes of the user's punctuation and `…` stand in a row.
 const MAX_VEILED: usize = 40;

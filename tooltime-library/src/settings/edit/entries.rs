@@ -1,13 +1,13 @@
 //! Adding a change's lines or rules to one file, and taking them out.
 
 use serde_json::{Value, json};
+use tooltime_agents::settings::read::{items, split_mark};
 use tooltime_core::Id;
 
-use super::json::{Document, Step};
+use super::json::{Document, Segment};
 use super::{Plan, block, diff};
 use crate::file::{At, Error, File, Problem};
 use crate::settings::block::Markers;
-use tooltime_agents::settings::read::{items, split_mark};
 
 /// The keys that lead to a list of rules, which is the only thing in its file that is ever touched.
 type ListKeys = [&'static str; 2];
@@ -105,7 +105,7 @@ impl Plan {
                 |rule: &Value| rule.as_str().is_some_and(|rule| Id::hash(rule) == *digest);
             if let Some(index) = rules.iter().rposition(is_wanted) {
                 document
-                    .remove(&keys.map(Step::Key), index)
+                    .remove(&keys.map(Segment::Key), index)
                     .at(file.path())?;
                 removed.push(rules.swap_remove(index));
             }

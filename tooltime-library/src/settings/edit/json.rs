@@ -15,15 +15,15 @@ use serde::Serialize;
 use serde_json::ser::PrettyFormatter;
 use serde_json::{Value, json};
 use tooltime_agents::settings::FileFault;
+use tooltime_agents::settings::read::{parse_json, split_mark};
 
 use super::line_end;
 use crate::file::Problem;
 use crate::settings::ledger::Was;
-use tooltime_agents::settings::read::{parse_json, split_mark};
 
 /// One step from a container to what it holds.
 #[derive(Clone, Copy)]
-pub(super) enum Step<'a> {
+pub(super) enum Segment<'a> {
     Key(&'a str),
     Index(usize),
 }
@@ -67,7 +67,7 @@ impl Document {
 
     /// Refuses a file where these keys lead to anything but one list, or to nothing.
     pub(super) fn check_list(&self, keys: &[&str]) -> Result<(), Problem> {
-        let path: Vec<Step> = keys.iter().copied().map(Step::Key).collect();
+        let path: Vec<Segment> = keys.iter().copied().map(Segment::Key).collect();
         match self.find(&path)? {
             Some(container) if !container.is_list => Err(wrong_type(&path, "a list")),
             _ => Ok(()),
@@ -77,7 +77,7 @@ impl Document {
     /// Adds an item at the end of the list that these keys lead to, and makes what is missing on the way.
     pub(super) fn push(&mut self, keys: &[&str], item: &impl Serialize) -> Result<(), Problem> {
         self.check_list(keys)?;
-        let path: Vec<Step> = keys.iter().copied().map(Step::Key).collect();
+        let path: Vec<Segment> = keys.iter().copied().map(Segment::Key).collect();
         let mut made = Vec::new();
         if self.find(&[])?.is_none() {
             self.body = format!("{}{{}}{}", self.body, line_end(&self.body));
@@ -101,7 +101,7 @@ impl Document {
     }
 
     /// Takes an item out of a container. If that leaves it empty, it becomes what it was before.
-    pub(super) fn remove(&mut self, path: &[Step], index: usize) -> Result<(), Problem> {
+    pub(super) fn remove(&mut self, path: &[Segment], index: usize) -> Result<(), Problem> {
         let container = self.existing(path)?;
         let items = &container.items;
         if index > 0 {
@@ -132,7 +132,7 @@ impl Document {
     /// Lays the new item out like the one before it, or like the container's own line if it is the first.
     fn append(
         &mut self,
-        path: &[Step],
+        path: &[Segment],
         key: Option<&str>,
         value: &impl Serialize,
     ) -> Result<(), Problem> {
@@ -197,11 +197,11 @@ impl Document {
             .into())
     }
 
-    fn existing(&self, path: &[Step]) -> Result<Container, Problem> {
+    fn existing(&self, path: &[Segment]) -> Result<Container, Problem> {
         self.find(path)?.ok_or_else(|| wrong_type(path, "there"))
     }
 
-    fn find(&self, path: &[Step]) -> Result<Option<Container>, Problem> {
+    fn find(&self, path: &[Segment]) -> Result<Option<Container>, Problem> {
         let parsed =
             jsonc_parser::parse_to_ast(&self.body, &Default::default(), &Default::default())
                 .map_err(|error| FileFault::NotJson(error.to_string()))?;
@@ -211,7 +211,7 @@ impl Document {
         let mut holder = (value.start(), 0);
         for (depth, step) in path.iter().enumerate() {
             match (step, value) {
-                (Step::Key(key), ast::Value::Object(object)) => {
+                (Segment::Key(key), ast::Value::Object(object)) => {
                     let properties = object.properties.iter().enumerate();
                     let mut named =
                         properties.filter(|(_, property)| property.name.as_str() == *key);
@@ -224,15 +224,15 @@ impl Document {
                     holder = (property.start(), index);
                     value = &property.value;
                 }
-                (&Step::Index(index), ast::Value::Array(list)) => {
+                (&Segment::Index(index), ast::Value::Array(list)) => {
                     let Some(element) = list.elements.get(index) else {
                         return Ok(None);
                     };
                     holder = (element.start(), index);
                     value = element;
                 }
-                (Step::Key(_), _) => return Err(wrong_type(&path[..depth], "an object")),
-                (Step::Index(_), _) => return Err(wrong_type(&path[..depth], "a list")),
+                (Segment::Key(_), _) => return Err(wrong_type(&path[..depth], "an object")),
+                (Segment::Index(_), _) => return Err(wrong_type(&path[..depth], "a list")),
             }
         }
         let (is_list, items) = match value {
@@ -254,15 +254,15 @@ fn range(node: &impl Ranged) -> Range<usize> {
 }
 
 /// As in `permissions.allow`. The whole document has the empty name.
-fn name(path: &[Step]) -> String {
+fn name(path: &[Segment]) -> String {
     let steps = path.iter().map(|step| match step {
-        Step::Key(key) => key.to_string(),
-        Step::Index(index) => index.to_string(),
+        Segment::Key(key) => key.to_string(),
+        Segment::Index(index) => index.to_string(),
     });
     steps.collect::<Vec<_>>().join(".")
 }
 
-fn wrong_type(path: &[Step], expected: &'static str) -> Problem {
+fn wrong_type(path: &[Segment], expected: &'static str) -> Problem {
     let place = if path.is_empty() {
         "its content".into()
     } else {

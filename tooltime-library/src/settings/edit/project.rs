@@ -9,7 +9,6 @@ use tooltime_agents::settings::ProjectFile;
 use tooltime_agents::settings::read::resolve;
 
 use crate::file::{At, Error, File, Problem};
-
 use crate::settings::Settings;
 
 pub(super) fn open(

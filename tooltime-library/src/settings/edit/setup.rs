@@ -6,12 +6,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tooltime_agents::Hooked;
 use tooltime_agents::settings::hooks::{self, Handler};
+use tooltime_agents::settings::read::items;
 
-use super::json::{Document, Step};
+use super::json::{Document, Segment};
 use super::{Direction, Plan};
 use crate::file::{At, Error, File, Problem};
 use crate::settings::Settings;
-use tooltime_agents::settings::read::items;
 
 #[derive(Serialize)]
 struct Group<'a> {
@@ -124,7 +124,7 @@ fn remove_hook(document: &mut Document, hook: &hooks::Position) -> Result<bool, 
     let value: Value = document.value()?;
     let groups = items(&value["hooks"][hook.event]);
     let handlers = items(&groups[hook.group]["hooks"]);
-    let event = [Step::Key("hooks"), Step::Key(hook.event)];
+    let event = [Segment::Key("hooks"), Segment::Key(hook.event)];
     if handlers.len() == 1 {
         document.remove(&event, hook.group)?;
         Ok(hook.group + 1 < groups.len())
@@ -133,8 +133,8 @@ fn remove_hook(document: &mut Document, hook: &hooks::Position) -> Result<bool, 
             &[
                 event[0],
                 event[1],
-                Step::Index(hook.group),
-                Step::Key("hooks"),
+                Segment::Index(hook.group),
+                Segment::Key("hooks"),
             ],
             hook.index,
         )?;

@@ -48,12 +48,11 @@ impl<'a> Candidates<'a> {
     ) -> Self {
         let (settings, modes) = (project.facts.of(host), Modes::new(project, host));
         let needs_of = |task: TaskRef, waits: &Waits, asked: &Asked| {
-            let (call, in_full) = (&asked.call, waits.in_full(asked));
+            let (call, in_full) = (asked.call, waits.in_full(asked));
             if counting == Counting::AskedToday && !modes.asks_about(call) {
                 return Err(NoRule::InLeftMode);
             }
-            let lacks_command =
-                call.label.is_some() && !call.is_edit() && in_full.subject.is_none();
+            let lacks_command = call.label.is_some() && !call.is_edit && in_full.subject.is_none();
             match book.needs(in_full, settings) {
                 None if lacks_command => Err(NoRule::WithoutCommand),
                 Some(needs) if needs.is_empty() => Err(NoRule::AlreadyAllowed),
@@ -96,11 +95,11 @@ impl<'a> Candidates<'a> {
 pub(super) fn savings(spared: &[&Candidate<'_>]) -> Vec<Behind> {
     let of_task = |spared: &[&Candidate<'_>]| {
         let Candidate { task, waits, .. } = *spared[0];
-        let sequences: Vec<u32> = spared.iter().map(|it| it.asked.call.sequence).collect();
+        let sequences: Vec<u32> = spared.iter().map(|it| it.asked.sequence).collect();
         let others = waits
             .approvals
             .iter()
-            .filter(|asked| sequences.binary_search(&asked.call.sequence).is_err());
+            .filter(|asked| sequences.binary_search(&asked.sequence).is_err());
         let mut other_waits: Vec<Span> = others.map(|asked| asked.approval.span).collect();
         other_waits.extend(&waits.questions);
         let time = time_outside(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tooltime_core::{Agent, Call, PermissionMode};
+use tooltime_core::{Agent, AskedKind, PermissionMode};
 
 use crate::advice::log::TaskRef;
 use crate::advice::project::ProjectCase;
@@ -45,8 +45,8 @@ impl Modes {
     }
 
     /// Whether the user's mode of today asks about such a call.
-    pub(crate) fn asks_about(&self, call: &Call) -> bool {
-        if call.is_edit() {
+    pub(crate) fn asks_about(&self, call: AskedKind) -> bool {
+        if call.is_edit {
             self.asks_for_edits
         } else {
             self.asks_for_commands
@@ -58,13 +58,9 @@ impl Modes {
         &self,
         task: TaskRef,
         ended_in: Option<PermissionMode>,
-        call: &Call,
+        call: AskedKind,
     ) -> bool {
-        let free = if call.is_edit() {
-            FREE_EDITS
-        } else {
-            UNATTENDED
-        };
+        let free = if call.is_edit { FREE_EDITS } else { UNATTENDED };
         let ended_free = ended_in.is_some_and(|mode| free.contains(&mode));
         match self.at_start.get(&task) {
             Some(mode) => ended_free && free.contains(mode),

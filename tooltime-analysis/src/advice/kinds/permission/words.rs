@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use tooltime_core::format::{count, duration, list, number};
+
 use super::Rules;
 use super::candidates::Candidate;
+use crate::advice::{Change, Grounds};
 use crate::distribution::median;
-
-use crate::advice::{Change, Evidence};
-use tooltime_core::format::{count, duration, list, number};
 
 pub(super) fn describe(change: &mut Change, rules: &Rules, spared: &[&Candidate<'_>]) {
     change.title = title(rules);
@@ -25,7 +25,7 @@ fn title(rules: &Rules) -> String {
     )
 }
 
-fn evidence(figures: &Evidence, spared: &[&Candidate<'_>]) -> String {
+fn evidence(figures: &Grounds, spared: &[&Candidate<'_>]) -> String {
     let refused = match figures.refused_count {
         0 => "you refused none".into(),
         refused => format!(

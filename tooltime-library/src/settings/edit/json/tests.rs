@@ -77,7 +77,7 @@ proptest! {
         for (keys, item) in removing.iter().map(|&index| &additions[index]) {
             let value = document.value().unwrap();
             let index = value[keys[0]][keys[1]].as_array().unwrap().iter().position(|it| it == item).unwrap();
-            document.remove(&keys.map(Step::Key), index).unwrap();
+            document.remove(&keys.map(Segment::Key), index).unwrap();
         }
         prop_assert_eq!(document.text(), original);
         prop_assert!(document.scaffold.is_empty());
