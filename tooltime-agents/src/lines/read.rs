@@ -12,7 +12,7 @@ use crate::tasks::sink::Sink;
 
 pub(super) fn from_bookmark(bookmark: &Bookmark, sink: &mut Sink<'_>) -> Result<(), Cause> {
     Pass {
-        sink: sink,
+        sink,
         current: None,
     }
     .run(bookmark)

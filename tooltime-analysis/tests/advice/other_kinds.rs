@@ -120,11 +120,11 @@ fn a_command_is_named_for_its_time_or_its_growth() {
 fn work_with(history: &mut History, effort: Effort, turn_ms: u64) {
     for _ in 0..4 {
         let trace = history.task([]);
-        let turn = |index: u64| {
-            let mut turn = ModelTurn::default();
-            turn.span = [Millis::new(index * turn_ms), Millis::new(turn_ms)].into();
-            (turn.model, turn.effort) = (ModelName::new("big-1").ok(), Some(effort));
-            turn
+        let turn = |index: u64| ModelTurn {
+            span: [Millis::new(index * turn_ms), Millis::new(turn_ms)].into(),
+            model: ModelName::new("big-1").ok(),
+            effort: Some(effort),
+            ..ModelTurn::default()
         };
         trace.model_turns = (0..20).map(turn).collect();
         trace.task_wall_ms = Millis::new(20 * turn_ms);

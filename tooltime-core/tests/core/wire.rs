@@ -167,7 +167,7 @@ fn impossible_figures_are_brought_within_the_task() {
             .calls
             .iter()
             .map(Call::span)
-            .chain(trace.turn_spans().clone())
+            .chain(trace.turn_spans())
             .all(|span| span.end().get() <= 2000)
     );
     assert_eq!(

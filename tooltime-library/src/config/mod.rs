@@ -109,13 +109,13 @@ impl Config {
 
     /// The promotion thresholds and the caps on the prompt.
     pub fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
-        limits.min_tasks = self.values.min_tasks.into();
-        limits.min_total = Millis::new(self.values.min_total_duration_ms.into());
-        limits.max_chars = self.values.max_prompt_chars as usize;
-        limits.max_rules = self.values.max_prompt_rules as usize;
-        limits.baseline = self.values.include_baseline_guidance;
-        limits
+        Limits {
+            min_tasks: self.values.min_tasks.into(),
+            min_total: Millis::new(self.values.min_total_duration_ms.into()),
+            max_chars: self.values.max_prompt_chars as usize,
+            max_rules: self.values.max_prompt_rules as usize,
+            baseline: self.values.include_baseline_guidance,
+        }
     }
 
     /// `coachHoldoutPercent`.

@@ -197,12 +197,12 @@ impl<'a> Outline<'a> {
 }
 
 /// A finding that is worth a few seconds is only noise to a reader.
-fn notable_findings<'a>(report: &'a Report) -> impl Iterator<Item = &'a FindingRow> {
+fn notable_findings(report: &Report) -> impl Iterator<Item = &FindingRow> {
     report.findings.iter().filter(|row| !row.total.is_minor())
 }
 
 /// The tools, with one row for all those of an MCP server.
-fn tools_and_servers<'a>(report: &'a Report) -> Vec<(String, &'a Usage)> {
+fn tools_and_servers(report: &Report) -> Vec<(String, &Usage)> {
     let tools = report
         .tools
         .iter()
