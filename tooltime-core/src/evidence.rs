@@ -26,6 +26,10 @@ pub struct CallEvidence {
     pub file: Option<Digest>,
     /// For a wait, what it waits on, whatever the delay.
     pub wait: Option<Digest>,
+    /// Whether it is a script that sleeps between its steps.
+    pub sleeps: bool,
+    /// Whether it failed with words that say that an edit did not fit its file.
+    pub missed_its_text: bool,
     /// Whether all that it changes is build output.
     pub build: bool,
     /// Whether a change could only come from a program whose work is unknown, such as the project's own script.
@@ -71,6 +75,8 @@ pub enum Reach {
     /// Only the files that it names.
     #[default]
     Files,
+    /// The first few levels of a folder.
+    Shallow,
     /// One folder that somebody chose.
     Folder,
     /// A folder that holds the project, a neighbour of such a folder or of the project, or one near the disk's top.

@@ -75,3 +75,52 @@ pub fn union(spans: impl IntoIterator<Item = Span>) -> Millis {
     }
     covered
 }
+
+/// The time in which at least one of some spans is open.
+pub struct Cover(
+    /// In order, and apart from each other.
+    Vec<Span>,
+);
+
+impl Cover {
+    /// Joins the spans that touch.
+    pub fn of(spans: impl IntoIterator<Item = Span>) -> Self {
+        let mut spans: Vec<Span> = spans.into_iter().collect();
+        spans.retain(|span| span.start < span.end);
+        spans.sort_unstable();
+        spans.dedup_by(|later, earlier| {
+            let touches = later.start <= earlier.end;
+            if touches {
+                earlier.end = earlier.end.max(later.end);
+            }
+            touches
+        });
+        Self(spans)
+    }
+
+    /// Its stretches, in order.
+    pub fn into_spans(self) -> Vec<Span> {
+        self.0
+    }
+
+    /// The parts of a span that it leaves open, in order.
+    pub fn gaps_in(&self, span: Span) -> Vec<Span> {
+        let first = self.0.partition_point(|own| own.end <= span.start);
+        let (mut gaps, mut reached) = (Vec::new(), span.start);
+        for own in self.0[first..]
+            .iter()
+            .take_while(|own| own.start < span.end)
+        {
+            gaps.push(Span::new(reached, own.start));
+            reached = own.end;
+        }
+        gaps.push(Span::new(reached, span.end));
+        gaps.retain(|gap| gap.start < gap.end);
+        gaps
+    }
+
+    /// How much of a span it leaves open.
+    pub fn time_outside(&self, span: Span) -> Millis {
+        self.gaps_in(span).into_iter().map(Span::duration).sum()
+    }
+}

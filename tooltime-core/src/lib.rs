@@ -56,7 +56,7 @@ pub use evidence::{CallEvidence, Evidence, Excerpt, Reach};
 pub use fingerprint::{Digest, Fingerprint, Key};
 pub use id::{Id, ModelName, PolicyVersion, ToolId};
 pub use input::Input;
-pub use interval::{Span, union};
+pub use interval::{Cover, Span, union};
 pub use json_text::json_text;
 pub use line::{DecodeError, UNKNOWN};
 pub use record::{Provenance, TaskRecord, is_tag};
@@ -64,7 +64,7 @@ pub use recorder::{CallEnd, Ending, Event, Recorder, Task, TurnDetails};
 pub use shell::{PlainCommand, plain_commands};
 pub use time::{Millis, Timestamp};
 pub use trace::{
-    Approval, Call, Causes, Finding, FoldedCall, ModelTurn, Pause, Split, TaskTrace, Tokens,
-    attended,
+    Approval, BACKGROUND_AGENT, Call, Causes, Finding, FoldedCall, ModelTurn, Pause, Split,
+    TaskTrace, Tokens, attended,
 };
 pub use vocabulary::*;

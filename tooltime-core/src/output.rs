@@ -22,6 +22,24 @@ const EMPTY: &[&str] = &[
     "no results found",
 ];
 
+/// How tools say that an edit's text is not in the file, or not once, or that the file is unread or has changed.
+const MISSES: &[&str] = &[
+    "could not find",
+    "failed to find",
+    "not found",
+    "occurrences of",
+    "matches of",
+    "must match",
+    "mismatch",
+    "not been read",
+    "since read",
+    "verification failed",
+    // All that is left of a long complaint about a call's input.
+    "</tool_use_error>",
+];
+/// The code with which every MCP client gives up on a request.
+const MCP_TIMEOUT: &[u8] = b"MCP error -32001";
+
 pub(crate) fn result_kind(ending: Ending, output: Option<&str>) -> ResultKind {
     match output {
         _ if ending != Ending::Succeeded => ResultKind::Error,
@@ -48,14 +66,25 @@ pub(crate) fn refine(ending: Ending, output: Option<&str>) -> Ending {
     let (Ending::Failed, Some(text)) = (ending, output) else {
         return ending;
     };
-    let tail = text.as_bytes()[text.len().saturating_sub(MAX_EXAMINED)..].trim_ascii_end();
-    match tail
+    match tail(text)
         .rsplit(|&byte| byte == b'\n')
         .next()
         .unwrap_or_default()
     {
         line if line.starts_with(b"Command timed out after ") => Ending::TimedOut,
+        line if memchr::memmem::find(line, MCP_TIMEOUT).is_some() => Ending::TimedOut,
         b"Command aborted" | b"Operation aborted" => Ending::Aborted,
         _ => Ending::Failed,
     }
+}
+
+/// Tells an edit that did not fit its file from one that a guard or the disk turned down.
+pub(crate) fn tells_of_a_miss(output: Option<&str>) -> bool {
+    let text = tail(output.unwrap_or_default()).to_ascii_lowercase();
+    let says = |words: &&str| memchr::memmem::find(&text, words.as_bytes()).is_some();
+    MISSES.iter().any(says)
+}
+
+fn tail(text: &str) -> &[u8] {
+    text.as_bytes()[text.len().saturating_sub(MAX_EXAMINED)..].trim_ascii_end()
 }

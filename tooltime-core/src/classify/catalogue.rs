@@ -1,70 +1,17 @@
 //! The table of programs as a tree of command words, and the labels that it gives.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use serde::{Serialize, Serializer};
 
 use super::kind::Kind;
+use super::label::{Label, Labels, Names};
 use super::programs::TABLES;
 use super::row::{Role, Row, does};
 use super::script_name::LABELLED_SCRIPTS;
-use crate::Invalid;
 
-/// The kind of a shell command, such as `cargo test`. It comes from a fixed table, never from the command.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Label(u16);
-
-impl Label {
-    /// The label of every command that the table does not know.
-    pub const OTHER: Self = Self(0);
-
-    /// The label's text.
-    pub fn as_str(self) -> &'static str {
-        &CATALOGUE.labels[usize::from(self.0)]
-    }
-
-    /// Whether it starts a development server, which runs until it is stopped.
-    pub fn is_server(self) -> bool {
-        // These two return once they have started something, or run tests.
-        let returns = matches!(self.as_str(), "docker start" | "karma start");
-        !returns
-            && matches!(
-                self.as_str().rsplit(' ').next(),
-                Some("dev" | "start" | "vite")
-            )
-    }
-}
-
-impl FromStr for Label {
-    type Err = Invalid;
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        CATALOGUE
-            .by_text
-            .get(text)
-            .copied()
-            .ok_or(Invalid("a known command label"))
-    }
-}
-
-impl fmt::Display for Label {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl fmt::Debug for Label {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.as_str().fmt(f)
-    }
-}
-
-impl Serialize for Label {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
-    }
+pub(super) fn labels() -> &'static Labels {
+    &CATALOGUE.labels
 }
 
 /// A program, or one of its subcommands.
@@ -146,8 +93,7 @@ static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 #[derive(Default)]
 struct Catalogue {
     entries: Vec<Entry>,
-    labels: Vec<String>,
-    by_text: FxHashMap<String, Label>,
+    labels: Labels,
 }
 
 impl Catalogue {
@@ -178,16 +124,17 @@ impl Catalogue {
         );
         self.entries[index].row = row;
         if matches!(row.role, Role::Script | Role::Targets) {
+            self.labels.add(label.to_owned(), Names::Runner);
             let labels = LABELLED_SCRIPTS
                 .iter()
-                .map(|script| self.intern(format!("{label} {script}")))
+                .map(|script| self.labels.add(format!("{label} {script}"), Names::Script))
                 .collect();
             self.entries[index].script_labels = labels;
         }
     }
 
     fn add_entry(&mut self, label: &str) -> usize {
-        let label = self.intern(label.to_owned());
+        let label = self.labels.add(label.to_owned(), Names::Program);
         self.entries.push(Entry {
             row: &ANY_COMMAND,
             label,
@@ -195,12 +142,5 @@ impl Catalogue {
             subcommands: Default::default(),
         });
         self.entries.len() - 1
-    }
-
-    fn intern(&mut self, text: String) -> Label {
-        *self.by_text.entry(text).or_insert_with_key(|text| {
-            self.labels.push(text.clone());
-            Label(self.labels.len() as u16 - 1)
-        })
     }
 }

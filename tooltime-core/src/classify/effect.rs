@@ -1,7 +1,7 @@
 //! What one simple command does.
 
-use super::catalogue::Label;
 use super::kind::Kind;
+use super::label::Label;
 use crate::words::listed;
 use crate::{Digest, Family, Operation, Reach, Scope};
 

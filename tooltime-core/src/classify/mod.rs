@@ -11,6 +11,7 @@ mod filter;
 mod flags;
 mod grammar;
 mod kind;
+mod label;
 mod place;
 mod powershell;
 mod programs;
@@ -24,7 +25,7 @@ mod sum;
 mod tool;
 mod writers;
 
-pub use self::catalogue::Label;
+pub use self::label::Label;
 pub use self::place::Place;
 use crate::shell::Dialect;
 use crate::{CallEvidence, Family, Input, Key, Operation, Scope};

@@ -1,10 +1,28 @@
 //! How much of the disk a search walks through.
 
+use super::args::Args;
+use super::label::Label;
 use super::place::{Place, Resolved};
 use crate::Reach;
 
 /// Folders this close to the top of the disk, such as `/usr/lib`, hold far more than anyone looks for.
 const TOP_LEVELS: usize = 2;
+
+/// A search that stops at this depth looks where somebody expects a thing to be.
+const SHALLOW_LEVELS: u32 = 4;
+
+/// Whether a search is told to stay in the first few levels.
+pub(super) fn is_shallow(program: Label, args: &Args<'_>) -> bool {
+    let flags = match program.as_str() {
+        "fd" | "rg" => "d max-depth",
+        _ => "maxdepth depth",
+    };
+    args.values(flags).any(|depth| {
+        depth
+            .parse()
+            .is_ok_and(|depth: u32| depth <= SHALLOW_LEVELS)
+    })
+}
 
 /// The reach of a search that descends into folders.
 pub(super) fn of(path: &str, place: &Place, directory: &Resolved<'_>) -> Reach {

@@ -1,6 +1,7 @@
 //! What a project's script or build target does, judged from its name.
 
 use super::kind::Kind;
+use super::label::Label;
 use crate::words::{listed, mentions, words};
 
 /// Names that may follow a runner in a label, as in `npm run check`.
@@ -25,6 +26,17 @@ pub(super) const LABELLED_SCRIPTS: &[&str] = &[
     "bench",
     "ci",
     "deploy",
+];
+
+/// Stands for the rest of a name, if that is more than one of the other [`VARIANTS`].
+pub(super) const UNLISTED: &str = "*";
+/// Words that may follow one of those names, as in `npm run test:e2e`. Labels are stored, so none is ever taken out.
+#[rustfmt::skip]
+pub(super) const VARIANTS: &[&str] = &[
+    UNLISTED, "ci", "unit", "integration", "e2e", "smoke", "acceptance", "functional", "browser", "visual", "coverage",
+    "watch", "all", "fast", "quick", "slow", "full", "race", "changed", "staged", "fix", "check", "types", "test",
+    "lint", "format", "build", "dev", "prod", "debug", "release", "docs", "web", "ui", "api", "app", "cli", "client",
+    "server", "frontend", "backend", "db", "ios", "android", "js", "ts", "css", "go", "rust", "python",
 ];
 
 const FORMATS: &str = "format fmt prettier prettify spotless";
@@ -103,4 +115,17 @@ pub(super) fn label_index(name: &str) -> Option<usize> {
             .iter()
             .position(|script| script.eq_ignore_ascii_case(word))
     })
+}
+
+/// The label of a script, given its runner's for each of [`LABELLED_SCRIPTS`].
+pub(super) fn label(name: &str, labels: &[Label]) -> Option<Label> {
+    let index = label_index(name)?;
+    let mut further =
+        words(name).filter(|word| !word.eq_ignore_ascii_case(LABELLED_SCRIPTS[index]));
+    let stem = labels[index];
+    match (further.next(), words(name).count()) {
+        (_, 1) => Some(stem),
+        (Some(word), 2) => stem.with_variant(word).or(stem.with_variant(UNLISTED)),
+        _ => stem.with_variant(UNLISTED),
+    }
 }

@@ -1,9 +1,9 @@
 //! What the working parts of a shell command add up to.
 
 use super::Classification;
-use super::catalogue::Label;
 use super::effect::{Change, Effect};
 use super::kind::Kind;
+use super::label::Label;
 use super::place::broader;
 use crate::fingerprint::Digester;
 

@@ -11,6 +11,7 @@ impl TaskTrace {
         for pause in &mut self.pauses {
             pause.span = pause.span.within(task);
         }
+        self.pauses.sort_by_key(|pause| pause.span);
         for turn in &mut self.model_turns {
             turn.span = turn.span.within(task);
             turn.thinking_ms = turn

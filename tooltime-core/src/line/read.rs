@@ -51,6 +51,10 @@ pub(crate) struct StoredTrace {
     pauses: Vec<StoredPause>,
     #[serde(default)]
     unfinished_call_count: u32,
+    #[serde(default)]
+    review_ms: Millis,
+    #[serde(default)]
+    clock_stepped: bool,
 }
 
 #[derive(Deserialize)]
@@ -82,6 +86,10 @@ impl From<StoredTrace> for TaskTrace {
         let split = stored
             .split
             .filter(|split| split.total() == stored.task_wall_ms);
+        let causes = stored.causes.map(|causes| Causes {
+            review_ms: stored.review_ms.min(causes.host_ms),
+            ..causes
+        });
         let mut trace = Self {
             task_id: stored.task_id,
             session_id: stored.session_id,
@@ -108,7 +116,7 @@ impl From<StoredTrace> for TaskTrace {
                 .collect(),
             dropped_call_count: stored.dropped_call_count,
             dropped_failure_count: stored.dropped_failure_count,
-            causes: stored.causes.filter(|causes| Some(causes.split()) == split),
+            causes: causes.filter(|causes| Some(causes.split()) == split),
             arm: stored.arm.and_then(Term::known),
             host: match stored.host {
                 Some(host) => host.known().unwrap_or(Agent::OTHER),
@@ -127,6 +135,7 @@ impl From<StoredTrace> for TaskTrace {
                 .filter_map(StoredPause::known)
                 .collect(),
             unfinished_call_count: stored.unfinished_call_count,
+            clock_stepped: stored.clock_stepped,
             dropped_turns: Vec::new(),
             dropped_waits: Vec::new(),
         };

@@ -157,6 +157,7 @@ impl Recorder {
         let seen = CallEvidence {
             turn: open.turn,
             ending: open.ending,
+            missed_its_text: open.missed_its_text,
             bounded_only,
             ..class.evidence
         };
@@ -189,7 +190,9 @@ impl Recorder {
             };
             answered.parent = parent;
             answered.call_count = asked.calls;
-            answered.purpose = Some(asked.purpose(follows_failure));
+            answered
+                .purpose
+                .get_or_insert(asked.purpose(follows_failure));
             places.push(Some(trace.model_turns.len() as u32));
             has_failure.push(asked.failed);
             trace.model_turns.push(answered);
@@ -253,6 +256,7 @@ impl Recorder {
             model_turns: Vec::new(),
             pauses: Vec::new(),
             unfinished_call_count: 0,
+            clock_stepped: false,
             dropped_turns: Vec::new(),
             dropped_waits: Vec::new(),
         }

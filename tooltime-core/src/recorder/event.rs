@@ -1,6 +1,6 @@
 //! What a host tells the recorder.
 
-use crate::{HookEvent, Input, Millis, PermissionMode, Timing, Tokens};
+use crate::{HookEvent, Input, Millis, PermissionMode, Purpose, Timing, Tokens};
 
 /// Something that happened during a task. Unknown, repeated and missing events are all tolerated.
 #[derive(Clone, Copy)]
@@ -60,6 +60,7 @@ pub struct TurnDetails<'a> {
     pub(super) model: &'a str,
     pub(super) effort: &'a str,
     pub(super) tokens: Tokens,
+    pub(super) purpose: Option<Purpose>,
 }
 
 impl<'a> TurnDetails<'a> {
@@ -76,6 +77,14 @@ impl<'a> TurnDetails<'a> {
     /// The usage of the whole response so far.
     pub fn tokens(self, tokens: Tokens) -> Self {
         Self { tokens, ..self }
+    }
+
+    /// What the turn was for, where its calls would not show it.
+    pub fn purpose(self, purpose: Purpose) -> Self {
+        Self {
+            purpose: Some(purpose),
+            ..self
+        }
     }
 }
 

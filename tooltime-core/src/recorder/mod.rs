@@ -49,6 +49,7 @@ struct OpenCall {
     end: Option<Millis>,
     ending: Ending,
     result_kind: Option<ResultKind>,
+    missed_its_text: bool,
     run: Option<Millis>,
     timing: Option<Timing>,
     parent: Option<usize>,
@@ -198,6 +199,7 @@ impl Recorder {
         call.end = Some(at);
         call.ending = output::refine(end.ending, end.output);
         call.result_kind = Some(output::result_kind(end.ending, end.output));
+        call.missed_its_text = call.ending == Ending::Failed && output::tells_of_a_miss(end.output);
         call.run = end.run;
         call.timing = Some(end.timing);
         call.continues = continues;

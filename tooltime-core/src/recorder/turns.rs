@@ -55,6 +55,7 @@ impl Turn {
                 turn.model = ModelName::of(details.model).or(turn.model.take());
                 turn.effort = effort(details.effort).or(turn.effort);
                 turn.tokens = details.tokens.or(turn.tokens);
+                turn.purpose = details.purpose.or(turn.purpose);
             }
             _ => {}
         }

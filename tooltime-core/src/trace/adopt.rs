@@ -47,6 +47,7 @@ impl TaskTrace {
         self.model_turns.append(&mut child.model_turns);
         self.pauses.append(&mut child.pauses);
         self.unfinished_call_count += child.unfinished_call_count;
+        self.clock_stepped |= child.clock_stepped;
         child
             .findings
             .into_iter()

@@ -8,6 +8,9 @@ use crate::{
     Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, Span, Timing, ToolId,
 };
 
+/// The Tool Identifier of the one call that stands for all the work of a background subagent that left no file.
+pub const BACKGROUND_AGENT: &str = "background_agent";
+
 /// One Tool Span, with what is known of the call that made it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", from = "crate::line::StoredCall")]
@@ -96,6 +99,12 @@ impl Call {
     /// Whether it is one of the tools that write a file.
     pub fn is_edit(&self) -> bool {
         matches!(self.tool_name.as_str(), "edit" | "write")
+    }
+
+    /// Whether it is a command that only waits, as `sleep` and `gh run watch` do.
+    pub fn is_wait(&self) -> bool {
+        self.label.is_some()
+            && (self.family, self.operation) == (Family::Process, Operation::Command)
     }
 
     /// Whether its timing was worked out instead of measured.

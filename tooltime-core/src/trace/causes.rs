@@ -73,6 +73,9 @@ pub struct Causes {
     pub stall_ms: Millis,
     /// The rest: the host's own work, and its automatic review of calls.
     pub host_ms: Millis,
+    /// The part of `host_ms` that was automatic review. JSON has it beside the causes, so that those still add up.
+    #[serde(skip)]
+    pub review_ms: Millis,
 }
 
 impl Causes {
@@ -109,6 +112,7 @@ impl AddAssign for Causes {
         self.compaction_ms += other.compaction_ms;
         self.stall_ms += other.stall_ms;
         self.host_ms += other.host_ms;
+        self.review_ms += other.review_ms;
     }
 }
 

@@ -1,6 +1,11 @@
 //! Folds each poll into the command that it waited on, and takes inner calls out of their parent's time.
 
-use crate::{Call, Millis, Span, TaskTrace, Timing, union};
+use crate::{Call, Label, Millis, Span, TaskTrace, Timing, union};
+
+/// A poll of a process that has ended comes back at once.
+const SHORTEST_WAITING_POLL: Millis = Millis::new(1_000);
+/// An agent that leaves a process alone for longer is not waiting for it to end.
+const LONGEST_BETWEEN_POLLS: Millis = Millis::new(600_000);
 
 /// A call together with its polls.
 #[derive(Clone, Debug)]
@@ -9,7 +14,7 @@ pub struct FoldedCall<'a> {
     pub call: &'a Call,
     /// The later calls that only waited on its process, in order.
     pub polls: Vec<&'a Call>,
-    /// How long it ran: its process's life where the host states that, or else its run time and its polls'.
+    /// How long it ran: its process's life where the host states that, or else as long as its polls saw it alive.
     pub run_ms: Millis,
     /// The same without the time of its inner calls, so that a table counts no time twice.
     pub own_ms: Millis,
@@ -19,6 +24,26 @@ impl FoldedCall<'_> {
     /// Whether it or one of its polls failed.
     pub fn failed(&self) -> bool {
         self.call.is_error || self.polls.iter().any(|poll| poll.is_error)
+    }
+
+    /// How long the agent waited for it, which leaves out its life in the background.
+    pub fn waited(&self) -> Millis {
+        let polls = self.polls.iter().map(|poll| poll.run_span());
+        union(polls.chain([self.call.run_span()]))
+    }
+
+    /// How long it ran unwatched before this poll, as far as the poll shows.
+    fn time_before(&self, poll: &Call) -> Millis {
+        let last_look = self.polls.last().unwrap_or(&self.call).span().end();
+        let between = poll.start_offset_ms - last_look;
+        // A server, or a program that is typed into, idles between the calls.
+        let idles = poll.mutates || self.call.label.is_some_and(Label::is_server);
+        let found_it_alive = poll.run_time() >= SHORTEST_WAITING_POLL;
+        if found_it_alive && !idles && !self.call.is_wait() && between <= LONGEST_BETWEEN_POLLS {
+            between
+        } else {
+            Millis::ZERO
+        }
     }
 
     /// Whether it ran for at most `run_ms`.
@@ -66,11 +91,12 @@ impl TaskTrace {
             };
             places.push(place);
             let command = &mut folded[place];
-            command.polls.push(call);
             if command.call.process_ms.is_none() {
-                command.run_ms += call.run_time();
-                command.own_ms += own_ms;
+                let unwatched = command.time_before(call);
+                command.run_ms += unwatched + call.run_time();
+                command.own_ms += unwatched + own_ms;
             }
+            command.polls.push(call);
         }
         folded
     }

@@ -13,7 +13,7 @@ mod turn;
 
 use serde::Deserialize;
 
-pub use self::call::{Approval, Call};
+pub use self::call::{Approval, BACKGROUND_AGENT, Call};
 pub use self::causes::{Causes, Pause, attended};
 pub use self::finding::Finding;
 pub use self::fold::FoldedCall;
@@ -81,6 +81,8 @@ pub struct TaskTrace {
     pub pauses: Vec<Pause>,
     /// Calls of a transcript that never got a result. They are in no other figure.
     pub unfinished_call_count: u32,
+    /// Whether the machine's clock was set back during it, so that its times are too short.
+    pub clock_stepped: bool,
     /// When those of the agent's own turns were that the cap cut from `model_turns`.
     pub dropped_turns: Vec<Span>,
     /// The same for the waits that went with dropped calls and pauses.

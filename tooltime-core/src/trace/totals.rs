@@ -1,13 +1,13 @@
 //! Works out a trace's totals from its calls, turns and pauses.
 
 use super::causes::attended;
-use crate::{Causes, Millis, Pause, PauseKind, Span, TaskTrace, union};
+use crate::{Causes, Cover, Millis, Pause, PauseKind, Span, TaskTrace, union};
 
 /// A host's own work never keeps it silent for longer.
 const LONGEST_HOST_WORK: Millis = Millis::new(600_000);
 
 /// Where several things went on at once, the time goes to the first of these.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Claim {
     Approval,
     Question,
@@ -18,6 +18,8 @@ enum Claim {
     Hook,
     Compaction,
     Retry,
+    /// It holds nobody up while the model is at work, so it gives way to that.
+    Review,
     /// A subagent or a script, between its inner calls.
     OuterRun,
     Model,
@@ -41,6 +43,31 @@ impl TaskTrace {
 
         self.tool_call_ms = self.calls.iter().map(|call| call.duration_ms).sum();
         self.tool_wall_ms = union(self.calls.iter().map(|call| call.span()));
+    }
+
+    /// Each run of a hook, with its part of the cause `hookMs`. For the rest of it, something else held the task up too.
+    pub fn hook_charges(&self) -> Vec<(&Pause, Millis)> {
+        let is_hook = |pause: &&Pause| pause.kind == PauseKind::Hook;
+        let hooks: Vec<&Pause> = self.pauses.iter().filter(is_hook).collect();
+        if hooks.is_empty() {
+            return Vec::new();
+        }
+        let mut claims = self.claims();
+        claims.retain(|&(claim, _)| claim < Claim::Hook);
+        let stronger = Cover::of(claims.into_iter().map(|(_, span)| span));
+
+        // A capped trace has lost some of the stronger claims, and its cause still knows of them.
+        let mut left = self.causes.unwrap_or_default().hook_ms;
+        let mut reached = Millis::ZERO;
+        let mut charges = Vec::with_capacity(hooks.len());
+        for hook in hooks {
+            let new_part = Span::new(hook.span.start().max(reached), hook.span.end());
+            let time = stronger.time_outside(new_part).min(left);
+            left = left - time;
+            reached = new_part.end();
+            charges.push((hook, time));
+        }
+        charges
     }
 
     fn claims(&self) -> Vec<(Claim, Span)> {
@@ -83,6 +110,7 @@ impl TaskTrace {
                 PauseKind::Retry => claims.push((Claim::Retry, span)),
                 PauseKind::Compaction => claims.push((Claim::Compaction, span)),
                 PauseKind::Stall => claims.push((Claim::Stall, span)),
+                PauseKind::Review => claims.push((Claim::Review, span)),
             }
         }
         claims.extend(self.own_turns().map(|turn| (Claim::Model, turn.span)));
@@ -109,7 +137,11 @@ fn share_out(task_wall: Millis, claims: &[(Claim, Span)]) -> (Causes, Vec<Span>)
     let mut reached = Millis::ZERO;
     for (at, claim, change) in edges {
         let stretch = Span::new(reached, at);
-        match open.iter().position(|&count| count > 0) {
+        let mut claiming = open;
+        if open[Claim::Model as usize] > 0 {
+            claiming[Claim::Review as usize] = 0;
+        }
+        match claiming.iter().position(|&count| count > 0) {
             Some(strongest) => won[strongest] += stretch.duration(),
             None if stretch.duration() > LONGEST_HOST_WORK => {
                 won[Claim::Stall as usize] += stretch.duration();
@@ -132,7 +164,8 @@ fn share_out(task_wall: Millis, claims: &[(Claim, Span)]) -> (Causes, Vec<Span>)
         retry_ms: time(Claim::Retry),
         compaction_ms: time(Claim::Compaction),
         stall_ms: time(Claim::Stall),
-        host_ms,
+        host_ms: host_ms + time(Claim::Review),
+        review_ms: time(Claim::Review),
     };
     (causes, silences)
 }

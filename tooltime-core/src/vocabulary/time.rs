@@ -17,7 +17,7 @@ vocabulary! {
     PauseKind {
         /// A question, a dialog or a plan waited for the user.
         Question = "question",
-        /// A call stayed open for longer than any is believed to run, and nobody was asked.
+        /// A call stayed open for longer than any is believed to run, and the user may have been asked.
         Away = "away",
         /// One of the user's hooks ran.
         Hook = "hook",
@@ -27,6 +27,8 @@ vocabulary! {
         Compaction = "compaction",
         /// The machine slept or a request was dead. It is inferred from the length of the silence.
         Stall = "stall",
+        /// A second model judged a call in place of the user. It is inferred from the delay before the run.
+        Review = "review",
     }
 }
 

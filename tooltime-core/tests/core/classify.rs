@@ -55,11 +55,15 @@ fn a_label_is_never_text_from_the_command() {
     for (command, label) in [
         ("./payroll --all", "other"),
         ("npm run payroll", "npm run"),
-        ("npm run test:payroll", "npm run test"),
+        ("npm run test:payroll", "npm run test:*"),
+        ("npm run test:e2e:ci", "npm run test:*"),
+        ("mise run test:CI", "mise run test:ci"),
+        ("make integration-test", "make test:integration"),
         ("git payroll", "git"),
         ("npx payroll", "npx"),
         ("./payroll | python -c pass", "other"),
     ] {
+        assert_eq!(shell(command).label.unwrap().as_str(), label, "{command}");
         assert_eq!(shell(command).label, label.parse().ok(), "{command}");
     }
 }

@@ -109,6 +109,7 @@ fn with_task_details(span: Span, trace: &TaskTrace) -> Span {
         )
         .with("tooltime.cause.stall_ms", Value::millis(causes.stall_ms))
         .with("tooltime.cause.host_ms", Value::millis(causes.host_ms))
+        .with("tooltime.review_ms", Value::millis(causes.review_ms))
 }
 
 fn with_call_details(span: Span, call: &Call) -> Span {

@@ -60,7 +60,7 @@ pub(super) const ROWS: &[Row] = &[
     does(Search, "rg").paths(Paths::AfterPattern("e f regexp file files")).takes(RG_VALUES).writes("pre"),
     does(Search, "ag, ack").paths(Paths::AfterPattern("g")).takes("A B C G g m"),
     does(Search, "fd|fdfind").paths(Paths::AfterPattern("")).takes("e t d E S type extension max-depth exclude").writes("x X exec exec-batch"),
-    does(Search, "find").paths(Paths::Find).long_flags().writes("delete").outputs("fprint fprint0 fprintf fls"),
+    does(Search, "find").paths(Paths::Find).long_flags().takes("maxdepth").writes("delete").outputs("fprint fprint0 fprintf fls"),
     does(Search, "locate|plocate|mdfind").paths(Paths::Disk),
     does(Search, "ast-grep|sg, ast-grep run, ~scan").takes("p l r pattern lang rewrite rule").writes("U i c update-all interactive"),
     does(Command, "ast-grep new, ~test"),

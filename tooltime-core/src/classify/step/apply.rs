@@ -3,16 +3,17 @@
 use std::mem;
 
 use super::{Judge, Step};
-use crate::Scope;
 use crate::classify::args::Args;
-use crate::classify::catalogue::{Entry, Label};
+use crate::classify::catalogue::Entry;
 use crate::classify::effect::Effect;
 use crate::classify::kind::Kind;
+use crate::classify::label::Label;
 use crate::classify::place::{broader, is_sink};
 use crate::classify::row::{Paths, Role};
 use crate::classify::settings::{self, assignment};
 use crate::classify::{reach, script_name};
 use crate::shell::{self, Dialect, Part, Word};
+use crate::{Reach, Scope};
 
 impl<'a> Judge<'a> {
     pub(super) fn effect(
@@ -105,8 +106,7 @@ impl<'a> Judge<'a> {
                 self.narrowed |= settings::variable_narrows(variable.0);
                 continue;
             }
-            let label = script_name::label_index(name)
-                .map_or(entry.label, |index| entry.script_labels[index]);
+            let label = script_name::label(name, &entry.script_labels).unwrap_or(entry.label);
             let mut effect = Effect::new(script_name::kind(name), label);
             if effect.kind == Kind::Test {
                 self.suite.add(name);
@@ -176,6 +176,9 @@ impl<'a> Judge<'a> {
                 .map(reach_of)
                 .max()
                 .unwrap_or_else(|| reach_of(&""));
+            if effect.kind == Kind::Search && reach::is_shallow(effect.label, args) {
+                effect.reach = effect.reach.min(Reach::Shallow);
+            }
         }
         effect.reads_only_scratch = effect.scope == Some(Scope::Outside)
             && !paths.is_empty()
