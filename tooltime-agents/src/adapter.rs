@@ -41,8 +41,18 @@ pub(crate) struct Places {
     pub folders_for: fn(&Environment, &Path) -> Vec<PathBuf>,
     /// How the names of its files end.
     pub endings: &'static [&'static str],
+    /// Where people keep the history of a second account.
+    pub other_homes: Option<OtherHomes>,
     /// The file whose reading takes in this one, as a session's does that of its subagent.
     pub brought_in_by: fn(&Path) -> Option<PathBuf>,
+}
+
+/// Folders in the user's home, such as `.acme-work`, that a variable makes the agent's own now and then.
+pub(crate) struct OtherHomes {
+    pub name_start: &'static str,
+    /// The folder in each that has the transcripts.
+    pub folder: &'static str,
+    pub variable: &'static str,
 }
 
 /// An agent makes worktrees in `<folder>/worktrees`.

@@ -42,7 +42,8 @@ pub use self::adapter::{
 pub use self::environment::{Environment, checkout_of};
 pub use self::lines::text::{head_of, open_text};
 pub use self::source::{
-    Folder, Head, Period, Skim, Transcript, folders, folders_for, recognise, without_brought_in,
+    Folder, Head, Overlooked, Period, Skim, Transcript, folders, folders_for, overlooked_folders,
+    recognise, without_brought_in,
 };
 pub use self::tasks::{
     Bookmark, Drift, History, Losses, ReadError, ReadOptions, ReadTask, Reading, Settled, Tie,

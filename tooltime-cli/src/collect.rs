@@ -8,9 +8,11 @@ use anyhow::Context as _;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
 use tooltime_agents::Hooked;
+use tooltime_agents::{Overlooked, overlooked_folders};
 use tooltime_analysis::advice::{Advice, Adviser, Facts, WINDOW};
 use tooltime_analysis::{Accumulator, Gaps};
 use tooltime_core::TaskRecord;
+use tooltime_core::format::printable;
 pub(crate) use tooltime_library::collect::Depth;
 use tooltime_library::collect::{Collection, Places, Projects, Query, collect, list};
 use tooltime_library::config::{Config, Sources};
@@ -134,6 +136,28 @@ impl<'a> Request<'a> {
         scope.extend(filters.describe());
         self.view.scope = scope.join(", ");
         self.view.why_empty = empty::why(found, &self.query);
+    }
+
+    /// A sentence for each folder that looks like an agent's history, and that this request does not read.
+    pub(crate) fn overlooked(&self) -> Vec<String> {
+        if !self.query.given_paths().is_empty() {
+            return Vec::new();
+        }
+        let mut folders = overlooked_folders(&self.environment);
+        let hosts = &self.query.hosts;
+        folders.retain(|it| hosts.is_empty() || hosts.contains(&it.adapter.profile.agent));
+        let sentence = |Overlooked {
+                            adapter,
+                            path,
+                            variable,
+                        }| {
+            format!(
+                "{} looks like more history of {}, and is not read. Give it as a path, or set {variable}.",
+                printable(&path.to_string_lossy()),
+                adapter.profile.name
+            )
+        };
+        folders.into_iter().map(sentence).collect()
     }
 
     /// What a report must say of the reading and of the config.

@@ -72,6 +72,8 @@ pub struct Rig {
     pub model: Model,
     /// Added to every session's command line.
     pub arguments: Vec<String>,
+    /// Added to the host's environment.
+    pub variables: Vec<(&'static str, String)>,
 }
 
 impl Rig {
@@ -84,6 +86,7 @@ impl Rig {
             sandbox: Sandbox::default(),
             model: Model::start(host),
             arguments: Vec::new(),
+            variables: Vec::new(),
         };
         // Codex runs commands in a login shell, which sets the `PATH` anew.
         write(
@@ -168,6 +171,7 @@ impl Rig {
             ),
         );
         command.env("SHELL", "/bin/bash").env("LANG", "C.UTF-8");
+        command.envs(self.variables.clone());
         command
     }
 

@@ -6,12 +6,19 @@ use walkdir::WalkDir;
 
 use super::transcript::parent_transcript;
 use crate::Environment;
-use crate::adapter::Places;
+use crate::adapter::{OtherHomes, Places};
+
+const XCODE_HOME: &str = "Library/Developer/Xcode/CodingAssistant/ClaudeAgentConfig";
 
 pub(super) const PLACES: Places = Places {
     folders,
     folders_for: |_, _| Vec::new(),
     endings: &[".jsonl"],
+    other_homes: Some(OtherHomes {
+        name_start: ".claude",
+        folder: "projects",
+        variable: "CLAUDE_CONFIG_DIR",
+    }),
     brought_in_by: parent_transcript,
 };
 
@@ -22,6 +29,8 @@ pub(super) fn home(environment: &Environment) -> PathBuf {
 
 fn folders(environment: &Environment) -> Vec<PathBuf> {
     let mut folders = vec![home(environment).join("projects")];
+    let of_xcode = environment.home().join(XCODE_HOME).join("projects");
+    folders.extend(of_xcode.is_dir().then_some(of_xcode));
     folders.extend(desktop_folders(environment));
     folders
 }
@@ -36,7 +45,10 @@ fn desktop_folders(environment: &Environment) -> Vec<PathBuf> {
         environment.folder_or("XDG_CONFIG_HOME", ".config"),
     ];
     let mut folders = Vec::new();
-    for data in application_data {
+    for data in application_data
+        .into_iter()
+        .chain(packaged_data(environment))
+    {
         let sessions = data.join("Claude/local-agent-mode-sessions");
         for entry in WalkDir::new(sessions)
             .max_depth(MAX_DEPTH)
@@ -50,4 +62,21 @@ fn desktop_folders(environment: &Environment) -> Vec<PathBuf> {
         }
     }
     folders
+}
+
+/// Windows gives a packaged app a folder of its own in place of `APPDATA`.
+fn packaged_data(environment: &Environment) -> Vec<PathBuf> {
+    let packages = environment
+        .folder_or("LOCALAPPDATA", "AppData/Local")
+        .join("Packages");
+    let packages = WalkDir::new(packages)
+        .min_depth(1)
+        .max_depth(1)
+        .sort_by_file_name();
+    packages
+        .into_iter()
+        .flatten()
+        .filter(|package| package.file_name().to_string_lossy().contains("Claude"))
+        .map(|package| package.path().join("LocalCache/Roaming"))
+        .collect()
 }

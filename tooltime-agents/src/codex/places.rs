@@ -3,13 +3,20 @@
 use std::path::PathBuf;
 
 use crate::Environment;
-use crate::adapter::Places;
+use crate::adapter::{OtherHomes, Places};
+
+const XCODE_HOME: &str = "Library/Developer/Xcode/CodingAssistant/codex";
 
 pub(super) const PLACES: Places = Places {
     folders,
     folders_for: |_, _| Vec::new(),
     // It can compress the rollouts that are over a week old.
     endings: &[".jsonl", ".jsonl.zst"],
+    other_homes: Some(OtherHomes {
+        name_start: ".codex",
+        folder: "sessions",
+        variable: "CODEX_HOME",
+    }),
     brought_in_by: |_| None,
 };
 
@@ -20,5 +27,8 @@ pub(super) fn home(environment: &Environment) -> PathBuf {
 
 fn folders(environment: &Environment) -> Vec<PathBuf> {
     let home = home(environment);
-    vec![home.join("sessions"), home.join("archived_sessions")]
+    let mut folders = vec![home.join("sessions"), home.join("archived_sessions")];
+    let of_xcode = environment.home().join(XCODE_HOME).join("sessions");
+    folders.extend(of_xcode.is_dir().then_some(of_xcode));
+    folders
 }

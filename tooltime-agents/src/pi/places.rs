@@ -9,6 +9,7 @@ pub(super) const PLACES: Places = Places {
     folders,
     folders_for,
     endings: &[".jsonl"],
+    other_homes: None,
     brought_in_by: |_| None,
 };
 

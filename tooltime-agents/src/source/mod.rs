@@ -11,7 +11,7 @@ use std::{fmt, io};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tooltime_core::{Agent, Timestamp};
 
-pub use self::folder::{Folder, folders, folders_for};
+pub use self::folder::{Folder, Overlooked, folders, folders_for, overlooked_folders};
 pub use self::period::Period;
 use crate::lines::LineFormat;
 use crate::tasks::error::Cause;

@@ -26,17 +26,19 @@ pub(crate) struct Kinship {
     pub file: Option<Mark>,
     /// The sessions or files that its calls name as their subagents.
     pub children: Vec<Mark>,
+    /// The tools with which a parent begins it and waits for it, if its host has such.
+    pub handled_with: &'static [&'static str],
 }
 
 /// `tasks` must be in order of start, and stay so.
 pub(crate) fn nest(tasks: Vec<(TaskRecord, Kinship)>) -> Settled {
     let mut families = Families::default();
     for (index, (task, kinship)) in tasks.iter().enumerate() {
-        families
-            .by_session
-            .entry(session_of(&task.trace))
-            .or_default()
-            .push(index);
+        // A subagent that works under its parent's session id is no parent of its siblings.
+        if kinship.handled_with.is_empty() {
+            let of_session = families.by_session.entry(session_of(&task.trace));
+            of_session.or_default().push(index);
+        }
         families.by_child.extend(
             kinship
                 .children
@@ -50,22 +52,20 @@ pub(crate) fn nest(tasks: Vec<(TaskRecord, Kinship)>) -> Settled {
     // The latest first, so that a subagent has taken in its own before its parent takes it in.
     pairs.sort_unstable_by_key(|&(child, _)| Reverse(child));
 
-    let is_wrapped: Vec<bool> = tasks
-        .iter()
-        .map(|(_, kinship)| kinship.is_wrapped)
-        .collect();
-    let mut tasks: Vec<Option<TaskRecord>> =
-        tasks.into_iter().map(|(task, _)| Some(task)).collect();
+    let (mut tasks, kinships): (Vec<Option<TaskRecord>>, Vec<Kinship>) = tasks
+        .into_iter()
+        .map(|(task, kinship)| (Some(task), kinship))
+        .unzip();
     let mut adopted = Vec::new();
     for (child, parent) in pairs {
         let Ok([parent_slot, child_slot]) = tasks.get_disjoint_mut([parent, child]) else {
             continue;
         };
-        if is_wrapped[child] {
+        if kinships[child].is_wrapped {
             let wrapper = parent_slot.take_if(|wrapper| wrapper.trace.call_count() == 0);
             adopted.extend(wrapper.map(|wrapper| wrapper.trace.task_id));
         } else if let Some(parent) = parent_slot {
-            adopted.extend(join(parent, child_slot));
+            adopted.extend(join(parent, child_slot, &kinships[child]));
         }
     }
     Settled {
@@ -104,10 +104,14 @@ fn session_of(trace: &TaskTrace) -> Mark {
 }
 
 /// Gives the child's id if it has become part of the parent.
-fn join(parent: &mut TaskRecord, child_slot: &mut Option<TaskRecord>) -> Option<Id> {
+fn join(
+    parent: &mut TaskRecord,
+    child_slot: &mut Option<TaskRecord>,
+    kinship: &Kinship,
+) -> Option<Id> {
     let child = child_slot.as_mut()?;
     let ended_within = child.trace.completed_at <= parent.trace.completed_at + SLACK;
-    let callers = callers(&parent.trace, &child.trace);
+    let callers = callers(&parent.trace, &child.trace, kinship.handled_with);
     let is_whole = parent.trace.dropped_call_count == 0 && child.trace.dropped_call_count == 0;
     if !ended_within || !is_whole || callers.is_empty() {
         child.trace.origin = Origin::Background;
@@ -138,7 +142,7 @@ fn renumbered(maps: [(BTreeMap<u32, String>, &[u32]); 2]) -> BTreeMap<u32, Strin
 }
 
 /// The call that began the subagent and those that waited for it, or none if nothing waited.
-fn callers(parent: &TaskTrace, child: &TaskTrace) -> Vec<u32> {
+fn callers(parent: &TaskTrace, child: &TaskTrace, tools: &[&str]) -> Vec<u32> {
     let start = child.started_at.since(parent.started_at);
     let life = Span::new(start, start + child.task_wall_ms);
     let handles_agents = |call: &&Call| {
@@ -146,6 +150,7 @@ fn callers(parent: &TaskTrace, child: &TaskTrace) -> Vec<u32> {
             && call.label.is_none()
             && call.continues.is_none()
             && call.family != Family::Repository
+            && (tools.is_empty() || tools.contains(&call.tool_name.as_str()))
     };
     let calls = || parent.calls.iter().filter(handles_agents);
     let waited = calls().filter(|call| call.run_span().within(life).duration() >= SHORTEST_WAIT);

@@ -34,10 +34,12 @@ pub(crate) fn distinct(
             trace.outcome == Some(Outcome::Aborted),
             !task.record.is_over,
         );
+        // A copy can seem longer than its original, since some forks stamp their last line anew.
         (
-            Reverse((task.calls.len(), trace.task_wall_ms)),
-            is_cut_off,
+            Reverse(task.calls.len()),
             task.is_copy,
+            Reverse(trace.task_wall_ms),
+            is_cut_off,
             *file,
             task.serial,
         )

@@ -16,6 +16,8 @@ use crate::tasks::adopt::Kinship;
 use crate::tasks::timing::{self, CallFacts, Total, UsualTimes};
 
 const MAX_COMMAND_BYTES: usize = 2_000;
+/// Hosts stamp their records a little out of order, but not by this much.
+const CLOCK_STEP: Millis = Millis::new(10_000);
 /// Room for this many spares most tasks the growing of their lists.
 const USUAL_CALLS: usize = 14;
 
@@ -120,6 +122,11 @@ pub(crate) struct Draft {
     pub repository: Option<String>,
     pub kinship: Kinship,
     pub total: Option<Total>,
+    /// How long the machine slept during it, by the host's own figure for its time.
+    pub slept: Millis,
+    /// When the agent's latest response ended.
+    answered_at: Timestamp,
+    clock_stepped: bool,
     pub mode: Option<PermissionMode>,
     /// Whether a response or a call of it was understood.
     pub has_response: bool,
@@ -154,6 +161,9 @@ impl Draft {
             repository: None,
             kinship: Kinship::default(),
             total: None,
+            slept: Millis::ZERO,
+            answered_at: Timestamp::default(),
+            clock_stepped: false,
             mode: None,
             has_response: false,
             is_over: false,
@@ -175,10 +185,19 @@ impl Draft {
 
     pub(crate) fn record(&mut self, parent: Option<CallRef>, at: Timestamp, event: Event<'_>) {
         self.has_response |= matches!(event, Event::TurnStart | Event::CallStart { .. });
+        if parent.is_none() && matches!(event, Event::ResponseEnd) {
+            self.expect_order(self.answered_at, at);
+            self.answered_at = at;
+        }
         match parent.filter(|parent| parent.task == self.serial) {
             Some(parent) => self.recorder.record_inside(&parent.id(), at, event),
             None => self.recorder.record(at, event),
         }
+    }
+
+    /// Takes the stamps of two things that happened in this order.
+    pub(crate) fn expect_order(&mut self, first: Timestamp, second: Timestamp) {
+        self.clock_stepped |= first.since(second) > CLOCK_STEP;
     }
 
     /// Notes a hook or a compaction. Hosts tell of one in several records, and run an event's hooks side by side.
@@ -259,6 +278,7 @@ impl Draft {
 
     pub(crate) fn end_call(&mut self, call: CallRef, result: &CallResult<'_>) {
         let (id, at) = (call.id(), result.at);
+        self.expect_order(call.start, at);
         let origin = result
             .continues
             .filter(|origin| origin.task == self.serial)
@@ -287,19 +307,20 @@ impl Draft {
             pause.span = pause.span.within(whole);
             trace.pauses.push(pause);
         }
-        let facts: Vec<&CallFacts> = evidence
-            .calls
-            .iter()
-            .map(|seen| &self.calls[seen.arrival].facts)
-            .collect();
-        for ((call, seen), facts) in trace.calls.iter_mut().zip(&mut evidence.calls).zip(&facts) {
-            if facts.failed_later && !call.is_error {
+        trace.clock_stepped = self.clock_stepped;
+        let mut facts = Vec::with_capacity(trace.calls.len());
+        for (call, seen) in trace.calls.iter_mut().zip(&mut evidence.calls) {
+            let known = self.calls[seen.arrival].facts.of_call(call);
+            seen.sleeps = known.sleeps;
+            if let Some(failure) = known.later_failure.filter(|_| !call.is_error) {
                 call.is_error = true;
                 call.result_kind = ResultKind::Error;
-                seen.ending = Ending::Failed;
+                seen.ending = failure;
             }
+            facts.push(known);
         }
         timing::settle(&mut trace, &mut evidence, &facts, self.total, usual);
+        timing::cut_out_sleep(&mut trace, self.slept);
         evidence.turns = trace
             .model_turns
             .iter()

@@ -167,19 +167,9 @@ fn in_a_mode_that_never_asks_nothing_is_an_approval() {
         .result(9001.0, "a");
     let causes = slept.trace().causes.unwrap();
     assert_eq!(
-        [causes.approval_ms, causes.away_ms, causes.tool_ms].map(seconds),
+        [causes.approval_ms, causes.stall_ms, causes.tool_ms].map(seconds),
         [0.0, 5400.0, 3600.0]
     );
-}
-
-#[test]
-fn a_short_delay_in_auto_mode_is_the_reviewing_model() {
-    let causes = |took| lone("auto", "ls", took).trace().causes.unwrap();
-    assert_eq!(
-        [causes(9.0).host_ms, causes(9.0).approval_ms].map(seconds),
-        [8.8, 0.0]
-    );
-    assert_eq!(seconds(causes(300.0).approval_ms), 299.8);
 }
 
 #[test]
@@ -291,7 +281,7 @@ fn a_timeout_shows_that_the_command_ran_and_a_night_past_its_limit_does_not() {
 }
 
 #[test]
-fn in_pi_a_slow_search_is_a_slow_search_and_a_slow_edit_is_a_wait() {
+fn in_pi_a_slow_search_is_a_slow_search_and_no_delay_is_an_approval() {
     let in_pi = |name, arguments| {
         let call = json!({ "type": "toolCall", "id": "a", "name": name, "arguments": arguments });
         let message = |message| json!({ "type": "message", "message": message });
@@ -312,9 +302,9 @@ fn in_pi_a_slow_search_is_a_slow_search_and_a_slow_edit_is_a_wait() {
     );
     assert_eq!(
         in_pi("bash", json!({ "command": "make", "timeout": 10 })),
-        [30.0, 0.0, 10.0]
+        [0.0, 0.0, 10.0]
     );
-    assert_eq!(in_pi("edit", json!({ "path": "a" })), [39.95, 0.0, 0.05]);
+    assert_eq!(in_pi("edit", json!({ "path": "a" })), [0.0, 0.0, 0.05]);
 }
 
 #[test]

@@ -1,9 +1,14 @@
 //! Reads the transcripts in `fixtures/transcripts`, as they are and as they get damaged.
 
+mod background;
 mod conformance;
 mod copies;
 mod evidence;
+mod nobody_asked;
+mod origins;
+mod outages;
 mod recording;
+mod responses;
 mod timelines;
 mod turns;
 mod whole;

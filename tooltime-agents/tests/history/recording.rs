@@ -1,9 +1,14 @@
 //! Writes small transcripts in the forms of Claude Code and Codex. Times are seconds from the prompt.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 use tooltime_core::{Call, Millis, TaskTrace, Timestamp};
 
-use crate::read_contents;
+use testkit::sandbox::write;
+use tooltime_agents::read_files;
+
+use crate::{options, read_contents};
 
 const START_MS: i64 = 1_790_000_000_000;
 
@@ -207,5 +212,75 @@ impl Recording {
     pub(crate) fn complete(self, at: f64) -> Self {
         self.item(at, json!({ "type": "message", "role": "assistant" }))
             .event(at, json!({ "type": "task_complete" }))
+    }
+}
+
+/// The causes that took any time, in seconds. Review is taken out of the host's time.
+pub(crate) fn causes(trace: &TaskTrace) -> Value {
+    let causes = trace.causes.unwrap();
+    let mut times: BTreeMap<String, Millis> = serde_json::from_value(json!(causes)).unwrap();
+    times.insert("hostMs".into(), causes.host_ms - causes.review_ms);
+    times.insert("reviewMs".into(), causes.review_ms);
+    times.retain(|_, time| *time > Millis::ZERO);
+    let times = times.iter();
+    times
+        .map(|(key, &time)| (key.trim_end_matches("Ms"), seconds(time)))
+        .collect()
+}
+
+pub(crate) fn finding_codes(trace: &TaskTrace) -> Vec<&'static str> {
+    trace
+        .findings
+        .iter()
+        .map(|finding| finding.code.as_str())
+        .collect()
+}
+
+/// Codex as it was before it wrote a record of each command, with these keys in its context.
+pub(crate) fn older_codex(context: Value) -> Recording {
+    let meta = json!({ "id": "main", "cwd": "/home/dev/shop" });
+    Recording::default()
+        .line(0.0, json!({ "type": "session_meta", "payload": meta }))
+        .event(0.0, json!({ "type": "task_started", "turn_id": "t" }))
+        .context(context)
+        .event(
+            0.0,
+            json!({ "type": "user_message", "message": "Fix the cart" }),
+        )
+}
+
+impl Recording {
+    pub(crate) fn context(self, context: Value) -> Self {
+        self.line(0.0, json!({ "type": "turn_context", "payload": context }))
+    }
+
+    /// Reads it with a subagent's file in the folder beside it.
+    pub(crate) fn traces_with_subagent(&self, agent: &str, subagent: &Self) -> Vec<TaskTrace> {
+        let folder = tempfile::tempdir().unwrap();
+        let lines = subagent.lines.iter().cloned().map(|mut line| {
+            line["isSidechain"] = json!(true);
+            line
+        });
+        let file = folder
+            .path()
+            .join(format!("s/subagents/agent-{agent}.jsonl"));
+        write(
+            &file,
+            Self {
+                lines: lines.collect(),
+            }
+            .text(),
+        );
+        let session = folder.path().join("s.jsonl");
+        write(&session, self.text());
+        let tasks = read_files(&[session], &options()).tasks.into_iter();
+        tasks.map(|task| task.trace).collect()
+    }
+
+    /// Adds keys to the message of the last line.
+    pub(crate) fn in_message(mut self, keys: Value) -> Self {
+        let message = self.lines.last_mut().unwrap()["message"].as_object_mut();
+        message.unwrap().extend(keys.as_object().unwrap().clone());
+        self
     }
 }

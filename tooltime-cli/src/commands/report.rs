@@ -98,6 +98,10 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let mut report = figures.finish(&request.gaps(&found));
     report.advice = adviser.map(|adviser| request.advice(adviser, &found));
 
+    for hint in request.overlooked() {
+        context.diagnostics.note(hint);
+    }
+
     let view = &request.view;
     match args.format {
         Format::Text => text(&report_text(&report, view, screen()))?,

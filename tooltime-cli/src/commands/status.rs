@@ -53,6 +53,8 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let mut request = Request::new(&args.paths, context, Depth::Traces)?;
     request.query.newest_bytes = Some(NEWEST_BYTES);
     let (records, collection) = request.list();
+    let drift = collection.drift.iter().map(ToString::to_string);
+    let warnings: Vec<String> = drift.chain(request.overlooked()).collect();
     let of_hooks = hooks::HookContext::new(environment()?, &[]);
     let chosen = of_hooks.config.mode(None);
     let hosts: Vec<_> = Hooked::all()
@@ -65,13 +67,18 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
             task_count: records.len(),
             older_transcript_count: collection.left_out.older_transcripts,
             skipped_lines: collection.skipped_lines,
-            warnings: collection.drift.iter().map(ToString::to_string).collect(),
+            warnings,
             mode: chosen.mode,
             mode_source: chosen.source,
             hooks: hosts.into_iter().map(|(_, status)| status).collect(),
         })?);
     }
     let mut lines = vec![text(&records, &collection)];
+    lines.extend(
+        warnings
+            .iter()
+            .map(|warning| format!("{:12} {warning}", "Warning")),
+    );
     if args.paths.paths.is_empty() {
         lines.push(format!(
             "\nHooks\n{:12} {}, from {}",
@@ -132,12 +139,6 @@ fn text(records: &[TaskRecord], collection: &Collection) -> String {
         "Skipped",
         plural(collection.skipped_lines as usize, "line")
     ));
-    lines.extend(
-        collection
-            .drift
-            .iter()
-            .map(|drift| format!("{:12} {drift}", "Warning")),
-    );
     lines.join("\n")
 }
 

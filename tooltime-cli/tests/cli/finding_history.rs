@@ -244,3 +244,53 @@ fn findings_are_of_the_tasks_that_coach_mode_looks_at() {
     sandbox.configure(json!({ "maxTasks": 10 }));
     assert_eq!(findings(""), (10, false));
 }
+
+#[test]
+fn it_reads_the_folders_of_xcode_and_of_a_packaged_desktop_app() {
+    let packaged = "AppData/Local/Packages/Claude_abc/LocalCache/Roaming/Claude";
+    for (fixture, folder) in [
+        (
+            "claude-code",
+            "Library/Developer/Xcode/CodingAssistant/ClaudeAgentConfig/projects",
+        ),
+        (
+            "codex",
+            "Library/Developer/Xcode/CodingAssistant/codex/sessions",
+        ),
+        (
+            "claude-code",
+            &format!("{packaged}/local-agent-mode-sessions/a/b/c/.claude/projects"),
+        ),
+    ] {
+        let sandbox = Sandbox::default();
+        let file = sandbox.home.join(folder).join("a/b.jsonl");
+        copy_fixture(&format!("{fixture}/basic.jsonl"), &file);
+        assert_ne!(report(&sandbox, "--all")["taskCount"], 0, "{folder}");
+    }
+}
+
+#[test]
+fn it_names_a_second_config_directory_and_reads_it_only_when_told() {
+    let sandbox = Sandbox::default();
+    let second = sandbox.home.join(".claude-work");
+    copy_fixture(
+        "claude-code/basic.jsonl",
+        &second.join("projects/a/b.jsonl"),
+    );
+    let unasked = run(&sandbox, "--all --format json");
+    assert_eq!(
+        (unasked.code, &unasked.json()["taskCount"]),
+        (Some(0), &json!(0))
+    );
+    for hint in [unasked.err, run(&sandbox, "status").out] {
+        assert_has(&hint, &[".claude-work", "CLAUDE_CONFIG_DIR"]);
+    }
+
+    let told = Run::of(
+        program(&sandbox)
+            .arg("--all")
+            .env("CLAUDE_CONFIG_DIR", &second),
+    );
+    assert_eq!(told.err, "");
+    assert_eq!(run(&sandbox, "--all --host codex").err, "");
+}

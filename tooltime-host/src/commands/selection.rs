@@ -66,6 +66,7 @@ impl<'a> Selection<'a> {
             off_tasks: shelf.found.off.iter().filter(is_counted).count() as u64,
             older_tasks: counts.in_range.saturating_sub(records.len() as u64),
             is_off_by_mistake,
+            since: Some(since),
             ..shelf.found.gaps()
         };
         let view = View {

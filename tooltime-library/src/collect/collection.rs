@@ -26,6 +26,8 @@ pub struct Collection {
     pub locations: Vec<Location>,
     /// Lines that were torn, too long or not understood.
     pub skipped_lines: u64,
+    /// Tasks that began earlier were not asked for.
+    pub since: Option<Timestamp>,
     /// What was found, and is not what the query asks for.
     pub left_out: LeftOut,
     /// Signs that a host writes more than this release can read.
@@ -39,6 +41,7 @@ impl Collection {
     pub fn gaps(&self) -> Gaps {
         let mut gaps = Gaps {
             skipped_lines: self.skipped_lines,
+            since: self.since,
             off_tasks: self.off.len() as u64,
             ..Gaps::default()
         };

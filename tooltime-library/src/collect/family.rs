@@ -20,7 +20,7 @@ pub(super) struct Member<'a> {
 }
 
 enum Tasks<'a> {
-    Transcribed(Reading<'a>),
+    Transcribed(Box<Reading<'a>>),
     Record(Box<TaskRecord>),
 }
 
@@ -41,7 +41,7 @@ impl<'a> Member<'a> {
         Some(Self {
             rank,
             period: periods.fold(None, Period::join)?,
-            tasks: Tasks::Transcribed(reading),
+            tasks: Tasks::Transcribed(reading.into()),
         })
     }
 
@@ -197,7 +197,7 @@ impl Family<'_> {
         let (mut readings, mut records) = (Vec::new(), Vec::new());
         for member in self.0 {
             match member.tasks {
-                Tasks::Transcribed(reading) => readings.push(reading),
+                Tasks::Transcribed(reading) => readings.push(*reading),
                 Tasks::Record(record) => records.push(*record),
             }
         }

@@ -22,7 +22,10 @@ pub(super) fn read(
     sums: &dyn Sums,
     progress: Progress<'_>,
 ) -> Collection {
-    let mut collection = Collection::default();
+    let mut collection = Collection {
+        since: query.since,
+        ..Collection::default()
+    };
     let mut locations = match &query.places {
         Places::Usual => usual_locations(environment, query, &mut collection.problems),
         Places::Given(paths) => given_locations(paths, &mut collection.problems),

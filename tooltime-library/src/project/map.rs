@@ -164,9 +164,11 @@ impl ProjectMap {
     }
 
     fn spell(&self, directory: &str) -> String {
-        spelling::usual(directory, |letter| {
-            cfg!(windows) || self.drives.contains(&letter)
-        })
+        let is_drive = |letter| cfg!(windows) || self.drives.contains(&letter);
+        let usual = spelling::usual(directory, is_drive);
+        // Of two spellings, the one that this system can open.
+        let in_wsl = spelling::in_wsl(&usual, exists).filter(|_| !cfg!(windows));
+        in_wsl.unwrap_or(usual)
     }
 
     fn gather_evidence(&mut self, transcripts: &[&Transcript]) {

@@ -159,6 +159,7 @@ fn windows_spellings_are_one_project() {
         r"c:\Users\me\app\",
         r"\\?\C:\Users\me\app",
         "/c/Users/me/app",
+        "/mnt/c/Users/me/app",
     ];
     for (number, directory) in spellings
         .into_iter()
@@ -168,7 +169,7 @@ fn windows_spellings_are_one_project() {
         Session::new(&format!("s{number}"), directory).plant_claude(&sandbox);
     }
     Session::new("other", r"D:\Users\me\app").plant_claude(&sandbox);
-    assert_eq!(grouped(&sandbox), ["other", "s0 s1 s2 s3 s4"]);
+    assert_eq!(grouped(&sandbox), ["other", "s0 s1 s2 s3 s4 s5"]);
 }
 
 #[test]

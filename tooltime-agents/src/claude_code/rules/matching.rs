@@ -90,7 +90,7 @@ impl Matcher<'_> {
                 return BTreeSet::new();
             };
             return all
-                .filter(|rule| arguments(&rule.words(), label.as_str()).is_some())
+                .filter(|rule| arguments(&rule.words(), label.stem()).is_some())
                 .collect();
         };
         let Some(parts) = plain_commands(command) else {

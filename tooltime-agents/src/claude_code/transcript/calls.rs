@@ -1,16 +1,19 @@
 //! Pairs Claude Code's calls with their results, and gathers what it says of their time.
 
 use compact_str::CompactString;
-use rustc_hash::FxHashMap;
-use tooltime_core::{Ending, Millis, PermissionMode, Timestamp};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tooltime_core::{Ending, Millis, Timestamp};
 
 use super::notification::Background;
+use super::results::{
+    complaint, failure, launched_agent, note_decision, stated_duration, unrecorded_refusal,
+};
 use super::tools;
-use crate::lines::content::{self, STATUS_BYTES};
+use crate::lines::content;
 use crate::lines::json::Json;
 use crate::tasks::draft::{CallRef, CallResult, Mark, NewCall, mark};
 use crate::tasks::sink::Sink;
-use crate::tasks::timing::{Asking, CallFacts};
+use crate::tasks::timing::{Asking, CallFacts, Review};
 
 /// The time limit of a command that sets none.
 const DEFAULT_TIME_LIMIT: Millis = Millis::new(120_000);
@@ -27,6 +30,8 @@ pub(super) struct Calls {
     early_starts: FxHashMap<CompactString, Timestamp>,
     /// The calls that may run a subagent, by their prompts.
     prompts: FxHashMap<Mark, Vec<CallRef>>,
+    /// The prompts that the agent has had a schedule send to it.
+    scheduled: FxHashSet<Mark>,
     pub background: Background,
 }
 
@@ -52,6 +57,11 @@ impl Calls {
     pub(super) fn take_caller(&mut self, prompt: Json<'_>) -> Option<CallRef> {
         let callers = self.prompts.get_mut(&mark(prompt.text()?))?;
         (!callers.is_empty()).then(|| callers.remove(0))
+    }
+
+    /// Whether the agent itself asked to be sent this prompt.
+    pub(super) fn was_scheduled(&self, prompt: &str) -> bool {
+        !self.scheduled.is_empty() && self.scheduled.contains(&mark(prompt))
     }
 
     /// Forgets what only matters within a task.
@@ -85,6 +95,7 @@ impl Calls {
         let is_shell = matches!(&*tool, "bash" | "powershell");
         let facts = CallFacts {
             asked: Asking::Maybe,
+            review: Review::Possible,
             queues: true,
             runs_subagent: tool == "agent",
             began: self.early_starts.remove(id),
@@ -98,6 +109,7 @@ impl Calls {
                 "grep" | "find" => Some(SEARCH_TIME_LIMIT),
                 _ => None,
             },
+            is_limit_its_own: is_shell && arguments.get("timeout").exists(),
             ..CallFacts::default()
         };
         let new = NewCall {
@@ -113,11 +125,20 @@ impl Calls {
         if let Some((end, ending)) = self.early_results.remove(id) {
             return sink.end_call(call, CallResult::new(end.max(at), ending, None));
         }
-        if tool == "agent" {
-            let prompt = arguments.get("prompt").text().unwrap_or_default();
-            self.prompts.entry(mark(prompt)).or_default().push(call);
-        }
+        let prompt = || arguments.get("prompt").text().unwrap_or_default();
         let polls = self.background.polled_by(&tool, arguments);
+        match &*tool {
+            "agent" => self.prompts.entry(mark(prompt())).or_default().push(call),
+            "cron_create" | "schedule_wakeup" => self.scheduled.extend([mark(prompt().trim())]),
+            "task_output" if polls.is_none() => {
+                if let Some(task) = sink.task() {
+                    task.kinship
+                        .children
+                        .push(mark(arguments.get("task_id").word()));
+                }
+            }
+            _ => {}
+        }
         let wants_background = arguments.get("run_in_background").is_true();
         self.open.insert(
             id.into(),
@@ -159,11 +180,10 @@ impl Calls {
     ) {
         let id = block.get("tool_use_id").word();
         let failed = block.get("is_error").is_true();
-        let mut ending = if failed {
-            failure(block.get("content"), line)
-        } else {
-            Ending::Succeeded
-        };
+        let complaint = failed.then(|| complaint(block.get("content")));
+        let mut ending = complaint
+            .as_deref()
+            .map_or(Ending::Succeeded, |it| failure(it, line));
         let Some((id, open)) = self.open.remove_entry(id) else {
             self.early_results.insert(id.into(), (at, ending));
             return;
@@ -173,19 +193,22 @@ impl Calls {
             return;
         };
         let details = line.get("toolUseResult");
-        facts.asked = asked(line).unwrap_or(facts.asked);
+        note_decision(facts, line, complaint.as_deref().unwrap_or_default());
         facts.ran_briefly = open.is_shell && shows_progress && facts.began.is_none();
-        // Stopping a call reads the same as refusing it.
-        let was_running = facts.began.is_some()
-            || facts.runs_subagent
-            || facts.mode == Some(PermissionMode::Never);
-        if ending == Ending::Refused && was_running && facts.asked != Asking::Yes {
-            ending = Ending::Aborted;
+        if ending == Ending::Refused && facts.asked != Asking::Yes {
+            ending = unrecorded_refusal(facts);
         }
 
         let mut run = stated_duration(details);
+        if launched_agent(details) {
+            // It returns at once, and its subagent's work is a task of its own.
+            (run, facts.runs_subagent) = (Some(Millis::ZERO), false);
+            if facts.asked == Asking::Maybe {
+                facts.asked = Asking::No;
+            }
+        }
         if ending == Ending::TimedOut && facts.began.is_none() {
-            run = facts.limit;
+            run = facts.limit.or(run);
         }
         if details.get("backgroundTaskId").exists() {
             let began = facts.began.unwrap_or(open.call.start);
@@ -215,68 +238,5 @@ impl Calls {
             },
         );
         self.ended.insert(id, open.call);
-    }
-}
-
-fn stated_duration(details: Json<'_>) -> Option<Millis> {
-    let millis = details
-        .get("durationMs")
-        .or(details.get("totalDurationMs"))
-        .millis();
-    millis.or_else(|| details.get("durationSeconds").seconds())
-}
-
-/// Whether the user was asked, if the result says who decided.
-fn asked(result: Json<'_>) -> Option<Asking> {
-    let decision = result.get("permissionDecision");
-    match decision.get("source").word() {
-        "" if result.get("toolCallEnded").word() == "stopped_before_run" => Some(Asking::Yes),
-        "" => None,
-        // A rule that the user made earlier is theirs too.
-        "user_permanent" if decision.get("reasonType").word() == "rule" => Some(Asking::No),
-        source if source.starts_with("user_") => Some(Asking::Yes),
-        _ => Some(Asking::No),
-    }
-}
-
-/// How the messages begin that stand for a call which never ran, though nobody was asked.
-const NEVER_RAN: &[&str] = &[
-    "<tool_use_error>Sibling tool call errored",
-    "<tool_use_error>Cancelled",
-    "<tool_use_error>Blocked",
-    "Permission for this action was denied by",
-    "Permission to use ",
-    "Claude requested permissions to",
-    "PreToolUse:",
-];
-
-/// Claude Code puts its own words before the command's, after at most a line with the exit code.
-fn failure(content: Json<'_>, result: Json<'_>) -> Ending {
-    if result.get("toolCallEnded").word() == "stopped_during_run" {
-        return Ending::Aborted;
-    }
-    let decision = result.get("permissionDecision");
-    if decision.get("decision").word() == "reject" {
-        return if asked(result) == Some(Asking::Yes) {
-            Ending::Refused
-        } else {
-            Ending::Cancelled
-        };
-    }
-    let head = content::texts(content)
-        .next()
-        .and_then(|text| text.head(STATUS_BYTES))
-        .unwrap_or_default();
-    let first = head
-        .lines()
-        .find(|line| !line.starts_with("Exit code "))
-        .unwrap_or_default();
-    match first.strip_prefix("Error: ").unwrap_or(first) {
-        line if line.starts_with("The user doesn't want to") => Ending::Refused,
-        line if line.starts_with("Permission for this tool use was denied") => Ending::Refused,
-        line if line.starts_with("Command timed out after") => Ending::TimedOut,
-        line if line.starts_with("[Request interrupted by user") => Ending::Aborted,
-        line if NEVER_RAN.iter().any(|start| line.starts_with(start)) => Ending::Cancelled,
-        _ => Ending::Failed,
     }
 }

@@ -17,6 +17,10 @@ pub(super) fn attachment(
     sink: &mut Sink<'_>,
 ) {
     let Some(duration) = hook.get("durationMs").millis() else {
+        // The request waits for what a prompt's hook adds, whether or not its time is stated.
+        if hook.get("hookEvent").word() == "UserPromptSubmit" && sink.worked_within(IDLE_GAP, at) {
+            thread.cue = thread.cue.map(|cue| cue.max(at));
+        }
         return;
     };
     if !hook.get("type").word().starts_with("hook_") {
@@ -49,16 +53,29 @@ pub(super) fn attachment(
     sink.hook(event, (at - duration).max(earliest), at);
 }
 
-/// Takes a `stop_hook_summary`. Its hooks ran side by side, after the answer.
+/// Takes a `stop_hook_summary`. Its hooks ran side by side, after the answer or after the host gave up on one.
 pub(super) fn stop_summary(
     at: Timestamp,
     summary: Json<'_>,
-    answered_at: Timestamp,
+    began: Option<Timestamp>,
+    has_answer: bool,
+    thread: &mut Thread,
     sink: &mut Sink<'_>,
 ) {
+    let began = longest(summary).map(|duration| at - duration).or(began);
+    if !has_answer && thread.is_failing {
+        thread.request_failed(began.unwrap_or(at), sink);
+    }
+    let last_work = match thread.cue {
+        Some(cue) if !has_answer => cue.max(thread.answered_at),
+        _ => thread.answered_at,
+    };
     if summary.get("hookInfos").items().next().is_some() {
-        let from = longest(summary).map_or(answered_at, |duration| answered_at.max(at - duration));
-        sink.hook(HookEvent::Stop, from, at);
+        sink.hook(
+            HookEvent::Stop,
+            began.unwrap_or(last_work).max(thread.answered_at),
+            at,
+        );
     }
 }
 

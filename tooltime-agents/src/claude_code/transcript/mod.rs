@@ -1,18 +1,29 @@
 //! Claude Code: no header, a line for each block of a message, and subagents in any of three places.
 
+mod branches;
 mod calls;
+mod forks;
 mod format;
 mod hooks;
 mod notification;
+mod prompts;
+mod results;
 mod subagents;
 mod thread;
 mod tools;
+mod unrecorded;
+mod usage;
 
-use rustc_hash::FxHashSet;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 use tooltime_core::{Event, Origin, Outcome, PermissionMode, Timestamp};
 
+use self::branches::Branch;
 use self::calls::Calls;
+use self::forks::Copied;
 pub(super) use self::format::FORMAT;
+use self::prompts::Message;
 use self::subagents::Subagents;
 pub(super) use self::subagents::parent_transcript;
 use self::thread::Thread;
@@ -25,15 +36,6 @@ use crate::tasks::timing::Total;
 /// The newest version that this reader was tested with.
 const TESTED_VERSION: &str = "2.1.358";
 
-/// How the user lines begin that nobody wrote as a prompt.
-const NOT_PROMPTS: &[&str] = &[
-    "<local-command-",
-    "<command-name>",
-    "<bash-",
-    "<system-reminder>",
-    "Caveat: ",
-];
-
 #[derive(Default)]
 struct Claude {
     main: Thread,
@@ -42,13 +44,38 @@ struct Claude {
     /// Whether a line outside any sidechain has come. In a subagent's own file, the sidechain is the main thread.
     has_main_lines: bool,
     /// Lines come again after a resume, in a subagent's file, and in a subagent's copy of its parent.
-    seen: FxHashSet<Mark>,
+    /// Each has its place among the others.
+    seen: FxHashMap<Mark, usize>,
+    /// The place of the line that opened the task.
+    opener_place: usize,
+    /// When the Stop hooks began, in versions that say that and not how long they took.
+    stop_hooks_began: Option<Timestamp>,
+    /// Whether a schedule has fired, so that the next message is its prompt.
+    schedule_fired: bool,
+    copied: Copied,
+    branch: Branch,
     calls: Calls,
     subagents: Subagents,
 }
 
 impl Reader for Claude {
     fn record(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
+        self.route(line, sink);
+    }
+
+    fn skip_ahead(&mut self) {
+        *self = Self::default();
+    }
+
+    fn finish(&mut self, sink: &mut Sink<'_>) {
+        self.read_branch(sink);
+        self.remaining_subagents(sink);
+    }
+}
+
+impl Claude {
+    fn take(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
+        self.copied.note(line, sink);
         if sink.whereabouts.project().is_none() {
             sink.whereabouts.set_project(line.get("cwd").text());
         }
@@ -76,21 +103,17 @@ impl Reader for Claude {
         }
     }
 
-    fn skip_ahead(&mut self) {
-        *self = Self::default();
-    }
-
-    fn finish(&mut self, sink: &mut Sink<'_>) {
-        self.remaining_subagents(sink);
-    }
-}
-
-impl Claude {
     /// The time of a line that has not come before.
     fn admit(&mut self, line: Json<'_>, sink: &mut Sink<'_>) -> Option<Timestamp> {
         let at = sink.time_of(line)?;
         let uuid = line.get("uuid").word();
-        (uuid.is_empty() || self.seen.insert(mark(uuid))).then_some(at)
+        let place = self.seen.len();
+        match self.seen.entry(mark(uuid)) {
+            _ if uuid.is_empty() => {}
+            Entry::Vacant(new) => _ = new.insert(place),
+            Entry::Occupied(_) => return None,
+        }
+        Some(at)
     }
 
     /// A line that is no part of the conversation.
@@ -147,8 +170,15 @@ impl Claude {
         };
         sink.open(at, line.get("uuid").word(), origin, prompt);
         if let Some(task) = sink.task() {
+            // A copy has new ids, and names those of its original.
+            let original = line.get("forkedFrom").get("messageUuid");
             task.is_copy = line.get("forkedFrom").exists();
+            if original.exists() {
+                task.openers.insert(0, mark((at, original.word())));
+            }
         }
+        self.opener_place = self.seen.len().saturating_sub(1);
+        self.stop_hooks_began = None;
         self.main = Thread::default();
         self.main.cue(at);
         self.settled = false;
@@ -167,25 +197,23 @@ impl Claude {
             .notified(at, line.get("message").get("content"), sink);
         let text = content::prompt(line.get("message").get("content"));
         let text = text.trim_start();
-        let is_injected = line.get("isMeta").is_true()
-            || line.get("isCompactSummary").is_true()
-            || NOT_PROMPTS.iter().any(|start| text.starts_with(start));
+        let mut message = Message::of(line, text);
+        if std::mem::take(&mut self.schedule_fired) || self.calls.was_scheduled(text.trim_end()) {
+            message = Message::WakeUp;
+        }
         let under_way = !self.settled && sink.has_work();
         if text.starts_with("[Request interrupted by user") {
             self.cut_short(at, Outcome::Aborted, sink);
-        } else if is_injected {
+        } else if message == Message::Injected {
             self.main.cue(at);
         } else if under_way && sink.worked_within(STEERING_GAP, at) {
             sink.record(None, at, Event::Steered);
             self.main.cue(at);
         } else {
             sink.mark_start(at);
-            // What a background task reports is no request of the user's.
-            let sender = line.get("origin").get("kind").word();
-            if text.starts_with(notification::START) || !matches!(sender, "" | "human") {
-                self.open(at, line, Origin::WakeUp, "", sink);
-            } else {
-                self.open(at, line, Origin::Prompt, text, sink);
+            match message {
+                Message::WakeUp => self.open(at, line, Origin::WakeUp, "", sink),
+                _ => self.open(at, line, Origin::Prompt, text, sink),
             }
         }
     }
@@ -250,9 +278,11 @@ impl Claude {
     fn system(&mut self, at: Timestamp, line: Json<'_>, sink: &mut Sink<'_>) {
         match line.get("subtype").word() {
             "api_error" | "compact_boundary" if !self.settled => self.main.setback(at, line, sink),
+            "scheduled_task_fire" => self.schedule_fired = self.settled,
             _ if !sink.worked_within(IDLE_GAP + hooks::longest(line).unwrap_or_default(), at) => {}
             "stop_hook_summary" => {
-                hooks::stop_summary(at, line, self.main.answered_at, sink);
+                let began = self.stop_hooks_began.take();
+                hooks::stop_summary(at, line, began, self.settled, &mut self.main, sink);
                 sink.extend(at);
             }
             "turn_duration" => {
@@ -292,6 +322,9 @@ impl Claude {
         let (data, id) = (line.get("data"), line.get("parentToolUseID").word());
         match data.get("type").word() {
             "agent_progress" => self.embedded_subagent(id, data, sink),
+            "hook_progress" if data.get("hookEvent").word() == "Stop" => {
+                self.stop_hooks_began = self.stop_hooks_began.or(line.get("timestamp").instant());
+            }
             "bash_progress" => {
                 let (at, elapsed) = (
                     line.get("timestamp").instant(),

@@ -9,20 +9,24 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use compact_str::CompactString;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tooltime_core::{Id, Millis, Timestamp};
 use walkdir::WalkDir;
 
+use super::results::launched_agent;
 use super::{Claude, Thread, hooks, is_synthetic};
 use crate::Skim;
 use crate::lines::json::Json;
-use crate::lines::{Reader, content, records};
+use crate::lines::{IDLE_GAP, content, records};
+use crate::tasks::adopt::Kinship;
 use crate::tasks::draft::{CallRef, Mark, mark};
 use crate::tasks::sink::Sink;
 
 const FOLDER: &str = "subagents";
 /// How far a subagent's lines may be stamped outside the span of its caller.
 const SLACK: Millis = Millis::new(1_000);
+/// The tools with which a subagent is begun in the background, and waited for.
+const AGENT_TOOLS: &[&str] = &["agent", "task_output"];
 /// Bounds the recursion from one file into another.
 const MAX_NESTING: usize = 8;
 
@@ -30,6 +34,8 @@ const MAX_NESTING: usize = 8;
 pub(super) struct Subagents {
     /// The files that are not yet read to the end, by agent id. Listed on first use.
     files: Option<BTreeMap<CompactString, Unread>>,
+    /// The ids of all that have a file, read or not.
+    filed: FxHashSet<CompactString>,
     /// The subagents of the open task that are written into the parent's file, by their callers.
     threads: FxHashMap<Option<CallRef>, Thread>,
     /// The caller behind each inline line, which the next line of its chain names as its parent.
@@ -87,6 +93,15 @@ fn beside(transcript: &Path, agent: &str) -> Option<Unread> {
     path.is_file().then(|| Unread::whole(path))
 }
 
+/// What lets a task that waited for this background subagent take it in.
+pub(super) fn kinship(agent: &str) -> Kinship {
+    Kinship {
+        file: Some(mark(agent)),
+        handled_with: AGENT_TOOLS,
+        ..Kinship::default()
+    }
+}
+
 impl Subagents {
     fn files(&mut self, sink: &mut Sink<'_>) -> &mut BTreeMap<CompactString, Unread> {
         self.files.get_or_insert_with(|| {
@@ -119,8 +134,17 @@ impl Subagents {
                     }
                 }
             }
+            self.filed.extend(files.keys().cloned());
             files
         })
+    }
+
+    /// Whether a subagent's work is in a file. For a workflow, any file may be one of its subagents'.
+    pub(super) fn has_file(&mut self, agent: &str, is_workflow: bool, sink: &mut Sink<'_>) -> bool {
+        self.files(sink);
+        self.filed.contains(agent)
+            || is_workflow && !self.filed.is_empty()
+            || beside(sink.path, agent).is_some()
     }
 }
 
@@ -185,6 +209,9 @@ impl Claude {
                 thread.cue(at);
             }
             "assistant" if !is_synthetic(line) => thread.response(at, line, &mut self.calls, sink),
+            "assistant" if line.get("isApiErrorMessage").is_true() => {
+                thread.request_failed(at, sink)
+            }
             "system" => thread.setback(at, line, sink),
             "attachment" => {
                 hooks::attachment(at, line.get("attachment"), thread, &self.calls, sink)
@@ -209,10 +236,21 @@ impl Claude {
         let announced = announced.map(|(agent, _)| agent.clone());
         self.subagents.announced.retain(|_, call| *call != caller);
         let agent = announced.unwrap_or_else(|| details.get("agentId").word().into());
-        let is_async =
-            details.get("isAsync").is_true() || details.get("status").word() == "async_launched";
-        if !agent.is_empty() && !is_async && sink.is_current(caller) {
+        if !sink.is_current(caller) || launched_agent(details) {
+            return;
+        }
+        if !agent.is_empty() {
             self.read_inside(&agent, caller, until, sink);
+        }
+        // Lines in the parent's file leave out the answer, so there only a call that failed shows that none came.
+        let failed = details.raw().starts_with(b"\"");
+        if let Some(thread) = self
+            .subagents
+            .threads
+            .get_mut(&Some(caller))
+            .filter(|_| failed)
+        {
+            end_dead_request(thread, until, sink);
         }
     }
 
@@ -231,7 +269,7 @@ impl Claude {
             // An agent can be resumed, so its file may hold work from before this call, and from after it.
             let mut earlier = first..first;
             file.rest = read_file(&file.path, first..u64::MAX, sink, |number, line, sink| {
-                let is_new = || !self.seen.contains(&mark(line.get("uuid").word()));
+                let is_new = || !self.seen.contains_key(&mark(line.get("uuid").word()));
                 let outside = line
                     .get("timestamp")
                     .instant()
@@ -245,6 +283,7 @@ impl Claude {
             });
             file.passed_over
                 .extend((!earlier.is_empty()).then_some(earlier));
+            end_dead_request(&mut thread, until, sink);
         }
         self.subagents.nesting -= 1;
         if file.rest.is_some() || !file.passed_over.is_empty() {
@@ -271,7 +310,7 @@ impl Claude {
     pub(super) fn remaining_subagents(&mut self, sink: &mut Sink<'_>) {
         self.leave_task(sink);
         sink.close();
-        while let Some((_, file)) = self.subagents.files(sink).pop_first() {
+        while let Some((agent, file)) = self.subagents.files(sink).pop_first() {
             // A reading that left out earlier tasks leaves out their subagents too.
             if sink
                 .resumed_at
@@ -279,19 +318,31 @@ impl Claude {
             {
                 continue;
             }
+            sink.kinship = kinship(&agent);
             let rest = file.rest.map(|first| first..u64::MAX);
             for lines in file.passed_over.into_iter().chain(rest) {
                 self.main = Thread::default();
                 self.settled = false;
                 self.has_main_lines = false;
                 read_file(&file.path, lines, sink, |_, line, sink| {
-                    self.record(line, sink);
+                    self.take(line, sink);
                     Continue(())
                 });
                 self.leave_task(sink);
                 sink.close();
             }
         }
+        self.unrecorded_subagents(sink);
+    }
+}
+
+/// A subagent that got no answer for so long before its caller gave up had lost its connection.
+fn end_dead_request(thread: &mut Thread, until: Timestamp, sink: &mut Sink<'_>) {
+    if thread
+        .unanswered_since()
+        .is_some_and(|sent| until.since(sent) > IDLE_GAP)
+    {
+        thread.request_failed(until, sink);
     }
 }
 

@@ -1,22 +1,17 @@
 //! The conversation of one agent: its requests, responses, retries and compactions.
 
 use compact_str::CompactString;
-use tooltime_core::{Event, Timestamp, Tokens, TurnDetails};
+use tooltime_core::{Event, Purpose, Timestamp, TurnDetails};
 
-use super::blocks;
 use super::calls::Calls;
+use super::{blocks, usage};
+use crate::lines::LONGEST_COMPACTION;
 use crate::lines::json::Json;
-use crate::lines::{LONGEST_COMPACTION, token_count};
-use crate::tasks::draft::CallRef;
+use crate::tasks::draft::{CallRef, Mark, mark};
 use crate::tasks::sink::Sink;
 
 /// How the sources begin of requests that an agent makes, as opposed to those for a title or a review.
 const AGENT_SOURCES: &[&str] = &["sdk", "repl_main_thread", "agent:"];
-/// A line written before its response has ended counts only the first few tokens, up to about this many.
-const LARGEST_PLACEHOLDER: u32 = 30;
-/// No text packs more bytes into a token, once a call's id and keys are set aside.
-const BYTES_PER_TOKEN: usize = 20;
-const BLOCK_BYTES: usize = 200;
 
 #[derive(Clone, Default)]
 pub(super) struct Thread {
@@ -30,6 +25,12 @@ pub(super) struct Thread {
     response: CompactString,
     pub calls_tools: bool,
     pub answered_at: Timestamp,
+    signature: Mark,
+    /// How often that response has consulted the advisor, and whether the last line was such advice.
+    consulted: usize,
+    was_just_advised: bool,
+    /// Whether the latest request failed.
+    pub is_failing: bool,
 }
 
 impl Thread {
@@ -41,9 +42,18 @@ impl Thread {
         self.cue.is_none() && self.response.is_empty()
     }
 
+    /// When the request went out that the thread is waiting on.
+    pub(super) fn unanswered_since(&self) -> Option<Timestamp> {
+        self.request.or(self.cue)
+    }
+
+    /// Some gateways give all responses one id. A result between two lines proves nothing, since a call can end
+    /// while its response is still coming in.
     pub(super) fn is_new_response(&self, line: Json<'_>) -> bool {
         let id = line.get("message").get("id").word();
-        id != self.response || id.is_empty() && self.cue.is_some()
+        let is_of_another_request =
+            || id.is_empty() || self.request.is_some() || signature(line) != self.signature;
+        id != self.response || self.cue.is_some() && is_of_another_request()
     }
 
     /// Takes an `api-request` line. One that follows an unanswered request shows that to have failed.
@@ -69,6 +79,8 @@ impl Thread {
         sink.record(self.parent, sent.min(at), Event::TurnStart);
         sink.record(self.parent, at, Event::RequestFailed);
         self.cue = Some(at);
+        self.answered_at = self.answered_at.max(at);
+        self.is_failing = true;
     }
 
     /// Takes a `system` line, of which those for a failed request or a compaction matter here.
@@ -106,14 +118,23 @@ impl Thread {
             sink.record(self.parent, sent.min(at), Event::TurnStart);
             self.cue = None;
             self.response = message.get("id").word().into();
+            self.signature = signature(line);
             self.calls_tools = false;
+            self.is_failing = false;
+            self.consulted = 0;
+        } else if blocks(line, "advisor_tool_result").next().is_some() {
+            return self.advice(at, line, sink);
+        } else if self.was_just_advised {
+            sink.record(self.parent, self.answered_at, Event::TurnStart);
         }
+        self.was_just_advised = false;
         self.answered_at = at;
         sink.record(self.parent, at, Event::ResponseEnd);
         let details = TurnDetails::default()
             .model(message.get("model").word())
-            .effort(line.get("effort").word());
-        sink.record(self.parent, at, details.tokens(tokens(message)).into());
+            .effort(line.get("effort").word())
+            .tokens(usage::of_model(message, self.consulted));
+        sink.record(self.parent, at, details.into());
         // A line with several blocks is stamped at the end of the last.
         let last_block = message
             .get("content")
@@ -128,30 +149,28 @@ impl Thread {
             calls.start(at, block, line, self.parent, sink);
         }
     }
+
+    /// The time since the response asked for advice is a turn of the advisor, which is another model.
+    fn advice(&mut self, at: Timestamp, line: Json<'_>, sink: &mut Sink<'_>) {
+        // Neither turn makes a call, and neither is the answer.
+        let consulting = TurnDetails::default().purpose(Purpose::Other);
+        sink.record(self.parent, self.answered_at, consulting.into());
+        sink.record(self.parent, self.answered_at, Event::TurnStart);
+        sink.record(self.parent, at, Event::ResponseEnd);
+        let details = match usage::of_advisor(line.get("message"), self.consulted) {
+            Some((model, tokens)) => consulting.model(model).tokens(tokens),
+            None => consulting.model(line.get("advisorModel").word()),
+        };
+        sink.record(self.parent, at, details.into());
+        self.answered_at = at;
+        self.consulted += 1;
+        self.was_just_advised = true;
+    }
 }
 
-fn tokens(message: Json<'_>) -> Tokens {
-    let usage = message.get("usage");
-    let count = |key| token_count(usage.get(key));
-    let cache_writes = count("cache_creation_input_tokens").unwrap_or(0);
-    let fresh = count("input_tokens").map(|input| input.saturating_add(cache_writes));
-    let output = count("output_tokens").filter(|&output| !is_placeholder(output, message));
-    // Claude Code writes 0 where the API gave no count.
-    let reasoning = token_count(usage.get("output_tokens_details").get("thinking_tokens"));
-    let reasoning = reasoning.filter(|&reasoning| reasoning > 0 && output.is_some());
-    Tokens::new(fresh, count("cache_read_input_tokens"), output, reasoning)
-}
-
-fn is_placeholder(output: u32, message: Json<'_>) -> bool {
-    let written = message
-        .get("content")
-        .items()
-        .filter(|block| matches!(block.get("type").word(), "text" | "tool_use"));
-    let bytes: usize = written
-        .map(|block| block.raw().len().saturating_sub(BLOCK_BYTES))
-        .sum();
-    let has_ended = !message.get("stop_reason").word().is_empty();
-    output == 0
-        || !has_ended && output <= LARGEST_PLACEHOLDER
-        || bytes / BYTES_PER_TOKEN > output as usize
+/// What is the same on all lines of one response, and differs between two.
+fn signature(line: Json<'_>) -> Mark {
+    let usage = line.get("message").get("usage");
+    let input = ["input_tokens", "cache_read_input_tokens"].map(|key| usage.get(key).raw());
+    mark((line.get("requestId").raw(), input))
 }

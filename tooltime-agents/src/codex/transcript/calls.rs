@@ -4,8 +4,8 @@ use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use tooltime_core::{Ending, Input, Millis, PermissionMode, Timestamp};
 
-use super::items::{Item, Scripts, duration};
-use super::output::Output;
+use super::items::{Item, Scripts, duration, mcp_failure};
+use super::output::{Output, possible_processes};
 use super::tools::{Handle, ToolRequest};
 use crate::lines::json::{Index, Json};
 use crate::tasks::draft::{CallRef, CallResult, NewCall, Timing, mark};
@@ -32,6 +32,8 @@ pub(super) struct Calls {
     pub streamed_until: Timestamp,
     /// Whether the file has a record of each command, those inside scripts included.
     pub has_items: bool,
+    /// Whether the sandbox lets a patch change the project's files without an approval.
+    pub may_edit_project: bool,
     scratch: Index,
 }
 
@@ -40,6 +42,8 @@ struct Open {
     is_escalated: bool,
     is_script: bool,
     is_edit: bool,
+    /// Whether it is a script that may print the id of a process, or a wait for such a script.
+    prints_process: bool,
     polls: Option<Handle>,
     /// How it ended, if an event has said so.
     ending: Option<Ending>,
@@ -55,7 +59,7 @@ impl Calls {
     ) {
         let id = item.get("call_id").or(item.get("id")).word();
         let mut request = ToolRequest::read(item, directory, &mut self.scratch);
-        let has_steps = self.has_items && request.runs_commands() && request.polls.is_none();
+        let has_steps = self.has_items && request.has_steps() && request.polls.is_none();
         // Each step says for itself whether it was approved.
         request.is_escalated &= !has_steps;
         let (tool, input) = if has_steps {
@@ -72,6 +76,8 @@ impl Calls {
             asked,
             limit: request.limit,
             runs_subagent: tool == "wait_agent",
+            may_edit_project: self.may_edit_project,
+            sleeps: request.sleeps,
             ..CallFacts::default()
         };
         let new = NewCall {
@@ -88,6 +94,8 @@ impl Calls {
             self.scripts
                 .start(call, ToolRequest::steps(item, directory));
         }
+        let prints_process =
+            request.prints_process || matches!(request.polls, Some(Handle::Script(_)));
         let ToolRequest {
             is_escalated,
             is_script,
@@ -102,20 +110,40 @@ impl Calls {
                 is_escalated,
                 is_script,
                 is_edit,
+                prints_process,
                 polls,
                 ending: None,
             },
         );
     }
 
+    /// Whether the open task is waiting for a call.
+    pub(super) fn any_is_open(&self, sink: &Sink<'_>) -> bool {
+        self.open.values().any(|open| sink.is_current(open.call))
+    }
+
     /// Takes an event that says how a patch or an MCP call went, which its output does not.
     pub(super) fn verdict(&mut self, event: Json<'_>) {
-        if let Some(open) = self.open.get_mut(event.get("call_id").word()) {
-            let result = event.get("result");
-            let failed = event.get("success").raw() == b"false"
-                || result.get("Err").exists()
-                || result.get("Ok").get("isError").is_true();
-            open.ending = failed.then_some(Ending::Failed);
+        let result = event.get("result");
+        let failure = if result.get("Err").exists() {
+            mcp_failure(result.get("Err"))
+        } else if event.get("success").raw() == b"false"
+            || result.get("Ok").get("isError").is_true()
+        {
+            Ending::Failed
+        } else {
+            return;
+        };
+        let open = match self.open.get_mut(event.get("call_id").word()) {
+            Some(open) => Some(open),
+            // A step of a script has an id of its own.
+            None => {
+                let scripts = self.open.values_mut().filter(|open| open.is_script);
+                scripts.max_by_key(|open| (open.call.start, open.call.mark))
+            }
+        };
+        if let Some(open) = open {
+            open.ending = Some(failure);
         }
     }
 
@@ -127,7 +155,7 @@ impl Calls {
             .zip(duration(event))
         {
             // The poll that collects it reports any failure.
-            sink.process_ended(call, life, false);
+            sink.process_ended(call, life, Ending::Succeeded);
         }
     }
 
@@ -139,7 +167,7 @@ impl Calls {
         directory: Option<&str>,
         sink: &mut Sink<'_>,
     ) {
-        let item = Item::read(at, event);
+        let item = Item::read(at, event, directory);
         let id = event.get("item").get("id").word();
         if let Some(call) = self.yielded.remove(id) {
             return item.ends_process_of(call, false, sink);
@@ -161,7 +189,10 @@ impl Calls {
         };
         match id.and_then(|id| self.open.get_mut(&id)) {
             Some(open) => {
-                open.ending = Some(item.ending).filter(|&ending| ending != Ending::Succeeded);
+                // An earlier event may have told of a failure that the record leaves out.
+                if item.ending != Ending::Succeeded {
+                    open.ending = Some(item.ending);
+                }
                 if let Some(facts) = sink.facts(open.call) {
                     item.tell(facts);
                 }
@@ -200,11 +231,13 @@ impl Calls {
         let step = self
             .scripts
             .end(open.call, at, &mut result.ending, &self.running, sink);
-        for &handle in &output.running {
-            let of_step = step.filter(|_| matches!(handle, Handle::Process(_)));
-            self.running
-                .entry(handle)
-                .insert_entry(result.continues.or(of_step).unwrap_or(open.call));
+        let origin = result.continues.or(step).unwrap_or(open.call);
+        self.running
+            .extend(output.running.iter().map(|&handle| (handle, origin)));
+        if open.prints_process && !matches!(open.polls, Some(Handle::Process(_))) {
+            for handle in possible_processes(item.get("output")) {
+                self.running.entry(handle).or_insert(origin);
+            }
         }
         if !output.running.is_empty() && open.polls.is_none() && !open.is_script {
             self.yielded.insert(id, open.call);

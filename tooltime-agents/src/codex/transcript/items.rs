@@ -1,4 +1,4 @@
-//! Codex's own record of each command and patch, which makes the steps of a script inner calls.
+//! Codex's own record of each command, patch and MCP call, which makes the steps of a script inner calls.
 //!
 //! A record names no script, and comes only when its command ends: after the script if that yielded, in a later
 //! task after Esc, or never. So the steps that a script's source shows and that have no record when it
@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use tooltime_core::{Ending, Millis, PermissionMode, Timestamp};
+use tooltime_core::{Ending, Millis, PermissionMode, Place, Timestamp};
 
 use super::tools::{Handle, ToolRequest};
 use crate::lines::content;
@@ -30,10 +30,12 @@ pub(super) struct Item<'a> {
     run: Option<Millis>,
     pub ending: Ending,
     output: Json<'a>,
+    /// Whether it is a patch of a file outside the working directory.
+    leaves_project: bool,
 }
 
 impl<'a> Item<'a> {
-    pub(super) fn read(at: Timestamp, event: Json<'a>) -> Self {
+    pub(super) fn read(at: Timestamp, event: Json<'a>, directory: Option<&str>) -> Self {
         let item = event.get("item");
         let failed = item
             .get("exit_code")
@@ -44,12 +46,18 @@ impl<'a> Item<'a> {
             started: event.get("started_at_ms").instant(),
             completed: event.get("completed_at_ms").instant().unwrap_or(at),
             run: duration(item),
+            leaves_project: leaves_project(item, directory),
             ending: match item.get("status").word() {
                 "declined" => Ending::Refused,
+                _ if item.get("error").exists() => mcp_failure(item.get("error").get("message")),
+                _ if item.get("result").get("isError").is_true() => Ending::Failed,
                 status if failed || status == "failed" => Ending::Failed,
                 _ => Ending::Succeeded,
             },
-            output: item.get("aggregated_output").or(item.get("stdout")),
+            output: match item.get("status").word() {
+                "failed" if item.get("changes").exists() => item.get("stderr"),
+                _ => item.get("aggregated_output").or(item.get("stdout")),
+            },
         }
     }
 
@@ -57,6 +65,7 @@ impl<'a> Item<'a> {
     pub(super) fn tell(&self, facts: &mut CallFacts) {
         let Some(started) = self.started else { return };
         facts.not_before = Some(started);
+        facts.may_edit_project &= !self.leaves_project;
         // A patch is applied in an instant, at the end of its record.
         facts.began = Some(self.completed).filter(|_| self.run.is_none());
         facts.asked = match self.run {
@@ -84,7 +93,34 @@ impl<'a> Item<'a> {
             self.tell(facts);
             facts.began = Some(self.completed - run);
         }
-        sink.process_ended(call, run, reports_failure && self.ending == Ending::Failed);
+        let failed = reports_failure && matches!(self.ending, Ending::Failed | Ending::TimedOut);
+        sink.process_ended(
+            call,
+            run,
+            if failed {
+                self.ending
+            } else {
+                Ending::Succeeded
+            },
+        );
+    }
+}
+
+fn leaves_project(patch: Json<'_>, directory: Option<&str>) -> bool {
+    let is_outside = |(key, _): (&str, &str)| {
+        let path: String = serde_json::from_str(key).unwrap_or_default();
+        directory.is_some_and(|directory| !Place::new(directory).holds(&path))
+    };
+    patch.get("changes").members().any(is_outside)
+}
+
+/// How an MCP call ended that gave this error in place of a result.
+pub(super) fn mcp_failure(message: Json<'_>) -> Ending {
+    let end = message.tail(content::STATUS_BYTES).unwrap_or_default();
+    if end.contains("timed out") {
+        Ending::TimedOut
+    } else {
+        Ending::Failed
     }
 }
 
@@ -193,7 +229,7 @@ impl Scripts {
         }
         let mut last_command = None;
         for (position, step) in std::mem::take(&mut script.steps).into_iter().enumerate() {
-            let is_command = matches!(&*step.tool, "bash" | "powershell");
+            let is_command = step.can_outlast_script();
             // A patch always has a record, and so has a command that was reached before one that failed.
             if step.tool == "edit" || is_command && script.has_failed_step {
                 continue;
@@ -247,8 +283,10 @@ fn add_step(
     end: Timestamp,
     sink: &mut Sink<'_>,
 ) -> Option<CallRef> {
+    let of_script = sink.facts(script)?;
     let mut facts = CallFacts {
-        mode: sink.facts(script)?.mode,
+        mode: of_script.mode,
+        may_edit_project: of_script.may_edit_project,
         ..CallFacts::default()
     };
     item.tell(&mut facts);
@@ -259,7 +297,10 @@ fn add_step(
         parent: Some(script),
         facts,
     };
-    let output = content::output(item.output, false);
+    let output = content::output(
+        item.output,
+        step.tool == "edit" && item.ending == Ending::Failed,
+    );
     let mut result = CallResult::new(end, item.ending, item.output.exists().then_some(&output));
     result.run = item.run.filter(|_| end == item.completed);
     sink.add_inner_call(item.started?, &new, &result)

@@ -24,6 +24,10 @@ use crate::tasks::sink::Sink;
 const TESTED_VERSION: &str = "0.177.3";
 /// How the ids begin of turns that were copied in from another agent's history.
 const IMPORTED_TURN: &str = "external-import-turn";
+/// A turn's trigger is free text, in which these words stand for one that sends a prompt by itself.
+const AUTOMATIC_TRIGGERS: &[&str] = &["automation", "schedule", "cron", "heartbeat", "goal"];
+/// How the prompts begin that nobody typed.
+const AUTOMATIC_PROMPTS: &[&str] = &["<heartbeat", "<subagent_notification", "Automation: "];
 /// A fork writes the copy of its parent in one go, so a pause this long ends it.
 const REPLAY_PAUSE: Millis = Millis::new(500);
 
@@ -56,8 +60,9 @@ struct Codex {
     /// Whether the open task has had its prompt, and whether it has had a compaction.
     prompted: bool,
     compacted: bool,
-    /// Whether something other than the user began the open task.
-    was_woken: bool,
+    /// When the marker of the open task came, and what it says began the task.
+    turn_started: Timestamp,
+    trigger: CompactString,
     role: Role,
     directory: Option<String>,
     turns: Turns,
@@ -87,7 +92,10 @@ impl Reader for Codex {
             ("event_msg", "task_started" | "turn_started") => self.start(at, payload, sink),
             ("event_msg", "token_count") => {
                 self.calls.streamed_until = at;
-                self.turns.running_total(payload.get("info"), sink);
+                let is_repeat = self.turns.running_total(payload.get("info"), sink);
+                if is_repeat && !self.replaying && !self.calls.any_is_open(sink) {
+                    self.turns.request_began(at, sink);
+                }
             }
             _ if self.replaying || self.turn.starts_with(IMPORTED_TURN) => {}
             ("event_msg", event) => self.event(at, event, payload, sink),
@@ -166,6 +174,10 @@ impl Codex {
         }
         self.turns.set_model(context);
         let policy = context.get("approval_policy");
+        let sandbox = context.get("sandbox_policy");
+        let sandbox = sandbox.get("type").or(sandbox.get("mode")).word();
+        self.calls.may_edit_project = matches!(sandbox, "workspace-write" | "danger-full-access")
+            && policy.word() != "untrusted";
         sink.set_mode(
             match (policy.word(), context.get("approvals_reviewer").word()) {
                 _ if !policy.exists() => return,
@@ -187,10 +199,12 @@ impl Codex {
         if turn.starts_with(IMPORTED_TURN) {
             self.finish(sink);
         } else if !self.replaying && !is_repeat {
-            self.was_woken = !matches!(
-                event.get("turn_attribution").get("turn_trigger").word(),
-                "" | "user"
-            );
+            self.trigger = event
+                .get("turn_attribution")
+                .get("turn_trigger")
+                .word()
+                .into();
+            self.turn_started = at;
             sink.mark_start(at);
             self.open(at, "", sink);
         }
@@ -200,7 +214,7 @@ impl Codex {
         self.turns.end_response(None, sink);
         let origin = match self.role {
             Role::Subagent => Origin::Background,
-            _ if self.was_woken && prompt.is_empty() => Origin::WakeUp,
+            _ if is_wake_up(&self.trigger, prompt) => Origin::WakeUp,
             _ => Origin::Prompt,
         };
         sink.open(
@@ -237,6 +251,7 @@ impl Codex {
                     self.turns.request_failed(at, sink);
                 }
                 sink.extend(at);
+                self.compare_clocks(at, event, sink);
                 sink.set_outcome(outcome);
                 self.finish(sink);
             }
@@ -248,12 +263,21 @@ impl Codex {
         }
     }
 
+    /// Codex times a task by a clock that stands still in a sleep, and that nobody can set.
+    fn compare_clocks(&self, at: Timestamp, end: Json<'_>, sink: &mut Sink<'_>) {
+        let task = sink.task().filter(|task| task.start == self.turn_started);
+        if let Some((task, awake)) = task.zip(end.get("duration_ms").millis()) {
+            task.slept = at.since(task.start) - awake;
+            task.expect_order(task.start + awake, at);
+        }
+    }
+
     /// The host's own record of something that it has done.
     fn completed(&mut self, at: Timestamp, event: Json<'_>, sink: &mut Sink<'_>) {
         let item = event.get("item");
         match item.get("type").word() {
             "UserMessage" => self.prompt(at, &content::prompt(item.get("content")), sink),
-            "CommandExecution" | "FileChange" => {
+            "CommandExecution" | "FileChange" | "McpToolCall" => {
                 self.calls.item(at, event, self.directory.as_deref(), sink)
             }
             "ContextCompaction" => {
@@ -309,6 +333,13 @@ impl Codex {
             }
             ("message", "assistant") | ("web_search_call" | "image_generation_call", _) => {
                 self.response(at, kind == "message", sink);
+                // A copy that a Stop hook takes ends here, before the task's own end is written.
+                if let Some(task) = sink
+                    .task()
+                    .filter(|_| item.get("phase").word() == "final_answer")
+                {
+                    task.outcome = Outcome::Completed;
+                }
             }
             ("reasoning", _) => {
                 self.response(at, false, sink);
@@ -355,6 +386,14 @@ impl Codex {
             sink.carry_on();
         }
     }
+}
+
+fn is_wake_up(trigger: &str, prompt: &str) -> bool {
+    prompt.is_empty() && !matches!(trigger, "" | "user")
+        || AUTOMATIC_TRIGGERS.iter().any(|word| trigger.contains(word))
+        || AUTOMATIC_PROMPTS
+            .iter()
+            .any(|start| prompt.starts_with(start))
 }
 
 /// Whether an id is a version 7 UUID, which begins with the time at which it was made.

@@ -1,6 +1,7 @@
 //! Reads how a call went from its output, since Codex has no flag for that.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use compact_str::CompactString;
 use memchr::memmem;
@@ -15,9 +16,15 @@ const TIMED_OUT: f64 = 124.0;
 /// Room for the lines before an output, and for enough of it to tell that it is long.
 const HEADER_BYTES: usize = 768;
 
+/// A script prints a process's id on a line of its own or in a small object, before or after the output.
+const AROUND_OUTPUT_BYTES: usize = 120;
+/// Codex draws the ids of processes from this range.
+const PROCESS_IDS: Range<u64> = 1_000..100_000;
+
+const REJECTED_PATCH: &str = "apply_patch verification failed";
 /// How the messages begin that stand in place of an output.
 const FAILURES: &[&str] = &[
-    "apply_patch verification failed",
+    REJECTED_PATCH,
     "collab spawn failed",
     "exec command rejected",
     "exec_command failed",
@@ -90,6 +97,9 @@ impl Output {
             read.ending = Ending::Aborted;
         } else if FAILURES.iter().any(|start| text.starts_with(start)) {
             read.ending = Ending::Failed;
+            if memmem::find(output.raw(), REJECTED_PATCH.as_bytes()).is_some() {
+                read.body = Some(REJECTED_PATCH.into());
+            }
             read.is_refusal = text
                 .lines()
                 .next()
@@ -152,6 +162,28 @@ impl Output {
             rest = later;
         }
     }
+}
+
+/// The numbers that a script may have printed as the id of its process. Only one that is then polled matters.
+pub(super) fn possible_processes(output: Json<'_>) -> Vec<Handle> {
+    let mut handles = Vec::new();
+    for block in content::texts(output.get("content").or(output)) {
+        let ends = [
+            block.head(AROUND_OUTPUT_BYTES),
+            block.tail(AROUND_OUTPUT_BYTES),
+        ];
+        for end in ends.iter().flatten() {
+            let numbers = end
+                .split(|c: char| !c.is_ascii_digit())
+                .filter_map(|it| it.parse().ok());
+            handles.extend(
+                numbers
+                    .filter(|id| PROCESS_IDS.contains(id))
+                    .map(Handle::Process),
+            );
+        }
+    }
+    handles
 }
 
 /// Outputs are most of a transcript, and the start of one nearly always says how it went.

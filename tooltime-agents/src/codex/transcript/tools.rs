@@ -36,6 +36,10 @@ pub(super) struct ToolRequest {
     /// Whether it asks to leave the sandbox, which takes an approval.
     pub is_escalated: bool,
     pub is_script: bool,
+    /// Whether it is a script that sleeps between its steps.
+    pub sleeps: bool,
+    /// Whether it is a script that may print the id of a process in words of its own.
+    pub prints_process: bool,
     pub polls: Option<Handle>,
     /// After how long the host stops waiting for its command.
     pub limit: Option<Millis>,
@@ -126,8 +130,14 @@ impl ToolRequest {
         }
     }
 
-    /// From the host's record of a command or a patch that a script ran.
+    /// From the host's record of a command, a patch or an MCP call that a script ran.
     pub(super) fn of_item(item: Json<'_>, directory: Option<&str>) -> Self {
+        if item.get("type").word() == "McpToolCall" {
+            let [server, tool] = ["server", "tool"].map(|key| item.get(key).word());
+            // A script can only call it by a name that is an identifier.
+            let name = format!("mcp__{server}__{tool}").replace('-', "_");
+            return Self::new(&snake_case(&name), item.get("arguments").literal());
+        }
         if item.get("type").word() == "FileChange" {
             let changes = item.get("changes").literal();
             // Its first key is the path of the first file.
@@ -150,9 +160,14 @@ impl ToolRequest {
         }
     }
 
-    /// Whether it is a script that runs commands, or of which nothing is known.
-    pub(super) fn runs_commands(&self) -> bool {
-        self.is_script && matches!(&*self.tool, "bash" | "powershell" | "exec")
+    /// Whether it is a script whose steps get records, or of which nothing is known.
+    pub(super) fn has_steps(&self) -> bool {
+        self.is_script && (self.tool == "exec" || self.can_outlast_script())
+    }
+
+    /// Whether it is a command or an MCP call, which get a record when they end.
+    pub(super) fn can_outlast_script(&self) -> bool {
+        matches!(&*self.tool, "bash" | "powershell") || self.tool.starts_with("mcp__")
     }
 
     /// What the script in this call would do if it took each of its steps once.
@@ -322,6 +337,8 @@ impl ToolRequest {
         };
         Self {
             is_script: true,
+            sleeps: source.contains("setTimeout"),
+            prints_process: source.contains(".session_id"),
             is_escalated: steps.iter().any(|step| step.is_escalated),
             ..request
         }

@@ -1,11 +1,14 @@
 //! Finds the model's turns among Codex's items, and gives each its usage once.
 
 use compact_str::CompactString;
-use tooltime_core::{Event, Timestamp, Tokens, TurnDetails};
+use tooltime_core::{Event, Millis, Timestamp, Tokens, TurnDetails};
 
 use crate::lines::json::Json;
 use crate::lines::token_count;
 use crate::tasks::sink::Sink;
+
+/// Codex gives a silent request up after five minutes. A sound one has shown some sign of life long before.
+const DEAD_SILENCE: Millis = Millis::new(120_000);
 
 #[derive(Default)]
 pub(super) struct Turns {
@@ -74,14 +77,25 @@ impl Turns {
         self.await_request(at, sink);
     }
 
-    /// Takes the `info` of a `token_count` event.
-    pub(super) fn running_total(&mut self, info: Json<'_>, sink: &mut Sink<'_>) {
+    /// Takes a sign that a request has begun. After a long silence, that one stands in for one that died.
+    pub(super) fn request_began(&mut self, at: Timestamp, sink: &mut Sink<'_>) {
+        let silent_since = self.cue.or(self.response_end);
+        if silent_since.is_some_and(|since| at.since(since) >= DEAD_SILENCE) {
+            self.end_response(None, sink);
+            self.cue = silent_since;
+            self.request_failed(at, sink);
+        }
+    }
+
+    /// Takes the `info` of a `token_count` event. Tells whether it only repeats the last, as at the start of a request.
+    pub(super) fn running_total(&mut self, info: Json<'_>, sink: &mut Sink<'_>) -> bool {
         let total = info.get("total_token_usage").get("total_tokens").number();
         let is_repeat =
             total.is_some() && std::mem::replace(&mut self.total_tokens, total) == total;
         if !is_repeat {
             self.usage(info.get("last_token_usage"), sink);
         }
+        is_repeat || !info.exists()
     }
 
     pub(super) fn usage(&mut self, usage: Json<'_>, sink: &mut Sink<'_>) {

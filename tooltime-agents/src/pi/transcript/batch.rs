@@ -12,7 +12,7 @@ use crate::lines::content;
 use crate::lines::json::Json;
 use crate::tasks::draft::{CallRef, CallResult, Mark, NewCall, Timing, mark};
 use crate::tasks::sink::Sink;
-use crate::tasks::timing::{Asking, CallFacts};
+use crate::tasks::timing::CallFacts;
 
 /// Results that are written within this time of each other were held back and written together.
 const TOGETHER: Millis = Millis::new(50);
@@ -155,19 +155,14 @@ fn start_call(
 ) -> Option<CallRef> {
     let tool = call.get("name").word();
     let arguments = content::Arguments::new(tool, call.get("arguments"), mark);
-    let asked = if parent.is_none() {
-        Asking::Seldom
-    } else {
-        Asking::No
-    };
     let limit = call
         .get("arguments")
         .get("timeout")
         .seconds()
         .filter(|&limit| tool == "bash" && limit > Millis::ZERO);
     let facts = CallFacts {
-        asked,
         limit,
+        is_limit_its_own: true,
         ..CallFacts::default()
     };
     sink.start_call(

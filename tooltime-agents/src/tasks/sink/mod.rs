@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use compact_str::ToCompactString;
 use tooltime_core::{
-    Agent, Event, HookEvent, Id, Millis, Mode, Origin, Outcome, Pause, PauseKind, PermissionMode,
-    Recorder, Task, Timestamp,
+    Agent, Ending, Event, HookEvent, Id, Millis, Mode, Origin, Outcome, Pause, PauseKind,
+    PermissionMode, Recorder, Task, Timestamp,
 };
 
 use self::bookmarks::Bookmarks;
@@ -174,19 +174,23 @@ impl<'a> Sink<'a> {
 
     /// Ends the open task and begins another. `opener` is the host's id for what began it, if it has one.
     pub(crate) fn open(&mut self, at: Timestamp, opener: &str, origin: Origin, prompt: &str) {
+        let start = at.unix_millis().to_compact_string();
+        let id = Id::hash(&[self.id.as_str(), &start, opener].join(" "));
+        self.open_as(id, at, opener, origin, prompt);
+    }
+
+    /// The same for background work whose start is only worked out, and so is no part of its id.
+    pub(crate) fn open_rebuilt(&mut self, at: Timestamp, name: &str) {
+        let id = Id::hash(&[self.id.as_str(), name].join(" "));
+        self.open_as(id, at, name, Origin::Background, "");
+    }
+
+    fn open_as(&mut self, id: Id, at: Timestamp, opener: &str, origin: Origin, prompt: &str) {
         if let Some(draft) = &mut self.current {
             draft.is_over = true;
         }
         self.close();
         self.opened += 1;
-        let id = Id::hash(
-            &[
-                self.id.as_str(),
-                &at.unix_millis().to_compact_string(),
-                opener,
-            ]
-            .join(" "),
-        );
         let task = Task::new(id, self.id.clone(), self.is_off.then_some(Mode::Off))
             .host(self.host)
             .origin(origin);
@@ -342,10 +346,11 @@ impl<'a> Sink<'a> {
     }
 
     /// Notes that the process of a call, which outlasted it, lived this long.
-    pub(crate) fn process_ended(&mut self, call: CallRef, life: Millis, failed: bool) {
+    pub(crate) fn process_ended(&mut self, call: CallRef, life: Millis, ending: Ending) {
+        let failed = ending != Ending::Succeeded;
         if let Some(facts) = self.facts(call) {
             facts.process = Some(life);
-            facts.failed_later = failed;
+            facts.later_failure = failed.then_some(ending);
         } else if let Ok(index) = self
             .harvest
             .tasks

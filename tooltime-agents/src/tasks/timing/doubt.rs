@@ -3,7 +3,8 @@
 use tooltime_core::{Millis, Pause, PauseKind, PermissionMode, Span, TaskTrace, Timing};
 
 use super::nature::Nature;
-use super::{Asking, CallFacts, Window, last_answer, place_run};
+use super::window::{Window, last_answer};
+use super::{Asking, CallFacts, Review, place_run};
 
 /// With no sign of running, no call is believed for longer.
 pub(super) const LONGEST_BELIEVED: Millis = Millis::new(3_600_000);
@@ -186,10 +187,7 @@ impl<'a> Doubt<'a> {
             || approval.is_some()
             || self.facts.mode.is_none()
                 && (self.usual.is_some() || self.facts.asked == Asking::Likely);
-        match self
-            .expected_run()
-            .filter(|_| has_grounds && self.facts.asked != Asking::Seldom)
-        {
+        match self.expected_run().filter(|_| has_grounds) {
             Some(expected) => {
                 let run = expected.min(rest);
                 Verdict {
@@ -209,12 +207,12 @@ impl<'a> Doubt<'a> {
 
     /// Nobody was asked, so it ran unless it cannot have. A shell can block on a mere read, as on a pipe.
     fn not_asked(&self, trace: &TaskTrace) -> Verdict {
-        let is_shell = trace.calls[self.index].label.is_some();
+        let call = &trace.calls[self.index];
         let room = self.room();
+        let was_reviewed = self.facts.review != Review::No;
+        let can_block = call.label.is_some() && !self.facts.ran_briefly && !was_reviewed;
         match self.nature {
-            Nature::Instant { usual, ceiling }
-                if room > ceiling && (!is_shell || self.facts.ran_briefly) =>
-            {
+            Nature::Instant { usual, ceiling } if room > ceiling && !can_block => {
                 let run = if self.room_alone() > ceiling {
                     usual
                 } else {
@@ -241,6 +239,11 @@ impl<'a> Doubt<'a> {
         match self.facts.limit {
             Some(limit) if is_far_past(limit, room) => Verdict {
                 away: room - limit,
+                run: limit,
+                is_bounded: true,
+                ..Verdict::default()
+            },
+            Some(limit) if self.facts.is_limit_its_own && room > limit + STOP_GRACE => Verdict {
                 run: limit,
                 is_bounded: true,
                 ..Verdict::default()
@@ -277,10 +280,14 @@ impl<'a> Doubt<'a> {
         }
         if verdict.away > Millis::ZERO {
             let back = self.window.end - verdict.run;
-            trace.pauses.push(Pause::new(
-                PauseKind::Away,
-                Span::new(back - verdict.away, back),
-            ));
+            // Nobody is away from a question that nobody was asked.
+            let kind = match self.facts.shortest_approval() {
+                Some(_) => PauseKind::Away,
+                None => PauseKind::Stall,
+            };
+            trace
+                .pauses
+                .push(Pause::new(kind, Span::new(back - verdict.away, back)));
         }
     }
 }

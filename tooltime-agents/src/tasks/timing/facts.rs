@@ -1,18 +1,21 @@
 //! What a host's reader learns of a call's time, beyond its two timestamps.
 
-use tooltime_core::{Approval, Millis, PermissionMode, Span, Timestamp};
+use tooltime_core::{Approval, Call, Ending, Millis, PermissionMode, Scope, Span, Timestamp};
 
 /// A prompt and its answer take at least this long. Less is the host starting a process.
 const QUICKEST_EXPECTED_APPROVAL: Millis = Millis::new(1_000);
 const QUICKEST_UNMARKED_APPROVAL: Millis = Millis::new(2_000);
-/// A reviewing model answers within this time, so a longer delay went to the user after all.
-const LONGEST_REVIEW: Millis = Millis::new(60_000);
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CallFacts {
     pub asked: Asking,
+    pub review: Review,
     /// The host's mode when the call began, if it says.
     pub mode: Option<PermissionMode>,
+    /// Whether a sandbox lets it change the project's files without anyone's word.
+    pub may_edit_project: bool,
+    /// Whether it is a script that sleeps between its steps.
+    pub sleeps: bool,
     /// Whether the host runs calls one at a time, unless they only look.
     pub queues: bool,
     /// Whether the host would have shown progress had it run for some seconds, and showed none.
@@ -29,20 +32,20 @@ pub(crate) struct CallFacts {
     pub hooks_after: Millis,
     /// After how long the host stops it, or stops waiting for it.
     pub limit: Option<Millis>,
+    /// Whether the call itself set that limit, so that no setting can have raised it.
+    pub is_limit_its_own: bool,
     /// How long its process lived, if that outlasted the call.
     pub process: Option<Millis>,
-    /// Whether that process failed after the call had returned.
-    pub failed_later: bool,
+    /// How that process failed, if it did so after the call had returned.
+    pub later_failure: Option<Ending>,
 }
 
 /// Whether the user was asked to approve a call.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Asking {
-    /// The host says not, or has no way to ask.
+    /// The host says not, or does not ask by itself.
     #[default]
     No,
-    /// The host does not ask by itself, but an extension may.
-    Seldom,
     /// The host asks for some calls, and does not say which.
     Maybe,
     /// The call is of a kind that needs approval, unless a rule allows it.
@@ -51,15 +54,49 @@ pub(crate) enum Asking {
     Yes,
 }
 
+/// Whether a second model judged a call in place of the user.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Review {
+    #[default]
+    No,
+    /// In auto mode it did, unless the call is harmless.
+    Possible,
+    /// The host says so, or the call is of a kind that always needs somebody's word.
+    Certain,
+}
+
 impl CallFacts {
-    /// The shortest unexplained delay that counts as an approval, or `None` if nobody can have been asked.
+    /// Applies the host's mode and sandbox, now that the kind of call is known.
+    pub(crate) fn of_call(mut self, call: &Call) -> Self {
+        let leaves_project = matches!(call.scope, Some(Scope::Outside | Scope::Root));
+        if self.may_edit_project && call.is_edit() && !leaves_project && self.asked != Asking::Yes {
+            self.asked = Asking::No;
+        }
+        let is_auto = self.mode == Some(PermissionMode::Auto);
+        self.review = match (self.review, self.asked) {
+            (_, Asking::Likely) if is_auto => Review::Certain,
+            (Review::Possible, _) if !is_auto => Review::No,
+            (review, _) => review,
+        };
+        self
+    }
+
+    /// Whether the user can have been asked. Even auto mode asks now and then.
+    pub(super) fn can_have_asked(&self) -> bool {
+        match self.asked {
+            Asking::No => false,
+            Asking::Yes => true,
+            _ => self.mode != Some(PermissionMode::Never),
+        }
+    }
+
+    /// The shortest unexplained delay that counts as an approval, or `None` if a delay alone shows none.
     pub(super) fn shortest_approval(&self) -> Option<Millis> {
         match (self.asked, self.mode) {
             (Asking::Yes, _) => Some(Millis::ZERO),
-            (Asking::No, _) | (_, Some(PermissionMode::Never)) => None,
-            (_, Some(PermissionMode::Auto)) => Some(LONGEST_REVIEW),
+            (Asking::No, _) | (_, Some(PermissionMode::Never | PermissionMode::Auto)) => None,
             (Asking::Likely, _) => Some(QUICKEST_EXPECTED_APPROVAL),
-            (Asking::Maybe | Asking::Seldom, _) => Some(QUICKEST_UNMARKED_APPROVAL),
+            (Asking::Maybe, _) => Some(QUICKEST_UNMARKED_APPROVAL),
         }
     }
 

@@ -1,71 +1,102 @@
-//! Works out how much of each Tool Span the tool really ran, and how much it waited for approval.
+//! Works out how much of each Tool Span the tool really ran, and how much it waited for approval or review.
 //!
 //! Transcripts stamp a call when the model writes it and again when its result is ready. In between it may
-//! stand in a queue, run hooks, wait for the user and run. The evidence for each part, strongest first:
+//! stand in a queue, run hooks, wait for the user or a reviewing model, and run. The evidence, strongest first:
 //!
 //! 1. The host says when the run began or how long it took.
-//! 2. The host states the task's time without its waits (`total`).
-//! 3. The call cannot have run that long (`nature`).
+//! 2. The host states the task's time without its waits (`total`), or without a sleep of the machine (`sleep`).
+//! 3. The call cannot have run that long (`nature`), or all calls like it begin with the same delay (`delays`).
 //! 4. Nothing. What it took beyond its usual time (`usual`) is unclear.
 
+mod delays;
 mod doubt;
 mod facts;
 mod nature;
+mod review;
+mod sleep;
 mod total;
 mod usual;
+mod window;
 
 use tooltime_core::{
-    Call, Ending, Evidence, Label, Millis, Pause, PauseKind, Span, TaskTrace, Timing,
+    Call, CallEvidence, Ending, Evidence, Label, Millis, Pause, PauseKind, PermissionMode, Span,
+    TaskTrace, Timing,
 };
 
 use self::doubt::Doubt;
-pub(crate) use self::facts::{Asking, CallFacts};
-use self::nature::{Nature, is_question, runs_alongside};
+pub(crate) use self::facts::{Asking, CallFacts, Review};
+use self::nature::{Nature, is_question};
+pub(crate) use self::sleep::cut_out_sleep;
 pub(crate) use self::total::Total;
 pub(crate) use self::usual::UsualTimes;
+use self::window::Window;
 
-/// Calls of one response are stamped together, so those that can hold a call up are near it.
-const QUEUE_LENGTH: usize = 64;
 /// A refusal that comes sooner was given to the call before, and took this one with it.
 const QUICKEST_ANSWER: Millis = Millis::new(100);
 
-/// The part of a Tool Span that holds its approval and its run.
-#[derive(Clone, Copy)]
-struct Window {
-    /// When its hooks, and the calls that it had to wait for, were done.
-    ready: Millis,
-    /// When every call that ended before it was done. No wait is put earlier, since results are often written in order.
-    alone: Millis,
-    /// When the hooks after it began.
-    end: Millis,
+/// One call, with all that is known of its time before it is judged.
+struct Known<'a> {
+    facts: &'a CallFacts,
+    nature: Nature,
+    window: Window,
+    /// When it began to run, if the host says. A command that its script left behind can begin after its span.
+    began: Option<Millis>,
+    /// How long it ran inside its span, if the host says.
+    stated: Option<Millis>,
 }
 
-/// Sets the run times and approvals of a trace that has all its calls. `facts` has one entry for each.
-pub(crate) fn settle(
-    trace: &mut TaskTrace,
-    evidence: &mut Evidence,
-    facts: &[&CallFacts],
-    total: Option<Total>,
-    usual: &mut UsualTimes,
-) {
-    let parents = trace.parent_calls();
-
-    let mut doubts = Vec::new();
-    for (index, &facts) in facts.iter().enumerate() {
-        let window = window(trace, index, facts);
+impl<'a> Known<'a> {
+    fn of(trace: &TaskTrace, index: usize, seen: &CallEvidence, facts: &'a CallFacts) -> Self {
+        let (call, window) = (&trace.calls[index], Window::of(trace, index, facts));
         let began = facts.began.map(|at| at.since(trace.started_at));
-        let (call, seen) = (&mut trace.calls[index], &evidence.calls[index]);
-        call.process_ms = facts.process.filter(|&life| is_run_time(call, life));
-        let nature = Nature::of(call, seen, facts);
         let stated = facts
             .run
             .or(call.run_ms)
             .or(began.map(|began| window.end - began));
+        Self {
+            facts,
+            nature: Nature::of(call, seen, facts),
+            window,
+            began,
+            stated: stated.filter(|_| call.timing != Timing::Bounded || began.is_some()),
+        }
+    }
+}
+
+/// Sets the run times, approvals and reviews of a trace that has all its calls. `facts` has one entry for each.
+pub(crate) fn settle(
+    trace: &mut TaskTrace,
+    evidence: &mut Evidence,
+    facts: &[CallFacts],
+    total: Option<Total>,
+    usual: &mut UsualTimes,
+) {
+    usual.delays.learn(trace, evidence, facts);
+    let parents = trace.parent_calls();
+
+    let mut doubts = Vec::new();
+    // The calls that a model may have reviewed, each with the earliest start of that.
+    let mut reviewed = Vec::new();
+    for (index, seen) in evidence.calls.iter().enumerate() {
+        let mut known = Known::of(trace, index, seen, &facts[index]);
+        wait_for_origin(&mut known, trace, index, facts);
+        let hooks_end = usual.delays.leave_out(&trace.calls[index], &mut known);
+        let Known {
+            facts,
+            nature,
+            window,
+            began,
+            stated,
+        } = known;
+        if facts.review != Review::No {
+            reviewed.push((index, hooks_end));
+        }
+
+        let call = &mut trace.calls[index];
+        call.process_ms = facts.process.filter(|&life| is_run_time(call, life));
         if call.timing == Timing::Bounded && began.is_some() {
             call.timing = Timing::Rebuilt;
         }
-        let stated = stated.filter(|_| call.timing != Timing::Bounded);
-
         if is_question(call) || seen.ending == Ending::Cancelled {
             continue;
         } else if seen.ending == Ending::Refused {
@@ -73,9 +104,15 @@ pub(crate) fn settle(
         } else if parents.binary_search(&call.sequence).is_ok() {
             place_run(call, stated.unwrap_or(window.end - window.ready), window);
         } else if let Some(run) = stated.filter(|_| nature != Nature::Subagent) {
-            take_stated_run(call, run, window, facts);
+            place_run(call, run, window);
+            let run_start = run_start(call, began).min(trace.task_wall_ms);
+            note_approval(
+                call,
+                Span::new(window.alone.min(run_start), run_start),
+                facts,
+            );
             usual.note(call, seen, facts, run);
-            trace.pauses.extend(cut_out_sleep(call, facts));
+            trace.pauses.extend(cut_at_limit(call, facts));
         } else {
             let mut doubt = Doubt::new(index, window, nature, facts);
             // Hosts that queue no calls keep their subagents' work in transcripts of its own.
@@ -99,84 +136,60 @@ pub(crate) fn settle(
         Some(wait) => total::share_out(wait, &doubts, trace),
         None => doubts.iter().for_each(|doubt| doubt.judge(trace)),
     }
+    review::note(trace, &reviewed, facts);
     for (call, seen) in trace.calls.iter().zip(&mut evidence.calls) {
         seen.bounded_only = call.timing == Timing::Bounded && call.process_ms.is_none();
     }
 }
 
 /// Whether the life of a call's process is the time of a command. A server lives until it is stopped, and an unknown
-/// program that lives for over an hour is taken to be one.
+/// program that lives for over an hour is taken to be one. A wait that nobody waits for costs nothing.
 pub(crate) fn is_run_time(call: &Call, life: Millis) -> bool {
     let is_unknown = call.label.is_none_or(|label| label == Label::OTHER);
     let is_server =
         call.label.is_some_and(Label::is_server) || is_unknown && life > doubt::LONGEST_BELIEVED;
-    !is_server
+    !is_server && !call.is_wait()
 }
 
-fn window(trace: &TaskTrace, index: usize, facts: &CallFacts) -> Window {
+/// A poll can wait on a command that is still held up for approval or review. It runs only once that does.
+fn wait_for_origin(poll: &mut Known<'_>, trace: &TaskTrace, index: usize, facts: &[CallFacts]) {
     let call = &trace.calls[index];
-    let span = call.span();
-    let end = (span.end() - facts.hooks_after).max(span.start());
-    let start = facts.not_before.map_or(span.start(), |at| {
-        at.since(trace.started_at).max(span.start())
-    });
-    let mut ready = start;
-    let mut alone = start.max(last_answer(trace, index, end));
-    for other in siblings(trace, index)
-        .filter(|other| (other.span().end(), other.sequence) < (span.end(), call.sequence))
-    {
-        alone = alone.max(other.span().end());
-        let is_ahead =
-            other.sequence < call.sequence && !(runs_alongside(other) && runs_alongside(call));
-        if facts.queues && is_ahead {
-            ready = ready.max(other.span().end());
-        }
-    }
-    Window {
-        ready: ready.min(end),
-        alone: alone.min(end),
-        end,
+    let origin = call
+        .continues
+        .and_then(|sequence| facts.get(sequence as usize - 1));
+    let began = origin
+        .and_then(|origin| origin.began)
+        .map(|at| at.since(trace.started_at));
+    if let Some(began) = began.filter(|&began| began > call.start_offset_ms) {
+        let room = poll.window.end - began;
+        poll.stated = Some(poll.stated.map_or(room, |run| run.min(room)));
     }
 }
 
-/// The other calls of the same agent or script that can have been open beside this one.
-fn siblings(trace: &TaskTrace, index: usize) -> impl Iterator<Item = &Call> {
-    let call = &trace.calls[index];
-    let earlier = trace.calls[..index].iter().rev().take(QUEUE_LENGTH);
-    let later = trace.calls[index + 1..].iter().take(QUEUE_LENGTH);
-    let later = later.take_while(|other| other.start_offset_ms < call.span().end());
-    earlier
-        .chain(later)
-        .filter(|other| other.parent == call.parent)
-}
-
-/// When the user last answered for a sibling, up to `until`. They answer one question at a time.
-fn last_answer(trace: &TaskTrace, index: usize, until: Millis) -> Millis {
-    let answers = siblings(trace, index)
-        .filter_map(|other| other.approval)
-        .map(|approval| approval.span.end());
-    answers.filter(|&at| at <= until).max().unwrap_or_default()
+fn run_start(call: &Call, began: Option<Millis>) -> Millis {
+    let after_its_span = began.filter(|&began| began > call.span().end());
+    after_its_span.unwrap_or(call.run_span().start())
 }
 
 fn refuse(call: &mut Call, window: Window, facts: &CallFacts) {
     call.run_ms = Some(Millis::ZERO);
     let wait = Span::new(window.alone, window.end);
-    if wait.duration() >= QUICKEST_ANSWER || facts.asked == Asking::Yes {
+    let has_nobody_to_ask =
+        facts.review == Review::Certain || facts.mode == Some(PermissionMode::Never);
+    if facts.asked == Asking::Yes || wait.duration() >= QUICKEST_ANSWER && !has_nobody_to_ask {
         let mut approval = facts.approval(wait);
         approval.refused = true;
         call.approval = Some(approval);
     }
 }
 
-fn take_stated_run(call: &mut Call, run: Millis, window: Window, facts: &CallFacts) {
-    place_run(call, run, window);
-    let run_start = call.run_span().start();
-    let wait = Span::new(window.alone.min(run_start), run_start);
+/// Takes the delay before a run of which the host states the time.
+fn note_approval(call: &mut Call, delay: Span, facts: &CallFacts) {
     if facts
         .shortest_approval()
-        .is_some_and(|shortest| wait.duration() >= shortest)
+        .is_some_and(|shortest| delay.duration() >= shortest)
     {
-        call.approval = Some(facts.approval(wait));
+        call.approval = Some(facts.approval(delay));
         if facts.asked != Asking::Yes {
             call.timing = Timing::Rebuilt;
         }
@@ -184,7 +197,7 @@ fn take_stated_run(call: &mut Call, run: Millis, window: Window, facts: &CallFac
 }
 
 /// A call that is known to have begun, and went on far past its limit, ran on a machine that slept.
-fn cut_out_sleep(call: &mut Call, facts: &CallFacts) -> Option<Pause> {
+fn cut_at_limit(call: &mut Call, facts: &CallFacts) -> Option<Pause> {
     let run = call.run_span();
     let limit = facts
         .limit

@@ -39,7 +39,7 @@ impl Nature {
         let is_narrow = call.scope == Some(Scope::Targeted)
             || call.scope == Some(Scope::Outside) && seen.reach == Reach::Files;
         // Reading history or searching a folder can be slow, which is likelier than a question where none is usual.
-        let asks = facts.asked != Asking::Seldom;
+        let asks = facts.asked != Asking::No;
         match (call.family, call.operation) {
             _ if facts.runs_subagent => Self::Subagent,
             _ if is_shell && seen.instant => SHELL_READ,
@@ -52,7 +52,7 @@ impl Nature {
                 NARROW_WORK
             }
             _ if facts.ran_briefly => WITHOUT_PROGRESS,
-            _ if seen.wait.is_some() || call.continues.is_some() => Self::Waiting,
+            _ if seen.wait.is_some() || seen.sleeps || call.continues.is_some() => Self::Waiting,
             _ if matches!(
                 call.tool_name.as_str(),
                 "read" | "edit" | "write" | "ls" | "skill"
@@ -63,7 +63,11 @@ impl Nature {
             (Family::Other, Operation::Report) if !call.tool_name.as_str().starts_with("mcp") => {
                 FILE_TOOL
             }
-            (Family::Repository, Operation::Search) if is_narrow && asks => NARROW_WORK,
+            (Family::Repository, Operation::Search)
+                if is_narrow && facts.shortest_approval().is_some() =>
+            {
+                NARROW_WORK
+            }
             (Family::Repository, Operation::Search | Operation::Analyze)
                 if call.scope == Some(Scope::Root) =>
             {
@@ -87,4 +91,25 @@ pub(super) fn runs_alongside(call: &Call) -> bool {
         Operation::Read | Operation::Search | Operation::Request
     );
     looks && !call.mutates && !is_question(call) || call.tool_name.as_str() == "agent"
+}
+
+/// Whether hosts let such a call through without anybody's word, in any mode.
+pub(super) fn is_harmless(call: &Call) -> bool {
+    let is_local = matches!(call.family, Family::Repository | Family::Shell);
+    let looks = matches!(call.operation, Operation::Read | Operation::Search);
+    let is_bookkeeping = call.family == Family::Other
+        && call.operation == Operation::Report
+        && !call.tool_name.as_str().starts_with("mcp");
+    is_local && looks && !call.mutates
+        || is_bookkeeping
+        || call.continues.is_some()
+        || matches!(
+            call.tool_name.as_str(),
+            "skill" | "tool_search" | "task_output"
+        )
+}
+
+/// Whether it reads or changes only the project's files.
+pub(super) fn stays_in_project(call: &Call) -> bool {
+    matches!(call.scope, Some(Scope::Targeted | Scope::Project))
 }

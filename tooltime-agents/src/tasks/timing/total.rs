@@ -93,7 +93,7 @@ pub(super) fn share_out(mut wait: Millis, doubts: &[Doubt<'_>], trace: &mut Task
         if wait <= SLACK {
             break;
         }
-        let can_ask = |&(_, doubt): &(usize, &Doubt<'_>)| doubt.facts.shortest_approval().is_some();
+        let can_ask = |&(_, doubt): &(usize, &Doubt<'_>)| doubt.facts.can_have_asked();
         let claims = doubts
             .iter()
             .enumerate()

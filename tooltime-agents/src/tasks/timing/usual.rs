@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tooltime_core::{Call, CallEvidence, Label, Millis};
 
+use super::delays::Delays;
 use super::nature::Nature;
 use super::{Asking, CallFacts};
 use crate::tasks::draft::{Mark, mark};
@@ -24,13 +25,39 @@ pub(crate) struct UsualTimes {
     calls: u64,
     commands: FxHashMap<Mark, Times>,
     kinds: FxHashMap<Mark, Times>,
+    #[serde(default)]
+    pub(super) delays: Delays,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Times {
     /// The number of the last call.
     call: u64,
-    latest: VecDeque<Millis>,
+    latest: Latest,
+}
+
+/// The last few of some times.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Latest(VecDeque<Millis>);
+
+impl Latest {
+    pub(super) fn extend(&mut self, time: Option<Millis>) {
+        self.0.extend(time);
+        if self.0.len() > KEPT_TIMES {
+            self.0.pop_front();
+        }
+    }
+
+    pub(super) fn times(&self) -> impl Iterator<Item = Millis> {
+        self.0.iter().copied()
+    }
+
+    /// The time a third of the way up, since waits only ever add. `None` if there are fewer than `needed`.
+    pub(super) fn usual(&self, needed: usize) -> Option<Millis> {
+        let mut times: Vec<Millis> = self.times().collect();
+        times.sort_unstable();
+        (times.len() >= needed).then(|| times[(times.len() - 1) / 3])
+    }
 }
 
 impl UsualTimes {
@@ -51,10 +78,7 @@ impl UsualTimes {
         for (known, key) in [(&mut self.commands, command), (&mut self.kinds, kind)] {
             let Some(key) = key else { continue };
             let times = known.entry(key).or_default();
-            if times.latest.len() >= KEPT_TIMES {
-                times.latest.pop_front();
-            }
-            times.latest.push_back(time);
+            times.latest.extend(Some(time));
             times.call = self.calls;
         }
         if self.calls.is_multiple_of(REMEMBERED_CALLS) {
@@ -63,7 +87,7 @@ impl UsualTimes {
         }
     }
 
-    /// The time a third of the way up, since approvals only ever add. The call's own time is among those noted.
+    /// That of the same command, or else of its kind. The call's own time is among those noted.
     pub(super) fn of(&self, call: &Call, seen: &CallEvidence, nature: Nature) -> Option<Millis> {
         let needed = match nature {
             Nature::Quick => 3,
@@ -74,14 +98,7 @@ impl UsualTimes {
         let of_command = command.and_then(|key| self.commands.get(&key));
         let of_kind = kind.and_then(|key| self.kinds.get(&key));
         let mut known = of_command.into_iter().chain(of_kind);
-        let mut times = Vec::from(
-            known
-                .find(|times| times.latest.len() >= needed)?
-                .latest
-                .clone(),
-        );
-        times.sort_unstable();
-        let usual = times[(times.len() - 1) / 3];
+        let usual = known.find_map(|times| times.latest.usual(needed))?;
         Some(if nature == Nature::Quick {
             usual.min(LONGEST_USUAL_QUICK)
         } else {

@@ -239,6 +239,36 @@ pub(super) fn hooks(stage: &mut Stage) {
     });
 }
 
+/// A hook that prints nothing holds up every command. Only the one that was asked about has an approval, and only after it.
+pub(super) fn silent_hook(stage: &mut Stage) {
+    let (asked, allowed) = ("work asked 1", ["work allowed-1 0.5", "work allowed-2 0.5"]);
+    let settings = json!({
+        "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "sleep 2" }] }] },
+        "permissions": { "defaultMode": "default", "allow": allowed.map(|it| format!("Bash({it})")) },
+    });
+    write(
+        &stage.rig.folder().join("settings.json"),
+        settings.to_string(),
+    );
+    stage
+        .rig
+        .model
+        .script("SILENT", [asked, allowed[0], allowed[1]].map(shell));
+
+    let mut user = stage.rig.open();
+    user.say("SILENT");
+    let wait = answer(&mut *user, 1_500, Answer::Yes);
+    user.wait_for_end();
+    user.quit();
+
+    let calls = [
+        stage.ran(asked).approved_after(wait),
+        stage.ran(allowed[0]),
+        stage.ran(allowed[1]),
+    ];
+    stage.truth.push(stage.task("SILENT", calls));
+}
+
 /// A subagent that is waited for, and one that works on in the background.
 pub(super) fn subagents(stage: &mut Stage) {
     let (awaited, meanwhile) = ("work awaited 1.5", "work meanwhile 2.5");

@@ -7,11 +7,13 @@ mod claude_code;
 mod codex;
 mod recording;
 mod stage;
+mod telemetry;
 mod truth;
 
 use testkit::hosts::{Host, files_below, isolated};
 
 use self::stage::Stage;
+use self::telemetry::Telemetry;
 use self::truth::TrueTask;
 
 /// A busy machine can hold a host up between its own timestamp and ours. A fault of the reader shows every time.
@@ -21,6 +23,7 @@ fn play(host: Host, name: &str, scene: fn(&mut Stage)) {
     isolated(|| {
         for attempt in 1..=ATTEMPTS {
             let mut stage = Stage::new(host);
+            let telemetry = (host == Host::ClaudeCode).then(|| Telemetry::of(&mut stage.rig));
             scene(&mut stage);
             if std::env::var_os("TESTKIT_RECORD").is_some() {
                 recording::save(
@@ -28,7 +31,9 @@ fn play(host: Host, name: &str, scene: fn(&mut Stage)) {
                     &testkit::fixture("hosts").join(host.name()).join(name),
                 );
             }
-            let faults = truth::faults(&stage.truth, &stage.rig.transcripts());
+            let transcripts = stage.rig.transcripts();
+            let mut faults = truth::faults(&stage.truth, &transcripts);
+            faults.extend(telemetry.iter().flat_map(|it| it.faults(&transcripts)));
             if faults.is_empty() {
                 return;
             }
@@ -53,7 +58,7 @@ macro_rules! scenes {
 }
 
 scenes!(ClaudeCode, claude_code, in_real_claude_code:
-    commands, background, approvals, unmarked_approvals, interrupts, hooks, subagents);
+    commands, background, approvals, unmarked_approvals, interrupts, hooks, silent_hook, subagents);
 scenes!(Codex, codex, in_real_codex: scripts, direct_calls, approvals, interrupts, hooks, subagents);
 
 #[test]

@@ -9,7 +9,7 @@ use tooltime_core::{
     Call, FindingCode, Key, Millis, Origin, Outcome, TaskRecord, Timestamp, Timing, Tokens,
 };
 
-const TOLERANCE_MS: u64 = 500;
+pub(super) const TOLERANCE_MS: u64 = 500;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

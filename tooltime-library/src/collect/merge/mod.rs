@@ -152,7 +152,7 @@ fn pair(trace: &TaskTrace, commands: Vec<(Call, String)>) -> BTreeMap<u32, Strin
     let kind = |call: &Call| {
         (
             call.tool_name.clone(),
-            call.label.filter(|_| labelled).map(|label| label.as_str()),
+            call.label.filter(|_| labelled).map(|label| label.stem()),
         )
     };
     let mut queues = BTreeMap::<_, VecDeque<String>>::new();

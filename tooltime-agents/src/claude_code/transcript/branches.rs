@@ -1,0 +1,113 @@
+//! Two terminals can resume one session, and then write to its file in turn.
+//!
+//! A prompt that comes during a task, and follows on from a line before that task, is the other terminal's. Its
+//! lines are set aside, and read once the task is over.
+
+use std::mem::take;
+
+use rustc_hash::FxHashSet;
+use tooltime_core::Millis;
+
+use super::{Claude, blocks};
+use crate::lines::IDLE_GAP;
+use crate::lines::json::{Index, Json};
+use crate::tasks::draft::{Mark, mark};
+use crate::tasks::sink::Sink;
+
+/// A task that is silent for so long while the other goes on has been killed.
+const LONGEST_SILENCE: Millis = Millis::new(3_600_000);
+/// Bounds the memory for the lines that are set aside.
+const MAX_BYTES: usize = 16 << 20;
+
+#[derive(Default)]
+pub(super) struct Branch {
+    lines: Vec<String>,
+    bytes: usize,
+    ids: FxHashSet<Mark>,
+    /// Whether the latest line was one of these. A line that names no parent goes with the one before it.
+    had_last_line: bool,
+}
+
+impl Claude {
+    /// Reads a line now, or sets it aside.
+    pub(super) fn route(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
+        if self.branch.lines.is_empty() {
+            return match self.begins_branch(line, sink) {
+                true => self.branch.add(line),
+                false => self.take(line, sink),
+            };
+        }
+        let is_of_branch = self.is_of_branch(line);
+        self.branch.had_last_line = is_of_branch;
+        if is_of_branch {
+            self.branch.add(line);
+            let silence = if self.settled {
+                IDLE_GAP
+            } else {
+                LONGEST_SILENCE
+            };
+            let at = line.get("timestamp").instant();
+            if at.is_some_and(|at| !sink.worked_within(silence, at))
+                || self.branch.bytes > MAX_BYTES
+            {
+                self.read_branch(sink);
+            }
+        } else if self.settled && is_prompt(line) {
+            self.read_branch(sink);
+            self.route(line, sink);
+        } else {
+            self.take(line, sink);
+        }
+    }
+
+    /// Ends the open task, and reads what was set aside.
+    pub(super) fn read_branch(&mut self, sink: &mut Sink<'_>) {
+        let lines = take(&mut self.branch).lines;
+        // No later reading can begin at one of these lines, since the other terminal's lie among them.
+        let offset = sink.offset.take();
+        self.settled |= !lines.is_empty();
+        let mut index = Index::default();
+        for line in &lines {
+            self.take(index.parse(line), sink);
+        }
+        sink.offset = offset;
+    }
+
+    fn begins_branch(&self, line: Json<'_>, sink: &Sink<'_>) -> bool {
+        if self.settled || !is_prompt(line) || !sink.has_work() {
+            return false;
+        }
+        let parent = self.seen.get(&mark(line.get("parentUuid").word()));
+        let is_new = !self.seen.contains_key(&mark(line.get("uuid").word()));
+        is_new && parent.is_some_and(|&place| place < self.opener_place)
+    }
+
+    fn is_of_branch(&self, line: Json<'_>) -> bool {
+        let parent = line
+            .get("parentUuid")
+            .or(line.get("logicalParentUuid"))
+            .word();
+        if !parent.is_empty() {
+            return self.branch.ids.contains(&mark(parent));
+        }
+        match line.get("toolUseId").word() {
+            "" => self.branch.had_last_line,
+            call => self.branch.had_last_line && self.calls.get(call).is_none(),
+        }
+    }
+}
+
+impl Branch {
+    fn add(&mut self, line: Json<'_>) {
+        self.ids.insert(mark(line.get("uuid").word()));
+        self.bytes += line.raw().len();
+        self.lines.push(line.literal().into());
+        self.had_last_line = true;
+    }
+}
+
+fn is_prompt(line: Json<'_>) -> bool {
+    line.get("type").word() == "user"
+        && !line.get("isSidechain").is_true()
+        && blocks(line, "tool_result").next().is_none()
+}

@@ -1,0 +1,145 @@
+//! The delays that calls have in one session with nobody asked: a hook that leaves no record, and automatic review.
+//!
+//! Both show in the calls whose run time is known, and are then taken to lie in other calls like them too.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use tooltime_core::{Call, Ending, Evidence, Millis, PermissionMode, TaskTrace};
+
+use super::nature::{Nature, is_harmless, is_question, stays_in_project};
+use super::review::is_reviewed;
+use super::usual::Latest;
+use super::{Asking, CallFacts, Known, Review};
+use crate::tasks::draft::{Mark, mark};
+
+/// No model answers sooner. A shorter delay is the host starting a process.
+pub(super) const QUICKEST_REVIEW: Millis = Millis::new(500);
+/// A longer review was an outage, and says nothing of the next.
+const LONGEST_USUAL_REVIEW: Millis = Millis::new(30_000);
+/// A quicker hook cannot be told from the host's own work.
+const QUICKEST_HOOK: Millis = Millis::new(500);
+/// What is left to a call of which nearly all was its review.
+const SHORTEST_RUN: Millis = Millis::new(200);
+/// A command that only shows a file and takes longer was held up by something else.
+const LONGEST_SHELL_START: Millis = Millis::new(2_000);
+/// One delay may be chance.
+const SAMPLES_NEEDED: usize = 2;
+/// Where no call shows how long a review takes, it is taken to be as quick as those of real sessions ever are.
+const LEAST_REAL_REVIEW: Millis = Millis::new(1_500);
+/// That needs so many reviewed calls, to see that none of them was quicker.
+const BOUNDS_NEEDED: usize = 5;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Delays {
+    /// By tool, those of calls that needed nobody's word.
+    unasked: FxHashMap<Mark, Latest>,
+    /// Those of reviewed calls.
+    reviews: Latest,
+    /// What is left of each reviewed call if it ran as briefly as it can: an upper bound of its review.
+    bounds: Latest,
+    /// The times of commands that only show a file. On Windows, starting the shell takes a second.
+    shell_starts: Latest,
+}
+
+impl Delays {
+    /// Looks at all of a task's calls before any is judged.
+    pub(super) fn learn(&mut self, trace: &TaskTrace, evidence: &Evidence, facts: &[CallFacts]) {
+        // Hosts that queue no calls state each run time, and need no estimate.
+        let calls = || facts.iter().enumerate().filter(|(_, facts)| facts.queues);
+        for (index, facts) in calls().filter(|(_, facts)| facts.review == Review::Possible) {
+            let time = trace.calls[index].duration_ms;
+            if evidence.calls[index].instant && time <= LONGEST_SHELL_START && facts.began.is_none()
+            {
+                self.shell_starts.extend(Some(time));
+            }
+        }
+        for (index, facts) in calls() {
+            let (call, seen) = (&trace.calls[index], &evidence.calls[index]);
+            let never_ran = matches!(seen.ending, Ending::Refused | Ending::Cancelled);
+            let tells_of_a_delay = is_reviewed(call, facts) || needs_no_word(call, facts);
+            if tells_of_a_delay && !never_ran && !is_question(call) {
+                self.note(call, &Known::of(trace, index, seen, facts));
+            }
+        }
+    }
+
+    fn note(&mut self, call: &Call, known: &Known<'_>) {
+        let room = known.window.end - known.window.alone;
+        let run = match known.nature {
+            Nature::Instant { usual, .. } if call.label.is_none() => known.stated.or(Some(usual)),
+            Nature::Instant { usual, .. } if call.mutates => {
+                known.stated.or(Some(usual.max(self.shortest_run(call))))
+            }
+            _ => known.stated,
+        };
+        let delay = run.map(|run| room - run);
+        if is_reviewed(call, known.facts) {
+            let is_usual = |time: &Millis| (QUICKEST_REVIEW..=LONGEST_USUAL_REVIEW).contains(time);
+            let bound = room - self.shortest_run(call);
+            self.reviews.extend(delay.filter(is_usual));
+            self.bounds.extend(Some(bound).filter(is_usual));
+        } else if known.facts.not_before.is_none() && delay.is_some() {
+            let of_tool = self.unasked.entry(mark(call.tool_name.as_str()));
+            of_tool.or_default().extend(delay);
+        }
+    }
+
+    /// Takes the usual delays off the start of a call's window. Gives the instant at which its hooks were done.
+    pub(super) fn leave_out(&self, call: &Call, known: &mut Known<'_>) -> Millis {
+        let (facts, window) = (known.facts, &mut known.window);
+        if !facts.queues {
+            return window.ready;
+        }
+        // A hook that left a record is outside the window already.
+        let hook = self.hook(call).filter(|_| facts.not_before.is_none());
+        let hooks_end = (window.ready + hook.unwrap_or_default()).min(window.end);
+        window.alone = window.alone.max(hooks_end);
+
+        if known.stated.is_none() && is_reviewed(call, facts) {
+            let bound = window.end - window.ready - self.shortest_run(call);
+            window.ready += self.review_within(bound).unwrap_or_default();
+            window.alone = window.alone.max(window.ready);
+        }
+        hooks_end
+    }
+
+    /// A hook that holds up even the reading of files is taken to run for every tool.
+    fn hook(&self, call: &Call) -> Option<Millis> {
+        let of = |tool: &str| self.unasked.get(&mark(tool))?.usual(SAMPLES_NEEDED);
+        let delay = of(call.tool_name.as_str()).or_else(|| of("read"));
+        delay.filter(|&delay| delay >= QUICKEST_HOOK)
+    }
+
+    /// How much of a call's time was its review. One that took far less than a review does was let through by a rule.
+    fn review_within(&self, bound: Millis) -> Option<Millis> {
+        let assumed = || self.bounds.usual(BOUNDS_NEEDED).map(|_| LEAST_REAL_REVIEW);
+        let usual = self.reviews.usual(SAMPLES_NEEDED).or_else(assumed)?;
+        let has_review = |&bound: &Millis| bound + bound >= usual;
+        // The delay of one kind of call can also hold a hook of its own, so the quickest call of any kind bounds it.
+        let review = self
+            .bounds
+            .times()
+            .filter(has_review)
+            .fold(usual.min(bound), Millis::min);
+        Some(review).filter(|&review| has_review(&bound) && review >= QUICKEST_REVIEW)
+    }
+
+    fn shortest_run(&self, call: &Call) -> Millis {
+        let of_shell = call
+            .label
+            .and_then(|_| self.shell_starts.usual(SAMPLES_NEEDED));
+        of_shell.unwrap_or_default().max(SHORTEST_RUN)
+    }
+}
+
+fn needs_no_word(call: &Call, facts: &CallFacts) -> bool {
+    let accepts_edits = matches!(
+        facts.mode,
+        Some(PermissionMode::AcceptEdits | PermissionMode::Auto)
+    );
+    let is_free = is_harmless(call) || call.is_edit() && accepts_edits;
+    match facts.asked {
+        Asking::Yes => false,
+        _ => !facts.can_have_asked() || is_free && stays_in_project(call),
+    }
+}

@@ -1,0 +1,110 @@
+//! Finds a sleep of the machine, where the host states how long the task was awake.
+
+use std::cmp::Reverse;
+
+use tooltime_core::{Cover, Millis, Pause, PauseKind, Span, TaskTrace, Timing, union};
+
+/// The host's clock and its timestamps agree to within this.
+const SLACK: Millis = Millis::new(5_000);
+
+/// Something that went on while the machine may have slept, by its index.
+#[derive(Clone, Copy)]
+enum Work {
+    Turn(usize),
+    Pause(usize),
+    Run(usize),
+    /// It is a wait either way.
+    Approval,
+}
+
+/// Books this much of the task as stalls: first where nothing is known to have gone on, then in the longest work.
+pub(crate) fn cut_out_sleep(trace: &mut TaskTrace, slept: Millis) {
+    let is_inactive = |pause: &&Pause| matches!(pause.kind, PauseKind::Stall | PauseKind::Away);
+    let known = trace.pauses.iter().filter(is_inactive);
+    let mut left = slept - union(known.map(|pause| pause.span));
+    if left <= SLACK {
+        return;
+    }
+    let idle = idle_stretches(trace).into_iter().map(|span| (None, span));
+    let busy = work(trace)
+        .into_iter()
+        .map(|(work, span)| (Some(work), span));
+    let mut stretches: Vec<(Option<Work>, Span)> = idle.chain(busy).collect();
+    // One sleep lies in one stretch, so an idle one comes first only if it can hold most of it.
+    stretches.sort_by_key(|&(work, span)| {
+        let holds_it = work.is_none() && span.duration() + span.duration() >= left;
+        Reverse((holds_it, span.duration()))
+    });
+    for (work, span) in stretches {
+        let sleep = Span::from([span.start(), left]).within(span);
+        if sleep.duration() <= SLACK {
+            break;
+        }
+        left = left - sleep.duration();
+        shorten(trace, work, span, sleep);
+    }
+}
+
+/// An approval that only a delay spoke for is among these.
+fn idle_stretches(trace: &TaskTrace) -> Vec<Span> {
+    let runs = trace.calls.iter().map(|call| call.run_span());
+    let pauses = trace.pauses.iter().map(|pause| pause.span);
+    let others = work(trace).into_iter().map(|(_, span)| span);
+    let whole = Span::new(Millis::ZERO, trace.task_wall_ms);
+    Cover::of(runs.chain(pauses).chain(others)).gaps_in(whole)
+}
+
+/// A run time that the host states was taken by the clock that stood still, and so holds no sleep.
+fn work(trace: &TaskTrace) -> Vec<(Work, Span)> {
+    let mut work = Vec::new();
+    for (index, turn) in trace.model_turns.iter().enumerate() {
+        work.push((Work::Turn(index), turn.span));
+    }
+    for (index, pause) in trace.pauses.iter().enumerate() {
+        if matches!(
+            pause.kind,
+            PauseKind::Retry | PauseKind::Compaction | PauseKind::Review
+        ) {
+            work.push((Work::Pause(index), pause.span));
+        }
+    }
+    for (index, call) in trace.calls.iter().enumerate() {
+        work.extend(
+            call.run_ms
+                .is_none()
+                .then(|| (Work::Run(index), call.span())),
+        );
+        let recorded = call.approval.filter(|approval| !approval.inferred);
+        work.extend(recorded.map(|approval| (Work::Approval, approval.span)));
+    }
+    work
+}
+
+fn shorten(trace: &mut TaskTrace, work: Option<Work>, span: Span, sleep: Span) {
+    let awake = Span::new(sleep.end(), span.end());
+    match work {
+        Some(Work::Turn(index)) => {
+            let turn = &mut trace.model_turns[index];
+            (turn.span, turn.thinking_ms, turn.inferred) = (awake, None, true);
+        }
+        Some(Work::Pause(index)) => trace.pauses[index].span = awake,
+        Some(Work::Run(index)) => {
+            let call = &mut trace.calls[index];
+            (call.run_ms, call.timing) = (Some(awake.duration()), Timing::Rebuilt);
+        }
+        Some(Work::Approval) => return,
+        None => {
+            for call in &mut trace.calls {
+                if let Some(mut approval) = call
+                    .approval
+                    .take_if(|it| it.span.within(sleep).duration() > Millis::ZERO)
+                {
+                    approval.span = Span::new(sleep.end(), approval.span.end());
+                    call.approval =
+                        Some(approval).filter(|it| it.refused || it.span.duration() > SLACK);
+                }
+            }
+        }
+    }
+    trace.pauses.push(Pause::new(PauseKind::Stall, sleep));
+}
