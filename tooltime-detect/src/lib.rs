@@ -33,7 +33,7 @@ mod totals;
 
 use tooltime_core::{Confidence, Evidence, Finding, FindingCode, Millis, TaskTrace};
 
-pub use self::cost::avoidable_time;
+pub use self::cost::{avoidable_round_trips, avoidable_time};
 pub use self::detectors::Explanation;
 use self::detectors::{DETECTORS, Hits};
 use self::runs::{Runs, Task};

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 use tooltime_core::{Confidence, FindingCode, Millis, RuleId, TaskTrace, Timestamp};
 
-use crate::avoidable_time;
+use crate::{avoidable_round_trips, avoidable_time};
 
 /// All findings of one code and confidence.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub struct FindingTotal {
     pub call_count: u64,
     /// Suspected time.
     pub total_waste_ms: Millis,
-    /// Model time of the turns that made only those calls.
+    /// The part of `avoidable_ms` that is the model's: the turns that made only those calls.
     pub round_trip_ms: Millis,
     /// What avoiding them could have saved: the sum of their [`avoidable_time`].
     pub avoidable_ms: Millis,
@@ -60,7 +60,7 @@ impl FindingTotals {
                 occurrence_count: 1,
                 call_count: finding.call_sequences.len() as u64,
                 total_waste_ms: finding.suspected_waste_ms,
-                round_trip_ms: finding.round_trip_ms.unwrap_or_default(),
+                round_trip_ms: avoidable_round_trips(trace, finding),
                 avoidable_ms: avoidable_time(trace, finding),
                 last_seen_at: trace.completed_at,
             }]);

@@ -350,7 +350,7 @@ fn a_call_that_never_ran_is_no_failure() {
                 10,
                 "edit",
                 r#"{"path":"a.rs"}"#,
-                CallEnd::new("tool", ending),
+                CallEnd::new("tool", ending).output("Could not find the text"),
             );
         }
         host

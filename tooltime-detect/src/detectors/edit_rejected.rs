@@ -1,4 +1,4 @@
-use tooltime_core::{Confidence, Ending, Family};
+use tooltime_core::{Confidence, Family};
 
 use super::{Explanation, Hits};
 use crate::runs::{AgentTurn, Task, Turn};
@@ -7,8 +7,9 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     happened: "Edits were rejected again and again, and each had to be written anew.",
     instead: "Read the lines first, and again after anything else changes them. Keep edits small.",
     refers_to: "The rejected edits of one agent, when three or more of its turns had one. An edit is \
-        rejected when its text is not in the file, or the file is unread or has changed.",
-    stays_silent: "For one or two such turns, and for edits that the user refused or the host cancelled.",
+        rejected when its error says that its text is not in the file, or that the file is unread or has \
+        changed.",
+    stays_silent: "For one or two such turns, and for edits that the user, a guard or the host turned down.",
     confidence: "medium, since an edit also fails on a hidden character, or when another agent changes \
         the file, and reading first helps with neither",
     bad: &[
@@ -45,5 +46,5 @@ fn is_rejected_edit(step: &AgentTurn<'_>) -> bool {
     let is_edit_tool =
         name == "write" || name.split('_').any(|word| matches!(word, "edit" | "patch"));
     let works_on_files = matches!(step.call.family, Family::Repository | Family::Other);
-    is_edit_tool && works_on_files && step.run.ending == Ending::Failed
+    is_edit_tool && works_on_files && step.run.seen.missed_its_text
 }

@@ -26,10 +26,10 @@ pub(super) const EXPLANATION: Explanation = Explanation {
 const FAIR_TRIES: usize = 2;
 
 pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
-    for alike in task
-        .runs
-        .alike(|seen| seen.identity.filter(|_| seen.wait.is_none()))
-    {
+    for alike in task.runs.alike(|seen| {
+        seen.identity
+            .filter(|_| seen.wait.is_none() && !seen.sleeps)
+    }) {
         for streak in alike.chunk_by(|a, b| a.failed() && b.failed() && task.runs.unchanged(a, b)) {
             hits.runs(Confidence::High, streak.iter().copied().skip(FAIR_TRIES));
         }

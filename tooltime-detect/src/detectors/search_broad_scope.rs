@@ -10,9 +10,9 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     refers_to: "An expensive search or analysis whose scope is `root`. With the scope `outside`, one that \
         walks a parent or a neighbour of the project or a folder such as `/usr/lib`, or any other folder \
         for long.",
-    stays_silent: "For a quick look, a search of named files, and a linter or type checker that runs in \
-        another checkout.",
-    confidence: "high at `root`, medium `outside`",
+    stays_silent: "For a quick look, a search of named files or of up to four levels, and a linter or \
+        type checker that runs in another checkout.",
+    confidence: "high at `root`. Medium `outside`, and for a few levels of `root` that still took long",
     bad: &["find / -name encoder.go"],
     good: &["find vendor ~/go/pkg/mod -name encoder.go"],
 };
@@ -27,6 +27,10 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
             continue;
         }
         match (run.call.scope, run.seen.reach) {
+            (Some(Scope::Root), Reach::Shallow) if run.is_long => {
+                hits.runs(Confidence::Medium, [run])
+            }
+            (_, Reach::Shallow) => {}
             (Some(Scope::Root), _) => hits.runs(Confidence::High, [run]),
             (Some(Scope::Outside), Reach::Wide) => hits.runs(Confidence::Medium, [run]),
             (Some(Scope::Outside), Reach::Folder) if run.is_long => {

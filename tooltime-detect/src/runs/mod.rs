@@ -17,6 +17,9 @@ use crate::Thresholds;
 /// The same work takes about the same time. A rerun that took this many times longer waited for something else.
 const MAX_SLOWDOWN: u64 = 10;
 
+/// After this long, a server or a tracker may well have moved on by itself.
+const SHELF_LIFE: Millis = Millis::new(60_000);
+
 /// Most calls are like no other, so a small group needs no allocation.
 type Group<'r, 'a> = SmallVec<[&'r Run<'a>; 2]>;
 
@@ -28,6 +31,8 @@ pub(crate) struct Runs<'a> {
     turn_of_call: Vec<Option<usize>>,
     /// In order, when the user spoke or the conversation was compacted. Earlier results may then be stale, or forgotten.
     resets: Vec<Millis>,
+    /// In order, when each of the runs' [pauses](Run::pauses) ended.
+    pauses: Vec<Millis>,
     pub thresholds: Thresholds,
 }
 
@@ -43,6 +48,7 @@ impl<'a> Runs<'a> {
             runs: Vec::with_capacity(trace.calls.len()),
             turn_of_call: turns::of_calls(trace, evidence),
             resets: evidence.user_input.clone(),
+            pauses: Vec::new(),
             thresholds,
         };
         let compactions = trace
@@ -53,6 +59,9 @@ impl<'a> Runs<'a> {
             .extend(compactions.map(|pause| pause.span.end()));
         this.add_runs();
         this.resets.sort_unstable();
+        let pauses = this.runs.iter().flat_map(Run::pauses);
+        this.pauses = pauses.map(|call| call.span().end()).collect();
+        this.pauses.sort_unstable();
         this.note_changes();
         this
     }
@@ -69,9 +78,12 @@ impl<'a> Runs<'a> {
                 Ending::Cancelled => {}
                 Ending::Refused => self.resets.push(folded.call.span().end()),
                 _ => {
+                    // Where the host states that the process failed, a poll that went well does not mend that.
+                    let is_known = folded.call.process_ms.is_some() && folded.call.is_error;
                     let latest = folded
                         .polls
                         .last()
+                        .filter(|_| !is_known)
                         .and_then(|poll| seen_of(poll.sequence))
                         .unwrap_or(seen);
                     let mut run = Run::new(folded, seen, latest.ending, self.thresholds);
@@ -168,7 +180,7 @@ impl<'a> Runs<'a> {
             Family::Process => earlier
                 .calls()
                 .any(|call| call.sequence + 1 >= later.call.sequence),
-            _ => now.pauses == earlier.before.pauses,
+            _ => !self.let_time_pass(earlier, later),
         };
         let scratch_stood_still =
             !later.seen.uses_scratch || now.scratch_writes == then.scratch_writes;
@@ -179,6 +191,12 @@ impl<'a> Runs<'a> {
             && files_stood_still
             && scratch_stood_still
             && world_stood_still
+    }
+
+    fn let_time_pass(&self, earlier: &Run<'_>, later: &Run<'_>) -> bool {
+        let pauses_until = |time: Millis| self.pauses.partition_point(|&end| end <= time);
+        pauses_until(later.start()) > pauses_until(earlier.start())
+            || later.start() - earlier.end > SHELF_LIFE
     }
 
     /// Whether the second run did the first one's work again, at some cost and with nothing changed.

@@ -34,8 +34,6 @@ pub(crate) struct Run<'a> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Counts {
     pub changes: usize,
-    /// Waits and test runs, during which a server or a tracker may have moved on.
-    pub pauses: usize,
     pub scratch_writes: usize,
     pub commits: usize,
     pub targeted_tests: usize,
@@ -101,7 +99,6 @@ impl<'a> Run<'a> {
     pub(crate) fn after(&self) -> Counts {
         let mut counts = self.before;
         counts.changes += usize::from(self.changes);
-        counts.pauses += usize::from(self.is_wait() || self.call.family == Family::Test);
         counts.scratch_writes += usize::from(self.seen.writes_scratch);
         counts.commits += usize::from(self.seen.commits);
         counts.targeted_tests += usize::from(self.call.operation == Operation::TestTargeted);
@@ -127,7 +124,13 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn is_wait(&self) -> bool {
-        self.seen.wait.is_some()
+        self.seen.wait.is_some() || self.seen.sleeps
+    }
+
+    /// Its calls in which the agent let time pass, so that a server or a tracker may have moved on.
+    pub(super) fn pauses(&self) -> impl Iterator<Item = &'a Call> {
+        let is_pause = self.is_wait() || self.call.family == Family::Test;
+        self.calls().skip(usize::from(!is_pause))
     }
 
     /// Whether it asks for the output of the same work in another form than an earlier run did.
