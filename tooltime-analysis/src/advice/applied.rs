@@ -1,7 +1,9 @@
 //! The record of an applied change. It holds no path, name or command.
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::{Agent, Call, HookEvent, Id, Millis, RuleId, Scope, TaskTrace, Timestamp};
+use tooltime_core::{
+    Agent, Call, HookEvent, Id, Millis, RuleId, Scope, Span, TaskTrace, Timestamp, attended,
+};
 
 use crate::advice::Kind;
 use crate::advice::kinds::guidance::time_of_rule;
@@ -28,12 +30,12 @@ pub struct Applied {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "at", rename_all = "kebab-case")]
 pub enum Aim {
-    /// The wait for each edit inside the project.
+    /// The delay before each edit inside the project.
     EditApprovals {
         /// The host that got the rule.
         host: Agent,
     },
-    /// The wait for each command of these kinds.
+    /// The delay before each command of these kinds.
     CommandApprovals {
         /// The host that got the rule.
         host: Agent,
@@ -71,8 +73,8 @@ impl Aim {
     /// What it measures, as a row of a table. `None` if that is only Task Wall Time.
     pub fn name(&self) -> Option<&'static str> {
         match self {
-            Self::EditApprovals { .. } => Some("Wait for each edit"),
-            Self::CommandApprovals { .. } => Some("Wait for each run"),
+            Self::EditApprovals { .. } => Some("Delay before each edit"),
+            Self::CommandApprovals { .. } => Some("Delay before each run"),
             Self::Findings { .. } => Some("Findings in each task"),
             Self::Hooks { .. } => Some("Hooks in each task"),
             Self::TaskTime => None,
@@ -86,20 +88,18 @@ impl Aim {
                 .calls
                 .iter()
                 .filter(|call| trace.host == host && is_aimed_at(call));
-            calls
-                .map(|call| {
-                    call.approval
-                        .map_or(Millis::ZERO, |it| it.attended().duration())
-                })
-                .collect()
+            calls.map(delay_before_run).collect()
         };
         match self {
             Self::EditApprovals { host } => waits(*host, &|call| {
                 call.is_edit() && matches!(call.scope, Some(Scope::Targeted | Scope::Project))
             }),
             Self::CommandApprovals { host, labels } => waits(*host, &|call| {
-                call.label
-                    .is_some_and(|label| labels.iter().any(|it| it == label.as_str()))
+                call.label.is_some_and(|label| {
+                    labels
+                        .iter()
+                        .any(|it| it == label.as_str() || it == label.stem())
+                })
             }),
             Self::Findings { rule } => vec![time_of_rule(trace, *rule)],
             Self::Hooks { host, event } if trace.host == *host => {
@@ -112,4 +112,11 @@ impl Aim {
             Self::Hooks { .. } | Self::TaskTime => Vec::new(),
         }
     }
+}
+
+/// All of it counts, whatever it is booked as. A delay that only gets another name once nobody is asked is no gain.
+fn delay_before_run(call: &Call) -> Millis {
+    let delay = Span::new(call.start_offset_ms, call.unclear_span().start());
+    let approval = call.approval.map(|it| it.attended().duration());
+    attended(delay).duration().max(approval.unwrap_or_default())
 }

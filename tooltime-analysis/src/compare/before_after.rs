@@ -6,10 +6,11 @@ use serde::Serialize;
 use tooltime_core::{Millis, Origin, TaskRecord, TaskTrace, Timestamp};
 
 use super::differences::{OtherDifference, differences};
+use super::drift::{self, Session};
 use super::outlook::Outlook;
 use super::sides::Sides;
 use super::welch::{Difference, MIN_SAMPLE, difference, difference_of_pooled_means};
-use super::{Cohort, Measure, SMALL_CHANGE, Sessions, Verdict, gave_up, of_sessions};
+use super::{Cohort, Measure, SMALL_CHANGE, Sessions, Verdict, gave_up, mean_over, of_sessions};
 
 /// A change is proposed from three sessions, and must be judged from as few.
 const MIN_SESSIONS_FOR_AIM: usize = 3;
@@ -79,20 +80,18 @@ impl BeforeAfter {
     fn new(sides: Sides<'_>, at: Timestamp, change: Option<&Applied>, applied: &[Applied]) -> Self {
         let Sides {
             tasks: sides,
+            histories,
             left_out: left_out_task_count,
             room,
         } = sides;
         let every_task = sides.map(|side| by_session(side.iter().map(|record| &record.trace)));
         // A wake-up or a background agent is no typical task, but its calls wait as any others do.
-        let prompts = sides.map(|side| {
-            by_session(
-                side.iter()
-                    .map(|record| &record.trace)
-                    .filter(|trace| trace.origin == Origin::Prompt),
-            )
-        });
-        let compare =
-            |value: fn(&TaskTrace) -> f64| difference(&of_sessions(&prompts, value), MIN_SAMPLE);
+        let prompts = sides.map(|side| prompts_by_session(side));
+        let histories = histories.map(|side| prompts_by_session(side));
+        let compare = |value: fn(&TaskTrace) -> f64| {
+            let drift = drift::between(&in_order(&prompts, value), &in_order(&histories, value));
+            difference(&of_sessions(&prompts, value), MIN_SAMPLE).widened_by(drift)
+        };
         let mean_of = |value| Measure::new(&compare(value), |mean| mean);
         let log_active = compare(|trace| log(trace.active_time()));
 
@@ -203,6 +202,27 @@ fn judge(
         verdict,
         (verdict == Verdict::Inconclusive).then(|| Outlook::new(difference, room, small, as_share)),
     )
+}
+
+/// Each session's start, and the mean over its tasks.
+fn in_order(sides: &Pair<Sessions<'_>>, value: fn(&TaskTrace) -> f64) -> Pair<Vec<Session>> {
+    sides.map(|sessions| {
+        let of_session = |tasks: &Vec<&TaskTrace>| {
+            let start = tasks.iter().map(|task| task.started_at).min();
+            Session {
+                start: start.unwrap_or_default().unix_millis() as f64,
+                value: mean_over(tasks, value),
+            }
+        };
+        let mut sessions: Vec<Session> = sessions.values().map(of_session).collect();
+        sessions.sort_by(|a, b| a.start.total_cmp(&b.start));
+        sessions
+    })
+}
+
+fn prompts_by_session<'a>(records: &[&'a TaskRecord]) -> Sessions<'a> {
+    let traces = records.iter().map(|record| &record.trace);
+    by_session(traces.filter(|trace| trace.origin == Origin::Prompt))
 }
 
 fn by_session<'a>(traces: impl Iterator<Item = &'a TaskTrace>) -> Sessions<'a> {

@@ -14,7 +14,8 @@ impl BeforeAfter {
     /// How the figures were made.
     pub const METHOD: &str = "Before and after is no experiment, and shows no cause: tasks often \
         differ from one week to the next. Active time is Task Wall Time less time away and stalls. Both are geometric \
-        means of the tasks that a prompt began, in which each session counts once.";
+        means of the tasks that a prompt began, in which each session counts once. Their intervals allow for how \
+        much your work drifts at other dates.";
 
     /// The verdict, as a sentence.
     pub fn headline(&self) -> String {
@@ -90,7 +91,7 @@ impl BeforeAfter {
             .collect();
         if self.aimed_at_ms.is_none() && self.verdict != Verdict::Inconclusive {
             warnings.push(
-                "Work drifts, so many a date gets a verdict. This shows that the tasks differed, not why."
+                "The tasks differed by more than your work drifts at other dates. That does not say why."
                     .into(),
             );
         }
@@ -148,7 +149,7 @@ impl Outlook {
                 percent(change)
             ),
             Self::OutOfReach { change } => format!(
-                "The sessions vary too much to show a change of {}, and more work is unlikely to settle it.",
+                "The sessions vary or drift too much to show a change of {}, and more work is unlikely to settle it.",
                 percent(change)
             ),
             Self::NoChange { change } => format!("Any change is smaller than {}.", percent(change)),

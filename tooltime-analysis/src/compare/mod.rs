@@ -6,6 +6,7 @@
 mod before_after;
 mod before_after_words;
 mod differences;
+mod drift;
 mod outlook;
 mod pair;
 mod sides;
@@ -134,10 +135,16 @@ type Sessions<'a> = BTreeMap<&'a Id, Vec<&'a TaskTrace>>;
 
 /// One value for each session of each side: the mean over its tasks.
 fn of_sessions(sides: &Pair<Sessions<'_>>, value: fn(&TaskTrace) -> f64) -> Pair<Vec<f64>> {
-    let mean = |tasks: &Vec<&TaskTrace>| {
-        tasks.iter().map(|task| value(task)).sum::<f64>() / tasks.len() as f64
-    };
-    sides.map(|sessions| sessions.values().map(mean).collect())
+    sides.map(|sessions| {
+        sessions
+            .values()
+            .map(|tasks| mean_over(tasks, value))
+            .collect()
+    })
+}
+
+fn mean_over(tasks: &[&TaskTrace], value: fn(&TaskTrace) -> f64) -> f64 {
+    tasks.iter().map(|task| value(task)).sum::<f64>() / tasks.len() as f64
 }
 
 impl Comparison {

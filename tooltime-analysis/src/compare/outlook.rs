@@ -50,7 +50,8 @@ impl Outlook {
         let sought = difference.effect().unwrap_or_default().abs().max(small);
         let change = as_share(sought);
 
-        let variance_left = (sought / DETECTABLE).powi(2) - before.variance_of_mean();
+        let variance_left =
+            (sought / DETECTABLE).powi(2) - before.variance_of_mean() - difference.drift.variance;
         let more = (after.variance_of_mean() / variance_left - 1.0) * after.size as f64;
         if variance_left <= 0.0 || room == 0 || more > room as f64 {
             return Self::OutOfReach { change };

@@ -17,6 +17,8 @@ const MOST_SESSIONS: usize = 500;
 
 pub(super) struct Sides<'a> {
     pub tasks: Pair<Vec<&'a TaskRecord>>,
+    /// Those and all the others on each side.
+    pub histories: Pair<Vec<&'a TaskRecord>>,
     /// Tasks after the moment, in a session that began before it.
     pub left_out: u64,
     /// About how many more sessions the later side can still get.
@@ -67,12 +69,15 @@ impl<'a> Sides<'a> {
             .collect();
         let all_after = after.len();
         after.retain(|record| !begun.contains(&record.trace.session_id));
+        let left_out = (all_after - after.len()) as u64;
+        let tasks = Pair {
+            treated: after,
+            control: before,
+        };
         Self {
-            left_out: (all_after - after.len()) as u64,
-            tasks: Pair {
-                treated: after,
-                control: before,
-            },
+            left_out,
+            histories: tasks.clone(),
+            tasks,
             room: MOST_SESSIONS,
         }
     }

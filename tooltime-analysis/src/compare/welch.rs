@@ -10,6 +10,8 @@ pub(super) const MIN_SAMPLE: usize = 5;
 pub(super) struct Difference {
     pub sides: Pair<Summary>,
     pub min_sample: usize,
+    /// What would part the sides by itself, however many values each had.
+    pub drift: Spread,
     /// 95%, for the treated mean less that of the control.
     pub interval: Option<[f64; 2]>,
 }
@@ -20,12 +22,56 @@ impl Difference {
     }
 
     pub(super) fn standard_error(&self) -> f64 {
-        self.sides
-            .both()
-            .map(Summary::variance_of_mean)
+        self.spreads()
+            .map(|spread| spread.variance)
             .sum::<f64>()
             .sqrt()
     }
+
+    /// The same, with an interval that allows for drift.
+    pub(super) fn widened_by(self, drift: Spread) -> Self {
+        Self { drift, ..self }.with_interval()
+    }
+
+    fn spreads(&self) -> impl Iterator<Item = Spread> {
+        let of_side = |side: &Summary| Spread {
+            variance: side.variance_of_mean(),
+            degrees: side.size as f64 - 1.0,
+        };
+        self.sides.both().map(of_side).chain([self.drift])
+    }
+
+    fn with_interval(mut self) -> Self {
+        let has_enough = self.sides.both().all(|side| side.size >= self.min_sample);
+        if let Some(effect) = self.effect().filter(|_| has_enough) {
+            let doubts = self
+                .spreads()
+                .map(|spread| spread.variance.powi(2) / spread.degrees);
+            let degrees = self.standard_error().powi(4) / doubts.sum::<f64>();
+            let errors = if degrees.is_finite() {
+                StudentsT::ppf(0.975, degrees)
+            } else {
+                0.0
+            };
+            let margin = errors * self.standard_error();
+            self.interval = Some([effect - margin, effect + margin]);
+        }
+        self
+    }
+}
+
+/// One part of the variance of a difference, and how well it is known.
+#[derive(Clone, Copy)]
+pub(super) struct Spread {
+    pub variance: f64,
+    pub degrees: f64,
+}
+
+impl Spread {
+    pub(super) const NONE: Self = Self {
+        variance: 0.0,
+        degrees: 1.0,
+    };
 }
 
 pub(super) fn difference(samples: &Pair<Vec<f64>>, min_sample: usize) -> Difference {
@@ -41,7 +87,7 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    fn of(sample: &[f64]) -> Self {
+    pub(super) fn of(sample: &[f64]) -> Self {
         let size = sample.len();
         let mean = sample.iter().sum::<f64>() / size as f64;
         let squares: f64 = sample.iter().map(|value| (value - mean).powi(2)).sum();
@@ -62,25 +108,13 @@ impl Summary {
 }
 
 fn of_summaries(sides: Pair<Summary>, min_sample: usize) -> Difference {
-    let mut difference = Difference {
+    Difference {
         sides,
         min_sample,
+        drift: Spread::NONE,
         interval: None,
-    };
-    let has_enough = sides.both().all(|side| side.size >= min_sample);
-    if let Some(effect) = difference.effect().filter(|_| has_enough) {
-        let variance: f64 = sides.both().map(Summary::variance_of_mean).sum();
-        let doubt = |side: &Summary| side.variance_of_mean().powi(2) / (side.size as f64 - 1.0);
-        let degrees = variance.powi(2) / sides.both().map(doubt).sum::<f64>();
-        let spread = if degrees.is_finite() {
-            StudentsT::ppf(0.975, degrees)
-        } else {
-            0.0
-        };
-        let margin = spread * difference.standard_error();
-        difference.interval = Some([effect - margin, effect + margin]);
     }
-    difference
+    .with_interval()
 }
 
 /// The same for means over all calls, given each session's sum and count.

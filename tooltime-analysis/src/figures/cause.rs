@@ -4,7 +4,7 @@ use tooltime_core::{Causes, Millis};
 
 use super::Part;
 
-/// One field of [`Causes`].
+/// One field of [`Causes`]. Review is shown apart from the rest of the host's time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
     Model,
@@ -15,6 +15,7 @@ pub enum Cause {
     Hook,
     Retry,
     Compaction,
+    Review,
     Host,
     Away,
     Stall,
@@ -22,7 +23,7 @@ pub enum Cause {
 
 impl Cause {
     /// Those that add up to active time.
-    pub const ACTIVE: [Self; 9] = [
+    pub const ACTIVE: [Self; 10] = [
         Self::Model,
         Self::Tool,
         Self::Unclear,
@@ -31,6 +32,7 @@ impl Cause {
         Self::Hook,
         Self::Retry,
         Self::Compaction,
+        Self::Review,
         Self::Host,
     ];
     pub const INACTIVE: [Self; 2] = [Self::Away, Self::Stall];
@@ -45,7 +47,8 @@ impl Cause {
             Self::Hook => causes.hook_ms,
             Self::Retry => causes.retry_ms,
             Self::Compaction => causes.compaction_ms,
-            Self::Host => causes.host_ms,
+            Self::Review => causes.review_ms,
+            Self::Host => causes.host_ms - causes.review_ms,
             Self::Away => causes.away_ms,
             Self::Stall => causes.stall_ms,
         }
@@ -62,6 +65,7 @@ impl Cause {
             Self::Hook => "hook",
             Self::Retry => "retry",
             Self::Compaction => "compaction",
+            Self::Review => "review",
             Self::Host => "host",
             Self::Away => "away",
             Self::Stall => "stall",
@@ -78,6 +82,7 @@ impl Cause {
             Self::Hook => "Hooks",
             Self::Retry => "Retries",
             Self::Compaction => "Compaction",
+            Self::Review => "Review",
             Self::Host => "Host",
             Self::Away => "Away",
             Self::Stall => "Stalls",
@@ -91,6 +96,7 @@ impl Cause {
             Self::Unclear => "Calls that either ran or waited for approval",
             Self::Approval => "Waiting for approvals",
             Self::Question => "Waiting for your answers",
+            Self::Review => "Automatic review of calls",
             Self::Host => "The host's own work",
             other => other.name(),
         }
@@ -106,6 +112,7 @@ impl Cause {
             Self::Hook => "your hooks ran",
             Self::Retry => "failed requests, and the pauses after them",
             Self::Compaction => "shortening the conversation",
+            Self::Review => "inferred: a model judged calls in your place",
             Self::Host => "the agent's own program",
             Self::Away => "waits beyond their first 10 minutes",
             Self::Stall => "inferred: a sleeping machine or a dead request",
@@ -118,7 +125,12 @@ impl Cause {
             Self::Model => Part::Model,
             Self::Tool | Self::Unclear => Part::Tool,
             Self::Approval | Self::Question | Self::Away => Part::Wait,
-            Self::Hook | Self::Retry | Self::Compaction | Self::Host | Self::Stall => Part::Other,
+            Self::Hook
+            | Self::Retry
+            | Self::Compaction
+            | Self::Review
+            | Self::Host
+            | Self::Stall => Part::Other,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use tooltime_core::format::{count, duration};
-use tooltime_core::{Agent, Millis, PauseKind, Profiles, TaskTrace};
+use tooltime_core::{Agent, BACKGROUND_AGENT, Millis, PauseKind, Profiles, TaskTrace, Timestamp};
 
 use super::ApprovalCharge;
 use crate::Merge;
@@ -45,6 +45,17 @@ pub enum Caveat {
         stall_count: u64,
         stall_ms: Millis,
     },
+    InferredReviews {
+        call_count: u64,
+        review_ms: Millis,
+    },
+    UnrecordedSubagents {
+        call_count: u64,
+        call_ms: Millis,
+    },
+    ClockStepped {
+        task_count: u64,
+    },
     UnfinishedCalls {
         call_count: u64,
     },
@@ -66,6 +77,8 @@ pub struct Gaps {
     pub skipped_lines: u64,
     /// Tasks that `maxTasks` left out.
     pub older_tasks: u64,
+    /// Tasks that began earlier were not asked for.
+    pub since: Option<Timestamp>,
     /// Tasks that were done in Off Mode.
     pub off_tasks: u64,
     /// Whether a mistake in the config keeps Tooltime in Off Mode.
@@ -92,6 +105,9 @@ pub(super) struct Doubts {
     inferred_approvals: Tally,
     unmarked_approvals: Tally,
     stalls: Tally,
+    reviews: Tally,
+    unrecorded_subagents: Tally,
+    stepped_tasks: u64,
     unfinished_calls: u64,
     dropped_calls: u64,
 }
@@ -108,6 +124,9 @@ merge_fields!(Doubts {
     inferred_approvals,
     unmarked_approvals,
     stalls,
+    reviews,
+    unrecorded_subagents,
+    stepped_tasks,
     unfinished_calls,
     dropped_calls
 });
@@ -129,8 +148,16 @@ impl Doubts {
         if trace.causes.is_none() {
             self.without_split.add(trace.task_wall_ms);
         }
-        for call in trace.calls.iter().filter(|call| call.is_inferred()) {
-            self.inferred_calls.add(call.run_time());
+        let parents = trace.parent_calls();
+        for call in &trace.calls {
+            let is_subagent = matches!(call.tool_name.as_str(), "agent" | BACKGROUND_AGENT);
+            let has_inside = parents.binary_search(&call.sequence).is_ok();
+            if is_subagent && !has_inside && call.run_time() > Millis::ZERO {
+                self.unrecorded_subagents.add(call.run_time());
+            }
+            if call.is_inferred() && call.tool_name.as_str() != BACKGROUND_AGENT {
+                self.inferred_calls.add(call.run_time());
+            }
         }
         for charge in approvals.iter().filter(|charge| charge.approval.inferred) {
             self.inferred_approvals.add(charge.wait);
@@ -138,14 +165,19 @@ impl Doubts {
         if may_hide_approvals(trace, agents) {
             self.unmarked_approvals.add(unclear_time(trace));
         }
-        let stalls = trace
-            .pauses
-            .iter()
-            .filter(|pause| pause.kind == PauseKind::Stall);
-        self.stalls.merge(Tally {
-            count: stalls.count() as u64,
-            time: trace.causes.unwrap_or_default().stall_ms,
-        });
+        let causes = trace.causes.unwrap_or_default();
+        let pauses = |kind, time| Tally {
+            count: trace
+                .pauses
+                .iter()
+                .filter(|pause| pause.kind == kind)
+                .count() as u64,
+            time,
+        };
+        self.stalls.merge(pauses(PauseKind::Stall, causes.stall_ms));
+        self.reviews
+            .merge(pauses(PauseKind::Review, causes.review_ms));
+        self.stepped_tasks += u64::from(trace.clock_stepped);
         self.unfinished_calls += u64::from(trace.unfinished_call_count);
         self.dropped_calls += u64::from(trace.dropped_call_count);
     }
@@ -201,6 +233,24 @@ impl Doubts {
                 stall_ms: time,
             },
         );
+        let Tally { count, time } = self.reviews;
+        add(
+            count,
+            Caveat::InferredReviews {
+                call_count: count,
+                review_ms: time,
+            },
+        );
+        let Tally { count, time } = self.unrecorded_subagents;
+        add(
+            count,
+            Caveat::UnrecordedSubagents {
+                call_count: count,
+                call_ms: time,
+            },
+        );
+        let task_count = self.stepped_tasks;
+        add(task_count, Caveat::ClockStepped { task_count });
         let call_count = self.unfinished_calls;
         add(call_count, Caveat::UnfinishedCalls { call_count });
         let call_count = self.dropped_calls;
@@ -294,6 +344,23 @@ impl fmt::Display for Caveat {
                 "Silence too long for any model is taken as {} ({}): a sleeping machine or a dead request.",
                 count(stall_count, "stall"),
                 duration(stall_ms)
+            ),
+            Self::InferredReviews { call_count, review_ms } => write!(
+                f,
+                "Automatic review is inferred for {} ({}). Other calls' times may still hold some.",
+                count(call_count, "call"),
+                duration(review_ms)
+            ),
+            Self::UnrecordedSubagents { call_count, call_ms } => write!(
+                f,
+                "No record says what {} did in {}. It counts as tools, though much will be their model, and those side by side each count.",
+                count(call_count, "subagent"),
+                duration(call_ms)
+            ),
+            Self::ClockStepped { task_count } => write!(
+                f,
+                "The clock was set back during {}, whose times are too short.",
+                count(task_count, "task")
             ),
             Self::UnfinishedCalls { call_count } => {
                 write!(f, "Left out {} that never got a result.", count(call_count, "call"))

@@ -1,12 +1,14 @@
 //! What each call and approval adds to a table, so that no time counts twice.
 
-use tooltime_core::{Approval, Call, Millis, Span, TaskTrace, Timing};
+use tooltime_core::{Approval, Call, Cover, Millis, PauseKind, Span, TaskTrace, Timing, attended};
 
 /// A call with the time and the failure that are charged to it.
 #[derive(Clone, Copy)]
 pub struct Charged<'a> {
     pub call: &'a Call,
     pub time: Millis,
+    /// The part of `time` in which nobody waited for it.
+    pub background: Millis,
     pub unclear: Millis,
     pub failed: bool,
     pub is_upper_bound: bool,
@@ -21,6 +23,7 @@ pub fn tool_charges(trace: &TaskTrace) -> Vec<Charged<'_>> {
         .map(|(call, time)| Charged {
             call,
             time,
+            background: Millis::ZERO,
             unclear: call.unclear_ms,
             failed: call.is_error,
             is_upper_bound: call.timing == Timing::Bounded,
@@ -33,6 +36,10 @@ pub fn command_charges(trace: &TaskTrace) -> Vec<Charged<'_>> {
     let charges = trace.folded_calls().into_iter().map(|folded| Charged {
         call: folded.call,
         time: folded.own_ms,
+        background: match (folded.call.process_ms, folded.polls.is_empty()) {
+            (None, true) => Millis::ZERO,
+            _ => folded.own_ms - folded.waited(),
+        },
         unclear: folded.call.unclear_ms + folded.polls.iter().map(|poll| poll.unclear_ms).sum(),
         failed: folded.failed(),
         is_upper_bound: folded.is_bounded(),
@@ -58,30 +65,36 @@ pub fn approval_charges(trace: &TaskTrace) -> Vec<ApprovalCharge<'_>> {
         .collect();
     asked.sort_by_key(|(_, approval)| approval.span);
 
+    if asked.is_empty() {
+        return Vec::new();
+    }
+    // Nobody is away while a newer wait is open.
+    let questions = trace
+        .pauses
+        .iter()
+        .filter(|pause| pause.kind == PauseKind::Question);
+    let waits = asked.iter().map(|(_, approval)| approval.span);
+    let present = Cover::of(waits.chain(questions.map(|pause| pause.span)).map(attended));
+
     let (mut waited_until, mut away_until) = (Millis::ZERO, Millis::ZERO);
     let mut charges = Vec::with_capacity(asked.len());
     for (call, approval) in asked {
-        let attended = approval.attended();
-        let wait = uncharged(attended, &mut waited_until);
-        let away = uncharged(
-            Span::new(attended.end(), approval.span.end()),
-            &mut away_until,
-        );
+        let rest = Span::new(approval.attended().end(), approval.span.end());
         charges.push(ApprovalCharge {
             call,
             approval,
-            wait,
-            away,
+            wait: uncharged(approval.attended(), &mut waited_until).duration(),
+            away: present.time_outside(uncharged(rest, &mut away_until)),
         });
     }
     charges
 }
 
-/// How much of the span lies after `charged_until`, which then moves to its end.
-fn uncharged(span: Span, charged_until: &mut Millis) -> Millis {
-    let time = span.end() - span.start().max(*charged_until);
-    if time > Millis::ZERO {
+/// The part of the span that lies after `charged_until`, which then moves to its end.
+fn uncharged(span: Span, charged_until: &mut Millis) -> Span {
+    let part = Span::new(span.start().max(*charged_until), span.end());
+    if part.duration() > Millis::ZERO {
         *charged_until = span.end();
     }
-    time
+    part
 }

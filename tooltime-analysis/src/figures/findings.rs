@@ -62,7 +62,8 @@ pub fn avoidable_time_of<'a>(
             time += avoidable_time(trace, &finding);
         }
     }
-    time
+    // Subagents can waste time side by side.
+    time.min(trace.active_time())
 }
 
 #[derive(Default)]

@@ -26,7 +26,7 @@ mod words;
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use tooltime_core::{Id, TaskRecord, Timestamp};
+use tooltime_core::{Id, Millis, TaskRecord, Timestamp};
 
 pub use self::cause::Cause;
 pub use self::caveat::{Caveat, Gaps, UntestedHost};
@@ -34,7 +34,7 @@ pub use self::charges::{ApprovalCharge, Charged, approval_charges, command_charg
 pub use self::findings::{FindingRow, avoidable_time_of};
 pub use self::fit::Estimate;
 pub use self::groups::{Breakdown, Group, Groups};
-pub use self::models::{ModelRow, Rates, main_model};
+pub use self::models::{ModelRow, Rates, main_model, thinking_times};
 pub use self::tasks::TaskRow;
 pub use self::totals::{Part, Totals, TypicalTask};
 pub use self::turns::{PurposeRow, Turns, is_round_trip, purpose_name};
@@ -151,13 +151,16 @@ impl Figures {
     /// `gaps` say what the tasks' reading lost or left out.
     pub fn finish(self, gaps: &Gaps) -> Report {
         let (totals, typical_task) = self.days.all().finish();
+        let first_start = self.period.map(|period| period.first_start);
+        let since = gaps.since.max(first_start.filter(|_| gaps.older_tasks > 0));
+        let last_day_cut = since.map(|since| self.options.day(since - Millis::new(1)));
         Report {
             totals,
-            first_started_at: self.period.map(|period| period.first_start),
+            first_started_at: first_start,
             last_completed_at: self.period.map(|period| period.last_end),
             skipped_lines: gaps.skipped_lines,
             typical_task,
-            weeks: self.days.weeks(),
+            weeks: self.days.weeks(last_day_cut),
             models: self.models.rows(),
             turns: self.turns.finish(),
             approvals: waits::approval_rows(self.waits.approvals),

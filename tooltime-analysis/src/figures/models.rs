@@ -32,7 +32,9 @@ pub struct ModelRow {
     /// Output over the whole time of the counted turns, the wait for the first token included.
     pub tokens_per_second: Option<f64>,
     pub thinking_ms: Option<Millis>,
-    /// Of `model_ms`.
+    /// The part of `model_ms` in turns whose thinking time is known.
+    pub thinking_known_ms: Millis,
+    /// Of that part.
     pub thinking_share: Option<f64>,
     /// Of all input.
     pub cached_share: Option<f64>,
@@ -55,6 +57,7 @@ struct ModelSum {
     fresh_tokens: Option<u64>,
     cached_tokens: Option<u64>,
     thinking_ms: Option<Millis>,
+    thinking_known_ms: Millis,
     rates: Rates,
     samples: Samples,
 }
@@ -70,6 +73,7 @@ merge_fields!(ModelSum {
     fresh_tokens,
     cached_tokens,
     thinking_ms,
+    thinking_known_ms,
     rates,
     samples
 });
@@ -84,10 +88,13 @@ impl ModelSums {
     pub(super) fn add(&mut self, trace: &TaskTrace) {
         let is_same_choice =
             |a: &ModelTurn, b: &ModelTurn| (&a.model, a.effort) == (&b.model, b.effort);
+        let mut thinking = thinking_times(trace);
         for turns in trace.model_turns.chunk_by(is_same_choice) {
             let choice = (turns[0].model.clone(), turns[0].effort);
             let sum = self.by_choice.entry(choice).or_default();
-            turns.iter().for_each(|turn| sum.add(trace, turn));
+            for (turn, thinking) in turns.iter().zip(&mut thinking) {
+                sum.add(trace, turn, thinking);
+            }
         }
     }
 
@@ -103,7 +110,7 @@ impl ModelSums {
 }
 
 impl ModelSum {
-    fn add(&mut self, trace: &TaskTrace, turn: &ModelTurn) {
+    fn add(&mut self, trace: &TaskTrace, turn: &ModelTurn, thinking: Option<Millis>) {
         let (time, tokens) = (turn.span.duration(), turn.tokens);
         self.times.add_time(time);
         self.model_ms += time;
@@ -115,7 +122,8 @@ impl ModelSum {
         self.reasoning_tokens.merge(tokens.reasoning.map(u64::from));
         self.fresh_tokens.merge(tokens.fresh.map(u64::from));
         self.cached_tokens.merge(tokens.cached.map(u64::from));
-        self.thinking_ms.merge(turn.thinking_ms);
+        self.thinking_ms.merge(thinking);
+        self.thinking_known_ms += thinking.map_or(Millis::ZERO, |_| time);
         self.rates.merge(Rates::of(turn));
         self.samples.add(trace, turn);
     }
@@ -139,13 +147,34 @@ impl ModelSum {
                 rates.speed_ms.get(),
             ),
             thinking_ms: self.thinking_ms,
+            thinking_known_ms: self.thinking_known_ms,
             thinking_share: self
                 .thinking_ms
-                .and_then(|thinking| ratio(thinking.get(), self.model_ms.get())),
+                .and_then(|thinking| ratio(thinking.get(), self.thinking_known_ms.get())),
             cached_share: ratio(rates.cached_tokens, rates.input_tokens),
             estimate: Estimate::of(self.samples),
         }
     }
+}
+
+/// How long each of a task's turns thought, in their order.
+///
+/// A turn with no stamp did not think if its task has stamps of the same model, and it has no reasoning tokens.
+/// Otherwise its thinking may only be unrecorded.
+pub fn thinking_times(trace: &TaskTrace) -> impl Iterator<Item = Option<Millis>> {
+    let stamped = trace
+        .model_turns
+        .iter()
+        .filter(|turn| turn.thinking_ms.is_some());
+    let mut models: Vec<&Option<ModelName>> = stamped.map(|turn| &turn.model).collect();
+    models.dedup();
+    models.sort_unstable();
+    trace.model_turns.iter().map(move |turn| {
+        let may_have_thought =
+            turn.inferred || turn.tokens.reasoning.is_some_and(|count| count > 0);
+        let did_not = !may_have_thought && models.binary_search(&&turn.model).is_ok();
+        turn.thinking_ms.or(did_not.then_some(Millis::ZERO))
+    })
 }
 
 /// The model that took most of the time of the agent's own turns.

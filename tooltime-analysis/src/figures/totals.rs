@@ -43,9 +43,10 @@ merge_fields!(Totals {
 });
 
 fn with_split<S: Serializer>(causes: &Causes, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut keys = serializer.serialize_map(Some(2))?;
+    let mut keys = serializer.serialize_map(Some(3))?;
     keys.serialize_entry("split", &causes.split())?;
     keys.serialize_entry("causes", causes)?;
+    keys.serialize_entry("reviewMs", &causes.review_ms)?;
     keys.end()
 }
 
@@ -150,7 +151,7 @@ impl Totals {
             (
                 "Tool Call Time",
                 self.tool_call_ms,
-                "parallel calls each count",
+                "parallel calls each count, so it can be more",
             ),
             (
                 "Suspected Avoidable Wall Time",

@@ -19,6 +19,8 @@ pub struct Turns {
     pub single_call_turn_count: u64,
     /// The median turn that made one read, command or poll: what a call costs beside its own time.
     pub round_trip_ms: Option<Millis>,
+    /// The part of their time that the causes give to something else, as to a call that began before its response ended.
+    pub overlap_ms: Millis,
     /// The most time first.
     pub purposes: Vec<PurposeRow>,
 }
@@ -37,6 +39,7 @@ pub(super) struct TurnSums {
     calling_turn_count: u64,
     single_call_turn_count: u64,
     round_trips: Distribution,
+    overlap_ms: Millis,
     by_purpose: BTreeMap<Purpose, PurposeSum>,
 }
 
@@ -50,6 +53,7 @@ merge_fields!(TurnSums {
     calling_turn_count,
     single_call_turn_count,
     round_trips,
+    overlap_ms,
     by_purpose
 });
 merge_fields!(PurposeSum { model_ms, times });
@@ -57,6 +61,7 @@ merge_fields!(PurposeSum { model_ms, times });
 impl TurnSums {
     /// A turn whose purpose is not known is in none of these figures.
     pub(super) fn add(&mut self, trace: &TaskTrace) {
+        let mut all = Millis::ZERO;
         for turn in trace.own_turns() {
             let Some(purpose) = turn.purpose else {
                 continue;
@@ -70,7 +75,9 @@ impl TurnSums {
             let sum = self.by_purpose.entry(purpose).or_default();
             sum.model_ms += time;
             sum.times.add_time(time);
+            all += time;
         }
+        self.overlap_ms += all - trace.causes.unwrap_or_default().model_ms;
     }
 
     pub(super) fn finish(mut self) -> Turns {
@@ -89,6 +96,7 @@ impl TurnSums {
             calling_turn_count: self.calling_turn_count,
             single_call_turn_count: self.single_call_turn_count,
             round_trip_ms: self.round_trips.percentile(50).map(Millis::new),
+            overlap_ms: self.overlap_ms,
             purposes,
         }
     }

@@ -23,6 +23,8 @@ pub struct Usage {
     pub call_ms: Millis,
     /// The part of `call_ms` from calls that ran for at most that long.
     pub upper_bound_ms: Millis,
+    /// The part of `call_ms` in which a command ran on while the agent did other things, even after its task.
+    pub background_ms: Millis,
     /// Time beside `call_ms` in which these calls ran or waited for approval. It ranks nothing.
     pub unclear_ms: Millis,
     pub median_ms: Millis,
@@ -129,6 +131,7 @@ struct UsageSum {
     failure_count: u64,
     call_ms: Millis,
     upper_bound_ms: Millis,
+    background_ms: Millis,
     unclear_ms: Millis,
     times: Distribution,
 }
@@ -137,6 +140,7 @@ merge_fields!(UsageSum {
     failure_count,
     call_ms,
     upper_bound_ms,
+    background_ms,
     unclear_ms,
     times
 });
@@ -145,6 +149,7 @@ impl UsageSum {
     fn add(&mut self, charged: &Charged<'_>) {
         self.failure_count += u64::from(charged.failed);
         self.call_ms += charged.time;
+        self.background_ms += charged.background;
         self.unclear_ms += charged.unclear;
         if charged.is_upper_bound {
             self.upper_bound_ms += charged.time;
@@ -158,6 +163,7 @@ impl UsageSum {
             failure_count: self.failure_count,
             call_ms: self.call_ms,
             upper_bound_ms: self.upper_bound_ms,
+            background_ms: self.background_ms,
             unclear_ms: self.unclear_ms,
             median_ms: self.times.time_at(50),
             p95_ms: self.times.time_at(95),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use tooltime_core::{HookEvent, Millis, PauseKind, TaskTrace};
+use tooltime_core::{HookEvent, Millis, TaskTrace};
 
 use super::{ApprovalCharge, call_name};
 use crate::accumulate::merge_fields;
@@ -19,6 +19,9 @@ pub struct ApprovalRow {
     /// Its part of the cause `approvalMs`.
     pub wait_ms: Millis,
     pub away_ms: Millis,
+    /// Beside those two: the time in which an earlier wait was open too.
+    pub overlap_ms: Millis,
+    /// Of the first ten minutes of each.
     pub median_ms: Millis,
     pub refusal_count: u64,
     /// Those that the host did not record, and that follow from other evidence.
@@ -30,7 +33,10 @@ pub struct ApprovalRow {
 pub struct HookRow {
     pub event: HookEvent,
     pub count: u64,
+    /// Its part of the cause `hookMs`.
     pub hook_ms: Millis,
+    /// Beside that: the time in which a call, a wait or an earlier hook held the task up too.
+    pub overlap_ms: Millis,
     pub median_ms: Millis,
 }
 
@@ -44,6 +50,7 @@ pub(super) struct WaitSums {
 pub(super) struct ApprovalSum {
     wait_ms: Millis,
     away_ms: Millis,
+    overlap_ms: Millis,
     refusal_count: u64,
     inferred_count: u64,
     lengths: Distribution,
@@ -52,6 +59,7 @@ pub(super) struct ApprovalSum {
 #[derive(Default)]
 pub(super) struct HookSum {
     hook_ms: Millis,
+    overlap_ms: Millis,
     times: Distribution,
 }
 
@@ -59,11 +67,16 @@ merge_fields!(WaitSums { approvals, hooks });
 merge_fields!(ApprovalSum {
     wait_ms,
     away_ms,
+    overlap_ms,
     refusal_count,
     inferred_count,
     lengths
 });
-merge_fields!(HookSum { hook_ms, times });
+merge_fields!(HookSum {
+    hook_ms,
+    overlap_ms,
+    times
+});
 
 impl WaitSums {
     pub(super) fn add(&mut self, trace: &TaskTrace, approvals: &[ApprovalCharge<'_>]) {
@@ -74,20 +87,18 @@ impl WaitSums {
                 .or_default();
             sum.wait_ms += charge.wait;
             sum.away_ms += charge.away;
+            sum.overlap_ms += charge.approval.span.duration() - charge.wait - charge.away;
             sum.refusal_count += u64::from(charge.approval.refused);
             sum.inferred_count += u64::from(charge.approval.inferred);
-            sum.lengths.add_time(charge.approval.span.duration());
+            sum.lengths.add_time(charge.approval.attended().duration());
         }
-        for pause in trace
-            .pauses
-            .iter()
-            .filter(|pause| pause.kind == PauseKind::Hook)
-        {
+        for (pause, time) in trace.hook_charges() {
             let sum = self
                 .hooks
                 .entry(pause.hook.unwrap_or(HookEvent::Other))
                 .or_default();
-            sum.hook_ms += pause.span.duration();
+            sum.hook_ms += time;
+            sum.overlap_ms += pause.span.duration() - time;
             sum.times.add_time(pause.span.duration());
         }
     }
@@ -101,6 +112,7 @@ pub(super) fn approval_rows(sums: BTreeMap<String, ApprovalSum>) -> Vec<Approval
             count: sum.lengths.count(),
             wait_ms: sum.wait_ms,
             away_ms: sum.away_ms,
+            overlap_ms: sum.overlap_ms,
             median_ms: sum.lengths.time_at(50),
             refusal_count: sum.refusal_count,
             inferred_count: sum.inferred_count,
@@ -117,6 +129,7 @@ pub(super) fn hook_rows(sums: BTreeMap<HookEvent, HookSum>) -> Vec<HookRow> {
             event,
             count: sum.times.count(),
             hook_ms: sum.hook_ms,
+            overlap_ms: sum.overlap_ms,
             median_ms: sum.times.time_at(50),
         });
     }

@@ -16,6 +16,9 @@ use crate::{Merge, Options};
 /// A share of active time has to move by this much to be worth a sentence.
 const NOTABLE_SHIFT: f64 = 0.05;
 
+/// A history that begins more days than a weekend has into a week does not have all of that week.
+const WEEKEND: i64 = 2;
+
 #[derive(Debug, Serialize)]
 pub struct Weeks {
     pub latest: Week,
@@ -50,15 +53,20 @@ impl Days {
         self.between(Date::MIN, Date::MAX)
     }
 
-    /// The latest week ends on the day of the latest task. There is no answer if the one before has no task.
-    pub(super) fn weeks(&self) -> Option<Weeks> {
+    /// The latest week ends on the day of the latest task. There is no answer if the one before has no task, or if
+    /// the tasks do not reach back to its start. `last_day_cut` is the last day of which a task may have been left out.
+    pub(super) fn weeks(&self, last_day_cut: Option<Date>) -> Option<Weeks> {
         let (&earliest, _) = self.sums.first_key_value()?;
         let (&latest, _) = self.sums.last_key_value()?;
+        let first_day = latest.saturating_sub(13.days());
+        if last_day_cut >= Some(first_day) || earliest > first_day.saturating_add(WEEKEND.days()) {
+            return None;
+        }
         let week_to = |last_day: Date| {
             let week_before = last_day.saturating_sub(6.days());
             let (totals, typical_task) = self.between(week_before, last_day).finish();
             Week {
-                first_day: week_before.max(earliest),
+                first_day: week_before,
                 last_day,
                 totals,
                 typical_task,

@@ -190,3 +190,37 @@ fn time_away_is_evidence_for_a_notification_and_no_saving() {
     history.claude_code().notifies = true;
     assert!(history.changes(Kind::Notify).is_empty());
 }
+
+#[test]
+fn only_a_script_with_a_label_of_its_own_is_said_to_have_grown() {
+    let has_grown = |quick: &str, slow: &str| {
+        let mut history = History::of(PI);
+        for (command, millis) in [[(quick, 8_000); 5], [(slow, 70_000); 5]].concat() {
+            history.task([bash(command, millis)]);
+        }
+        history
+            .changes(Kind::Command)
+            .iter()
+            .any(|change| change.title.contains("has grown"))
+    };
+    assert!(has_grown("mise run test:ci", "mise run test:ci"));
+    assert!(!has_grown("mise run test", "mise run test:ci"));
+    assert!(!has_grown("mise run test:carts", "mise run test:taxes"));
+    assert!(!has_grown("mise run specs", "mise run unittest"));
+}
+
+#[test]
+fn no_run_is_longer_than_all_of_them_together() {
+    let mut history = History::of(PI);
+    for _ in 0..6 {
+        history.task([bash("cargo test", 30_000)]).calls[0].process_ms = Some(Millis::new(900_000));
+    }
+    assert_has(
+        &history.changes(Kind::Command)[0].evidence,
+        &[
+            "6 runs took 3m 00s",
+            "the longest 30.0s.",
+            "in the background, the longest took 15m 00s",
+        ],
+    );
+}

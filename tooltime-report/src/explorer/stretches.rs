@@ -17,9 +17,14 @@ pub(super) struct StretchKind {
     hook: Option<HookEvent>,
 }
 
-/// Its kind, start and length.
+/// Its kind, start and length, and what the table of hooks charges if that is less.
 #[derive(Serialize)]
-pub(super) struct StretchFacts(usize, Millis, Millis);
+pub(super) struct StretchFacts(
+    usize,
+    Millis,
+    Millis,
+    #[serde(skip_serializing_if = "Option::is_none")] Option<Millis>,
+);
 
 impl StretchKind {
     fn of(cause: Cause) -> Self {
@@ -46,16 +51,8 @@ pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<StretchKind>) -> Ve
                 waits.push(pause.span);
                 (StretchKind::of(Cause::Question), attended(pause.span))
             }
-            PauseKind::Hook => {
-                let hook = Some(pause.hook.unwrap_or(HookEvent::Other));
-                (
-                    StretchKind {
-                        hook,
-                        ..StretchKind::of(Cause::Hook)
-                    },
-                    pause.span,
-                )
-            }
+            PauseKind::Hook => continue,
+            PauseKind::Review => (StretchKind::of(Cause::Review), pause.span),
             PauseKind::Away => (StretchKind::of(Cause::Away), pause.span),
             PauseKind::Retry => (StretchKind::of(Cause::Retry), pause.span),
             PauseKind::Compaction => (StretchKind::of(Cause::Compaction), pause.span),
@@ -71,9 +68,30 @@ pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<StretchKind>) -> Ve
             .map(|span| (StretchKind::of(Cause::Away), span)),
     );
 
-    let facts =
-        |(kind, span): (_, Span)| StretchFacts(kinds.index(kind), span.start(), span.duration());
-    stretches.into_iter().map(facts).collect()
+    let mut facts = Vec::new();
+    for (pause, charged) in trace.hook_charges() {
+        let hook = Some(pause.hook.unwrap_or(HookEvent::Other));
+        let kind = kinds.index(StretchKind {
+            hook,
+            ..StretchKind::of(Cause::Hook)
+        });
+        let [start, length] = pause.span.into();
+        facts.push(StretchFacts(
+            kind,
+            start,
+            length,
+            Some(charged).filter(|&it| it < length),
+        ));
+    }
+    for (kind, span) in stretches {
+        facts.push(StretchFacts(
+            kinds.index(kind),
+            span.start(),
+            span.duration(),
+            None,
+        ));
+    }
+    facts
 }
 
 /// The part of a wait in which the user had gone away.

@@ -12,7 +12,7 @@ use tooltime_core::{
     Agent, Confidence, Finding, FindingCode, Id, Millis, ModelName, Origin, TaskRecord, TaskTrace,
     UNKNOWN,
 };
-use tooltime_detect::{avoidable_time, explain};
+use tooltime_detect::{avoidable_round_trips, avoidable_time, explain};
 
 use super::calls::{self, CallFacts, CallKind, Command};
 use super::catalogue::Catalogue;
@@ -199,7 +199,7 @@ fn finding_facts(
         instead: words.instead,
     });
     let calls = places(trace, &finding.call_sequences);
-    let round_trips = finding.round_trip_ms.unwrap_or_default();
+    let round_trips = avoidable_round_trips(trace, finding);
     FindingFacts(
         kind,
         avoidable_time(trace, finding),

@@ -1,7 +1,7 @@
 //! What each of the model's turns adds to the tables.
 
 use serde::Serialize;
-use tooltime_analysis::figures::{Rates, is_round_trip, purpose_name};
+use tooltime_analysis::figures::{Rates, is_round_trip, purpose_name, thinking_times};
 use tooltime_core::{Effort, Millis, ModelName, ModelTurn, TaskTrace};
 
 use super::catalogue::Catalogue;
@@ -50,7 +50,7 @@ impl TurnTokens {
 }
 
 pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<TurnKind>) -> Vec<TurnFacts> {
-    let facts = |turn: &ModelTurn| {
+    let facts = |(turn, thinking): (&ModelTurn, Option<Millis>)| {
         let rates = Rates::of(turn);
         let in_subagent = turn.parent.is_some();
 
@@ -66,13 +66,18 @@ pub(super) fn facts(trace: &TaskTrace, kinds: &mut Catalogue<TurnKind>) -> Vec<T
         });
         let usage = TurnTokens(
             turn.tokens.output,
-            turn.thinking_ms,
+            thinking,
             rates.cached_tokens,
             rates.input_tokens,
         );
         TurnFacts(kind, turn.span.start(), turn.span.duration(), usage)
     };
-    trace.model_turns.iter().map(facts).collect()
+    trace
+        .model_turns
+        .iter()
+        .zip(thinking_times(trace))
+        .map(facts)
+        .collect()
 }
 
 pub(super) fn name(model: Option<&ModelName>, effort: Option<Effort>) -> String {

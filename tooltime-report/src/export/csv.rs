@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use tooltime_analysis::Options;
-use tooltime_analysis::figures::{ApprovalCharge, Cause, TaskRow, approval_charges};
+use tooltime_analysis::figures::{ApprovalCharge, TaskRow, approval_charges};
 use tooltime_core::format::printable;
-use tooltime_core::{Call, Id, Millis, ModelTurn, TaskRecord, TaskTrace};
+use tooltime_core::{Call, Causes, Id, Millis, ModelTurn, TaskRecord, TaskTrace};
 
 use super::finding_codes;
 
@@ -26,6 +26,12 @@ struct TaskLine<'a> {
     trace: &'a TaskTrace,
     project: Option<String>,
     row: TaskRow,
+}
+
+impl TaskLine<'_> {
+    fn cause(&self, time: fn(Causes) -> Millis) -> String {
+        optional(self.trace.causes.map(time).map(millis))
+    }
 }
 
 type CallColumn = (&'static str, fn(&CallLine<'_>) -> String);
@@ -74,7 +80,6 @@ const CALL_COLUMNS: &[CallColumn] = &[
     ("effort", |it| optional(it.turn.and_then(|turn| turn.effort))),
 ];
 
-/// A column for each cause follows them.
 #[rustfmt::skip]
 const TASK_COLUMNS: &[TaskColumn] = &[
     ("taskId", |it| text(it.trace.task_id.as_str())),
@@ -98,6 +103,18 @@ const TASK_COLUMNS: &[TaskColumn] = &[
     ("suspectedWasteMs", |it| millis(it.trace.suspected_waste_ms)),
     ("avoidableMs", |it| millis(it.row.totals.avoidable_ms)),
     ("activeMs", |it| millis(it.row.totals.active_ms)),
+    ("modelMs", |it| it.cause(|causes| causes.model_ms)),
+    ("toolMs", |it| it.cause(|causes| causes.tool_ms)),
+    ("unclearMs", |it| it.cause(|causes| causes.unclear_ms)),
+    ("approvalMs", |it| it.cause(|causes| causes.approval_ms)),
+    ("questionMs", |it| it.cause(|causes| causes.question_ms)),
+    ("hookMs", |it| it.cause(|causes| causes.hook_ms)),
+    ("retryMs", |it| it.cause(|causes| causes.retry_ms)),
+    ("compactionMs", |it| it.cause(|causes| causes.compaction_ms)),
+    ("hostMs", |it| it.cause(|causes| causes.host_ms)),
+    ("awayMs", |it| it.cause(|causes| causes.away_ms)),
+    ("stallMs", |it| it.cause(|causes| causes.stall_ms)),
+    ("reviewMs", |it| it.cause(|causes| causes.review_ms)),
 ];
 
 /// Writes a header and a row for each stored call.
@@ -150,11 +167,9 @@ pub fn write_tasks_csv(
     options: &Options,
     out: impl Write,
 ) -> io::Result<()> {
-    let causes = || Cause::ACTIVE.into_iter().chain(Cause::INACTIVE);
     let mut writer = csv::Writer::from_writer(out);
-    let names = TASK_COLUMNS.iter().map(|&(name, _)| name.into());
     writer
-        .write_record(names.chain(causes().map(|it| format!("{}Ms", it.key()))))
+        .write_record(TASK_COLUMNS.iter().map(|(name, _)| name))
         .map_err(cause)?;
     for record in records {
         let line = TaskLine {
@@ -163,8 +178,7 @@ pub fn write_tasks_csv(
             row: TaskRow::of(record),
         };
         let cells = TASK_COLUMNS.iter().map(|(_, cell)| cell(&line));
-        let times = causes().map(|it| optional(line.trace.causes.map(|all| millis(it.of(&all)))));
-        writer.write_record(cells.chain(times)).map_err(cause)?;
+        writer.write_record(cells).map_err(cause)?;
     }
     writer.flush()
 }

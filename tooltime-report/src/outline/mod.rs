@@ -7,6 +7,7 @@ mod tables;
 use tooltime_analysis::{Breakdown, Report};
 use tooltime_core::Millis;
 
+use self::overview::qualifies_overview;
 pub(crate) use self::tables::{some_of, task_name};
 use tooltime_analysis::figures::{Cause, Caveat, FindingRow, RealCommand};
 
@@ -89,6 +90,7 @@ impl<'a> Outline<'a> {
         let caveats = report
             .caveats
             .iter()
+            .filter(|caveat| !qualifies_overview(caveat))
             .filter(|caveat| view.details || !caveat.is_marked_in_place());
         notes.extend(caveats.map(Caveat::to_string));
         notes.extend(view.hint.clone());
@@ -128,6 +130,7 @@ impl<'a> Outline<'a> {
             report
                 .caveats
                 .iter()
+                .filter(|caveat| !qualifies_overview(caveat))
                 .filter(|caveat| !matches!(caveat, Caveat::UntestedHost(_))),
         );
         outline

@@ -9,6 +9,8 @@ use super::{Block, Outline, Table, or_blank};
 
 const MODELS_IN_BRIEF: usize = 3;
 const MODELS_IN_FULL: usize = 10;
+/// A figure that rests on less of a model's time is marked.
+const NEARLY_ALL: f64 = 0.9;
 
 impl Outline<'_> {
     pub(super) fn models_in_brief(&mut self, report: &Report) {
@@ -69,6 +71,12 @@ impl Outline<'_> {
             ["What turns were for", "Time", "Share", "Turns", "Median"],
             rows,
         );
+        if report.turns.overlap_ms > Millis::ZERO {
+            self.remark(format!(
+                "With {} beside a call or a wait, which the causes count as that.",
+                duration(report.turns.overlap_ms)
+            ));
+        }
         if let Some(sentence) = round_trips(&report.turns) {
             self.remark(sentence);
         }
@@ -89,7 +97,9 @@ impl Outline<'_> {
                 number(row.turn_count),
                 duration(row.median_ms),
                 or_blank(row.tokens_per_second, |speed| format!("{speed:.0}")),
-                or_blank(row.thinking_share, share),
+                or_blank(row.thinking_share, |it| {
+                    share(it) + if thinks_unseen(row) { "*" } else { "" }
+                }),
                 or_blank(row.cached_share, share),
             ]
         });
@@ -104,6 +114,9 @@ impl Outline<'_> {
             self.blocks
                 .push(Block::Table(table.without_empty_columns()));
         }
+        if models.iter().take(limit).any(thinks_unseen) {
+            self.remark("* Of only those turns whose thinking is recorded.".into());
+        }
     }
 
     fn estimates(&mut self, models: &[ModelRow], name: fn(usize, &ModelRow) -> String) {
@@ -114,7 +127,7 @@ impl Outline<'_> {
                 continue;
             };
             let share = |time| percent(time, estimate.model_ms);
-            let covers_little = fraction(estimate.model_ms, row.model_ms) < 0.9;
+            let covers_little = fraction(estimate.model_ms, row.model_ms) < NEARLY_ALL;
             is_partial |= covers_little;
             rows.push([
                 format!(
@@ -159,6 +172,10 @@ impl Outline<'_> {
         };
         self.remark(format!("Fitted to each turn's tokens. Tok/s is while writing, and Start is the fixed cost of a request.{partial}{missing}"));
     }
+}
+
+fn thinks_unseen(row: &ModelRow) -> bool {
+    row.thinking_share.is_some() && fraction(row.thinking_known_ms, row.model_ms) < NEARLY_ALL
 }
 
 fn round_trips(turns: &Turns) -> Option<String> {

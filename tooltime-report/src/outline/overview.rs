@@ -2,7 +2,7 @@
 
 use tooltime_analysis::Report;
 use tooltime_analysis::advice::{Change, Kind};
-use tooltime_analysis::figures::Cause;
+use tooltime_analysis::figures::{Cause, Caveat};
 use tooltime_core::Millis;
 use tooltime_core::format::duration;
 
@@ -18,6 +18,11 @@ impl Outline<'_> {
         if totals.explained_ms() > Millis::ZERO {
             self.blocks
                 .push(Block::Causes(totals.ranked_causes(), totals.explained_ms()));
+        }
+        for caveat in &report.caveats {
+            if qualifies_overview(caveat) {
+                self.paragraph(caveat.to_string());
+            }
         }
         let inactive = Cause::INACTIVE.map(|cause| (cause, cause.of(&totals.causes)));
         let parts: Vec<String> = inactive.into_iter().filter_map(inactive_part).collect();
@@ -97,6 +102,11 @@ impl Outline<'_> {
         self.table(["The four times", ""], rows);
         self.remark(report.totals.avoidable());
     }
+}
+
+/// Whether the caveat changes how the causes must be read, so that it stands under them and not among the notes.
+pub(super) fn qualifies_overview(caveat: &Caveat) -> bool {
+    matches!(caveat, Caveat::UnrecordedSubagents { .. })
 }
 
 fn inactive_part((cause, time): (Cause, Millis)) -> Option<String> {

@@ -6,6 +6,7 @@ use tooltime_analysis::figures::{
     Cause, FindingRow, Groups, TaskRow, Usage, mcp_server, server_name,
 };
 use tooltime_analysis::{Options, Report};
+use tooltime_core::Millis;
 use tooltime_core::format::{duration, number};
 
 use super::{Block, Outline, Table, or_blank};
@@ -16,6 +17,7 @@ const ROWS_IN_BRIEF: usize = 3;
 const CALLS_IN_BRIEF: usize = 5;
 const ROWS_IN_FULL: usize = 12;
 const TASKS_IN_FULL: usize = 5;
+const NOTABLE_BACKGROUND: Millis = Millis::new(1_000);
 
 impl<'a> Outline<'a> {
     pub(super) fn tables_in_brief(&mut self, report: &'a Report) {
@@ -28,6 +30,7 @@ impl<'a> Outline<'a> {
             usage_header(&some_of("Commands and tools", CALLS_IN_BRIEF, calls.len())),
             rows,
         );
+        self.background(calls.iter().take(CALLS_IN_BRIEF).map(|row| &row.usage));
         self.approvals(report, ROWS_IN_BRIEF);
 
         let findings: Vec<&FindingRow> = notable_findings(report).collect();
@@ -105,6 +108,18 @@ impl<'a> Outline<'a> {
             ]);
         }
         self.table(usage_header(heading), cells);
+        self.background(rows.iter().map(|&(_, usage)| usage));
+    }
+
+    /// Says why a command's time can be more than that of the tools, or of its task.
+    fn background<'u>(&mut self, rows: impl Iterator<Item = &'u Usage>) {
+        let time: Millis = rows.map(|usage| usage.background_ms).sum();
+        if time >= NOTABLE_BACKGROUND {
+            let time = duration(time);
+            self.remark(format!(
+                "With {time} in the background, which can outlast a task."
+            ));
+        }
     }
 
     fn approvals(&mut self, report: &Report, limit: usize) {
@@ -133,10 +148,21 @@ impl<'a> Outline<'a> {
                 row.event.to_string(),
                 number(row.count),
                 duration(row.hook_ms),
+                or_blank(
+                    Some(row.overlap_ms).filter(|&it| it > Millis::ZERO),
+                    duration,
+                ),
                 duration(row.median_ms),
             ]
         });
-        self.table(["Hooks", "Runs", "Total", "Median"], rows);
+        if !report.hooks.is_empty() {
+            let table = Table::new(
+                ["Hooks", "Runs", "Total", "Beside other work", "Median"],
+                rows,
+            );
+            self.blocks
+                .push(Block::Table(table.without_empty_columns()));
+        }
     }
 
     pub(super) fn findings_in_full(&mut self, report: &'a Report, with_commands: bool) {
@@ -147,6 +173,17 @@ impl<'a> Outline<'a> {
             self.blocks.push(Block::Finding(
                 row,
                 if with_commands { &row.commands } else { &[] },
+            ));
+        }
+        let of_rows: Millis = report
+            .findings
+            .iter()
+            .map(|row| row.total.avoidable_ms)
+            .sum();
+        if of_rows > report.totals.avoidable_ms {
+            let total = duration(report.totals.avoidable_ms);
+            self.remark(format!(
+                "Some calls are in several findings. With each once, they come to {total}."
             ));
         }
         if report.findings.is_empty() {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tooltime_analysis::figures::Cause;
 use tooltime_core::format::count;
-use tooltime_core::{Approval, Millis, PauseKind, Span, TaskTrace, attended, union};
+use tooltime_core::{Approval, Cover, Millis, PauseKind, Span, TaskTrace, attended, union};
 
 use super::Row;
 
@@ -67,6 +67,14 @@ pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
         Cause::Compaction,
         pauses(PauseKind::Compaction).collect(),
     ));
+    lanes.push(Row {
+        inferred: true,
+        ..lane(
+            "automatic review",
+            Cause::Review,
+            pauses(PauseKind::Review).collect(),
+        )
+    });
     lanes.push(Row::new("away".into(), Cause::Away, away(trace)));
     lanes.push(Row {
         inferred: true,
@@ -138,16 +146,7 @@ pub(super) fn gaps(trace: &TaskTrace) -> Vec<Span> {
             .filter(|pause| pause.kind == PauseKind::Stall)
             .map(|pause| pause.span),
     );
-    spans.sort_unstable();
-    let mut gaps: Vec<Span> = Vec::new();
-    for span in spans {
-        match gaps.last_mut() {
-            Some(last) if span.start() <= last.end() => {
-                *last = Span::new(last.start(), last.end().max(span.end()))
-            }
-            _ => gaps.push(span),
-        }
-    }
+    let gaps = Cover::of(spans).into_spans();
     // With nothing else to draw, the gaps are the task.
     if union(gaps.iter().copied()) >= trace.task_wall_ms {
         Vec::new()

@@ -59,7 +59,7 @@ function unpackTask([id, kind, session, minute, totals, causes, callRows, turns,
     askedCalls: calls.filter((call) => call.kind.approval),
     serverCalls: calls.filter((call) => call.kind.server),
     turns: turns.map(unpackTurn),
-    stretches: stretches.map(([index, start, ms]) => ({ kind: at(data.stretchKinds, index), start, ms })),
+    stretches: stretches.map(([index, start, ms, chargedMs = ms]) => ({ kind: at(data.stretchKinds, index), start, ms, chargedMs })),
     findings: findings.map(([index, ms, places, suspectedMs, roundTripMs]) => ({
       kind: at(data.findingKinds, index),
       ms,

@@ -78,7 +78,7 @@ export const ledgers = {
   hook: /** @type {Ledger<Stretch>} */ ({
     items: (task) => task.stretches,
     row: (stretch) => stretch.kind.hook,
-    ms: (stretch) => stretch.ms,
+    ms: (stretch) => stretch.chargedMs,
     marks: (stretch) => [stretch],
     title: (event) => `Tasks that ran a ${event} hook`,
     measure: () => "Hook time",

@@ -24,13 +24,16 @@ export function modelTables(tasks) {
 /** What no turn's host said is null, and not zero. */
 function noUsage() {
   const unknown = /** @type {number | null} */ (null);
-  return { output: unknown, thinkingMs: unknown, timedOutput: 0, timedMs: 0, cached: 0, input: 0 };
+  return { output: unknown, thinkingMs: unknown, thinkingKnownMs: 0, timedOutput: 0, timedMs: 0, cached: 0, input: 0 };
 }
 
 /** @param {ReturnType<typeof noUsage>} tally @param {Turn} turn */
 function addUsage(tally, turn) {
   if (turn.output !== null) tally.output = (tally.output ?? 0) + turn.output;
-  if (turn.thinkingMs !== null) tally.thinkingMs = (tally.thinkingMs ?? 0) + turn.thinkingMs;
+  if (turn.thinkingMs !== null) {
+    tally.thinkingMs = (tally.thinkingMs ?? 0) + turn.thinkingMs;
+    tally.thinkingKnownMs += turn.ms;
+  }
   if (turn.kind.givesSpeed) {
     tally.timedOutput += turn.output ?? 0;
     tally.timedMs += turn.ms;
@@ -60,14 +63,14 @@ function modelTable(models) {
     medianMs: percentile(times, 50),
     outputTokens: tally.output,
     speed: ratio(tally.timedOutput, tally.timedMs / 1000),
-    thinkingShare: tally.thinkingMs === null ? null : ratio(tally.thinkingMs, ms),
+    thinkingShare: tally.thinkingMs === null ? null : ratio(tally.thinkingMs, tally.thinkingKnownMs),
     cachedShare: ratio(tally.cached, tally.input),
   }));
   const column = columnsFor(rows);
   return table({
     id: "models",
     title: "Models",
-    about: "Subagents' turns count too. Thinking, the dark part, includes the wait for the first token. A blank is unknown.",
+    about: "Subagents' turns count too. Thinking, the dark part, includes the wait for the first token. Its share is of the turns that record it. A blank is unknown.",
     rows,
     sort: "-modelMs",
     columns: [

@@ -15,7 +15,7 @@ const NOTABLE_UPPER_BOUND = 0.1;
 
 /** @param {Task[]} tasks */
 export function toolTables(tasks) {
-  const about = "Time in which it ran, with no approval or unclear time. Calls side by side each count. ≤ is an upper bound.";
+  const about = "Time in which it ran, with no approval or unclear time. Calls side by side each count, and so does a command's time in the background, which can outlast its task. ≤ is an upper bound.";
   return [
     usageTable(tasks, "call", { id: "calls", title: "Commands and tools", noun: "Command or tool", about }),
     usageTable(tasks, "label", { id: "commands", title: "Commands", noun: "Kind of command" }),
@@ -82,7 +82,7 @@ function approvalTable(tasks) {
     if (kind.refused) tally.refusalCount += 1;
     if (kind.approvalInferred) tally.inferredCount += 1;
     tally.awayMs += details.awayMs ?? awayMs;
-    tally.lengths.push((details.approval?.[1] ?? 0) + awayMs);
+    tally.lengths.push(details.approval?.[1] ?? 0);
   });
   const column = columnsFor(rows);
   return table({
@@ -106,7 +106,11 @@ function approvalTable(tasks) {
 
 /** @param {Task[]} tasks */
 function hookTable(tasks) {
-  const rows = rowsOf(tasks, ledgers.hook);
+  const empty = () => ({ overlapMs: 0, lengths: /** @type {number[]} */ ([]) });
+  const rows = rowsOf(tasks, ledgers.hook, empty, (tally, { ms, chargedMs }) => {
+    tally.overlapMs += ms - chargedMs;
+    tally.lengths.push(ms);
+  });
   const column = columnsFor(rows);
   return table({
     id: "hooks",
@@ -117,8 +121,9 @@ function hookTable(tasks) {
       column.text("name", "Event", (row) => row.key, (row) => codeLink("hook", row.key)),
       column.time("hookMs", "Total", (row) => row.ms),
       column.bar((row) => row.ms, (row) => [["hook", row.ms]]),
+      column.time("overlapMs", "Beside other work", (row) => row.tally.overlapMs),
       column.number("count", "Runs", (row) => row.times.length),
-      column.time("medianMs", "Median", (row) => percentile(row.times, 50)),
+      column.time("medianMs", "Median", (row) => percentile(row.tally.lengths, 50)),
     ],
   });
 }

@@ -137,7 +137,7 @@ export type TaskRow = [
   causes: number[],
   calls: CallRow[],
   turns: TurnRow[],
-  stretches: [kind: number, ...Span][],
+  stretches: [kind: number, ...Span, chargedMs?: number][],
   findings: [kind: number, ...Evidence, suspectedMs: number, roundTripMs: number][],
   changes: [change: number, ...Evidence][],
 ];
@@ -210,7 +210,10 @@ export interface Turn extends Timed<TurnKind> {
   input: number;
 }
 
-export type Stretch = Timed<StretchKind>;
+export interface Stretch extends Timed<StretchKind> {
+  /** For a hook, its part of the cause. */
+  chargedMs: number;
+}
 
 /** A task's part in a finding or a change. */
 export interface Marking<Kind> {

@@ -307,7 +307,7 @@ fn wake_ups_time_away_and_a_session_across_the_date_decide_nothing() {
 #[test]
 fn a_date_is_judged_by_the_work_near_it() {
     let mut entries = around_change(&mut Dice::new(9), [12, 12], 1.0);
-    let near = json!(by_date(&entries))["activeMs"].clone();
+    let near = json!(by_date(&entries))["activeMs"]["values"].clone();
     let at = edits_allowed().applied_at;
     for mut far in around_change(&mut Dice::new(10), [12, 12], 9.0) {
         let (trace, month) = (&mut far.trace, Millis::from_days(30));
@@ -321,7 +321,53 @@ fn a_date_is_judged_by_the_work_near_it() {
     }
     let figures = json!(by_date(&entries));
     assert_eq!(
-        (&figures["activeMs"], &figures["sessionsNeeded"]),
+        (&figures["activeMs"]["values"], &figures["sessionsNeeded"]),
         (&near, &json!(null))
     );
+}
+
+#[test]
+fn a_delay_that_only_loses_the_name_of_approval_is_no_gain() {
+    let mut entries = around_change(&mut Dice::new(4), [20, 20], 1.0);
+    for trace in entries.iter_mut().map(|entry| &mut entry.trace) {
+        let is_after = trace.started_at >= edits_allowed().applied_at;
+        let edit = &mut trace.calls[0];
+        (edit.duration_ms, edit.run_ms) = (Millis::new(3_010), Some(Millis::new(10)));
+        let delay = [edit.start_offset_ms, Millis::new(3_000)].into();
+        edit.approval = (!is_after).then(|| Approval::new(delay));
+    }
+    assert_eq!(by_aim(&entries).verdict(), Verdict::Inconclusive);
+}
+
+/// The share of verdicts on a date in the middle of three months of work, two sessions a day, whose level wanders
+/// by `wander` from each session to the next. `ratio` is the true effect of the date.
+fn verdicts_on_drifting_work(wander: f64, ratio: f64) -> f64 {
+    const RUNS: usize = 100;
+    let (mut dice, at) = (Dice::new(11), edits_allowed().applied_at);
+    let has_verdict = |_: &usize| {
+        let mut level = 60_000.0;
+        let session = |number: u64| {
+            level *= dice.skewed(wander);
+            let time = level * dice.skewed(0.6) * if number >= 90 { ratio } else { 1.0 };
+            let mut trace = task(
+                &format!("s{number}"),
+                Mode::Analytics,
+                None,
+                time,
+                Outcome::Completed,
+            );
+            trace.started_at = at - Millis::from_days(45) + Millis::new(number * 43_200_000);
+            testkit::stored(trace)
+        };
+        by_date(&Vec::from_iter((0..180).map(session))).verdict() != Verdict::Inconclusive
+    };
+    let share = (0..RUNS).filter(has_verdict).count() as f64 / RUNS as f64;
+    println!("work that wanders by {wander}, true ratio {ratio}: verdicts {share}");
+    share
+}
+
+#[test]
+fn drift_seldom_gets_a_verdict_and_a_real_change_still_does() {
+    assert!(verdicts_on_drifting_work(0.15, 1.0) <= 0.1);
+    assert!(verdicts_on_drifting_work(0.0, 0.5) >= 0.8);
 }

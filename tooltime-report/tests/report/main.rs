@@ -2,6 +2,7 @@
 
 mod compare;
 mod exports;
+mod invariants;
 mod models;
 mod page;
 mod shown;
@@ -241,7 +242,7 @@ fn tables_use_run_time_and_give_polls_to_their_command() {
     (trace.calls[1].continues, trace.calls[1].is_error) = (Some(1), true);
     let polled = entries([trace]);
     let commands = figures(&polled)["commands"].clone();
-    let row = json!({ "label": "cargo build", "callCount": 1, "failureCount": 1, "callMs": 5_000, "upperBoundMs": 0, "unclearMs": 0, "medianMs": 5_000, "p95Ms": 5_000 });
+    let row = json!({ "label": "cargo build", "callCount": 1, "failureCount": 1, "callMs": 6_000, "backgroundMs": 1_000, "upperBoundMs": 0, "unclearMs": 0, "medianMs": 6_000, "p95Ms": 6_000 });
     assert_eq!(commands, json!([row]));
     assert!(
         !Timeline::new(&polled[0], &options().view)

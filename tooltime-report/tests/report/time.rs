@@ -67,7 +67,7 @@ fn a_night_away_is_on_its_own_line_and_in_no_ranking() {
         Scenario::serial([bash("cargo test", 900_000)]).trace(),
     ]);
     let figures = figures(&entries);
-    let row = json!({ "name": "edit", "count": 1, "waitMs": 600_000, "awayMs": 28_200_000, "medianMs": 28_800_000, "refusalCount": 0, "inferredCount": 0 });
+    let row = json!({ "name": "edit", "count": 1, "waitMs": 600_000, "awayMs": 28_200_000, "overlapMs": 0, "medianMs": 600_000, "refusalCount": 0, "inferredCount": 0 });
     assert_eq!(figures["approvals"], json!([row]));
     assert_eq!(
         (

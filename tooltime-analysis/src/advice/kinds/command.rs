@@ -54,6 +54,8 @@ pub(crate) struct CommandShare {
 struct Run {
     sequence: u32,
     time: Millis,
+    /// How much of that the agent waited for it.
+    waited: Millis,
     is_inferred: bool,
     /// Whether it passed, and is of a kind that does the same work each time.
     is_comparable: bool,
@@ -103,14 +105,22 @@ pub(crate) fn changes(project: &ProjectCase, zone: &TimeZone) -> Vec<Change> {
         }
         change.figures.count = run_count;
         change.figures.inferred_count = runs.iter().filter(|run| run.is_inferred).count() as u64;
+        let longest =
+            |time: fn(&Run) -> Millis| runs.iter().copied().map(time).max().unwrap_or_default();
+        let (longest_wait, longest_life) = (longest(|run| run.waited), longest(|run| run.time));
         change.evidence = format!(
             "{} took {}, {} of the project's active time. The median run took {}, and the longest {}.",
             count(run_count, "run"),
             duration(time),
             percent(time, project.active),
-            duration(median(runs.iter().map(|run| run.time))),
-            duration(runs.iter().map(|run| run.time).max().unwrap_or_default()),
+            duration(median(runs.iter().map(|run| run.waited))),
+            duration(longest_wait),
         );
+        if longest_life > longest_wait {
+            let life = duration(longest_life);
+            change.evidence +=
+                &format!(" With the time in the background, the longest took {life}.");
+        }
         if change.figures.inferred_count > 0 {
             change.evidence +=
                 &format!(" Inferred: {} of the times.", change.figures.inferred_count);
@@ -121,8 +131,11 @@ pub(crate) fn changes(project: &ProjectCase, zone: &TimeZone) -> Vec<Change> {
     changes
 }
 
-fn is_build(label: &str) -> bool {
-    label.split(' ').any(|word| BUILD_WORDS.contains(&word))
+fn is_build(label: Label) -> bool {
+    label
+        .stem()
+        .split(' ')
+        .any(|word| BUILD_WORDS.contains(&word))
 }
 
 /// Leaves out what is not the project's to change: a sleep, a service or another agent.
@@ -132,34 +145,44 @@ pub(crate) fn note(commands: &mut Commands, task: TaskRef, trace: &TaskTrace) {
         let Some(label) = folded.call.label.filter(|&label| label != Label::OTHER) else {
             continue;
         };
-        let label = label.as_str();
-        let is_tunable =
-            folded.call.family == Family::Test || is_build(label) || HOOKED.contains(&label);
+        let is_tunable = folded.call.family == Family::Test
+            || is_build(label)
+            || HOOKED.contains(&label.as_str());
         if is_tunable && !folded.is_bounded() {
-            by_label.entry(label).or_default().push(folded);
+            by_label.entry(label.as_str()).or_default().push(folded);
         }
     }
     for (label, runs) in by_label {
-        let calls = runs
-            .iter()
-            .flat_map(|run| run.polls.iter().copied().chain([run.call]));
-        let timed = calls.filter(|call| call.timing != Timing::Bounded);
         let share = CommandShare {
-            waited: union(timed.map(Call::run_span)),
-            runs: runs.iter().map(|run| Run::of(run, label)).collect(),
+            waited: waited(&runs),
+            runs: runs.iter().map(Run::of).collect(),
         };
         commands.add(label, task, share);
     }
 }
 
+/// An upper bound is no time that anybody is known to have waited.
+fn waited<'a>(runs: impl IntoIterator<Item = &'a FoldedCall<'a>>) -> Millis {
+    let calls = runs
+        .into_iter()
+        .flat_map(|run| run.polls.iter().copied().chain([run.call]));
+    union(
+        calls
+            .filter(|call| call.timing != Timing::Bounded)
+            .map(Call::run_span),
+    )
+}
+
 impl Run {
-    fn of(folded: &FoldedCall<'_>, label: &str) -> Self {
-        let call = folded.call;
-        let is_same_work =
+    fn of(folded: &FoldedCall<'_>) -> Self {
+        let (call, label) = (folded.call, folded.call.label.unwrap_or(Label::OTHER));
+        let is_whole_job =
             matches!(call.operation, Operation::TestFull | Operation::Analyze) || is_build(label);
+        let is_same_work = is_whole_job && !label.is_shared();
         Self {
             sequence: call.sequence,
             time: folded.run_ms,
+            waited: waited([folded]),
             is_inferred: call.is_inferred(),
             is_comparable: is_same_work && !folded.failed(),
         }
