@@ -40,6 +40,8 @@ pub struct CallEvidence {
     pub chained: bool,
     /// Whether it only shows files or text, as `cat` and `ls` do. A long time is then not its own.
     pub instant: bool,
+    /// The command has a loop.
+    pub loops: bool,
     /// Whether its output goes through a filter, such as `| grep`.
     pub filtered: bool,
     /// The lines that it keeps, if its only filter is a plain `head` or `tail`.

@@ -34,8 +34,6 @@ const MISSES: &[&str] = &[
     "not been read",
     "since read",
     "verification failed",
-    // All that is left of a long complaint about a call's input.
-    "</tool_use_error>",
 ];
 /// The code with which every MCP client gives up on a request.
 const MCP_TIMEOUT: &[u8] = b"MCP error -32001";
@@ -82,7 +80,9 @@ pub(crate) fn refine(ending: Ending, output: Option<&str>) -> Ending {
 pub(crate) fn tells_of_a_miss(output: Option<&str>) -> bool {
     let text = tail(output.unwrap_or_default()).to_ascii_lowercase();
     let says = |words: &&str| memchr::memmem::find(&text, words.as_bytes()).is_some();
-    MISSES.iter().any(says)
+    // A complaint whose start is cut off is a long one, and those quote the text that was not found.
+    let is_cut_off = says(&"</tool_use_error>") && !says(&"<tool_use_error>");
+    is_cut_off || MISSES.iter().any(says)
 }
 
 fn tail(text: &str) -> &[u8] {

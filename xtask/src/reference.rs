@@ -5,19 +5,21 @@ use tooltime_detect::explain;
 
 /// For each code whose high-confidence findings were read in context: how many were right, and how many were read.
 const PRECISION: &[(FindingCode, u32, u32)] = &[
-    (FindingCode::SearchBroadScope, 4, 5),
+    (FindingCode::SearchBroadScope, 6, 7),
+    (FindingCode::CallTimeout, 3, 3),
     (FindingCode::RepeatRefiltered, 2, 2),
     (FindingCode::RetryUnchangedFailure, 2, 2),
     (FindingCode::EditRejected, 4, 7),
-    (FindingCode::BatchLoneNotes, 22, 23),
+    (FindingCode::BatchLoneNotes, 23, 24),
 ];
 
 /// How [`PRECISION`] was measured.
 const METHOD: &str = "\
-Of all 32 high-confidence findings in [the public history](advice.md#how-much-it-saves), 30 are right. A model that had
-not seen the detectors read each in its context, and doubtful counts as wrong, so the labels are model-labelled.
-`edit.rejected` was read the same way, and is medium because it fell short. The detectors were tuned on that same
-history, which comes from few people, so expect less elsewhere. The other codes have no high-confidence finding in it.";
+Of all high-confidence findings in [the public histories](history.md#how-right-it-is), 30 of 32 are right in the older one,
+and 6 of 6 in the recent one. A model that had not seen the detectors read each in its context, and doubtful counts as wrong,
+so the labels are model-labelled. `edit.rejected` was read the same way, and is medium because it fell short. The detectors
+were tuned on both histories, which come from few people, so expect less elsewhere. The other codes have no
+high-confidence finding in them.";
 
 pub(crate) fn findings() -> String {
     let table: String = FindingCode::ALL.iter().copied().map(table_row).collect();

@@ -33,12 +33,17 @@ pub struct Bookmark {
 
 /// What earlier records showed of the host, and later ones do not repeat.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Habits {
     pub mode: Option<PermissionMode>,
     /// Which version writes the records.
     pub version: Mark,
     /// Whether that version has been seen to write a line while a command runs long.
     pub shows_progress: bool,
+    /// Whether the host has been seen to write a notification when it is sent, ahead of its delivery.
+    pub queues_notifications: bool,
+    /// When a schedule last fired. Its prompt follows at once.
+    pub schedule_fired: Option<Timestamp>,
 }
 
 impl Bookmark {

@@ -310,7 +310,7 @@ impl Draft {
         trace.clock_stepped = self.clock_stepped;
         let mut facts = Vec::with_capacity(trace.calls.len());
         for (call, seen) in trace.calls.iter_mut().zip(&mut evidence.calls) {
-            let known = self.calls[seen.arrival].facts.of_call(call);
+            let known = self.calls[seen.arrival].facts.under_policy_for(call);
             seen.sleeps = known.sleeps;
             if let Some(failure) = known.later_failure.filter(|_| !call.is_error) {
                 call.is_error = true;
@@ -319,7 +319,7 @@ impl Draft {
             }
             facts.push(known);
         }
-        timing::settle(&mut trace, &mut evidence, &facts, self.total, usual);
+        timing::settle(&mut trace, &mut evidence, &mut facts, self.total, usual);
         timing::cut_out_sleep(&mut trace, self.slept);
         evidence.turns = trace
             .model_turns

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use tooltime_core::{Origin, TaskTrace};
 
-use crate::recording::{Recording, claude, finding_codes, older_codex, seconds};
+use crate::recording::{Recording, causes, claude, finding_codes, older_codex, seconds};
+use crate::whole::assert_same_from_bookmarks;
 
 fn launched() -> Recording {
     claude("bypassPermissions")
@@ -57,6 +58,35 @@ fn a_subagent_counts_once_for_each_run_with_its_file_or_without() {
     assert_eq!(times(&told_again.traces()), expected);
     let resumed = notified(told_again, 500.0, "x", &worked(30));
     assert_eq!(times(&resumed.traces())[2], (Origin::Background, 30.0));
+}
+
+#[test]
+fn a_subagent_without_a_file_counts_once_from_any_bookmark() {
+    let text = format!(
+        "<task-notification><task-id>x</task-id><status>completed</status>{}",
+        worked(100)
+    );
+    let queued = notified(launched().answer(2.0), 101.0, "x", &worked(100));
+    let delivered = queued.prompt(103.0, &text).answer(104.0).tasks(200.0, 3);
+    assert_same_from_bookmarks("a notification", delivered.text());
+}
+
+#[test]
+fn a_subagent_without_a_file_that_failed_is_believed_for_an_hour() {
+    let ended = |status: &str, time| {
+        let text = format!(
+            "<task-notification><task-id>x</task-id><status>{status}</status>{}",
+            worked(time)
+        );
+        let traces = launched().answer(2.0).prompt(7_201.0, &text).traces();
+        traces.get(1).map(causes)
+    };
+    assert_eq!(ended("completed", 7_200), Some(json!({ "tool": 7200.0 })));
+    assert_eq!(
+        ended("failed", 7_200),
+        Some(json!({ "tool": 3600.0, "stall": 3600.0 }))
+    );
+    assert_eq!(ended("completed", u32::MAX), None);
 }
 
 #[test]

@@ -49,10 +49,12 @@ fn in_auto_mode_an_instant_command_that_takes_long_was_in_review() {
         slow("touch a", 900.2),
         json!({ "model": 1.0, "review": 600.0, "stall": 300.0, "tool": 0.2 })
     );
-    assert_eq!(
-        slow("grep -r cart src", 40.0),
-        json!({ "model": 1.0, "tool": 40.0 })
-    );
+    for may_be_slow in ["grep -r cart src", "for f in *; do wc -l $f; done"] {
+        assert_eq!(
+            slow(may_be_slow, 40.0),
+            json!({ "model": 1.0, "tool": 40.0 })
+        );
+    }
 }
 
 #[test]
@@ -215,6 +217,30 @@ fn a_hook_that_holds_up_reads_is_no_approval_of_an_edit() {
     assert_eq!(waits(0.05), [3.05, 0.0, 0.0, 23.05]);
 }
 
+#[test]
+fn delays_that_never_vary_are_a_hook_and_no_person() {
+    let waits = |times: [f64; 6]| {
+        let mut recording = claude("default");
+        for (at, took) in (1..).step_by(30).map(f64::from).zip(times) {
+            let (id, file) = (
+                at.to_string(),
+                json!({ "file_path": "/home/dev/shop/cart.rs" }),
+            );
+            recording = recording.call(at, &id, "Edit", file).result(at + took, &id);
+        }
+        let trace = recording.trace();
+        Vec::from_iter(trace.calls.iter().map(|call| shares(call)[0]))
+    };
+    assert_eq!(
+        waits([3.05, 3.1, 3.15, 3.05, 3.1, 13.1]),
+        [0.0, 0.0, 0.0, 0.0, 0.0, 10.05]
+    );
+    assert_eq!(
+        waits([3.05, 4.05, 2.55, 7.05, 3.05, 5.05]),
+        [3.0, 4.0, 2.5, 7.0, 3.0, 5.0]
+    );
+}
+
 fn in_codex(reviewer: &str, sandbox: &str) -> Recording {
     codex(0.0, json!({}), "on-request").context(json!({
         "cwd": "/home/dev/shop", "approval_policy": "on-request", "approvals_reviewer": reviewer,
@@ -291,4 +317,5 @@ fn an_edit_that_a_guard_turns_down_did_not_miss_its_text() {
         ["edit.rejected"]
     );
     assert!(thrice("No edits before the design is agreed.").is_empty());
+    assert!(thrice("<tool_use_error>Your settings deny this folder.</tool_use_error>").is_empty());
 }

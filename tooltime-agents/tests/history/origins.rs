@@ -4,14 +4,11 @@ use serde_json::json;
 use tooltime_core::Origin::{Prompt, WakeUp};
 
 use crate::recording::{Recording, claude};
+use crate::whole::assert_same_from_bookmarks;
 
 #[test]
 fn in_claude_code_a_schedule_or_a_teammate_wakes_the_agent() {
-    let schedule = json!({ "prompt": "Is it live?" });
-    let earlier = claude("auto")
-        .call(1.0, "a", "CronCreate", schedule)
-        .result(1.0, "a")
-        .answer(2.0);
+    let earlier = claude("auto").answer(2.0);
     for (text, keys, origin) in [
         ("And now?", json!({}), Prompt),
         (
@@ -20,7 +17,6 @@ fn in_claude_code_a_schedule_or_a_teammate_wakes_the_agent() {
             WakeUp,
         ),
         ("And now?", json!({ "promptSource": "system" }), WakeUp),
-        ("Is it live?", json!({ "isMeta": true }), WakeUp),
         (
             "<teammate-message teammate_id=\"qa\">Idle",
             json!({}),
@@ -46,10 +42,10 @@ fn in_claude_code_a_schedule_or_a_teammate_wakes_the_agent() {
         assert_eq!(traces[1].origin, origin, "{text}");
     }
     let fired = earlier.system(60.0, "scheduled_task_fire", json!({}));
-    assert_eq!(
-        fired.prompt(60.0, "And now?").answer(62.0).traces()[1].origin,
-        WakeUp
-    );
+    let after = |delay: f64| fired.clone().prompt(60.0 + delay, "And now?").answer(900.0);
+    assert_eq!(after(0.0).traces()[1].origin, WakeUp);
+    assert_eq!(after(600.0).traces()[1].origin, Prompt);
+    assert_same_from_bookmarks("a schedule", after(0.0).tasks(1_000.0, 3).text());
 }
 
 #[test]

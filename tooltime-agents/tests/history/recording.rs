@@ -124,6 +124,14 @@ impl Recording {
         )
     }
 
+    /// So many short tasks, ten seconds apart, which move a bookmark on.
+    pub(crate) fn tasks(self, from: f64, count: u32) -> Self {
+        let starts = (0..count).map(|task| from + 10.0 * f64::from(task));
+        starts.fold(self, |recording, at| {
+            recording.prompt(at, "Go on").answer(at + 1.0)
+        })
+    }
+
     pub(crate) fn system(self, at: f64, subtype: &str, keys: Value) -> Self {
         self.entry(at, "system", json!({ "subtype": subtype }))
             .with(keys)

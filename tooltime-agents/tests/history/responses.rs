@@ -5,6 +5,7 @@ use tooltime_core::{Purpose, TaskTrace};
 
 use crate::read_contents;
 use crate::recording::{Recording, causes, claude, seconds};
+use crate::whole::assert_same_from_bookmarks;
 
 fn turn_times(trace: &TaskTrace) -> Vec<f64> {
     trace
@@ -61,6 +62,13 @@ fn responses_that_share_an_id_are_told_apart_by_their_input() {
         [7.0],
         "a call can end while its response is still coming in"
     );
+
+    let uncounted = json!({ "id": "same", "usage": { "input_tokens": 0 } });
+    let first = claude("default")
+        .bash(2.0, "a", "ls")
+        .in_message(uncounted.clone());
+    let second = first.result(3.0, "a").answer(7.0).in_message(uncounted);
+    assert_eq!(turn_times(&second.trace()), [2.0, 4.0]);
 }
 
 #[test]
@@ -128,6 +136,36 @@ fn two_terminals_in_one_session_each_have_their_tasks() {
             json!({ "model": 7.0 }),
         ]
     );
+}
+
+#[test]
+fn a_second_terminal_may_begin_before_the_first_has_an_answer_and_from_far_back() {
+    #[rustfmt::skip]
+    let recording = claude("bypassPermissions").answer(1.0).tasks(10.0, 3)
+        .prompt(100.0, "Test it").with(follows(7))
+        .prompt(103.0, "Build it").with(follows(1))
+        .bash(110.0, "a", "make test").with(follows(8))
+        .bash(112.0, "b", "make").with(follows(9))
+        .result(130.0, "a").with(follows(10))
+        .answer(133.0).with(follows(12))
+        .result(170.0, "b").with(follows(11))
+        .answer(173.0).with(follows(14));
+    let times = Vec::from_iter(recording.traces().iter().map(|it| seconds(it.task_wall_ms)));
+    assert_eq!(times[4..], [33.0, 70.0]);
+    assert_same_from_bookmarks("two terminals", recording.text());
+}
+
+#[test]
+fn a_prompt_that_is_edited_and_sent_again_keeps_lines_that_come_ahead_of_their_parents() {
+    #[rustfmt::skip]
+    let recording = claude("bypassPermissions").answer(1.0)
+        .prompt(10.0, "Tset it").with(follows(1))
+        .prompt(20.0, "Test it").with(follows(1))
+        .result(25.0, "a").with(follows(5))
+        .bash(22.0, "a", "make test").with(follows(3))
+        .answer(26.0).with(follows(4));
+    let times = Vec::from_iter(recording.traces().iter().map(|it| seconds(it.task_wall_ms)));
+    assert_eq!(times, [1.0, 6.0]);
 }
 
 #[test]

@@ -87,40 +87,40 @@ fn reading_on_from_bookmarks_gives_the_tasks_of_a_whole_reading() {
         "codex/approvals",
         "codex/polls",
     ] {
-        let whole = text_of(name);
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let mut bookmark = Bookmark::default();
-        let mut latest = BTreeMap::new();
-        let mut last_count = 0;
-        for (end, _) in whole.match_indices('\n') {
-            std::fs::write(&file, &whole[..=end]).unwrap();
-            let (history, next) = read_from(file.path(), &bookmark, &options());
-            bookmark = next;
-            last_count = history.tasks.len();
-            latest.extend(
-                history
-                    .tasks
-                    .into_iter()
-                    .map(|task| (task.trace.started_at, task.trace)),
-            );
-        }
-        let expected: Vec<_> = read_contents(&[whole])
-            .tasks
-            .into_iter()
-            .map(|task| task.trace)
-            .collect();
-        assert!(
-            expected.len() < 4 || last_count < expected.len(),
-            "{name} was read from its start"
-        );
-        // Local Fingerprints mean nothing from one reading to another.
-        let [got, expected] = [latest.into_values().collect(), expected].map(|mut traces| {
-            let calls = traces.iter_mut().flat_map(|trace| &mut trace.calls);
-            calls.for_each(|call| call.fingerprint = None);
-            traces
-        });
-        assert_eq!(got, expected, "{name}");
+        assert_same_from_bookmarks(name, text_of(name));
     }
+}
+
+/// Reads a transcript after each of its lines, as the hooks may.
+pub(crate) fn assert_same_from_bookmarks(name: &str, whole: String) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut bookmark = Bookmark::default();
+    let mut latest = BTreeMap::new();
+    let mut last_count = 0;
+    for (end, _) in whole.match_indices('\n') {
+        std::fs::write(&file, &whole[..=end]).unwrap();
+        let (history, next) = read_from(file.path(), &bookmark, &options());
+        bookmark = next;
+        last_count = history.tasks.len();
+        let traces = history.tasks.into_iter().map(|task| task.trace);
+        latest.extend(traces.map(|trace| (trace.started_at, trace)));
+    }
+    let expected: Vec<_> = read_contents(&[whole])
+        .tasks
+        .into_iter()
+        .map(|task| task.trace)
+        .collect();
+    assert!(
+        expected.len() < 4 || last_count < expected.len(),
+        "{name} was read from its start"
+    );
+    // Local Fingerprints mean nothing from one reading to another.
+    let [got, expected] = [latest.into_values().collect(), expected].map(|mut traces| {
+        let calls = traces.iter_mut().flat_map(|trace| &mut trace.calls);
+        calls.for_each(|call| call.fingerprint = None);
+        traces
+    });
+    assert_eq!(got, expected, "{name}");
 }
 
 #[test]

@@ -12,6 +12,8 @@ const SHORTEST_STRETCH: usize = 2;
 const STEPS_IN_A_STRETCH: usize = 16;
 /// Even a single comparison is taken to have this many degrees of freedom. With fewer, no change could ever show.
 const FEWEST_DEGREES: f64 = 2.0;
+/// What hours differ by says little of weeks, so a rate is carried at most this many times as far as it was measured.
+const FURTHEST_REACH: f64 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Session {
@@ -25,6 +27,7 @@ pub(super) struct Session {
 /// `histories` have all sessions on each side of the moment, in order of start.
 pub(super) fn between(sides: &Pair<Vec<Session>>, histories: &Pair<Vec<Session>>) -> Spread {
     let (mut excess, mut distance, mut degrees) = (0.0, 0.0, 0.0);
+    let mut weight = 0.0;
     for (side, history) in sides.both().zip(histories.both()) {
         let length = side.len().min(history.len() / 2).max(SHORTEST_STRETCH);
         let step = length.div_ceil(STEPS_IN_A_STRETCH);
@@ -32,14 +35,16 @@ pub(super) fn between(sides: &Pair<Vec<Session>>, histories: &Pair<Vec<Session>>
             let (earlier, later) = neighbours.split_at(length);
             excess += step as f64 * beyond_chance(earlier, later);
             distance += step as f64 * time_between(earlier, later);
+            weight += step as f64;
             degrees += step as f64 / length as f64;
         }
     }
     if excess <= 0.0 || distance <= 0.0 || sides.both().any(Vec::is_empty) {
         return Spread::NONE;
     }
+    let reach = time_between(&sides.control, &sides.treated) / (distance / weight);
     Spread {
-        variance: excess / distance * time_between(&sides.control, &sides.treated),
+        variance: excess / weight * reach.min(FURTHEST_REACH),
         degrees: degrees.max(FEWEST_DEGREES),
     }
 }

@@ -90,7 +90,13 @@ impl FindingSums {
         for (kind, calls) in referred {
             let charges = as_commands
                 .iter()
-                .filter(|charged| calls.contains(&charged.call.sequence));
+                .filter(|charged| calls.contains(&charged.call.sequence))
+                // Nobody waited for a command's life in the background, so a finding does not count it.
+                .map(|charged| Charged {
+                    time: charged.time - charged.background,
+                    background: Millis::ZERO,
+                    ..*charged
+                });
             self.commands.entry(kind).or_default().add(record, charges);
         }
     }

@@ -132,7 +132,7 @@ impl Accumulator for Figures {
         self.turns.add(trace);
         self.waits.add(trace, &approvals);
         self.calls.add(&tool_charges(trace), &as_commands);
-        self.commands.add(record, &as_commands);
+        self.commands.add(record, as_commands.iter().copied());
         self.findings.add(record, &as_commands);
         self.slowest_tasks.add(record);
         self.doubts.add(trace, &approvals, self.options.agents);

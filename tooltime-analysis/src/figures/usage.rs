@@ -249,11 +249,11 @@ impl CommandSums {
     pub(super) fn add<'a>(
         &mut self,
         record: &TaskRecord,
-        charges: impl IntoIterator<Item = &'a Charged<'a>>,
+        charges: impl IntoIterator<Item = Charged<'a>>,
     ) {
         for charged in charges {
             if let Some(text) = record.commands.get(&charged.call.sequence) {
-                self.by_text.entry(text.clone()).or_default().add(charged);
+                self.by_text.entry(text.clone()).or_default().add(&charged);
             }
         }
     }

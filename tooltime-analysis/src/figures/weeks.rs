@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::ToSpan;
-use jiff::civil::Date;
+use jiff::civil::{Date, Weekday};
 use serde::Serialize;
 use tooltime_core::TaskTrace;
 use tooltime_core::format::fraction;
@@ -15,9 +15,6 @@ use crate::{Merge, Options};
 
 /// A share of active time has to move by this much to be worth a sentence.
 const NOTABLE_SHIFT: f64 = 0.05;
-
-/// A history that begins more days than a weekend has into a week does not have all of that week.
-const WEEKEND: i64 = 2;
 
 #[derive(Debug, Serialize)]
 pub struct Weeks {
@@ -54,12 +51,14 @@ impl Days {
     }
 
     /// The latest week ends on the day of the latest task. There is no answer if the one before has no task, or if
-    /// the tasks do not reach back to its start. `last_day_cut` is the last day of which a task may have been left out.
+    /// the tasks do not reach back to its first weekday. `last_day_cut` is the last day of which a task may have been left out.
     pub(super) fn weeks(&self, last_day_cut: Option<Date>) -> Option<Weeks> {
         let (&earliest, _) = self.sums.first_key_value()?;
         let (&latest, _) = self.sums.last_key_value()?;
         let first_day = latest.saturating_sub(13.days());
-        if last_day_cut >= Some(first_day) || earliest > first_day.saturating_add(WEEKEND.days()) {
+        let mut days_missed = first_day.series(1.day()).take_while(|&day| day < earliest);
+        let is_weekend = |day: Date| matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday);
+        if last_day_cut >= Some(first_day) || !days_missed.all(is_weekend) {
             return None;
         }
         let week_to = |last_day: Date| {

@@ -122,6 +122,7 @@ impl<'a> Reading<'a> {
                 }
             }
         }
+        self.sum.loops |= script.loops;
         if script.hides_commands {
             self.sum.change = Change::Intended;
         }

@@ -87,6 +87,10 @@ impl Effect {
         label.ends_with(" commit") || matches!(label, "git push" | "gh pr create")
     }
 
+    pub(super) fn watches_checks(&self) -> bool {
+        self.kind == Kind::Wait && self.label.as_str().starts_with("gh ")
+    }
+
     /// Whether it is over at once, whatever it is given.
     pub(super) fn is_instant(&self) -> bool {
         match self.kind {

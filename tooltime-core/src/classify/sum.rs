@@ -16,6 +16,7 @@ pub(super) struct Sum {
     waits: bool,
     commits: bool,
     is_instant: bool,
+    pub loops: bool,
     /// Parts that do work, as opposed to glue.
     working_parts: usize,
     /// Parts that could take long.
@@ -31,6 +32,7 @@ impl Sum {
             waits: false,
             commits: false,
             is_instant: true,
+            loops: false,
             working_parts: 0,
             long_parts: 0,
         }
@@ -53,6 +55,11 @@ impl Sum {
     fn weightier(&self, earlier: Effect, mut later: Effect) -> Effect {
         let is_nameless_glue = later.kind == Kind::Glue && later.label == Label::OTHER;
         let would_hide_suite = earlier.suite.is_some() && later.suite.is_none();
+        // In `git push && gh run watch` the time is the watch's.
+        let is_quick_change = matches!(earlier.kind, Kind::Write | Kind::IssueWrite);
+        if is_quick_change && later.watches_checks() {
+            return later;
+        }
         if earlier.kind.outweighs(later.kind) || is_nameless_glue || would_hide_suite {
             return earlier;
         }
@@ -91,7 +98,8 @@ impl Sum {
         evidence.opaque = self.change == Change::Unknown;
         evidence.commits = self.commits;
         evidence.chained = self.long_parts > 1;
-        evidence.instant = self.is_instant;
+        evidence.instant = self.is_instant && !self.loops;
+        evidence.loops = self.loops;
         class
     }
 }

@@ -38,6 +38,8 @@ pub(crate) struct Script<'a> {
     heredocs: Vec<&'a str>,
     /// An expanding heredoc runs a command that was not examined.
     pub hides_commands: bool,
+    /// It has a loop, so that even quick commands may take long.
+    pub loops: bool,
     /// It has a keyword, arithmetic or a job in the background, none of which leaves a part.
     has_control_flow: bool,
 }

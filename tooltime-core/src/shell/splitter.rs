@@ -299,6 +299,7 @@ impl<'a> Splitter<'a> {
                 "if" | "elif" | "fi" | "while" | "until" | "do" | "done" | "esac" | "{" | "}"
                 | "!" => {
                     self.script.has_control_flow = true;
+                    self.script.loops |= raw == "done";
                 }
                 "then" | "else" => command.joint = Joint::Condition,
                 "for" | "select" if self.dialect == Dialect::Posix => {

@@ -5,7 +5,7 @@ use crate::{Call, Label, Millis, Span, TaskTrace, Timing, union};
 /// A poll of a process that has ended comes back at once.
 const SHORTEST_WAITING_POLL: Millis = Millis::new(1_000);
 /// An agent that leaves a process alone for longer is not waiting for it to end.
-const LONGEST_BETWEEN_POLLS: Millis = Millis::new(600_000);
+const LONGEST_BETWEEN_POLLS: Millis = Millis::new(120_000);
 
 /// A call together with its polls.
 #[derive(Clone, Debug)]

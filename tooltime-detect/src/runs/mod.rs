@@ -31,8 +31,8 @@ pub(crate) struct Runs<'a> {
     turn_of_call: Vec<Option<usize>>,
     /// In order, when the user spoke or the conversation was compacted. Earlier results may then be stale, or forgotten.
     resets: Vec<Millis>,
-    /// In order, when each of the runs' [pauses](Run::pauses) ended.
-    pauses: Vec<Millis>,
+    /// In order, when each of the runs' [idle calls](Run::idle_calls) ended.
+    idled_until: Vec<Millis>,
     pub thresholds: Thresholds,
 }
 
@@ -48,7 +48,7 @@ impl<'a> Runs<'a> {
             runs: Vec::with_capacity(trace.calls.len()),
             turn_of_call: turns::of_calls(trace, evidence),
             resets: evidence.user_input.clone(),
-            pauses: Vec::new(),
+            idled_until: Vec::new(),
             thresholds,
         };
         let compactions = trace
@@ -59,9 +59,9 @@ impl<'a> Runs<'a> {
             .extend(compactions.map(|pause| pause.span.end()));
         this.add_runs();
         this.resets.sort_unstable();
-        let pauses = this.runs.iter().flat_map(Run::pauses);
-        this.pauses = pauses.map(|call| call.span().end()).collect();
-        this.pauses.sort_unstable();
+        let idle_calls = this.runs.iter().flat_map(Run::idle_calls);
+        this.idled_until = idle_calls.map(|call| call.span().end()).collect();
+        this.idled_until.sort_unstable();
         this.note_changes();
         this
     }
@@ -194,8 +194,8 @@ impl<'a> Runs<'a> {
     }
 
     fn let_time_pass(&self, earlier: &Run<'_>, later: &Run<'_>) -> bool {
-        let pauses_until = |time: Millis| self.pauses.partition_point(|&end| end <= time);
-        pauses_until(later.start()) > pauses_until(earlier.start())
+        let idle_calls_until = |time: Millis| self.idled_until.partition_point(|&end| end <= time);
+        idle_calls_until(later.start()) > idle_calls_until(earlier.start())
             || later.start() - earlier.end > SHELF_LIFE
     }
 

@@ -128,9 +128,10 @@ impl<'a> Run<'a> {
     }
 
     /// Its calls in which the agent let time pass, so that a server or a tracker may have moved on.
-    pub(super) fn pauses(&self) -> impl Iterator<Item = &'a Call> {
-        let is_pause = self.is_wait() || self.call.family == Family::Test;
-        self.calls().skip(usize::from(!is_pause))
+    pub(super) fn idle_calls(&self) -> impl Iterator<Item = &'a Call> {
+        let is_idle = self.is_wait() || self.call.family == Family::Test;
+        let own = is_idle.then_some(self.call);
+        own.into_iter().chain(self.polls.iter().copied())
     }
 
     /// Whether it asks for the output of the same work in another form than an earlier run did.

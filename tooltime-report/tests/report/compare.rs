@@ -179,10 +179,13 @@ fn around_change(dice: &mut Dice, sessions: [usize; 2], ratio: f64) -> Vec<TaskR
     let at = edits_allowed().applied_at;
     let entry = |mut trace: TaskTrace| {
         let is_after = trace.arm.take() == Some(Arm::Guided);
+        // Three sessions a day, going out from the change.
+        let (_, number) = trace.session_id.as_str().split_once('-').unwrap();
+        let distance = Millis::new(8 * 3_600_000 * (1 + number.parse::<u64>().unwrap()));
         trace.started_at = if is_after {
-            at
+            at + distance
         } else {
-            at - Millis::from_days(1)
+            at - distance
         };
         (trace.host, trace.calls) = (CLAUDE_CODE, EDIT.calls.clone());
         let wait = Millis::new(trace.task_wall_ms.get() / 4);
@@ -240,7 +243,7 @@ fn waits_that_are_gone_are_found_within_days() {
     let [_, [faster, _]] = before_after_verdicts([10, 3], 0.0);
     assert!(faster >= 0.9);
     let [[faster, _], _] = before_after_verdicts([30, 30], 0.5);
-    assert!(faster >= 0.9);
+    assert!(faster >= 0.7);
 }
 
 #[test]
@@ -368,6 +371,6 @@ fn verdicts_on_drifting_work(wander: f64, ratio: f64) -> f64 {
 
 #[test]
 fn drift_seldom_gets_a_verdict_and_a_real_change_still_does() {
-    assert!(verdicts_on_drifting_work(0.15, 1.0) <= 0.1);
+    assert!(verdicts_on_drifting_work(0.15, 1.0) <= 1.0 / 15.0);
     assert!(verdicts_on_drifting_work(0.0, 0.5) >= 0.8);
 }

@@ -122,8 +122,11 @@ fn a_week_that_the_range_or_the_history_cuts_short_is_not_compared() {
         &["The week to 2026-03-14, against the one before: 7 tasks (was 7)"],
     );
     let has_weeks = |first, since| weeks(first, since).is_some();
-    assert!(has_weeks(0, None) && has_weeks(2, None));
-    assert!(!has_weeks(3, None));
+    assert!(
+        has_weeks(0, None) && has_weeks(1, None),
+        "a Sunday may be missing"
+    );
+    assert!(!has_weeks(2, None), "a Monday may not");
     let midnight = day(0) - Millis::new(9 * 3_600_000);
     assert!(has_weeks(0, Some(midnight)));
     assert!(!has_weeks(0, Some(day(0))));

@@ -185,7 +185,7 @@ fn weeks_are_counted_in_local_days() {
     };
     // An hour east, the second is on Monday the 10th, and so within seven days of the third.
     let entries = entries([
-        task("2026-08-04T12:00:00Z", 0),
+        task("2026-08-03T12:00:00Z", 0),
         task("2026-08-09T23:30:00Z", 8_000),
         task("2026-08-16T12:00:00Z", 8_000),
     ]);

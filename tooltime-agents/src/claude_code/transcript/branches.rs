@@ -24,7 +24,7 @@ pub(super) struct Branch {
     lines: Vec<String>,
     bytes: usize,
     ids: FxHashSet<Mark>,
-    /// Whether the latest line was one of these. A line that names no parent goes with the one before it.
+    /// Whether the latest line was one of these. A line whose parent is unknown goes with the one before it.
     had_last_line: bool,
 }
 
@@ -41,7 +41,7 @@ impl Claude {
         self.branch.had_last_line = is_of_branch;
         if is_of_branch {
             self.branch.add(line);
-            let silence = if self.settled {
+            let silence = if self.settled || !sink.has_work() {
                 IDLE_GAP
             } else {
                 LONGEST_SILENCE
@@ -74,12 +74,21 @@ impl Claude {
     }
 
     fn begins_branch(&self, line: Json<'_>, sink: &Sink<'_>) -> bool {
-        if self.settled || !is_prompt(line) || !sink.has_work() {
+        if self.settled || sink.last_work().is_none() || !is_prompt(line) {
             return false;
         }
-        let parent = self.seen.get(&mark(line.get("parentUuid").word()));
+        let parent = line.get("parentUuid").word();
         let is_new = !self.seen.contains_key(&mark(line.get("uuid").word()));
-        is_new && parent.is_some_and(|&place| place < self.opener_place)
+        let is_from_before_task = match self.seen.get(&mark(parent)) {
+            Some(&place) => place < self.opener_place,
+            // A reading from a bookmark has not seen the lines before that.
+            None => {
+                sink.resumed_at.is_some()
+                    && !parent.is_empty()
+                    && mark(parent) != self.last_progress
+            }
+        };
+        is_new && is_from_before_task
     }
 
     fn is_of_branch(&self, line: Json<'_>) -> bool {
@@ -88,7 +97,11 @@ impl Claude {
             .or(line.get("logicalParentUuid"))
             .word();
         if !parent.is_empty() {
-            return self.branch.ids.contains(&mark(parent));
+            let parent = mark(parent);
+            let is_of_open_task = self.seen.contains_key(&parent) || parent == self.last_progress;
+            // A line can be written ahead of its parent.
+            return self.branch.ids.contains(&parent)
+                || self.branch.had_last_line && !is_of_open_task;
         }
         match line.get("toolUseId").word() {
             "" => self.branch.had_last_line,

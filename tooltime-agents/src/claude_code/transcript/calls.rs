@@ -1,7 +1,7 @@
 //! Pairs Claude Code's calls with their results, and gathers what it says of their time.
 
 use compact_str::CompactString;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tooltime_core::{Ending, Millis, Timestamp};
 
 use super::notification::Background;
@@ -30,8 +30,6 @@ pub(super) struct Calls {
     early_starts: FxHashMap<CompactString, Timestamp>,
     /// The calls that may run a subagent, by their prompts.
     prompts: FxHashMap<Mark, Vec<CallRef>>,
-    /// The prompts that the agent has had a schedule send to it.
-    scheduled: FxHashSet<Mark>,
     pub background: Background,
 }
 
@@ -57,11 +55,6 @@ impl Calls {
     pub(super) fn take_caller(&mut self, prompt: Json<'_>) -> Option<CallRef> {
         let callers = self.prompts.get_mut(&mark(prompt.text()?))?;
         (!callers.is_empty()).then(|| callers.remove(0))
-    }
-
-    /// Whether the agent itself asked to be sent this prompt.
-    pub(super) fn was_scheduled(&self, prompt: &str) -> bool {
-        !self.scheduled.is_empty() && self.scheduled.contains(&mark(prompt))
     }
 
     /// Forgets what only matters within a task.
@@ -129,7 +122,6 @@ impl Calls {
         let polls = self.background.polled_by(&tool, arguments);
         match &*tool {
             "agent" => self.prompts.entry(mark(prompt())).or_default().push(call),
-            "cron_create" | "schedule_wakeup" => self.scheduled.extend([mark(prompt().trim())]),
             "task_output" if polls.is_none() => {
                 if let Some(task) = sink.task() {
                     task.kinship

@@ -2,8 +2,8 @@
 
 use tooltime_core::{HookEvent, Millis, Timestamp};
 
-use super::Thread;
 use super::calls::Calls;
+use super::{Claude, Thread};
 use crate::lines::IDLE_GAP;
 use crate::lines::json::{Index, Json};
 use crate::tasks::sink::Sink;
@@ -53,29 +53,23 @@ pub(super) fn attachment(
     sink.hook(event, (at - duration).max(earliest), at);
 }
 
-/// Takes a `stop_hook_summary`. Its hooks ran side by side, after the answer or after the host gave up on one.
-pub(super) fn stop_summary(
-    at: Timestamp,
-    summary: Json<'_>,
-    began: Option<Timestamp>,
-    has_answer: bool,
-    thread: &mut Thread,
-    sink: &mut Sink<'_>,
-) {
-    let began = longest(summary).map(|duration| at - duration).or(began);
-    if !has_answer && thread.is_failing {
-        thread.request_failed(began.unwrap_or(at), sink);
-    }
-    let last_work = match thread.cue {
-        Some(cue) if !has_answer => cue.max(thread.answered_at),
-        _ => thread.answered_at,
-    };
-    if summary.get("hookInfos").items().next().is_some() {
-        sink.hook(
-            HookEvent::Stop,
-            began.unwrap_or(last_work).max(thread.answered_at),
-            at,
-        );
+impl Claude {
+    /// Takes a `stop_hook_summary`. Its hooks ran side by side, after the answer or after the host gave up on one.
+    pub(super) fn stop_summary(&mut self, at: Timestamp, summary: Json<'_>, sink: &mut Sink<'_>) {
+        let announced = self.stop_hooks_began.take();
+        let began = longest(summary).map(|duration| at - duration).or(announced);
+        let (thread, lacks_answer) = (&mut self.main, !self.settled);
+        if lacks_answer && thread.is_failing {
+            thread.request_failed(began.unwrap_or(at), sink);
+        }
+        let last_work = match thread.cue {
+            Some(cue) if lacks_answer => cue.max(thread.answered_at),
+            _ => thread.answered_at,
+        };
+        if summary.get("hookInfos").items().next().is_some() {
+            let from = began.unwrap_or(last_work).max(thread.answered_at);
+            sink.hook(HookEvent::Stop, from, at);
+        }
     }
 }
 

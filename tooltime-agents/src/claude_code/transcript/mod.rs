@@ -14,8 +14,6 @@ mod tools;
 mod unrecorded;
 mod usage;
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 use tooltime_core::{Event, Origin, Outcome, PermissionMode, Timestamp};
 
@@ -50,8 +48,8 @@ struct Claude {
     opener_place: usize,
     /// When the Stop hooks began, in versions that say that and not how long they took.
     stop_hooks_began: Option<Timestamp>,
-    /// Whether a schedule has fired, so that the next message is its prompt.
-    schedule_fired: bool,
+    /// The id of the latest progress line, which the next line may name as its parent.
+    last_progress: Mark,
     copied: Copied,
     branch: Branch,
     calls: Calls,
@@ -107,13 +105,12 @@ impl Claude {
     fn admit(&mut self, line: Json<'_>, sink: &mut Sink<'_>) -> Option<Timestamp> {
         let at = sink.time_of(line)?;
         let uuid = line.get("uuid").word();
-        let place = self.seen.len();
-        match self.seen.entry(mark(uuid)) {
-            _ if uuid.is_empty() => {}
-            Entry::Vacant(new) => _ = new.insert(place),
-            Entry::Occupied(_) => return None,
+        if uuid.is_empty() {
+            return Some(at);
         }
-        Some(at)
+        let place = self.seen.len();
+        let first_place = *self.seen.entry(mark(uuid)).or_insert(place);
+        (first_place == place).then_some(at)
     }
 
     /// A line that is no part of the conversation.
@@ -125,9 +122,7 @@ impl Claude {
             "permission-mode" => set_mode(line, sink),
             "queue-operation" if line.get("operation").word() == "enqueue" => {
                 if let Some(at) = line.get("timestamp").instant() {
-                    self.calls
-                        .background
-                        .notified(at, line.get("content"), sink);
+                    self.calls.background.queued(at, line.get("content"), sink);
                 }
             }
             "worktree-state" => {
@@ -194,13 +189,12 @@ impl Claude {
         set_mode(line, sink);
         self.calls
             .background
-            .notified(at, line.get("message").get("content"), sink);
+            .delivered(at, line.get("message").get("content"), sink);
         let text = content::prompt(line.get("message").get("content"));
         let text = text.trim_start();
-        let mut message = Message::of(line, text);
-        if std::mem::take(&mut self.schedule_fired) || self.calls.was_scheduled(text.trim_end()) {
-            message = Message::WakeUp;
-        }
+        let fired = sink.habits.schedule_fired;
+        let follows_schedule = fired.is_some_and(|fired| at.since(fired) <= STEERING_GAP);
+        let message = Message::of(line, text, follows_schedule);
         let under_way = !self.settled && sink.has_work();
         if text.starts_with("[Request interrupted by user") {
             self.cut_short(at, Outcome::Aborted, sink);
@@ -278,11 +272,10 @@ impl Claude {
     fn system(&mut self, at: Timestamp, line: Json<'_>, sink: &mut Sink<'_>) {
         match line.get("subtype").word() {
             "api_error" | "compact_boundary" if !self.settled => self.main.setback(at, line, sink),
-            "scheduled_task_fire" => self.schedule_fired = self.settled,
+            "scheduled_task_fire" => sink.habits.schedule_fired = Some(at),
             _ if !sink.worked_within(IDLE_GAP + hooks::longest(line).unwrap_or_default(), at) => {}
             "stop_hook_summary" => {
-                let began = self.stop_hooks_began.take();
-                hooks::stop_summary(at, line, began, self.settled, &mut self.main, sink);
+                self.stop_summary(at, line, sink);
                 sink.extend(at);
             }
             "turn_duration" => {
@@ -310,7 +303,7 @@ impl Claude {
         }
         self.calls
             .background
-            .notified(at, attachment.get("prompt"), sink);
+            .delivered(at, attachment.get("prompt"), sink);
         match sink.last_work() {
             // It is stamped when it was typed, and reaches the model only now.
             Some(now) if !self.settled => sink.record(None, now, Event::Steered),
@@ -319,6 +312,7 @@ impl Claude {
     }
 
     fn progress(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
+        self.last_progress = mark(line.get("uuid").word());
         let (data, id) = (line.get("data"), line.get("parentToolUseID").word());
         match data.get("type").word() {
             "agent_progress" => self.embedded_subagent(id, data, sink),

@@ -1,5 +1,6 @@
 //! Background work: the polls that look at a command, and the notifications that say when it or a subagent ended.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use compact_str::CompactString;
@@ -16,6 +17,8 @@ pub(super) const START: &str = "<task-notification>";
 const HEAD_BYTES: usize = 1_024;
 /// Room for its usage, which follows a subagent's answer.
 const TAIL_BYTES: usize = 1_024;
+/// A subagent that claims more has a faulty clock.
+const LONGEST_RUN: Millis = Millis::from_days(7);
 
 #[derive(Default)]
 pub(super) struct Background {
@@ -60,36 +63,51 @@ impl Background {
         self.calls.get(&mark(&*name.text()?)).copied()
     }
 
-    /// Takes a message, if it is a notification. The first copy counts, since it is queued as the command ends.
-    pub(super) fn notified(&mut self, at: Timestamp, message: Json<'_>, sink: &mut Sink<'_>) {
-        let Some(message) = content::texts(message).next() else {
-            return;
-        };
-        let text = message.head(HEAD_BYTES).unwrap_or_default();
-        if !text.trim_start().starts_with(START) {
-            return;
+    /// Takes a message as it is sent, which for a notification is when its work ends.
+    pub(super) fn queued(&mut self, at: Timestamp, message: Json<'_>, sink: &mut Sink<'_>) {
+        if let Some(notification) = Notification::read(message) {
+            sink.habits.queues_notifications = true;
+            self.agent_ended(at, &notification);
+            self.command_ended(at, &notification, sink);
         }
-        let ending = match field(&text, "status") {
-            Some("completed") => Ending::Succeeded,
-            Some("failed") => Ending::Failed,
-            _ => Ending::Aborted,
-        };
-        let tail = message.tail(TAIL_BYTES).unwrap_or_default();
+    }
+
+    /// Takes a message as it reaches the model.
+    pub(super) fn delivered(&mut self, at: Timestamp, message: Json<'_>, sink: &mut Sink<'_>) {
+        if let Some(notification) = Notification::read(message) {
+            // Its queued copy may lie before this reading's bookmark, and has the true time.
+            if !sink.habits.queues_notifications {
+                self.agent_ended(at, &notification);
+            }
+            self.command_ended(at, &notification, sink);
+        }
+    }
+
+    fn agent_ended(&mut self, at: Timestamp, notification: &Notification<'_>) {
+        let tail = notification.message.tail(TAIL_BYTES).unwrap_or_default();
         let usage = tail.rsplit_once("<usage>").map_or("", |(_, usage)| usage);
         let time = field(usage, "duration_ms").and_then(|time| time.parse().ok());
-        if let Some((agent, time)) = field(&text, "task-id").zip(time) {
-            let is_workflow = field(usage, "agent_count").is_some();
-            let run = self.agent_runs.entry((agent.into(), Millis::new(time)));
-            run.or_insert(AgentRun {
+        let time = time.map(Millis::new).filter(|&time| time <= LONGEST_RUN);
+        if let Some((agent, time)) = field(&notification.head, "task-id").zip(time) {
+            let run = AgentRun {
                 ended: at,
-                ending,
-                is_workflow,
-            });
+                ending: notification.ending(),
+                is_workflow: field(usage, "agent_count").is_some(),
+            };
+            self.agent_runs.entry((agent.into(), time)).or_insert(run);
         }
+    }
 
+    /// The first copy of its notification counts.
+    fn command_ended(
+        &mut self,
+        at: Timestamp,
+        notification: &Notification<'_>,
+        sink: &mut Sink<'_>,
+    ) {
         let mut ids = ["task-id", "tool-use-id"]
             .into_iter()
-            .filter_map(|tag| field(&text, tag));
+            .filter_map(|tag| field(&notification.head, tag));
         let Some(&call) = ids.find_map(|id| self.calls.get(&mark(id))) else {
             return;
         };
@@ -97,8 +115,31 @@ impl Background {
             return;
         };
         // One that was killed lived as long as it was left alone, which says nothing of the command.
-        if ending != Ending::Aborted {
-            sink.process_ended(call, at.since(since), ending);
+        if notification.ending() != Ending::Aborted {
+            sink.process_ended(call, at.since(since), notification.ending());
+        }
+    }
+}
+
+struct Notification<'a> {
+    message: Json<'a>,
+    head: Cow<'a, str>,
+}
+
+impl<'a> Notification<'a> {
+    /// `None` for any other message.
+    fn read(content: Json<'a>) -> Option<Self> {
+        let message = content::texts(content).next()?;
+        let head = message.head(HEAD_BYTES)?;
+        let is_notification = head.trim_start().starts_with(START);
+        is_notification.then_some(Self { message, head })
+    }
+
+    fn ending(&self) -> Ending {
+        match field(&self.head, "status") {
+            Some("completed") => Ending::Succeeded,
+            Some("failed") => Ending::Failed,
+            _ => Ending::Aborted,
         }
     }
 }

@@ -27,11 +27,12 @@ pub(super) enum Message {
 }
 
 impl Message {
-    pub(super) fn of(line: Json<'_>, text: &str) -> Self {
+    pub(super) fn of(line: Json<'_>, text: &str, follows_schedule: bool) -> Self {
         let starts_with = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
         let sender = line.get("origin").get("kind").word();
-        let is_scheduled =
-            line.get("turnOrigin").word() == "scheduled" || line.get("scheduledTaskId").exists();
+        let is_scheduled = line.get("turnOrigin").word() == "scheduled"
+            || line.get("scheduledTaskId").exists()
+            || follows_schedule && sender != "human";
         let is_automatic =
             !matches!(sender, "" | "human") || line.get("promptSource").word() == "system";
         // The desktop app puts its reminders in front of what the user typed.

@@ -243,12 +243,11 @@ impl Claude {
             self.read_inside(&agent, caller, until, sink);
         }
         // Lines in the parent's file leave out the answer, so there only a call that failed shows that none came.
-        let failed = details.raw().starts_with(b"\"");
         if let Some(thread) = self
             .subagents
             .threads
             .get_mut(&Some(caller))
-            .filter(|_| failed)
+            .filter(|_| tells_of_failure(details))
         {
             end_dead_request(thread, until, sink);
         }
@@ -334,6 +333,11 @@ impl Claude {
         }
         self.unrecorded_subagents(sink);
     }
+}
+
+/// The details of a call that failed are a string, and otherwise an object.
+fn tells_of_failure(details: Json<'_>) -> bool {
+    details.raw().starts_with(b"\"")
 }
 
 /// A subagent that got no answer for so long before its caller gave up had lost its connection.

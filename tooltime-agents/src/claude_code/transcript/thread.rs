@@ -25,7 +25,7 @@ pub(super) struct Thread {
     response: CompactString,
     pub calls_tools: bool,
     pub answered_at: Timestamp,
-    signature: Mark,
+    signature: Option<Mark>,
     /// How often that response has consulted the advisor, and whether the last line was such advice.
     consulted: usize,
     was_just_advised: bool,
@@ -48,11 +48,13 @@ impl Thread {
     }
 
     /// Some gateways give all responses one id. A result between two lines proves nothing, since a call can end
-    /// while its response is still coming in.
+    /// while its response is still coming in, so it decides only where nothing else tells two requests apart.
     pub(super) fn is_new_response(&self, line: Json<'_>) -> bool {
         let id = line.get("message").get("id").word();
-        let is_of_another_request =
-            || id.is_empty() || self.request.is_some() || signature(line) != self.signature;
+        let is_of_another_request = || {
+            let is_unsigned = id.is_empty() || self.signature.is_none();
+            is_unsigned || self.request.is_some() || signature(line) != self.signature
+        };
         id != self.response || self.cue.is_some() && is_of_another_request()
     }
 
@@ -168,9 +170,12 @@ impl Thread {
     }
 }
 
-/// What is the same on all lines of one response, and differs between two.
-fn signature(line: Json<'_>) -> Mark {
-    let usage = line.get("message").get("usage");
+/// What is the same on all lines of one response, and differs between two, if the line has any such thing.
+fn signature(line: Json<'_>) -> Option<Mark> {
+    let (request, usage) = (line.get("requestId"), line.get("message").get("usage"));
     let input = ["input_tokens", "cache_read_input_tokens"].map(|key| usage.get(key).raw());
-    mark((line.get("requestId").raw(), input))
+    let counts_input = input
+        .iter()
+        .any(|count| !matches!(*count, b"" | b"0" | b"null"));
+    (request.exists() || counts_input).then(|| mark((request.raw(), input)))
 }

@@ -26,18 +26,18 @@ impl Claude {
                 parent: None,
                 facts: CallFacts {
                     runs_subagent: true,
+                    queues: true,
                     ..CallFacts::default()
                 },
             };
             if let Some(call) = sink.start_call(start, &new) {
-                let result = CallResult::new(run.ended, run.ending, None);
-                sink.end_call(
-                    call,
-                    CallResult {
-                        timing: Timing::Rebuilt(start),
-                        ..result
-                    },
-                );
+                let mut result = CallResult::new(run.ended, run.ending, None);
+                // One that failed or was stopped may have hung for most of its time.
+                result.timing = match run.ending {
+                    Ending::Succeeded => Timing::Rebuilt(start),
+                    _ => Timing::UpperBound,
+                };
+                sink.end_call(call, result);
             }
             sink.set_outcome(match run.ending {
                 Ending::Succeeded => Outcome::Completed,

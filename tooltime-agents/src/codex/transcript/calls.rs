@@ -117,6 +117,11 @@ impl Calls {
         );
     }
 
+    /// Forgets the calls that never got an output, once their task can no longer change.
+    pub(super) fn forget_old(&mut self, sink: &mut Sink<'_>) {
+        self.open.retain(|_, open| sink.facts(open.call).is_some());
+    }
+
     /// Whether the open task is waiting for a call.
     pub(super) fn any_is_open(&self, sink: &Sink<'_>) -> bool {
         self.open.values().any(|open| sink.is_current(open.call))

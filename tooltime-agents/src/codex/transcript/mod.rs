@@ -227,6 +227,7 @@ impl Codex {
             origin,
             prompt,
         );
+        self.calls.forget_old(sink);
         self.answered = false;
         self.prompted = false;
         self.compacted = false;

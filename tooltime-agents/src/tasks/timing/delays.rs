@@ -18,6 +18,10 @@ pub(super) const QUICKEST_REVIEW: Millis = Millis::new(500);
 const LONGEST_USUAL_REVIEW: Millis = Millis::new(30_000);
 /// A quicker hook cannot be told from the host's own work.
 const QUICKEST_HOOK: Millis = Millis::new(500);
+/// So many delays that differ by no more than the jitter are a hook's, if they are short enough for one.
+const STEADY_DELAYS_NEEDED: usize = 5;
+const HOOK_JITTER: Millis = Millis::new(150);
+const LONGEST_STEADY_HOOK: Millis = Millis::new(10_000);
 /// What is left to a call of which nearly all was its review.
 const SHORTEST_RUN: Millis = Millis::new(200);
 /// A command that only shows a file and takes longer was held up by something else.
@@ -33,6 +37,9 @@ const BOUNDS_NEEDED: usize = 5;
 pub(super) struct Delays {
     /// By tool, those of calls that needed nobody's word.
     unasked: FxHashMap<Mark, Latest>,
+    /// By tool, those of calls for which the host does not say whether the user was asked.
+    #[serde(default)]
+    perhaps_asked: FxHashMap<Mark, Latest>,
     /// Those of reviewed calls.
     reviews: Latest,
     /// What is left of each reviewed call if it ran as briefly as it can: an upper bound of its review.
@@ -50,13 +57,13 @@ impl Delays {
             let time = trace.calls[index].duration_ms;
             if evidence.calls[index].instant && time <= LONGEST_SHELL_START && facts.began.is_none()
             {
-                self.shell_starts.extend(Some(time));
+                self.shell_starts.push(time);
             }
         }
         for (index, facts) in calls() {
             let (call, seen) = (&trace.calls[index], &evidence.calls[index]);
             let never_ran = matches!(seen.ending, Ending::Refused | Ending::Cancelled);
-            let tells_of_a_delay = is_reviewed(call, facts) || needs_no_word(call, facts);
+            let tells_of_a_delay = is_reviewed(call, facts) || facts.asked != Asking::Yes;
             if tells_of_a_delay && !never_ran && !is_question(call) {
                 self.note(call, &Known::of(trace, index, seen, facts));
             }
@@ -76,11 +83,19 @@ impl Delays {
         if is_reviewed(call, known.facts) {
             let is_usual = |time: &Millis| (QUICKEST_REVIEW..=LONGEST_USUAL_REVIEW).contains(time);
             let bound = room - self.shortest_run(call);
-            self.reviews.extend(delay.filter(is_usual));
-            self.bounds.extend(Some(bound).filter(is_usual));
-        } else if known.facts.not_before.is_none() && delay.is_some() {
-            let of_tool = self.unasked.entry(mark(call.tool_name.as_str()));
-            of_tool.or_default().extend(delay);
+            if let Some(review) = delay.filter(is_usual) {
+                self.reviews.push(review);
+            }
+            if is_usual(&bound) {
+                self.bounds.push(bound);
+            }
+        } else if let Some(delay) = delay.filter(|_| known.facts.not_before.is_none()) {
+            let delays = match needs_no_word(call, known.facts) {
+                true => &mut self.unasked,
+                false => &mut self.perhaps_asked,
+            };
+            let tool = mark(call.tool_name.as_str());
+            delays.entry(tool).or_default().push(delay);
         }
     }
 
@@ -106,22 +121,27 @@ impl Delays {
     /// A hook that holds up even the reading of files is taken to run for every tool.
     fn hook(&self, call: &Call) -> Option<Millis> {
         let of = |tool: &str| self.unasked.get(&mark(tool))?.usual(SAMPLES_NEEDED);
-        let delay = of(call.tool_name.as_str()).or_else(|| of("read"));
+        let tool = call.tool_name.as_str();
+        let delay = of(tool).or_else(|| of("read"));
+        let delay = delay.max(self.perhaps_asked.get(&mark(tool)).and_then(steady_delay));
         delay.filter(|&delay| delay >= QUICKEST_HOOK)
     }
 
-    /// How much of a call's time was its review. One that took far less than a review does was let through by a rule.
+    /// How much of a call's time was its review, given the most that can have been.
+    ///
+    /// Say that reviews usually take 8 s. A call with room for 3 s was let through by a rule, and gets none. One
+    /// with room for 6 s gets that, and shows that no other call's review need have been longer.
     fn review_within(&self, bound: Millis) -> Option<Millis> {
         let assumed = || self.bounds.usual(BOUNDS_NEEDED).map(|_| LEAST_REAL_REVIEW);
         let usual = self.reviews.usual(SAMPLES_NEEDED).or_else(assumed)?;
-        let has_review = |&bound: &Millis| bound + bound >= usual;
+        let can_hold_review = |&bound: &Millis| bound + bound >= usual;
         // The delay of one kind of call can also hold a hook of its own, so the quickest call of any kind bounds it.
         let review = self
             .bounds
             .times()
-            .filter(has_review)
+            .filter(can_hold_review)
             .fold(usual.min(bound), Millis::min);
-        Some(review).filter(|&review| has_review(&bound) && review >= QUICKEST_REVIEW)
+        Some(review).filter(|&review| can_hold_review(&bound) && review >= QUICKEST_REVIEW)
     }
 
     fn shortest_run(&self, call: &Call) -> Millis {
@@ -130,6 +150,17 @@ impl Delays {
             .and_then(|_| self.shell_starts.usual(SAMPLES_NEEDED));
         of_shell.unwrap_or_default().max(SHORTEST_RUN)
     }
+}
+
+/// The quickest of some delays, if most are within a hair of it. No person answers so evenly.
+fn steady_delay(delays: &Latest) -> Option<Millis> {
+    let quickest = delays
+        .times()
+        .min()
+        .filter(|&it| it <= LONGEST_STEADY_HOOK)?;
+    let is_alike = |&delay: &Millis| delay - quickest <= HOOK_JITTER;
+    let alike = delays.times().filter(is_alike).count();
+    (alike >= STEADY_DELAYS_NEEDED && 2 * alike > delays.times().count()).then_some(quickest)
 }
 
 fn needs_no_word(call: &Call, facts: &CallFacts) -> bool {

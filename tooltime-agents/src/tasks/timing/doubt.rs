@@ -133,7 +133,7 @@ impl<'a> Doubt<'a> {
             self.window.ready =
                 self.window
                     .ready
-                    .max(last_answer(trace, self.index, self.window.end));
+                    .max(last_answer(trace, self.index, self.facts, self.window.end));
         }
     }
 

@@ -36,6 +36,8 @@ pub(crate) struct CallFacts {
     pub is_limit_its_own: bool,
     /// How long its process lived, if that outlasted the call.
     pub process: Option<Millis>,
+    /// How many of the calls just before it can have held it up. It is filled in when the task ends.
+    pub calls_ahead: usize,
     /// How that process failed, if it did so after the call had returned.
     pub later_failure: Option<Ending>,
 }
@@ -67,7 +69,7 @@ pub(crate) enum Review {
 
 impl CallFacts {
     /// Applies the host's mode and sandbox, now that the kind of call is known.
-    pub(crate) fn of_call(mut self, call: &Call) -> Self {
+    pub(crate) fn under_policy_for(mut self, call: &Call) -> Self {
         let leaves_project = matches!(call.scope, Some(Scope::Outside | Scope::Root));
         if self.may_edit_project && call.is_edit() && !leaves_project && self.asked != Asking::Yes {
             self.asked = Asking::No;

@@ -67,10 +67,12 @@ impl<'a> Known<'a> {
 pub(crate) fn settle(
     trace: &mut TaskTrace,
     evidence: &mut Evidence,
-    facts: &[CallFacts],
+    facts: &mut [CallFacts],
     total: Option<Total>,
     usual: &mut UsualTimes,
 ) {
+    window::count_calls_ahead(trace, facts);
+    let facts = &*facts;
     usual.delays.learn(trace, evidence, facts);
     let parents = trace.parent_calls();
 

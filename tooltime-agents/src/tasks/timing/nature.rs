@@ -39,7 +39,8 @@ impl Nature {
         let is_narrow = call.scope == Some(Scope::Targeted)
             || call.scope == Some(Scope::Outside) && seen.reach == Reach::Files;
         // Reading history or searching a folder can be slow, which is likelier than a question where none is usual.
-        let asks = facts.asked != Asking::No;
+        // So can a loop, in any mode.
+        let asks = facts.asked != Asking::No && !seen.loops;
         match (call.family, call.operation) {
             _ if facts.runs_subagent => Self::Subagent,
             _ if is_shell && seen.instant => SHELL_READ,

@@ -35,14 +35,21 @@ pub(crate) fn cut_out_sleep(trace: &mut TaskTrace, slept: Millis) {
         let holds_it = work.is_none() && span.duration() + span.duration() >= left;
         Reverse((holds_it, span.duration()))
     });
+    let mut while_idle = Vec::new();
     for (work, span) in stretches {
         let sleep = Span::from([span.start(), left]).within(span);
         if sleep.duration() <= SLACK {
             break;
         }
         left = left - sleep.duration();
-        shorten(trace, work, span, sleep);
+        match work {
+            Some(Work::Approval) => continue,
+            Some(work) => shorten(trace, work, Span::new(sleep.end(), span.end())),
+            None => while_idle.push(sleep),
+        }
+        trace.pauses.push(Pause::new(PauseKind::Stall, sleep));
     }
+    shorten_approvals(trace, while_idle);
 }
 
 /// An approval that only a delay spoke for is among these.
@@ -80,31 +87,33 @@ fn work(trace: &TaskTrace) -> Vec<(Work, Span)> {
     work
 }
 
-fn shorten(trace: &mut TaskTrace, work: Option<Work>, span: Span, sleep: Span) {
-    let awake = Span::new(sleep.end(), span.end());
+fn shorten(trace: &mut TaskTrace, work: Work, awake: Span) {
     match work {
-        Some(Work::Turn(index)) => {
+        Work::Turn(index) => {
             let turn = &mut trace.model_turns[index];
             (turn.span, turn.thinking_ms, turn.inferred) = (awake, None, true);
         }
-        Some(Work::Pause(index)) => trace.pauses[index].span = awake,
-        Some(Work::Run(index)) => {
+        Work::Pause(index) => trace.pauses[index].span = awake,
+        Work::Run(index) => {
             let call = &mut trace.calls[index];
             (call.run_ms, call.timing) = (Some(awake.duration()), Timing::Rebuilt);
         }
-        Some(Work::Approval) => return,
-        None => {
-            for call in &mut trace.calls {
-                if let Some(mut approval) = call
-                    .approval
-                    .take_if(|it| it.span.within(sleep).duration() > Millis::ZERO)
-                {
-                    approval.span = Span::new(sleep.end(), approval.span.end());
-                    call.approval =
-                        Some(approval).filter(|it| it.refused || it.span.duration() > SLACK);
-                }
-            }
+        Work::Approval => {}
+    }
+}
+
+/// An approval that was inferred from a delay keeps only what follows the last sleep in it.
+fn shorten_approvals(trace: &mut TaskTrace, mut sleeps: Vec<Span>) {
+    sleeps.sort_unstable();
+    for call in &mut trace.calls {
+        let Some(mut approval) = call.approval else {
+            continue;
+        };
+        let begun = sleeps.partition_point(|sleep| sleep.start() < approval.span.end());
+        let last_sleep = sleeps[..begun].last();
+        if let Some(sleep) = last_sleep.filter(|sleep| sleep.end() > approval.span.start()) {
+            approval.span = Span::new(sleep.end(), approval.span.end());
+            call.approval = Some(approval).filter(|it| it.refused || it.span.duration() > SLACK);
         }
     }
-    trace.pauses.push(Pause::new(PauseKind::Stall, sleep));
 }

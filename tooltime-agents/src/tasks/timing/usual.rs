@@ -41,8 +41,8 @@ struct Times {
 pub(super) struct Latest(VecDeque<Millis>);
 
 impl Latest {
-    pub(super) fn extend(&mut self, time: Option<Millis>) {
-        self.0.extend(time);
+    pub(super) fn push(&mut self, time: Millis) {
+        self.0.push_back(time);
         if self.0.len() > KEPT_TIMES {
             self.0.pop_front();
         }
@@ -78,7 +78,7 @@ impl UsualTimes {
         for (known, key) in [(&mut self.commands, command), (&mut self.kinds, kind)] {
             let Some(key) = key else { continue };
             let times = known.entry(key).or_default();
-            times.latest.extend(Some(time));
+            times.latest.push(time);
             times.call = self.calls;
         }
         if self.calls.is_multiple_of(REMEMBERED_CALLS) {

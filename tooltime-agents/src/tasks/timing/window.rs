@@ -27,8 +27,8 @@ impl Window {
             at.since(trace.started_at).max(span.start())
         });
         let mut ready = start;
-        let mut alone = start.max(last_answer(trace, index, end));
-        for other in siblings(trace, index)
+        let mut alone = start.max(last_answer(trace, index, facts, end));
+        for other in siblings(trace, index, facts)
             .filter(|other| (other.span().end(), other.sequence) < (span.end(), call.sequence))
         {
             alone = alone.max(other.span().end());
@@ -46,10 +46,31 @@ impl Window {
     }
 }
 
+/// Counts each call's earlier ones back to the first that was not yet over. For most calls there is none.
+pub(super) fn count_calls_ahead(trace: &TaskTrace, facts: &mut [CallFacts]) {
+    let mut first_open = 0;
+    for (index, call) in trace.calls.iter().enumerate() {
+        while first_open < index {
+            // A command that its script left behind may still wait for approval after its span.
+            let began = facts[first_open].began.map(|at| at.since(trace.started_at));
+            let end = trace.calls[first_open].span().end();
+            if end.max(began.unwrap_or_default()) > call.start_offset_ms {
+                break;
+            }
+            first_open += 1;
+        }
+        facts[index].calls_ahead = (index - first_open).min(QUEUE_LENGTH);
+    }
+}
+
 /// The other calls of the same agent or script that can have been open beside this one.
-fn siblings(trace: &TaskTrace, index: usize) -> impl Iterator<Item = &Call> {
+fn siblings<'a>(
+    trace: &'a TaskTrace,
+    index: usize,
+    facts: &CallFacts,
+) -> impl Iterator<Item = &'a Call> + use<'a> {
     let call = &trace.calls[index];
-    let earlier = trace.calls[..index].iter().rev().take(QUEUE_LENGTH);
+    let earlier = trace.calls[..index].iter().rev().take(facts.calls_ahead);
     let later = trace.calls[index + 1..].iter().take(QUEUE_LENGTH);
     let later = later.take_while(|other| other.start_offset_ms < call.span().end());
     earlier
@@ -58,8 +79,13 @@ fn siblings(trace: &TaskTrace, index: usize) -> impl Iterator<Item = &Call> {
 }
 
 /// When the user last answered for a sibling, up to `until`. They answer one question at a time.
-pub(super) fn last_answer(trace: &TaskTrace, index: usize, until: Millis) -> Millis {
-    let answers = siblings(trace, index)
+pub(super) fn last_answer(
+    trace: &TaskTrace,
+    index: usize,
+    facts: &CallFacts,
+    until: Millis,
+) -> Millis {
+    let answers = siblings(trace, index, facts)
         .filter_map(|other| other.approval)
         .map(|approval| approval.span.end());
     answers.filter(|&at| at <= until).max().unwrap_or_default()
