@@ -1,6 +1,7 @@
 //! One agent's approvals in one project, with the rules that would have spared each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use tooltime_core::{Agent, Millis, RuleBook, Span, union};
 
@@ -19,7 +20,8 @@ pub(super) struct Candidate<'a> {
     /// All the waits of that task.
     waits: &'a Waits,
     pub asked: &'a Asked,
-    pub needs: Rules,
+    /// Thousands of approvals need the same few sets of rules, so each set is held once.
+    pub needs: Rc<Rules>,
 }
 
 #[derive(Default)]
@@ -62,6 +64,7 @@ impl<'a> Candidates<'a> {
         };
 
         let mut candidates = Self::default();
+        let mut sets = BTreeSet::new();
         for &(task, ref waits) in project.work.waits.of(&host) {
             let mut left_out = BTreeMap::<NoRule, Vec<Span>>::new();
             for asked in &waits.approvals {
@@ -75,7 +78,7 @@ impl<'a> Candidates<'a> {
                         task,
                         waits,
                         asked,
-                        needs,
+                        needs: shared(needs, &mut sets),
                     }),
                     Err(reason) => left_out
                         .entry(reason)
@@ -89,6 +92,12 @@ impl<'a> Candidates<'a> {
         }
         candidates
     }
+}
+
+fn shared(rules: Rules, sets: &mut BTreeSet<Rc<Rules>>) -> Rc<Rules> {
+    let set = sets.get(&rules).cloned().unwrap_or_else(|| Rc::new(rules));
+    sets.insert(Rc::clone(&set));
+    set
 }
 
 /// What sparing these approvals saves in each task. Time in which another wait was open too is not saved.

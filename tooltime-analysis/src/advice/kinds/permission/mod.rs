@@ -136,7 +136,7 @@ fn bundles(approved: &[&Candidate<'_>], ruled_out: &Rules) -> Vec<Rules> {
     // A rule paired with itself stands for all its uses.
     let mut by_pair: BTreeMap<[&Rule; 2], Vec<&Candidate>> = BTreeMap::new();
     for &candidate in approved.iter().filter(|it| it.needs.is_disjoint(ruled_out)) {
-        for first in &candidate.needs {
+        for first in candidate.needs.iter() {
             for second in candidate.needs.range(first..) {
                 by_pair.entry([first, second]).or_default().push(candidate);
             }
