@@ -202,12 +202,21 @@ fn key_and_colon(text: &[u8], start: usize, first: u8) -> Option<(Key, usize)> {
     ))
 }
 
+/// Which bytes a number, `true`, `false` or `null` can hold.
+const IN_SCALAR: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
+        byte += 1;
+    }
+    table
+};
+
 #[inline]
 fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
-    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
     let length = text[start..]
         .iter()
-        .take_while(|byte| is_part(byte))
+        .take_while(|&&byte| IN_SCALAR[usize::from(byte)])
         .count();
     (length > 0).then_some(start + length)
 }

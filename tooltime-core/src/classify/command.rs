@@ -195,7 +195,9 @@ impl<'a> Reading<'a> {
 
     fn may_use_scratch(&self, command: &Command<'_>, directory: &Resolved<'_>) -> bool {
         let may_name_scratch = |word: &Word<'_>| {
-            let path = word.text.rsplit('=').next().unwrap_or_default();
+            // Words are too short for `rsplit` to pay.
+            let equals = word.text.bytes().rposition(|byte| byte == b'=');
+            let path = &word.text[equals.map_or(0, |at| at + 1)..];
             // A variable may hold any path.
             path.starts_with('$') || (path.starts_with('/') && self.place.is_temporary(path))
         };
@@ -257,9 +259,10 @@ impl<'a> Reading<'a> {
             return;
         }
         if !content.0.is_empty() {
-            self.unfiltered.add((content, directory));
+            let part = self.digester.of((content, directory));
+            self.unfiltered.add(part);
             if effect.label.as_str() != "sleep" {
-                self.awaited.add((content, directory));
+                self.awaited.add(part);
             }
         }
         if piped && effect.kind == Kind::Search && effect.scope.is_none() {

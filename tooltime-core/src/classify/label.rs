@@ -95,11 +95,8 @@ impl Label {
     pub fn is_server(self) -> bool {
         // These two return once they have started something, or run tests.
         let returns = matches!(self.stem(), "docker start" | "karma start");
-        !returns
-            && matches!(
-                self.stem().rsplit(' ').next(),
-                Some("dev" | "start" | "vite")
-            )
+        let last_word = self.stem().as_bytes().rsplit(|&byte| byte == b' ').next();
+        !returns && matches!(last_word, Some(b"dev" | b"start" | b"vite"))
     }
 
     /// `None` unless the word is one of `VARIANTS`.

@@ -216,6 +216,13 @@ fn without_verbatim_prefix(path: &str) -> &str {
 fn join(base: &str, path: &str) -> String {
     let mut joined = String::with_capacity(base.len() + path.len() + 1);
     joined.push_str(base);
+    if is_normal(path) {
+        if !path.starts_with('/') {
+            joined.push('/');
+        }
+        joined.push_str(path);
+        return joined;
+    }
     let mut start = 0;
     // Segments are too short for `memchr` to pay.
     for length in path
@@ -235,6 +242,19 @@ fn join(base: &str, path: &str) -> String {
         }
     }
     joined
+}
+
+/// Whether a path needs no change, as most do not. It has no early exit, so that many bytes are compared at once.
+fn is_normal(path: &str) -> bool {
+    let bytes = path.as_bytes();
+    let (Some(first), Some(last)) = (bytes.first(), bytes.last()) else {
+        return false;
+    };
+    let mut is_odd = matches!(first, b'.' | b'\\') || *last == b'/';
+    for (&byte, &next) in bytes.iter().zip(&bytes[1..]) {
+        is_odd |= (next == b'\\') | (byte == b'/') & ((next == b'/') | (next == b'.'));
+    }
+    !is_odd
 }
 
 fn contains(directory: &str, path: &str) -> bool {

@@ -17,7 +17,9 @@ pub(crate) struct Word<'a> {
 // How a word was quoted makes no difference to what runs.
 impl Hash for Word<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.text, self.dynamic).hash(state);
+        state.write(self.text.as_bytes());
+        // No text holds either byte, so it also marks the word's end.
+        state.write_u8(if self.dynamic { 0xfe } else { 0xff });
     }
 }
 

@@ -150,6 +150,7 @@ impl<'a> Runs<'a> {
         digest: fn(&CallEvidence) -> Option<Digest>,
     ) -> impl Iterator<Item = Group<'_, 'a>> {
         let mut groups = FxHashMap::<_, Group<'_, 'a>>::default();
+        groups.reserve(self.iter().filter(|run| digest(run.seen).is_some()).count());
         for run in self.iter() {
             if let Some(digest) = digest(run.seen) {
                 groups.entry((run.agent, digest)).or_default().push(run);
