@@ -10,7 +10,7 @@ use crate::clock::Anchor;
 use crate::commands::{LastReport, Range};
 use crate::configure;
 use crate::jobs::Owner;
-use crate::shelf::{Need, Reach, Shelf};
+use crate::shelf::{Need, Reach, Shelf, read_findings};
 use crate::state::Shared;
 
 /// How long the tasks stay in memory after a command, for the next one.
@@ -61,20 +61,24 @@ impl Worker {
         if !self.shared.state().lacks_history() {
             return;
         }
-        let was_in_use = self.shelf.is_some();
+        if self.shelf.is_some() {
+            self.load_history();
+            return;
+        }
         // A task that cannot wait for the transcripts still gets what the store says.
-        if self.shared.setup.transcripts.is_some() && !was_in_use {
-            self.share_history(Reach::OwnFolder);
+        if self.shared.setup.transcripts.is_some() {
+            self.load_findings(Reach::OwnFolder);
         }
-        self.load_history();
-        if !was_in_use {
-            self.shelf = None;
-        }
+        self.load_findings(Reach::Everything);
     }
 
     /// Gives the host's thread what guidance needs of the project's tasks.
     pub(crate) fn load_history(&mut self) -> &Shelf {
-        self.share_history(Reach::Everything)
+        let (shared, window) = (self.shared.clone(), self.window());
+        let shelf = self.read_tasks(Range::Project, Reach::Everything);
+        let findings = TaskFindings::of(window.of(&shelf.tasks.records));
+        share(findings, Reach::Everything, &shared);
+        shelf
     }
 
     /// Brings the shelf up to date, so that other sessions' tasks are there too.
@@ -96,20 +100,16 @@ impl Worker {
         shelf
     }
 
-    fn share_history(&mut self, reach: Reach) -> &Shelf {
-        let shared = self.shared.clone();
-        let window = Window::new(&shared.state().config, shared.setup.clock.wall());
-        let shelf = self.read_tasks(Range::Project, reach);
-        let mut evidence = TaskFindings::of(window.of(&shelf.tasks.records));
+    /// The same as [`Self::load_history`], where no command needs the tasks themselves.
+    fn load_findings(&mut self, reach: Reach) {
+        let days = self.shared.state().config.window_days();
+        let (began, window) = (self.started().wall, self.window());
+        let findings = read_findings(&self.shared, began, Need { days, reach }, window);
+        share(findings, reach, &self.shared);
+    }
 
-        let mut state = shared.state();
-        evidence.join(&state.history.of_session);
-        std::mem::swap(&mut state.history.evidence, &mut evidence);
-        state.history.is_whole = reach == Reach::Everything;
-        shared.announce_change();
-        // The earlier evidence is freed outside the lock.
-        drop(state);
-        shelf
+    fn window(&self) -> Window {
+        Window::new(&self.shared.state().config, self.shared.setup.clock.wall())
     }
 
     pub(crate) fn apply_retention(&mut self) {
@@ -134,4 +134,14 @@ impl Worker {
             .started
             .get_or_insert_with(|| Anchor::new(&*self.shared.setup.clock))
     }
+}
+
+fn share(mut evidence: TaskFindings, reach: Reach, shared: &Shared) {
+    let mut state = shared.state();
+    evidence.join(&state.history.of_session);
+    std::mem::swap(&mut state.history.evidence, &mut evidence);
+    state.history.is_whole = reach == Reach::Everything;
+    shared.announce_change();
+    // The earlier evidence is freed outside the lock.
+    drop(state);
 }

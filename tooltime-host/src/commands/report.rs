@@ -1,5 +1,6 @@
 //! The text report, which is worked out again only when something that it rests on has changed.
 
+use jiff::civil::Date;
 use tooltime_analysis::Gaps;
 use tooltime_analysis::advice::Facts;
 use tooltime_report::{Screen, report_text};
@@ -23,7 +24,9 @@ struct Basis {
     revision: Uuid,
     /// Tasks leave a range as time passes.
     task_count: usize,
+    /// Without the start of the range, which moves with the clock. Only its day shows in a report.
     gaps: Gaps,
+    first_day: Option<Date>,
     facts: Facts,
 }
 
@@ -45,7 +48,14 @@ pub(super) fn text(
         asked,
         revision: shelf.revision,
         task_count: selection.records.len(),
-        gaps: selection.gaps.clone(),
+        gaps: Gaps {
+            since: None,
+            ..selection.gaps.clone()
+        },
+        first_day: selection
+            .gaps
+            .since
+            .map(|at| selection.view.options.day(at)),
         facts: selection.facts(),
     };
     // An empty report also says why, which depends on the mode and the latest error.

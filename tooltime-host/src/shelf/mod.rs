@@ -1,18 +1,20 @@
 //! The project's newest tasks, as the library gave them, kept from one command to the next.
 
 mod newest;
+mod search;
 
 use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tooltime_core::{Millis, Provenance, TaskRecord, TaskTrace, Timestamp};
-use tooltime_library::collect::{Collection, Depth, LiveSession, Places, Query, collect, merge};
-use tooltime_library::policy::Window;
-use tooltime_library::{Environment, Project};
+use tooltime_core::{Provenance, TaskRecord, TaskTrace, Timestamp};
+use tooltime_library::Project;
+use tooltime_library::collect::{Collection, merge};
 use tooltime_store::FileStamp;
 use uuid::Uuid;
 
 pub(crate) use self::newest::{Known, Newest};
+pub(crate) use self::search::read_findings;
+use self::search::{Search, first_problem};
 use crate::state::Shared;
 
 /// This host's new tasks come through its store, so a new reading adds only what other hosts have done since.
@@ -52,37 +54,12 @@ pub(crate) struct Shelf {
 }
 
 impl Shelf {
-    /// Reads what the program would, or only the session's folder if the host has not said where transcripts are.
     pub(crate) fn read(shared: &Shared, began: Timestamp, need: Need) -> Self {
-        let unsaved = unsaved(shared);
+        let search = Search::new(shared, began, need);
         let (files, unlisted) = shared.project.files();
-        let config = shared.state().config.clone();
-        let now = shared.setup.clock.wall();
-        let mut query = Query {
-            since: Some(now - Millis::from_days(need.days)),
-            depth: if need.reach == Reach::Everything {
-                Depth::Traces
-            } else {
-                Depth::StoredOnly
-            },
-            live: Some(LiveSession {
-                id: shared.setup.session_id.clone(),
-                began,
-                unsaved,
-            }),
-            ..Window::new(&config, now).query(&config)
-        };
-        let (environment, project) = match &shared.setup.transcripts {
-            Some(environment) if need.reach != Reach::OwnFolder => {
-                (environment.clone(), Some(Project::here(environment)))
-            }
-            _ => {
-                query.places = Places::StoreFolder(shared.project.clone());
-                (Environment::new(&shared.setup.project, |_| None), None)
-            }
-        };
-        let new = || Newest::new(config.max_tasks(), &shared.setup.session_id);
-        let (mut tasks, mut found) = collect(&environment, &query, new, |_, _| {});
+        let max_tasks = shared.state().config.max_tasks();
+        let new = || Newest::new(max_tasks, &shared.setup.session_id);
+        let (mut tasks, mut found) = search.run(new);
         tasks.trim();
         found.locations = Vec::new();
         let all_open = || {
@@ -94,7 +71,7 @@ impl Shelf {
         Self {
             tasks,
             found,
-            project,
+            project: search.project,
             revision: Uuid::new_v4(),
             need,
             has_all_own_files,
@@ -142,10 +119,7 @@ impl Shelf {
 
     /// The first thing that could not be read.
     pub(crate) fn problem(&self) -> Option<String> {
-        let mut problems = self.found.problems.iter();
-        problems
-            .find(|problem| problem.is_error())
-            .map(ToString::to_string)
+        first_problem(&self.found)
     }
 
     fn add(&mut self, mut gained: Vec<TaskRecord>) {
