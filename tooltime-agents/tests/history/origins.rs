@@ -45,6 +45,8 @@ fn in_claude_code_a_schedule_or_a_teammate_wakes_the_agent() {
     let after = |delay: f64| fired.clone().prompt(60.0 + delay, "And now?").answer(900.0);
     assert_eq!(after(0.0).traces()[1].origin, WakeUp);
     assert_eq!(after(600.0).traces()[1].origin, Prompt);
+    let answered = fired.clone().prompt(60.0, "Look").answer(61.0);
+    assert_eq!(answered.tasks(63.0, 1).traces()[2].origin, Prompt);
     assert_same_from_bookmarks("a schedule", after(0.0).tasks(1_000.0, 3).text());
 }
 

@@ -67,8 +67,14 @@ fn responses_that_share_an_id_are_told_apart_by_their_input() {
     let first = claude("default")
         .bash(2.0, "a", "ls")
         .in_message(uncounted.clone());
-    let second = first.result(3.0, "a").answer(7.0).in_message(uncounted);
-    assert_eq!(turn_times(&second.trace()), [2.0, 4.0]);
+    let first = first.result(3.0, "a");
+    let streamed = first
+        .clone()
+        .bash(4.0, "b", "pwd")
+        .in_message(uncounted.clone());
+    assert_eq!(turn_times(&streamed.result(5.0, "b").trace()), [4.0]);
+    let answered = first.answer(7.0).in_message(uncounted);
+    assert_eq!(turn_times(&answered.trace()), [2.0, 4.0]);
 }
 
 #[test]
@@ -166,6 +172,47 @@ fn a_prompt_that_is_edited_and_sent_again_keeps_lines_that_come_ahead_of_their_p
         .answer(26.0).with(follows(4));
     let times = Vec::from_iter(recording.traces().iter().map(|it| seconds(it.task_wall_ms)));
     assert_eq!(times, [1.0, 6.0]);
+}
+
+#[test]
+fn another_prompt_from_the_same_line_does_not_end_a_task_that_is_running() {
+    let retyped = |recording: Recording, at| recording.prompt(at, "Test it").with(follows(1));
+    let earlier = claude("bypassPermissions").answer(1.0);
+    let running = |recording: Recording, prompt: usize| {
+        let call = recording.bash(32.0, "a", "make").with(follows(prompt));
+        call.result(33.0, "a").with(follows(prompt + 1))
+    };
+    let typed_thrice = running(
+        [10.0, 20.0, 30.0]
+            .into_iter()
+            .fold(earlier.clone(), retyped),
+        4,
+    );
+    let second_terminal = retyped(running(retyped(earlier, 30.0), 2), 50.0);
+    for recording in [typed_thrice, second_terminal] {
+        let tasks = read_contents(&[recording.text()]).tasks;
+        assert_eq!(
+            Vec::from_iter(tasks.iter().map(|task| task.is_over)),
+            [true, false]
+        );
+    }
+}
+
+#[test]
+fn a_prompt_that_follows_a_progress_line_steers_from_any_bookmark() {
+    let progress = |id| json!({ "type": "progress", "uuid": id, "sessionId": "s" });
+    let working = claude("bypassPermissions").answer(1.0).tasks(10.0, 3);
+    let recording = working
+        .prompt(100.0, "Test it")
+        .bash(101.0, "a", "make")
+        .line(102.0, progress("first"))
+        .line(103.0, progress("second"))
+        .result(104.0, "a")
+        .prompt(104.0, "And lint")
+        .with(json!({ "parentUuid": "first" }))
+        .answer(106.0);
+    assert_eq!(recording.traces().len(), 5);
+    assert_same_from_bookmarks("steering", recording.text());
 }
 
 #[test]

@@ -52,7 +52,7 @@ impl Claude {
             {
                 self.read_branch(sink);
             }
-        } else if self.settled && is_prompt(line) {
+        } else if (self.settled || !sink.has_work()) && is_prompt(line) {
             self.read_branch(sink);
             self.route(line, sink);
         } else {
@@ -60,8 +60,17 @@ impl Claude {
         }
     }
 
+    /// At the end of the file the first terminal may still be at work, so the second one's tasks do not end its task.
+    pub(super) fn read_last_branch(&mut self, sink: &mut Sink<'_>) {
+        if !self.branch.lines.is_empty() {
+            self.leave_task(sink);
+            sink.close();
+            self.read_branch(sink);
+        }
+    }
+
     /// Ends the open task, and reads what was set aside.
-    pub(super) fn read_branch(&mut self, sink: &mut Sink<'_>) {
+    fn read_branch(&mut self, sink: &mut Sink<'_>) {
         let lines = take(&mut self.branch).lines;
         // No later reading can begin at one of these lines, since the other terminal's lie among them.
         let offset = sink.offset.take();
@@ -82,11 +91,7 @@ impl Claude {
         let is_from_before_task = match self.seen.get(&mark(parent)) {
             Some(&place) => place < self.opener_place,
             // A reading from a bookmark has not seen the lines before that.
-            None => {
-                sink.resumed_at.is_some()
-                    && !parent.is_empty()
-                    && mark(parent) != self.last_progress
-            }
+            None => sink.resumed_at.is_some() && !parent.is_empty(),
         };
         is_new && is_from_before_task
     }
@@ -98,7 +103,7 @@ impl Claude {
             .word();
         if !parent.is_empty() {
             let parent = mark(parent);
-            let is_of_open_task = self.seen.contains_key(&parent) || parent == self.last_progress;
+            let is_of_open_task = self.seen.contains_key(&parent);
             // A line can be written ahead of its parent.
             return self.branch.ids.contains(&parent)
                 || self.branch.had_last_line && !is_of_open_task;

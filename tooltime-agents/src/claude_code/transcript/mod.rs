@@ -48,8 +48,6 @@ struct Claude {
     opener_place: usize,
     /// When the Stop hooks began, in versions that say that and not how long they took.
     stop_hooks_began: Option<Timestamp>,
-    /// The id of the latest progress line, which the next line may name as its parent.
-    last_progress: Mark,
     copied: Copied,
     branch: Branch,
     calls: Calls,
@@ -66,7 +64,7 @@ impl Reader for Claude {
     }
 
     fn finish(&mut self, sink: &mut Sink<'_>) {
-        self.read_branch(sink);
+        self.read_last_branch(sink);
         self.remaining_subagents(sink);
     }
 }
@@ -210,6 +208,8 @@ impl Claude {
                 _ => self.open(at, line, Origin::Prompt, text, sink),
             }
         }
+        // Only now, since a reading from a bookmark at this line must still know of it.
+        sink.habits.schedule_fired = None;
     }
 
     fn assistant(&mut self, at: Timestamp, line: Json<'_>, sink: &mut Sink<'_>) {
@@ -312,7 +312,11 @@ impl Claude {
     }
 
     fn progress(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
-        self.last_progress = mark(line.get("uuid").word());
+        // A later line may name it as its parent.
+        let place = self.seen.len();
+        self.seen
+            .entry(mark(line.get("uuid").word()))
+            .or_insert(place);
         let (data, id) = (line.get("data"), line.get("parentToolUseID").word());
         match data.get("type").word() {
             "agent_progress" => self.embedded_subagent(id, data, sink),

@@ -26,6 +26,8 @@ pub(super) struct Thread {
     pub calls_tools: bool,
     pub answered_at: Timestamp,
     signature: Option<Mark>,
+    /// Whether it had the same id as the response before it.
+    shares_ids: bool,
     /// How often that response has consulted the advisor, and whether the last line was such advice.
     consulted: usize,
     was_just_advised: bool,
@@ -47,13 +49,15 @@ impl Thread {
         self.request.or(self.cue)
     }
 
-    /// Some gateways give all responses one id. A result between two lines proves nothing, since a call can end
-    /// while its response is still coming in, so it decides only where nothing else tells two requests apart.
+    /// Some gateways give all responses one id. A result between two lines proves nothing by itself, since a call
+    /// can end while its response is still coming in.
     pub(super) fn is_new_response(&self, line: Json<'_>) -> bool {
         let id = line.get("message").get("id").word();
-        let is_of_another_request = || {
-            let is_unsigned = id.is_empty() || self.signature.is_none();
-            is_unsigned || self.request.is_some() || signature(line) != self.signature
+        let is_of_another_request = || match self.signature {
+            _ if id.is_empty() || self.request.is_some() => true,
+            Some(known) => signature(line) != Some(known),
+            // Once a response has made a call, only more calls follow in it.
+            None => self.shares_ids || blocks(line, "tool_use").next().is_none(),
         };
         id != self.response || self.cue.is_some() && is_of_another_request()
     }
@@ -119,6 +123,7 @@ impl Thread {
             let sent = self.request.take().or(self.cue).unwrap_or(at);
             sink.record(self.parent, sent.min(at), Event::TurnStart);
             self.cue = None;
+            self.shares_ids = self.response == message.get("id").word();
             self.response = message.get("id").word().into();
             self.signature = signature(line);
             self.calls_tools = false;

@@ -152,15 +152,16 @@ impl Delays {
     }
 }
 
-/// The quickest of some delays, if most are within a hair of it. No person answers so evenly.
+/// The delay that most of some calls have, to within a hair. No person answers so evenly.
 fn steady_delay(delays: &Latest) -> Option<Millis> {
-    let quickest = delays
-        .times()
+    let usual = delays.usual(STEADY_DELAYS_NEEDED)?;
+    let is_alike = |&delay: &Millis| delay.max(usual) - delay.min(usual) <= HOOK_JITTER;
+    let alike = || delays.times().filter(is_alike);
+    let count = alike().count();
+    let is_steady = count >= STEADY_DELAYS_NEEDED && 2 * count > delays.times().count();
+    alike()
         .min()
-        .filter(|&it| it <= LONGEST_STEADY_HOOK)?;
-    let is_alike = |&delay: &Millis| delay - quickest <= HOOK_JITTER;
-    let alike = delays.times().filter(is_alike).count();
-    (alike >= STEADY_DELAYS_NEEDED && 2 * alike > delays.times().count()).then_some(quickest)
+        .filter(|&delay| is_steady && delay <= LONGEST_STEADY_HOOK)
 }
 
 fn needs_no_word(call: &Call, facts: &CallFacts) -> bool {
