@@ -121,6 +121,7 @@ impl<T: Merge> Merge for Option<T> {
 
 impl<T> Merge for Vec<T> {
     fn merge(&mut self, mut other: Self) {
+        // The threads' lists are joined at the end, so room to grow would only be wasted.
         self.reserve_exact(other.len());
         self.append(&mut other);
     }

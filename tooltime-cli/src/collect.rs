@@ -7,8 +7,7 @@ use std::collections::BTreeSet;
 use anyhow::Context as _;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
-use tooltime_agents::Hooked;
-use tooltime_agents::{Overlooked, overlooked_folders};
+use tooltime_agents::{Hooked, Overlooked, overlooked_folders};
 use tooltime_analysis::advice::{Advice, Adviser, Facts, WINDOW};
 use tooltime_analysis::{Accumulator, Gaps};
 use tooltime_core::TaskRecord;
@@ -146,15 +145,12 @@ impl<'a> Request<'a> {
         let mut folders = overlooked_folders(&self.environment);
         let hosts = &self.query.hosts;
         folders.retain(|it| hosts.is_empty() || hosts.contains(&it.adapter.profile.agent));
-        let sentence = |Overlooked {
-                            adapter,
-                            path,
-                            variable,
-                        }| {
+        let sentence = |folder: Overlooked| {
             format!(
-                "{} looks like more history of {}, and is not read. Give it as a path, or set {variable}.",
-                printable(&path.to_string_lossy()),
-                adapter.profile.name
+                "{} looks like more history of {}, and is not read. Give it as a path, or set {}.",
+                printable(&folder.path.to_string_lossy()),
+                folder.adapter.profile.name,
+                folder.variable
             )
         };
         folders.into_iter().map(sentence).collect()

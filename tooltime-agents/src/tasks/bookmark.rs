@@ -33,7 +33,6 @@ pub struct Bookmark {
 
 /// What earlier records showed of the host, and later ones do not repeat.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
 pub(crate) struct Habits {
     pub mode: Option<PermissionMode>,
     /// Which version writes the records.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tooltime_core::{
-    Agent, Call, HookEvent, Id, Millis, RuleId, Scope, Span, TaskTrace, Timestamp, attended,
+    Agent, Call, HookEvent, Id, Millis, RuleId, Span, TaskTrace, Timestamp, attended,
 };
 
 use crate::advice::Kind;
@@ -91,9 +91,9 @@ impl Aim {
             calls.map(delay_before_run).collect()
         };
         match self {
-            Self::EditApprovals { host } => waits(*host, &|call| {
-                call.is_edit() && matches!(call.scope, Some(Scope::Targeted | Scope::Project))
-            }),
+            Self::EditApprovals { host } => {
+                waits(*host, &|call| call.is_edit() && call.stays_in_project())
+            }
             Self::CommandApprovals { host, labels } => waits(*host, &|call| {
                 call.label.is_some_and(|label| {
                     labels

@@ -101,6 +101,11 @@ impl Call {
         matches!(self.tool_name.as_str(), "edit" | "write")
     }
 
+    /// Whether it reads or changes only the project's files.
+    pub fn stays_in_project(&self) -> bool {
+        matches!(self.scope, Some(Scope::Targeted | Scope::Project))
+    }
+
     /// Whether it is a command that only waits, as `sleep` and `gh run watch` do.
     pub fn is_wait(&self) -> bool {
         self.label.is_some()

@@ -39,12 +39,13 @@ impl Claude {
         }
         let is_of_branch = self.is_of_branch(line);
         self.branch.had_last_line = is_of_branch;
+        let is_at_work = !self.settled && sink.has_work();
         if is_of_branch {
             self.branch.add(line);
-            let silence = if self.settled || !sink.has_work() {
-                IDLE_GAP
-            } else {
+            let silence = if is_at_work {
                 LONGEST_SILENCE
+            } else {
+                IDLE_GAP
             };
             let at = line.get("timestamp").instant();
             if at.is_some_and(|at| !sink.worked_within(silence, at))
@@ -52,7 +53,7 @@ impl Claude {
             {
                 self.read_branch(sink);
             }
-        } else if (self.settled || !sink.has_work()) && is_prompt(line) {
+        } else if !is_at_work && is_prompt(line) {
             self.read_branch(sink);
             self.route(line, sink);
         } else {
@@ -74,7 +75,7 @@ impl Claude {
         let lines = take(&mut self.branch).lines;
         // No later reading can begin at one of these lines, since the other terminal's lie among them.
         let offset = sink.offset.take();
-        self.settled |= !lines.is_empty();
+        self.settled = true;
         let mut index = Index::default();
         for line in &lines {
             self.take(index.parse(line), sink);

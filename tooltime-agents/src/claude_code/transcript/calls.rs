@@ -118,10 +118,12 @@ impl Calls {
         if let Some((end, ending)) = self.early_results.remove(id) {
             return sink.end_call(call, CallResult::new(end.max(at), ending, None));
         }
-        let prompt = || arguments.get("prompt").text().unwrap_or_default();
         let polls = self.background.polled_by(&tool, arguments);
         match &*tool {
-            "agent" => self.prompts.entry(mark(prompt())).or_default().push(call),
+            "agent" => {
+                let prompt = arguments.get("prompt").text().unwrap_or_default();
+                self.prompts.entry(mark(prompt)).or_default().push(call);
+            }
             "task_output" if polls.is_none() => {
                 if let Some(task) = sink.task() {
                     task.kinship

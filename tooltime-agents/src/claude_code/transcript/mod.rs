@@ -103,12 +103,13 @@ impl Claude {
     fn admit(&mut self, line: Json<'_>, sink: &mut Sink<'_>) -> Option<Timestamp> {
         let at = sink.time_of(line)?;
         let uuid = line.get("uuid").word();
-        if uuid.is_empty() {
-            return Some(at);
-        }
+        (uuid.is_empty() || self.note_seen(uuid)).then_some(at)
+    }
+
+    /// Gives a line its place among the others. Tells whether it is new.
+    fn note_seen(&mut self, uuid: &str) -> bool {
         let place = self.seen.len();
-        let first_place = *self.seen.entry(mark(uuid)).or_insert(place);
-        (first_place == place).then_some(at)
+        *self.seen.entry(mark(uuid)).or_insert(place) == place
     }
 
     /// A line that is no part of the conversation.
@@ -313,10 +314,7 @@ impl Claude {
 
     fn progress(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
         // A later line may name it as its parent.
-        let place = self.seen.len();
-        self.seen
-            .entry(mark(line.get("uuid").word()))
-            .or_insert(place);
+        self.note_seen(line.get("uuid").word());
         let (data, id) = (line.get("data"), line.get("parentToolUseID").word());
         match data.get("type").word() {
             "agent_progress" => self.embedded_subagent(id, data, sink),

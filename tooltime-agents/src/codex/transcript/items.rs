@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use tooltime_core::{Ending, Millis, PermissionMode, Place, Timestamp};
+use tooltime_core::{Ending, Millis, PermissionMode, Place, Timestamp, json_text};
 
 use super::tools::{Handle, ToolRequest};
 use crate::lines::content;
@@ -108,7 +108,7 @@ impl<'a> Item<'a> {
 
 fn leaves_project(patch: Json<'_>, directory: Option<&str>) -> bool {
     let is_outside = |(key, _): (&str, &str)| {
-        let path: String = serde_json::from_str(key).unwrap_or_default();
+        let path = json_text(key).unwrap_or_default();
         directory.is_some_and(|directory| !Place::new(directory).holds(&path))
     };
     patch.get("changes").members().any(is_outside)

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tooltime_core::{Call, Ending, Evidence, Millis, PermissionMode, TaskTrace};
 
-use super::nature::{Nature, is_harmless, is_question, stays_in_project};
+use super::nature::{Nature, is_harmless, is_question};
 use super::review::is_reviewed;
 use super::usual::Latest;
 use super::{Asking, CallFacts, Known, Review};
@@ -38,7 +38,6 @@ pub(super) struct Delays {
     /// By tool, those of calls that needed nobody's word.
     unasked: FxHashMap<Mark, Latest>,
     /// By tool, those of calls for which the host does not say whether the user was asked.
-    #[serde(default)]
     perhaps_asked: FxHashMap<Mark, Latest>,
     /// Those of reviewed calls.
     reviews: Latest,
@@ -172,6 +171,6 @@ fn needs_no_word(call: &Call, facts: &CallFacts) -> bool {
     let is_free = is_harmless(call) || call.is_edit() && accepts_edits;
     match facts.asked {
         Asking::Yes => false,
-        _ => !facts.can_have_asked() || is_free && stays_in_project(call),
+        _ => !facts.can_have_asked() || is_free && call.stays_in_project(),
     }
 }

@@ -168,6 +168,16 @@ fn wait_for_origin(poll: &mut Known<'_>, trace: &TaskTrace, index: usize, facts:
     }
 }
 
+/// The stalls and the time away that are booked so far.
+fn inactive_spans(trace: &TaskTrace) -> impl Iterator<Item = Span> {
+    let is_inactive = |pause: &&Pause| matches!(pause.kind, PauseKind::Stall | PauseKind::Away);
+    trace
+        .pauses
+        .iter()
+        .filter(is_inactive)
+        .map(|pause| pause.span)
+}
+
 fn run_start(call: &Call, began: Option<Millis>) -> Millis {
     let after_its_span = began.filter(|&began| began > call.span().end());
     after_its_span.unwrap_or(call.run_span().start())

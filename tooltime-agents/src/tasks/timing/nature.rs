@@ -61,9 +61,7 @@ impl Nature {
             {
                 FILE_TOOL
             }
-            (Family::Other, Operation::Report) if !call.tool_name.as_str().starts_with("mcp") => {
-                FILE_TOOL
-            }
+            _ if is_bookkeeping(call) => FILE_TOOL,
             (Family::Repository, Operation::Search)
                 if is_narrow && facts.shortest_approval().is_some() =>
             {
@@ -98,11 +96,8 @@ pub(super) fn runs_alongside(call: &Call) -> bool {
 pub(super) fn is_harmless(call: &Call) -> bool {
     let is_local = matches!(call.family, Family::Repository | Family::Shell);
     let looks = matches!(call.operation, Operation::Read | Operation::Search);
-    let is_bookkeeping = call.family == Family::Other
-        && call.operation == Operation::Report
-        && !call.tool_name.as_str().starts_with("mcp");
     is_local && looks && !call.mutates
-        || is_bookkeeping
+        || is_bookkeeping(call)
         || call.continues.is_some()
         || matches!(
             call.tool_name.as_str(),
@@ -110,7 +105,8 @@ pub(super) fn is_harmless(call: &Call) -> bool {
         )
 }
 
-/// Whether it reads or changes only the project's files.
-pub(super) fn stays_in_project(call: &Call) -> bool {
-    matches!(call.scope, Some(Scope::Targeted | Scope::Project))
+/// Whether it is one of the host's own tools for notes, such as a to-do list.
+fn is_bookkeeping(call: &Call) -> bool {
+    (call.family, call.operation) == (Family::Other, Operation::Report)
+        && !call.tool_name.as_str().starts_with("mcp")
 }

@@ -3,8 +3,8 @@
 use tooltime_core::{Call, Cover, Millis, Pause, PauseKind, Span, TaskTrace};
 
 use super::delays::QUICKEST_REVIEW;
-use super::nature::{is_harmless, is_question, stays_in_project};
-use super::{CallFacts, Review, run_start};
+use super::nature::{is_harmless, is_question};
+use super::{CallFacts, Review, inactive_spans, run_start};
 
 /// A review is a request, and is given up by then. Any longer silence is a stall.
 const LONGEST_REVIEW: Millis = Millis::new(600_000);
@@ -14,14 +14,7 @@ pub(super) fn note(trace: &mut TaskTrace, reviewed: &[(usize, Millis)], facts: &
     if reviewed.is_empty() {
         return;
     }
-    let is_inactive = |pause: &&Pause| matches!(pause.kind, PauseKind::Stall | PauseKind::Away);
-    let inactive = Cover::of(
-        trace
-            .pauses
-            .iter()
-            .filter(is_inactive)
-            .map(|pause| pause.span),
-    );
+    let inactive = Cover::of(inactive_spans(trace));
     for &(index, from) in reviewed {
         let (call, facts) = (&trace.calls[index], &facts[index]);
         let is_file_tool = call.label.is_none() && !is_reviewed(call, facts);
@@ -46,7 +39,7 @@ pub(super) fn note(trace: &mut TaskTrace, reviewed: &[(usize, Millis)], facts: &
 pub(super) fn is_reviewed(call: &Call, facts: &CallFacts) -> bool {
     match facts.review {
         Review::No => false,
-        Review::Possible => !(is_harmless(call) || call.is_edit() && stays_in_project(call)),
+        Review::Possible => !(is_harmless(call) || call.is_edit() && call.stays_in_project()),
         Review::Certain => true,
     }
 }

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 
 use tooltime_core::{Cover, Millis, Pause, PauseKind, Span, TaskTrace, Timing, union};
 
+use super::inactive_spans;
+
 /// The host's clock and its timestamps agree to within this.
 const SLACK: Millis = Millis::new(5_000);
 
@@ -19,16 +21,15 @@ enum Work {
 
 /// Books this much of the task as stalls: first where nothing is known to have gone on, then in the longest work.
 pub(crate) fn cut_out_sleep(trace: &mut TaskTrace, slept: Millis) {
-    let is_inactive = |pause: &&Pause| matches!(pause.kind, PauseKind::Stall | PauseKind::Away);
-    let known = trace.pauses.iter().filter(is_inactive);
-    let mut left = slept - union(known.map(|pause| pause.span));
+    let mut left = slept - union(inactive_spans(trace));
     if left <= SLACK {
         return;
     }
-    let idle = idle_stretches(trace).into_iter().map(|span| (None, span));
-    let busy = work(trace)
+    let busy = work(trace);
+    let idle = idle_stretches(trace, &busy)
         .into_iter()
-        .map(|(work, span)| (Some(work), span));
+        .map(|span| (None, span));
+    let busy = busy.into_iter().map(|(work, span)| (Some(work), span));
     let mut stretches: Vec<(Option<Work>, Span)> = idle.chain(busy).collect();
     // One sleep lies in one stretch, so an idle one comes first only if it can hold most of it.
     stretches.sort_by_key(|&(work, span)| {
@@ -53,10 +54,10 @@ pub(crate) fn cut_out_sleep(trace: &mut TaskTrace, slept: Millis) {
 }
 
 /// An approval that only a delay spoke for is among these.
-fn idle_stretches(trace: &TaskTrace) -> Vec<Span> {
+fn idle_stretches(trace: &TaskTrace, busy: &[(Work, Span)]) -> Vec<Span> {
     let runs = trace.calls.iter().map(|call| call.run_span());
     let pauses = trace.pauses.iter().map(|pause| pause.span);
-    let others = work(trace).into_iter().map(|(_, span)| span);
+    let others = busy.iter().map(|&(_, span)| span);
     let whole = Span::new(Millis::ZERO, trace.task_wall_ms);
     Cover::of(runs.chain(pauses).chain(others)).gaps_in(whole)
 }

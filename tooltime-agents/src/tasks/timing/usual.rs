@@ -25,7 +25,6 @@ pub(crate) struct UsualTimes {
     calls: u64,
     commands: FxHashMap<Mark, Times>,
     kinds: FxHashMap<Mark, Times>,
-    #[serde(default)]
     pub(super) delays: Delays,
 }
 
