@@ -82,6 +82,14 @@ checked_text! {
         && text.iter().all(|c| c.is_ascii_alphanumeric() || b"._:@+[]-".contains(c))
 }
 
+checked_text! {
+    /// The version of a host, such as `2.1.358` or `0.177.0-alpha.3`. It never enters a Remote Trace.
+    HostVersion, "[0-9][A-Za-z0-9.+-]{0,31}",
+    |text| text.len() <= 32
+        && text.first().is_some_and(u8::is_ascii_digit)
+        && text.iter().all(|c| c.is_ascii_alphanumeric() || b".+-".contains(c))
+}
+
 fn sha256_prefix(text: &str, digits: usize) -> CompactString {
     const_hex::encode(&Sha256::digest(text)[..digits / 2]).into()
 }

@@ -47,14 +47,14 @@ mod vocabulary;
 mod words;
 
 pub use agent::{
-    Agent, AgentSettings, Approvals, AskedCall, AskedKind, Objection, Profile, Profiles, Rule,
-    RuleBook,
+    Agent, AgentSettings, Approvals, AskedCall, AskedKind, Lever, Levers, Objection, Offer,
+    Profile, Profiles, Rule, RuleBook,
 };
 pub use classify::{Classification, Label, Place, classify};
 pub use decode::Invalid;
 pub use evidence::{CallEvidence, Evidence, Excerpt, Reach};
 pub use fingerprint::{Digest, Fingerprint, Key};
-pub use id::{Id, ModelName, PolicyVersion, ToolId};
+pub use id::{HostVersion, Id, ModelName, PolicyVersion, ToolId};
 pub use input::Input;
 pub use interval::{Cover, Span, union};
 pub use json_text::json_text;

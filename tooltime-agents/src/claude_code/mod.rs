@@ -25,6 +25,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
             how_to_notify: "Choose a notification channel in /config, or add a Notification hook.",
             rules: Ok(&rules::Rules),
         }),
+        levers: None,
     },
     aliases: &["claude"],
     places: places::PLACES,

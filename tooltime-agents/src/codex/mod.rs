@@ -35,6 +35,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
             // Nor has a rule an exact form.
             rules: Err("a rule would lift the sandbox"),
         }),
+        levers: None,
     },
     aliases: &[],
     places: places::PLACES,

@@ -16,6 +16,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         name: NAME,
         resume_command: Some("pi --session"),
         approvals: None,
+        levers: None,
     },
     aliases: &[],
     places: places::PLACES,

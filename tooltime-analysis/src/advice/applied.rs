@@ -20,10 +20,17 @@ pub struct Applied {
     pub title: String,
     /// When it was applied.
     pub applied_at: Timestamp,
-    /// Its project's key.
-    pub project: Id,
+    /// Its project's key. A setting of the user's has none, and holds for every project.
+    pub project: Option<Id>,
     /// What it aimed at.
     pub aim: Aim,
+}
+
+impl Applied {
+    /// Whether it holds in the project with this key.
+    pub fn reaches(&self, project: Option<&Id>) -> bool {
+        self.project.is_none() || self.project.as_ref() == project
+    }
 }
 
 /// What a change should make smaller. A Task Trace alone is enough to measure it.

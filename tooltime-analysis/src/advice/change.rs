@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::{Agent, Id, Millis, Timestamp};
+use tooltime_core::{Agent, Id, Lever, Millis, Timestamp};
 
 use crate::advice::{Aim, Applied, TaskRef};
 
@@ -26,6 +26,8 @@ pub enum Kind {
     Model,
     /// The host's own notification.
     Notify,
+    /// Another setting of the host, or something in its surroundings.
+    Setting,
     /// Taking out an applied change that does harm. It has that change's id.
     Undo,
 }
@@ -48,6 +50,14 @@ pub enum Action {
         /// One sentence or two each, with no bullet and no line end.
         lines: Vec<String>,
     },
+    /// Move one setting in the user's own settings, which hold for every project.
+    Set {
+        /// The agent that has it.
+        host: Agent,
+        /// The setting and its new value.
+        #[serde(flatten)]
+        lever: Lever,
+    },
 }
 
 /// One thing that a user can do. Its text holds no command or path from a transcript.
@@ -60,8 +70,10 @@ pub struct Change {
     pub kind: Kind,
     /// The proposal in a few words, without the project. A `model` change names a model.
     pub title: String,
-    /// Its project's key, unless it is for every project or the project is unknown.
+    /// Its project's key, if it is for exactly one.
     pub project: Option<Id>,
+    /// The keys of all the projects that it is for. There are none if it is for the user as a whole.
+    pub projects: Vec<Id>,
     /// That project's name, if the tasks came with one. This is the user's text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project_name: Option<String>,
@@ -155,6 +167,7 @@ impl Change {
             id: Id::hash(&identity).as_str()[..ID_DIGITS].into(),
             kind,
             title: String::new(),
+            projects: Vec::from_iter(project.clone()),
             project,
             project_name: None,
             evidence: String::new(),
@@ -171,7 +184,7 @@ impl Change {
     }
 
     pub(crate) fn set_action(&mut self, action: Action) {
-        self.can_apply = self.project.is_some();
+        self.can_apply = matches!(action, Action::Set { .. }) || !self.projects.is_empty();
         self.action = Some(action);
     }
 
@@ -193,15 +206,25 @@ impl Change {
         }
     }
 
-    /// The record to keep once it is applied. A change with no project has none.
-    pub fn applied(&self, at: Timestamp) -> Option<Applied> {
-        Some(Applied {
+    /// The records to keep once it is applied: one for a setting of the user's, or else one for each project.
+    pub fn applied(&self, at: Timestamp) -> Vec<Applied> {
+        let record = |project| Applied {
             id: self.id.clone(),
             kind: self.kind,
             title: self.title.clone(),
             applied_at: at,
-            project: self.project.clone()?,
+            project,
             aim: self.aim.clone(),
-        })
+        };
+        match self.action {
+            Some(Action::Set { .. }) => vec![record(None)],
+            _ => self
+                .projects
+                .iter()
+                .cloned()
+                .map(Some)
+                .map(record)
+                .collect(),
+        }
     }
 }

@@ -138,7 +138,7 @@ impl BeforeAfter {
 
 fn sides_of<'a>(records: &'a [TaskRecord], change: &Applied) -> Sides<'a> {
     let is_affected = |record: &&TaskRecord| {
-        record.project.as_ref() == Some(&change.project)
+        change.reaches(record.project.as_ref())
             && change
                 .aim
                 .host()

@@ -53,7 +53,7 @@ fn no_command_or_path_is_in_the_advice_or_the_record() {
     assert_eq!(advice.changes.len(), 2);
     assert!(!format!("{advice:?} {:?}", history.given()).contains(MARKER));
     for change in advice.changes {
-        let record = change.applied(Timestamp::default()).unwrap();
+        let record = change.applied(Timestamp::default()).remove(0);
         let written = serde_json::to_string(&record).unwrap();
         assert!(!written.contains(MARKER));
         assert_eq!(serde_json::from_str::<Applied>(&written).unwrap(), record);

@@ -108,7 +108,7 @@ fn apply(
     };
     let root = root.as_ref().filter(|root| root.is_dir());
     let (root, record) = root
-        .zip(change.applied(SystemTime::now().into()))
+        .zip(change.applied(SystemTime::now().into()).pop())
         .context("its project's folder is not on this machine, or has moved")?;
     let plan = consent
         .take_turn(settings)
@@ -145,7 +145,8 @@ fn complete(
     ))?;
     if let Some(change) = applied.iter().find(|change| change.id == id)
         && !settings.baseline(id).exists()
-        && let Ok(root) = super::undo::root_of(&change.project, context)
+        && let Some(project) = &change.project
+        && let Ok(root) = super::undo::root_of(project, context)
     {
         keep_baseline(&root, change, settings, context);
     }

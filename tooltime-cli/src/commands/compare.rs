@@ -54,7 +54,7 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     applied.retain(|change| {
         records
             .iter()
-            .any(|record| record.project.as_ref() == Some(&change.project))
+            .any(|record| change.reaches(record.project.as_ref()))
     });
     let Some(moment) = args.at else {
         return guidance_and_changes(&records, &applied, &request.view, args.format);
@@ -85,7 +85,7 @@ fn applied_changes(
     });
     if !context.filters.all && context.filters.project.is_none() && paths.paths.is_empty() {
         let here = tooltime_library::Project::here(&environment()?);
-        applied.retain(|change| change.project == *here.key());
+        applied.retain(|change| change.reaches(Some(here.key())));
     }
     Ok(applied)
 }

@@ -61,7 +61,7 @@ fn list(applied: &[Applied]) -> anyhow::Result<()> {
     let here = Project::here(&environment()?);
     for change in applied {
         let date = local(change.applied_at, &TimeZone::system()).date();
-        let place = if change.project == *here.key() {
+        let place = if change.reaches(Some(here.key())) {
             ""
         } else {
             " (in another project)"
@@ -78,7 +78,10 @@ fn undo(
     context: &Context,
 ) -> anyhow::Result<()> {
     let id = &change.id;
-    let root = root_of(&change.project, context)?;
+    let root = root_of(
+        change.project.as_ref().context("it has no project")?,
+        context,
+    )?;
     let plan = consent.take_turn(settings).plan_undo(&root, id)?;
     say(&format!("Undoing: {}.", change.title))?;
     if plan.is_empty() {

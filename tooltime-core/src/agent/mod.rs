@@ -1,5 +1,6 @@
 //! What the pure crates may know of an agent. `tooltime-agents` has the one list of them, and fills these in.
 
+mod lever;
 mod profile;
 mod rules;
 mod settings;
@@ -9,6 +10,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use self::lever::{Lever, Levers, Offer};
 pub use self::profile::{Approvals, Profile, Profiles};
 pub use self::rules::{AskedCall, AskedKind, Objection, Rule, RuleBook};
 pub use self::settings::AgentSettings;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Agent, RuleBook};
+use super::{Agent, AgentSettings, Lever, Levers, Offer, RuleBook};
 
 /// The fixed facts of one agent.
 pub struct Profile {
@@ -14,6 +14,8 @@ pub struct Profile {
     pub resume_command: Option<&'static str>,
     /// `None` if it never asks for permission by itself.
     pub approvals: Option<Approvals>,
+    /// The settings that a change can move, if Tooltime knows any.
+    pub levers: Option<&'static dyn Levers>,
 }
 
 /// What can be done about an agent's approvals.
@@ -59,6 +61,11 @@ impl Profiles {
         self.0
             .iter()
             .filter_map(|&profile| Some((profile, profile.approvals.as_ref()?)))
+    }
+
+    /// What can be done with a lever of this agent. `None` if it has no such setting.
+    pub fn offer(self, agent: Agent, lever: &Lever, settings: &AgentSettings) -> Option<Offer> {
+        self.of(agent)?.levers?.offer(lever, settings)
     }
 
     /// An agent's permission rules, if any is safe to propose.

@@ -5,9 +5,9 @@ use serde::{Deserialize, Deserializer, de};
 use super::{SCHEMA_VERSION, upgrade};
 use crate::decode::Term;
 use crate::{
-    Agent, Arm, Call, Causes, Confidence, Finding, FindingCode, HookEvent, Id, Intent, Millis,
-    Mode, ModelTurn, Origin, Outcome, Pause, PauseKind, PermissionMode, PolicyVersion, RuleId,
-    Span, Split, TaskTrace, Timestamp,
+    Agent, Arm, Call, Causes, Confidence, Finding, FindingCode, HookEvent, HostVersion, Id, Intent,
+    Millis, Mode, ModelTurn, Origin, Outcome, Pause, PauseKind, PermissionMode, PolicyVersion,
+    RuleId, Span, Split, TaskTrace, Timestamp,
 };
 
 #[derive(Deserialize)]
@@ -38,6 +38,7 @@ pub(crate) struct StoredTrace {
     split: Option<Split>,
     arm: Option<Term<Arm>>,
     host: Option<Term<Agent>>,
+    host_version: Option<Term<HostVersion>>,
     #[serde(default)]
     turns: Vec<Span>,
     #[serde(default)]
@@ -122,6 +123,7 @@ impl From<StoredTrace> for TaskTrace {
                 Some(host) => host.known().unwrap_or(Agent::OTHER),
                 None => upgrade::FIRST_HOST,
             },
+            host_version: stored.host_version.and_then(Term::known),
             // A prompt's task stores no origin, so an unknown one is at least no prompt.
             origin: match stored.origin {
                 Some(origin) => origin.known().unwrap_or(Origin::WakeUp),

@@ -30,6 +30,7 @@ impl Serialize for TaskTrace {
         line.unless_empty("split", &self.causes.map(|causes| causes.split()))?;
         line.unless_empty("arm", &self.arm)?;
         line.always("host", &self.host)?;
+        line.unless_empty("hostVersion", &self.host_version)?;
         line.unless_empty("turns", &self.turn_spans())?;
         line.unless_empty("waits", &self.waits())?;
         line.unless_empty("causes", &self.causes)?;

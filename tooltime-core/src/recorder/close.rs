@@ -250,6 +250,7 @@ impl Recorder {
             dropped_failure_count: 0,
             arm: self.task.arm,
             host: self.task.host,
+            host_version: self.task.host_version.take(),
             causes: None,
             origin: self.task.origin,
             permission_mode: self.permission_mode,

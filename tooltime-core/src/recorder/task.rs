@@ -1,7 +1,7 @@
 //! What the recorder is told as a task opens.
 
 use crate::intent::source_intent;
-use crate::{Agent, Arm, Id, Intent, Mode, Origin, PolicyVersion, RuleId};
+use crate::{Agent, Arm, HostVersion, Id, Intent, Mode, Origin, PolicyVersion, RuleId};
 
 /// What is known of a task when it starts.
 #[derive(Clone, Debug)]
@@ -10,6 +10,7 @@ pub struct Task {
     pub(super) session: Id,
     pub(super) mode: Option<Mode>,
     pub(super) host: Agent,
+    pub(super) host_version: Option<HostVersion>,
     pub(super) origin: Origin,
     pub(super) intent: Option<Intent>,
     pub(super) policy_version: Option<PolicyVersion>,
@@ -26,6 +27,7 @@ impl Task {
             session,
             mode: mode.into(),
             host: Agent::OTHER,
+            host_version: None,
             origin: Origin::Prompt,
             intent: None,
             policy_version: None,
@@ -38,6 +40,14 @@ impl Task {
     /// Names the host that runs it.
     pub fn host(self, host: Agent) -> Self {
         Self { host, ..self }
+    }
+
+    /// Names the host's version. Text that is no [`HostVersion`] leaves it unknown.
+    pub fn host_version(self, version: &str) -> Self {
+        Self {
+            host_version: version.parse().ok(),
+            ..self
+        }
     }
 
     /// Says what began it, if not a prompt.

@@ -20,7 +20,7 @@ pub use self::fold::FoldedCall;
 pub use self::split::Split;
 pub use self::turn::{ModelTurn, Tokens};
 use crate::{
-    Agent, Arm, Id, Intent, Millis, Mode, Origin, Outcome, PauseKind, PermissionMode,
+    Agent, Arm, HostVersion, Id, Intent, Millis, Mode, Origin, Outcome, PauseKind, PermissionMode,
     PolicyVersion, RuleId, Span, Timestamp, union,
 };
 
@@ -71,6 +71,8 @@ pub struct TaskTrace {
     pub arm: Option<Arm>,
     /// The host that ran it.
     pub host: Agent,
+    /// That host's version, if it says.
+    pub host_version: Option<HostVersion>,
     /// What began it.
     pub origin: Origin,
     /// The host's permission mode at its end, if the host says.

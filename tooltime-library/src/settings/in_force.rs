@@ -21,7 +21,7 @@ pub(super) fn changes(
     let key = project_key(project);
     let mut in_force = Vec::new();
     for record in ledger.changes {
-        if record.applied.project == key
+        if record.applied.project.as_ref() == Some(&key)
             && let Some(written) = still_written(&record.added, project, facts, readers)
         {
             in_force.push(InForce {

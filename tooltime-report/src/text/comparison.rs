@@ -35,7 +35,7 @@ pub fn before_after_text(
         Some(change) => {
             let mut in_project = records
                 .iter()
-                .filter(|record| record.project.as_ref() == Some(&change.project));
+                .filter(|record| change.reaches(record.project.as_ref()));
             let name = in_project.find_map(|record| record.project_name.as_ref());
             let place = name.map(|name| format!(" in {name}")).unwrap_or_default();
             format!("{}{place}: {}, applied on {when}", change.title, change.id)

@@ -152,6 +152,7 @@ impl Claude {
             sink.whereabouts.work_in(&directory);
         }
         let version = line.get("version").word();
+        sink.host_version = version.into();
         if sink.habits.version != mark(version) {
             sink.habits.version = mark(version);
             sink.check_version(version, TESTED_VERSION);

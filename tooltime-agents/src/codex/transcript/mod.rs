@@ -159,7 +159,9 @@ impl Codex {
             sink.set_id(thread);
             sink.whereabouts.set_project(meta.get("cwd").text());
             sink.kinship = subagents::kinship(meta);
-            sink.check_version(meta.get("cli_version").word(), TESTED_VERSION);
+            let version = meta.get("cli_version").word();
+            sink.host_version = version.into();
+            sink.check_version(version, TESTED_VERSION);
         }
         self.last_line = at;
     }

@@ -7,7 +7,7 @@ mod unread;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use compact_str::ToCompactString;
+use compact_str::{CompactString, ToCompactString};
 use tooltime_core::{
     Agent, Ending, Event, HookEvent, Id, Millis, Mode, Origin, Outcome, Pause, PauseKind,
     PermissionMode, Recorder, Task, Timestamp,
@@ -42,6 +42,8 @@ pub(crate) struct Harvest {
 pub(crate) struct Sink<'a> {
     pub path: &'a Path,
     pub host: Agent,
+    /// The version of the host that writes the records, or nothing if they do not say.
+    pub host_version: CompactString,
     /// Where the line that is being read begins, while it is one of the transcript's own.
     pub offset: Option<u64>,
     /// When the first task of this reading began, if the reading left out the ones before it.
@@ -77,6 +79,7 @@ impl<'a> Sink<'a> {
         Self {
             path,
             host: transcript.agent,
+            host_version: CompactString::default(),
             options,
             overlaps,
             // For a file that has lost its header.
@@ -102,6 +105,7 @@ impl<'a> Sink<'a> {
     /// Says which host wrote the records that follow. Nothing that another host said holds for them.
     pub(crate) fn begin_host(&mut self, host: Agent) {
         self.host = host;
+        self.host_version.clear();
         self.whereabouts = Whereabouts::default();
         self.kinship = Kinship::default();
         self.habits = Habits::default();
@@ -193,6 +197,7 @@ impl<'a> Sink<'a> {
         self.opened += 1;
         let task = Task::new(id, self.id.clone(), self.is_off.then_some(Mode::Off))
             .host(self.host)
+            .host_version(&self.host_version)
             .origin(origin);
         // The draft drops calls itself, once their times are settled.
         let task = task.prompt(prompt).max_calls(usize::MAX);

@@ -34,6 +34,7 @@ impl Settings {
                 self.pages_for(hosts, lines, project, &mut plan.notes)?,
                 lines,
             ),
+            Action::Set { .. } => return Err(Problem::NothingToWrite.at(project)),
         };
 
         let earlier = plan.take_record(&applied.id);
@@ -228,13 +229,13 @@ impl Plan {
         let old_key = changes
             .iter()
             .find(|record| record.applied.id == id)
-            .map(|record| record.applied.project.clone());
+            .and_then(|record| record.applied.project.clone());
         let Some(old_key) = old_key.filter(|key| *key != project_key(project)) else {
             return Ok(());
         };
         let records = changes
             .iter_mut()
-            .filter(|record| record.applied.project == old_key);
+            .filter(|record| record.applied.project.as_ref() == Some(&old_key));
         for added in records.flat_map(|record| &mut record.added) {
             let digest = project::open(settings, project, added.target)?.digest();
             if let Some(scaffold) = scaffolds.remove(&added.file) {
