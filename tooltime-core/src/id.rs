@@ -139,7 +139,7 @@ impl From<Family> for ToolId {
 
 impl ModelName {
     /// The last part of what a host calls a model, since the rest can be a path or an account.
-    pub(crate) fn of(text: &str) -> Option<Self> {
+    pub fn of(text: &str) -> Option<Self> {
         Self::new(text.rsplit(['/', '\\']).next()?).ok()
     }
 }

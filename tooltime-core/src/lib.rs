@@ -37,6 +37,7 @@ mod intent;
 mod interval;
 mod json_text;
 mod line;
+mod named;
 mod output;
 mod record;
 mod recorder;
@@ -50,7 +51,7 @@ pub use agent::{
     Agent, AgentSettings, Approvals, AskedCall, AskedKind, Lever, Levers, Objection, Offer,
     Profile, Profiles, Rule, RuleBook,
 };
-pub use classify::{Classification, Label, Place, classify};
+pub use classify::{Classification, Label, Place, classify, script_of};
 pub use decode::Invalid;
 pub use evidence::{CallEvidence, Evidence, Excerpt, Reach};
 pub use fingerprint::{Digest, Fingerprint, Key};
@@ -59,12 +60,13 @@ pub use input::Input;
 pub use interval::{Cover, Span, union};
 pub use json_text::json_text;
 pub use line::{DecodeError, UNKNOWN};
+pub use named::{Name, Named, NamedThing};
 pub use record::{Provenance, TaskRecord, is_tag};
 pub use recorder::{CallEnd, Ending, Event, Recorder, Task, TurnDetails};
 pub use shell::{PlainCommand, plain_commands};
 pub use time::{Millis, Timestamp};
 pub use trace::{
-    Approval, BACKGROUND_AGENT, Call, Causes, Finding, FoldedCall, ModelTurn, Pause, Split,
+    Approval, BACKGROUND_AGENT, Call, Causes, Claim, Finding, FoldedCall, ModelTurn, Owner, Pause, Slice, Split, Subagent,
     TaskTrace, Tokens, attended,
 };
 pub use vocabulary::*;

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{DecodeError, Id, TaskTrace, line};
+use crate::{DecodeError, Id, Name, Named, NamedThing, Span, TaskTrace, line};
 
 const MAX_TAG_LENGTH: usize = 64;
 
@@ -32,6 +32,8 @@ pub struct TaskRecord {
     pub commands: BTreeMap<u32, String>,
     /// For each approval that a permission rule might spare, the command or the edited path. No output shows these.
     pub asked: BTreeMap<u32, String>,
+    /// What its hooks, scripts and subagents are called, in order of start. Only a transcript says.
+    pub names: Vec<Named>,
     /// False if its transcript stops before its end.
     pub is_over: bool,
 }
@@ -64,8 +66,17 @@ impl TaskRecord {
             tag: None,
             commands: BTreeMap::new(),
             asked: BTreeMap::new(),
+            names: Vec::new(),
             is_over: true,
         }
+    }
+
+    /// The name of the script or subagent that went on in this span.
+    pub fn name_of(&self, thing: NamedThing, span: Span) -> Option<&Name> {
+        let first = self.names.partition_point(|named| named.span < span);
+        let alike = self.names[first..].iter();
+        let mut alike = alike.take_while(|named| named.span == span);
+        Some(&alike.find(|named| named.thing == thing)?.name)
     }
 
     /// Whether it will still be known once its transcript is gone. Only such a task says whether it was guided.

@@ -119,6 +119,14 @@ fn join(
     }
     let child = child_slot.take()?;
     let id = child.trace.task_id.clone();
+    let later_by = child.trace.started_at.since(parent.trace.started_at);
+    let whole = Span::new(Millis::ZERO, parent.trace.task_wall_ms);
+    for mut named in child.names {
+        let start = named.span.start() + later_by;
+        named.span = Span::from([start, named.span.duration()]).within(whole);
+        parent.names.push(named);
+    }
+    parent.names.sort_by_key(|named| named.span);
     let (own, adopted) = parent.trace.adopt(child.trace, &callers);
     parent.commands = renumbered([
         (take(&mut parent.commands), &own),

@@ -1,18 +1,19 @@
 //! One task while it is being read.
 
-use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
 
 use compact_str::{CompactString, ToCompactString};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use tooltime_core::{
-    CallEnd, Ending, Event, Id, Input, Millis, Outcome, Pause, PermissionMode, Provenance,
-    Recorder, ResultKind, Span, TaskRecord, Timestamp,
+    CallEnd, Ending, Event, Id, Input, Label, Millis, Outcome, Pause, PermissionMode, Provenance,
+    Recorder, ResultKind, Span, StoppedBy, TaskRecord, Timestamp,
 };
 use tooltime_detect::detect;
 
 use crate::ReadOptions;
 use crate::tasks::adopt::Kinship;
+use crate::tasks::beside::Beside;
+use crate::tasks::subagent::SubagentWords;
 use crate::tasks::timing::{self, CallFacts, Total, UsualTimes};
 
 const MAX_COMMAND_BYTES: usize = 2_000;
@@ -133,6 +134,7 @@ pub(crate) struct Draft {
     pub is_over: bool,
     /// Whether its host has permission rules that could spare an approval.
     pub has_rules: bool,
+    pub beside: Beside,
     pauses: Vec<Pause>,
     /// In order of arrival.
     calls: Vec<Started>,
@@ -142,8 +144,6 @@ pub(crate) struct Draft {
 struct Started {
     mark: Mark,
     facts: CallFacts,
-    /// Its command, or the path that it edits.
-    subject: Option<Box<str>>,
 }
 
 impl Draft {
@@ -168,6 +168,7 @@ impl Draft {
             has_response: false,
             is_over: false,
             has_rules: false,
+            beside: Beside::default(),
             pauses: Vec::new(),
             calls: Vec::with_capacity(USUAL_CALLS),
             marks: FxHashSet::with_capacity_and_hasher(USUAL_CALLS, FxBuildHasher),
@@ -229,6 +230,11 @@ impl Draft {
         &mut self.calls[call.index].facts
     }
 
+    /// What is known of the subagent that runs inside this call.
+    pub(crate) fn subagent(&mut self, call: CallRef) -> &mut SubagentWords {
+        self.beside.subagents.entry(call.index).or_default()
+    }
+
     /// Gives `None` for a call that the task already has.
     pub(crate) fn start_call(
         &mut self,
@@ -256,22 +262,25 @@ impl Draft {
             },
         );
         self.extend(at);
-        let keep_asked = options.keep_asked && self.has_rules;
+        let may_get_rule = options.is_for_advice && self.has_rules;
+        let may_get_name =
+            || options.is_for_advice && self.recorder.label(id).is_some_and(Label::is_shared);
         let subject = match new.tool {
-            "bash" | "powershell" if options.keep_commands || keep_asked => {
+            "bash" | "powershell" if options.keep_commands || may_get_rule || may_get_name() => {
                 new.input.text("command")
             }
-            "edit" | "write" if keep_asked => new.input.text("path"),
+            "edit" | "write" if may_get_rule => new.input.text("path"),
             _ => None,
         };
-        let subject = subject.map(|text| shorten(&text));
+        if let Some(subject) = subject {
+            self.beside.subjects.insert(call.index, shorten(&subject));
+        }
         self.calls.push(Started {
             mark: new.mark,
             facts: CallFacts {
                 mode: self.mode,
                 ..new.facts
             },
-            subject,
         });
         Some(call)
     }
@@ -317,6 +326,10 @@ impl Draft {
                 call.result_kind = ResultKind::Error;
                 seen.ending = failure;
             }
+            let is_by_default = known.limit.is_some() && !known.is_limit_its_own;
+            if call.stopped_by == Some(StoppedBy::Limit) && is_by_default {
+                call.stopped_by = Some(StoppedBy::DefaultLimit);
+            }
             facts.push(known);
         }
         timing::settle(&mut trace, &mut evidence, &mut facts, self.total, usual);
@@ -337,29 +350,15 @@ impl Draft {
         evidence.calls.truncate(ReadOptions::MAX_CALLS);
         detect(&mut trace, &evidence, options.thresholds);
 
-        let mut commands = BTreeMap::new();
-        let mut asked = BTreeMap::new();
-        for (call, seen) in trace.calls.iter().zip(&evidence.calls) {
-            let Some(subject) = self.calls[seen.arrival].subject.take() else {
-                continue;
-            };
-            if options.keep_asked && call.approval.is_some() {
-                asked.insert(call.sequence, subject.to_string());
-            }
-            if options.keep_commands && call.label.is_some() {
-                commands.insert(call.sequence, subject.into());
-            }
-        }
-
+        let mut record = TaskRecord {
+            directory: self.project,
+            checkout: self.repository,
+            is_over: self.is_over,
+            ..TaskRecord::new(trace, Provenance::Transcript)
+        };
+        self.beside.add_to(&mut record, &evidence, options);
         ReadTask {
-            record: TaskRecord {
-                directory: self.project,
-                checkout: self.repository,
-                commands,
-                asked,
-                is_over: self.is_over,
-                ..TaskRecord::new(trace, Provenance::Transcript)
-            },
+            record,
             serial: self.serial,
             openers: self.openers,
             calls: marks,

@@ -4,6 +4,7 @@
 //! its parent, are then [settled](settle) together, so that every call counts once.
 
 pub(crate) mod adopt;
+mod beside;
 pub(crate) mod bookmark;
 pub(crate) mod dedupe;
 pub(crate) mod draft;
@@ -12,6 +13,7 @@ pub(crate) mod error;
 mod history;
 mod options;
 pub(crate) mod sink;
+pub(crate) mod subagent;
 pub(crate) mod timing;
 
 use tooltime_core::{Id, TaskRecord};

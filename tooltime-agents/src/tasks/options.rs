@@ -14,8 +14,8 @@ pub struct ReadOptions {
     pub thresholds: Thresholds,
     /// Whether to fill `TaskRecord::commands`. Each is cut to 2,000 bytes.
     pub keep_commands: bool,
-    /// Whether to fill `TaskRecord::asked`.
-    pub keep_asked: bool,
+    /// Whether to fill `TaskRecord::asked`, and to find the names of scripts.
+    pub is_for_advice: bool,
     /// A task that lies wholly outside this period is dropped as soon as it is read.
     pub period: Option<Period>,
     /// Whether the reading is one of a series, each of which goes on from the bookmark of the one before.
@@ -32,7 +32,7 @@ impl ReadOptions {
             key,
             thresholds: Thresholds::default(),
             keep_commands: false,
-            keep_asked: false,
+            is_for_advice: false,
             period: None,
             is_incremental: false,
         }

@@ -10,6 +10,9 @@ use serde::{Serialize, Serializer};
 use super::catalogue::labels;
 use super::script_name::{UNLISTED, VARIANTS};
 use crate::Invalid;
+use crate::words::mentions;
+
+const BUILD_WORDS: &str = "build make compile package tsc gradle mvn bazel ninja cmake xcodebuild";
 
 /// The kind of a shell command, such as `cargo test` or `npm run test:e2e`. All its words come from fixed tables.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -85,6 +88,14 @@ impl Label {
         &self.row().text
     }
 
+    /// The words of the program that runs it: `npm run` for `npm run test:e2e`.
+    pub(super) fn runner(self) -> &'static str {
+        match (self.row().names, self.stem().rsplit_once(' ')) {
+            (Names::Script, Some((runner, _))) => runner,
+            _ => self.stem(),
+        }
+    }
+
     /// Whether it may stand for several scripts, whose times say nothing of each other.
     pub fn is_shared(self) -> bool {
         let variant = self.variant.map(|index| VARIANTS[usize::from(index)]);
@@ -97,6 +108,11 @@ impl Label {
         let returns = matches!(self.stem(), "docker start" | "karma start");
         let last_word = self.stem().as_bytes().rsplit(|&byte| byte == b' ').next();
         !returns && matches!(last_word, Some(b"dev" | b"start" | b"vite"))
+    }
+
+    /// Whether its words say that it builds.
+    pub fn builds(self) -> bool {
+        mentions(self.stem(), BUILD_WORDS)
     }
 
     /// `None` unless the word is one of `VARIANTS`.

@@ -17,6 +17,7 @@ mod powershell;
 mod programs;
 mod reach;
 mod row;
+mod script;
 mod script_name;
 mod settings;
 mod sql;
@@ -27,6 +28,7 @@ mod writers;
 
 pub use self::label::Label;
 pub use self::place::Place;
+pub use self::script::script_of;
 use crate::shell::Dialect;
 use crate::{CallEvidence, Family, Input, Key, Operation, Scope};
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::decode::{Term, known};
 use crate::{
-    Approval, Call, Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, Timing,
+    Approval, Call, Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, StoppedBy, Timing,
     ToolId,
 };
 
@@ -24,6 +24,8 @@ pub(crate) struct StoredCall {
     duration_ms: Millis,
     is_error: bool,
     result_kind: Term<ResultKind>,
+    #[serde(default, deserialize_with = "known")]
+    stopped_by: Option<StoppedBy>,
     label: Option<Term<Label>>,
     run_ms: Option<Millis>,
     parent: Option<u32>,
@@ -68,6 +70,7 @@ impl From<StoredCall> for Call {
             duration_ms: stored.duration_ms,
             is_error: stored.is_error,
             result_kind: stored.result_kind.0.unwrap_or(ResultKind::Unknown),
+            stopped_by: stored.stopped_by,
             label: stored.label.map(|label| label.0.unwrap_or(Label::OTHER)),
             run_ms: stored.run_ms,
             parent: stored.parent,

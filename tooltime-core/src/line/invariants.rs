@@ -12,6 +12,10 @@ impl TaskTrace {
             pause.span = pause.span.within(task);
         }
         self.pauses.sort_by_key(|pause| pause.span);
+        for subagent in &mut self.subagents {
+            subagent.span = subagent.span.within(task);
+        }
+        self.subagents.sort_by_key(|subagent| subagent.span);
         for turn in &mut self.model_turns {
             turn.span = turn.span.within(task);
             turn.thinking_ms = turn

@@ -7,7 +7,7 @@ use crate::decode::Term;
 use crate::{
     Agent, Arm, Call, Causes, Confidence, Finding, FindingCode, HookEvent, HostVersion, Id, Intent,
     Millis, Mode, ModelTurn, Origin, Outcome, Pause, PauseKind, PermissionMode, PolicyVersion,
-    RuleId, Span, Split, TaskTrace, Timestamp,
+    RuleId, Span, Split, Subagent, TaskTrace, Timestamp,
 };
 
 #[derive(Deserialize)]
@@ -50,6 +50,8 @@ pub(crate) struct StoredTrace {
     model_turns: Vec<ModelTurn>,
     #[serde(default)]
     pauses: Vec<StoredPause>,
+    #[serde(default)]
+    subagents: Vec<Subagent>,
     #[serde(default)]
     unfinished_call_count: u32,
     #[serde(default)]
@@ -136,6 +138,7 @@ impl From<StoredTrace> for TaskTrace {
                 .into_iter()
                 .filter_map(StoredPause::known)
                 .collect(),
+            subagents: stored.subagents,
             unfinished_call_count: stored.unfinished_call_count,
             clock_stepped: stored.clock_stepped,
             dropped_turns: Vec::new(),

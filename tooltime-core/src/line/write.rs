@@ -40,6 +40,7 @@ impl Serialize for TaskTrace {
         line.unless_empty("permissionMode", &self.permission_mode)?;
         line.unless_empty("modelTurns", &self.model_turns)?;
         line.unless_empty("pauses", &self.pauses)?;
+        line.unless_empty("subagents", &self.subagents)?;
         line.unless_empty("unfinishedCallCount", &self.unfinished_call_count)?;
         line.unless_empty("reviewMs", &self.causes.unwrap_or_default().review_ms)?;
         line.unless_empty("clockStepped", &self.clock_stepped)?;

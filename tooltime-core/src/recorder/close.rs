@@ -7,7 +7,7 @@ use super::{OpenCall, Recorder};
 use crate::classify::classify;
 use crate::{
     Approval, Call, CallEvidence, Ending, Evidence, Input, Millis, Outcome, Pause, PauseKind,
-    ResultKind, Span, TaskTrace, Timestamp, Timing, ToolId,
+    ResultKind, Span, StoppedBy, TaskTrace, Timestamp, Timing, ToolId,
 };
 
 impl Recorder {
@@ -142,6 +142,11 @@ impl Recorder {
             duration_ms: span.duration(),
             is_error: open.ending != Ending::Succeeded,
             result_kind: open.result_kind.unwrap_or(ResultKind::Error),
+            stopped_by: match open.ending {
+                Ending::TimedOut => Some(StoppedBy::Limit),
+                Ending::Aborted => Some(StoppedBy::User),
+                _ => None,
+            },
             label: class.label,
             run_ms,
             parent: None,
@@ -256,6 +261,7 @@ impl Recorder {
             permission_mode: self.permission_mode,
             model_turns: Vec::new(),
             pauses: Vec::new(),
+            subagents: Vec::new(),
             unfinished_call_count: 0,
             clock_stepped: false,
             dropped_turns: Vec::new(),

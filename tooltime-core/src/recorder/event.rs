@@ -61,6 +61,7 @@ pub struct TurnDetails<'a> {
     pub(super) effort: &'a str,
     pub(super) tokens: Tokens,
     pub(super) purpose: Option<Purpose>,
+    pub(super) cut_off: bool,
 }
 
 impl<'a> TurnDetails<'a> {
@@ -77,6 +78,11 @@ impl<'a> TurnDetails<'a> {
     /// The usage of the whole response so far.
     pub fn tokens(self, tokens: Tokens) -> Self {
         Self { tokens, ..self }
+    }
+
+    /// Whether the limit on its output cut the response off.
+    pub fn cut_off(self, cut_off: bool) -> Self {
+        Self { cut_off, ..self }
     }
 
     /// What the turn was for, where its calls would not show it.

@@ -13,7 +13,7 @@ pub use self::task::Task;
 use self::turns::Turn;
 use crate::classify::{Classification, classify};
 use crate::{
-    Input, Key, Millis, Pause, PauseKind, PermissionMode, Place, ResultKind, Span, Timestamp,
+    Input, Key, Label, Millis, Pause, PauseKind, PermissionMode, Place, ResultKind, Span, Timestamp,
     Timing, output,
 };
 
@@ -93,6 +93,11 @@ impl Recorder {
             at.since(self.started_at),
             event,
         );
+    }
+
+    /// The label of the latest call with this id, once its input is known.
+    pub fn label(&self, id: &str) -> Option<Label> {
+        self.calls[*self.by_id.get(id)?].class?.label
     }
 
     /// Forgets the calls that are still open, where a missing end leaves their time unknown.

@@ -56,6 +56,7 @@ impl Turn {
                 turn.effort = effort(details.effort).or(turn.effort);
                 turn.tokens = details.tokens.or(turn.tokens);
                 turn.purpose = details.purpose.or(turn.purpose);
+                turn.cut_off |= details.cut_off;
             }
             _ => {}
         }

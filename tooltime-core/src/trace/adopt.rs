@@ -46,6 +46,8 @@ impl TaskTrace {
         self.calls.append(&mut child.calls);
         self.model_turns.append(&mut child.model_turns);
         self.pauses.append(&mut child.pauses);
+        self.subagents.append(&mut child.subagents);
+        self.subagents.sort_by_key(|subagent| subagent.span);
         self.unfinished_call_count += child.unfinished_call_count;
         self.clock_stepped |= child.clock_stepped;
         child
@@ -81,6 +83,9 @@ impl TaskTrace {
         self.pauses
             .iter_mut()
             .for_each(|pause| pause.span = moved(pause.span));
+        self.subagents
+            .iter_mut()
+            .for_each(|subagent| subagent.span = moved(subagent.span));
     }
 
     fn add_finding(&mut self, new: Finding) {

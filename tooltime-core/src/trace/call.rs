@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::causes::attended;
 use super::is_default;
 use crate::{
-    Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, Span, Timing, ToolId,
+    Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, Span, StoppedBy, Timing, ToolId,
 };
 
 /// The Tool Identifier of the one call that stands for all the work of a background subagent that left no file.
@@ -39,6 +39,9 @@ pub struct Call {
     pub is_error: bool,
     /// Result Kind.
     pub result_kind: ResultKind,
+    /// What stopped it before it was done, if anything did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped_by: Option<StoppedBy>,
     /// For a shell call, the kind of command.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<Label>,
@@ -110,6 +113,11 @@ impl Call {
     pub fn is_wait(&self) -> bool {
         self.label.is_some()
             && (self.family, self.operation) == (Family::Process, Operation::Command)
+    }
+
+    /// Whether it is a command that builds the project.
+    pub fn is_build(&self) -> bool {
+        self.family == Family::Shell && self.label.is_some_and(Label::builds)
     }
 
     /// Whether its timing was worked out instead of measured.

@@ -23,6 +23,7 @@ impl TaskTrace {
         }
         self.model_turns.truncate(max_turns);
         self.pauses.truncate(max_turns);
+        self.subagents.truncate(max_turns);
         for call in &mut self.calls {
             call.turn = call.turn.filter(|&turn| (turn as usize) < max_turns);
         }

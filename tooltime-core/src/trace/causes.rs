@@ -93,6 +93,24 @@ impl Causes {
         }
     }
 
+    /// Every field, in their order.
+    pub fn fields_mut(&mut self) -> [&mut Millis; 12] {
+        [
+            &mut self.approval_ms,
+            &mut self.question_ms,
+            &mut self.away_ms,
+            &mut self.tool_ms,
+            &mut self.unclear_ms,
+            &mut self.model_ms,
+            &mut self.hook_ms,
+            &mut self.retry_ms,
+            &mut self.compaction_ms,
+            &mut self.stall_ms,
+            &mut self.host_ms,
+            &mut self.review_ms,
+        ]
+    }
+
     /// What active time leaves out: time away, and stalls.
     pub fn inactive(&self) -> Millis {
         self.away_ms + self.stall_ms
@@ -100,19 +118,10 @@ impl Causes {
 }
 
 impl AddAssign for Causes {
-    fn add_assign(&mut self, other: Self) {
-        self.approval_ms += other.approval_ms;
-        self.question_ms += other.question_ms;
-        self.away_ms += other.away_ms;
-        self.tool_ms += other.tool_ms;
-        self.unclear_ms += other.unclear_ms;
-        self.model_ms += other.model_ms;
-        self.hook_ms += other.hook_ms;
-        self.retry_ms += other.retry_ms;
-        self.compaction_ms += other.compaction_ms;
-        self.stall_ms += other.stall_ms;
-        self.host_ms += other.host_ms;
-        self.review_ms += other.review_ms;
+    fn add_assign(&mut self, mut other: Self) {
+        for (sum, time) in self.fields_mut().into_iter().zip(other.fields_mut()) {
+            *sum += *time;
+        }
     }
 }
 

@@ -8,6 +8,8 @@ mod finding;
 mod fold;
 mod order;
 mod split;
+mod subagent;
+mod sweep;
 mod totals;
 mod turn;
 
@@ -18,6 +20,8 @@ pub use self::causes::{Causes, Pause, attended};
 pub use self::finding::Finding;
 pub use self::fold::FoldedCall;
 pub use self::split::Split;
+pub use self::subagent::Subagent;
+pub use self::sweep::{Claim, Owner, Slice};
 pub use self::turn::{ModelTurn, Tokens};
 use crate::{
     Agent, Arm, HostVersion, Id, Intent, Millis, Mode, Origin, Outcome, PauseKind, PermissionMode,
@@ -81,6 +85,8 @@ pub struct TaskTrace {
     pub model_turns: Vec<ModelTurn>,
     /// Questions, hooks, retries, compactions and stalls, in order of start.
     pub pauses: Vec<Pause>,
+    /// The subagents whose time is part of it, in order of start.
+    pub subagents: Vec<Subagent>,
     /// Calls of a transcript that never got a result. They are in no other figure.
     pub unfinished_call_count: u32,
     /// Whether the machine's clock was set back during it, so that its times are too short.

@@ -44,6 +44,9 @@ pub struct ModelTurn {
     /// For a subagent's turn, the sequence number of the call that it ran inside.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<u32>,
+    /// Whether the limit on its output cut it off.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cut_off: bool,
     /// Whether a stall was cut out of it, so that its length is an estimate and gives no speed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub inferred: bool,
@@ -95,6 +98,11 @@ impl Tokens {
             output,
             reasoning,
         }
+    }
+
+    /// The size of the context: all the input. A provider with no cache says nothing of one.
+    pub fn context(self) -> Option<u32> {
+        Some(self.fresh?.saturating_add(self.cached.unwrap_or(0)))
     }
 
     /// These counts, with `earlier` ones where they have none.

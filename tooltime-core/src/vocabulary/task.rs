@@ -157,3 +157,31 @@ vocabulary! {
         Never = "never",
     }
 }
+
+vocabulary! {
+    /// The type of a subagent.
+    SubagentType {
+        /// One for any kind of work.
+        General = "general-purpose",
+        /// One that only looks.
+        Explore = "explore",
+        /// One that makes a plan.
+        Plan = "plan",
+        /// A copy of its caller.
+        Fork = "fork",
+        /// One that the user or a plugin has defined. Its name is content.
+        Custom = "custom",
+    }
+}
+
+vocabulary! {
+    /// What stopped a call before it was done.
+    StoppedBy {
+        /// The time limit that the host sets where a call names none.
+        DefaultLimit = "default-limit",
+        /// Any other time limit.
+        Limit = "limit",
+        /// The user.
+        User = "user",
+    }
+}

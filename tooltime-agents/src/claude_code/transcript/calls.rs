@@ -2,7 +2,7 @@
 
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
-use tooltime_core::{Ending, Millis, Timestamp};
+use tooltime_core::{Ending, Millis, SubagentType, Timestamp};
 
 use super::notification::Background;
 use super::results::{
@@ -13,6 +13,7 @@ use crate::lines::content;
 use crate::lines::json::Json;
 use crate::tasks::draft::{CallRef, CallResult, Mark, NewCall, mark};
 use crate::tasks::sink::Sink;
+use crate::tasks::subagent::SubagentWords;
 use crate::tasks::timing::{Asking, CallFacts, Review};
 
 /// The time limit of a command that sets none.
@@ -31,6 +32,8 @@ pub(super) struct Calls {
     /// The calls that may run a subagent, by their prompts.
     prompts: FxHashMap<Mark, Vec<CallRef>>,
     pub background: Background,
+    /// The subagents that calls began, by their ids.
+    pub launched: FxHashMap<CompactString, SubagentWords>,
 }
 
 struct Open {
@@ -123,6 +126,12 @@ impl Calls {
             "agent" => {
                 let prompt = arguments.get("prompt").text().unwrap_or_default();
                 self.prompts.entry(mark(prompt)).or_default().push(call);
+                if let Some(subagent) = sink.subagent_in(call) {
+                    subagent.r#type = match arguments.get("subagent_type").word() {
+                        "" => SubagentType::General.as_str().into(),
+                        named => named.into(),
+                    };
+                }
             }
             "task_output" if polls.is_none() => {
                 if let Some(task) = sink.task() {
@@ -165,6 +174,18 @@ impl Calls {
         }
     }
 
+    /// Takes what a result says of the subagent that its call began, if it began one.
+    fn note_subagent(&mut self, call: CallRef, details: Json<'_>, sink: &mut Sink<'_>) {
+        let agent = details.get("agentId").word();
+        if agent.is_empty() {
+            return;
+        }
+        if let Some(subagent) = sink.subagent_in(call) {
+            subagent.model = details.get("resolvedModel").word().into();
+            self.launched.insert(agent.into(), subagent.clone());
+        }
+    }
+
     pub(super) fn end(
         &mut self,
         at: Timestamp,
@@ -182,11 +203,12 @@ impl Calls {
             self.early_results.insert(id.into(), (at, ending));
             return;
         };
+        let details = line.get("toolUseResult");
+        self.note_subagent(open.call, details, sink);
         let shows_progress = sink.habits.shows_progress;
         let Some(facts) = sink.facts(open.call) else {
             return;
         };
-        let details = line.get("toolUseResult");
         note_decision(facts, line, complaint.as_deref().unwrap_or_default());
         facts.ran_briefly = open.is_shell && shows_progress && facts.began.is_none();
         if ending == Ending::Refused && facts.asked != Asking::Yes {

@@ -50,7 +50,9 @@ pub(super) fn attachment(
         return;
     }
     let earliest = call.map_or(thread.answered_at, |call| call.start);
-    sink.hook(event, (at - duration).max(earliest), at);
+    let from = (at - duration).max(earliest);
+    sink.hook(event, from, at);
+    sink.name_hook(event, hook.get("command"), from, at);
 }
 
 impl Claude {
@@ -69,6 +71,12 @@ impl Claude {
         if summary.get("hookInfos").items().next().is_some() {
             let from = began.unwrap_or(last_work).max(thread.answered_at);
             sink.hook(HookEvent::Stop, from, at);
+            for hook in summary.get("hookInfos").items() {
+                if let Some(duration) = hook.get("durationMs").millis() {
+                    let to = at.min(from + duration);
+                    sink.name_hook(HookEvent::Stop, hook.get("command"), from, to);
+                }
+            }
         }
     }
 }

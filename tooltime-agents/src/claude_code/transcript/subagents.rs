@@ -93,15 +93,6 @@ fn beside(transcript: &Path, agent: &str) -> Option<Unread> {
     path.is_file().then(|| Unread::whole(path))
 }
 
-/// What lets a task that waited for this background subagent take it in.
-pub(super) fn kinship(agent: &str) -> Kinship {
-    Kinship {
-        file: Some(mark(agent)),
-        handled_with: AGENT_TOOLS,
-        ..Kinship::default()
-    }
-}
-
 impl Subagents {
     fn files(&mut self, sink: &mut Sink<'_>) -> &mut BTreeMap<CompactString, Unread> {
         self.files.get_or_insert_with(|| {
@@ -305,6 +296,17 @@ impl Claude {
         self.calls.leave_task();
     }
 
+    /// Says that the tasks which open from now on are this background subagent's.
+    pub(super) fn enter_subagent(&self, agent: &str, sink: &mut Sink<'_>) {
+        sink.subagent = self.calls.launched.get(agent).cloned().unwrap_or_default();
+        // This lets a task that waited for it take it in.
+        sink.kinship = Kinship {
+            file: Some(mark(agent)),
+            handled_with: AGENT_TOOLS,
+            ..Kinship::default()
+        };
+    }
+
     /// Reads what no caller waited for as tasks of their own.
     pub(super) fn remaining_subagents(&mut self, sink: &mut Sink<'_>) {
         self.leave_task(sink);
@@ -317,7 +319,7 @@ impl Claude {
             {
                 continue;
             }
-            sink.kinship = kinship(&agent);
+            self.enter_subagent(&agent, sink);
             let rest = file.rest.map(|first| first..u64::MAX);
             for lines in file.passed_over.into_iter().chain(rest) {
                 self.main = Thread::default();

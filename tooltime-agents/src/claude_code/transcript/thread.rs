@@ -140,7 +140,8 @@ impl Thread {
         let details = TurnDetails::default()
             .model(message.get("model").word())
             .effort(line.get("effort").word())
-            .tokens(usage::of_model(message, self.consulted));
+            .tokens(usage::of_model(message, self.consulted))
+            .cut_off(message.get("stop_reason").word() == "max_tokens");
         sink.record(self.parent, at, details.into());
         // A line with several blocks is stamped at the end of the last.
         let last_block = message

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use tooltime_core::{BACKGROUND_AGENT, Ending, Input, Outcome};
 
-use super::{Claude, subagents};
+use super::Claude;
 use crate::tasks::draft::{CallResult, NewCall, Timing, mark};
 use crate::tasks::sink::Sink;
 use crate::tasks::timing::CallFacts;
@@ -17,7 +17,7 @@ impl Claude {
                 continue;
             }
             let start = run.ended - time;
-            sink.kinship = subagents::kinship(&agent);
+            self.enter_subagent(&agent, sink);
             sink.open_rebuilt(start, &format!("{agent} {}", time.get()));
             let new = NewCall {
                 mark: mark((&agent, time)),

@@ -159,6 +159,7 @@ impl Codex {
             sink.set_id(thread);
             sink.whereabouts.set_project(meta.get("cwd").text());
             sink.kinship = subagents::kinship(meta);
+            sink.subagent.r#type = meta.get("agent_role").word().into();
             let version = meta.get("cli_version").word();
             sink.host_version = version.into();
             sink.check_version(version, TESTED_VERSION);

@@ -180,6 +180,7 @@ impl Pi {
         let level = message.get("thinkingLevel");
         TurnDetails::default()
             .model(message.get("model").word())
+            .cut_off(message.get("stopReason").word() == "length")
             .effort(if level.exists() {
                 level.word()
             } else {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use compact_str::{CompactString, ToCompactString};
 use tooltime_core::{
-    Agent, Ending, Event, HookEvent, Id, Millis, Mode, Origin, Outcome, Pause, PauseKind,
+    Agent, Ending, Event, HookEvent, Id, Millis, Mode, Named, NamedThing, Origin, Outcome, Pause, PauseKind,
     PermissionMode, Recorder, Task, Timestamp,
 };
 
@@ -24,6 +24,7 @@ use crate::tasks::dedupe::Overlaps;
 use crate::tasks::draft::{CallRef, CallResult, Draft, NewCall, ReadTask, Timing, mark};
 use crate::tasks::drift::{self, Drift, Version};
 use crate::tasks::error::Cause;
+use crate::tasks::subagent::SubagentWords;
 use crate::tasks::timing::{CallFacts, UsualTimes};
 use crate::{Losses, Period, ReadError, ReadOptions, Transcript, profiles};
 
@@ -51,6 +52,8 @@ pub(crate) struct Sink<'a> {
     pub whereabouts: Whereabouts,
     /// What ties the tasks that open from now on to other transcripts.
     pub kinship: Kinship,
+    /// The subagent whose work those tasks are, if they are background ones.
+    pub subagent: SubagentWords,
     /// Whether the transcript says that Tooltime is in Off Mode.
     pub is_off: bool,
     pub habits: Habits,
@@ -88,6 +91,7 @@ impl<'a> Sink<'a> {
             resumed_at: None,
             whereabouts: Whereabouts::default(),
             kinship: Kinship::default(),
+            subagent: SubagentWords::default(),
             habits: Habits::default(),
             current: None,
             previous: None,
@@ -108,6 +112,7 @@ impl<'a> Sink<'a> {
         self.host_version.clear();
         self.whereabouts = Whereabouts::default();
         self.kinship = Kinship::default();
+        self.subagent = SubagentWords::default();
         self.habits = Habits::default();
         self.is_off = false;
     }
@@ -215,6 +220,7 @@ impl<'a> Sink<'a> {
         draft.openers.push(mark((at, opener)));
         draft.project = self.whereabouts.project().map(Into::into);
         draft.kinship = self.kinship.clone();
+        draft.beside.own_subagent = self.subagent.clone();
         draft.has_rules = profiles().rule_book(self.host).is_some();
         self.current = Some(draft);
     }
@@ -327,6 +333,22 @@ impl<'a> Sink<'a> {
             draft.pause(Pause::hook(event, draft.span(from, to)));
             draft.extend(to);
         }
+    }
+
+    /// Notes which of an event's hooks ran for how long. One run may be told twice.
+    pub(crate) fn name_hook(&mut self, event: HookEvent, command: Json<'_>, from: Timestamp, to: Timestamp) {
+        if let Some((draft, command)) = self.current.as_mut().zip(command.text()) {
+            draft.beside.hooks.push(Named {
+                thing: NamedThing::Hook(event),
+                span: draft.span(from, to),
+                name: (*command).into(),
+            });
+        }
+    }
+
+    /// What is known of the subagent that runs inside a call, while its task is the open one or the one before.
+    pub(crate) fn subagent_in(&mut self, call: CallRef) -> Option<&mut SubagentWords> {
+        Some(self.draft_of(call)?.subagent(call))
     }
 
     pub(crate) fn compaction(&mut self, from: Timestamp, to: Timestamp) {

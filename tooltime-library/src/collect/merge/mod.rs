@@ -109,7 +109,12 @@ fn absorb(
         kept.trace.injected_rule_ids = std::mem::take(&mut old.injected_rule_ids);
         kept.commands = std::mem::take(&mut record.commands);
         kept.asked = std::mem::take(&mut record.asked);
+        kept.names = std::mem::take(&mut record.names);
         return;
+    }
+    // A name is found by its span, which only the same clock gives.
+    if kept.trace.started_at == record.trace.started_at {
+        kept.names = std::mem::take(&mut record.names);
     }
     for (sequence, text) in std::mem::take(&mut record.commands) {
         let Some(call) = record.trace.call(sequence) else {

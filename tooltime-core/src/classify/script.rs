@@ -1,0 +1,83 @@
+//! Which script a command ran, where its label stands for several.
+
+use super::catalogue;
+use super::flags::is_flag;
+use super::place::Place;
+use super::settings::assignment;
+use super::step::{Judge, Step};
+use crate::shell::{self, Dialect, Part, Word};
+use crate::{Key, Label, Name};
+
+const MAX_NAME_BYTES: usize = 60;
+
+/// `mise run test:carts` for `cd api && mise run test:carts -v | tail`, and `./ci.sh` for `timeout 9 ./ci.sh all`.
+///
+/// `label` is the command's own. There is no name where two scripts have that label, or a word is not plain.
+pub fn script_of(command: &str, label: Label, key: &Key) -> Option<Name> {
+    let script = shell::split(command, Dialect::Posix)?;
+    let (place, digester) = (Place::new("/"), key.digester());
+    let mut names = Vec::new();
+    for part in &script.parts {
+        let Part::Command(command) = part else {
+            continue;
+        };
+        let judge = Judge::new(&place, None, None, digester, digester);
+        if let Step::Does(effect) = judge.judge(&command.words)
+            && effect.label == label
+            && effect.kind.runs_code()
+        {
+            names.push(name_in(&command.words, label)?);
+        }
+    }
+    names.dedup();
+    match &names[..] {
+        [only] => Some(only.as_str().into()),
+        _ => None,
+    }
+}
+
+fn name_in(words: &[Word<'_>], label: Label) -> Option<String> {
+    let is_telling = |word: &&str| {
+        !is_flag(word) && assignment(word).is_none() && !word.starts_with(char::is_numeric)
+    };
+    let mut words = words.iter().map(|word| &*word.text).filter(is_telling);
+    let name = if label == Label::OTHER {
+        // What comes before it is a wrapper or a shell.
+        let program = words.find(|word| catalogue::program(word).is_none())?;
+        program.to_owned()
+    } else {
+        let runner = label.runner();
+        let program = runner.split(' ').next()?;
+        let mut rest = words.skip_while(|&word| word != program);
+        let script = rest.find(|&word| runner.split(' ').all(|own| own != word))?;
+        format!("{runner} {script}")
+    };
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" _./:@-".contains(&byte);
+    (name.len() <= MAX_NAME_BYTES && name.bytes().all(is_plain)).then_some(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Input, classify};
+
+    #[test]
+    fn a_script_is_named_without_its_wrappers_and_arguments() {
+        let key = Key::new([0; 32]);
+        let name = |command| {
+            let class = classify("bash", &Input::command(command), &Place::new("/"), &key);
+            let name = script_of(command, class.label.unwrap(), &key);
+            name.map(|name| name.reveal().to_owned())
+        };
+        for (command, expected) in [
+            ("cd api && mise run test:carts -v | tail", Some("mise run test:carts")),
+            ("CI=1 npm run --silent specs -- a.ts", Some("npm run specs")),
+            ("timeout 9 ./ci.sh all", Some("./ci.sh")),
+            ("bash scripts/test.sh; echo $?", Some("scripts/test.sh")),
+            ("./one.sh && ./two.sh", None),
+            ("$RUNNER all", None),
+        ] {
+            assert_eq!(name(command).as_deref(), expected, "{command}");
+        }
+    }
+}
