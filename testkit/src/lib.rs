@@ -9,6 +9,7 @@ pub mod pi;
 pub mod sample;
 pub mod sandbox;
 pub mod scenario;
+pub mod story;
 
 use std::path::{Path, PathBuf};
 

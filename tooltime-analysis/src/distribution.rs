@@ -131,19 +131,23 @@ fn joined(a: impl Iterator<Item = (u64, u64)>, b: impl Iterator<Item = (u64, u64
 pub(crate) struct Packed(Box<[u8]>);
 
 impl Packed {
-    pub(crate) fn of_times(times: impl IntoIterator<Item = Millis>) -> Self {
+    pub(crate) fn of(numbers: impl IntoIterator<Item = u64>) -> Self {
         let mut bytes = Vec::new();
-        times
+        numbers
             .into_iter()
-            .for_each(|time| push(&mut bytes, time.get()));
+            .for_each(|number| push(&mut bytes, number));
         Self(bytes.as_slice().into())
+    }
+
+    pub(crate) fn of_times(times: impl IntoIterator<Item = Millis>) -> Self {
+        Self::of(times.into_iter().map(Millis::get))
     }
 
     pub(crate) fn times(&self) -> impl Iterator<Item = Millis> {
         self.numbers().map(Millis::new)
     }
 
-    fn numbers(&self) -> impl Iterator<Item = u64> {
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = u64> {
         let mut rest = &*self.0;
         from_fn(move || leb128::read::unsigned(&mut rest).ok())
     }

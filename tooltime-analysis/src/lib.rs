@@ -20,6 +20,7 @@
 //! ```
 
 mod accumulate;
+mod activity;
 pub mod advice;
 mod choice;
 mod coaching;
@@ -27,6 +28,7 @@ mod compare;
 mod distribution;
 pub mod figures;
 mod options;
+mod pace;
 mod task_list;
 
 pub use self::accumulate::{Accumulator, Merge};

@@ -18,6 +18,8 @@ pub struct Options {
     pub time_zone: TimeZone,
     /// Whether projects are shown by name. A name is part of a path, so by default they are shown by key.
     pub project_names: bool,
+    /// Whether hooks, scripts and subagents are shown by the names that the user gave them, which are content.
+    pub shows_names: bool,
     /// The breakdowns of a report, each once.
     pub by: Vec<Breakdown>,
     /// The agents that are known.
@@ -29,6 +31,7 @@ impl Default for Options {
         Self {
             time_zone: TimeZone::UTC,
             project_names: false,
+            shows_names: false,
             by: Vec::new(),
             agents: Profiles::default(),
         }

@@ -1,6 +1,6 @@
 //! Writing to standard output.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use serde::Serialize;
 use terminal_size::terminal_size_of;
@@ -28,4 +28,9 @@ pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
 pub(crate) fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
     serde_json::to_writer(&mut out, value)?;
     out.write_all(b"\n")
+}
+
+/// Whether the output goes to a terminal. A pipe may lead to a file, or to an agent's model.
+pub(crate) fn is_read_by_a_person() -> bool {
+    io::stdout().is_terminal()
 }

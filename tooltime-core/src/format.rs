@@ -22,6 +22,30 @@ pub fn duration(time: Millis) -> String {
     }
 }
 
+/// Such as `40s`, `1m 40s` or `23m`, for a time that is not known any more exactly.
+pub fn rough(time: Millis) -> String {
+    let rounded = |step: u64| (time.get() + step / 2) / step * step / 1_000;
+    let seconds = match time.get() {
+        ..60_000 => rounded(1_000).max(u64::from(time > Millis::ZERO)),
+        60_000..300_000 => rounded(10_000),
+        _ => rounded(60_000),
+    };
+    match (seconds / 3_600, seconds / 60 % 60, seconds % 60) {
+        (0, 0, seconds) => format!("{seconds}s"),
+        (0, minutes, 0) => format!("{minutes}m"),
+        (0, minutes, seconds) => format!("{minutes}m {seconds}s"),
+        (hours, minutes, _) => format!("{}h {minutes:02}m", number(hours)),
+    }
+}
+
+/// A number of tokens, such as `850`, `174k` or `1,020k`.
+pub fn tokens(value: u64) -> String {
+    match value {
+        ..1_000 => value.to_string(),
+        _ => format!("{}k", number(value.saturating_add(500) / 1_000)),
+    }
+}
+
 /// From 0 to 1 where `part` is part of `whole`, and 0 of nothing.
 pub fn fraction(part: Millis, whole: Millis) -> f64 {
     part.get() as f64 / whole.get().max(1) as f64
@@ -98,6 +122,15 @@ pub fn printable(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_rough_time_has_two_or_three_digits() {
+        let written = [0, 200, 40_400, 59_600, 101_000, 1_390_000, 3_580_000];
+        assert_eq!(
+            written.map(|millis| rough(Millis::new(millis))),
+            ["0s", "1s", "40s", "1m", "1m 40s", "23m", "1h 00m"]
+        );
+    }
 
     #[test]
     fn durations_round_into_the_next_unit() {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::format::printable;
 use crate::{HookEvent, Span};
 
 /// A name that is content. It is shown only in the user's own terminal, and `Debug` hides it.
@@ -34,6 +35,19 @@ impl Name {
     /// The text, as it was written.
     pub fn reveal(&self) -> &str {
         &self.0
+    }
+
+    /// The text for one line of a terminal. Of a long command, the end says the most.
+    pub fn in_brief(&self) -> String {
+        const MAX_CHARACTERS: usize = 40;
+        let text = printable(&self.0);
+        match text.char_indices().nth_back(MAX_CHARACTERS) {
+            Some((cut, _)) => {
+                let end = &text[cut..];
+                format!("…{}", end.split_once(' ').map_or(end, |(_, words)| words))
+            }
+            None => text,
+        }
     }
 }
 

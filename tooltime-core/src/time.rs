@@ -42,6 +42,11 @@ impl Millis {
         Self::new(millis.round() as u64)
     }
 
+    /// This duration times a factor, to the nearest millisecond.
+    pub fn times(self, factor: f64) -> Self {
+        Self::round(self.get() as f64 * factor)
+    }
+
     /// The number of milliseconds.
     #[inline]
     pub const fn get(self) -> u64 {

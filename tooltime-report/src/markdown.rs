@@ -6,13 +6,13 @@ use tooltime_core::format::{duration, percent, printable};
 
 use crate::View;
 use crate::format::shown_command;
-use crate::outline::{Block, Item, Outline, Table};
+use crate::outline::{ACTIVITIES_IN_BRIEF, Block, Item, Outline, Table};
 
 const MAX_COMMAND_WIDTH: usize = 120;
 
 /// What [`report_text`](crate::report_text) says, for a pull request or a chat.
 pub fn report_markdown(report: &Report, view: &View) -> String {
-    let outline = Outline::of(report, view);
+    let outline = Outline::of(report, view, ACTIVITIES_IN_BRIEF);
     let mut parts = vec![format!("## {}", prose(&outline.title))];
     parts.extend(
         outline

@@ -6,7 +6,7 @@ use tooltime_core::{
 };
 
 use crate::advice::Kind;
-use crate::advice::kinds::guidance::time_of_rule;
+use crate::advice::topics::findings::time_of_rule;
 
 /// A change that the user has applied. [`Change::applied`](crate::advice::Change::applied) makes one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +61,16 @@ pub enum Aim {
         /// The event.
         event: HookEvent,
     },
+    /// The time of each of the agent's own turns.
+    Turns {
+        /// The host that got the setting.
+        host: Agent,
+    },
+    /// The time of each subagent.
+    Subagents {
+        /// The host that got the setting.
+        host: Agent,
+    },
     /// Only Task Wall Time. An aim of a later release reads as this.
     #[serde(other)]
     TaskTime,
@@ -72,7 +82,9 @@ impl Aim {
         match self {
             Self::EditApprovals { host }
             | Self::CommandApprovals { host, .. }
-            | Self::Hooks { host, .. } => Some(*host),
+            | Self::Hooks { host, .. }
+            | Self::Turns { host }
+            | Self::Subagents { host } => Some(*host),
             Self::Findings { .. } | Self::TaskTime => None,
         }
     }
@@ -84,6 +96,8 @@ impl Aim {
             Self::CommandApprovals { .. } => Some("Delay before each run"),
             Self::Findings { .. } => Some("Findings in each task"),
             Self::Hooks { .. } => Some("Hooks in each task"),
+            Self::Turns { .. } => Some("Time of each turn"),
+            Self::Subagents { .. } => Some("Time of each subagent"),
             Self::TaskTime => None,
         }
     }
@@ -116,7 +130,17 @@ impl Aim {
                     .filter(|pause| pause.hook == Some(*event));
                 vec![runs.map(|pause| pause.span.duration()).sum()]
             }
-            Self::Hooks { .. } | Self::TaskTime => Vec::new(),
+            Self::Turns { host } if trace.host == *host => {
+                trace.own_turns().map(|turn| turn.span.duration()).collect()
+            }
+            Self::Subagents { host } if trace.host == *host => trace
+                .subagents
+                .iter()
+                .map(|it| it.span.duration())
+                .collect(),
+            Self::Hooks { .. } | Self::Turns { .. } | Self::Subagents { .. } | Self::TaskTime => {
+                Vec::new()
+            }
         }
     }
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::{Agent, Id, Lever, Millis, Timestamp};
+use tooltime_core::format::{count, rough};
+use tooltime_core::{Agent, Id, Lever, Millis, Name, Timestamp};
 
+use crate::advice::project::ProjectCase;
 use crate::advice::{Aim, Applied, TaskRef};
 
 /// Enough that two of one user's changes hardly ever share an id.
@@ -68,8 +70,13 @@ pub struct Change {
     pub id: String,
     /// What it is about.
     pub kind: Kind,
-    /// The proposal in a few words, without the project. A `model` change names a model.
+    /// The diagnosis that it answers.
+    pub topic: &'static str,
+    /// The proposal in a few words, without the project.
     pub title: String,
+    /// The hook, script or type of subagent that it is about, if names may be shown.
+    #[serde(skip)]
+    pub name: Option<Name>,
     /// Its project's key, if it is for exactly one.
     pub project: Option<Id>,
     /// The keys of all the projects that it is for. There are none if it is for the user as a whole.
@@ -83,6 +90,8 @@ pub struct Change {
     pub figures: Grounds,
     /// What it would have saved on these tasks, where that can be replayed.
     pub saves_ms: Option<Millis>,
+    /// What it may have saved, where that cannot be replayed and the user's own work gives a range.
+    pub estimate: Option<Estimate>,
     /// What the user gives up for it. Show this before applying.
     pub gives_up: String,
     /// What to do by hand, where there is no action.
@@ -100,6 +109,53 @@ pub struct Change {
     /// The tasks behind it, the costliest first.
     #[serde(skip)]
     pub behind: Vec<Behind>,
+    /// Tells it from the other changes, whatever projects it is for.
+    #[serde(skip)]
+    pub(crate) subject: Id,
+    /// What ranks it, where that is not [`Grounds::time_ms`].
+    #[serde(skip)]
+    pub(crate) stake: Option<Millis>,
+    /// For a change to one model, the time of that model's work. Its estimate grows with that.
+    #[serde(skip)]
+    pub(crate) exposure: Option<Millis>,
+}
+
+/// The range of what a change may have saved.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Estimate {
+    /// The least.
+    pub low_ms: Millis,
+    /// The most.
+    pub high_ms: Millis,
+    /// How it is worked out, in a sentence or two.
+    pub basis: String,
+}
+
+impl Estimate {
+    /// There is none where even the most is nothing.
+    pub(crate) fn new(low_ms: Millis, high_ms: Millis, basis: impl Into<String>) -> Option<Self> {
+        (high_ms > Millis::ZERO).then(|| Self {
+            low_ms: low_ms.min(high_ms),
+            high_ms,
+            basis: basis.into(),
+        })
+    }
+
+    /// From half of a time to all of it.
+    pub(crate) fn up_to(most: Millis, basis: impl Into<String>) -> Option<Self> {
+        Self::new(most.times(0.5), most, basis)
+    }
+
+    /// Halfway between the least and the most.
+    pub fn middle(&self) -> Millis {
+        (self.low_ms + self.high_ms).times(0.5)
+    }
+
+    /// Such as `20m to 45m`.
+    pub fn range(&self) -> String {
+        format!("{} to {}", rough(self.low_ms), rough(self.high_ms))
+    }
 }
 
 /// The evidence for a change, in numbers.
@@ -143,17 +199,37 @@ impl Behind {
             time_ms,
         }
     }
+
+    /// Takes in another part, if that is of the same task.
+    fn absorb(&mut self, other: &Self) -> bool {
+        let is_same_task = self.task == other.task;
+        if is_same_task {
+            self.calls = [&*self.calls, &*other.calls].concat().into();
+            self.time_ms += other.time_ms;
+        }
+        is_same_task
+    }
 }
 
 impl Change {
-    /// A change with no words yet. `subject` tells it from the project's other changes of its kind.
-    pub(crate) fn new(
+    /// A change for the user as a whole, with no words yet. `subject` tells it from the other changes.
+    pub(crate) fn new(kind: Kind, subject: &str, behind: Vec<Behind>) -> Self {
+        Self::in_projects(kind, &[], subject, behind)
+    }
+
+    /// The same for some projects, which are in order of key.
+    pub(crate) fn in_projects(
         kind: Kind,
-        project: Option<Id>,
+        projects: &[&ProjectCase],
         subject: &str,
         mut behind: Vec<Behind>,
     ) -> Self {
-        let identity = format!("{}\n{subject}", project.as_ref().map_or("", Id::as_str));
+        let keys: Vec<Id> = projects.iter().filter_map(|it| it.key.clone()).collect();
+        let identity = Vec::from_iter(keys.iter().map(Id::as_str)).join(" ") + "\n" + subject;
+        let only = projects.first().filter(|_| projects.len() == 1);
+
+        behind.sort_by_key(|part| part.task);
+        behind.dedup_by(|later, earlier| earlier.absorb(later));
         let sessions: BTreeSet<_> = behind.iter().map(|part| part.task.session).collect();
         let figures = Grounds {
             time_ms: behind.iter().map(|part| part.time_ms).sum(),
@@ -166,13 +242,16 @@ impl Change {
         Self {
             id: Id::hash(&identity).as_str()[..ID_DIGITS].into(),
             kind,
+            topic: "",
             title: String::new(),
-            projects: Vec::from_iter(project.clone()),
-            project,
-            project_name: None,
+            name: None,
+            project: only.and_then(|project| project.key.clone()),
+            projects: keys,
+            project_name: only.and_then(|project| project.name.clone()),
             evidence: String::new(),
             figures,
             saves_ms: None,
+            estimate: None,
             gives_up: String::new(),
             how: None,
             wide: false,
@@ -180,6 +259,9 @@ impl Change {
             action: None,
             aim: Aim::TaskTime,
             behind,
+            subject: Id::hash(subject),
+            stake: None,
+            exposure: None,
         }
     }
 
@@ -198,12 +280,28 @@ impl Change {
         }
     }
 
-    /// The title, with the project's name if there is one.
+    /// The title, with the name of its thing if that may be shown, and where it holds.
     pub fn headline(&self) -> String {
-        match &self.project_name {
-            Some(name) => format!("{} in {name}", self.title),
+        let title = self.named_title();
+        match (&self.project_name, self.projects.len()) {
+            (Some(name), _) => format!("{title} in {name}"),
+            (None, 0 | 1) => title,
+            (None, several) => format!("{title} in {}", count(several as u64, "project")),
+        }
+    }
+
+    /// The title, with the name of its thing if that may be shown.
+    pub fn named_title(&self) -> String {
+        match &self.name {
+            Some(name) => format!("{} (`{}`)", self.title, name.in_brief()),
             None => self.title.clone(),
         }
+    }
+
+    /// Its saving, or else the middle of its estimate.
+    pub fn gain(&self) -> Option<Millis> {
+        self.saves_ms
+            .or(self.estimate.as_ref().map(Estimate::middle))
     }
 
     /// The records to keep once it is applied: one for a setting of the user's, or else one for each project.

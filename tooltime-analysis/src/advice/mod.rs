@@ -1,16 +1,21 @@
 //! Ranks and words the changes that would win a user's time back.
 //!
-//! An [`Adviser`] is given tasks and then the [`Facts`] of the user's settings, and replays each possible [`Change`]
-//! on those tasks. An [`Action`] says what another crate should write.
+//! An [`Adviser`] is given tasks and then the [`Facts`] of the user's settings, and asks each of its [`TOPICS`]
+//! for the [`Change`]s that those tasks call for. An [`Action`] says what another crate should write.
 
 mod applied;
+mod case;
 mod change;
 mod facts;
-mod kinds;
+mod late;
 mod log;
+mod noted;
 mod project;
 mod replay;
 mod spans;
+mod topics;
+mod turns;
+mod undo;
 mod waits;
 mod work;
 
@@ -18,25 +23,29 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use tooltime_core::{Id, Millis, TaskRecord};
+use tooltime_core::{Agent, Id, Millis, ModelName, TaskRecord};
 
 pub use self::applied::{Aim, Applied};
-pub use self::change::{Action, Behind, Change, Grounds, Kind};
+use self::case::{Case, Paces};
+pub use self::change::{Action, Behind, Change, Estimate, Grounds, Kind};
 pub use self::facts::{Facts, InForce, Written};
-use self::kinds::permission::LeftOut;
 pub use self::log::TaskRef;
 use self::project::{MIN_TIME, ProjectCase, give_names};
-pub use self::replay::{Replay, replay};
+pub use self::replay::{CheckedEstimate, Replay, replay};
+pub use self::topics::{Explanation, TOPICS, Topic};
 use self::work::Work;
 use crate::accumulate::merge_fields;
+use crate::pace::{Pace, Samples};
 use crate::{Accumulator, Options};
 
 /// How far back from each project's last task advice looks, unless the user has chosen a period.
 pub const WINDOW: Millis = Millis::from_days(30);
 /// Below this share of all the active time, a small project's change is only noise in the list.
 const MIN_SHARE_OF_ALL: f64 = 0.001;
-/// Approvals that have no change are explained from this share of the active time.
-const NOTED_SHARE: f64 = 0.01;
+/// A specific change goes before a general one if it has this share of that one's time, in the same tasks.
+const MUCH_OF_GENERAL: f64 = 0.5;
+/// Fewer turns say little of a model's pace.
+const MIN_TURNS_FITTED: usize = 20;
 
 /// The changes worth making. Serialise it for JSON.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -46,7 +55,11 @@ pub struct Advice {
     pub active_ms: Millis,
     /// How many tasks those are.
     pub task_count: u64,
-    /// What to undo, then the largest saving first, and then those with no figure, by the time that they concern.
+    /// The sum of the changes' savings.
+    pub saves_ms: Millis,
+    /// The sum of the middles of their estimates. No millisecond is in both sums.
+    pub estimated_ms: Millis,
+    /// What to undo, and then the others by the time that they concern.
     pub changes: Vec<Change>,
     /// What was left out, and why, in sentences.
     pub notes: Vec<String>,
@@ -57,12 +70,20 @@ pub struct Adviser {
     options: Options,
     window: Option<Millis>,
     projects: BTreeMap<Option<Id>, Work>,
+    samples: BTreeMap<(Agent, ModelName), Samples>,
 }
 
-merge_fields!(Adviser { projects } ignoring { options, window });
+merge_fields!(Adviser { projects, samples } ignoring { options, window });
 
 impl Accumulator for Adviser {
     fn add(&mut self, record: &TaskRecord) {
+        let trace = &record.trace;
+        for turns in trace.model_turns.chunk_by(|a, b| a.model == b.model) {
+            if let Some(model) = turns[0].model.clone() {
+                let samples = self.samples.entry((trace.host, model)).or_default();
+                turns.iter().for_each(|turn| samples.add(trace, turn));
+            }
+        }
         let work = self.projects.entry(record.project.clone()).or_default();
         work.add(record);
         if self.window.is_some() && work.is_due_to_forget() {
@@ -78,6 +99,7 @@ impl Adviser {
             options: options.clone(),
             window,
             projects: BTreeMap::new(),
+            samples: BTreeMap::new(),
         }
     }
 
@@ -87,7 +109,21 @@ impl Adviser {
     }
 
     /// Ranks the changes. `facts` is asked once for each project, and is told where its sessions began.
-    pub fn finish(self, mut facts: impl FnMut(&Id, &BTreeSet<String>) -> Facts) -> Advice {
+    pub fn finish(self, facts: impl FnMut(&Id, &BTreeSet<String>) -> Facts) -> Advice {
+        self.with_case(facts, |case| rank(&case))
+    }
+
+    /// Lines for a file of instructions that say how long the slowest commands take. All words are fixed ones.
+    pub fn measured_notes(self) -> Vec<String> {
+        let notes = |case: Case<'_>| topics::slow_command::measured_notes(&case);
+        self.with_case(|_, _| Facts::default(), notes)
+    }
+
+    fn with_case<T>(
+        self,
+        mut facts: impl FnMut(&Id, &BTreeSet<String>) -> Facts,
+        conclude: impl FnOnce(Case<'_>) -> T,
+    ) -> T {
         let mut projects = Vec::new();
         for (key, mut work) in self.projects {
             work.forget_beyond(self.window);
@@ -97,41 +133,57 @@ impl Adviser {
         if self.options.project_names {
             give_names(&mut projects);
         }
-        rank(&projects, &self.options)
+
+        let since = projects.iter().filter_map(|it| it.work.first_start()).min();
+        let mut paces = Paces::new();
+        for (key, mut samples) in self.samples {
+            let turns = samples.in_order();
+            let recent = &turns[turns.partition_point(|turn| Some(turn.task_start) < since)..];
+            paces.extend(Pace::of(recent, MIN_TURNS_FITTED).map(|pace| (key, pace)));
+        }
+        conclude(Case::new(&projects, paces, &self.options))
     }
 }
 
-fn rank(projects: &[ProjectCase], options: &Options) -> Advice {
-    let active_ms: Millis = projects.iter().map(|project| project.active).sum();
-    let share_of_all = |share: f64| Millis::round(active_ms.get() as f64 * share);
-    let agents = options.agents;
-
-    let mut changes = Vec::new();
-    let mut left_out = LeftOut::default();
-    for project in projects {
-        changes.extend(kinds::permission::changes(project, agents, &mut left_out));
-        if !project.facts.holds_home {
-            changes.extend(kinds::guidance::changes(project, agents));
-        }
-        changes.extend(kinds::hook::changes(project, agents));
-        changes.extend(kinds::command::changes(project, &options.time_zone));
+fn rank(case: &Case<'_>) -> Advice {
+    let least = case.active.times(MIN_SHARE_OF_ALL).max(MIN_TIME);
+    let mut changes = topics::changes(case);
+    changes.retain(|change| change.figures.time_ms >= least);
+    changes.sort_by_key(|change| Reverse(change.stake.unwrap_or(change.figures.time_ms)));
+    put_specific_first(&mut changes);
+    if !case.options.shows_names {
+        changes.iter_mut().for_each(|change| change.name = None);
     }
-    changes.extend(kinds::model::changes(projects, active_ms, agents));
-    changes.extend(kinds::notify::changes(projects, agents));
-    changes.retain(|change| change.figures.time_ms >= share_of_all(MIN_SHARE_OF_ALL));
-    changes.sort_by_key(|change| Reverse((change.saves_ms, change.figures.time_ms)));
-    let undos = projects
-        .iter()
-        .flat_map(|project| kinds::undo::changes(project, agents));
+    let projects = || case.projects.iter();
+    let undos = projects().flat_map(|project| undo::changes(project, case.options.agents));
     changes.splice(..0, undos);
 
+    let estimates = changes.iter().filter_map(|change| change.estimate.as_ref());
     Advice {
-        active_ms,
-        task_count: projects
-            .iter()
-            .map(|project| project.work.task_count())
-            .sum(),
+        active_ms: case.active,
+        task_count: projects().map(|project| project.work.task_count()).sum(),
+        saves_ms: changes.iter().filter_map(|change| change.saves_ms).sum(),
+        estimated_ms: estimates.map(Estimate::middle).sum(),
+        notes: topics::approval::notes(case),
         changes,
-        notes: left_out.notes(share_of_all(NOTED_SHARE).max(MIN_TIME)),
+    }
+}
+
+/// A suite that is killed and run again is slow too, but the limit is the thing to mend first.
+fn put_specific_first(changes: &mut [Change]) {
+    for index in 1..changes.len() {
+        let specific = &changes[index];
+        let is_explained_by_it = |general: &Change| {
+            if !topics::contains(general.topic, specific.topic) {
+                return false;
+            }
+            let tasks: BTreeSet<TaskRef> = general.behind.iter().map(|part| part.task).collect();
+            let in_its_tasks = specific.behind.iter().filter(|it| tasks.contains(&it.task));
+            let time: Millis = in_its_tasks.map(|part| part.time_ms).sum();
+            time >= general.figures.time_ms.times(MUCH_OF_GENERAL)
+        };
+        if let Some(general) = changes[..index].iter().position(is_explained_by_it) {
+            changes[general..=index].rotate_right(1);
+        }
     }
 }

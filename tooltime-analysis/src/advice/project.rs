@@ -1,21 +1,20 @@
 //! One project's recent work, and its settings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use tooltime_core::format::fraction;
 use tooltime_core::{Agent, Id, Millis};
 
-use super::log::{SessionRef, TaskRef};
+use super::Facts;
+use super::case::since_latest_sessions;
+use super::log::TaskRef;
 use super::work::{Basics, Work};
-use super::{Behind, Change, Facts, Kind};
 use crate::options::name_and_key;
 
 /// A saving below this is lost in the time that it takes to read about it.
 pub(crate) const MIN_TIME: Millis = Millis::new(10_000);
 /// Nor is a smaller share of the project's active time worth a change.
 const MIN_SHARE: f64 = 0.005;
-/// So many sessions show the user's set-up of today.
-const LATEST_SESSIONS: usize = 3;
 
 pub(crate) struct ProjectCase {
     pub key: Option<Id>,
@@ -41,20 +40,42 @@ impl ProjectCase {
     /// The tasks of the host's latest sessions here.
     pub(crate) fn latest(&self, host: Agent) -> &[(TaskRef, Basics)] {
         let tasks = self.work.tasks.of(&host);
-        &tasks[tasks.len() - latest_count(tasks.iter().map(|&(task, _)| task))..]
+        let since = since_latest_sessions(tasks.iter().map(|&(task, _)| task));
+        &tasks[tasks.partition_point(|&(task, _)| Some(task) < since)..]
     }
 
-    /// Whether this much time is worth a change here.
-    pub(crate) fn matters(&self, time: Millis) -> bool {
-        time >= MIN_TIME && fraction(time, self.active) >= MIN_SHARE
+    /// Whether this host's model could be given the sentence here, and is not yet.
+    pub(crate) fn lacks(&self, host: Agent, sentence: &str) -> bool {
+        !self.facts.holds_home && !self.facts.guides(host, sentence)
     }
 
-    /// A change for this project, with no words yet.
-    pub(crate) fn change(&self, kind: Kind, subject: &str, behind: Vec<Behind>) -> Change {
-        let mut change = Change::new(kind, self.key.clone(), subject, behind);
-        change.project_name.clone_from(&self.name);
-        change
+    /// Whether any host's model is given the sentence here.
+    pub(crate) fn guides_any(&self, sentence: &str) -> bool {
+        let mut hosts = self.facts.guidance.keys();
+        hosts.any(|&host| self.facts.guides(host, sentence))
     }
+
+    /// For each of the host's tasks but the first of a session, how long the session had been idle before it.
+    pub(crate) fn idle_times(&self, host: Agent) -> HashMap<TaskRef, Millis> {
+        let (mut ends, mut idle_times) = (HashMap::new(), HashMap::new());
+        for (task, basics) in self
+            .work
+            .tasks
+            .of(&host)
+            .iter()
+            .filter(|(_, it)| !it.is_background)
+        {
+            if let Some(end) = ends.insert(task.session, task.started_at + basics.wall) {
+                idle_times.insert(*task, task.started_at.since(end));
+            }
+        }
+        idle_times
+    }
+}
+
+/// Whether a sure saving is worth a change, in projects with this much active time.
+pub(crate) fn matters(time: Millis, active: Millis) -> bool {
+    time >= MIN_TIME && fraction(time, active) >= MIN_SHARE
 }
 
 /// Two checkouts often have one name. Each then gets the start of its key, as in reports.
@@ -72,20 +93,4 @@ pub(crate) fn give_names(projects: &mut [ProjectCase]) {
             _ => name.clone(),
         });
     }
-}
-
-/// How many of the last of these tasks are those of the latest sessions. They are in order of start.
-pub(crate) fn latest_count(tasks: impl DoubleEndedIterator<Item = TaskRef>) -> usize {
-    let mut sessions: Vec<SessionRef> = Vec::new();
-    let mut count = 0;
-    for task in tasks.rev() {
-        if !sessions.contains(&task.session) {
-            if sessions.len() == LATEST_SESSIONS {
-                break;
-            }
-            sessions.push(task.session);
-        }
-        count += 1;
-    }
-    count
 }

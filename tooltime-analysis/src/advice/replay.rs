@@ -1,18 +1,21 @@
-//! A test of the advice itself: do changes that are chosen from the past save time later?
+//! A test of the advice itself: do changes that are chosen from the past hold for later work?
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use tooltime_core::{Agent, AgentSettings, Millis, Profiles, RuleBook, TaskRecord};
+use tooltime_core::format::fraction;
+use tooltime_core::{Agent, AgentSettings, Id, Millis, RuleBook, TaskRecord};
 
-use super::kinds::{guidance, permission};
-use super::project::ProjectCase;
-use super::work::Work;
-use super::{Action, Adviser, Aim, Change, Facts, WINDOW};
+use super::case::Case;
+use super::topics::{self, approval};
+use super::{Action, Adviser, Change, Facts, Kind, WINDOW};
 use crate::{Accumulator, Options};
 
-/// What changes from the first half of each project's active time would have saved in the second half.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+/// Later work with a model says something of an estimate from this share of the earlier work with it.
+const LEAST_EXPOSURE: f64 = 0.1;
+
+/// What changes from the first half of each project's active time would have done in the second half.
+#[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Replay {
     /// The active time of the second halves.
@@ -25,76 +28,158 @@ pub struct Replay {
     pub guidance_ms: Millis,
     /// Saved by not waiting for hooks.
     pub hook_ms: Millis,
-    /// The sum of the three.
+    /// Saved by other settings, such as time limits.
+    pub settings_ms: Millis,
+    /// The sum of the four.
     pub saves_ms: Millis,
     /// Refused calls that the rules would have let through.
     pub refused_count: u64,
     /// What every rule of the table would have saved, chosen or not.
     pub whole_table_ms: Millis,
+    /// The estimates of the first half, in their rank.
+    pub estimates: Vec<CheckedEstimate>,
+}
+
+/// An estimate from the first half, beside the same figure from only the second.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CheckedEstimate {
+    /// Its change's topic.
+    pub topic: &'static str,
+    /// Its change's title, with the project if names may be shown.
+    pub title: String,
+    /// The least, for as much work as the second half has.
+    pub low_ms: Millis,
+    /// The most.
+    pub high_ms: Millis,
+    /// The middle of the second half's own estimate. `None` if that has too little work with the model.
+    pub later_ms: Option<Millis>,
+    /// Whether that lies in the range.
+    pub is_within: Option<bool>,
 }
 
 /// Chooses changes as an [`Adviser`] would have half-way through each project, with no settings, and replays them.
 ///
 /// The tasks are in order of start.
 pub fn replay(records: &[TaskRecord], options: &Options) -> Replay {
-    let mut by_project = BTreeMap::<_, Vec<&TaskRecord>>::new();
+    let mut wholes = BTreeMap::<&Option<Id>, Millis>::new();
     for record in records {
-        by_project.entry(&record.project).or_default().push(record);
+        *wholes.entry(&record.project).or_default() += record.trace.active_time();
     }
     let mut total = Replay::default();
-    for (key, records) in by_project {
-        let whole: Millis = records.iter().map(|it| it.trace.active_time()).sum();
-        let mut first_half = Adviser::new(options, Some(WINDOW));
-        let mut second_half = Work::default();
-        let mut elapsed = Millis::ZERO;
-        for record in records {
-            if elapsed + elapsed < whole {
-                first_half.add(record);
-            } else {
-                second_half.add(record);
-                total.approval_ms += record.trace.causes.unwrap_or_default().approval_ms;
-            }
-            elapsed += record.trace.active_time();
+    let mut first_half = Adviser::new(options, Some(WINDOW));
+    let mut second_half = Adviser::new(options, None);
+    let mut reached = BTreeMap::<&Option<Id>, Millis>::new();
+    for record in records {
+        let elapsed = reached.entry(&record.project).or_default();
+        if *elapsed + *elapsed < wholes[&record.project] {
+            first_half.add(record);
+        } else {
+            second_half.add(record);
+            total.approval_ms += record.trace.causes.unwrap_or_default().approval_ms;
         }
-        let chosen = first_half.finish(|_, _| Facts::default()).changes;
-        let later = ProjectCase::new(key.clone(), second_half, Facts::default());
-        total.add(&later, &chosen, options.agents);
+        *elapsed += record.trace.active_time();
     }
-    total.saves_ms = total.rules_ms + total.guidance_ms + total.hook_ms;
+
+    let no_settings = |_: &Id, _: &_| Facts::default();
+    let (chosen, earlier) = first_half.with_case(no_settings, |case| {
+        let actives = case.projects.iter().map(|it| (it.key.clone(), it.active));
+        (super::rank(&case).changes, actives.collect())
+    });
+    second_half.with_case(no_settings, |mut later| {
+        later.is_check = true;
+        total.add_rules(&later, &chosen);
+        total.add_others(&later, &chosen, &earlier);
+        total.active_ms = later.active;
+    });
+    total.saves_ms = total.rules_ms + total.guidance_ms + total.hook_ms + total.settings_ms;
     total
 }
 
 impl Replay {
-    fn add(&mut self, later: &ProjectCase, chosen: &[Change], agents: Profiles) {
-        self.active_ms += later.active;
-        for (profile, approvals) in agents.that_ask() {
-            let (host, Ok(book)) = (profile.agent, approvals.rules) else {
+    fn add_rules(&mut self, later: &Case<'_>, chosen: &[Change]) {
+        for project in later.projects {
+            let here = || {
+                chosen.iter().filter(|it| {
+                    it.projects
+                        .iter()
+                        .any(|key| Some(key) == project.key.as_ref())
+                })
+            };
+            for (profile, approvals) in later.options.agents.that_ask() {
+                let (host, Ok(book)) = (profile.agent, approvals.rules) else {
+                    continue;
+                };
+                let allowed = allowed_rules(here(), host, book);
+                let replayed =
+                    approval::replay(project, host, book, |it| allowed.contains(&it.text));
+                self.rules_ms += replayed.saved;
+                self.refused_count += replayed.refused_count;
+                self.whole_table_ms += approval::replay(project, host, book, |_| true).saved;
+            }
+        }
+    }
+
+    /// `earlier` has the active time of each project's first half.
+    fn add_others(
+        &mut self,
+        later: &Case<'_>,
+        chosen: &[Change],
+        earlier: &BTreeMap<Option<Id>, Millis>,
+    ) {
+        let measured = topics::changes(later);
+        for change in chosen {
+            let again = measured.iter().find(|it| it.subject == change.subject);
+            let saved = again.and_then(|again| again.saves_ms).unwrap_or_default();
+            match change.kind {
+                Kind::Permission => {}
+                Kind::Guidance => self.guidance_ms += saved,
+                Kind::Hook => self.hook_ms += saved,
+                _ => self.settings_ms += saved,
+            }
+            let Some(estimate) = &change.estimate else {
                 continue;
             };
-            let allowed = allowed_rules(chosen, host, book);
-            let replayed =
-                permission::replay(later, host, book, |rule| allowed.contains(&rule.text));
-            self.rules_ms += replayed.saved;
-            self.refused_count += replayed.refused_count;
-            self.whole_table_ms += permission::replay(later, host, book, |_| true).saved;
-        }
 
-        let is_chosen = |aim: Aim| chosen.iter().any(|change| change.aim == aim);
-        for (rule, answered) in guidance::answered(later) {
-            if is_chosen(Aim::Findings { rule }) {
-                self.guidance_ms += answered.behind.iter().map(|part| part.time_ms).sum();
-            }
-        }
-        for (&(host, event), shares) in later.work.hooks.iter() {
-            if is_chosen(Aim::Hooks { host, event }) {
-                self.hook_ms += shares.iter().map(|(_, share)| share.time_alone).sum();
-            }
+            let is_its = |key: &Option<Id>| change.project.is_none() || *key == change.project;
+            let before = earlier
+                .iter()
+                .filter(|(key, _)| is_its(key))
+                .map(|(_, &time)| time);
+            let after = later
+                .projects
+                .iter()
+                .filter(|it| is_its(&it.key))
+                .map(|it| it.active);
+            let scale = match change.exposure {
+                Some(exposure) => again
+                    .and_then(|it| it.exposure)
+                    .map_or(0.0, |it| fraction(it, exposure)),
+                None => fraction(after.sum(), before.sum()),
+            };
+            // Work that no longer has the cause at all counts against the estimate.
+            let later_ms =
+                (scale >= LEAST_EXPOSURE).then(|| again.and_then(Change::gain).unwrap_or_default());
+            let scale = later_ms.map_or(1.0, |_| scale);
+            let (low_ms, high_ms) = (estimate.low_ms.times(scale), estimate.high_ms.times(scale));
+            self.estimates.push(CheckedEstimate {
+                topic: change.topic,
+                title: change.headline(),
+                low_ms,
+                high_ms,
+                later_ms,
+                is_within: later_ms.map(|later| (low_ms..=high_ms).contains(&later)),
+            });
         }
     }
 }
 
 /// Some rules exclude each other, so they are taken in order, as `apply` would.
-fn allowed_rules(chosen: &[Change], agent: Agent, book: &dyn RuleBook) -> Vec<String> {
+fn allowed_rules<'a>(
+    chosen: impl Iterator<Item = &'a Change>,
+    agent: Agent,
+    book: &dyn RuleBook,
+) -> Vec<String> {
     let mut settings = AgentSettings::default();
     for change in chosen {
         if let Some(Action::Allow { host, rules }) = &change.action

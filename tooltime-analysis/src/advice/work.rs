@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use tooltime_core::{Agent, Millis, PermissionMode, TaskRecord, Timestamp};
+use tooltime_core::{Agent, Millis, Origin, PermissionMode, TaskRecord, Timestamp};
 
-use super::kinds::{command, guidance, hook, model};
-use super::log::{Log, TaskRef};
+use super::log::Log;
+use super::noted::{NotedTask, Unclaimed};
+use super::topics::Notes;
+use super::turns::{self, Turns};
 use super::waits::Waits;
 use crate::accumulate::merge_fields;
 
@@ -16,10 +18,8 @@ pub(crate) struct Work {
     pub directories: BTreeSet<String>,
     pub tasks: Log<Agent, Basics>,
     pub waits: Log<Agent, Waits>,
-    pub findings: guidance::Findings,
-    pub hooks: hook::Hooks,
-    pub commands: command::Commands,
-    pub turns: model::Turns,
+    pub notes: Notes,
+    pub turns: Turns,
     /// How many tasks it has, and how many it had when it last forgot some.
     count: u64,
     count_after_forgetting: u64,
@@ -30,9 +30,7 @@ merge_fields!(Work {
     directories,
     tasks,
     waits,
-    findings,
-    hooks,
-    commands,
+    notes,
     turns,
     count,
     count_after_forgetting
@@ -41,6 +39,8 @@ merge_fields!(Work {
 /// What is kept of every task.
 pub(crate) struct Basics {
     pub active: Millis,
+    pub wall: Millis,
+    pub is_background: bool,
     pub permission_mode: Option<PermissionMode>,
     pub was_asked_to_edit: bool,
 }
@@ -48,25 +48,26 @@ pub(crate) struct Basics {
 impl Work {
     pub(crate) fn add(&mut self, record: &TaskRecord) {
         let trace = &record.trace;
-        let task = TaskRef::of(trace);
+        let task = NotedTask::new(record);
         self.names.extend(record.project_name.clone());
         self.directories.extend(record.directory.clone());
         let basics = Basics {
             active: trace.active_time(),
+            wall: trace.task_wall_ms,
+            is_background: trace.origin == Origin::Background,
             permission_mode: trace.permission_mode,
             was_asked_to_edit: trace
                 .calls
                 .iter()
                 .any(|call| call.is_edit() && call.approval.is_some()),
         };
-        self.tasks.add(trace.host, task, basics);
+        self.tasks.add(trace.host, task.id, basics);
         if let Some(waits) = Waits::of(record) {
-            self.waits.add(trace.host, task, waits);
+            self.waits.add(trace.host, task.id, waits);
         }
-        guidance::note(&mut self.findings, task, trace);
-        hook::note(&mut self.hooks, task, trace);
-        command::note(&mut self.commands, task, trace);
-        model::note(&mut self.turns, task, trace);
+        let mut unclaimed = Unclaimed::all_of(trace);
+        self.notes.add(&task, &mut unclaimed);
+        turns::note(&mut self.turns, &task, &mut unclaimed);
         self.count += 1;
     }
 
@@ -84,12 +85,14 @@ impl Work {
         };
         self.tasks.keep_since(since);
         self.waits.keep_since(since);
-        self.findings.keep_since(since);
-        self.hooks.keep_since(since);
-        self.commands.keep_since(since);
+        self.notes.keep_since(since);
         self.turns.keep_since(since);
         self.count = self.tasks.all().count() as u64;
         self.count_after_forgetting = self.count;
+    }
+
+    pub(crate) fn first_start(&self) -> Option<Timestamp> {
+        self.tasks.all().map(|(task, _)| task.started_at).min()
     }
 
     pub(crate) fn task_count(&self) -> u64 {

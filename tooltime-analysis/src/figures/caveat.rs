@@ -278,12 +278,16 @@ fn may_hide_approvals(trace: &TaskTrace, agents: Profiles) -> bool {
 }
 
 impl Caveat {
-    /// Whether the short report already says this beside the figure that it is about.
-    pub fn is_marked_in_place(&self) -> bool {
+    /// Whether the short report needs it. That marks some where they apply, and has no figure that others are about.
+    pub fn bears_on_first_screen(&self) -> bool {
         match self {
-            Self::InferredApprovals { .. } | Self::InferredStalls { .. } => true,
-            Self::UnmarkedApprovals { unclear_ms, .. } => *unclear_ms > Millis::ZERO,
-            _ => false,
+            Self::InferredStalls { .. }
+            | Self::InferredReviews { .. }
+            | Self::InferredTiming { .. }
+            | Self::UnfinishedCalls { .. }
+            | Self::DroppedCalls { .. } => false,
+            Self::UnmarkedApprovals { unclear_ms, .. } => *unclear_ms == Millis::ZERO,
+            _ => true,
         }
     }
 }
@@ -353,7 +357,7 @@ impl fmt::Display for Caveat {
             ),
             Self::UnrecordedSubagents { call_count, call_ms } => write!(
                 f,
-                "No record says what {} did in {}. It counts as tools, though much will be their model, and those side by side each count.",
+                "No record says what {} did in {}. It counts as tools, though much will be their model.",
                 count(call_count, "subagent"),
                 duration(call_ms)
             ),

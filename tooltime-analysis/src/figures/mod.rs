@@ -7,20 +7,21 @@
     reason = "most items are keys of the JSON, which docs/report.md explains"
 )]
 
+mod activities;
 mod cause;
 mod caveat;
 mod charges;
 mod findings;
-mod fit;
 mod groups;
 mod models;
-mod samples;
+mod subagents;
 mod tasks;
 mod totals;
 mod turns;
 mod usage;
 mod waits;
 mod weeks;
+mod why;
 mod words;
 
 use std::collections::BTreeSet;
@@ -28,13 +29,14 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use tooltime_core::{Id, Millis, TaskRecord, Timestamp};
 
+pub use self::activities::ActivityRow;
 pub use self::cause::Cause;
 pub use self::caveat::{Caveat, Gaps, UntestedHost};
 pub use self::charges::{ApprovalCharge, Charged, approval_charges, command_charges, tool_charges};
 pub use self::findings::{FindingRow, avoidable_time_of};
-pub use self::fit::Estimate;
 pub use self::groups::{Breakdown, Group, Groups};
 pub use self::models::{ModelRow, Rates, main_model, thinking_times};
+pub use self::subagents::SubagentRow;
 pub use self::tasks::TaskRow;
 pub use self::totals::{Part, Totals, TypicalTask};
 pub use self::turns::{PurposeRow, Turns, is_round_trip, purpose_name};
@@ -45,7 +47,9 @@ pub use self::usage::{
 pub use self::waits::{ApprovalRow, HookRow};
 pub use self::weeks::{Week, Weeks};
 use crate::accumulate::merge_fields;
+pub use crate::activity::Activity;
 use crate::advice::Advice;
+pub use crate::pace::Fit;
 use crate::{Accumulator, Merge, Options};
 
 const SLOWEST_SHOWN: usize = 10;
@@ -61,6 +65,8 @@ pub struct Report {
     pub skipped_lines: u64,
     pub typical_task: Option<TypicalTask>,
     pub weeks: Option<Weeks>,
+    pub activities: Vec<ActivityRow>,
+    pub subagents: Vec<SubagentRow>,
     pub models: Vec<ModelRow>,
     pub turns: Turns,
     pub approvals: Vec<ApprovalRow>,
@@ -102,6 +108,8 @@ pub struct Figures {
     projects: BTreeSet<Option<Id>>,
     days: weeks::Days,
     groups: groups::GroupSums,
+    activities: activities::ActivitySums,
+    subagents: subagents::SubagentSums,
     models: models::ModelSums,
     turns: turns::TurnSums,
     waits: waits::WaitSums,
@@ -113,7 +121,7 @@ pub struct Figures {
 }
 
 merge_fields!(Figures {
-    period, projects, days, groups, models, turns, waits, calls, commands, findings, slowest_tasks, doubts
+    period, projects, days, groups, activities, subagents, models, turns, waits, calls, commands, findings, slowest_tasks, doubts
 } ignoring { options });
 
 impl Accumulator for Figures {
@@ -128,6 +136,8 @@ impl Accumulator for Figures {
         self.projects.insert(record.project.clone());
         self.days.add(trace, totals, &self.options);
         self.groups.add(record, totals, &self.options);
+        self.activities.add(trace);
+        self.subagents.add(record, self.options.shows_names);
         self.models.add(trace);
         self.turns.add(trace);
         self.waits.add(trace, &approvals);
@@ -161,6 +171,8 @@ impl Figures {
             skipped_lines: gaps.skipped_lines,
             typical_task,
             weeks: self.days.weeks(last_day_cut),
+            activities: self.activities.rows(),
+            subagents: self.subagents.rows(),
             models: self.models.rows(),
             turns: self.turns.finish(),
             approvals: waits::approval_rows(self.waits.approvals),

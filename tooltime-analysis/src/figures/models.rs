@@ -6,11 +6,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tooltime_core::{Effort, Millis, ModelName, ModelTurn, TaskTrace};
 
-use super::fit::Estimate;
-use super::samples::Samples;
 use crate::Merge;
 use crate::accumulate::merge_fields;
 use crate::distribution::Distribution;
+use crate::pace::{Fit, Samples};
 
 /// The turns of one model at one effort. What no turn's host said is `None`.
 #[derive(Debug, Serialize)]
@@ -38,7 +37,10 @@ pub struct ModelRow {
     pub thinking_share: Option<f64>,
     /// Of all input.
     pub cached_share: Option<f64>,
-    pub estimate: Option<Estimate>,
+    /// The size of the context, to the nearest 1,000 tokens.
+    pub median_context_tokens: Option<u64>,
+    pub max_context_tokens: Option<u64>,
+    pub estimate: Option<Fit>,
 }
 
 #[derive(Default)]
@@ -59,6 +61,8 @@ struct ModelSum {
     thinking_ms: Option<Millis>,
     thinking_known_ms: Millis,
     rates: Rates,
+    /// In thousands of tokens.
+    contexts: Distribution,
     samples: Samples,
 }
 
@@ -75,6 +79,7 @@ merge_fields!(ModelSum {
     thinking_ms,
     thinking_known_ms,
     rates,
+    contexts,
     samples
 });
 merge_fields!(Rates {
@@ -125,6 +130,9 @@ impl ModelSum {
         self.thinking_ms.merge(thinking);
         self.thinking_known_ms += thinking.map_or(Millis::ZERO, |_| time);
         self.rates.merge(Rates::of(turn));
+        if let Some(context) = tokens.context() {
+            self.contexts.add((u64::from(context) + 500) / 1_000);
+        }
         self.samples.add(trace, turn);
     }
 
@@ -152,7 +160,9 @@ impl ModelSum {
                 .thinking_ms
                 .and_then(|thinking| ratio(thinking.get(), self.thinking_known_ms.get())),
             cached_share: ratio(rates.cached_tokens, rates.input_tokens),
-            estimate: Estimate::of(self.samples),
+            median_context_tokens: self.contexts.percentile(50).map(|it| it * 1_000),
+            max_context_tokens: self.contexts.percentile(100).map(|it| it * 1_000),
+            estimate: Fit::of(self.samples),
         }
     }
 }

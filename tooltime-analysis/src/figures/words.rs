@@ -64,25 +64,6 @@ impl Totals {
             whole => percent(cause.of(&self.causes), whole),
         }
     }
-
-    pub fn times_in_a_line(&self) -> String {
-        let times = self
-            .times()
-            .map(|(name, time, _)| format!("{name} {}", duration(time)))
-            .join(", ");
-        format!(
-            "With approvals and time away: {times}. {}",
-            self.avoidable()
-        )
-    }
-
-    /// Keeps a reader from taking Suspected Avoidable Wall Time for a saving.
-    pub fn avoidable(&self) -> String {
-        format!(
-            "Findings' true run time and round trips: {}.",
-            duration(self.avoidable_ms)
-        )
-    }
 }
 
 impl Report {

@@ -4,6 +4,7 @@ mod any_order;
 mod other_kinds;
 mod permission;
 mod ranking;
+mod topics;
 
 use std::collections::BTreeMap;
 

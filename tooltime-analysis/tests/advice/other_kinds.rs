@@ -61,27 +61,6 @@ fn a_rule_that_the_tasks_already_had_is_not_proposed() {
     assert!(history.changes(Kind::Guidance).is_empty());
 }
 
-#[test]
-fn the_rule_on_tests_says_how_long_the_suite_takes() {
-    let mut history = History::of(CODEX);
-    let round = || {
-        [
-            call("edit", json!({ "path": "a.rs" }), 10),
-            bash("cargo test", 40_000),
-        ]
-    };
-    for _ in 0..3 {
-        history.task([round(), round(), round(), round()].concat());
-    }
-    let Some(Action::Guide { lines, .. }) = &history.changes(Kind::Guidance)[0].action else {
-        panic!("no lines")
-    };
-    assert_eq!(
-        lines[1],
-        "The full suite (`cargo test`) takes about 40.0s here."
-    );
-}
-
 fn command_titles(command: &str, seconds: &[u64]) -> Vec<String> {
     let mut history = History::of(PI);
     for &seconds in seconds {
@@ -97,83 +76,23 @@ fn a_command_is_named_for_its_time_or_its_growth() {
     let grown = [7, 6, 8, 7, 7, 40, 38, 41, 45];
     assert_eq!(
         command_titles("cargo test", &grown),
-        ["`cargo test` has grown from 7.0s to 40.0s since 6 March"]
+        ["Find out why `cargo test` has grown from 7.0s to 40.0s since 6 March"]
     );
     // Chosen tests differ from run to run, and a series that goes up and down has not grown.
     assert_eq!(
         command_titles("cargo test cart", &grown),
-        ["Speed up `cargo test`"]
+        ["Tell the agent what `cargo test` costs"]
     );
     assert_eq!(
         command_titles("cargo test", &[7, 40, 6, 7, 41, 8, 38, 45, 7]),
-        ["Speed up `cargo test`"]
+        ["Tell the agent what `cargo test` costs"]
     );
     assert!(command_titles("cargo test", &[2; 9]).is_empty());
     assert!(command_titles("sleep 60", &[60; 9]).is_empty());
     assert!(command_titles("codex exec review", &[60; 9]).is_empty());
     assert_eq!(
         command_titles("cargo build", &[60; 9]),
-        ["Speed up `cargo build`"]
-    );
-}
-
-fn work_with(history: &mut History, effort: Effort, turn_ms: u64) {
-    for _ in 0..4 {
-        let trace = history.task([]);
-        let turn = |index: u64| ModelTurn {
-            span: [Millis::new(index * turn_ms), Millis::new(turn_ms)].into(),
-            model: ModelName::new("big-1").ok(),
-            effort: Some(effort),
-            ..ModelTurn::default()
-        };
-        trace.model_turns = (0..20).map(turn).collect();
-        trace.task_wall_ms = Millis::new(20 * turn_ms);
-        trace.add_up();
-    }
-}
-
-#[test]
-fn a_lower_effort_is_proposed_with_the_users_own_figures_until_they_take_it() {
-    let mut history = History::of(CODEX);
-    work_with(&mut history, Effort::Medium, 8_000);
-    assert!(history.changes(Kind::Model).is_empty());
-
-    work_with(&mut history, Effort::ExtraHigh, 15_000);
-    let change = &history.changes(Kind::Model)[0];
-    assert_eq!(
-        (change.title.as_str(), change.saves_ms),
-        ("Try big-1 at medium effort for routine work in Codex", None)
-    );
-    assert_has(&change.evidence, &["15.0s", "8.0s", "on other tasks"]);
-    assert_has(&change.gives_up, &["Quality"]);
-
-    work_with(&mut history, Effort::Medium, 8_000);
-    assert!(history.changes(Kind::Model).is_empty());
-}
-
-#[test]
-fn another_model_is_proposed_only_if_it_also_writes_faster() {
-    let titles = |its_tokens: u32| {
-        let mut history = History::of(CODEX);
-        work_with(&mut history, Effort::Medium, 5_000);
-        work_with(&mut history, Effort::Medium, 10_000);
-        for turn in history.traces().flat_map(|trace| &mut trace.model_turns) {
-            turn.tokens.output = Some(800);
-            if turn.span.duration() == Millis::new(5_000) {
-                (turn.model, turn.tokens.output) =
-                    (ModelName::new("small-1").ok(), Some(its_tokens));
-            }
-        }
-        history
-            .changes(Kind::Model)
-            .into_iter()
-            .map(|change| change.title)
-            .collect::<Vec<_>>()
-    };
-    assert!(titles(400).is_empty());
-    assert_eq!(
-        titles(800),
-        ["Try small-1 at medium effort for routine work in Codex"]
+        ["Tell the agent what `cargo build` costs"]
     );
 }
 
@@ -218,9 +137,9 @@ fn no_run_is_longer_than_all_of_them_together() {
     assert_has(
         &history.changes(Kind::Command)[0].evidence,
         &[
-            "6 runs took 3m 00s",
+            "6 runs held the agent up for 3m 00s",
             "the longest 30.0s.",
-            "in the background, the longest took 15m 00s",
+            "in the background, one took 15m 00s",
         ],
     );
 }

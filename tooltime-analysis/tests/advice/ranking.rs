@@ -102,6 +102,5 @@ proptest! {
         let saved = |kind| history.changes(kind).iter().filter_map(|change| change.saves_ms).sum::<Millis>();
         prop_assert!(saved(Kind::Permission) <= causes.approval_ms);
         prop_assert!(saved(Kind::Hook) <= causes.hook_ms);
-        prop_assert!(history.advice().changes.is_sorted_by(|a, b| a.saves_ms >= b.saves_ms));
     }
 }

@@ -1,12 +1,13 @@
 //! `tooltime advise`.
 
+use tooltime_analysis::Figures;
 use tooltime_analysis::advice::replay;
-use tooltime_report::advice_text;
+use tooltime_report::{advice_text, replay_text};
 
 use super::Context;
 use crate::args::{FORMAT, Paths, TextOrJson};
 use crate::collect::{Depth, Request};
-use crate::output::{json, screen, text};
+use crate::output::{is_read_by_a_person, json, screen, text};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -14,20 +15,29 @@ pub(crate) struct Args {
     paths: Paths,
     #[arg(long, value_enum, default_value_t, help = FORMAT)]
     format: TextOrJson,
-    /// Choose changes from the first half of each project's time, and print what they save in the second
-    #[arg(long, hide = true)]
+    /// Test the advice: choose changes from the first half of the work, and check their figures on the second
+    #[arg(long)]
     replay: bool,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let mut request = Request::new(&args.paths, context, Depth::Traces)?;
+    let is_text = args.format == TextOrJson::Text;
+    // JSON gets shared, so it names projects by key.
+    request.view.options.project_names = is_text;
+    request.view.options.shows_names = is_text && is_read_by_a_person();
     if args.replay {
         let (records, _) = request.list();
-        return Ok(json(&replay(&records, &request.view.options))?);
+        let replay = replay(&records, &request.view.options);
+        match args.format {
+            TextOrJson::Json => json(&replay)?,
+            TextOrJson::Text => text(&replay_text(&replay, &request.view, screen()))?,
+        }
+        return Ok(());
     }
-    // JSON gets shared, so it names projects by key.
-    request.view.options.project_names = args.format == TextOrJson::Text;
-    let (adviser, found) = request.add_up(request.advisers());
+
+    let (options, new_adviser) = (request.view.options.clone(), request.advisers());
+    let ((figures, adviser), found) = request.add_up(|| (Figures::new(&options), new_adviser()));
     let advice = request.advice(adviser, &found);
     let period = match (&context.filters.since, context.filters.all) {
         (Some(_), _) => "that period",
@@ -36,7 +46,16 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     };
     match args.format {
         TextOrJson::Json => json(&advice)?,
-        TextOrJson::Text => text(&advice_text(&advice, period, &request.view, screen()))?,
+        TextOrJson::Text => {
+            let report = figures.finish(&request.gaps(&found));
+            text(&advice_text(
+                &advice,
+                &report,
+                period,
+                &request.view,
+                screen(),
+            ))?
+        }
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use tooltime_analysis::{Coaching, Figures, Gaps, Report};
+use tooltime_analysis::{Accumulator, Coaching, Figures, Gaps, Report};
 use tooltime_core::format::count;
 use tooltime_library::policy::Window;
 use tooltime_report::coaching_text;
@@ -24,7 +24,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let mut request = Request::new(&args.paths, context, Depth::showing(args.show_commands))?;
-    let report = report_for_coaching(&mut request, context);
+    let (report, ()) = report_for_coaching(&mut request, context, || ());
     let coaching = Coaching::new(&report, &request.config.limits());
     match args.format {
         TextOrJson::Json => json(&coaching)?,
@@ -34,27 +34,33 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 }
 
 /// With no flag that chooses tasks, it is of those that choose Coach Mode's rules, so that both give the same.
-pub(super) fn report_for_coaching(request: &mut Request<'_>, context: &Context) -> Report {
+/// `new` makes something else that the same tasks are added to.
+pub(super) fn report_for_coaching<A: Accumulator>(
+    request: &mut Request<'_>,
+    context: &Context,
+    new: impl Fn() -> A + Sync,
+) -> (Report, A) {
     request.follow_the_hooks();
     let mut is_idle = false;
     if request.is_for_this_project() && context.filters.describe().is_empty() {
-        if let Some(report) = report_of_window(request) {
-            return report;
+        let mut also = new();
+        if let Some(report) = report_of_window(request, &mut also) {
+            return (report, also);
         }
         request.query.since = None;
         is_idle = true;
     }
     let options = request.view.options.clone();
-    let (figures, found) = request.add_up(|| Figures::new(&options));
+    let ((figures, also), found) = request.add_up(|| (Figures::new(&options), new()));
     if is_idle && found.task_count > 0 {
         let days = count(request.config.window_days().into(), "day");
         context.diagnostics.note(format_args!("this is of all the project's tasks. Coach Mode looks only at the last {days}, which have none"));
     }
-    figures.finish(&request.gaps(&found))
+    (figures.finish(&request.gaps(&found)), also)
 }
 
 /// `None` if the project has lain idle for all of that time.
-fn report_of_window(request: &mut Request<'_>) -> Option<Report> {
+fn report_of_window(request: &mut Request<'_>, also: &mut impl Accumulator) -> Option<Report> {
     let window = Window::new(&request.config, SystemTime::now().into());
     request.query.since = Some(window.since);
     let (records, found) = request.list_quietly();
@@ -62,6 +68,7 @@ fn report_of_window(request: &mut Request<'_>) -> Option<Report> {
     if newest.is_empty() {
         return None;
     }
+    newest.iter().for_each(|record| also.add(record));
     request.tell(&found);
     request.view.scope += &format!(
         ", last {}",

@@ -11,9 +11,9 @@ use tooltime_report::{report_markdown, report_page, report_text};
 use super::Context;
 use crate::args::{FORMAT, Paths, SHOW_COMMANDS};
 use crate::collect::{Depth, Request};
-use crate::output::{PROJECT_NAMES, json, screen, text};
+use crate::output::{PROJECT_NAMES, is_read_by_a_person, json, screen, text};
 
-const HINT: &str = "More: --details, --by model, `tooltime advise`, `tooltime tasks`.";
+const HINT: &str = "More: `tooltime advise`, --details, --by model, `tooltime tasks`.";
 
 #[derive(clap::Args, Default, PartialEq)]
 pub(crate) struct Args {
@@ -21,7 +21,7 @@ pub(crate) struct Args {
     paths: Paths,
     #[arg(long, value_enum, default_value_t, help = FORMAT)]
     format: Format,
-    /// Show every table, and not only the first rows of the main ones
+    /// Show every table, with every row
     #[arg(long)]
     details: bool,
     /// Break the time down
@@ -82,6 +82,8 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let options = &mut request.view.options;
     // Every format but text gets shared, so it names projects by key unless asked.
     options.project_names = args.format == Format::Text || args.project_names || args.show_commands;
+    options.shows_names =
+        args.show_commands || (args.format == Format::Text && is_read_by_a_person());
     for by in args.by.into_iter().map(Breakdown::from) {
         options.by.retain(|&earlier| earlier != by);
         options.by.push(by);

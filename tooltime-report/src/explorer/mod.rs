@@ -14,7 +14,7 @@ mod words;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use tooltime_analysis::figures::Estimate;
+use tooltime_analysis::figures::Fit;
 use tooltime_analysis::{Comparison, Report};
 use tooltime_core::format::printable;
 use tooltime_core::{Agent, TaskRecord};
@@ -51,7 +51,7 @@ pub(crate) struct Explorer<'a> {
 struct ModelEstimate {
     name: String,
     #[serde(flatten)]
-    estimate: Estimate,
+    estimate: Fit,
 }
 
 impl<'a> Explorer<'a> {

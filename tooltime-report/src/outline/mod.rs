@@ -1,5 +1,7 @@
 //! What a written report says, and in what order. The terminal and Markdown only lay it out.
 
+mod activities;
+mod changes;
 mod models;
 mod overview;
 mod tables;
@@ -7,11 +9,15 @@ mod tables;
 use tooltime_analysis::{Breakdown, Report};
 use tooltime_core::Millis;
 
+pub(crate) use self::changes::{NOTHING_TO_CHANGE, gain_in_words, total_gain};
 use self::overview::qualifies_overview;
 pub(crate) use self::tables::{some_of, task_name};
 use tooltime_analysis::figures::{Cause, Caveat, FindingRow, RealCommand};
 
 use crate::View;
+
+pub(crate) const ACTIVITIES_IN_BRIEF: usize = 6;
+const CHANGES_IN_BRIEF: usize = 3;
 
 pub(crate) enum Block<'a> {
     /// The sentence to read first.
@@ -32,6 +38,7 @@ pub(crate) enum Block<'a> {
 /// One change in a numbered list.
 pub(crate) struct Item {
     pub title: String,
+    /// The one project that it is for, by name or key.
     pub project: Option<String>,
     pub figure: String,
     pub remark: String,
@@ -51,8 +58,9 @@ pub(crate) struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    /// For a person: about a screen, unless details are asked for.
-    pub(crate) fn of(report: &'a Report, view: &View) -> Self {
+    /// For a person: a screen that ends in a decision, unless details are asked for.
+    /// That screen has so many rows of activities.
+    pub(crate) fn of(report: &'a Report, view: &View, activity_rows: usize) -> Self {
         let mut outline = Self {
             title: format!("Tooltime report: {}", view.scope),
             blocks: Vec::new(),
@@ -68,39 +76,37 @@ impl<'a> Outline<'a> {
             report.period(&view.options)
         ));
         outline.overview(report);
-        outline.changes(report, view);
-        // A terminal shows the end of the text, so what was asked for goes there.
+        let mut notes: Vec<&Caveat> = report.caveats.iter().collect();
+        notes.retain(|caveat| !qualifies_overview(caveat));
+        // A terminal shows the end of the text, so the decision goes there, and after it what was asked for.
         let asks_for_models = view.options.by.contains(&Breakdown::Model);
         if view.details {
+            outline.trends(report);
+            outline.activities(report, usize::MAX);
+            outline.why(report);
+            outline.changes(report, view, usize::MAX);
             outline.four_times(report);
+            outline.subagents(report);
             if !asks_for_models {
                 outline.models_in_full(report);
             }
             outline.tables_in_full(report, view);
         } else {
-            if !asks_for_models {
-                outline.models_in_brief(report);
-            }
-            outline.tables_in_brief(report);
+            notes.retain(|caveat| caveat.bears_on_first_screen());
+            outline.notes_in_place(notes.drain(..));
+            outline.activities(report, activity_rows);
+            outline.why(report);
+            outline.changes(report, view, CHANGES_IN_BRIEF);
+            outline.slowest_commands(report);
         }
-        let mut notes: Vec<String> = Vec::new();
-        if !view.details {
-            notes.push(report.totals.times_in_a_line());
+        for groups in &report.breakdowns {
+            outline.breakdown(groups);
         }
-        let caveats = report
-            .caveats
-            .iter()
-            .filter(|caveat| !qualifies_overview(caveat))
-            .filter(|caveat| view.details || !caveat.is_marked_in_place());
-        notes.extend(caveats.map(Caveat::to_string));
-        notes.extend(view.hint.clone());
-        report
-            .breakdowns
-            .iter()
-            .for_each(|groups| outline.breakdown(groups));
         if asks_for_models {
             outline.models_in_full(report);
         }
+        let notes = notes.into_iter().map(Caveat::to_string);
+        let notes = notes.chain(view.hint.clone()).collect();
         outline.blocks.push(Block::Notes(notes));
         outline
     }
@@ -112,6 +118,8 @@ impl<'a> Outline<'a> {
             blocks: Vec::new(),
         };
         outline.overview(report);
+        outline.trends(report);
+        outline.activities(report, usize::MAX);
         outline.four_times(report);
         outline.models_without_names(report);
 
@@ -147,6 +155,13 @@ impl<'a> Outline<'a> {
     fn notes<'c>(&mut self, caveats: impl Iterator<Item = &'c Caveat>) {
         self.blocks
             .push(Block::Notes(caveats.map(Caveat::to_string).collect()));
+    }
+
+    fn notes_in_place<'c>(&mut self, caveats: impl Iterator<Item = &'c Caveat>) {
+        let sentences: Vec<String> = caveats.map(Caveat::to_string).collect();
+        if !sentences.is_empty() {
+            self.paragraph(sentences.join(" "));
+        }
     }
 
     /// Adds the table if it has a row.

@@ -3,40 +3,14 @@
 use tooltime_analysis::Report;
 use tooltime_analysis::figures::{ModelRow, Turns, purpose_name};
 use tooltime_core::Millis;
-use tooltime_core::format::{count, duration, fraction, number, percent};
+use tooltime_core::format::{count, duration, fraction, number, percent, tokens};
 
 use super::{Block, Outline, Table, or_blank};
 
-const MODELS_IN_BRIEF: usize = 3;
-const MODELS_IN_FULL: usize = 10;
 /// A figure that rests on less of a model's time is marked.
 const NEARLY_ALL: f64 = 0.9;
 
 impl Outline<'_> {
-    pub(super) fn models_in_brief(&mut self, report: &Report) {
-        if report.models.iter().all(|row| row.model.is_none()) {
-            return;
-        }
-        self.model_table(&report.models, MODELS_IN_BRIEF, |_, row| {
-            row.model_name().into()
-        });
-        let mut sentences = Vec::new();
-        if let Some(estimate) = report.models[0].estimate {
-            let [output, fixed] = [estimate.output_ms, estimate.fixed_ms]
-                .map(|time| percent(time, estimate.model_ms));
-            let input = or_blank(estimate.input_ms, |time| {
-                format!(", {} input", percent(time, estimate.model_ms))
-            });
-            sentences.push(format!(
-                "The first, by estimate: {output} output{input}, {fixed} a fixed cost a request."
-            ));
-        }
-        sentences.extend(round_trips(&report.turns));
-        if !sentences.is_empty() {
-            self.remark(sentences.join(" "));
-        }
-    }
-
     pub(super) fn models_in_full(&mut self, report: &Report) {
         self.all_about_models(report, |_, row| row.model_name().into());
     }
@@ -46,7 +20,7 @@ impl Outline<'_> {
     }
 
     fn all_about_models(&mut self, report: &Report, name: fn(usize, &ModelRow) -> String) {
-        self.model_table(&report.models, MODELS_IN_FULL, name);
+        self.model_table(&report.models, name);
         let in_subagents: Millis = report.models.iter().map(|row| row.subagent_ms).sum();
         if in_subagents > Millis::ZERO {
             self.remark(format!(
@@ -55,6 +29,7 @@ impl Outline<'_> {
             ));
         }
         self.estimates(&report.models, name);
+        self.contexts(&report.models, name);
 
         let whole = report.turns.time();
         let rows = report.turns.purposes.iter().map(|row| {
@@ -82,14 +57,9 @@ impl Outline<'_> {
         }
     }
 
-    fn model_table(
-        &mut self,
-        models: &[ModelRow],
-        limit: usize,
-        name: fn(usize, &ModelRow) -> String,
-    ) {
+    fn model_table(&mut self, models: &[ModelRow], name: fn(usize, &ModelRow) -> String) {
         let share = |share: f64| format!("{:.0}%", share * 100.0);
-        let rows = models.iter().take(limit).enumerate().map(|(index, row)| {
+        let rows = models.iter().enumerate().map(|(index, row)| {
             [
                 name(index, row),
                 or_blank(row.effort, |effort| effort.to_string()),
@@ -103,10 +73,9 @@ impl Outline<'_> {
                 or_blank(row.cached_share, share),
             ]
         });
-        let heading = super::tables::some_of("Models", limit, models.len());
         let table = Table::new(
             [
-                &heading, "Effort", "Time", "Turns", "Median", "Tok/s", "Think", "Cached",
+                "Models", "Effort", "Time", "Turns", "Median", "Tok/s", "Think", "Cached",
             ],
             rows,
         );
@@ -114,15 +83,41 @@ impl Outline<'_> {
             self.blocks
                 .push(Block::Table(table.without_empty_columns()));
         }
-        if models.iter().take(limit).any(thinks_unseen) {
+        if models.iter().any(thinks_unseen) {
             self.remark("* Of only those turns whose thinking is recorded.".into());
+        }
+    }
+
+    fn contexts(&mut self, models: &[ModelRow], name: fn(usize, &ModelRow) -> String) {
+        let rows = models.iter().enumerate().filter_map(|(index, row)| {
+            let cost = row.estimate.and_then(|fit| fit.per_100k_context_ms);
+            Some([
+                name(index, row),
+                or_blank(row.effort, |effort| effort.to_string()),
+                tokens(row.median_context_tokens?),
+                tokens(row.max_context_tokens?),
+                or_blank(cost, |cost| format!("+{}", duration(cost))),
+            ])
+        });
+        let table = Table::new(
+            ["Context", "Effort", "Median", "Largest", "Each 100k"],
+            rows,
+        );
+        if table.rows.is_empty() {
+            return;
+        }
+        let has_costs = table.rows.iter().any(|row| !row[4].is_empty());
+        self.blocks
+            .push(Block::Table(table.without_empty_columns()));
+        if has_costs {
+            self.remark("The last is what 100k more tokens add to a turn, by estimate.".into());
         }
     }
 
     fn estimates(&mut self, models: &[ModelRow], name: fn(usize, &ModelRow) -> String) {
         let mut rows = Vec::new();
         let mut is_partial = false;
-        for (index, row) in models.iter().take(MODELS_IN_FULL).enumerate() {
+        for (index, row) in models.iter().enumerate() {
             let Some(estimate) = row.estimate else {
                 continue;
             };
@@ -140,14 +135,13 @@ impl Outline<'_> {
                 or_blank(estimate.input_ms, share),
                 share(estimate.fixed_ms),
                 share(estimate.unexplained_ms),
-                format!("{:.0}", estimate.output_tokens_per_second),
                 duration(estimate.fixed_per_turn_ms),
             ]);
         }
         if rows.is_empty() {
             return;
         }
-        let missing = if rows.len() < models.len().min(MODELS_IN_FULL) {
+        let missing = if rows.len() < models.len() {
             " The others have too few turns, or fit poorly."
         } else {
             ""
@@ -159,7 +153,6 @@ impl Outline<'_> {
             "Input",
             "Fixed",
             "Rest",
-            "Tok/s",
             "Start",
         ];
         self.blocks.push(Block::Table(
@@ -170,7 +163,9 @@ impl Outline<'_> {
         } else {
             ""
         };
-        self.remark(format!("Fitted to each turn's tokens. Tok/s is while writing, and Start is the fixed cost of a request.{partial}{missing}"));
+        self.remark(format!(
+            "Fitted to each turn's tokens. Start is the fixed cost of a request.{partial}{missing}"
+        ));
     }
 }
 

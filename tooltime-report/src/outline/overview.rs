@@ -1,15 +1,11 @@
-//! The answer: where the time went, and what to change.
+//! The answer: who had the time.
 
 use tooltime_analysis::Report;
-use tooltime_analysis::advice::{Change, Kind};
 use tooltime_analysis::figures::{Cause, Caveat};
 use tooltime_core::Millis;
 use tooltime_core::format::duration;
 
-use super::{Block, Item, Outline, some_of};
-use crate::View;
-
-const CHANGES_SHOWN: usize = 3;
+use super::{Block, Outline};
 
 impl Outline<'_> {
     pub(super) fn overview(&mut self, report: &Report) {
@@ -19,16 +15,20 @@ impl Outline<'_> {
             self.blocks
                 .push(Block::Causes(totals.ranked_causes(), totals.explained_ms()));
         }
-        for caveat in &report.caveats {
-            if qualifies_overview(caveat) {
-                self.paragraph(caveat.to_string());
-            }
-        }
+        let mut sentences: Vec<String> = Vec::new();
+        let caveats = report.caveats.iter().filter(|it| qualifies_overview(it));
+        sentences.extend(caveats.map(Caveat::to_string));
         let inactive = Cause::INACTIVE.map(|cause| (cause, cause.of(&totals.causes)));
         let parts: Vec<String> = inactive.into_iter().filter_map(inactive_part).collect();
         if !parts.is_empty() {
-            self.paragraph(format!("Not active: {}.", parts.join(", ")));
+            sentences.push(format!("Not active: {}.", parts.join(", ")));
         }
+        if !sentences.is_empty() {
+            self.paragraph(sentences.join(" "));
+        }
+    }
+
+    pub(super) fn trends(&mut self, report: &Report) {
         if let Some(typical) = report.typical_task.filter(|typical| typical.task_count > 1) {
             let (median, p90) = (
                 duration(typical.median_active_ms),
@@ -43,64 +43,12 @@ impl Outline<'_> {
         }
     }
 
-    pub(super) fn changes(&mut self, report: &Report, view: &View) {
-        let Some(advice) = &report.advice else {
-            return;
-        };
-        if advice.changes.is_empty() {
-            return self
-                .blocks
-                .push(Block::Heading("Nothing is worth changing.".into()));
-        }
-        let mut heading = some_of("What to change", CHANGES_SHOWN, advice.changes.len());
-        // Advice leaves older work out, and its savings must not be read against the whole.
-        if advice.task_count < report.totals.task_count {
-            heading += &format!(
-                ", from {} of recent active time",
-                duration(advice.active_ms)
-            );
-        }
-
-        let project = |change: &Change| {
-            let name = change
-                .project_name
-                .clone()
-                .filter(|_| view.options.project_names);
-            let key = change
-                .project
-                .as_ref()
-                .filter(|_| report.has_several_projects);
-            name.or(key.map(ToString::to_string))
-        };
-        let item = |change: &Change| Item {
-            title: change.title.clone(),
-            project: project(change),
-            figure: match change.saves_ms {
-                Some(saving) => format!("would have saved {}", duration(saving)),
-                None if change.kind == Kind::Undo => "for safety".into(),
-                None => format!("concerns {}", duration(change.figures.time_ms)),
-            },
-            remark: change.evidence.clone(),
-            command: change.command(),
-        };
-        self.blocks.push(Block::Heading(heading));
-        self.blocks.push(Block::Changes(
-            advice
-                .changes
-                .iter()
-                .take(CHANGES_SHOWN)
-                .map(item)
-                .collect(),
-        ));
-    }
-
     pub(super) fn four_times(&mut self, report: &Report) {
         let rows = report
             .totals
             .times()
             .map(|(name, time, meaning)| [format!("{name}: {meaning}"), duration(time)]);
         self.table(["The four times", ""], rows);
-        self.remark(report.totals.avoidable());
     }
 }
 

@@ -2,9 +2,7 @@
 
 use std::cmp::Reverse;
 
-use tooltime_analysis::figures::{
-    Cause, FindingRow, Groups, TaskRow, Usage, mcp_server, server_name,
-};
+use tooltime_analysis::figures::{Cause, Groups, TaskRow, Usage, mcp_server, server_name};
 use tooltime_analysis::{Options, Report};
 use tooltime_core::Millis;
 use tooltime_core::format::{duration, number};
@@ -13,37 +11,9 @@ use super::{Block, Outline, Table, or_blank};
 use crate::View;
 use crate::format::short_id;
 
-const ROWS_IN_BRIEF: usize = 3;
-const CALLS_IN_BRIEF: usize = 5;
-const ROWS_IN_FULL: usize = 12;
-const TASKS_IN_FULL: usize = 5;
 const NOTABLE_BACKGROUND: Millis = Millis::new(1_000);
 
 impl<'a> Outline<'a> {
-    pub(super) fn tables_in_brief(&mut self, report: &'a Report) {
-        let calls = &report.commands_and_tools;
-        let rows = calls
-            .iter()
-            .take(CALLS_IN_BRIEF)
-            .map(|row| usage_row(row.name.clone(), &row.usage));
-        self.table(
-            usage_header(&some_of("Commands and tools", CALLS_IN_BRIEF, calls.len())),
-            rows,
-        );
-        self.background(calls.iter().take(CALLS_IN_BRIEF).map(|row| &row.usage));
-        self.approvals(report, ROWS_IN_BRIEF);
-
-        let findings: Vec<&FindingRow> = notable_findings(report).collect();
-        let rows = findings.iter().take(ROWS_IN_BRIEF).map(|row| {
-            let total = &row.total;
-            let name = format!("{} ({})", total.code, total.confidence);
-            [name, number(total.task_count), duration(total.avoidable_ms)]
-        });
-        let heading = some_of("Efficiency Findings", ROWS_IN_BRIEF, findings.len());
-        self.table([&heading, "Tasks", "Avoidable"], rows);
-        self.slowest_commands(report);
-    }
-
     pub(super) fn tables_in_full(&mut self, report: &'a Report, view: &View) {
         self.usage("Tools", tools_and_servers(report));
         self.usage(
@@ -54,11 +24,11 @@ impl<'a> Outline<'a> {
                 .map(|row| (row.label.into(), &row.usage))
                 .collect(),
         );
-        self.approvals(report, ROWS_IN_FULL);
+        self.approvals(report);
         self.hooks(report);
         self.findings_in_full(report, true);
         if report.slowest_tasks.len() > 1 {
-            let rows = report.slowest_tasks.iter().take(TASKS_IN_FULL).map(|task| {
+            let rows = report.slowest_tasks.iter().map(|task| {
                 let totals = &task.totals;
                 let [active, wall, avoidable] =
                     [totals.active_ms, totals.task_wall_ms, totals.avoidable_ms].map(duration);
@@ -78,35 +48,10 @@ impl<'a> Outline<'a> {
         self.slowest_commands(report);
     }
 
-    /// The largest rows, and one for the rest.
     pub(super) fn usage(&mut self, heading: &str, rows: Vec<(String, &Usage)>) {
-        let (shown, rest) = rows.split_at(if rows.len() > ROWS_IN_FULL + 1 {
-            ROWS_IN_FULL
-        } else {
-            rows.len()
-        });
-        let mut cells: Vec<_> = shown
+        let cells = rows
             .iter()
-            .map(|(name, usage)| usage_row(name.clone(), usage))
-            .collect();
-        if !rest.is_empty() {
-            let sum = |figure: fn(&Usage) -> u64| {
-                number(rest.iter().map(|(_, usage)| figure(usage)).sum())
-            };
-            let (calls, failures) = (
-                sum(|usage| usage.call_count),
-                sum(|usage| usage.failure_count),
-            );
-            let total = duration(rest.iter().map(|(_, usage)| usage.call_ms).sum());
-            cells.push([
-                format!("({} more)", rest.len()),
-                calls,
-                failures,
-                total,
-                String::new(),
-                String::new(),
-            ]);
-        }
+            .map(|(name, usage)| usage_row(name.clone(), usage));
         self.table(usage_header(heading), cells);
         self.background(rows.iter().map(|&(_, usage)| usage));
     }
@@ -122,8 +67,8 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn approvals(&mut self, report: &Report, limit: usize) {
-        let rows = report.approvals.iter().take(limit).map(|row| {
+    fn approvals(&mut self, report: &Report) {
+        let rows = report.approvals.iter().map(|row| {
             let [count, refused, inferred] =
                 [row.count, row.refusal_count, row.inferred_count].map(number);
             [
@@ -135,9 +80,15 @@ impl<'a> Outline<'a> {
                 duration(row.median_ms),
             ]
         });
-        let heading = some_of("Approvals", limit, report.approvals.len());
         self.table(
-            [&heading, "Asked", "Refused", "Inferred", "Wait", "Median"],
+            [
+                "Approvals",
+                "Asked",
+                "Refused",
+                "Inferred",
+                "Wait",
+                "Median",
+            ],
             rows,
         );
     }
@@ -169,7 +120,7 @@ impl<'a> Outline<'a> {
         self.blocks.push(Block::Heading(
             "Efficiency Findings (evidence, not proof)".into(),
         ));
-        for row in notable_findings(report) {
+        for row in &report.findings {
             self.blocks.push(Block::Finding(
                 row,
                 if with_commands { &row.commands } else { &[] },
@@ -181,19 +132,14 @@ impl<'a> Outline<'a> {
             .map(|row| row.total.avoidable_ms)
             .sum();
         if of_rows > report.totals.avoidable_ms {
-            let total = duration(report.totals.avoidable_ms);
-            self.remark(format!(
-                "Some calls are in several findings. With each once, they come to {total}."
-            ));
+            self.remark("Some calls are in several findings, so these do not add up.".into());
         }
         if report.findings.is_empty() {
             self.remark("None: no detector saw avoidable work.".into());
-        } else if notable_findings(report).next().is_none() {
-            self.remark("None that is worth more than a few seconds.".into());
         }
     }
 
-    fn slowest_commands(&mut self, report: &'a Report) {
+    pub(super) fn slowest_commands(&mut self, report: &'a Report) {
         if !report.slowest_commands.is_empty() {
             self.blocks.push(Block::Heading("Slowest commands".into()));
             self.blocks.push(Block::Commands(&report.slowest_commands));
@@ -231,11 +177,6 @@ impl<'a> Outline<'a> {
             Table::new(header, rows).without_empty_columns(),
         ));
     }
-}
-
-/// A finding that is worth a few seconds is only noise to a reader.
-fn notable_findings(report: &Report) -> impl Iterator<Item = &FindingRow> {
-    report.findings.iter().filter(|row| !row.total.is_minor())
 }
 
 /// The tools, with one row for all those of an MCP server.

@@ -11,7 +11,7 @@ use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 use tooltime_core::format::printable;
 
-pub use self::advice::advice_text;
+pub use self::advice::{advice_text, replay_text};
 pub use self::coaching::coaching_text;
 pub use self::comparison::{before_after_text, comparison_text};
 pub use self::report::{model_safe_text, report_text};
@@ -22,6 +22,8 @@ use tooltime_analysis::figures::{Cause, Part};
 
 /// Prose stays readable on a wide screen.
 const MAX_PROSE_WIDTH: usize = 100;
+
+const NO_BREAK: char = '\u{a0}';
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -112,7 +114,8 @@ impl Page {
         let options = textwrap::Options::new(self.screen.width.min(MAX_PROSE_WIDTH) - indent)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         for line in text.lines() {
-            for line in textwrap::wrap(&printable(line), &options) {
+            for line in textwrap::wrap(&with_whole_times(&printable(line)), &options) {
+                let line = line.replace(NO_BREAK, " ");
                 self.line(" ".repeat(indent) + &self.screen.paint(style, &line));
             }
         }
@@ -193,6 +196,26 @@ impl Page {
     fn finish(self) -> String {
         self.lines.join("\n")
     }
+}
+
+/// Keeps the two parts of a time such as `3h 20m` on one line.
+fn with_whole_times(text: &str) -> String {
+    let is_part = |word: &str, units: &[char]| {
+        let rest = word
+            .trim_start_matches('(')
+            .trim_start_matches(|c: char| c.is_ascii_digit());
+        word.contains(|c: char| c.is_ascii_digit()) && rest.starts_with(units)
+    };
+    let words: Vec<&str> = text.split(' ').collect();
+    let mut joined = words[0].to_owned();
+    for pair in words.windows(2) {
+        let is_one_time = is_part(pair[0], &['h', 'm'])
+            && pair[0].ends_with(['h', 'm'])
+            && is_part(pair[1], &['m', 's']);
+        joined.push(if is_one_time { NO_BREAK } else { ' ' });
+        joined += pair[1];
+    }
+    joined
 }
 
 /// Exactly `width` columns.

@@ -9,15 +9,28 @@ use tooltime_core::format::{duration, fraction, percent};
 use super::{ALERT, BOLD, DIM, Page, Screen};
 use crate::View;
 use crate::format::shown_command;
-use crate::outline::{Block, Item, Outline};
+use crate::outline::{ACTIVITIES_IN_BRIEF, Block, Item, Outline};
 
+/// The lines of the short report. The smaller activities give way to keep to that.
+const FIRST_SCREEN: usize = 40;
+const FEWEST_ACTIVITIES: usize = 2;
 const MAX_BAR_WIDTH: usize = 78;
 /// Causes with a smaller share of active time go on one line.
 const SMALLEST_SHARE: f64 = 0.02;
 
-/// The report for a terminal. It is about 50 lines long, unless [details](View::details) are asked for.
+/// The report for a terminal. It is about 40 lines long, unless [details](View::details) are asked for.
 pub fn report_text(report: &Report, view: &View, screen: Screen) -> String {
-    lay_out(&Outline::of(report, view), screen)
+    let is_only_the_first_screen =
+        !view.details && view.options.by.is_empty() && report.slowest_commands.is_empty();
+    let mut activity_rows = ACTIVITIES_IN_BRIEF;
+    loop {
+        let text = lay_out(&Outline::of(report, view, activity_rows), screen);
+        let is_too_long = is_only_the_first_screen && text.lines().count() > FIRST_SCREEN;
+        if !is_too_long || activity_rows == FEWEST_ACTIVITIES {
+            return text;
+        }
+        activity_rows -= 1;
+    }
 }
 
 /// The report for a model: figures and fixed words only.

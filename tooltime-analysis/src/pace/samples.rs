@@ -1,4 +1,4 @@
-//! The turns that a model's [`Estimate`](super::Estimate) is fitted to.
+//! The turns that a model's [`Pace`](super::Pace) is fitted to.
 
 use std::hash::BuildHasher;
 
@@ -12,8 +12,8 @@ const MAX_KEPT: usize = 8_192;
 
 /// A turn with known tokens and a measured time. They sort in the order in which they were made.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Counted {
-    task_start: Timestamp,
+pub(crate) struct Counted {
+    pub task_start: Timestamp,
     offset_ms: u32,
     pub time_ms: u32,
     /// Output, fresh input and cached input.
@@ -21,7 +21,7 @@ pub(super) struct Counted {
 }
 
 #[derive(Default)]
-pub(super) struct Samples {
+pub(crate) struct Samples {
     pub count: u64,
     pub time: Millis,
     /// The sums of [`Counted::tokens`].
@@ -32,7 +32,7 @@ pub(super) struct Samples {
 }
 
 impl Samples {
-    pub(super) fn add(&mut self, trace: &TaskTrace, turn: &ModelTurn) {
+    pub(crate) fn add(&mut self, trace: &TaskTrace, turn: &ModelTurn) {
         let Some(counted) = Counted::of(trace, turn) else {
             return;
         };
@@ -43,7 +43,7 @@ impl Samples {
         }
     }
 
-    pub(super) fn in_order(&mut self) -> &[Counted] {
+    pub(crate) fn in_order(&mut self) -> &[Counted] {
         self.kept.sort_unstable();
         &self.kept
     }

@@ -15,6 +15,7 @@ use crate::advice::spans::time_outside;
 use crate::advice::waits::{Asked, Waits};
 
 /// An approval that rules would have spared.
+#[derive(Clone)]
 pub(super) struct Candidate<'a> {
     pub task: TaskRef,
     /// All the waits of that task.

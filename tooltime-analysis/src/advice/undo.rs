@@ -2,7 +2,7 @@
 
 use tooltime_core::{Agent, Objection, Profiles};
 
-use super::permission::Modes;
+use super::topics::approval::Modes;
 use crate::advice::project::ProjectCase;
 use crate::advice::{Change, InForce, Kind, Written};
 
@@ -12,7 +12,8 @@ pub(crate) fn changes(project: &ProjectCase, agents: Profiles) -> Vec<Change> {
         let Some(harm) = harm(written, project, agents) else {
             continue;
         };
-        let mut change = project.change(Kind::Undo, "", Vec::new());
+        let mut change = Change::in_projects(Kind::Undo, &[project], "", Vec::new());
+        change.topic = "undo";
         change.id.clone_from(&applied.id);
         change.title = format!("Undo \"{}\"", applied.title);
         change.evidence = harm;

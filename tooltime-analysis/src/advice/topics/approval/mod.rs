@@ -7,39 +7,70 @@ mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tooltime_core::{Agent, Millis, Profile, Profiles, Rule, RuleBook, union};
+use tooltime_core::{Agent, Millis, Profile, Rule, RuleBook, union};
 
 use self::candidates::{Candidate, Candidates, Counting, savings, total_saving};
-pub(crate) use self::left_out::LeftOut;
-use self::left_out::NoRule;
+use self::left_out::{LeftOut, NoRule};
 pub(crate) use self::mode::Modes;
-use crate::advice::project::ProjectCase;
+use super::Explanation;
+use crate::advice::case::Case;
+use crate::advice::project::{MIN_TIME, ProjectCase, matters};
 use crate::advice::{Action, Aim, Change, Kind};
 
+pub(super) const EXPLANATION: Explanation = Explanation {
+    sees: "You approved the same safe kind of call five times, in three sessions of one project.",
+    lever: "An exact permission rule from a fixed table.",
+    figure: "It would have saved the first 10 minutes of each wait for a call that the rule matches.",
+    stays_silent: "For a command that you have refused, and in a permission mode that would not ask.",
+};
+
+/// Approvals that have no change are explained from this share of the active time.
+const NOTED_SHARE: f64 = 0.01;
 const MIN_APPROVALS: usize = 5;
 const MIN_SESSIONS: usize = 3;
 
 type Rules = BTreeSet<Rule>;
 
-pub(crate) fn changes(
-    project: &ProjectCase,
-    agents: Profiles,
-    left_out: &mut LeftOut,
-) -> Vec<Change> {
-    let mut changes = Vec::new();
-    for (profile, approvals) in agents.that_ask() {
-        match approvals.rules {
-            Ok(book) => changes.extend(changes_in(project, profile, book, left_out)),
-            Err(why) => left_out.add(
-                NoRule::NoneIsSafe {
-                    agent: profile.name,
-                    why,
-                },
-                approval_time(project, profile.agent),
-            ),
+/// The approvals of one project that some rules would have spared.
+struct Habit<'a> {
+    project: &'a ProjectCase,
+    spared: Vec<Candidate<'a>>,
+    refused_count: u64,
+}
+
+type Habits<'a> = BTreeMap<(Agent, Rules), Vec<Habit<'a>>>;
+
+pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
+    let (habits, _) = habits(case);
+    let habits = habits.into_iter();
+    habits
+        .map(|((host, rules), habits)| propose(host, &rules, &habits))
+        .collect()
+}
+
+/// Says how much approval time has no change, and why.
+pub(crate) fn notes(case: &Case<'_>) -> Vec<String> {
+    let (_, left_out) = habits(case);
+    left_out.notes(case.active.times(NOTED_SHARE).max(MIN_TIME))
+}
+
+fn habits<'a>(case: &Case<'a>) -> (Habits<'a>, LeftOut) {
+    let (mut habits, mut left_out) = (Habits::new(), LeftOut::default());
+    for project in case.projects {
+        for (profile, approvals) in case.options.agents.that_ask() {
+            match approvals.rules {
+                Ok(book) => add_habits(project, profile, book, &mut habits, &mut left_out),
+                Err(why) => left_out.add(
+                    NoRule::NoneIsSafe {
+                        agent: profile.name,
+                        why,
+                    },
+                    approval_time(project, profile.agent),
+                ),
+            }
         }
     }
-    changes
+    (habits, left_out)
 }
 
 fn approval_time(project: &ProjectCase, host: Agent) -> Millis {
@@ -49,12 +80,13 @@ fn approval_time(project: &ProjectCase, host: Agent) -> Millis {
         .sum()
 }
 
-fn changes_in(
-    project: &ProjectCase,
+fn add_habits<'a>(
+    project: &'a ProjectCase,
     profile: &Profile,
     book: &dyn RuleBook,
+    habits: &mut Habits<'a>,
     left_out: &mut LeftOut,
-) -> Vec<Change> {
+) {
     let host = profile.agent;
     let candidates = Candidates::new(project, host, book, Counting::AskedToday);
     for (&reason, &time) in &candidates.left_out {
@@ -65,15 +97,13 @@ fn changes_in(
         .iter()
         .partition(|it| it.asked.approval.refused);
     if project.facts.holds_home {
-        left_out.add(NoRule::InHome, total_saving(&approved));
-        return Vec::new();
+        return left_out.add(NoRule::InHome, total_saving(&approved));
     }
 
-    let mut changes = Vec::new();
     for rules in bundles(&approved, &candidates.ruled_out) {
         let passes = |candidate: &&Candidate| candidate.needs.is_subset(&rules);
         let spared: Vec<&Candidate> = approved.iter().copied().filter(passes).collect();
-        let mut change = propose(project, host, &rules, &spared);
+        let saving = total_saving(&spared);
         let objection = rules
             .iter()
             .find_map(|rule| book.objection(&rule.text, project.facts.of(host)));
@@ -83,15 +113,17 @@ fn changes_in(
                     objection,
                     agent: profile.name,
                 },
-                change.figures.time_ms,
+                saving,
             );
-        } else if is_habit(&spared) && project.matters(change.figures.time_ms) {
-            change.figures.refused_count = refused.iter().copied().filter(passes).count() as u64;
-            words::describe(&mut change, &rules, &spared);
-            changes.push(change);
+        } else if is_habit(&spared) && matters(saving, project.active) {
+            let habit = Habit {
+                project,
+                spared: spared.into_iter().cloned().collect(),
+                refused_count: refused.iter().copied().filter(passes).count() as u64,
+            };
+            habits.entry((host, rules)).or_default().push(habit);
         }
     }
-    changes
 }
 
 /// What some rules would have done together.
@@ -162,11 +194,14 @@ fn bundles(approved: &[&Candidate<'_>], ruled_out: &Rules) -> Vec<Rules> {
     bundles
 }
 
-fn propose(project: &ProjectCase, host: Agent, rules: &Rules, spared: &[&Candidate<'_>]) -> Change {
+fn propose(host: Agent, rules: &Rules, habits: &[Habit<'_>]) -> Change {
+    let projects: Vec<&ProjectCase> = habits.iter().map(|habit| habit.project).collect();
+    let spared: Vec<&Candidate> = habits.iter().flat_map(|habit| &habit.spared).collect();
     let texts: Vec<String> = rules.iter().map(|rule| rule.text.clone()).collect();
     // The id names the very rules, so `apply` never writes others than the user saw.
     let subject = format!("permission {host} {}", texts.join("\n"));
-    let mut change = project.change(Kind::Permission, &subject, savings(spared));
+    let mut change = Change::in_projects(Kind::Permission, &projects, &subject, savings(&spared));
+    change.figures.refused_count = habits.iter().map(|habit| habit.refused_count).sum();
     change.saves_ms = Some(change.figures.time_ms);
     change.figures.inferred_count = spared
         .iter()
@@ -185,5 +220,6 @@ fn propose(project: &ProjectCase, host: Agent, rules: &Rules, spared: &[&Candida
             labels: labels.into_iter().map(String::from).collect(),
         }
     };
+    words::describe(&mut change, rules, &spared);
     change
 }

@@ -1,14 +1,10 @@
-//! Divides a model's time into a fixed part, output and input, by fitting each turn's time to its tokens.
+//! Fits each turn's time to its tokens, with no negative term.
 //!
-//! The fit is `time = fixed + a × output + b × fresh input + c × cached input`, with no negative term. It
-//! minimises absolute errors, not squared ones, so that a few turns on an overloaded server do not bend it.
+//! It minimises absolute errors, not squared ones, so that a few turns on an overloaded server do not bend it.
 
-use serde::Serialize;
-use tooltime_core::Millis;
+use super::Pace;
+use super::samples::Counted;
 
-use super::samples::{Counted, Samples};
-
-const MIN_TURNS: usize = 50;
 /// More turns than this make the fit no better, so it takes an even sample of them.
 const MAX_TURNS_FITTED: usize = 1_000;
 /// A fit is poor if it misses the median turn by more than this share of that turn's time.
@@ -33,74 +29,32 @@ const CACHED: usize = 3;
 /// A number for each of the four terms above.
 type Terms = [f64; 4];
 
-/// An estimate of where the time of some turns went. The four times add up to `model_ms`.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Estimate {
-    /// The turns that it covers: those with known tokens and a measured time.
-    pub turn_count: u64,
-    pub model_ms: Millis,
-    pub fixed_ms: Millis,
-    pub output_ms: Millis,
-    /// `None` if the input varied too little. Its time is then in the fixed part.
-    pub input_ms: Option<Millis>,
-    /// What the turns took beyond the fit.
-    pub unexplained_ms: Millis,
-    /// The part of `input_ms` that is due to input which was not in the cache.
-    pub fresh_input_ms: Option<Millis>,
-    pub fixed_per_turn_ms: Millis,
-    /// The speed while it writes.
-    pub output_tokens_per_second: f64,
-    /// By what share of its time the fit misses the median turn.
-    pub median_error: f64,
-}
-
 #[derive(Clone, Copy)]
 struct Sample {
     terms: Terms,
     time: f64,
 }
 
-impl Estimate {
-    /// There is none for too few turns, or where the fit is poor.
-    pub(super) fn of(mut turns: Samples) -> Option<Self> {
-        let kept = turns.in_order();
-        if kept.len() < MIN_TURNS {
+impl Pace {
+    /// There is none for fewer turns than `min_turns`, or where the fit is poor.
+    pub(crate) fn of(turns: &[Counted], min_turns: usize) -> Option<Self> {
+        if turns.len() < min_turns {
             return None;
         }
-        let step = kept.len().div_ceil(MAX_TURNS_FITTED);
-        let fitted: Vec<Sample> = kept.iter().step_by(step).map(Sample::of).collect();
+        let step = turns.len().div_ceil(MAX_TURNS_FITTED);
+        let fitted: Vec<Sample> = turns.iter().step_by(step).map(Sample::of).collect();
         let used = distinct_terms(&fitted)?;
         let costs = least_absolute_errors(&fitted, &used);
-        let median_error = median(
-            fitted
-                .iter()
-                .map(|sample| sample.error(&costs) / sample.time),
-        );
-        if costs[OUTPUT] <= 0.0
-            || median_error > MAX_MEDIAN_ERROR
-            || !beats_a_guess(&fitted, &costs)
-        {
-            return None;
-        }
-
-        let [output, fresh, cached] = turns.tokens;
-        let amounts: Terms = [turns.count, output, fresh, cached].map(|amount| amount as f64);
-        // The parts cannot be more than the whole.
-        let scale = (turns.time.get() as f64 / dot(&amounts, &costs)).min(1.0);
-        let part = |term: usize| Millis::new((amounts[term] * costs[term] * scale) as u64);
-        let (model_ms, input) = (turns.time, part(FRESH) + part(CACHED));
-        Some(Self {
-            turn_count: turns.count,
-            model_ms,
-            fixed_ms: part(FIXED),
-            output_ms: part(OUTPUT),
-            input_ms: (used.contains(&FRESH) || used.contains(&CACHED)).then_some(input),
-            unexplained_ms: model_ms - part(FIXED) - part(OUTPUT) - input,
-            fresh_input_ms: used.contains(&FRESH).then(|| part(FRESH)),
-            fixed_per_turn_ms: Millis::round(costs[FIXED]),
-            output_tokens_per_second: (10_000.0 / costs[OUTPUT]).round() / 10.0,
-            median_error: (median_error * 1_000.0).round() / 1_000.0,
+        let errors = fitted.iter().map(|it| it.error(&costs) / it.time);
+        let median_error = median(errors);
+        let cost = |term: usize| used.contains(&term).then_some(costs[term]);
+        let is_good = median_error <= MAX_MEDIAN_ERROR && beats_a_guess(&fitted, &costs);
+        is_good.then(|| Self {
+            start: costs[FIXED],
+            per_output: cost(OUTPUT).filter(|&cost| cost > 0.0),
+            per_fresh: cost(FRESH),
+            per_cached: cost(CACHED),
+            median_error,
         })
     }
 }
@@ -123,7 +77,7 @@ impl Sample {
     }
 }
 
-/// The terms whose cost these turns can show, or `None` if output is not among them.
+/// The terms whose cost these turns can show, or `None` if input cannot be told from output.
 fn distinct_terms(samples: &[Sample]) -> Option<Vec<usize>> {
     let count = samples.len() as f64;
     let mean = |term: usize| samples.iter().map(|sample| sample.terms[term]).sum::<f64>() / count;
@@ -137,13 +91,11 @@ fn distinct_terms(samples: &[Sample]) -> Option<Vec<usize>> {
     };
     let deviation = |term: usize| covariance(term, term).sqrt();
     let varies = |term: usize| deviation(term) > MIN_VARIATION * mean(term);
-    if !varies(OUTPUT) {
-        return None;
-    }
-    let mut used = vec![FIXED, OUTPUT];
+    let mut used = vec![FIXED];
+    used.extend(varies(OUTPUT).then_some(OUTPUT));
     for input in [FRESH, CACHED].into_iter().filter(|&input| varies(input)) {
         let correlation = covariance(input, OUTPUT) / (deviation(input) * deviation(OUTPUT));
-        if correlation.abs() > MAX_CORRELATION {
+        if varies(OUTPUT) && correlation.abs() > MAX_CORRELATION {
             return None;
         }
         used.push(input);

@@ -1,0 +1,84 @@
+//! Turns that took longer than their output explains. A cold cache and a slow connection both show so.
+
+use std::collections::HashMap;
+
+use tooltime_core::{Agent, Id, Millis, ModelName, ModelTurn};
+
+use super::case::{Case, Part};
+use super::log::TaskRef;
+use super::turns::{TokenSum, TurnSum};
+use crate::Merge;
+use crate::pace::Pace;
+
+/// Most models start sooner and write faster than this, so a quicker turn is not looked at.
+const USUAL_START: Millis = Millis::new(2_000);
+const USUAL_TOKEN_MS: u64 = 20;
+
+pub(crate) struct LateTurn {
+    pub time: Millis,
+    pub tokens: TokenSum,
+    /// What it took beyond a model of a common speed.
+    pub beyond_common: Millis,
+}
+
+impl LateTurn {
+    /// `None` for a turn that is clearly not late, or whose tokens are not known.
+    pub(crate) fn of(turn: &ModelTurn) -> Option<Self> {
+        let (time, tokens) = (turn.span.duration(), TokenSum::of(turn));
+        let usual = USUAL_START + Millis::new(tokens.output * USUAL_TOKEN_MS);
+        (tokens.turn_count == 1 && time > usual).then_some(Self {
+            time,
+            tokens,
+            beyond_common: time - usual,
+        })
+    }
+}
+
+/// How long a model's turns take when nothing holds them up.
+pub(crate) struct UsualTime<'a> {
+    pace: Option<&'a Pace>,
+    /// Where there is no pace: the time of its other turns, for each token of output.
+    per_output: f64,
+}
+
+impl<'a> UsualTime<'a> {
+    pub(crate) fn of(case: &'a Case<'_>, host: Agent, model: &ModelName) -> Option<Self> {
+        let key = (host, model.clone());
+        let mut others = TurnSum::default();
+        for (_, share) in case.projects.iter().flat_map(|it| it.work.turns.of(&key)) {
+            others.merge(share.all);
+        }
+        let pace = case.pace(host, model);
+        (pace.is_some() || others.tokens.output > 0).then(|| Self {
+            pace,
+            per_output: others.time.get() as f64 / others.tokens.output.max(1) as f64,
+        })
+    }
+
+    /// What so much input costs that is not in the cache, if the pace tells.
+    pub(crate) fn for_reading(&self, fresh: u64) -> Option<Millis> {
+        Some(Millis::round(self.pace?.per_fresh? * fresh as f64))
+    }
+
+    /// How long a turn with these tokens takes if all its input is in the cache.
+    pub(crate) fn if_warm(&self, tokens: TokenSum) -> Millis {
+        match self.pace {
+            Some(pace) => pace.time(1, tokens.output, 0, tokens.fresh + tokens.cached),
+            None => Millis::round(self.per_output * tokens.output as f64),
+        }
+    }
+}
+
+/// How long each task's session had been idle before it. A session's first task has no such time.
+pub(crate) struct IdleTimes<'a>(HashMap<&'a Option<Id>, HashMap<TaskRef, Millis>>);
+
+impl<'a> IdleTimes<'a> {
+    pub(crate) fn of(case: &Case<'a>, host: Agent) -> Self {
+        let projects = case.projects.iter();
+        Self(projects.map(|it| (&it.key, it.idle_times(host))).collect())
+    }
+
+    pub(crate) fn before<Share>(&self, part: &Part<'_, Share>) -> Option<Millis> {
+        self.0.get(&part.project.key)?.get(&part.task).copied()
+    }
+}

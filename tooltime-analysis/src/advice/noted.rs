@@ -1,0 +1,142 @@
+//! One task, while the topics take their shares of it.
+
+use tooltime_core::{
+    Call, Claim, FoldedCall, Millis, ModelTurn, Origin, Owner, TaskRecord, TaskTrace, Timing,
+};
+
+use super::log::TaskRef;
+use crate::activity::Activities;
+
+/// A task, with what several topics need to know of it.
+pub(crate) struct NotedTask<'a> {
+    pub record: &'a TaskRecord,
+    pub trace: &'a TaskTrace,
+    pub id: TaskRef,
+    /// Its calls, each with its polls.
+    pub runs: Vec<FoldedCall<'a>>,
+    pub activities: Activities,
+}
+
+impl<'a> NotedTask<'a> {
+    pub(crate) fn new(record: &'a TaskRecord) -> Self {
+        let trace = &record.trace;
+        Self {
+            record,
+            trace,
+            id: TaskRef::of(trace),
+            runs: trace.folded_calls(),
+            activities: Activities::of(trace),
+        }
+    }
+
+    /// The turns that the user's own choice of model and effort holds for, each with its place.
+    pub(crate) fn own_turns(&self) -> impl Iterator<Item = (usize, &'a ModelTurn)> + use<'a> {
+        let is_a_subagents = self.trace.origin == Origin::Background;
+        let turns = self.trace.model_turns.iter().enumerate();
+        turns.filter(move |(_, turn)| !is_a_subagents && turn.parent.is_none() && !turn.inferred)
+    }
+
+    /// The place of the turn that asked for a call, or for the script that made it.
+    pub(crate) fn turn_of(&self, call: &Call) -> Option<usize> {
+        let of_script = || self.trace.call(call.parent?)?.turn;
+        call.turn.or_else(of_script).map(|turn| turn as usize)
+    }
+}
+
+/// The time of a task that no topic has taken yet. What one takes, no later one gets, so nothing is saved twice.
+///
+/// It holds no wait for the user, no unclear time and no upper bound.
+pub(crate) struct Unclaimed<'a> {
+    trace: &'a TaskTrace,
+    calls: Vec<Held>,
+    turns: Vec<Held>,
+    pauses: Vec<Held>,
+    /// For each turn, whether its wait for the first token is still free.
+    waits: Vec<bool>,
+}
+
+/// How long something held its task up.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Held {
+    pub time: Millis,
+    /// The part in which nothing else did, and which the task would be shorter by without it.
+    pub alone: Millis,
+}
+
+impl<'a> Unclaimed<'a> {
+    pub(crate) fn all_of(trace: &'a TaskTrace) -> Self {
+        let mut all = Self {
+            trace,
+            calls: vec![Held::default(); trace.calls.len()],
+            turns: vec![Held::default(); trace.model_turns.len()],
+            pauses: vec![Held::default(); trace.pauses.len()],
+            waits: vec![true; trace.model_turns.len()],
+        };
+        for slice in trace.slices() {
+            let held = match (slice.owner, slice.claim) {
+                (Some(Owner::Call(index)), Claim::Run | Claim::OuterRun)
+                    if trace.calls[index].timing != Timing::Bounded =>
+                {
+                    &mut all.calls[index]
+                }
+                (Some(Owner::Turn(index)), _) => &mut all.turns[index],
+                (Some(Owner::Pause(index)), _) if slice.is_active() => &mut all.pauses[index],
+                _ => continue,
+            };
+            held.time += slice.span.duration();
+            if slice.is_alone {
+                held.alone += slice.span.duration();
+            }
+        }
+        all
+    }
+
+    pub(crate) fn take_call(&mut self, call: &Call) -> Held {
+        let index = self.trace.position(call.sequence);
+        index.map_or_else(Held::default, |it| std::mem::take(&mut self.calls[it]))
+    }
+
+    /// A call together with its polls.
+    pub(crate) fn take_run(&mut self, run: &FoldedCall<'_>) -> Held {
+        let calls = run.polls.iter().copied().chain([run.call]);
+        calls.map(|call| self.take_call(call)).sum()
+    }
+
+    pub(crate) fn take_turn(&mut self, index: usize) -> Held {
+        self.waits[index] = false;
+        std::mem::take(&mut self.turns[index])
+    }
+
+    /// Takes only what comes before a turn's writing, and leaves that. Tells whether it was free.
+    pub(crate) fn take_wait(&mut self, index: usize) -> bool {
+        std::mem::take(&mut self.waits[index])
+    }
+
+    pub(crate) fn take_pause(&mut self, index: usize) -> Held {
+        std::mem::take(&mut self.pauses[index])
+    }
+
+    pub(crate) fn has_wait(&self, index: usize) -> bool {
+        self.waits[index]
+    }
+
+    /// What is left of a call.
+    pub(crate) fn call(&self, call: &Call) -> Millis {
+        let index = self.trace.position(call.sequence);
+        index.map_or(Millis::ZERO, |index| self.calls[index].time)
+    }
+
+    /// What is left of a turn.
+    pub(crate) fn turn(&self, index: usize) -> Millis {
+        self.turns[index].time
+    }
+}
+
+impl std::iter::Sum for Held {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |sum, held| Self {
+            time: sum.time + held.time,
+            alone: sum.alone + held.alone,
+        })
+    }
+}

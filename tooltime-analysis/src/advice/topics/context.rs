@@ -1,0 +1,133 @@
+//! A context so large that it slows every turn.
+
+use std::collections::{BTreeMap, HashMap};
+
+use tooltime_core::format::{count, duration, tokens};
+use tooltime_core::{Agent, Lever, Millis};
+
+use super::{Explanation, TRIAL};
+use crate::advice::case::{Case, Part};
+use crate::advice::turns::{TurnShare, UsedModel};
+use crate::advice::{Aim, Behind, Change, Estimate, Kind};
+use crate::distribution::median;
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    sees: "By the fit of your turns to their tokens, compacting at 50k, 100k, 200k or 400k tokens would save 1% of the \
+        host's active time, after the time of the further compactions.",
+    lever: "Compacting at the size that saves the most. Starting afresh for each job does the same.",
+    figure: "An estimate: half to all of that saving. A compaction counts with your own median, or else a minute, and \
+        is taken to leave 30k tokens.",
+    stays_silent: "Where turns do not grow slower with the context, or compacting would cost more than it saves.",
+};
+
+/// The sizes that are tried, in thousands of tokens.
+const SIZES: [u64; 4] = [50, 100, 200, 400];
+const AFTER_COMPACTION: u64 = 30;
+const USUAL_COMPACTION: Millis = Millis::new(60_000);
+const MIN_SHARE: f64 = 0.01;
+
+/// What compacting at one size would have done.
+#[derive(Default)]
+struct Outcome {
+    /// What the turns above that size took for their context, beyond the mean size that they would have had.
+    behind: Vec<Behind>,
+    turn_count: u64,
+    /// By how many thousand tokens the contexts grew above that size.
+    growth: u64,
+}
+
+pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
+    let mut by_host = BTreeMap::<Agent, Vec<UsedModel<'_>>>::new();
+    for model in case.models().into_iter().filter(|model| model.is_in_use) {
+        by_host.entry(model.host).or_default().push(model);
+    }
+    let mut changes = Vec::new();
+    for (host, models) in by_host {
+        let of_sizes = SIZES
+            .iter()
+            .filter_map(|&size| change(case, host, &models, size));
+        if case.is_check {
+            changes.extend(of_sizes);
+        } else {
+            changes.extend(of_sizes.max_by_key(Change::gain));
+        }
+    }
+    changes
+}
+
+fn change(case: &Case<'_>, host: Agent, models: &[UsedModel<'_>], size: u64) -> Option<Change> {
+    let mut outcome = Outcome::default();
+    models.iter().for_each(|model| outcome.add(model, size));
+    let subject = format!("context {host} {size}");
+    let mut change = Change::new(Kind::Setting, &subject, outcome.behind);
+    let (time, each) = (change.figures.time_ms, compaction_time(case, host));
+    let compactions = outcome.growth.div_ceil(size - AFTER_COMPACTION);
+    let saved = time - each.times(compactions as f64);
+    if !case.is_large(saved, MIN_SHARE, case.active_in(host)) {
+        return None;
+    }
+    let size_in_words = tokens(size * 1_000);
+    change.figures.count = outcome.turn_count;
+    change.title = format!("Have {} compact at {size_in_words} tokens", case.name(host));
+    change.evidence = format!(
+        "{} had a larger context, which by estimate cost each {}. A new session for each job helps as much.",
+        count(outcome.turn_count, "turn"),
+        duration(time.times(1.0 / outcome.turn_count.max(1) as f64)),
+    );
+    change.estimate = Estimate::up_to(
+        saved,
+        format!(
+            "Half to all of what the context costs by the fit of your turns, less {} more of {} each.",
+            count(compactions, "compaction"),
+            duration(each),
+        ),
+    );
+    change.aim = Aim::Turns { host };
+    change.gives_up =
+        format!("Quality: a compaction loses detail, and the agent may read files again. {TRIAL}");
+    change.how = Some(format!(
+        "Compact by hand near {size_in_words} tokens, or start a new session."
+    ));
+    let parts: Vec<Part<'_, TurnShare>> = models.iter().flat_map(|it| it.parts.clone()).collect();
+    let tokens = (size * 1_000).try_into().ok()?;
+    case.with_lever(change, host, Lever::CompactAt { tokens }, &parts)
+}
+
+impl Outcome {
+    fn add(&mut self, model: &UsedModel<'_>, size: u64) {
+        let Some(per_token) = model.pace.and_then(|pace| pace.per_cached) else {
+            return;
+        };
+        // Between compactions the context would grow from its smallest to this size.
+        let mean = (AFTER_COMPACTION + size) / 2;
+        let mut reached = HashMap::new();
+        for part in &model.parts {
+            let reached = reached.entry(part.task.session).or_insert(size);
+            let mut spared = 0;
+            for context in part.share.contexts.numbers() {
+                self.growth += context.saturating_sub(*reached);
+                *reached = context.max(size);
+                if context > size {
+                    self.turn_count += 1;
+                    spared += context - mean;
+                }
+            }
+            if spared > 0 {
+                let time = Millis::round(spared as f64 * 1_000.0 * per_token);
+                self.behind
+                    .push(Behind::new(part.task, [], time.min(part.share.all.time)));
+            }
+        }
+    }
+}
+
+fn compaction_time(case: &Case<'_>, host: Agent) -> Millis {
+    let own = case
+        .projects
+        .iter()
+        .flat_map(|it| it.work.notes.compaction.of(&host));
+    match median(own.map(|(_, compaction)| compaction.time)) {
+        Millis::ZERO => USUAL_COMPACTION,
+        time => time,
+    }
+}

@@ -1,0 +1,259 @@
+//! A lower effort, where thinking takes much of the time.
+
+use std::collections::{BTreeMap, HashSet};
+
+use tooltime_core::format::{duration, fraction, percent};
+use tooltime_core::{Effort, Lever, Millis};
+
+use super::subagent_model::staying_on;
+use super::{Explanation, TRIAL};
+use crate::Merge;
+use crate::advice::case::{Case, Part};
+use crate::advice::turns::{TurnShare, TurnSum, UsedModel};
+use crate::advice::{Aim, Behind, Change, Estimate, Kind};
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    sees: "A model that you have used in the last two weeks thinks for 15% of the active time of its tasks, at an \
+        effort that is high or not recorded. At medium effort it takes 40%. The wait for the first token does not count.",
+    lever: "One step less effort for that model, which holds for its subagents too.",
+    figure: "An estimate. If the model has 50 of your turns at this effort and 50 at a lower one, it is the share of \
+        thinking that a step cut there, give or take half. Otherwise it goes from nothing to what each thought took \
+        beyond 10 s.",
+    stays_silent: "At a low effort, and once your last three sessions with the model used the lower one.",
+};
+
+const MIN_SHARE: f64 = 0.15;
+const MIN_SHARE_AT_MEDIUM: f64 = 0.4;
+/// Quality is not worth trading for a smaller share of all the work.
+const MIN_SHARE_OF_ALL: f64 = 0.01;
+/// Fewer turns say little of how long a model thinks.
+const MIN_TURNS: u64 = 50;
+
+pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
+    let models = case.models();
+    let mut changes = Vec::new();
+    for model in models.iter().filter(|model| model.is_in_use) {
+        let mut efforts = vec![model.effort_of_today()];
+        if case.is_check {
+            efforts = sums_by_effort(model).into_keys().collect();
+        }
+        for effort in efforts {
+            let thinking = Thinking::of(case, model, effort, &models);
+            changes.extend(change(case, model, effort, thinking));
+        }
+    }
+    changes
+}
+
+/// One model's thinking at one effort.
+struct Thinking<'a> {
+    parts: Vec<Part<'a, TurnShare>>,
+    /// Its own turns and those of its subagents.
+    turns: TurnSum,
+    /// The active time of the tasks with its own turns, and how much of that it thought.
+    own_active: Millis,
+    own_thinking: Millis,
+    /// The time of its subagents whose turns are not recorded.
+    unrecorded: Millis,
+    behind: Vec<Behind>,
+}
+
+impl<'a> Thinking<'a> {
+    fn of(
+        case: &Case<'_>,
+        model: &UsedModel<'a>,
+        effort: Option<Effort>,
+        models: &[UsedModel<'_>],
+    ) -> Self {
+        let mut parts = model.parts.clone();
+        parts.retain(|part| part.share.effort == effort);
+        let mut turns = TurnSum::over(&parts);
+        let (own_active, own_thinking) = (
+            active_time_of(&parts, model),
+            turns.thinking_alone(model.pace),
+        );
+        let without_waits = fraction(own_thinking, turns.thinking);
+        let behind_turns =
+            |task, sum: &TurnSum| Behind::new(task, [], sum.thinking.times(without_waits));
+        let mut behind: Vec<Behind> = parts
+            .iter()
+            .map(|it| behind_turns(it.task, &it.share.all))
+            .collect();
+
+        // A subagent works at its session's effort.
+        let all_parts = models
+            .iter()
+            .filter(|it| it.host == model.host)
+            .flat_map(|it| &it.parts);
+        let at_this_effort = all_parts.filter(|part| part.share.effort == effort);
+        let sessions: HashSet<_> = at_this_effort.map(|part| part.task.session).collect();
+        let mut unrecorded = Millis::ZERO;
+        for Part { task, share, .. } in staying_on(case, model, models) {
+            match share.turns {
+                Some(sum) if share.effort == effort => {
+                    turns.merge(sum);
+                    behind.push(behind_turns(task, &sum));
+                }
+                None if sessions.contains(&task.session) => {
+                    unrecorded += share.time;
+                    behind.push(Behind::new(
+                        task,
+                        [],
+                        share.time.times(fraction(own_thinking, own_active)),
+                    ));
+                }
+                _ => {}
+            }
+        }
+        Self {
+            parts,
+            turns,
+            own_active,
+            own_thinking,
+            unrecorded,
+            behind,
+        }
+    }
+}
+
+fn change(
+    case: &Case<'_>,
+    model: &UsedModel<'_>,
+    effort: Option<Effort>,
+    mut thinking: Thinking<'_>,
+) -> Option<Change> {
+    let UsedModel { host, name, .. } = *model;
+    let to = effort.map_or(Some(Effort::Medium), lower)?;
+    let subject = format!("effort {host} {name} {}", effort.map_or("", Effort::as_str));
+    let mut change = Change::new(Kind::Model, &subject, std::mem::take(&mut thinking.behind));
+    let (time, turns) = (change.figures.time_ms, thinking.turns);
+    let min_share = match effort {
+        Some(Effort::Medium) => MIN_SHARE_AT_MEDIUM,
+        _ => MIN_SHARE,
+    };
+    let cut = effort.and_then(|effort| measured_cut(model, effort));
+    let is_in_vain = cut.is_some_and(|(share, _)| share <= 0.0) && !case.is_check;
+    if is_in_vain
+        || !case.is_large(thinking.own_thinking, min_share, thinking.own_active)
+        || !case.is_large(time, MIN_SHARE_OF_ALL, case.active)
+    {
+        return None;
+    }
+
+    change.figures.count = turns.thought_count;
+    change.aim = Aim::Turns { host };
+    change.evidence = format!(
+        "At {} effort it thinks for {} of the time of its tasks, {}{} in all.",
+        effort.map_or("an unrecorded", Effort::as_str),
+        percent(thinking.own_thinking, thinking.own_active),
+        if thinking.unrecorded > Millis::ZERO {
+            "an estimated "
+        } else {
+            ""
+        },
+        duration(time),
+    );
+    if thinking.unrecorded > Millis::ZERO {
+        let time = duration(thinking.unrecorded);
+        change.evidence += &format!(
+            " That takes the same share of {time} of subagents whose turns are not recorded."
+        );
+    }
+    if turns.inferred_thinking > turns.thinking.times(0.5) {
+        change.figures.inferred_count = turns.thought_count;
+        change.evidence += " Its thinking is inferred from its reasoning tokens.";
+    }
+    change.exposure = Some(
+        turns.time
+            + thinking
+                .unrecorded
+                .times(fraction(turns.time, thinking.own_active)),
+    );
+    change.estimate = estimate(time, &turns, model, cut);
+    change.gives_up = format!("Quality: it may do worse on hard problems. {TRIAL}");
+    if effort.is_none() {
+        change.title = format!("Check the effort of {name} in {}", case.name(host));
+        change.how = Some(format!(
+            "If it is above {to}, choose {to} for routine work."
+        ));
+        return Some(change);
+    }
+    change.title = format!("Run {name} at {to} effort in {}", case.name(host));
+    change.how = Some(format!("Choose {to} effort for routine work."));
+    let lever = Lever::Effort {
+        model: name.clone(),
+        to,
+    };
+    case.with_lever(change, host, lever, &thinking.parts)
+}
+
+/// `time` is all the thinking, of which `turns` are the recorded part.
+fn estimate(
+    time: Millis,
+    turns: &TurnSum,
+    model: &UsedModel<'_>,
+    cut: Option<(f64, Effort)>,
+) -> Option<Estimate> {
+    let Some((cut, tried)) = cut else {
+        let long_share = fraction(turns.long_thinking, turns.thinking_alone(model.pace));
+        return Estimate::new(
+            Millis::ZERO,
+            time.times(long_share.min(1.0)),
+            "You have too few turns at a lower effort to measure it. So it goes from nothing to what each thought took \
+             beyond 10 s.",
+        );
+    };
+    let free = time.times(1.0 - fraction(turns.taken_thinking, turns.thinking));
+    let (middle, margin) = (free.times(cut), free.times((cut / 2.0).min(1.0 - cut)));
+    let basis = format!(
+        "On other tasks it thought {:.0}% less a turn for each step down to {tried} effort. That share, give or take \
+         half.",
+        cut * 100.0,
+    );
+    Estimate::new(middle - margin, middle + margin, basis)
+}
+
+fn lower(effort: Effort) -> Option<Effort> {
+    match effort {
+        Effort::Max | Effort::ExtraHigh => Some(Effort::High),
+        Effort::High => Some(Effort::Medium),
+        Effort::Medium => Some(Effort::Low),
+        Effort::Low | Effort::Minimal | Effort::Off => None,
+    }
+}
+
+fn sums_by_effort(model: &UsedModel<'_>) -> BTreeMap<Option<Effort>, TurnSum> {
+    let mut sums = BTreeMap::<_, TurnSum>::new();
+    for Part { share, .. } in &model.parts {
+        sums.entry(share.effort).or_default().merge(share.all);
+    }
+    sums
+}
+
+/// The share of its thinking in a turn that the model did without, for each step down to the next lower effort that
+/// it was used at. With it comes that effort.
+fn measured_cut(model: &UsedModel<'_>, effort: Effort) -> Option<(f64, Effort)> {
+    let mut sums = sums_by_effort(model);
+    sums.retain(|_, sum| sum.working_count >= MIN_TURNS);
+    let per_turn =
+        |sum: &TurnSum| sum.thinking_alone(model.pace).get() as f64 / sum.working_count as f64;
+    let more = Some(per_turn(sums.get(&Some(effort))?)).filter(|&time| time > 0.0)?;
+    let (&tried, less) = sums.range(..Some(effort)).next_back()?;
+    let tried = tried?;
+    let levels = std::iter::successors(Some(effort), |&it| lower(it));
+    let steps = levels.take_while(|&level| level > tried).count();
+    Some((
+        1.0 - (per_turn(less) / more).powf(1.0 / steps as f64),
+        tried,
+    ))
+}
+
+/// The active time of the tasks that these parts are of.
+fn active_time_of(parts: &[Part<'_, TurnShare>], model: &UsedModel<'_>) -> Millis {
+    let of_task = |part: &Part<'_, TurnShare>| {
+        let tasks = part.project.work.tasks.of(&model.host);
+        let found = tasks.binary_search_by_key(&part.task, |&(task, _)| task);
+        found.map_or(Millis::ZERO, |index| tasks[index].1.active)
+    };
+    parts.iter().map(of_task).sum()
+}

@@ -1,0 +1,129 @@
+//! Waiting in the foreground for CI, or for anything else outside.
+
+use std::collections::BTreeMap;
+
+use tooltime_core::format::{count, duration};
+use tooltime_core::{Agent, Call, Millis, Origin};
+
+use super::{Explanation, FOLLOWED_IN_PART};
+use crate::activity::Activity;
+use crate::advice::case::{Case, active_of};
+use crate::advice::log::Log;
+use crate::advice::noted::{Held, NotedTask, Unclaimed};
+use crate::advice::{Behind, Change, Estimate};
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    sees: "Commands that only wait or look at CI, such as `gh run watch` and `sleep`, take 1% of active time with \
+        the turns that poll. It takes three of them.",
+    lever: "Guidance to wait in the background, once.",
+    figure: "An estimate: from nothing, if you would wait for the result anyway, to all of that time.",
+    stays_silent: "For polls of a test or a build, which are that command's time, and for waits of a subagent.",
+};
+
+const LINE: &str = "To wait for CI or other slow outside work, start one watching command in the background, then \
+    go on or give your answer. Do not sleep and look again.";
+const MIN_WAITS: usize = 3;
+const MIN_SHARE: f64 = 0.01;
+
+pub(crate) type OutsideWaits = Log<Agent, WaitShare>;
+
+/// One task's waits.
+pub(crate) struct WaitShare {
+    waits: Box<[Wait]>,
+    polling_turns: Millis,
+}
+
+struct Wait {
+    label: &'static str,
+    sequence: u32,
+    time: Millis,
+}
+
+pub(super) fn note(log: &mut OutsideWaits, task: &NotedTask<'_>, unclaimed: &mut Unclaimed<'_>) {
+    let trace = task.trace;
+    if trace.origin == Origin::Background || !task.activities.calls.contains(&Activity::OutsideWait)
+    {
+        return;
+    }
+    let (mut waits, mut polling_turns) = (Vec::new(), Millis::ZERO);
+    let mut previous: Option<&Call> = None;
+    for run in &task.runs {
+        let turn = task.turn_of(run.call).map(|turn| &trace.model_turns[turn]);
+        let is_own = turn.is_none_or(|turn| turn.parent.is_none());
+        let Some(label) = run.call.label.filter(|_| is_own) else {
+            previous = previous.filter(|_| !run.call.mutates);
+            continue;
+        };
+        if !only_waits(run.call, previous.replace(run.call)) {
+            continue;
+        }
+        let calls = run.polls.iter().copied().chain([run.call]);
+        let turns = calls.filter_map(|call| task.turn_of(call));
+        let only_waited =
+            turns.filter(|&turn| task.activities.turns[turn] == Activity::OutsideWait);
+        let turns: Held = only_waited.map(|turn| unclaimed.take_turn(turn)).sum();
+        let time = unclaimed.take_run(run).time;
+        polling_turns += turns.time;
+        waits.push(Wait {
+            label: label.as_str(),
+            sequence: run.call.sequence,
+            time,
+        });
+    }
+    if !waits.is_empty() {
+        let share = WaitShare {
+            waits: waits.into(),
+            polling_turns,
+        };
+        log.add(trace.host, task.id, share);
+    }
+}
+
+/// A look at CI is a poll after a wait, or after the same look. To read a run's log is work.
+fn only_waits(call: &Call, previous: Option<&Call>) -> bool {
+    let reads_log = call
+        .label
+        .is_some_and(|label| label.as_str().ends_with(" view"));
+    let looks_again =
+        |previous: &Call| previous.is_wait() || (previous.label == call.label && !reads_log);
+    call.is_wait()
+        || (Activity::of_call(call) == Activity::OutsideWait && previous.is_some_and(looks_again))
+}
+
+pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
+    let parts = case.unguided(|work| &work.notes.outside_wait, LINE);
+    let mut change = case.guidance("outside-wait", LINE, &parts, |part| {
+        let waits = || part.share.waits.iter();
+        let time = waits().map(|wait| wait.time).sum::<Millis>() + part.share.polling_turns;
+        Behind::new(part.task, waits().map(|wait| wait.sequence), time)
+    });
+    let shares = || parts.iter().map(|(_, part)| part.share);
+    let mut by_label = BTreeMap::<&str, Millis>::new();
+    for wait in shares().flat_map(|share| &share.waits) {
+        *by_label.entry(wait.label).or_default() += wait.time;
+    }
+    let Some((label, its_time)) = by_label.into_iter().max_by_key(|&(_, time)| time) else {
+        return Vec::new();
+    };
+    let (time, wait_count) = (change.figures.time_ms, change.figures.count);
+    if wait_count < MIN_WAITS as u64 || !case.is_large(time, MIN_SHARE, active_of(&parts)) {
+        return Vec::new();
+    }
+    change.title = "Tell the agent to wait in the background".into();
+    change.evidence = format!(
+        "It waited {} for {}, chiefly with `{label}` ({}). The turns that did so took {} of that.",
+        count(wait_count, "time"),
+        duration(time),
+        duration(its_time),
+        duration(shares().map(|share| share.polling_turns).sum()),
+    );
+    change.estimate = Estimate::new(
+        Millis::ZERO,
+        time,
+        "From nothing, if you would wait for the result anyway, to all of the time in which the agent was blocked.",
+    );
+    change.gives_up = format!(
+        "CI is no faster, and you may get the answer before its result. {FOLLOWED_IN_PART}"
+    );
+    vec![change]
+}

@@ -1,0 +1,112 @@
+//! Automatic review of each call by a second model.
+
+use tooltime_core::format::{count, duration};
+use tooltime_core::{Agent, Family, Millis, PauseKind, Scope};
+
+use super::Explanation;
+use crate::activity::Activity;
+use crate::advice::case::{Case, Part};
+use crate::advice::log::Log;
+use crate::advice::noted::{NotedTask, Unclaimed};
+use crate::advice::{Behind, Change, Estimate, Kind};
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    sees: "Auto mode's or Codex's review of calls takes 2% of the host's active time. Review is always inferred, from \
+        the delay before a run.",
+    lever: "A sandbox, or exact rules, for what you trust. It is never applied, since the review protects you.",
+    figure: "An estimate: from the reviews of tests, checks and builds, which exact rules can cover, to those of all \
+        commands that show no sign of leaving the project, which a sandbox can.",
+    stays_silent: "If none of the host's last three sessions had a review.",
+};
+
+const MIN_SHARE: f64 = 0.02;
+
+pub(crate) type Reviews = Log<Agent, ReviewShare>;
+
+/// One task's reviews.
+#[derive(Default)]
+pub(crate) struct ReviewShare {
+    count: u64,
+    time: Millis,
+    /// The parts of the time that were for tests, checks and builds, and for other commands in the project.
+    of_checks: Millis,
+    of_others: Millis,
+}
+
+pub(super) fn note(log: &mut Reviews, task: &NotedTask<'_>, unclaimed: &mut Unclaimed<'_>) {
+    let (trace, mut share) = (task.trace, ReviewShare::default());
+    for (index, pause) in trace.pauses.iter().enumerate() {
+        if pause.kind != PauseKind::Review {
+            continue;
+        }
+        let time = unclaimed.take_pause(index).time;
+        share.count += 1;
+        share.time += time;
+        let started = trace
+            .calls
+            .partition_point(|call| call.start_offset_ms <= pause.span.start());
+        let Some(reviewed) = started.checked_sub(1) else {
+            continue;
+        };
+        let call = &trace.calls[reviewed];
+        let leaves_project = matches!(call.scope, Some(Scope::Outside | Scope::Root))
+            || matches!(call.family, Family::Web | Family::Issues | Family::Database);
+        match task.activities.calls[reviewed] {
+            _ if leaves_project || call.label.is_none() => {}
+            Activity::Checking => share.of_checks += time,
+            Activity::OutsideWait => {}
+            // Git writes outside a sandbox, and talks to its remotes.
+            Activity::VersionControl if call.mutates => {}
+            _ => share.of_others += time,
+        }
+    }
+    if share.count > 0 {
+        log.add(trace.host, task.id, share);
+    }
+}
+
+pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
+    let hosts = case.pooled(|work| &work.notes.review).into_iter();
+    hosts
+        .filter_map(|(&host, parts)| change(case, host, &parts))
+        .collect()
+}
+
+fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, ReviewShare>]) -> Option<Change> {
+    let behind = parts
+        .iter()
+        .map(|it| Behind::new(it.task, [], it.share.time));
+    let mut change = Change::new(Kind::Setting, &format!("review {host}"), behind.collect());
+    let time = change.figures.time_ms;
+    if !case.is_lately(host, parts.last()?.task)
+        || !case.is_large(time, MIN_SHARE, case.active_in(host))
+    {
+        return None;
+    }
+    let shares = || parts.iter().map(|part| part.share);
+    let review_count = shares().map(|share| share.count).sum();
+    change.figures.count = review_count;
+    change.figures.inferred_count = review_count;
+    change.title = format!("Have {} review fewer of its own calls", case.name(host));
+    change.evidence = format!(
+        "By inference, a second model reviewed {} for {}, or {} each.",
+        count(review_count, "call"),
+        duration(time),
+        duration(time.times(1.0 / review_count as f64)),
+    );
+    let of_checks: Millis = shares().map(|share| share.of_checks).sum();
+    change.estimate = Estimate::new(
+        of_checks,
+        of_checks + shares().map(|share| share.of_others).sum(),
+        "From the reviews of tests, checks and builds, to those of all commands that a sandbox would let run.",
+    );
+    change.gives_up =
+        "Safety: nobody looks at those calls, and a test runs whatever the agent has written."
+            .into();
+    change.how = Some(
+        "Calls that your own rules or a sandbox let through are not reviewed. Allow only exact commands that you \
+         trust, or let the sandbox cover what the project needs."
+            .into(),
+    );
+    Some(change)
+}

@@ -1,0 +1,166 @@
+//! Lone calls, one a turn, that could have gone together.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use tooltime_core::format::{count, duration, list, number};
+use tooltime_core::{Agent, Call, Millis, ModelName, ModelTurn, Operation, Purpose};
+
+use super::{Explanation, FOLLOWED_IN_PART};
+use crate::Merge;
+use crate::activity::Activity;
+use crate::advice::case::{Case, active_of};
+use crate::advice::log::Log;
+use crate::advice::noted::{NotedTask, Unclaimed};
+use crate::advice::turns::{LONG_THOUGHT, TokenSum};
+use crate::advice::{Behind, Change, Estimate};
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    sees: "A turn made one call of the same kind as the turn before: a read after a read, an edit after an edit, a \
+        check after a check, or git after git. It takes 20 such turns, and 3% of active time.",
+    lever: "Guidance to put such calls in one turn.",
+    figure: "An estimate of the time before those turns began to write, since the calls must still be written: from \
+        half of it in the turns that came with no thinking, to all of it in all.",
+    stays_silent: "After a call that failed, for a turn that thought for 10 s, and for a read that follows a search: \
+        those needed the result before.",
+};
+
+const LINE: &str = "Put calls that do not need each other's results in one turn: reads and searches together, and \
+    edits together. Chain git steps in one command, and checks likewise.";
+const MIN_TURNS: u64 = 20;
+const MIN_SHARE: f64 = 0.03;
+
+/// The kinds of call that can go together, each with its words.
+const KINDS: [(Activity, &str); 4] = [
+    (Activity::Exploring, "reads"),
+    (Activity::Editing, "edits"),
+    (Activity::Checking, "checks"),
+    (Activity::VersionControl, "git commands"),
+];
+
+pub(crate) type LoneCalls = Log<Agent, LoneTurns>;
+
+/// One task's turns with one model that could have gone with the turn before.
+pub(crate) struct LoneTurns {
+    model: Option<ModelName>,
+    /// How many there are of each of [`KINDS`].
+    counts: [u32; KINDS.len()],
+    time: Millis,
+    /// The short thoughts among them, each with its wait for the first token.
+    thinking: Millis,
+    /// The tokens of the others.
+    unthinking: TokenSum,
+}
+
+pub(super) fn note(log: &mut LoneCalls, task: &NotedTask<'_>, unclaimed: &mut Unclaimed<'_>) {
+    // A script's inner calls come after it, and stand for it.
+    let mut lone_calls: Vec<Option<&Call>> = vec![None; task.trace.model_turns.len()];
+    for call in &task.trace.calls {
+        if let Some(turn) = task
+            .turn_of(call)
+            .filter(|&it| task.trace.model_turns[it].call_count == 1)
+        {
+            lone_calls[turn] = Some(call).filter(|call| call.continues.is_none());
+        }
+    }
+    let mut by_model = BTreeMap::<&Option<ModelName>, LoneTurns>::new();
+    let mut previous: Option<(Activity, &Call)> = None;
+    for (index, turn) in task.own_turns() {
+        let this = lone_calls[index].map(|call| (task.activities.turns[index], call));
+        let (Some((before, earlier)), Some((activity, call))) =
+            (std::mem::replace(&mut previous, this), this)
+        else {
+            continue;
+        };
+        let kind = KINDS
+            .iter()
+            .position(|&(kind, _)| kind == activity && kind == before);
+        if let Some(kind) = kind.filter(|_| is_independent(earlier, call, turn))
+            && unclaimed.take_wait(index)
+        {
+            let share = by_model.entry(&turn.model).or_insert_with(|| LoneTurns {
+                model: turn.model.clone(),
+                counts: Default::default(),
+                time: Millis::ZERO,
+                thinking: Millis::ZERO,
+                unthinking: TokenSum::default(),
+            });
+            share.counts[kind] += 1;
+            share.time += unclaimed.turn(index);
+            match turn.thinking_ms {
+                Some(thinking) => share.thinking += thinking.min(unclaimed.turn(index)),
+                None => share.unthinking.merge(TokenSum::of(turn)),
+            }
+        }
+    }
+    for share in by_model.into_values() {
+        log.add(task.trace.host, task.id, share);
+    }
+}
+
+/// Whether nothing shows that a call needed the result of the one before it.
+fn is_independent(earlier: &Call, call: &Call, turn: &ModelTurn) -> bool {
+    let reads_what_was_found =
+        earlier.operation == Operation::Search && call.operation == Operation::Read;
+    let is_quick = turn.thinking_ms.is_none_or(|time| time < LONG_THOUGHT);
+    !earlier.is_error && !reads_what_was_found && is_quick && turn.purpose != Some(Purpose::Poll)
+}
+
+impl LoneTurns {
+    fn count(&self) -> u64 {
+        self.counts.iter().copied().map(u64::from).sum()
+    }
+}
+
+pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
+    let parts = case.unguided(|work| &work.notes.round_trips, LINE);
+    let mut change = case.guidance("round-trips", LINE, &parts, |part| {
+        Behind::new(part.task, [], part.share.time)
+    });
+    let (time, turn_count) = (
+        change.figures.time_ms,
+        parts.iter().map(|(_, it)| it.share.count()).sum(),
+    );
+    if turn_count < MIN_TURNS || !case.is_large(time, MIN_SHARE, active_of(&parts)) {
+        return Vec::new();
+    }
+
+    let (mut counts, mut least, mut most) = (
+        KINDS.map(|(_, words)| (0, words)),
+        Millis::ZERO,
+        Millis::ZERO,
+    );
+    for &(host, part) in &parts {
+        let share = part.share;
+        for ((sum, _), &count) in counts.iter_mut().zip(&share.counts) {
+            *sum += u64::from(count);
+        }
+        let pace = share
+            .model
+            .as_ref()
+            .and_then(|model| case.pace(host, model));
+        let waits = pace.and_then(|pace| share.unthinking.wait_at(pace));
+        let waits = waits.unwrap_or_default().min(share.time - share.thinking);
+        least += waits.times(0.5);
+        most += waits + share.thinking;
+    }
+    counts.sort_by_key(|&(count, _)| Reverse(count));
+    let kinds = counts.iter().filter(|(count, _)| *count > 0);
+    change.figures.count = turn_count;
+    change.title = "Tell the agent to make calls together".into();
+    change.evidence = format!(
+        "{} made one call just like the turn before, and took {}. Those were {}.",
+        count(turn_count, "turn"),
+        duration(time),
+        list(kinds.map(|(count, words)| format!("{} {words}", number(*count)))),
+    );
+    change.estimate = Estimate::new(
+        least,
+        most,
+        "The calls must still be written, so only the time before that is saved: from half of it in the turns that came \
+         with no thinking, to all of it in all.",
+    );
+    change.gives_up =
+        format!("The agent may read something that it does not need. {FOLLOWED_IN_PART}");
+    vec![change]
+}

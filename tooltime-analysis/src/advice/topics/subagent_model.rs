@@ -1,0 +1,299 @@
+//! Subagents on a slower model than their work may need.
+
+use std::collections::BTreeMap;
+
+use tooltime_core::format::{count, duration, fraction, list, percent};
+use tooltime_core::{
+    Agent, Effort, Lever, Millis, ModelName, Name, NamedThing, Origin, SubagentType,
+};
+
+use super::model::{FASTER, faster_models};
+use super::{Explanation, TRIAL};
+use crate::Merge;
+use crate::activity::subagent_of;
+use crate::advice::case::{Case, Part};
+use crate::advice::log::Log;
+use crate::advice::noted::{NotedTask, Unclaimed};
+use crate::advice::turns::{TokenSum, TurnSum, UsedModel};
+use crate::advice::{Aim, Behind, Change, Estimate, Kind};
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    sees: "Subagents take 3% of the host's active time on models whose turns another of your models would make in \
+        four fifths of the time. Or they take 15%, and your history shows no faster model.",
+    lever: "The subagents' model.",
+    figure: "An estimate: half to all of what the faster model saves on the same tokens. Where a subagent's turns \
+        are not recorded, its model is taken to have the share of the time that it has in your own tasks.",
+    stays_silent: "For subagents that already run on your fastest model, and for a model that you have not used for \
+        two weeks.",
+};
+
+const MIN_SHARE: f64 = 0.03;
+/// With no faster model to name, it speaks only from this share.
+const MIN_SHARE_UNMEASURED: f64 = 0.15;
+
+pub(crate) type Subagents = Log<(Agent, ModelName), SubagentRun>;
+
+/// One run of a subagent.
+pub(crate) struct SubagentRun {
+    r#type: Option<SubagentType>,
+    name: Option<Name>,
+    /// The time of its turns, or all of its time if those are not recorded.
+    pub time: Millis,
+    pub turns: Option<TurnSum>,
+    pub effort: Option<Effort>,
+}
+
+pub(super) fn note(log: &mut Subagents, task: &NotedTask<'_>, unclaimed: &mut Unclaimed<'_>) {
+    let trace = task.trace;
+    if trace.subagents.is_empty() {
+        return;
+    }
+    let mut unrecorded = BTreeMap::new();
+    let parents = trace.parent_calls();
+    for call in trace
+        .calls
+        .iter()
+        .filter(|it| parents.binary_search(&it.sequence).is_err())
+    {
+        unrecorded.extend(subagent_of(trace, call).map(|subagent| (subagent.span, call)));
+    }
+    for subagent in &trace.subagents {
+        let Some(model) = &subagent.model else {
+            continue;
+        };
+        let mut run = SubagentRun {
+            r#type: subagent.r#type,
+            name: task
+                .record
+                .name_of(NamedThing::Subagent, subagent.span)
+                .cloned(),
+            time: Millis::ZERO,
+            turns: None,
+            effort: None,
+        };
+        if let Some(call) = unrecorded.get(&subagent.span) {
+            run.time = unclaimed.take_call(call).time;
+        }
+        let first = trace
+            .model_turns
+            .partition_point(|turn| turn.span.start() < subagent.span.start());
+        let turns = trace.model_turns.iter().enumerate().skip(first);
+        for (index, turn) in turns.take_while(|(_, turn)| turn.span.start() < subagent.span.end()) {
+            let is_inner = turn.parent.is_some() || trace.origin == Origin::Background;
+            if is_inner && turn.model.as_ref() == Some(model) && unclaimed.take_wait(index) {
+                let time = unclaimed.take_turn(index).time;
+                run.time += time;
+                run.turns.merge(Some(TurnSum::of(turn, time, true)));
+                run.effort = turn.effort;
+            }
+        }
+        log.add((trace.host, model.clone()), task.id, run);
+    }
+}
+
+type ByModel<'a> = BTreeMap<&'a ModelName, Vec<Part<'a, SubagentRun>>>;
+
+pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
+    let mut by_host = BTreeMap::<Agent, ByModel<'_>>::new();
+    for ((host, model), parts) in case.pooled(|work| &work.notes.subagent_model) {
+        if parts
+            .last()
+            .is_some_and(|last| case.is_in_rotation(*host, last))
+        {
+            by_host.entry(*host).or_default().insert(model, parts);
+        }
+    }
+    let models = case.models();
+    let mut changes = Vec::new();
+    for (host, subagents) in by_host {
+        let model_share = model_share(case, host, &models);
+        let mut by_target = BTreeMap::<_, Moved<'_>>::new();
+        for (&model, runs) in &subagents {
+            let of_model =
+                |run: &SubagentRun| run.turns.map_or(run.time.times(model_share), |_| run.time);
+            let model_time: Millis = runs.iter().map(|run| of_model(run.share)).sum();
+            let tokens = tokens_of(host, model, runs, &models);
+            for (target, ratio) in faster_models(case, host, model, tokens, &models) {
+                // A check measures each pair by itself, since it does not know which were proposed.
+                let moved = by_target
+                    .entry((target, case.is_check.then_some(model)))
+                    .or_default();
+                moved.saved += model_time.times(1.0 - ratio);
+                moved.from.insert(model, model_time);
+                moved.runs.extend(runs);
+            }
+        }
+        let to_targets = by_target.into_iter();
+        let to_targets = to_targets
+            .filter_map(|((to, _), moved)| with_model(case, host, to, moved, model_share));
+        if case.is_check {
+            changes.extend(to_targets);
+        } else {
+            let best = to_targets.max_by_key(Change::gain);
+            changes.extend(best.or_else(|| in_general(case, host, &subagents, &models)));
+        }
+    }
+    changes
+}
+
+fn with_model(
+    case: &Case<'_>,
+    host: Agent,
+    target: &ModelName,
+    moved: Moved<'_>,
+    model_share: f64,
+) -> Option<Change> {
+    let (chief, _) = moved.from.iter().max_by_key(|&(_, time)| time)?;
+    let subject = format!("subagent-model {host} {chief} {target}");
+    let from: Vec<&ModelName> = moved.from.keys().copied().collect();
+    let mut change = described(&subject, host, &moved.runs, &from);
+    if !case.is_large(change.figures.time_ms, MIN_SHARE, case.active_in(host)) {
+        return None;
+    }
+    change.title = format!("Run {}'s subagents on {target}", case.name(host));
+    let mut basis = format!(
+        "In your own turns, {target} takes {} less time for the same tokens. Half to all of that, since it may need \
+         more turns.",
+        percent(moved.saved, moved.from.values().copied().sum()),
+    );
+    if change.figures.inferred_count > 0 {
+        basis += &format!(
+            " Where a subagent's turns are not recorded, {:.0}% of its time counts as the model's, as in your own tasks.",
+            model_share * 100.0,
+        );
+    }
+    change.estimate = Estimate::up_to(moved.saved, basis);
+    change.exposure = Some(change.figures.time_ms);
+    let lever = Lever::SubagentModel { to: target.clone() };
+    case.with_lever(change, host, lever, &moved.runs)
+}
+
+/// The subagents on one of the user's models, unless this topic would move them to another.
+pub(super) fn staying_on<'a>(
+    case: &Case<'a>,
+    model: &UsedModel<'_>,
+    models: &[UsedModel<'_>],
+) -> Vec<Part<'a, SubagentRun>> {
+    let UsedModel { host, name, .. } = *model;
+    let mut all = case.pooled(|work| &work.notes.subagent_model);
+    let runs = all.remove(&(host, name.clone())).unwrap_or_default();
+    let faster = faster_models(
+        case,
+        host,
+        name,
+        tokens_of(host, name, &runs, models),
+        models,
+    );
+    match faster.iter().any(|&(_, ratio)| ratio <= FASTER) {
+        true => Vec::new(),
+        false => runs,
+    }
+}
+
+/// The subagents that one model would make faster.
+#[derive(Default)]
+struct Moved<'a> {
+    /// Their models of today, each with its time.
+    from: BTreeMap<&'a ModelName, Millis>,
+    runs: Vec<Part<'a, SubagentRun>>,
+    saved: Millis,
+}
+
+/// For subagents on the model that the user works with, where no other model's speed is known.
+fn in_general(
+    case: &Case<'_>,
+    host: Agent,
+    subagents: &ByModel<'_>,
+    models: &[UsedModel<'_>],
+) -> Option<Change> {
+    let own: Vec<_> = models
+        .iter()
+        .filter(|it| it.host == host && it.is_in_use)
+        .collect();
+    let [own] = &own[..] else {
+        return None;
+    };
+    let runs = subagents.get(own.name)?;
+    let mut change = described(&format!("subagent-model {host}"), host, runs, &[own.name]);
+    change.title = format!("Run {}'s subagents on a smaller model", case.name(host));
+    let is_large = case.is_large(
+        change.figures.time_ms,
+        MIN_SHARE_UNMEASURED,
+        case.active_in(host),
+    );
+    is_large.then_some(change)
+}
+
+/// A change with all but its title and its estimate.
+fn described(
+    subject: &str,
+    host: Agent,
+    runs: &[Part<'_, SubagentRun>],
+    models: &[&ModelName],
+) -> Change {
+    let behind = runs
+        .iter()
+        .map(|it| Behind::new(it.task, [], it.share.time));
+    let mut change = Change::new(Kind::Model, subject, behind.collect());
+    change.figures.count = runs.len() as u64;
+    change.figures.inferred_count =
+        runs.iter().filter(|it| it.share.turns.is_none()).count() as u64;
+    change.evidence = format!(
+        "{} took {} on {}.",
+        count(change.figures.count, "subagent"),
+        duration(change.figures.time_ms),
+        list(models),
+    );
+    let mut by_type = BTreeMap::<_, Millis>::new();
+    for Part { share, .. } in runs {
+        *by_type.entry((share.r#type, &share.name)).or_default() += share.time;
+    }
+    if let Some(((Some(r#type), name), time)) = by_type.into_iter().max_by_key(|&(_, time)| time) {
+        change.evidence += &format!(
+            " The type with the most time is {type}, at {}.",
+            duration(time)
+        );
+        change.name.clone_from(name);
+    }
+    change.aim = Aim::Subagents { host };
+    change.gives_up =
+        format!("Quality: subagents may do worse work, also those meant for hard jobs. {TRIAL}");
+    change.how = Some(
+        "Name a smaller model in the subagent's definition, or in the host's setting for all."
+            .into(),
+    );
+    change
+}
+
+/// The tokens that stand for the work of a model's subagents: their own, or else those of the user's turns with it.
+fn tokens_of(
+    host: Agent,
+    model: &ModelName,
+    runs: &[Part<'_, SubagentRun>],
+    models: &[UsedModel<'_>],
+) -> TokenSum {
+    let mut tokens = TokenSum::default();
+    runs.iter()
+        .filter_map(|run| Some(run.share.turns?.tokens))
+        .for_each(|sum| tokens.merge(sum));
+    let own = models.iter().find(|it| (it.host, it.name) == (host, model));
+    match own {
+        Some(own) if tokens.turn_count == 0 => TurnSum::over(&own.parts).tokens,
+        _ => tokens,
+    }
+}
+
+/// The model's share of the time of the host's own work, without its subagents.
+fn model_share(case: &Case<'_>, host: Agent, models: &[UsedModel<'_>]) -> f64 {
+    let own = models.iter().filter(|model| model.host == host);
+    let model_time = own.map(|model| TurnSum::over(&model.parts).time).sum();
+    let logs = case
+        .projects
+        .iter()
+        .flat_map(|it| it.work.notes.subagent_model.iter());
+    let runs = logs
+        .filter(|((it, _), _)| *it == host)
+        .flat_map(|(_, runs)| runs);
+    let own_time = case.active_in(host) - runs.map(|(_, run)| run.time).sum();
+    fraction(model_time, own_time).min(1.0)
+}

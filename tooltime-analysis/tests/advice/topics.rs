@@ -1,0 +1,245 @@
+//! Every diagnosis, on its hits and near misses in `fixtures/advice`.
+
+use proptest::prelude::*;
+use testkit::story::Story;
+use tooltime_agents::{ReadOptions, read_files};
+use tooltime_analysis::advice::TOPICS;
+use tooltime_analysis::{Gaps, Report};
+
+use super::*;
+
+fn stories(topic: &str) -> Vec<Story> {
+    testkit::fixture_lines(&format!("advice/{topic}.jsonl"))
+}
+
+pub(super) fn story(topic: &str, name: &str) -> Vec<TaskRecord> {
+    records_of(
+        stories(topic)
+            .iter()
+            .find(|story| story.name == name)
+            .unwrap(),
+    )
+}
+
+fn records_of(story: &Story) -> Vec<TaskRecord> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = ReadOptions::new(testkit::scenario::key());
+    options.is_for_advice = true;
+    let mut records = read_files(&story.write(folder.path()), &options).tasks;
+    records
+        .iter_mut()
+        .for_each(|it| it.project = Id::new("key").ok());
+    records
+}
+
+fn in_words(change: &Change) -> String {
+    let seconds = |time: Millis| time.get() / 1_000;
+    let mut lines = vec![change.title.clone(), change.evidence.clone()];
+    lines.push(format!("concerns {} s", seconds(change.figures.time_ms)));
+    lines.extend(change.saves_ms.map(|it| format!("saves {} s", seconds(it))));
+    lines.extend(
+        change
+            .estimate
+            .as_ref()
+            .map(|it| format!("{}. {}", it.range(), it.basis)),
+    );
+    lines.push(change.gives_up.clone());
+    lines.extend(change.action.as_ref().map(|it| json!(it).to_string()));
+    lines.extend(change.how.clone());
+    lines.join("\n  ")
+}
+
+#[test]
+fn each_topic_comes_first_on_its_hits_and_is_silent_on_its_near_misses() {
+    let (mut words, mut faults) = (String::new(), Vec::new());
+    for topic in TOPICS {
+        let stories = stories(topic.name);
+        assert!(
+            stories.iter().any(|it| it.expect.is_some()),
+            "{} has no hit",
+            topic.name
+        );
+        assert!(
+            stories.iter().any(|it| it.expect.is_none()),
+            "{} has no near miss",
+            topic.name
+        );
+        for story in stories {
+            let changes = advise(&records_of(&story), &Facts::default()).changes;
+            let is_its_own = |change: &&Change| match topic.name {
+                "findings" => matches!(change.aim, tooltime_analysis::advice::Aim::Findings { .. }),
+                name => change.topic == name,
+            };
+            let found = match story.expect {
+                Some(_) => changes.first().filter(is_its_own),
+                None => changes.iter().find(is_its_own),
+            };
+            if found.map(|change| &change.title) != story.expect.as_ref() {
+                let titles =
+                    Vec::from_iter(changes.iter().map(|it| (&it.title, it.figures.time_ms)));
+                faults.push(format!("{}, {}: {titles:?}", topic.name, story.name));
+            }
+            if let Some(change) = found {
+                words += &format!("{}, {}\n  {}\n\n", topic.name, story.name, in_words(change));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    testkit::with_snapshots(|| insta::assert_snapshot!("topics", words));
+}
+
+/// The tasks of any stories, as one user's history.
+fn mixed(choices: &[prop::sample::Index]) -> Vec<TaskRecord> {
+    let all: Vec<Story> = TOPICS
+        .iter()
+        .flat_map(|topic| stories(topic.name))
+        .collect();
+    let mut records = Vec::new();
+    for (number, choice) in choices.iter().enumerate() {
+        for mut record in records_of(choice.get(&all)) {
+            let trace = &mut record.trace;
+            trace.task_id = Id::hash(&format!("{number} {}", trace.task_id));
+            trace.session_id = Id::hash(&format!("{number} {}", trace.session_id));
+            records.push(record);
+        }
+    }
+    records
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..testkit::seeded(24) })]
+
+    #[test]
+    fn no_task_gives_more_than_it_took(choices in prop::collection::vec(any::<prop::sample::Index>(), 1..4)) {
+        let records = mixed(&choices);
+        let advice = advise(&records, &Facts::default());
+        let mut most = BTreeMap::new();
+        for change in &advice.changes {
+            let gain = change.saves_ms.or(change.estimate.as_ref().map(|it| it.high_ms)).unwrap_or_default();
+            prop_assert!(change.saves_ms.is_none() || change.estimate.is_none());
+            prop_assert!(gain <= change.figures.time_ms, "{}", change.title);
+            let share = format::fraction(gain, change.figures.time_ms);
+            for part in &change.behind {
+                *most.entry(part.task).or_insert(Millis::ZERO) += part.time_ms.times(share);
+            }
+        }
+        for record in &records {
+            let gained = most.get(&tooltime_analysis::advice::TaskRef::of(&record.trace));
+            prop_assert!(gained.copied().unwrap_or_default() <= record.trace.active_time());
+        }
+    }
+
+    #[test]
+    fn activities_add_up_to_active_time_and_to_each_cause(
+        choices in prop::collection::vec(any::<prop::sample::Index>(), 1..4),
+        cap in 1_usize..40,
+    ) {
+        let mut records = mixed(&choices);
+        records.iter_mut().step_by(2).for_each(|it| it.trace.keep_first_calls(cap));
+        let report = Report::of(&records, &options(), &Gaps::default());
+        let rows = || report.activities.iter();
+        prop_assert_eq!(rows().map(|row| row.active_ms).sum::<Millis>(), report.totals.active_ms);
+        let active = Causes { away_ms: Millis::ZERO, stall_ms: Millis::ZERO, ..report.totals.causes };
+        prop_assert_eq!(rows().map(|row| row.causes).sum::<Causes>(), active);
+    }
+}
+
+#[test]
+fn names_show_only_where_they_are_asked_for_and_never_in_json() {
+    for (topic, name, shown) in [
+        ("hook", "one slow hook beside a quick one", "backup --all"),
+        (
+            "slow-command",
+            "one script among several",
+            "mise run test:carts",
+        ),
+        (
+            "subagent-model",
+            "subagents on the slower of two models",
+            "cart-checker",
+        ),
+    ] {
+        let records = story(topic, name);
+        let first = |shows_names| {
+            let mut adviser = Adviser::new(
+                &Options {
+                    shows_names,
+                    ..options()
+                },
+                None,
+            );
+            records.iter().for_each(|record| adviser.add(record));
+            adviser.finish(|_, _| Facts::default()).changes.remove(0)
+        };
+        let (named, unnamed) = (first(true), first(false));
+        assert!(named.headline().contains(shown));
+        assert_eq!(named.id, unnamed.id);
+        let mut line = Vec::new();
+        records
+            .iter()
+            .for_each(|record| record.write_line(&mut line).unwrap());
+        let applied = named.applied(Timestamp::default());
+        let kept = format!(
+            "{} {} {named:?} {records:?}",
+            json!([json!(named), json!(applied)]),
+            unnamed.headline()
+        );
+        assert!(!kept.contains(shown) && !String::from_utf8(line).unwrap().contains(shown));
+    }
+}
+
+#[test]
+fn one_change_covers_the_projects_that_share_its_cause() {
+    let mut records = story("round-trips", "one read a turn");
+    records[0].project = Id::new("other").ok();
+    let [change] = &advise(&records, &Facts::default()).changes[..] else {
+        panic!("not one change")
+    };
+    assert_eq!((change.projects.len(), &change.project), (2, &None));
+    assert_eq!(change.applied(Timestamp::default()).len(), 2);
+    assert_eq!(
+        change.headline(),
+        "Tell the agent to make calls together in 2 projects"
+    );
+}
+
+#[test]
+fn measured_notes_say_what_commands_cost() {
+    let mut adviser = Adviser::new(&options(), None);
+    let records = story("slow-command", "the whole suite against chosen tests");
+    records.iter().for_each(|record| adviser.add(record));
+    assert_eq!(
+        adviser.measured_notes(),
+        [
+            "`cargo test` takes about 1m 40s here for the whole suite, and 1s for chosen tests. Run chosen tests while \
+          you work, and the whole suite once before you finish."
+        ]
+    );
+}
+
+#[test]
+fn a_replay_counts_an_estimate_as_missed_once_its_cause_is_gone() {
+    let is_within = |later: Vec<TaskRecord>| {
+        let mut records = story("review", "every command is reviewed");
+        for mut record in later {
+            record.trace.started_at = record.trace.started_at + Millis::from_days(5);
+            record.trace.session_id = Id::hash(record.trace.session_id.as_str());
+            records.push(record);
+        }
+        let replay = tooltime_analysis::advice::replay(&records, &options());
+        replay
+            .estimates
+            .iter()
+            .find(|it| it.topic == "review")
+            .unwrap()
+            .is_within
+    };
+    assert_eq!(
+        is_within(story("review", "every command is reviewed")),
+        Some(true)
+    );
+    assert_eq!(
+        is_within(story("findings", "a check is run twice for nothing")),
+        Some(false)
+    );
+}
