@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
+import * as host from "@earendil-works/pi-coding-agent";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 interface Answer {
@@ -23,6 +23,7 @@ interface Place {
   agentDir: string;
   project: string;
   configFolder: string;
+  hostVersion: string | undefined;
   trusted: boolean;
   sessionId: string;
   savedModes: string[];
@@ -110,9 +111,10 @@ export default function tooltime(pi: ExtensionAPI): void {
     const start = async (): Promise<void> => {
       void session?.shutdown(false).answer().catch(ignore);
       session = new addon.Tooltime({
-        agentDir: getAgentDir(),
+        agentDir: host.getAgentDir(),
         project: ctx.cwd,
-        configFolder: CONFIG_DIR_NAME,
+        configFolder: host.CONFIG_DIR_NAME,
+        hostVersion: host.VERSION,
         trusted: ctx.isProjectTrusted(),
         sessionId: ctx.sessionManager.getSessionId(),
         savedModes: savedModes(ctx),

@@ -21,6 +21,7 @@ pub struct Setup {
     pub(crate) project: PathBuf,
     pub(crate) session_id: Id,
     pub(crate) host: Agent,
+    pub(crate) host_version: String,
     project_config: Option<ProjectConfig>,
     pub(crate) saved_mode: Option<Mode>,
     environment: Environment,
@@ -48,6 +49,7 @@ impl Setup {
             project,
             session_id: Id::or_hash(session_id),
             host: Agent::OTHER,
+            host_version: String::new(),
             project_config: None,
             saved_mode: None,
             transcripts: None,
@@ -58,6 +60,16 @@ impl Setup {
     /// Names the host in its traces.
     pub fn host(self, host: Agent) -> Self {
         Self { host, ..self }
+    }
+
+    /// Names the host's version in its traces, such as `1.10.0`. It is never sent by Remote Export.
+    ///
+    /// Text that does not match `[0-9][A-Za-z0-9.+-]{0,31}` leaves the version unknown.
+    pub fn host_version(self, version: &str) -> Self {
+        Self {
+            host_version: version.into(),
+            ..self
+        }
     }
 
     /// Names the folder in the project, such as `.pi`, that may hold a `tooltime.json`.

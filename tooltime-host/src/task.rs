@@ -66,6 +66,7 @@ impl OpenTask {
             mode,
         )
         .host(setup.host)
+        .host_version(&setup.host_version)
         .arm(arm)
         .max_calls(state.config.max_calls_per_task());
         task = match opening {

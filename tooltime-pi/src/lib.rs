@@ -17,12 +17,15 @@ use self::reply::Ticket;
 
 /// Pi indents a notification by one column, and leaves one free on the right.
 const NOTIFICATION_MARGIN: u32 = 2;
+/// What Pi calls its version when its manifest has none.
+const NO_VERSION: &str = "0.0.0";
 
 #[napi(object)]
 pub struct Place {
     pub agent_dir: String,
     pub project: String,
     pub config_folder: String,
+    pub host_version: Option<String>,
     pub trusted: bool,
     pub session_id: String,
     pub saved_modes: Vec<String>,
@@ -44,8 +47,10 @@ impl Tooltime {
     pub fn new(place: Place) -> Self {
         // The default hook would write over Pi's screen, and a panic's message can quote a command.
         std::panic::set_hook(Box::new(|_| {}));
+        let version = place.host_version.filter(|version| version != NO_VERSION);
         let setup = Setup::new(place.agent_dir, place.project, &place.session_id)
             .host(Agent::named("pi"))
+            .host_version(&version.unwrap_or_default())
             .project_config(place.config_folder, place.trusted)
             .transcripts(|name| std::env::var_os(name))
             .saved_mode(latest(&place.saved_modes));

@@ -36,6 +36,27 @@ fn a_task_is_sent_before_pi_exits() {
 
 #[test]
 #[ignore = "needs Pi"]
+fn the_version_of_the_running_pi_is_stored_and_never_sent() {
+    for rig in both_versions() {
+        let printed = testkit::sandbox::output_of(rig.pi().arg("--version"));
+        let version = printed.trim();
+        let receiver = Server::answering(202);
+        rig.sandbox.configure(remote(&receiver.url("/in"), 5_000));
+        let mut pi = rig.start();
+        pi.task("Go", []);
+        pi.quit();
+
+        assert_eq!(
+            rig.sandbox.traces()[0].host_version,
+            Some(version.parse().unwrap())
+        );
+        let sent = receiver.requests()[0].json().to_string();
+        assert!(!sent.contains(version) && !sent.contains("hostVersion"));
+    }
+}
+
+#[test]
+#[ignore = "needs Pi"]
 fn no_failing_receiver_costs_a_task_or_a_local_trace() {
     let (rig, closed, target) = (
         Rig::new(Version::Newest),
