@@ -32,7 +32,7 @@ mod task_list;
 pub use self::accumulate::{Accumulator, Merge};
 pub use self::choice::{TaskChoice, TaskChoiceError};
 pub use self::coaching::{Candidate, Coaching};
-pub use self::compare::{BeforeAfter, Comparison, Verdict};
+pub use self::compare::{BeforeAfter, Comparison, Contrast, Factor, LikeForLike, Verdict};
 pub use self::figures::{Breakdown, Figures, Gaps, Report};
 pub use self::options::Options;
 pub use self::task_list::{ListedTask, TaskList, TaskQuery};

@@ -1,4 +1,5 @@
-//! Whether guidance helped, and in [`BeforeAfter`] whether a change or a date did.
+//! Whether guidance helped, in [`BeforeAfter`] whether a change or a date did, and in [`LikeForLike`] which model,
+//! effort or version is faster.
 //!
 //! Tasks of one session resemble each other, and the session is what the holdout assigns. So each session
 //! gives one value for a measure, the mean over its tasks, and the intervals compare those values.
@@ -7,6 +8,7 @@ mod before_after;
 mod before_after_words;
 mod differences;
 mod drift;
+mod like;
 mod outlook;
 mod pair;
 mod sides;
@@ -19,6 +21,7 @@ use serde::Serialize;
 use tooltime_core::{Arm, Id, Mode, Outcome, TaskRecord, TaskTrace};
 
 pub use self::before_after::BeforeAfter;
+pub use self::like::{Contrast, Factor, LikeForLike};
 use self::pair::Pair;
 use self::welch::{Difference, MIN_SAMPLE, difference};
 
@@ -44,9 +47,13 @@ pub enum Verdict {
 
 impl Verdict {
     fn of(difference: &Difference) -> Self {
+        Self::of_interval(difference.interval)
+    }
+
+    fn of_interval(interval: Option<[f64; 2]>) -> Self {
         // Equal values can differ by a rounding error.
         let tolerance = f64::EPSILON.sqrt();
-        match difference.interval {
+        match interval {
             Some([_, high]) if high < -tolerance => Self::Faster,
             Some([low, _]) if low > tolerance => Self::Slower,
             _ => Self::Inconclusive,

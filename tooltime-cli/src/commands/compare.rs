@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 use tooltime_analysis::advice::Applied;
-use tooltime_analysis::{BeforeAfter, Comparison};
+use tooltime_analysis::{BeforeAfter, Comparison, Factor, LikeForLike};
 use tooltime_core::TaskRecord;
 use tooltime_library::settings::Settings;
-use tooltime_report::{View, before_after_text, comparison_text};
+use tooltime_report::{View, before_after_text, comparison_text, like_for_like_text};
 
 use super::Context;
 use crate::args::{FORMAT, Paths, TextOrJson};
@@ -22,6 +22,26 @@ pub(crate) struct Args {
     /// Compare the work after this moment with the work before it: 7d, 2w, or a date or time in local time
     #[arg(long, value_name = "WHEN", value_parser = Moment::start)]
     at: Option<Moment>,
+    /// Say which model, effort or version of a host is faster, from like turns and like commands
+    #[arg(long, value_enum, value_name = "WHAT", conflicts_with = "at")]
+    by: Option<By>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum By {
+    Model,
+    Effort,
+    Version,
+}
+
+impl From<By> for Factor {
+    fn from(by: By) -> Self {
+        match by {
+            By::Model => Self::Model,
+            By::Effort => Self::Effort,
+            By::Version => Self::Version,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -34,6 +54,9 @@ struct Answer<'a> {
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let settings = crate::collect::settings()?;
     let mut applied = applied_changes(&settings, &args.paths, context)?;
+    if let Some(by) = args.by {
+        return like_for_like(by.into(), &args, &applied, context);
+    }
     // Transcripts do not say whether a task was guided, so only a before and after reads them.
     let depth = if args.at.is_none() && applied.is_empty() {
         Depth::StoredOnly
@@ -69,6 +92,22 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
             &request.view,
             screen(),
         ))?,
+    }
+    Ok(())
+}
+
+fn like_for_like(
+    factor: Factor,
+    args: &Args,
+    applied: &[Applied],
+    context: &Context,
+) -> anyhow::Result<()> {
+    let mut request = Request::new(&args.paths, context, Depth::Traces)?;
+    let (records, _) = request.list();
+    let comparison = LikeForLike::new(&records, factor, applied);
+    match args.format {
+        TextOrJson::Json => json(&comparison)?,
+        TextOrJson::Text => text(&like_for_like_text(&comparison, &request.view, screen()))?,
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod advice;
 mod coaching;
 mod comparison;
+mod like;
 mod report;
 mod task_list;
 mod timeline;
@@ -14,6 +15,7 @@ use tooltime_core::format::printable;
 pub use self::advice::advice_text;
 pub use self::coaching::coaching_text;
 pub use self::comparison::{before_after_text, comparison_text};
+pub use self::like::like_for_like_text;
 pub use self::report::{model_safe_text, report_text};
 pub use self::task_list::task_list_text;
 use crate::format::clip;
