@@ -30,6 +30,7 @@ pub(crate) fn generate(check: bool) -> Result<()> {
     tools::install_packages()?;
     let mut files = vec![
         ("docs/findings.md".to_owned(), reference::findings()),
+        ("docs/topics.md".to_owned(), reference::topics()),
         (
             "schemas/config.schema.json".into(),
             serde_json::to_string_pretty(&tooltime_library::config::schema())? + "\n",

@@ -119,11 +119,12 @@ fn browser() -> Result<()> {
 
 fn lint() -> Result<()> {
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
-    // A macro declares these modules, so `cargo fmt` does not see them.
-    let detectors = testkit::hosts::files_below(&root().join("tooltime-detect/src/detectors"));
+    // Macros declare these modules, so `cargo fmt` does not see them.
+    let folders = ["tooltime-detect/src/detectors", "tooltime-analysis/src/advice/topics"];
+    let files = folders.map(|folder| testkit::hosts::files_below(&root().join(folder)));
     run(std::process::Command::new("rustfmt")
         .args(["--check", "--edition", "2024"])
-        .args(detectors))?;
+        .args(files.concat()))?;
     run(&mut cargo(&[
         "clippy",
         "--workspace",

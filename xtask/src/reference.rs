@@ -1,5 +1,7 @@
 //! docs/findings.md, from `reference.md`, the detectors' own explanations and their measured precision.
+//! docs/topics.md, from the diagnoses' own explanations.
 
+use tooltime_analysis::advice::{TOPICS, Topic};
 use tooltime_core::{FindingCode, RuleId};
 use tooltime_detect::explain;
 
@@ -36,6 +38,16 @@ pub(crate) fn findings() -> String {
         .replace("{method}", METHOD)
         .replace("{codes}", &codes)
         .replace("{rules}", &rules)
+}
+
+pub(crate) fn topics() -> String {
+    let section = |Topic { name, explanation, .. }: &Topic| {
+        format!(
+            "\n## `{name}`\n\n{}\n\n- **Lever:** {}\n- **Figure:** {}\n- **Stays silent:** {}\n",
+            explanation.sees, explanation.lever, explanation.figure, explanation.stays_silent,
+        )
+    };
+    include_str!("topics.md").to_owned() + &TOPICS.iter().map(section).collect::<String>()
 }
 
 fn table_row(code: FindingCode) -> String {

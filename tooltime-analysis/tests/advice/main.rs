@@ -1,5 +1,6 @@
 //! Advice on made-up histories.
 
+mod activities;
 mod any_order;
 mod other_kinds;
 mod permission;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tooltime_analysis::Comparison;
-use tooltime_analysis::advice::{Advice, Change, Kind};
+use tooltime_analysis::advice::{Advice, Change, Estimate, Kind};
 use tooltime_core::format::{count, number};
 use tooltime_core::{Agent, Millis, Profiles};
 
@@ -70,6 +70,8 @@ pub(super) struct ChangeWords<'a> {
     /// The command that carries it out.
     apply: Option<String>,
     saves_ms: Option<Millis>,
+    /// The range, in words.
+    estimate: Option<String>,
     time_ms: Millis,
     task_count: usize,
 }
@@ -90,6 +92,7 @@ impl<'a> ChangeWords<'a> {
             how: change.how.as_deref(),
             apply: change.command(),
             saves_ms: change.saves_ms,
+            estimate: change.estimate.as_ref().map(Estimate::range),
             time_ms: change.figures.time_ms,
             task_count: change.behind.len(),
         }

@@ -105,7 +105,7 @@ function estimateTable(models) {
       column.share("fixed", "Fixed part", (row) => ratio(row.fixedMs, row.modelMs)),
       column.share("unexplained", "Unexplained", (row) => ratio(row.unexplainedMs, row.modelMs)),
       column.time("fixedPerTurnMs", "Fixed, each turn", (row) => row.fixedPerTurnMs),
-      column.number("outputTokensPerSecond", "Tokens a second while writing", (row) => row.outputTokensPerSecond),
+      column.time("per100kContextMs", "Each 100k of context", (row) => row.per100kContextMs),
     ],
   });
 }

@@ -135,7 +135,7 @@ function changeCard({ first: { kind: change }, ms, taskCount }, totals) {
     "li",
     {},
     el("h3", {}, change.title, hasSeveralProjects && change.project && el("span", {}, ` in ${change.project}`)),
-    el("p", { class: "worth" }, worth),
+    el("p", { class: "worth" }, worth, isWhole && change.estimate && `. Estimate: saves ${change.estimate}`),
     note(!isWhole && "Without the filters: ", change.evidence),
     el(
       "p",

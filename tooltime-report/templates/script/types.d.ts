@@ -100,6 +100,7 @@ export interface Change {
   how: string | null;
   apply: string | null;
   savesMs: number | null;
+  estimate: string | null;
   timeMs: number;
   taskCount: number;
 }
@@ -113,7 +114,7 @@ export interface Estimate {
   inputMs: Known;
   unexplainedMs: number;
   fixedPerTurnMs: number;
-  outputTokensPerSecond: number;
+  per100kContextMs: Known;
 }
 
 export interface Comparison {
