@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use tooltime_core::{Agent, Profile, Profiles};
 
-use crate::settings::{HookTraits, ProjectFile, UserSettings};
+use crate::settings::{HookTraits, LeverBook, ProjectFile, UserSettings};
 use crate::source::Source;
 use crate::{ADAPTERS, Environment};
 
@@ -27,6 +27,8 @@ pub struct Adapter {
     pub settings: fn(&Environment) -> Box<dyn UserSettings>,
     /// Its own files in a project, to which a change can go or has gone.
     pub project_files: &'static [ProjectFile],
+    /// How the levers of its profile are written.
+    pub levers: Option<&'static LeverBook>,
     /// How Tooltime runs in its hooks, if it does.
     pub hooks: Option<HookTraits>,
     /// If Tooltime runs inside it as an extension, the folder with that extension's config and store.

@@ -15,7 +15,7 @@ use tooltime_core::format::printable;
 pub(crate) use tooltime_library::collect::Depth;
 use tooltime_library::collect::{Collection, Places, Projects, Query, collect, list};
 use tooltime_library::config::{Config, Sources};
-use tooltime_library::settings::Settings;
+use tooltime_library::settings::{Error, Settings};
 use tooltime_library::{Environment, Project};
 use tooltime_report::View;
 
@@ -186,17 +186,14 @@ impl<'a> Request<'a> {
         let settings = settings().inspect_err(|error| diagnostics.note(error));
         // The user's own settings are read for every project, and a fault in them is told once.
         let mut problems = BTreeSet::new();
-        let advice =
-            adviser.finish(
-                |key, directories| match (&settings, found.projects.get(key)) {
-                    (Ok(settings), Some(project)) => {
-                        settings.facts(project.root(), directories, |error| {
-                            problems.extend([error.to_string()])
-                        })
-                    }
-                    _ => Facts::default(),
-                },
-            );
+        let advice = adviser.finish(|key, directories| {
+            let warn = |error: Error| problems.extend([error.to_string()]);
+            match (&settings, found.projects.get(key)) {
+                (Ok(settings), Some(project)) => settings.facts(project.root(), directories, warn),
+                (Ok(settings), None) => settings.general_facts(warn),
+                (Err(_), _) => Facts::default(),
+            }
+        });
         problems
             .iter()
             .for_each(|problem| diagnostics.note(problem));

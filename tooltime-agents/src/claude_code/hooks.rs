@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{AGENT, places};
+use super::AGENT;
+use super::settings::SETTINGS;
 use crate::Environment;
 use crate::settings::hooks::{self, Handler};
 use crate::settings::{FileError, HookTraits, Hooks, read};
@@ -36,7 +37,7 @@ const EVENTS: &[(&str, u32)] = &[
 ];
 
 fn file(environment: &Environment) -> PathBuf {
-    places::home(environment).join("settings.json")
+    SETTINGS.path(environment)
 }
 
 fn read(environment: &Environment) -> Result<Hooks, FileError> {

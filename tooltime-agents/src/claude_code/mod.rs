@@ -2,6 +2,7 @@
 
 mod hooks;
 mod instructions;
+mod levers;
 mod places;
 mod rules;
 mod self_run;
@@ -25,7 +26,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
             how_to_notify: "Choose a notification channel in /config, or add a Notification hook.",
             rules: Ok(&rules::Rules),
         }),
-        levers: None,
+        levers: Some(&levers::BOOK),
     },
     aliases: &["claude"],
     places: places::PLACES,
@@ -44,6 +45,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         instructions::FOLDER_PAGE,
         instructions::OWN_PAGE,
     ],
+    levers: Some(&levers::BOOK),
     hooks: Some(hooks::TRAITS),
     extension_folder: None,
 };

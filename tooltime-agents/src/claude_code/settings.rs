@@ -1,5 +1,6 @@
 //! Claude Code's settings: JSON files for the user, the project, the user in the project, and the organisation.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -8,11 +9,21 @@ use serde_json::Value;
 use tooltime_core::{AgentSettings, PermissionMode};
 
 use super::instructions::{ClaudeInstructions, OWN_PAGE, ROOT_PAGE};
-use super::places;
 use super::self_run::{self, UsersServers};
+use super::{levers, places};
 use crate::Environment;
+use crate::settings::levers::variables;
 use crate::settings::read::{self, items};
-use crate::settings::{Form, Instructions, ProjectFile, UserSettings, Warn, Workplace, is_among};
+use crate::settings::{
+    Form, Instructions, ProjectFile, Syntax, UserFile, UserSettings, Warn, Workplace, is_among,
+};
+
+pub(super) const SETTINGS: UserFile = UserFile {
+    id: "claude-settings",
+    name: "settings.json",
+    folder: places::home,
+    syntax: Syntax::Json,
+};
 
 pub(super) const PERSONAL_RULES: ProjectFile = ProjectFile {
     id: "claude-rules",
@@ -29,6 +40,12 @@ pub(super) const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code"
 };
 
+// Where a file is, in the words of advice.
+const OF_USER: &str = "your settings.json";
+const OF_PROJECT: &str = "the project's .claude/settings.json";
+const OF_USER_IN_PROJECT: &str = "the project's .claude/settings.local.json";
+const OF_ORGANISATION: &str = "your organisation's managed settings";
+
 /// Where one user's settings are.
 pub(super) struct ClaudeSettings {
     pub user_home: PathBuf,
@@ -37,6 +54,7 @@ pub(super) struct ClaudeSettings {
     pub state_file: PathBuf,
     /// Those servers, which are read once for all projects.
     pub users_servers: OnceLock<Option<UsersServers>>,
+    variables: BTreeMap<&'static str, String>,
 }
 
 impl ClaudeSettings {
@@ -48,11 +66,17 @@ impl ClaudeSettings {
                 .folder_or("CLAUDE_CONFIG_DIR", "")
                 .join(".claude.json"),
             users_servers: OnceLock::new(),
+            variables: variables(environment, levers::VARIABLES),
         }
     }
 }
 
 impl UserSettings for ClaudeSettings {
+    fn in_general(&self, warn: Warn<'_>) -> AgentSettings {
+        let files = Files::with(self, Vec::new(), &self.user_home, warn);
+        general_facts(&files, self)
+    }
+
     fn in_project(
         &self,
         Workplace { project, starts }: Workplace<'_>,
@@ -85,7 +109,10 @@ impl UserSettings for ClaudeSettings {
 
 /// The settings files that hold in a project. Lists add up, and of single values the last file's wins.
 pub(super) struct Files {
+    /// The user's own comes first.
     pub all: Vec<Value>,
+    /// Where each is, in words.
+    places: Vec<&'static str>,
     pub start: PathBuf,
     /// Whether one of them could not be read.
     is_partial: bool,
@@ -99,25 +126,37 @@ impl Files {
         start: &Path,
         warn: Warn<'_>,
     ) -> Self {
-        let mut paths = vec![
-            settings.folder.join("settings.json"),
-            start.join(".claude/settings.json"),
-            start.join(PERSONAL_RULES.path),
-            project.join(PERSONAL_RULES.path),
+        let of_project = vec![
+            (start.join(".claude/settings.json"), OF_PROJECT),
+            (start.join(PERSONAL_RULES.path), OF_USER_IN_PROJECT),
+            (project.join(PERSONAL_RULES.path), OF_USER_IN_PROJECT),
         ];
-        paths.dedup();
-        paths.extend(managed_files());
+        Self::with(settings, of_project, start, warn)
+    }
+
+    /// The user's file, these, and then the organisation's.
+    fn with(
+        settings: &ClaudeSettings,
+        of_project: Vec<(PathBuf, &'static str)>,
+        start: &Path,
+        warn: Warn<'_>,
+    ) -> Self {
+        let mut paths = vec![(settings.folder.join(SETTINGS.name), OF_USER)];
+        paths.extend(of_project);
+        paths.dedup_by(|(one, _), (other, _)| one == other);
+        paths.extend(
+            managed_files()
+                .into_iter()
+                .map(|path| (path, OF_ORGANISATION)),
+        );
         let mut is_partial = false;
-        let mut note = |error| {
-            is_partial = true;
-            warn(error);
-        };
         let all = paths
             .iter()
-            .map(|path| read::or_warn(read::json(path), &mut note))
+            .map(|(path, _)| read::or_note(read::json(path), &mut is_partial, warn))
             .collect();
         Self {
             all,
+            places: paths.iter().map(|(_, place)| *place).collect(),
             start: start.into(),
             is_partial,
         }
@@ -179,10 +218,21 @@ fn facts_elsewhere(
 }
 
 fn facts(files: &Files, settings: &ClaudeSettings, project: &Path) -> AgentSettings {
+    AgentSettings {
+        runs_project_files: self_run::what_may_run_project_files(files, settings, project),
+        ..general_facts(files, settings)
+    }
+}
+
+/// All that can be told without a project.
+fn general_facts(files: &Files, settings: &ClaudeSettings) -> AgentSettings {
+    let placed = files.places.iter().copied().zip(files.all.iter().cloned());
     let mut facts = AgentSettings {
+        own: [(SETTINGS.id, files.all[0].clone())].into(),
+        above: placed.skip(1).collect(),
+        variables: settings.variables.clone(),
         has_unread_files: files.is_partial,
         has_leavable_sandbox: files.has_leavable_sandbox(),
-        runs_project_files: self_run::what_may_run_project_files(files, settings, project),
         ..AgentSettings::default()
     };
     for file in &files.all {
@@ -217,7 +267,7 @@ fn mode(name: &str) -> Option<PermissionMode> {
     }
 }
 
-fn notifies(file: &Value) -> bool {
+pub(super) fn notifies(file: &Value) -> bool {
     let channel = file["preferredNotifChannel"].as_str();
     let chose_a_channel =
         channel.is_some_and(|name| !matches!(name, "auto" | "notifications_disabled"));

@@ -2,6 +2,7 @@
 
 mod hooks;
 mod instructions;
+mod levers;
 mod places;
 mod settings;
 mod transcript;
@@ -35,7 +36,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
             // Nor has a rule an exact form.
             rules: Err("a rule would lift the sandbox"),
         }),
-        levers: None,
+        levers: Some(&levers::BOOK),
     },
     aliases: &[],
     places: places::PLACES,
@@ -49,6 +50,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     }),
     settings: |environment| Box::new(settings::CodexSettings(places::home(environment))),
     project_files: &[RULES],
+    levers: Some(&levers::BOOK),
     hooks: Some(hooks::TRAITS),
     extension_folder: None,
 };

@@ -6,19 +6,64 @@ use serde_json::Value;
 use tooltime_core::{AgentSettings, PermissionMode};
 
 use super::instructions::CodexInstructions;
+use super::places;
 use crate::settings::read::{self, items};
-use crate::settings::{FileError, Instructions, UserSettings, Warn, Workplace, is_among};
+use crate::settings::{
+    FileError, Instructions, Syntax, UserFile, UserSettings, Warn, Workplace, is_among,
+};
+
+pub(super) const CONFIG: UserFile = UserFile {
+    id: "codex-config",
+    name: "config.toml",
+    folder: places::home,
+    syntax: Syntax::Toml,
+};
+const PROJECTS_CONFIG: &str = ".codex/config.toml";
+const MANAGED_CONFIG: &str = "/etc/codex/managed_config.toml";
 
 /// Codex's own folder.
 pub(super) struct CodexSettings(pub PathBuf);
 
-impl UserSettings for CodexSettings {
-    fn in_project(&self, place: Workplace<'_>, warn: Warn<'_>) -> AgentSettings {
-        let mut facts = AgentSettings::default();
-        for config in configs(&self.0, place.project, warn) {
-            add_config(&config, &mut facts);
-        }
+impl CodexSettings {
+    fn facts(&self, project: Option<&Path>, warn: Warn<'_>) -> AgentSettings {
+        let mut has_unread_files = false;
+        let mut read = |path: &Path| read::or_note(read::toml(path), &mut has_unread_files, warn);
+        let own = read(&self.0.join(CONFIG.name));
+        let of_project = project
+            .filter(|project| trust_level(&own, project) == Some("trusted"))
+            .map(|project| project.join(PROJECTS_CONFIG))
+            .filter(|path| *path != self.0.join(CONFIG.name))
+            .map_or(Value::Null, |path| read(&path));
+        let managed = read(Path::new(MANAGED_CONFIG));
+
+        let mut facts = AgentSettings {
+            has_unread_files,
+            ..AgentSettings::default()
+        };
+        add_config(&own, &mut facts);
+        add_config(&of_project, &mut facts);
+        // Older versions let the config choose a profile.
+        let profile = own["profile"].as_str().map(|name| &own["profiles"][name]);
+        facts.above = vec![
+            (
+                "the profile that your config.toml names",
+                profile.cloned().unwrap_or_default(),
+            ),
+            ("the project's .codex/config.toml", of_project),
+            ("your organisation's managed_config.toml", managed),
+        ];
+        facts.own.insert(CONFIG.id, own);
         facts
+    }
+}
+
+impl UserSettings for CodexSettings {
+    fn in_general(&self, warn: Warn<'_>) -> AgentSettings {
+        self.facts(None, warn)
+    }
+
+    fn in_project(&self, place: Workplace<'_>, warn: Warn<'_>) -> AgentSettings {
+        self.facts(Some(place.project), warn)
     }
 
     fn instructions<'a>(&self, place: Workplace<'a>, warn: Warn<'_>) -> Box<dyn Instructions + 'a> {
@@ -36,7 +81,7 @@ impl UserSettings for CodexSettings {
 }
 
 pub(super) fn config(home: &Path) -> Result<Value, FileError> {
-    read::toml(&home.join("config.toml"))
+    read::toml(&home.join(CONFIG.name))
 }
 
 /// What the user has said of the project, if anything.
@@ -50,7 +95,7 @@ fn configs(home: &Path, project: &Path, warn: Warn<'_>) -> Vec<Value> {
     let mut configs = vec![read::or_warn(config(home), warn)];
     if trust_level(&configs[0], project) == Some("trusted") {
         configs.push(read::or_warn(
-            read::toml(&project.join(".codex/config.toml")),
+            read::toml(&project.join(PROJECTS_CONFIG)),
             warn,
         ));
     }

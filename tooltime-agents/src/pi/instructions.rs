@@ -1,34 +1,17 @@
 //! What Pi reads: the first file of its list that exists.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::NAME;
-use crate::settings::{
-    Instructions, NoPlace, ProjectFile, UserSettings, Warn, Workplace, page_named, refuse_new_page,
-};
+use crate::settings::{Instructions, NoPlace, ProjectFile, page_named, refuse_new_page};
 
 const NAMES: [&str; 3] = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD"];
 /// It reads one of these where it has none of those.
 const FALLBACKS: [&str; 2] = ["CLAUDE.md", "CLAUDE.MD"];
 
-/// Pi's agent directory.
-pub(super) struct PiSettings(pub PathBuf);
-
-struct PiInstructions<'a> {
-    project: &'a Path,
-    is_in_use: bool,
-}
-
-impl UserSettings for PiSettings {
-    fn instructions<'a>(&self, place: Workplace<'a>, _: Warn<'_>) -> Box<dyn Instructions + 'a> {
-        let is_in_use = ["sessions", "settings.json"]
-            .iter()
-            .any(|name| self.0.join(name).exists());
-        Box::new(PiInstructions {
-            project: place.project,
-            is_in_use,
-        })
-    }
+pub(super) struct PiInstructions<'a> {
+    pub project: &'a Path,
+    pub is_in_use: bool,
 }
 
 impl PiInstructions<'_> {

@@ -1,7 +1,10 @@
 //! Pi. Tooltime runs inside it as an extension, which is the crate `tooltime-pi`.
 
 mod instructions;
+mod levers;
+mod models;
 mod places;
+mod settings;
 mod transcript;
 
 use tooltime_core::{Agent, Profile};
@@ -16,7 +19,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         name: NAME,
         resume_command: Some("pi --session"),
         approvals: None,
-        levers: None,
+        levers: Some(&levers::BOOK),
     },
     aliases: &[],
     places: places::PLACES,
@@ -24,8 +27,9 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     version_is_of: Some("session format"),
     deletes_after_days: None,
     worktrees: None,
-    settings: |environment| Box::new(instructions::PiSettings(places::agent_dir(environment))),
+    settings: |environment| Box::new(settings::PiSettings::new(environment)),
     project_files: &[],
+    levers: Some(&levers::BOOK),
     hooks: None,
     extension_folder: Some(places::agent_dir),
 };

@@ -127,6 +127,14 @@ pub(crate) fn program_of(handler: &Value, host: Agent) -> Option<PathBuf> {
     is_one_word.then(|| path.replace(r"'\''", "'").into())
 }
 
+/// A handler's command, with its arguments if it has a list of them.
+pub(crate) fn command_line(handler: &Value) -> String {
+    let words = [&handler["command"]]
+        .into_iter()
+        .chain(items(&handler["args"]));
+    Vec::from_iter(words.filter_map(Value::as_str)).join(" ")
+}
+
 /// Where one of our handlers stands.
 #[allow(missing_docs, reason = "the module shows the layout")]
 pub struct Position<'a> {

@@ -3,8 +3,11 @@
 mod error;
 pub mod hooks;
 mod instructions;
+pub(crate) mod levers;
 mod project_file;
 pub mod read;
+mod setting;
+mod user_file;
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +17,10 @@ pub use self::error::{FileError, FileFault};
 pub use self::hooks::{HookTraits, Hooks};
 pub use self::instructions::{Instructions, NoPlace, subfolders};
 pub(crate) use self::instructions::{page_named, refuse_new_page};
+pub use self::levers::{LeverBook, NotWritten, Writing};
 pub use self::project_file::{Form, ProjectFile};
+pub use self::setting::{Literal, Segment, Setting, Step, locate, value_at};
+pub use self::user_file::{Syntax, UserFile};
 
 /// Hears of each file that cannot be read. Such a file adds nothing.
 pub type Warn<'a> = &'a mut dyn FnMut(FileError);
@@ -30,9 +36,14 @@ pub struct Workplace<'a> {
 
 /// One user's settings for one agent.
 pub trait UserSettings: Send + Sync {
-    /// What they say in a project, together with the project's own.
-    fn in_project(&self, _place: Workplace<'_>, _warn: Warn<'_>) -> AgentSettings {
+    /// What they say where no project has a say.
+    fn in_general(&self, _warn: Warn<'_>) -> AgentSettings {
         AgentSettings::default()
+    }
+
+    /// What they say in a project, together with the project's own.
+    fn in_project(&self, _place: Workplace<'_>, warn: Warn<'_>) -> AgentSettings {
+        self.in_general(warn)
     }
 
     /// Which files of instructions the agent reads there.

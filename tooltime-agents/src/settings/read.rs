@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{FileError, FileFault};
+use super::{FileError, FileFault, Warn};
 
 /// A larger settings file is refused.
 pub const MAX_BYTES: u64 = 4 << 20;
@@ -61,7 +61,12 @@ pub fn parse_json(body: &str) -> Result<Value, FileFault> {
 /// TOML as the same kind of value, so that both are looked into in one way.
 pub fn toml(path: &Path) -> Result<Value, FileError> {
     let text = text(path)?.unwrap_or_default();
-    toml::from_str(&text).map_err(|error| {
+    parse_toml(&text).map_err(|fault| fault.at(path))
+}
+
+/// The same, of a text.
+pub fn parse_toml(text: &str) -> Result<Value, FileFault> {
+    toml::from_str(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let line = text
             .bytes()
@@ -69,7 +74,7 @@ pub fn toml(path: &Path) -> Result<Value, FileError> {
             .filter(|&byte| byte == b'\n')
             .count()
             + 1;
-        FileFault::NotToml { line }.at(path)
+        FileFault::NotToml { line }
     })
 }
 
@@ -79,6 +84,16 @@ pub fn or_warn<T: Default, E>(result: Result<T, E>, warn: &mut dyn FnMut(E)) -> 
         warn(error);
         T::default()
     })
+}
+
+/// The same, for settings that must know whether they are whole.
+pub(crate) fn or_note(
+    result: Result<Value, FileError>,
+    has_unread_files: &mut bool,
+    warn: Warn<'_>,
+) -> Value {
+    *has_unread_files |= result.is_err();
+    or_warn(result, warn)
 }
 
 /// The items of a list, or none if the value is anything else.

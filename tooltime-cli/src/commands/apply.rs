@@ -1,26 +1,25 @@
 //! `tooltime apply`.
 
+mod baseline;
 mod consent;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context as _, bail, ensure};
+use anyhow::{bail, ensure};
 use tooltime_agents::checkout_of;
-use tooltime_analysis::BeforeAfter;
-use tooltime_analysis::advice::{Applied, Change, Kind};
-use tooltime_core::{Mode, TaskRecord};
-
-use tooltime_library::collect::{Query, list};
+use tooltime_analysis::advice::{Action, Applied, Change, Kind};
+use tooltime_core::Id;
+use tooltime_core::format::count;
+use tooltime_library::Project;
 use tooltime_library::settings::Settings;
-use tooltime_library::{Environment, Project};
 
 pub(super) use self::consent::{Consent, say};
 use super::Context;
 use crate::args::Paths;
 use crate::collect::{Depth, Request, environment, settings};
 use crate::diagnostics::Diagnostics;
-use crate::hooks;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -31,26 +30,34 @@ pub(crate) struct Args {
     consent: Consent,
 }
 
-/// A change that `advise` lists, and the root of its project.
+/// A change that `advise` lists, and the roots of those of its projects that are on this machine.
 struct Offer {
     change: Change,
-    root: Option<PathBuf>,
+    roots: BTreeMap<Id, PathBuf>,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let settings = settings()?;
     let applied = settings.applied()?;
-    let is_offered =
-        |offers: &[Offer], id: &String| offers.iter().any(|offer| offer.change.id == *id);
+    let here = Project::here(&environment()?);
     let mut offers = list_offers(context)?;
-    if !context.filters.all && !args.ids.iter().all(|id| is_offered(&offers, id)) {
-        offers.extend(list_offers(&all_projects(context))?);
+    // The id may be from `advise --all`, where a setting can be applied that this project's own would override.
+    let is_settled_here = |id: &String| {
+        find(&offers, id).is_some_and(|offer| offer.change.action.is_some())
+            || applied
+                .iter()
+                .any(|it| it.id == *id && it.project.as_ref() == Some(here.key()))
+    };
+    if !context.filters.all && !args.ids.iter().all(is_settled_here) {
+        let open: Vec<&String> = args.ids.iter().filter(|id| !is_settled_here(id)).collect();
+        let everywhere = list_offers(&all_projects(context))?.into_iter();
+        offers.extend(everywhere.filter(|offer| open.contains(&&offer.change.id)));
     }
 
     // A slip in the last id should not leave the first ones applied.
     for id in &args.ids {
         ensure!(
-            is_offered(&offers, id) || applied.iter().any(|change| change.id == *id),
+            find(&offers, id).is_some() || applied.iter().any(|change| change.id == *id),
             "no change has the id {id}. `tooltime advise` lists them; if you gave it --since, --until or \
              --host, give `apply` the same"
         );
@@ -59,9 +66,12 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         if index > 0 {
             say("")?;
         }
-        let outcome = match offers.iter().find(|offer| offer.change.id == *id) {
-            Some(offer) => apply(offer, &settings, &args.consent, context),
-            None => complete(id, &applied, &settings, context),
+        let is_applied = applied.iter().any(|change| change.id == *id);
+        let outcome = match find(&offers, id) {
+            Some(offer) if offer.change.action.is_some() || !is_applied => {
+                apply(offer, &settings, &args.consent, context)
+            }
+            _ => complete(id, &settings, context),
         };
         if let Err(error) = outcome {
             context
@@ -72,19 +82,26 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// The offer with this id. One that can be applied comes first.
+fn find<'a>(offers: &'a [Offer], id: &str) -> Option<&'a Offer> {
+    let with_id = offers.iter().filter(|offer| offer.change.id == id);
+    with_id.min_by_key(|offer| offer.change.action.is_none())
+}
+
 fn list_offers(context: &Context) -> anyhow::Result<Vec<Offer>> {
     let mut request = Request::new(&Paths::default(), context, Depth::Traces)?;
     request.view.options.project_names = true;
     let (adviser, found) = request.add_up(request.advisers());
     let offer = |change: Change| {
-        let project = change
-            .project
-            .as_ref()
-            .and_then(|key| found.projects.get(key));
-        Offer {
-            root: project.map(|project| project.root().into()),
-            change,
-        }
+        let projects = change
+            .projects
+            .iter()
+            .filter_map(|key| found.projects.get(key));
+        let roots = projects
+            .filter(|project| project.root().is_dir())
+            .map(|project| (project.key().clone(), project.root().into()))
+            .collect();
+        Offer { change, roots }
     };
     let changes = request.advice(adviser, &found).changes.into_iter();
     Ok(changes
@@ -94,7 +111,7 @@ fn list_offers(context: &Context) -> anyhow::Result<Vec<Offer>> {
 }
 
 fn apply(
-    Offer { change, root }: &Offer,
+    Offer { change, roots }: &Offer,
     settings: &Settings,
     consent: &Consent,
     context: &Context,
@@ -106,14 +123,21 @@ fn apply(
             change.how.as_deref().unwrap_or(&change.title)
         );
     };
-    let root = root.as_ref().filter(|root| root.is_dir());
-    let (root, record) = root
-        .zip(change.applied(SystemTime::now().into()).pop())
-        .context("its project's folder is not on this machine, or has moved")?;
-    let plan = consent
-        .take_turn(settings)
-        .plan_apply(root, action, record.clone())?;
+    let records = change.applied(SystemTime::now().into());
+    let projects = with_roots(&records, roots);
+    let turn = consent.take_turn(settings);
+    let plan = match (action, records.first()) {
+        (Action::Set { host, lever }, Some(record)) => {
+            turn.plan_set(*host, lever, record.clone())?
+        }
+        _ if projects.is_empty() => {
+            bail!("its project's folder is not on this machine, or has moved")
+        }
+        _ => turn.plan_apply(action, &projects)?,
+    };
+    drop(turn);
     if plan.is_empty() {
+        plan.notes().iter().try_for_each(|note| say(note))?;
         return Ok(say(&format!(
             "Your settings already have {id}, so nothing was changed."
         ))?);
@@ -122,68 +146,60 @@ fn apply(
     say(&format!("{}. {}", change.headline(), change.evidence))?;
     say("")?;
     let mut notes = vec![change.gives_up.as_str()];
-    if change.kind == Kind::Guidance && is_in_other_checkout(root)? {
+    if matches!(action, Action::Guide { .. }) && is_in_other_checkout(roots)? {
         notes.push("This is the main checkout. Your worktree gets the lines once you commit and merge them.");
     }
+    let absent = records.iter().filter(|it| it.project.is_some()).count() - projects.len();
+    let skipped = format!(
+        "It skips {} whose folder is not on this machine, or has moved.",
+        count(absent as u64, "project")
+    );
+    notes.extend((absent > 0).then_some(skipped.as_str()));
+    if matches!(action, Action::Set { .. }) {
+        notes.push("It holds in all your projects, from the next new session on.");
+    }
     if consent.write(plan, &notes, &format!("Apply {id}?"))? {
-        keep_baseline(root, &record, settings, context);
+        baseline::keep(id, roots, settings, context);
         say("Applied. `tooltime compare` will say what it won back.")?;
         say(&format!("To take it out: tooltime undo {id}"))?;
     }
     Ok(())
 }
 
+/// Those of the records whose project has a root, each with that root.
+pub(super) fn with_roots<'a>(
+    records: &[Applied],
+    roots: &'a BTreeMap<Id, PathBuf>,
+) -> Vec<(&'a Path, Applied)> {
+    let with_root = |record: &Applied| {
+        let root = roots.get(record.project.as_ref()?)?;
+        Some((root.as_path(), record.clone()))
+    };
+    records.iter().filter_map(with_root).collect()
+}
+
 /// A change of release 1.1, or of a command that was killed, has no baseline yet.
-fn complete(
-    id: &str,
-    applied: &[Applied],
-    settings: &Settings,
-    context: &Context,
-) -> anyhow::Result<()> {
+fn complete(id: &str, settings: &Settings, context: &Context) -> anyhow::Result<()> {
     say(&format!(
         "{id} is already applied, so nothing was changed in your settings."
     ))?;
-    if let Some(change) = applied.iter().find(|change| change.id == id)
-        && !settings.baseline(id).exists()
-        && let Some(project) = &change.project
-        && let Ok(root) = super::undo::root_of(project, context)
-    {
-        keep_baseline(&root, change, settings, context);
+    if !settings.baseline(id).exists() {
+        let mut records = settings.applied()?;
+        records.retain(|record| record.id == id);
+        let roots = super::undo::roots_of(&records, settings, context)?;
+        baseline::keep(id, &roots, settings, context);
     }
     Ok(())
 }
 
-/// Keeps the tasks that the change will be judged against, whatever filters chose it. Off Mode stores none.
-fn keep_baseline(root: &Path, change: &Applied, settings: &Settings, context: &Context) {
-    let environment = Environment::of_process(root);
-    let config = hooks::config(&environment);
-    if config.mode(None).mode == Mode::Off {
-        return;
-    }
-    let query = Query {
-        thresholds: config.thresholds(),
-        ..Query::default()
-    };
-    let (records, _) = list(&environment, &query, |_, _| {});
-    let tasks: Vec<TaskRecord> = BeforeAfter::baseline(&records, change)
-        .into_iter()
-        .cloned()
-        .collect();
-    if !tasks.is_empty()
-        && let Err(error) = settings.keep_baseline(&change.id, &tasks)
-    {
-        context.diagnostics.note(format_args!(
-            "the tasks to compare it with were not kept: {error}"
-        ));
-    }
-}
-
-/// Whether the user is in a linked worktree of the project whose root this is.
-fn is_in_other_checkout(root: &Path) -> anyhow::Result<bool> {
+/// Whether the user is in a linked worktree of one of these projects.
+fn is_in_other_checkout(roots: &BTreeMap<Id, PathBuf>) -> anyhow::Result<bool> {
     let environment = environment()?;
+    let root = roots.get(Project::here(&environment).key());
     let checkout = checkout_of(environment.directory());
-    Ok(Project::here(&environment).root() == root
-        && checkout.is_some_and(|checkout| checkout != root))
+    Ok(root
+        .zip(checkout)
+        .is_some_and(|(root, checkout)| checkout != root))
 }
 
 /// The same choice of tasks in every project, since an id may come from `advise --all`.

@@ -1,17 +1,18 @@
 //! `tooltime undo`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, bail};
+use anyhow::{bail, ensure};
 use jiff::tz::TimeZone;
 use tooltime_analysis::advice::Applied;
 use tooltime_core::Id;
-use tooltime_core::format::local;
+use tooltime_core::format::{count, local};
 use tooltime_library::settings::Settings;
 use tooltime_library::{Environment, Project};
 
 use super::Context;
-use super::apply::{Consent, all_projects, parse_id, say};
+use super::apply::{Consent, all_projects, parse_id, say, with_roots};
 use crate::args::Paths;
 use crate::collect::{Depth, Request, environment, settings};
 
@@ -27,8 +28,9 @@ pub(crate) struct Args {
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let settings = settings()?;
     let applied = settings.applied()?;
+    let changes = by_change(&applied);
     if args.ids.is_empty() {
-        return list(&applied);
+        return list(&changes);
     }
     if let Some(id) = args
         .ids
@@ -37,34 +39,53 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     {
         bail!("no applied change has the id {id}. `tooltime undo` lists those that can be undone");
     }
-    let newest_first = applied
+    let newest_first = changes
         .iter()
         .rev()
-        .filter(|change| args.ids.contains(&change.id));
-    for (index, change) in newest_first.enumerate() {
+        .filter(|records| args.ids.contains(&records[0].id));
+    for (index, records) in newest_first.enumerate() {
         if index > 0 {
             say("")?;
         }
-        if let Err(error) = undo(change, &settings, &args.consent, context) {
+        if let Err(error) = undo(records, &settings, &args.consent, context) {
             context
                 .diagnostics
-                .error(format_args!("{} was not undone: {error:#}", change.id));
+                .error(format_args!("{} was not undone: {error:#}", records[0].id));
         }
     }
     Ok(())
 }
 
-fn list(applied: &[Applied]) -> anyhow::Result<()> {
-    if applied.is_empty() {
+/// The records of each change, of which there is one for each of its projects. The oldest change comes first.
+fn by_change(applied: &[Applied]) -> Vec<Vec<Applied>> {
+    let mut changes: Vec<Vec<Applied>> = Vec::new();
+    for record in applied {
+        match changes
+            .iter_mut()
+            .find(|records| records[0].id == record.id)
+        {
+            Some(records) => records.push(record.clone()),
+            None => changes.push(vec![record.clone()]),
+        }
+    }
+    changes
+}
+
+fn list(changes: &[Vec<Applied>]) -> anyhow::Result<()> {
+    if changes.is_empty() {
         return Ok(say("No change is applied.")?);
     }
     let here = Project::here(&environment()?);
-    for change in applied {
+    for records in changes {
+        let change = &records[0];
         let date = local(change.applied_at, &TimeZone::system()).date();
-        let place = if change.reaches(Some(here.key())) {
-            ""
-        } else {
-            " (in another project)"
+        let is_here = records.iter().any(|it| it.reaches(Some(here.key())));
+        let place = match (records.len(), is_here) {
+            _ if change.project.is_none() => " (in all projects)".into(),
+            (1, true) => String::new(),
+            (1, false) => " (in another project)".into(),
+            (all, true) => format!(" (here and in {})", count(all as u64 - 1, "other project")),
+            (all, false) => format!(" (in {all} other projects)"),
         };
         say(&format!("{}  {date}  {}{place}", change.id, change.title))?;
     }
@@ -72,63 +93,104 @@ fn list(applied: &[Applied]) -> anyhow::Result<()> {
 }
 
 fn undo(
-    change: &Applied,
+    records: &[Applied],
     settings: &Settings,
     consent: &Consent,
     context: &Context,
 ) -> anyhow::Result<()> {
+    const WHERE: &str = "Give the folder where that is now, as in --project ~/shop";
+    let change = &records[0];
     let id = &change.id;
-    let root = root_of(
-        change.project.as_ref().context("it has no project")?,
-        context,
-    )?;
-    let plan = consent.take_turn(settings).plan_undo(&root, id)?;
+    let mut notes = Vec::new();
+    let plan = if change.project.is_none() {
+        consent.take_turn(settings).plan_unset(id)?
+    } else {
+        let roots = roots_of(records, settings, context)?;
+        let projects = with_roots(records, &roots);
+        ensure!(!projects.is_empty(), "its project was not found. {WHERE}");
+        let absent = records.len() - projects.len();
+        if absent > 0 {
+            let projects = count(absent as u64, "project");
+            notes.push(format!(
+                "It stays applied in {projects} whose folder was not found. {WHERE}."
+            ));
+        }
+        consent.take_turn(settings).plan_undo(&projects)?
+    };
+    let mut notes = Vec::from_iter(notes.iter().map(String::as_str));
+
     say(&format!("Undoing: {}.", change.title))?;
     if plan.is_empty() {
         // The lines may only be on another branch, and without the record they could never be undone.
-        let note = "No file would change. Once the change is forgotten, `undo` and `compare` no longer know it.";
-        if consent.write(plan, &[note], &format!("Forget {id}?"))? {
+        notes.push("No file would change. Once the change is forgotten, `undo` and `compare` no longer know it.");
+        if consent.write(plan, &notes, &format!("Forget {id}?"))? {
+            let is_gone = settings.applied()?.iter().all(|record| record.id != *id);
+            let place = if is_gone { "" } else { " there" };
             say(&format!(
-                "No file was changed, and {id} no longer counts as applied."
+                "No file was changed, and {id} no longer counts as applied{place}."
             ))?;
         }
         return Ok(());
     }
     say("")?;
-    if consent.write(plan, &[], &format!("Undo {id}?"))? {
+    if consent.write(plan, &notes, &format!("Undo {id}?"))? {
         say("Undone.")?;
     }
     Ok(())
 }
 
-/// The record has only the project's key, so its folder is the current one or comes from the history.
-pub(super) fn root_of(key: &Id, context: &Context) -> anyhow::Result<PathBuf> {
-    let here = Project::here(&environment()?);
-    if here.key() == key {
-        return Ok(here.root().into());
+/// A record has only its project's key, so the folder is the current one, the given one, or comes from the history.
+pub(super) fn roots_of(
+    records: &[Applied],
+    settings: &Settings,
+    context: &Context,
+) -> anyhow::Result<BTreeMap<Id, PathBuf>> {
+    let mut missing: Vec<&Applied> = records.iter().filter(|it| it.project.is_some()).collect();
+    let mut roots = BTreeMap::new();
+    let mut place = |missing: &mut Vec<&Applied>, key: &Id, root: &Path| {
+        let index = missing
+            .iter()
+            .position(|it| it.project.as_ref() == Some(key));
+        if let Some(index) = index {
+            missing.remove(index);
+            roots.insert(key.clone(), root.to_owned());
+        }
+    };
+    let given = given_project(context)?;
+    for project in given.iter().chain([&Project::here(&environment()?)]) {
+        place(&mut missing, project.key(), project.root());
     }
     // A project that has moved has another key, so only the user can tell where it is.
-    if let Some(folder) = context
-        .filters
-        .project
-        .as_ref()
-        .map(Path::new)
-        .filter(|folder| folder.is_dir())
-    {
-        return Ok(
-            Project::here(&Environment::of_process(std::path::absolute(folder)?))
-                .root()
-                .into(),
-        );
+    let moved = given.filter(|it| {
+        records
+            .iter()
+            .all(|record| record.project.as_ref() != Some(it.key()))
+    });
+    let is_clear = records.len() == 1 && moved.is_some();
+    if !missing.is_empty() && !is_clear {
+        let everywhere = all_projects(context);
+        let ((), found) =
+            Request::new(&Paths::default(), &everywhere, Depth::Traces)?.add_up(|| ());
+        for project in found.projects.values().filter(|it| it.root().is_dir()) {
+            place(&mut missing, project.key(), project.root());
+        }
     }
-    let everywhere = all_projects(context);
-    let ((), found) = Request::new(&Paths::default(), &everywhere, Depth::Traces)?.add_up(|| ());
-    let root = found
-        .projects
-        .get(key)
-        .map(Project::root)
-        .filter(|root| root.is_dir());
-    root.map(PathBuf::from).context(
-        "its project was not found. Give the folder where that is now, as in --project ~/shop",
-    )
+    if let Some(moved) = moved {
+        let fits = missing
+            .iter()
+            .find(|it| settings.is_written_in(it, moved.root()));
+        let key = fits.or(missing.first()).and_then(|it| it.project.clone());
+        roots.extend(key.map(|key| (key, moved.root().into())));
+    }
+    Ok(roots)
+}
+
+/// The project in the folder that `--project` names, if that is a folder.
+fn given_project(context: &Context) -> anyhow::Result<Option<Project>> {
+    let folder = context.filters.project.as_ref().map(Path::new);
+    let Some(folder) = folder.filter(|folder| folder.is_dir()) else {
+        return Ok(None);
+    };
+    let environment = Environment::of_process(std::path::absolute(folder)?);
+    Ok(Some(Project::here(&environment)))
 }

@@ -13,7 +13,7 @@ pub enum Lever {
     Effort {
         /// The model that the user works with.
         model: ModelName,
-        /// The new effort.
+        /// The new effort. Settings that ask for less count as already set.
         to: Effort,
     },
     /// The model that a session starts with.
@@ -28,17 +28,17 @@ pub enum Lever {
     },
     /// The size of context at which the agent compacts it.
     CompactAt {
-        /// That size.
+        /// That size. One within a tenth of it counts as already set.
         tokens: u32,
     },
     /// The most that one response may hold.
     OutputLimit {
-        /// The new limit.
+        /// The new limit. A higher one counts as already set.
         tokens: u32,
     },
     /// The time limit of a command for which the model names none.
     CommandLimit {
-        /// The new limit.
+        /// The new limit. A higher one counts as already set.
         ms: Millis,
     },
     /// The time limit of one MCP server's calls.
@@ -56,7 +56,7 @@ pub enum Lever {
     HookInBackground {
         /// The event that it runs at.
         event: HookEvent,
-        /// The [hash](Id::hash) of its command, as the agent's settings spell that.
+        /// The [hash](Id::hash) of its command, as the agent's transcripts spell that.
         hook: Id,
     },
     /// The agent notifies the user when it is blocked.

@@ -1,6 +1,10 @@
 //! What an agent's settings say today.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
 
 use crate::PermissionMode;
 
@@ -25,11 +29,19 @@ pub struct AgentSettings {
     pub default_mode: Option<PermissionMode>,
     /// Whether the user has set up a notification for when the agent is blocked.
     pub notifies: bool,
+    /// What the user's own files hold, by the id of each. They are for every project, and a lever is written there.
+    pub own: BTreeMap<&'static str, Value>,
+    /// The settings that win over those, the strongest last. Each has its place in fixed words.
+    pub above: Vec<(&'static str, Value)>,
+    /// Those of the shell's variables that bear on a lever.
+    pub variables: BTreeMap<&'static str, String>,
+    /// The agent's own description of each model, if it keeps a list.
+    pub models: Arc<[Value]>,
     /// The same, for sessions that start in a subfolder or worktree with settings of its own.
     pub elsewhere: Vec<Self>,
 }
 
-// Rules hold commands and paths, and sometimes secrets.
+// Rules and files hold commands and paths, and sometimes secrets.
 impl fmt::Debug for AgentSettings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("AgentSettings")

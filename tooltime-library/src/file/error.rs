@@ -87,6 +87,14 @@ pub(crate) enum Problem {
     Changed,
     #[error("its name is not UTF-8, so it cannot stand in a settings file")]
     NameNotUtf8,
+    #[error("Tooltime cannot make this change here. {0}")]
+    ByHand(String),
+    #[error(
+        "\"{0}\" has a value of a kind that Tooltime keeps no copy of, so it could not undo a change. Make the edit by hand"
+    )]
+    NotKept(String),
+    #[error("its layout allows no edit that leaves all else as it is. Make the edit by hand")]
+    NoSafeEdit,
     #[error("this change has nothing that Tooltime can write")]
     NothingToWrite,
 }

@@ -52,6 +52,12 @@ impl File {
         Id::hash(&self.real.to_string_lossy())
     }
 
+    /// The same, of the path that it was opened by, wherever that leads.
+    pub(crate) fn name_digest(&self) -> Id {
+        let path: PathBuf = self.path.components().collect();
+        Id::hash(&path.to_string_lossy())
+    }
+
     /// Renaming would get round a file's own protection, and would part it from its other names.
     pub(crate) fn check_writable(&self) -> Result<(), Error> {
         if self.text.is_none() {

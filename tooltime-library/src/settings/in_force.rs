@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde_json::Value;
 use tooltime_agents::ADAPTERS;
 use tooltime_agents::settings::{Form, read};
 use tooltime_analysis::advice::{Facts, InForce, Written};
@@ -60,6 +61,19 @@ fn still_written(
             hides_instructions: held.iter().any(|added| readers.hides_others(added.target)),
         }),
     }
+}
+
+pub(super) fn is_held(added: &[Added], project: &Path) -> bool {
+    added.iter().any(|added| match added.target.form {
+        Form::RuleList([outer, inner]) => {
+            let file = read::json(&project.join(added.target.path)).unwrap_or_default();
+            let mut rules = read::items(&file[outer][inner])
+                .iter()
+                .filter_map(Value::as_str);
+            rules.any(|rule| added.entries.contains(&Id::hash(rule)))
+        }
+        _ => block_holds(added, project),
+    })
 }
 
 fn block_holds(added: &Added, project: &Path) -> bool {

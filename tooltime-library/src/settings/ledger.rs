@@ -1,16 +1,16 @@
-//! Tooltime's record of what it has added. It holds no path and no text of the user's.
+//! Tooltime's record of what it has added. It holds no path, and of the user's text only a setting's earlier word.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tooltime_agents::settings::{ProjectFile, read};
+use tooltime_agents::settings::{Literal, ProjectFile, Step, UserFile, read};
 use tooltime_analysis::advice::Applied;
 use tooltime_core::Id;
 
 use crate::file::{Error, Problem, missing_folders};
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Ledger {
     /// How many folders were made for this record itself. They go with it, unless they have come into use.
@@ -26,15 +26,37 @@ pub(crate) struct Ledger {
     folders: BTreeSet<Id>,
 }
 
-#[derive(Serialize, Deserialize)]
+/// A change in one project, or in the user's own settings.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Record {
     #[serde(flatten)]
     pub applied: Applied,
     pub added: Vec<Added>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moved: Vec<Moved>,
+}
+
+/// One value that a change set in a file of the user's own.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Moved {
+    pub target: UserFile,
+    /// The digest of the path at which the agent looks for it, which stays if the user makes the file a link.
+    pub file: Id,
+    pub path: Vec<Step>,
+    /// The digest of the new value, as JSON.
+    pub written: Id,
+    /// `None` if the key was missing.
+    pub earlier: Option<Literal>,
+}
+
+impl Moved {
+    pub(crate) fn is_same_setting(&self, other: &Self) -> bool {
+        self.file == other.file && self.path == other.path
+    }
 }
 
 /// What one change added to one file.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Added {
     pub target: ProjectFile,
     /// The digest of the file's real path.
@@ -50,14 +72,14 @@ pub(crate) struct Scaffold {
     pub new_file: bool,
     /// How many of the folders directly above the file were made for it.
     pub new_folders: usize,
-    /// The JSON objects and lists that were missing or empty, by their fixed keys joined with dots.
+    /// The objects, lists and tables that were missing or empty, by their fixed keys joined with dots.
     pub containers: BTreeMap<String, Was>,
     /// Whether Git was told to ignore the new file.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_excluded: bool,
 }
 
-/// A JSON object or list before its first entry.
+/// An object, a list or a table before its first entry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Was {
@@ -75,6 +97,23 @@ impl Ledger {
             .skip(1)
             .take_while(|folder| self.folders.contains(&digest(folder)))
             .count()
+    }
+
+    /// Takes out the record of a change in one project, or with `None` that of a setting.
+    pub(crate) fn take(&mut self, id: &str, project: Option<&Id>) -> Option<Record> {
+        let index = self.position(id, project)?;
+        Some(self.changes.remove(index))
+    }
+
+    pub(crate) fn position(&self, id: &str, project: Option<&Id>) -> Option<usize> {
+        let mut all = self.changes.iter().map(|record| &record.applied);
+        all.position(|it| it.id == id && it.project.as_ref() == project)
+    }
+
+    /// Whether a change has a value in the user's file with this digest.
+    pub(crate) fn has_setting_in(&self, file: &Id) -> bool {
+        let mut all = self.changes.iter().flat_map(|record| &record.moved);
+        all.any(|moved| moved.file == *file)
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {

@@ -84,6 +84,28 @@ impl Settings {
         facts
     }
 
+    /// What the user's own settings say, for tasks whose project has no folder on this machine.
+    pub fn general_facts(&self, mut warn: impl FnMut(Error)) -> Facts {
+        let mut facts = Facts::default();
+        for (agent, of_user) in self.agents.iter() {
+            let settings = of_user.in_general(&mut |error| warn(error.into()));
+            facts.settings.insert(*agent, settings);
+        }
+        facts
+    }
+
+    /// Whether the files of the project whose root is `project` hold something that this change added.
+    pub fn is_written_in(&self, change: &Applied, project: &Path) -> bool {
+        let mut ledger = Ledger::read(&self.ledger).unwrap_or_default();
+        let record = ledger.take(&change.id, change.project.as_ref());
+        record.is_some_and(|record| in_force::is_held(&record.added, project))
+    }
+
+    fn of_user(&self, host: Agent) -> Option<&dyn UserSettings> {
+        let (_, of_user) = self.agents.iter().find(|(agent, _)| *agent == host)?;
+        Some(&**of_user)
+    }
+
     /// Waits for any other command that is changing settings, and keeps them out until this value and its plans
     /// are dropped. Without it, a plan takes its turn only to write, and fails if another came between.
     #[must_use]
@@ -102,7 +124,7 @@ impl Settings {
         home.starts_with(project) || real(home).starts_with(real(project))
     }
 
-    /// The changes that are applied and not undone, the oldest first.
+    /// The changes that are applied and not undone, the oldest first. One for several projects comes once for each.
     pub fn applied(&self) -> Result<Vec<Applied>, Error> {
         let ledger = Ledger::read(&self.ledger)?;
         Ok(ledger

@@ -214,7 +214,7 @@ fn the_home_directory_and_those_above_it_are_no_project() {
         assert!(settings.facts(folder, &BTreeSet::new(), drop).holds_home);
         for action in [make_test(), guide(&[PI], "Be quick.")] {
             let refusal = settings
-                .plan_apply(folder, &action, record("a1"))
+                .plan_apply(&action, &[(folder, record("a1"))])
                 .err()
                 .unwrap();
             assert_has(&refusal.to_string(), &["your home directory"]);
@@ -305,7 +305,7 @@ fn a_name_cannot_steer_the_terminal() {
     fs::create_dir(&project).unwrap();
     let diff = user
         .settings
-        .plan_apply(&project, &make_test(), record("a1"))
+        .plan_apply(&make_test(), &[(&project, record("a1"))])
         .unwrap()
         .diff();
     assert_has(&diff, &[r"a\u{1b}[2J\u{a}b"]);

@@ -4,6 +4,9 @@ mod facts;
 #[cfg(unix)]
 mod files;
 mod guidance;
+mod levers;
+mod offers;
+mod projects;
 mod rules;
 mod setup;
 
@@ -68,7 +71,7 @@ impl User {
 
     fn plan(&self, id: &str, action: &Action) -> Result<Plan, Error> {
         self.settings
-            .plan_apply(&self.sandbox.project, action, record(id))
+            .plan_apply(action, &[(&self.sandbox.project, record(id))])
     }
 
     fn apply(&self, id: &str, action: &Action) {
@@ -76,7 +79,8 @@ impl User {
     }
 
     fn plan_undo(&self, id: &str) -> Result<Plan, Error> {
-        self.settings.plan_undo(&self.sandbox.project, id)
+        self.settings
+            .plan_undo(&[(&self.sandbox.project, record(id))])
     }
 
     fn undo(&self, id: &str) {

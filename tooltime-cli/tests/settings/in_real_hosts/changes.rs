@@ -138,9 +138,11 @@ fn apply(rig: &Rig, action: &Action) {
         "aim": { "at": "task-time" },
     });
     let plan = settings(rig).plan_apply(
-        &rig.sandbox.project,
         action,
-        serde_json::from_value(record).unwrap(),
+        &[(
+            &rig.sandbox.project,
+            serde_json::from_value(record).unwrap(),
+        )],
     );
     plan.unwrap().write().unwrap();
 }

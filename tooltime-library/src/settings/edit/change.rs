@@ -1,4 +1,4 @@
-//! Applying a change to a project's files, and undoing it.
+//! Applying a change to the files of its projects, and undoing it.
 
 use std::path::Path;
 
@@ -16,18 +16,39 @@ use crate::settings::guidance::Readers;
 use crate::settings::ledger::{Added, Ledger, Record};
 
 impl Settings {
-    /// Plans `action` in the project whose root is `project`, to be recorded as `applied`. What a file
+    /// Plans `action` in each of these projects, which are given by their roots and the records to keep. What a file
     /// already has is not added again, and so is not taken out by an undo.
     pub fn plan_apply(
         &self,
+        action: &Action,
+        projects: &[(&Path, Applied)],
+    ) -> Result<Plan, Error> {
+        let mut plan = Plan::new(self, Direction::Add)?;
+        plan.in_each(projects, |plan, project, applied| {
+            self.apply_in(plan, project, action, applied)
+        })?;
+        Ok(plan)
+    }
+
+    /// Plans taking out what a change added to each of these projects, wherever in its files that now stands.
+    pub fn plan_undo(&self, projects: &[(&Path, Applied)]) -> Result<Plan, Error> {
+        let mut plan = Plan::new(self, Direction::Remove)?;
+        plan.in_each(projects, |plan, project, applied| {
+            self.undo_in(plan, project, applied)
+        })?;
+        Ok(plan)
+    }
+
+    fn apply_in(
+        &self,
+        plan: &mut Plan,
         project: &Path,
         action: &Action,
-        applied: Applied,
-    ) -> Result<Plan, Error> {
+        applied: &Applied,
+    ) -> Result<(), Error> {
         if self.holds_home(project) {
             return Err(Problem::HoldsHome.at(project));
         }
-        let mut plan = Plan::new(self, Direction::Add)?;
         let (targets, entries) = match action {
             Action::Allow { host, rules } => (vec![rules_file(*host).at(project)?], rules),
             Action::Guide { hosts, lines } => (
@@ -37,8 +58,7 @@ impl Settings {
             Action::Set { .. } => return Err(Problem::NothingToWrite.at(project)),
         };
 
-        let earlier = plan.take_record(&applied.id);
-        let mut added = earlier.map(|record| record.added).unwrap_or_default();
+        let mut news = Vec::new();
         for target in targets {
             let file = project::open(self, project, target)?;
             // Two hosts may read one file, also under two names.
@@ -67,28 +87,30 @@ impl Settings {
                     target.path
                 ));
             }
-            remember(
-                &mut added,
-                Added {
-                    target,
-                    file: digest,
-                    entries: new,
-                },
-            );
+            news.push(Added {
+                target,
+                file: digest,
+                entries: new,
+            });
         }
-        plan.ledger.changes.push(Record { applied, added });
-        Ok(plan)
+        if !news.is_empty() {
+            let earlier = plan.ledger.take(&applied.id, applied.project.as_ref());
+            let mut added = earlier.map(|record| record.added).unwrap_or_default();
+            news.into_iter().for_each(|new| remember(&mut added, new));
+            plan.ledger.changes.push(Record {
+                applied: applied.clone(),
+                added,
+                moved: Vec::new(),
+            });
+        }
+        Ok(())
     }
 
-    /// Plans taking out what the change with this id added, wherever in its files that now stands.
-    pub fn plan_undo(&self, project: &Path, id: &str) -> Result<Plan, Error> {
-        let mut plan = Plan::new(self, Direction::Remove)?;
-        plan.baseline = Some(self.baseline(id));
-        plan.follow_move(self, project, id)?;
-        let added = plan
-            .take_record(id)
-            .map(|record| record.added)
-            .unwrap_or_default();
+    fn undo_in(&self, plan: &mut Plan, project: &Path, applied: &Applied) -> Result<(), Error> {
+        plan.follow_move(self, project, applied)?;
+        let record = plan.ledger.take(&applied.id, applied.project.as_ref());
+        plan.drop_baseline(self, &applied.id);
+        let added = record.map(|record| record.added).unwrap_or_default();
         for Added {
             target,
             file: digest,
@@ -124,7 +146,7 @@ impl Settings {
                 }
             }
         }
-        Ok(plan)
+        Ok(())
     }
 
     /// The settings may have changed since the advice, also by the previous change of the same command.
@@ -134,10 +156,9 @@ impl Settings {
         rules: &[String],
         project: &Path,
     ) -> Result<(), Problem> {
-        let of_user = self.agents.iter().find(|(agent, _)| *agent == host);
-        let (book, (_, of_user)) = profiles()
+        let (book, of_user) = profiles()
             .rule_book(host)
-            .zip(of_user)
+            .zip(self.of_user(host))
             .ok_or(Problem::NothingToWrite)?;
         let starts = subfolders(project);
         let settings = of_user.in_project(
@@ -221,21 +242,52 @@ fn remember(added: &mut Vec<Added>, new: Added) {
 }
 
 impl Plan {
+    /// Plans a step in each project. One that refuses gets a note and no edit, and it is an error if all do.
+    fn in_each(
+        &mut self,
+        projects: &[(&Path, Applied)],
+        step: impl Fn(&mut Self, &Path, &Applied) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut refusals = Vec::new();
+        for (project, applied) in projects {
+            let before = (self.ledger.clone(), self.baseline.clone());
+            let (edit_count, note_count) = (self.edits.len(), self.notes.len());
+            if let Err(refusal) = step(self, project, applied) {
+                (self.ledger, self.baseline) = before;
+                self.edits.truncate(edit_count);
+                self.notes.truncate(note_count);
+                refusals.push(refusal);
+            }
+            if projects.len() > 1 {
+                for note in &mut self.notes[note_count..] {
+                    *note = format!("In {}: {note}", project.display());
+                }
+            }
+        }
+        if refusals.len() == projects.len() && !refusals.is_empty() {
+            return Err(refusals.remove(0));
+        }
+        let note = |refusal: &Error| format!("One project is left out: {refusal}.");
+        self.notes.extend(refusals.iter().map(note));
+        Ok(())
+    }
+
     /// If the change's project has moved, what is on record of its files moves with them.
-    fn follow_move(&mut self, settings: &Settings, project: &Path, id: &str) -> Result<(), Error> {
+    fn follow_move(
+        &mut self,
+        settings: &Settings,
+        project: &Path,
+        applied: &Applied,
+    ) -> Result<(), Error> {
+        if applied.project == Some(project_key(project)) {
+            return Ok(());
+        }
         let Ledger {
             changes, scaffolds, ..
         } = &mut self.ledger;
-        let old_key = changes
-            .iter()
-            .find(|record| record.applied.id == id)
-            .and_then(|record| record.applied.project.clone());
-        let Some(old_key) = old_key.filter(|key| *key != project_key(project)) else {
-            return Ok(());
-        };
         let records = changes
             .iter_mut()
-            .filter(|record| record.applied.project.as_ref() == Some(&old_key));
+            .filter(|record| record.applied.project == applied.project);
         for added in records.flat_map(|record| &mut record.added) {
             let digest = project::open(settings, project, added.target)?.digest();
             if let Some(scaffold) = scaffolds.remove(&added.file) {
@@ -244,14 +296,5 @@ impl Plan {
             added.file = digest;
         }
         Ok(())
-    }
-
-    fn take_record(&mut self, id: &str) -> Option<Record> {
-        let index = self
-            .ledger
-            .changes
-            .iter()
-            .position(|record| record.applied.id == id)?;
-        Some(self.ledger.changes.remove(index))
     }
 }

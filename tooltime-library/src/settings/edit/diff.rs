@@ -38,8 +38,8 @@ pub(super) fn of_lines(before: &str, after: &str) -> String {
     hunks(before, after, "", str::to_owned)
 }
 
-/// For JSON. Only the strings and numbers that occur in the JSON texts `ours` are shown.
-pub(super) fn of_json(before: &str, after: &str, place: &str, ours: &[String]) -> String {
+/// For JSON and TOML. Only the strings, words and numbers that occur in the texts `ours` are shown.
+pub(super) fn of_settings(before: &str, after: &str, place: &str, ours: &[String]) -> String {
     let shown: BTreeSet<&str> = ours.iter().flat_map(|text| tokens(text)).collect();
     hunks(before, after, place, |line| veil(line, &shown))
 }
@@ -81,9 +81,12 @@ fn hunks(before: &str, after: &str, place: &str, show: impl Fn(&str) -> String) 
     text
 }
 
-/// Strings, bare words and single signs. A JSON string never spans lines, so a line can be split by itself.
+fn is_sign(letter: char) -> bool {
+    letter.is_ascii_whitespace() || "{}[]:,=.".contains(letter)
+}
+
+/// Strings, bare words and single signs. A line is split by itself: what is misread in it is veiled all the same.
 fn tokens(mut json: &str) -> Vec<&str> {
-    let is_sign = |letter: char| letter.is_ascii_whitespace() || "{}[]:,".contains(letter);
     let mut tokens = Vec::new();
     while let Some(first) = json.chars().next() {
         let length = if is_sign(first) {
@@ -111,7 +114,7 @@ fn veil(line: &str, shown: &BTreeSet<&str>) -> String {
     let mut text = line[..line.len() - content.len()].to_owned();
     let mut veiled = String::new();
     for token in tokens(content) {
-        if token.len() == 1 && !token.starts_with(|letter: char| letter.is_ascii_digit()) {
+        if token.starts_with(is_sign) {
             veiled += token;
         } else if shown.contains(token) {
             text += &shorten(std::mem::take(&mut veiled));

@@ -1,10 +1,12 @@
 //! Adding a change's lines or rules to one file, and taking them out.
 
 use serde_json::{Value, json};
+use tooltime_agents::settings::Segment;
 use tooltime_agents::settings::read::{items, split_mark};
 use tooltime_core::Id;
 
-use super::json::{Document, Segment};
+use super::json::Document;
+use super::values::Values;
 use super::{Plan, block, diff};
 use crate::file::{At, Error, File, Problem};
 use crate::settings::block::Markers;

@@ -1,4 +1,4 @@
-//! Adding to a list in a JSON file and taking out of it, with every other byte left as it is.
+//! Adding to a JSON file and taking out of it, with every other byte left as it is.
 //!
 //! The parser only says where things are. Each edit is one splice of the text, and removing an item is the
 //! exact reverse of adding it, which an editor that tidies white space cannot promise.
@@ -14,25 +14,19 @@ use jsonc_parser::common::Ranged;
 use serde::Serialize;
 use serde_json::ser::PrettyFormatter;
 use serde_json::{Value, json};
-use tooltime_agents::settings::FileFault;
 use tooltime_agents::settings::read::{parse_json, split_mark};
+use tooltime_agents::settings::{FileFault, Segment};
 
 use super::line_end;
+use super::values::{Values, name, wrong_type};
 use crate::file::Problem;
 use crate::settings::ledger::Was;
-
-/// One step from a container to what it holds.
-#[derive(Clone, Copy)]
-pub(super) enum Segment<'a> {
-    Key(&'a str),
-    Index(usize),
-}
 
 pub(super) struct Document {
     mark: String,
     body: String,
     /// What the containers were before their first item, by [`name`].
-    pub scaffold: BTreeMap<String, Was>,
+    scaffold: BTreeMap<String, Was>,
 }
 
 /// Where an object or a list stands in the text.
@@ -46,6 +40,13 @@ struct Container {
     holder: (usize, usize),
 }
 
+/// Any value, where it stands in the text.
+struct Node<'a> {
+    value: ast::Value<'a>,
+    /// As in [`Container`].
+    holder: (usize, usize),
+}
+
 impl Document {
     pub(super) fn parse(text: &str, scaffold: BTreeMap<String, Was>) -> Result<Self, Problem> {
         let (mark, body) = split_mark(text);
@@ -55,14 +56,6 @@ impl Document {
             body: body.into(),
             scaffold,
         })
-    }
-
-    pub(super) fn text(&self) -> String {
-        format!("{}{}", self.mark, self.body)
-    }
-
-    pub(super) fn value(&self) -> Result<Value, Problem> {
-        Ok(parse_json(&self.body)?)
     }
 
     /// Refuses a file where these keys lead to anything but one list, or to nothing.
@@ -78,26 +71,32 @@ impl Document {
     pub(super) fn push(&mut self, keys: &[&str], item: &impl Serialize) -> Result<(), Problem> {
         self.check_list(keys)?;
         let path: Vec<Segment> = keys.iter().copied().map(Segment::Key).collect();
-        let mut made = Vec::new();
-        if self.find(&[])?.is_none() {
-            self.body = format!("{}{{}}{}", self.body, line_end(&self.body));
-            made.push(name(&[]));
-        }
-        for (depth, key) in keys.iter().enumerate() {
-            if self.find(&path[..=depth])?.is_none() {
-                let empty = if depth + 1 == keys.len() {
-                    json!([])
-                } else {
-                    json!({})
-                };
-                self.append(&path[..depth], Some(key), &empty)?;
-                made.push(name(&path[..=depth]));
-            }
-        }
+        let made = self.make_way(&path, json!([]))?;
         self.append(&path, None, item)?;
-        self.scaffold
-            .extend(made.into_iter().map(|name| (name, Was::Missing)));
+        self.scaffold.extend(made);
         Ok(())
+    }
+
+    /// Makes the objects that are missing on the way to a container, and that container as `empty`.
+    fn make_way(&mut self, path: &[Segment], empty: Value) -> Result<Vec<(String, Was)>, Problem> {
+        let mut made = Vec::new();
+        for depth in 0..=path.len() {
+            if self.node(&path[..depth])?.is_some() {
+                continue;
+            }
+            let new = if depth == path.len() {
+                &empty
+            } else {
+                &json!({})
+            };
+            match path[..depth].split_last() {
+                None => self.body = format!("{}{{}}{}", self.body, line_end(&self.body)),
+                Some((Segment::Key(key), parent)) => self.append(parent, Some(key), new)?,
+                Some(_) => return Err(wrong_type(&path[..depth], "there")),
+            }
+            made.push((name(&path[..depth]), Was::Missing));
+        }
+        Ok(made)
     }
 
     /// Takes an item out of a container. If that leaves it empty, it becomes what it was before.
@@ -202,6 +201,23 @@ impl Document {
     }
 
     fn find(&self, path: &[Segment]) -> Result<Option<Container>, Problem> {
+        let Some(Node { value, holder }) = self.node(path)? else {
+            return Ok(None);
+        };
+        let (is_list, items) = match &value {
+            ast::Value::Object(object) => (false, object.properties.iter().map(range).collect()),
+            ast::Value::Array(list) => (true, list.elements.iter().map(range).collect()),
+            _ => return Err(wrong_type(path, "a list")),
+        };
+        Ok(Some(Container {
+            is_list,
+            inside: value.start() + 1..value.end() - 1,
+            items,
+            holder,
+        }))
+    }
+
+    fn node(&self, path: &[Segment]) -> Result<Option<Node<'_>>, Problem> {
         let parsed =
             jsonc_parser::parse_to_ast(&self.body, &Default::default(), &Default::default())
                 .map_err(|error| FileFault::NotJson(error.to_string()))?;
@@ -235,40 +251,53 @@ impl Document {
                 (Segment::Index(_), _) => return Err(wrong_type(&path[..depth], "a list")),
             }
         }
-        let (is_list, items) = match value {
-            ast::Value::Object(object) => (false, object.properties.iter().map(range).collect()),
-            ast::Value::Array(list) => (true, list.elements.iter().map(range).collect()),
-            _ => return Err(wrong_type(path, "a list")),
-        };
-        Ok(Some(Container {
-            is_list,
-            inside: value.start() + 1..value.end() - 1,
-            items,
-            holder,
-        }))
+        let value = value.clone();
+        Ok(Some(Node { value, holder }))
+    }
+}
+
+impl Values for Document {
+    fn text(&self) -> String {
+        format!("{}{}", self.mark, self.body)
+    }
+
+    fn scaffold(&self) -> &BTreeMap<String, Was> {
+        &self.scaffold
+    }
+
+    fn value(&self) -> Result<Value, Problem> {
+        Ok(parse_json(&self.body)?)
+    }
+
+    fn literal(&self, path: &[Segment]) -> Result<Option<String>, Problem> {
+        Ok(self
+            .node(path)?
+            .map(|node| self.body[range(&node.value)].into()))
+    }
+
+    fn replace(&mut self, path: &[Segment], literal: &str) -> Result<(), Problem> {
+        let node = self.node(path)?.ok_or_else(|| wrong_type(path, "there"))?;
+        let old = range(&node.value);
+        self.body.replace_range(old, literal);
+        Ok(())
+    }
+
+    fn insert(&mut self, parent: &[Segment], key: &str, value: &Value) -> Result<(), Problem> {
+        let made = self.make_way(parent, json!({}))?;
+        self.append(parent, Some(key), value)?;
+        self.scaffold.extend(made);
+        Ok(())
+    }
+
+    fn delete(&mut self, path: &[Segment]) -> Result<(), Problem> {
+        let node = self.node(path)?.ok_or_else(|| wrong_type(path, "there"))?;
+        let index = node.holder.1;
+        self.remove(&path[..path.len() - 1], index)
     }
 }
 
 fn range(node: &impl Ranged) -> Range<usize> {
     node.start()..node.end()
-}
-
-/// As in `permissions.allow`. The whole document has the empty name.
-fn name(path: &[Segment]) -> String {
-    let steps = path.iter().map(|step| match step {
-        Segment::Key(key) => key.to_string(),
-        Segment::Index(index) => index.to_string(),
-    });
-    steps.collect::<Vec<_>>().join(".")
-}
-
-fn wrong_type(path: &[Segment], expected: &'static str) -> Problem {
-    let place = if path.is_empty() {
-        "its content".into()
-    } else {
-        format!("\"{}\"", name(path))
-    };
-    Problem::WrongType { place, expected }
 }
 
 fn pretty(value: &impl Serialize, unit: &str) -> String {

@@ -5,11 +5,15 @@ mod change;
 mod diff;
 mod entries;
 mod json;
+mod lever;
 mod lock;
 mod personal;
 mod project;
 mod setup;
+mod toml;
+mod values;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -18,8 +22,9 @@ use tooltime_agents::settings::{FileFault, read};
 
 use self::json::Document;
 pub(crate) use self::lock::Lock;
+use self::values::Values;
 use crate::file::{At, Draft, Error, File, Problem, missing_folders};
-use crate::settings::ledger::Ledger;
+use crate::settings::ledger::{Ledger, Was};
 use crate::settings::{Settings, baseline};
 
 /// Edits that are worked out and not yet written.
@@ -116,14 +121,13 @@ impl Plan {
         Ok(())
     }
 
+    fn containers(&self, file: &File) -> BTreeMap<String, Was> {
+        let scaffold = self.ledger.scaffolds.get(&file.digest());
+        scaffold.cloned().unwrap_or_default().containers
+    }
+
     fn document(&self, file: &File) -> Result<Document, Error> {
-        let scaffold = self
-            .ledger
-            .scaffolds
-            .get(&file.digest())
-            .cloned()
-            .unwrap_or_default();
-        Document::parse(file.text().unwrap_or_default(), scaffold.containers).at(file.path())
+        Document::parse(file.text().unwrap_or_default(), self.containers(file)).at(file.path())
     }
 
     /// `place` says where in the file the edit is, and `ours` has the words that the diff may show.
@@ -134,15 +138,29 @@ impl Plan {
         place: &str,
         ours: &[Value],
     ) -> Result<(), Error> {
-        let after = document.text();
         let ours: Vec<String> = ours.iter().map(Value::to_string).collect();
-        let hunks = diff::of_json(file.text().unwrap_or_default(), &after, place, &ours);
-        self.ledger
-            .scaffolds
-            .entry(file.digest())
-            .or_default()
-            .containers = document.scaffold;
+        self.push_values(file, &document, place, &ours)
+    }
+
+    /// The same for either syntax, with the words as they stand in the file.
+    fn push_values(
+        &mut self,
+        file: File,
+        values: &dyn Values,
+        place: &str,
+        ours: &[String],
+    ) -> Result<(), Error> {
+        let after = values.text();
+        let hunks = diff::of_settings(file.text().unwrap_or_default(), &after, place, ours);
+        let scaffold = self.ledger.scaffolds.entry(file.digest()).or_default();
+        scaffold.containers = values.scaffold().clone();
         self.push(file, after, hunks)
+    }
+
+    /// A change's baseline stays while it is applied in any project.
+    fn drop_baseline(&mut self, settings: &Settings, id: &str) {
+        let is_applied = self.ledger.changes.iter().any(|it| it.applied.id == id);
+        self.baseline = (!is_applied).then(|| settings.baseline(id));
     }
 
     /// Whether no file of the user's would change.

@@ -5,10 +5,12 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tooltime_agents::Hooked;
+use tooltime_agents::settings::Segment;
 use tooltime_agents::settings::hooks::{self, Handler};
 use tooltime_agents::settings::read::items;
 
-use super::json::{Document, Segment};
+use super::json::Document;
+use super::values::Values;
 use super::{Direction, Plan};
 use crate::file::{At, Error, File, Problem};
 use crate::settings::Settings;
@@ -51,7 +53,7 @@ impl Settings {
     /// Plans taking out every hook that `plan_setup` added.
     pub fn plan_remove_setup(&self, host: Hooked) -> Result<Plan, Error> {
         let file = File::open(&(host.hooks.file)(&self.environment))?;
-        let digest = file.digest();
+        let (digest, name) = (file.digest(), file.name_digest());
         // The hooks are known by their command, so no fault of the record may keep them in.
         let recorded = Plan::new(self, Direction::Remove)
             .and_then(|plan| plan.check_ledger_writable().map(|()| plan));
@@ -65,7 +67,9 @@ impl Settings {
             }
         });
         plan.set_hooks(file, host, &[])?;
-        plan.ledger.scaffolds.remove(&digest);
+        if !plan.ledger.has_setting_in(&name) {
+            plan.ledger.scaffolds.remove(&digest);
+        }
         Ok(plan)
     }
 }
