@@ -171,9 +171,9 @@ pub(super) fn prompts(request: &Value) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn stream(request: &Value, calls: &[Call], thinks: bool) -> model::Stream {
+pub(super) fn stream(request: &Value, calls: &[Call], fresh: u32, thinks: bool) -> model::Stream {
     let usage = json!({
-        "input_tokens": USAGE.fresh,
+        "input_tokens": fresh,
         "cache_read_input_tokens": USAGE.cached,
         "cache_creation_input_tokens": 0,
         "output_tokens": 1,

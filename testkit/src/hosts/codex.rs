@@ -142,6 +142,13 @@ impl<'a> Terminal<'a> {
         .into()
     }
 
+    /// Whether Codex has rung the terminal's bell.
+    pub fn has_rung(&self) -> bool {
+        let mut tmux = self.tmux();
+        let flag = tmux.args(["display", "-p", "#{window_bell_flag}"]).output();
+        flag.unwrap().stdout.starts_with(b"1")
+    }
+
     #[track_caller]
     pub fn wait_for(&self, text: &str) {
         assert!(
@@ -248,7 +255,7 @@ pub(super) fn prompts(request: &Value) -> Vec<String> {
     said.map(|item| text_of(&item["content"])).collect()
 }
 
-pub(super) fn stream(request: &Value, calls: &[Call], thinks: bool) -> Stream {
+pub(super) fn stream(request: &Value, calls: &[Call], fresh: u32, thinks: bool) -> Stream {
     let id = fresh_id("resp");
     let done = |item: Value| json!({ "type": "response.output_item.done", "item": item });
     let opening = vec![json!({ "type": "response.created", "response": { "id": id } })];
@@ -281,11 +288,11 @@ pub(super) fn stream(request: &Value, calls: &[Call], thinks: bool) -> Stream {
     }
 
     let usage = json!({
-        "input_tokens": USAGE.fresh + USAGE.cached,
+        "input_tokens": fresh + USAGE.cached,
         "input_tokens_details": { "cached_tokens": USAGE.cached },
         "output_tokens": USAGE.output,
         "output_tokens_details": { "reasoning_tokens": USAGE.reasoning },
-        "total_tokens": USAGE.fresh + USAGE.cached + USAGE.output,
+        "total_tokens": fresh + USAGE.cached + USAGE.output,
     });
     let mut answer: Vec<Value> = items.into_iter().map(done).collect();
     answer.push(json!({ "type": "response.completed", "response": { "id": id, "usage": usage } }));

@@ -38,6 +38,8 @@ pub enum Call {
 pub enum Turn {
     /// With no calls, it is the final answer.
     Calls(Vec<Call>),
+    /// The same, and it reports that the request had this many tokens that were not cached.
+    Large(u32, Vec<Call>),
     /// An HTTP error.
     Failure(u16),
     /// Made from the text of the request, for a call that needs an id from an earlier result.
@@ -186,15 +188,16 @@ fn answer(
             state.writing,
         )
     };
-    let (exchange, calls) = match begun {
-        Some((exchange, Turn::Calls(calls))) => (Some(exchange), calls),
+    let (exchange, calls, fresh) = match begun {
+        Some((exchange, Turn::Calls(calls))) => (Some(exchange), calls, USAGE.fresh),
+        Some((exchange, Turn::Large(fresh, calls))) => (Some(exchange), calls, fresh),
         Some((_, Turn::Failure(status))) => {
             let error =
                 r#"{"type":"error","error":{"type":"api_error","message":"A scripted failure"}}"#;
             return respond(client, status, "Content-Type: application/json\r\n", error);
         }
         Some((_, Turn::Computed(_))) => panic!("a computed turn must give a plain one"),
-        None => (None, Vec::new()),
+        None => (None, Vec::new(), USAGE.fresh),
     };
     let note = |set: fn(&mut Exchange)| {
         if let Some(exchange) = exchange {
@@ -203,8 +206,8 @@ fn answer(
     };
 
     let stream = match host {
-        Host::ClaudeCode => claude_code::stream(&request, &calls, !thinking.is_zero()),
-        Host::Codex => codex::stream(&request, &calls, !thinking.is_zero()),
+        Host::ClaudeCode => claude_code::stream(&request, &calls, fresh, !thinking.is_zero()),
+        Host::Codex => codex::stream(&request, &calls, fresh, !thinking.is_zero()),
     };
     client.write_all(
         b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n",

@@ -4,6 +4,7 @@
 mod applying;
 mod crashes;
 mod in_real_hosts;
+mod reach;
 mod released;
 mod rules;
 mod setting_up;
@@ -16,7 +17,10 @@ use testkit::approvals::{march, work};
 use testkit::assert_has;
 use testkit::sandbox::{Sandbox, write};
 use testkit::scenario::{Scenario, bash};
+use tooltime_analysis::advice::Applied;
 use tooltime_core::{Id, Mode, Task};
+use tooltime_library::Environment;
+use tooltime_library::settings::Settings;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_tooltime");
 
@@ -76,6 +80,30 @@ fn advised_rules(sandbox: &Sandbox) -> Vec<String> {
     let mut rules: Vec<String> = rules.map(|rule| rule.as_str().unwrap().into()).collect();
     rules.sort();
     rules
+}
+
+fn environment_in(sandbox: &Sandbox) -> Environment {
+    let home = sandbox.home.clone();
+    Environment::new("/", move |name| {
+        (name == "HOME").then(|| home.clone().into())
+    })
+}
+
+/// For a change that no history advises.
+fn settings_in(sandbox: &Sandbox) -> Settings {
+    Settings::new(&environment_in(sandbox))
+}
+
+/// The record of a setting.
+fn setting(id: &str) -> Applied {
+    let record = json!({
+        "id": id,
+        "kind": "setting",
+        "title": "A change",
+        "appliedAt": "2026-03-01T10:00:00.000Z",
+        "aim": { "at": "task-time" },
+    });
+    serde_json::from_value(record).unwrap()
 }
 
 fn id_of(change: &Value) -> &str {

@@ -1,27 +1,26 @@
-//! What the real Claude Code and Codex make of the edits.
+//! What the real Claude Code, Codex and Pi make of the edits.
 
 mod changes;
 mod guidance;
 mod installing;
+mod levers;
+mod levers_of_claude_code;
+mod levers_of_codex;
+mod levers_of_pi;
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use testkit::hosts::{Host, Rig, isolated};
-use tooltime_library::Environment;
-use tooltime_library::settings::Settings;
 
 use super::*;
 
 fn environment(rig: &Rig) -> Environment {
-    let home = rig.sandbox.home.clone();
-    Environment::new("/", move |name| {
-        (name == "HOME").then(|| home.clone().into())
-    })
+    environment_in(&rig.sandbox)
 }
 
 fn settings(rig: &Rig) -> Settings {
-    Settings::new(&environment(rig))
+    settings_in(&rig.sandbox)
 }
 
 /// Puts a program on the host's `PATH` that only writes `line` to a log outside the project. Returns the log.
