@@ -66,7 +66,7 @@ pub use recorder::{CallEnd, Ending, Event, Recorder, Task, TurnDetails};
 pub use shell::{PlainCommand, plain_commands};
 pub use time::{Millis, Timestamp};
 pub use trace::{
-    Approval, BACKGROUND_AGENT, Call, Causes, Claim, Finding, FoldedCall, ModelTurn, Owner, Pause, Slice, Split, Subagent,
-    TaskTrace, Tokens, attended,
+    Approval, BACKGROUND_AGENT, Call, Causes, Claim, Finding, FoldedCall, ModelTurn, Owner, Pause,
+    Slice, Split, Subagent, TaskTrace, Tokens, attended,
 };
 pub use vocabulary::*;

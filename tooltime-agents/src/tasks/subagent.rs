@@ -1,9 +1,7 @@
 //! What a host says of a subagent, beside its work.
 
 use compact_str::CompactString;
-use tooltime_core::{
-    ModelName, Named, NamedThing, Span, Subagent, SubagentType, TaskRecord,
-};
+use tooltime_core::{ModelName, Named, NamedThing, Span, Subagent, SubagentType, TaskRecord};
 
 /// The host's own words. Each is empty where it has none.
 #[derive(Clone, Default)]

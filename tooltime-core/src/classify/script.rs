@@ -70,7 +70,10 @@ mod tests {
             name.map(|name| name.reveal().to_owned())
         };
         for (command, expected) in [
-            ("cd api && mise run test:carts -v | tail", Some("mise run test:carts")),
+            (
+                "cd api && mise run test:carts -v | tail",
+                Some("mise run test:carts"),
+            ),
             ("CI=1 npm run --silent specs -- a.ts", Some("npm run specs")),
             ("timeout 9 ./ci.sh all", Some("./ci.sh")),
             ("bash scripts/test.sh; echo $?", Some("scripts/test.sh")),

@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use crate::decode::{Term, known};
 use crate::{
-    Approval, Call, Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, StoppedBy, Timing,
-    ToolId,
+    Approval, Call, Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, StoppedBy,
+    Timing, ToolId,
 };
 
 #[derive(Deserialize)]

@@ -13,8 +13,8 @@ pub use self::task::Task;
 use self::turns::Turn;
 use crate::classify::{Classification, classify};
 use crate::{
-    Input, Key, Label, Millis, Pause, PauseKind, PermissionMode, Place, ResultKind, Span, Timestamp,
-    Timing, output,
+    Input, Key, Label, Millis, Pause, PauseKind, PermissionMode, Place, ResultKind, Span,
+    Timestamp, Timing, output,
 };
 
 /// Room for this many spares most tasks the growing of their lists.

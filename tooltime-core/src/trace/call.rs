@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::causes::attended;
 use super::is_default;
 use crate::{
-    Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, Span, StoppedBy, Timing, ToolId,
+    Family, Fingerprint, Label, Millis, Operation, ResultKind, Scope, Span, StoppedBy, Timing,
+    ToolId,
 };
 
 /// The Tool Identifier of the one call that stands for all the work of a background subagent that left no file.

@@ -119,7 +119,7 @@ fn a_file_that_is_unclear_is_refused() {
         (CLAUDE_CODE, CLAUDE, Lever::NoEditor, r#"{"env": "zebra4711"}"#, r#""env" is not an object"#),
         (CLAUDE_CODE, CLAUDE, model("b"), r#"{"model": "a", "model": "c"}"#, "twice"),
         (CLAUDE_CODE, CLAUDE, model("b"), r#"{"model": "\u0061"}"#, "keeps no copy"),
-        (CLAUDE_CODE, CLAUDE, model("b"), r#"{"model": "/home/zebra4711"}"#, "keeps no copy"),
+        (CLAUDE_CODE, CLAUDE, model("b"), r#"{"model": "zebra4711 of mine"}"#, "keeps no copy"),
         (CODEX, CONFIG, model("b"), "a = 1\nzebra4711", "not valid TOML at line 2"),
         (CODEX, CONFIG, subagents("b"), "agents = 1", r#""agents" is not a table"#),
         (CODEX, CONFIG, subagents("b"), "[[agents]]", r#""agents" is not a table"#),

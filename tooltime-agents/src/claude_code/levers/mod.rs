@@ -97,10 +97,14 @@ fn subagent_model(to: &ModelName, settings: &AgentSettings) -> Decision {
 
 /// Stops where a model's name from a transcript may not be one that Claude Code takes.
 fn check_name_will_do(settings: &AgentSettings, how: &str) -> Result<(), NotWritten> {
-    if variables::CLOUDS.iter().any(|name| is_on(settings, name)) {
-        return by_hand(format!(
-            "{how} Your cloud provider has its own name for it."
-        ));
+    // A stored name has lost what came before a slash, as in `anthropic/claude-sonnet-5` at a gateway.
+    let has_slash = |name: &&str| {
+        variables::find(settings, name).is_some_and(|(_, model)| model.to_string().contains('/'))
+    };
+    let has_long_names =
+        chosen_model(settings).contains('/') || variables::ALIASES.iter().any(has_slash);
+    if has_long_names || variables::CLOUDS.iter().any(|name| is_on(settings, name)) {
+        return by_hand(format!("{how} Your provider has its own name for it."));
     }
     let mut lists = ["availableModels", "deniedModels"].into_iter();
     match lists.find(|list| in_force(settings, SETTINGS, &[list]).is_some()) {

@@ -14,8 +14,18 @@ pub(super) const CLOUDS: [&str; 3] = [
     "CLAUDE_CODE_USE_VERTEX",
 ];
 
+/// The models that the aliases stand for.
+pub(super) const ALIASES: [&str; 3] = [
+    "ANTHROPIC_DEFAULT_HAIKU_MODEL",
+    "ANTHROPIC_DEFAULT_OPUS_MODEL",
+    "ANTHROPIC_DEFAULT_SONNET_MODEL",
+];
+
 /// Those that are read from the shell.
 pub(crate) const VARIABLES: &[&str] = &[
+    ALIASES[0],
+    ALIASES[1],
+    ALIASES[2],
     CLOUDS[0],
     CLOUDS[1],
     CLOUDS[2],

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use compact_str::{CompactString, ToCompactString};
 use tooltime_core::{
-    Agent, Ending, Event, HookEvent, Id, Millis, Mode, Named, NamedThing, Origin, Outcome, Pause, PauseKind,
-    PermissionMode, Recorder, Task, Timestamp,
+    Agent, Ending, Event, HookEvent, Id, Millis, Mode, Named, NamedThing, Origin, Outcome, Pause,
+    PauseKind, PermissionMode, Recorder, Task, Timestamp,
 };
 
 use self::bookmarks::Bookmarks;
@@ -336,7 +336,13 @@ impl<'a> Sink<'a> {
     }
 
     /// Notes which of an event's hooks ran for how long. One run may be told twice.
-    pub(crate) fn name_hook(&mut self, event: HookEvent, command: Json<'_>, from: Timestamp, to: Timestamp) {
+    pub(crate) fn name_hook(
+        &mut self,
+        event: HookEvent,
+        command: Json<'_>,
+        from: Timestamp,
+        to: Timestamp,
+    ) {
         if let Some((draft, command)) = self.current.as_mut().zip(command.text()) {
             draft.beside.hooks.push(Named {
                 thing: NamedThing::Hook(event),
