@@ -10,6 +10,8 @@ pub mod sample;
 pub mod sandbox;
 pub mod scenario;
 pub mod story;
+#[cfg(unix)]
+pub mod terminal;
 
 use std::path::{Path, PathBuf};
 

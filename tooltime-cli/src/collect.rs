@@ -188,7 +188,7 @@ impl<'a> Request<'a> {
         let mut problems = BTreeSet::new();
         let advice = adviser.finish(|key, directories| {
             let warn = |error: Error| problems.extend([error.to_string()]);
-            match (&settings, found.projects.get(key)) {
+            match (&settings, key.and_then(|key| found.projects.get(key))) {
                 (Ok(settings), Some(project)) => settings.facts(project.root(), directories, warn),
                 (Ok(settings), None) => settings.general_facts(warn),
                 (Err(_), _) => Facts::default(),

@@ -32,7 +32,7 @@ impl Response {
     }
 
     pub(crate) fn details(&self) -> TurnDetails<'_> {
-        // Of a response that was cut off, Pi has at most the counts from its start.
+        // Of a response that was aborted or failed, Pi has at most the counts from its start.
         let usage = self
             .usage
             .as_ref()
@@ -41,6 +41,7 @@ impl Response {
             .model(self.model.as_deref().unwrap_or_default())
             .effort(self.effort.as_deref().unwrap_or_default())
             .tokens(usage.map(ReportedTokens::tokens).unwrap_or_default())
+            .cut_off(self.stop_reason == "length")
     }
 }
 

@@ -120,7 +120,10 @@ fn browser() -> Result<()> {
 fn lint() -> Result<()> {
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
     // Macros declare these modules, so `cargo fmt` does not see them.
-    let folders = ["tooltime-detect/src/detectors", "tooltime-analysis/src/advice/topics"];
+    let folders = [
+        "tooltime-detect/src/detectors",
+        "tooltime-analysis/src/advice/topics",
+    ];
     let files = folders.map(|folder| testkit::hosts::files_below(&root().join(folder)));
     run(std::process::Command::new("rustfmt")
         .args(["--check", "--edition", "2024"])

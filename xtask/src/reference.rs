@@ -41,7 +41,9 @@ pub(crate) fn findings() -> String {
 }
 
 pub(crate) fn topics() -> String {
-    let section = |Topic { name, explanation, .. }: &Topic| {
+    let section = |Topic {
+                       name, explanation, ..
+                   }: &Topic| {
         format!(
             "\n## `{name}`\n\n{}\n\n- **Lever:** {}\n- **Figure:** {}\n- **Stays silent:** {}\n",
             explanation.sees, explanation.lever, explanation.figure, explanation.stays_silent,

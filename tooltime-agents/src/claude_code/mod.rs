@@ -23,7 +23,6 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         resume_command: Some("claude --resume"),
         approvals: Some(Approvals {
             are_told_from_runs: false,
-            how_to_notify: "Choose a notification channel in /config, or add a Notification hook.",
             rules: Ok(&rules::Rules),
         }),
         levers: Some(&levers::BOOK),

@@ -244,7 +244,6 @@ fn general_facts(files: &Files, settings: &ClaudeSettings) -> AgentSettings {
             .as_str()
             .and_then(mode)
             .or(facts.default_mode);
-        facts.notifies |= notifies(file);
     }
     facts
 }

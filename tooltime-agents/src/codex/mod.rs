@@ -32,7 +32,6 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         resume_command: Some("codex resume"),
         approvals: Some(Approvals {
             are_told_from_runs: true,
-            how_to_notify: "Set notifications = true under [tui] in Codex's config.toml.",
             // Nor has a rule an exact form.
             rules: Err("a rule would lift the sandbox"),
         }),

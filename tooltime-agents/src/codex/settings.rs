@@ -7,7 +7,7 @@ use tooltime_core::{AgentSettings, PermissionMode};
 
 use super::instructions::CodexInstructions;
 use super::places;
-use crate::settings::read::{self, items};
+use crate::settings::read;
 use crate::settings::{
     FileError, Instructions, Syntax, UserFile, UserSettings, Warn, Workplace, is_among,
 };
@@ -114,10 +114,4 @@ fn add_config(config: &Value, facts: &mut AgentSettings) {
     } else if !policy.is_null() {
         facts.default_mode = Some(PermissionMode::Ask);
     }
-    // The `notify` program is run only when a turn ends, so it does not count.
-    let notifications = &config["tui"]["notifications"];
-    facts.notifies |= notifications == true
-        || items(notifications)
-            .iter()
-            .any(|it| it == "approval-requested");
 }

@@ -4,6 +4,7 @@ mod background;
 mod conformance;
 mod copies;
 mod evidence;
+mod for_advice;
 mod nobody_asked;
 mod origins;
 mod outages;

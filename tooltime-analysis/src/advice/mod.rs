@@ -109,7 +109,8 @@ impl Adviser {
     }
 
     /// Ranks the changes. `facts` is asked once for each project, and is told where its sessions began.
-    pub fn finish(self, facts: impl FnMut(&Id, &BTreeSet<String>) -> Facts) -> Advice {
+    /// Tasks whose project is unknown count as one, with no key.
+    pub fn finish(self, facts: impl FnMut(Option<&Id>, &BTreeSet<String>) -> Facts) -> Advice {
         self.with_case(facts, |case| rank(&case))
     }
 
@@ -121,14 +122,14 @@ impl Adviser {
 
     fn with_case<T>(
         self,
-        mut facts: impl FnMut(&Id, &BTreeSet<String>) -> Facts,
+        mut facts: impl FnMut(Option<&Id>, &BTreeSet<String>) -> Facts,
         conclude: impl FnOnce(Case<'_>) -> T,
     ) -> T {
         let mut projects = Vec::new();
         for (key, mut work) in self.projects {
             work.forget_beyond(self.window);
-            let facts = key.as_ref().map(|key| facts(key, &work.directories));
-            projects.push(ProjectCase::new(key, work, facts.unwrap_or_default()));
+            let facts = facts(key.as_ref(), &work.directories);
+            projects.push(ProjectCase::new(key, work, facts));
         }
         if self.options.project_names {
             give_names(&mut projects);
@@ -155,8 +156,7 @@ fn rank(case: &Case<'_>) -> Advice {
         changes.iter_mut().for_each(|change| change.name = None);
     }
     let projects = || case.projects.iter();
-    let undos = projects().flat_map(|project| undo::changes(project, case.options.agents));
-    changes.splice(..0, undos);
+    changes.splice(..0, undo::changes(case));
 
     let estimates = changes.iter().filter_map(|change| change.estimate.as_ref());
     Advice {

@@ -81,7 +81,7 @@ pub fn replay(records: &[TaskRecord], options: &Options) -> Replay {
         *elapsed += record.trace.active_time();
     }
 
-    let no_settings = |_: &Id, _: &_| Facts::default();
+    let no_settings = |_: Option<&Id>, _: &_| Facts::default();
     let (chosen, earlier) = first_half.with_case(no_settings, |case| {
         let actives = case.projects.iter().map(|it| (it.key.clone(), it.active));
         (super::rank(&case).changes, actives.collect())

@@ -3,31 +3,40 @@
 use tooltime_core::{Agent, Objection, Profiles};
 
 use super::topics::approval::Modes;
+use crate::advice::case::Case;
 use crate::advice::project::ProjectCase;
 use crate::advice::{Change, InForce, Kind, Written};
 
-pub(crate) fn changes(project: &ProjectCase, agents: Profiles) -> Vec<Change> {
-    let mut changes = Vec::new();
-    for InForce { applied, written } in &project.facts.in_force {
-        let Some(harm) = harm(written, project, agents) else {
-            continue;
-        };
-        let mut change = Change::in_projects(Kind::Undo, &[project], "", Vec::new());
-        change.topic = "undo";
-        change.id.clone_from(&applied.id);
-        change.title = format!("Undo \"{}\"", applied.title);
-        change.evidence = harm;
-        change.gives_up = match written {
-            Written::Guidance { .. } => {
-                "The agent loses this guidance, until `advise` offers it again."
+/// A change that was applied in several projects comes once, since one command undoes it in all.
+pub(crate) fn changes(case: &Case<'_>) -> Vec<Change> {
+    let mut changes: Vec<Change> = Vec::new();
+    for project in case.projects {
+        for in_force in &project.facts.in_force {
+            if changes.iter().all(|it| it.id != in_force.applied.id) {
+                changes.extend(change(in_force, project, case.options.agents));
             }
-            _ => "These calls are asked about or reviewed again.",
         }
-        .into();
-        change.how = change.command();
-        changes.push(change);
     }
     changes
+}
+
+fn change(in_force: &InForce, project: &ProjectCase, agents: Profiles) -> Option<Change> {
+    let InForce { applied, written } = in_force;
+    let harm = harm(written, project, agents)?;
+    let mut change = Change::in_projects(Kind::Undo, &[project], "", Vec::new());
+    change.topic = "undo";
+    change.id.clone_from(&applied.id);
+    change.title = format!("Undo \"{}\"", applied.title);
+    change.evidence = harm;
+    change.gives_up = match written {
+        Written::Guidance { .. } => {
+            "The agent loses this guidance, until `advise` offers it again."
+        }
+        _ => "These calls are asked about or reviewed again.",
+    }
+    .into();
+    change.how = change.command();
+    Some(change)
 }
 
 fn harm(written: &Written, project: &ProjectCase, agents: Profiles) -> Option<String> {

@@ -19,6 +19,17 @@ impl<T> Pair<T> {
         }
     }
 
+    pub(super) fn zip<'a, B, C>(
+        &'a self,
+        other: &'a Pair<B>,
+        join: impl Fn(&'a T, &'a B) -> C,
+    ) -> Pair<C> {
+        Pair {
+            treated: join(&self.treated, &other.treated),
+            control: join(&self.control, &other.control),
+        }
+    }
+
     pub(super) fn both(&self) -> impl Iterator<Item = &T> {
         [&self.treated, &self.control].into_iter()
     }

@@ -44,15 +44,7 @@ impl Difference {
     fn with_interval(mut self) -> Self {
         let has_enough = self.sides.both().all(|side| side.size >= self.min_sample);
         if let Some(effect) = self.effect().filter(|_| has_enough) {
-            let doubts = self
-                .spreads()
-                .map(|spread| spread.variance.powi(2) / spread.degrees);
-            let degrees = self.standard_error().powi(4) / doubts.sum::<f64>();
-            let errors = if degrees.is_finite() {
-                StudentsT::ppf(0.975, degrees)
-            } else {
-                0.0
-            };
+            let errors = reach(self.spreads(), 0.05);
             let margin = errors * self.standard_error();
             self.interval = Some([effect - margin, effect + margin]);
         }
@@ -72,6 +64,21 @@ impl Spread {
         variance: 0.0,
         degrees: 1.0,
     };
+}
+
+/// How many standard errors an interval must reach to each side, to miss with this risk.
+pub(super) fn reach(spreads: impl Iterator<Item = Spread>, risk: f64) -> f64 {
+    let (mut variance, mut doubt) = (0.0, 0.0);
+    for spread in spreads {
+        variance += spread.variance;
+        doubt += spread.variance.powi(2) / spread.degrees;
+    }
+    let degrees = variance.powi(2) / doubt;
+    if degrees.is_finite() {
+        StudentsT::ppf(1.0 - risk / 2.0, degrees.max(1.0))
+    } else {
+        0.0
+    }
 }
 
 pub(super) fn difference(samples: &Pair<Vec<f64>>, min_sample: usize) -> Difference {

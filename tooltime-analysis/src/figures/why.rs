@@ -3,7 +3,7 @@
 use tooltime_core::Millis;
 use tooltime_core::format::{count, duration, fraction, percent};
 
-use super::{Cause, Caveat, Report};
+use super::{Cause, Caveat, Report, Usage};
 
 /// A second cause is explained from this share of active time.
 const LARGE_SHARE: f64 = 0.15;
@@ -97,9 +97,12 @@ impl Report {
     fn why_tools(&self, time: Millis) -> Option<String> {
         let in_subagents: Millis = self.subagents.iter().map(|row| row.run_ms).sum();
         let unrecorded: Millis = self.subagents.iter().map(|row| row.unrecorded_ms).sum();
-        let top = self.commands_and_tools.first()?;
+        // Time in the background held nobody up.
+        let waited = |usage: &Usage| usage.call_ms - usage.background_ms;
+        let rows = self.commands_and_tools.iter().rev();
+        let top = rows.max_by_key(|row| waited(&row.usage))?;
         if fraction(unrecorded, time) >= MOST
-            || (in_subagents > top.usage.call_ms && fraction(in_subagents, time) >= MOST)
+            || (in_subagents > waited(&top.usage) && fraction(in_subagents, time) >= MOST)
         {
             let row = self.subagents.first()?;
             let model = row.model.as_ref().map(|model| format!(" on {model}"));
@@ -112,8 +115,12 @@ impl Report {
                 duration(row.run_ms),
             ));
         }
+        let in_background = match top.usage.background_ms {
+            Millis::ZERO => String::new(),
+            time => format!(", with {} in the background", duration(time)),
+        };
         Some(format!(
-            "Of commands and tools, `{}` took the most: {} in {}.",
+            "Of commands and tools, `{}` took the most: {} in {}{in_background}.",
             top.name,
             top.usage.total(),
             count(top.usage.call_count, "call"),

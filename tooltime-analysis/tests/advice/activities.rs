@@ -8,12 +8,17 @@ use super::*;
 /// Each activity with its seconds, the most first. A turn takes one.
 fn activities(records: &[TaskRecord]) -> Vec<(&'static str, u64)> {
     let rows = Report::of(records, &options(), &Gaps::default()).activities;
-    let seconds = rows.iter().map(|row| (row.activity.name(), row.active_ms.get() / 1_000));
+    let seconds = rows
+        .iter()
+        .map(|row| (row.activity.name(), row.active_ms.get() / 1_000));
     seconds.collect()
 }
 
 fn of_turns(turns: Vec<Vec<Step>>) -> Vec<(&'static str, u64)> {
-    let scenario = Scenario { turns, ..Scenario::serial([]) };
+    let scenario = Scenario {
+        turns,
+        ..Scenario::serial([])
+    };
     activities(&[testkit::stored(scenario.trace())])
 }
 
@@ -36,7 +41,11 @@ fn a_call_and_its_turn_have_one_activity() {
         (bash("npm install", 9_000), "other"),
     ] {
         let name = step.input.to_string() + &step.tool_name;
-        assert_eq!(of_turns(vec![vec![step]]), [(activity, 10), ("answering", 1)], "{name}");
+        assert_eq!(
+            of_turns(vec![vec![step]]),
+            [(activity, 10), ("answering", 1)],
+            "{name}"
+        );
     }
 }
 
@@ -48,8 +57,19 @@ fn shared_time_goes_to_the_call_that_ends_last() {
 
 #[test]
 fn only_the_turn_after_a_failure_is_recovering() {
-    let turns = vec![vec![bash("cargo test", 9_000).failing("no")], vec![bash("cat a.rs", 4_000)]];
-    assert_eq!(of_turns(turns), [("checking", 10), ("exploring", 4), ("recovering", 1), ("answering", 1)]);
+    let turns = vec![
+        vec![bash("cargo test", 9_000).failing("no")],
+        vec![bash("cat a.rs", 4_000)],
+    ];
+    assert_eq!(
+        of_turns(turns),
+        [
+            ("checking", 10),
+            ("exploring", 4),
+            ("recovering", 1),
+            ("answering", 1)
+        ]
+    );
 }
 
 #[test]
@@ -64,11 +84,23 @@ fn a_recorded_subagent_is_opened_up() {
     let [row] = &report.subagents[..] else {
         panic!("{:?}", report.subagents)
     };
-    assert_eq!((row.r#type, row.run_count, row.unrecorded_ms), (Some(SubagentType::General), 2, Millis::ZERO));
-    assert!(row.model.is_some() && Millis::ZERO < row.background_ms && row.background_ms < row.run_ms);
-    let opened = report.activities.iter().filter(|it| it.activity != Activity::Delegating);
+    assert_eq!(
+        (row.r#type, row.run_count, row.unrecorded_ms),
+        (Some(SubagentType::General), 2, Millis::ZERO)
+    );
+    assert!(
+        row.model.is_some() && Millis::ZERO < row.background_ms && row.background_ms < row.run_ms
+    );
+    let opened = report
+        .activities
+        .iter()
+        .filter(|it| it.activity != Activity::Delegating);
     let inside: Millis = opened.map(|row| row.subagent_ms).sum();
-    assert!(inside > row.run_ms.times(0.9), "{inside:?} of {:?}", row.run_ms);
+    assert!(
+        inside > row.run_ms.times(0.9),
+        "{inside:?} of {:?}",
+        row.run_ms
+    );
 }
 
 #[test]

@@ -106,7 +106,8 @@ fn time_away_is_evidence_for_a_notification_and_no_saving() {
         (None, Millis::new(3 * 50 * 60_000))
     );
 
-    history.claude_code().notifies = true;
+    let notifies = serde_json::json!({ "preferredNotifChannel": "terminal_bell" });
+    history.claude_code().above.push(("a project", notifies));
     assert!(history.changes(Kind::Notify).is_empty());
 }
 

@@ -34,7 +34,7 @@ pub(crate) enum Command {
     Apply(apply::Args),
     /// Take an applied change out again
     Undo(undo::Args),
-    /// Say whether guidance, an applied change or a date made tasks faster
+    /// Say what is faster: a model, an effort, a version, guidance or a change
     Compare(compare::Args),
     /// List tasks
     Tasks(tasks::Args),

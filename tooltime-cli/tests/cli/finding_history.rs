@@ -155,7 +155,11 @@ fn no_retention_or_cap_applies_and_the_thresholds_do() {
         json!({ "retentionDays": 1, "maxTasks": 10, "minTasks": 100, "includeBaselineGuidance": false }),
     );
     assert_eq!(report(&sandbox, "")["taskCount"], 23);
-    assert_eq!(run(&sandbox, "prompt").out, "");
+    let prompt = run(&sandbox, "prompt").out;
+    assert!(
+        prompt.starts_with("What commands cost"),
+        "no Guidance Rule is above the notes: {prompt}"
+    );
 }
 
 /// Release 1.0 exported these traces from the transcripts in `fixtures`, and reported these totals.

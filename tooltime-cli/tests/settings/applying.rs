@@ -116,8 +116,8 @@ fn one_wrong_id_stops_them_all() {
 
 #[test]
 fn a_change_with_nothing_to_write_says_what_to_do() {
-    let (sandbox, _) = with_history();
-    let change = &advised(&sandbox, "command")[0];
+    let sandbox = super::advised::with_first_hit("shell-start");
+    let change = &answer(&sandbox, "advise")["changes"][0];
     let refusal = fail(
         &sandbox,
         &format!("apply {} --yes", change["id"].as_str().unwrap()),

@@ -1,6 +1,7 @@
 //! `setup`, `apply` and `undo` in the built program.
 #![cfg(unix)]
 
+mod advised;
 mod applying;
 mod crashes;
 mod in_real_hosts;

@@ -22,8 +22,6 @@ pub struct Profile {
 pub struct Approvals {
     /// Whether its transcripts have always told a command's run from the wait for its approval.
     pub are_told_from_runs: bool,
-    /// How to have it notify the user when it is blocked, as a sentence.
-    pub how_to_notify: &'static str,
     /// Its permission rules, or why none is safe to propose. The reason completes "in this agent, where …".
     pub rules: Result<&'static dyn RuleBook, &'static str>,
 }

@@ -27,8 +27,6 @@ pub struct AgentSettings {
     pub runs_project_files: Option<&'static str>,
     /// The mode that a session starts in, if the settings choose one.
     pub default_mode: Option<PermissionMode>,
-    /// Whether the user has set up a notification for when the agent is blocked.
-    pub notifies: bool,
     /// What the user's own files hold, by the id of each. They are for every project, and a lever is written there.
     pub own: BTreeMap<&'static str, Value>,
     /// The settings that win over those, the strongest last. Each has its place in fixed words.
@@ -46,7 +44,6 @@ impl fmt::Debug for AgentSettings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("AgentSettings")
             .field("default_mode", &self.default_mode)
-            .field("notifies", &self.notifies)
             .finish_non_exhaustive()
     }
 }

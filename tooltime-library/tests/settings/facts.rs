@@ -24,7 +24,7 @@ fn claude_codes_lists_add_up_and_the_nearest_mode_wins() {
         LOCAL,
         "\u{feff}{\"permissions\": {\"allow\": [\"C\", 7], \"defaultMode\": \"auto\"}}",
     );
-    let shared = json!({ "permissions": { "allow": ["B"], "ask": ["D"] }, "hooks": { "Notification": [{}] } });
+    let shared = json!({ "permissions": { "allow": ["B"], "ask": ["D"] } });
     write(&user.path(".claude/settings.json"), shared.to_string());
     let own =
         json!({ "permissions": { "allow": ["A"], "deny": ["E"], "defaultMode": "acceptEdits" } });
@@ -37,21 +37,15 @@ fn claude_codes_lists_add_up_and_the_nearest_mode_wins() {
         (facts.ask.concat(), facts.deny.concat()),
         ("D".into(), "E".into())
     );
-    assert_eq!(
-        (facts.default_mode, facts.notifies),
-        (Some(PermissionMode::Auto), true)
-    );
+    assert_eq!(facts.default_mode, Some(PermissionMode::Auto));
     assert!(warnings.is_empty());
 }
 
 #[test]
 fn codex_reads_a_projects_config_only_if_it_is_trusted() {
-    let user = User::with(
-        ".codex/config.toml",
-        "approval_policy = 'never'\ntui.notifications = true\n",
-    );
+    let user = User::with(".codex/config.toml", "approval_policy = 'never'\n");
     let facts = user.facts().0.settings[&CODEX].clone();
-    assert_eq!((facts.default_mode, facts.notifies), (None, false));
+    assert_eq!(facts.default_mode, None);
 
     let project = user.sandbox.project.display();
     write(
@@ -59,10 +53,7 @@ fn codex_reads_a_projects_config_only_if_it_is_trusted() {
         format!("\u{feff}[projects.'{project}']\r\ntrust_level = 'trusted'\r\n"),
     );
     let facts = user.facts().0.settings[&CODEX].clone();
-    assert_eq!(
-        (facts.default_mode, facts.notifies),
-        (Some(PermissionMode::Never), true)
-    );
+    assert_eq!(facts.default_mode, Some(PermissionMode::Never));
 }
 
 #[test]

@@ -95,8 +95,13 @@ proptest! {
 fn a_command_that_outlasts_its_task_says_so() {
     let mut trace = Scenario::serial([bash("cargo test", 2_000)]).trace();
     trace.calls[0].process_ms = Some(Millis::new(302_000));
+    let entries = entries([trace]);
     assert_has(
-        &text(&entries([trace]), options()),
+        &text(&entries, options()).replace('\n', " "),
+        &["5m 02s in 1 call, with 5m 00s in the background"],
+    );
+    assert_has(
+        &text(&entries, options().details(true)),
         &["5m 02s", "With 5m 00s in the background"],
     );
 }
@@ -157,7 +162,7 @@ fn the_share_of_thinking_is_of_the_turns_that_record_it() {
         (&json!(0.4), &json!(2_000))
     );
     assert_has(
-        &text(&entries, options()),
+        &text(&entries, options().details(true)),
         &["40%*", "* Of only those turns"],
     );
 }

@@ -96,18 +96,17 @@ fn a_history_reads_as_its_snapshots() {
 }
 
 #[test]
-fn the_text_fits_a_screen_and_opens_with_the_first_change() {
+fn the_text_fits_a_screen_and_ends_in_three_changes() {
     let entries = entries(fixed_history(400));
     let text = text(&entries, options().with_advice());
-    assert!(text.lines().count() <= 58, "{text}");
-    assert!(
-        text.find("\n  1. ").unwrap() < text.find("\nModels").unwrap(),
-        "{text}"
-    );
+    assert!(text.lines().count() <= 40, "{text}");
+    let places = ["of active time", "What it was for", "\n  1. ", "\n  3. "]
+        .map(|it| text.find(it).unwrap());
+    assert!(places.is_sorted() && !text.contains("\n  4. "), "{text}");
 }
 
 #[test]
-fn a_finding_of_a_few_seconds_is_only_in_the_json() {
+fn details_show_even_a_finding_of_under_a_second() {
     let mut trace = Scenario::serial([bash("ls", 900)]).trace();
     trace.findings.push(Finding::new(
         FindingCode::ALL[0],
@@ -120,7 +119,7 @@ fn a_finding_of_a_few_seconds_is_only_in_the_json() {
         figures(&entries)["findings"][0]["code"],
         FindingCode::ALL[0].as_str()
     );
-    assert!(!text(&entries, options().details(true)).contains(FindingCode::ALL[0].as_str()));
+    assert!(text(&entries, options().details(true)).contains(FindingCode::ALL[0].as_str()));
 }
 
 #[test]

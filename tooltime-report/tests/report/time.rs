@@ -149,8 +149,12 @@ fn what_is_inferred_or_left_out_says_so() {
     assert_eq!(caveat(&figures, "unfinished-calls")["callCount"], 2);
     assert_eq!(caveat(&figures, "unread-work")["fileCount"], 3);
     assert_has(
-        &report.text(Screen::plain(80)),
-        &["inferred stalls", "Inferred", "codex 9.9-zebra is newer"],
+        &report.text(Screen::plain(80)).replace('\n', " "),
+        &[
+            "inferred stalls",
+            "did not record 1 approval",
+            "codex 9.9-zebra is newer",
+        ],
     );
     assert!(!report.model_safe_text().contains("zebra"));
 }
@@ -190,7 +194,10 @@ fn weeks_are_counted_in_local_days() {
         task("2026-08-16T12:00:00Z", 8_000),
     ]);
     let zone = jiff::tz::TimeZone::fixed(jiff::tz::offset(1));
-    let report = Shown::new(&entries, options().time_zone(zone).by(Breakdown::Week));
+    let report = Shown::new(
+        &entries,
+        options().time_zone(zone).by(Breakdown::Week).details(true),
+    );
     let figures = json!(report);
     let weeks = &figures["breakdowns"][0]["groups"];
     assert_eq!(
@@ -216,10 +223,6 @@ fn avoidable_time_holds_no_approval_and_counts_a_call_once() {
     trace.suspected_waste_ms = span;
     let entries = entries([trace]);
     assert_eq!(figures(&entries)["avoidableMs"], 7_000);
-    assert_has(
-        &text(&entries, options()).replace('\n', " "),
-        &["13h 53m. Findings' true run time and round trips: 7.0s."],
-    );
     assert_has(
         &Timeline::new(&entries[0], &options().view).text(Screen::plain(80)),
         &["(high): 7.0s avoidable"],

@@ -89,7 +89,10 @@ fn change(case: &Case<'_>, host: Agent, turns: &[Part<'_, CutOffTurn>]) -> Optio
     change.how = Some("Raise the limit on output tokens, or lower the effort.".into());
     match limit {
         Some(limit) => {
-            let tokens = limit.saturating_mul(2);
+            // The last response may pass the limit by a few tokens, or stop short of it.
+            let tokens = (limit.saturating_add(500) / 1_000)
+                .max(1)
+                .saturating_mul(2_000);
             case.with_lever(change, host, Lever::OutputLimit { tokens }, turns)
         }
         None => Some(change),

@@ -11,7 +11,7 @@ use crate::advice::noted::{NotedTask, Unclaimed};
 use crate::advice::{Behind, Change, Estimate, Kind};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
-    sees: "Auto mode's or Codex's review of calls takes 2% of the host's active time. Review is always inferred, from \
+    sees: "A second model's review of calls, as in auto mode, takes 2% of the host's active time. Review is always inferred, from \
         the delay before a run.",
     lever: "A sandbox, or exact rules, for what you trust. It is never applied, since the review protects you.",
     figure: "An estimate: from the reviews of tests, checks and builds, which exact rules can cover, to those of all \

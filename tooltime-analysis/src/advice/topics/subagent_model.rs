@@ -256,8 +256,9 @@ fn described(
         change.name.clone_from(name);
     }
     change.aim = Aim::Subagents { host };
-    change.gives_up =
-        format!("Quality: subagents may do worse work, also those meant for hard jobs. {TRIAL}");
+    change.gives_up = format!(
+        "Quality: subagents may do worse work, also those for which a larger model was named. {TRIAL}"
+    );
     change.how = Some(
         "Name a smaller model in the subagent's definition, or in the host's setting for all."
             .into(),

@@ -9,7 +9,7 @@ use super::pairing::Growth;
 use super::stratum::Metric;
 use crate::compare::outlook::Outlook;
 use crate::compare::pair::Pair;
-use crate::compare::welch::MIN_SAMPLE;
+use crate::compare::welch::{self, MIN_SAMPLE};
 use crate::compare::{Measure, SMALL_CHANGE, Verdict};
 
 /// The chance that an answer has any false verdict.
@@ -39,15 +39,8 @@ impl Standard {
         1.0 - self.risk_of_each
     }
 
-    /// How many standard errors an interval reaches to each side, with Welch's degrees of freedom.
     fn reach(self, doubt: &Doubt) -> f64 {
-        let parts = doubt.spreads().map(|it| it.variance.powi(2) / it.degrees);
-        let degrees = doubt.variance().powi(2) / parts.sum::<f64>();
-        if degrees.is_finite() {
-            StudentsT::ppf(1.0 - self.risk_of_each / 2.0, degrees.max(1.0))
-        } else {
-            0.0
-        }
+        welch::reach(doubt.spreads().copied(), self.risk_of_each)
     }
 }
 

@@ -69,16 +69,3 @@ impl Mix {
         self.means().map(|means| means.treated - means.control)
     }
 }
-
-impl<A> Pair<A> {
-    pub(super) fn zip<'a, B, C>(
-        &'a self,
-        other: &'a Pair<B>,
-        join: impl Fn(&'a A, &'a B) -> C,
-    ) -> Pair<C> {
-        Pair {
-            treated: join(&self.treated, &other.treated),
-            control: join(&self.control, &other.control),
-        }
-    }
-}

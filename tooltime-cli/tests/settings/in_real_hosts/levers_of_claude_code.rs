@@ -143,6 +143,28 @@ fn subagents_get_their_model_and_the_session_keeps_its_own() {
 
 #[test]
 #[ignore = "needs the real hosts"]
+fn subagents_of_the_same_model_get_the_effort_too() {
+    isolated(|| {
+        for kind in ["general-purpose", "Explore"] {
+            let rig = with_settings(json!({ "model": "claude-opus-5-6" }));
+            let lever = Lever::Effort {
+                model: named("claude-opus-5-6"),
+                to: Effort::Low,
+            };
+            let efforts = before_and_after(&rig.sandbox, CLAUDE_CODE, lever, |prompt| {
+                rig.model.script("Look around", []);
+                let input = json!({ "description": "Look", "prompt": "Look around", "subagent_type": kind, "run_in_background": false });
+                rig.task(prompt, [tool("Agent", input)]);
+                let mut request = rig.model.exchanges("Look around").pop().unwrap().request;
+                request["output_config"]["effort"].take()
+            });
+            assert_eq!(efforts, ["medium", "low"], "{kind}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs the real hosts"]
 fn compaction_begins_at_the_chosen_size() {
     isolated(|| {
         for (tokens, context, expected) in [

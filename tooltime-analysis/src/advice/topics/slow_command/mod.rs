@@ -114,7 +114,10 @@ fn change(
         script.label,
         name.as_ref().map_or("", Id::as_str),
     ];
-    let behind = runs
+    // The others were in the background, or another change has their time.
+    let mut awaited = runs.to_vec();
+    awaited.retain(|(_, run)| run.waited > Millis::ZERO);
+    let behind = awaited
         .iter()
         .map(|(task, run)| Behind::new(*task, [run.sequence], run.waited));
     let mut change = Change::in_projects(
@@ -130,8 +133,9 @@ fn change(
         label => format!("`{label}`"),
     };
     change.name.clone_from(&script.name);
-    change.figures.inferred_count = runs.iter().filter(|(_, run)| run.is_inferred).count() as u64;
-    change.evidence = evidence(&change, project, runs, &costs);
+    change.figures.inferred_count =
+        awaited.iter().filter(|(_, run)| run.is_inferred).count() as u64;
+    change.evidence = evidence(&change, project, &awaited, &costs);
     change.gives_up = "Your own time to make it faster.".into();
 
     if let Some(Growth {
