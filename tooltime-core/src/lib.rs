@@ -51,7 +51,7 @@ pub use agent::{
     Agent, AgentSettings, Approvals, AskedCall, AskedKind, Lever, Levers, Objection, Offer,
     Profile, Profiles, Rule, RuleBook,
 };
-pub use classify::{Classification, Label, Place, classify, script_of};
+pub use classify::{Classification, Label, Place, classify, is_name_of_a_wait, script_of};
 pub use decode::Invalid;
 pub use evidence::{CallEvidence, Evidence, Excerpt, Reach};
 pub use fingerprint::{Digest, Fingerprint, Key};

@@ -298,6 +298,14 @@ impl Change {
         }
     }
 
+    /// The permission rules that it adds for this host.
+    pub(super) fn rules_for(&self, agent: Agent) -> &[String] {
+        match &self.action {
+            Some(Action::Allow { host, rules }) if *host == agent => rules,
+            _ => &[],
+        }
+    }
+
     /// Its saving, or else the middle of its estimate.
     pub fn gain(&self) -> Option<Millis> {
         self.saves_ms

@@ -55,7 +55,7 @@ pub struct Advice {
     pub active_ms: Millis,
     /// How many tasks those are.
     pub task_count: u64,
-    /// The sum of the changes' savings.
+    /// The sum of the changes' savings. Of rules that exclude each other, only the first is in it.
     pub saves_ms: Millis,
     /// The sum of the middles of their estimates. No millisecond is in both sums.
     pub estimated_ms: Millis,
@@ -158,11 +158,12 @@ fn rank(case: &Case<'_>) -> Advice {
     let projects = || case.projects.iter();
     changes.splice(..0, undo::changes(case));
 
+    let compatible = topics::approval::compatible(&changes, case.options.agents);
     let estimates = changes.iter().filter_map(|change| change.estimate.as_ref());
     Advice {
         active_ms: case.active,
         task_count: projects().map(|project| project.work.task_count()).sum(),
-        saves_ms: changes.iter().filter_map(|change| change.saves_ms).sum(),
+        saves_ms: compatible.iter().filter_map(|change| change.saves_ms).sum(),
         estimated_ms: estimates.map(Estimate::middle).sum(),
         notes: topics::approval::notes(case),
         changes,

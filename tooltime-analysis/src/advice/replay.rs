@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tooltime_core::format::fraction;
-use tooltime_core::{Agent, AgentSettings, Id, Millis, RuleBook, TaskRecord};
+use tooltime_core::{Id, Millis, TaskRecord};
 
 use super::case::Case;
 use super::topics::{self, approval};
-use super::{Action, Adviser, Change, Facts, Kind, WINDOW};
+use super::{Adviser, Change, Facts, Kind, WINDOW};
 use crate::{Accumulator, Options};
 
 /// Later work with a model says something of an estimate from this share of the earlier work with it.
@@ -88,7 +88,7 @@ pub fn replay(records: &[TaskRecord], options: &Options) -> Replay {
     });
     second_half.with_case(no_settings, |mut later| {
         later.is_check = true;
-        total.add_rules(&later, &chosen);
+        total.add_rules(&later, &approval::compatible(&chosen, options.agents));
         total.add_others(&later, &chosen, &earlier);
         total.active_ms = later.active;
     });
@@ -97,7 +97,7 @@ pub fn replay(records: &[TaskRecord], options: &Options) -> Replay {
 }
 
 impl Replay {
-    fn add_rules(&mut self, later: &Case<'_>, chosen: &[Change]) {
+    fn add_rules(&mut self, later: &Case<'_>, chosen: &[&Change]) {
         for project in later.projects {
             let here = || {
                 chosen.iter().filter(|it| {
@@ -110,9 +110,9 @@ impl Replay {
                 let (host, Ok(book)) = (profile.agent, approvals.rules) else {
                     continue;
                 };
-                let allowed = allowed_rules(here(), host, book);
+                let allowed: Vec<&String> = here().flat_map(|it| it.rules_for(host)).collect();
                 let replayed =
-                    approval::replay(project, host, book, |it| allowed.contains(&it.text));
+                    approval::replay(project, host, book, |it| allowed.contains(&&it.text));
                 self.rules_ms += replayed.saved;
                 self.refused_count += replayed.refused_count;
                 self.whole_table_ms += approval::replay(project, host, book, |_| true).saved;
@@ -172,24 +172,4 @@ impl Replay {
             });
         }
     }
-}
-
-/// Some rules exclude each other, so they are taken in order, as `apply` would.
-fn allowed_rules<'a>(
-    chosen: impl Iterator<Item = &'a Change>,
-    agent: Agent,
-    book: &dyn RuleBook,
-) -> Vec<String> {
-    let mut settings = AgentSettings::default();
-    for change in chosen {
-        if let Some(Action::Allow { host, rules }) = &change.action
-            && *host == agent
-            && rules
-                .iter()
-                .all(|rule| book.objection(rule, &settings).is_none())
-        {
-            settings.allow.extend(rules.clone());
-        }
-    }
-    settings.allow
 }

@@ -29,9 +29,12 @@ pub struct SubagentRow {
     pub median_ms: Millis,
 }
 
+/// What the subagents of one row share. Only a custom type has a name.
+type SubagentKind = (Option<SubagentType>, Option<Name>, Option<ModelName>);
+
 #[derive(Default)]
 pub(super) struct SubagentSums {
-    by_kind: BTreeMap<(Option<SubagentType>, Option<Name>, Option<ModelName>), SubagentSum>,
+    by_kind: BTreeMap<SubagentKind, SubagentSum>,
 }
 
 #[derive(Default)]

@@ -1,4 +1,4 @@
-use testkit::{CLAUDE_CODE, CODEX, PI, assert_has};
+use testkit::{CLAUDE_CODE, PI, assert_has};
 
 use super::*;
 
@@ -140,7 +140,7 @@ fn no_run_is_longer_than_all_of_them_together() {
         &[
             "6 runs held the agent up for 3m 00s",
             "the longest 30.0s.",
-            "in the background, one took 15m 00s",
+            "did not wait for it, one took 15m 00s",
         ],
     );
 }

@@ -278,3 +278,14 @@ fn home_gets_no_rule() {
     assert_eq!(home.rules(), NONE);
     assert_has(&home.advice().notes.concat(), &["3m 20s", "home directory"]);
 }
+
+#[test]
+fn the_total_counts_only_the_first_of_two_rules_that_exclude_each_other() {
+    let total = |calls: &[&str]| {
+        let history = History::approving(calls);
+        assert_eq!(history.rules().len(), 2);
+        history.advice().saves_ms.get() / 1_000
+    };
+    assert_eq!(total(&["make test", "cargo test"]), 200);
+    assert_eq!(total(&["make test", "edit src/cart.rs"]), 100);
+}

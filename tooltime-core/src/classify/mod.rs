@@ -28,7 +28,7 @@ mod writers;
 
 pub use self::label::Label;
 pub use self::place::Place;
-pub use self::script::script_of;
+pub use self::script::{is_name_of_a_wait, script_of};
 use crate::shell::Dialect;
 use crate::{CallEvidence, Family, Input, Key, Operation, Scope};
 

@@ -9,6 +9,7 @@ use crate::shell::{self, Dialect, Part, Word};
 use crate::{Key, Label, Name};
 
 const MAX_NAME_BYTES: usize = 60;
+const WAITS: &[&str] = &["wait", "await", "watch", "poll"];
 
 /// `mise run test:carts` for `cd api && mise run test:carts -v | tail`, and `./ci.sh` for `timeout 9 ./ci.sh all`.
 ///
@@ -36,6 +37,12 @@ pub fn script_of(command: &str, label: Label, key: &Key) -> Option<Name> {
     }
 }
 
+/// Whether a script's name says that it waits for something, as `fleet wait` and `./wait-for-ci.sh` do.
+pub fn is_name_of_a_wait(name: &Name) -> bool {
+    let mut words = name.reveal().split(|it: char| !it.is_ascii_alphanumeric());
+    words.any(|word| WAITS.contains(&word))
+}
+
 fn name_in(words: &[Word<'_>], label: Label) -> Option<String> {
     let is_telling = |word: &&str| {
         !is_flag(word) && assignment(word).is_none() && !word.starts_with(char::is_numeric)
@@ -44,7 +51,10 @@ fn name_in(words: &[Word<'_>], label: Label) -> Option<String> {
     let name = if label == Label::OTHER {
         // What comes before it is a wrapper or a shell.
         let program = words.find(|word| catalogue::program(word).is_none())?;
-        program.to_owned()
+        match words.next().filter(|word| WAITS.contains(word)) {
+            Some(verb) => format!("{program} {verb}"),
+            None => program.to_owned(),
+        }
     } else {
         let runner = label.runner();
         let program = runner.split(' ').next()?;
@@ -77,6 +87,8 @@ mod tests {
             ("CI=1 npm run --silent specs -- a.ts", Some("npm run specs")),
             ("timeout 9 ./ci.sh all", Some("./ci.sh")),
             ("bash scripts/test.sh; echo $?", Some("scripts/test.sh")),
+            ("fleet status api", Some("fleet")),
+            ("fleet wait api --timeout 900", Some("fleet wait")),
             ("./one.sh && ./two.sh", None),
             ("$RUNNER all", None),
         ] {

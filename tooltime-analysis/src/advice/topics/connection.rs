@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use tooltime_core::format::{count, duration};
+use tooltime_core::format::{count, duration, rough};
 use tooltime_core::{Agent, Millis, ModelName, PauseKind};
 
 use super::Explanation;
@@ -194,6 +194,9 @@ fn slow_starts(case: &Case<'_>, host: Agent) -> Option<Change> {
     Some(change)
 }
 
+/// A request that is refused is tried again sooner than this.
+const SILENCE: Millis = Millis::new(120_000);
+
 fn retries(case: &Case<'_>, host: Agent) -> Option<Change> {
     let (mut behind, mut failures) = (Vec::new(), 0);
     for part in case.pooled(|work| &work.notes.connection).remove(&host)? {
@@ -211,6 +214,13 @@ fn retries(case: &Case<'_>, host: Agent) -> Option<Change> {
         count(change.figures.session_count, "session"),
         duration(change.figures.time_ms),
     );
+    let each = change.figures.time_ms.times(1.0 / failures as f64);
+    if each >= SILENCE {
+        change.evidence += &format!(
+            " At about {} each, they most likely went silent until the host gave up. Such a failure is inferred.",
+            rough(each)
+        );
+    }
     change.how = Some(format!(
         "If the errors name a rate limit or an overload, run fewer agents at once. {HOW}"
     ));

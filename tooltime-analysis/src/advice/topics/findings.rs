@@ -126,7 +126,8 @@ fn change(
     });
     let figures = change.figures;
     let is_habit = figures.task_count >= Limits::default().min_tasks;
-    if !case.is_check && !(is_habit && matters(figures.time_ms, active_of(parts))) {
+    let is_worth_a_line = is_habit && matters(figures.time_ms, active_of(parts));
+    if !case.is_check && !is_worth_a_line {
         return None;
     }
     let shares = || parts.iter().map(|(_, part)| part.share);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tooltime_core::format::{count, duration};
-use tooltime_core::{Agent, Call, Millis, Origin};
+use tooltime_core::{Agent, Call, Millis, NamedThing, Origin, is_name_of_a_wait};
 
 use super::{Explanation, FOLLOWED_IN_PART};
 use crate::activity::Activity;
@@ -14,7 +14,7 @@ use crate::advice::{Behind, Change, Estimate};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     sees: "Commands that only wait or look at CI, such as `gh run watch` and `sleep`, take 1% of active time with \
-        the turns that poll. It takes three of them.",
+        the turns that poll. It takes three of them. A script counts if its name says that it waits.",
     lever: "Guidance to wait in the background, once.",
     figure: "An estimate: from nothing, if you would wait for the result anyway, to all of that time.",
     stays_silent: "For polls of a test or a build, which are that command's time, and for waits of a subagent.",
@@ -34,15 +34,15 @@ pub(crate) struct WaitShare {
 }
 
 struct Wait {
-    label: &'static str,
+    /// `None` for a script of the user's.
+    label: Option<&'static str>,
     sequence: u32,
     time: Millis,
 }
 
 pub(super) fn note(log: &mut OutsideWaits, task: &NotedTask<'_>, unclaimed: &mut Unclaimed<'_>) {
     let trace = task.trace;
-    if trace.origin == Origin::Background || !task.activities.calls.contains(&Activity::OutsideWait)
-    {
+    if trace.origin == Origin::Background {
         return;
     }
     let (mut waits, mut polling_turns) = (Vec::new(), Millis::ZERO);
@@ -54,7 +54,9 @@ pub(super) fn note(log: &mut OutsideWaits, task: &NotedTask<'_>, unclaimed: &mut
             previous = previous.filter(|_| !run.call.mutates);
             continue;
         };
-        if !only_waits(run.call, previous.replace(run.call)) {
+        let script = task.record.name_of(NamedThing::Script, run.call.span());
+        let is_own_wait = script.is_some_and(is_name_of_a_wait);
+        if !only_waits(run.call, previous.replace(run.call)) && !is_own_wait {
             continue;
         }
         let calls = run.polls.iter().copied().chain([run.call]);
@@ -65,7 +67,7 @@ pub(super) fn note(log: &mut OutsideWaits, task: &NotedTask<'_>, unclaimed: &mut
         let time = unclaimed.take_run(run).time;
         polling_turns += turns.time;
         waits.push(Wait {
-            label: label.as_str(),
+            label: (!is_own_wait).then(|| label.as_str()),
             sequence: run.call.sequence,
             time,
         });
@@ -98,7 +100,7 @@ pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
         Behind::new(part.task, waits().map(|wait| wait.sequence), time)
     });
     let shares = || parts.iter().map(|(_, part)| part.share);
-    let mut by_label = BTreeMap::<&str, Millis>::new();
+    let mut by_label = BTreeMap::<Option<&str>, Millis>::new();
     for wait in shares().flat_map(|share| &share.waits) {
         *by_label.entry(wait.label).or_default() += wait.time;
     }
@@ -109,9 +111,10 @@ pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
     if wait_count < MIN_WAITS as u64 || !case.is_large(time, MIN_SHARE, active_of(&parts)) {
         return Vec::new();
     }
+    let what = label.map_or("a script that waits".into(), |label| format!("`{label}`"));
     change.title = "Tell the agent to wait in the background".into();
     change.evidence = format!(
-        "It waited {} for {}, chiefly with `{label}` ({}). The turns that did so took {} of that.",
+        "It waited {} for {}, chiefly with {what} ({}). The turns that did so took {} of that.",
         count(wait_count, "time"),
         duration(time),
         duration(its_time),

@@ -7,7 +7,7 @@ mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tooltime_core::{Agent, Millis, Profile, Rule, RuleBook, union};
+use tooltime_core::{Agent, AgentSettings, Id, Millis, Profile, Profiles, Rule, RuleBook, union};
 
 use self::candidates::{Candidate, Candidates, Counting, savings, total_saving};
 use self::left_out::{LeftOut, NoRule};
@@ -222,4 +222,26 @@ fn propose(host: Agent, rules: &Rules, habits: &[Habit<'_>]) -> Change {
     };
     words::describe(&mut change, rules, &spared);
     change
+}
+
+/// The changes that can all be made. Some rules exclude each other, so they are taken in order, as `apply` would.
+pub(crate) fn compatible(changes: &[Change], agents: Profiles) -> Vec<&Change> {
+    let mut settings = BTreeMap::<(&Option<Id>, Agent), AgentSettings>::new();
+    let mut taken = Vec::new();
+    for change in changes {
+        if let Some(Action::Allow { host, rules }) = &change.action
+            && let Some(book) = agents.rule_book(*host)
+        {
+            let settings = settings.entry((&change.project, *host)).or_default();
+            if rules
+                .iter()
+                .any(|rule| book.objection(rule, settings).is_some())
+            {
+                continue;
+            }
+            settings.allow.extend(rules.clone());
+        }
+        taken.push(change);
+    }
+    taken
 }

@@ -210,14 +210,16 @@ fn evidence(
             )
         }
     });
-    if let Some(life) = runs
-        .iter()
-        .map(|(_, run)| run.time)
-        .max()
-        .filter(|&life| life > time)
-    {
+    let longest = |time: fn(&Run) -> Millis| {
+        runs.iter()
+            .map(|(_, run)| time(run))
+            .max()
+            .unwrap_or_default()
+    };
+    let life = longest(|run| run.time);
+    if life > longest(|run| run.waited).times(1.05) {
         sentences.push(format!(
-            "With its time in the background, one took {}.",
+            "With the time in which the agent did not wait for it, one took {}.",
             duration(life)
         ));
     }
