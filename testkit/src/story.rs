@@ -34,12 +34,14 @@ pub struct Story {
 struct Session {
     #[serde(default = "once")]
     times: u64,
-    /// `big` takes 18 ms a token, `small` 8 ms and `local` 100 ms.
+    /// `claude-big` takes 18 ms a token, `claude-small` 8 ms and `local` 100 ms.
     model: Option<String>,
     effort: Option<String>,
     mode: Option<String>,
     #[serde(default)]
     in_new_worktree: bool,
+    /// The tokens that it starts with, and that a compaction leaves.
+    context: Option<u64>,
     /// By how many tokens each turn grows the context.
     growth: Option<u64>,
     tasks: Vec<Task>,
@@ -51,6 +53,8 @@ struct Task {
     #[serde(default = "once")]
     times: u64,
     idle_ms: Option<u64>,
+    /// In place of the session's.
+    model: Option<String>,
     #[serde(default)]
     is_scheduled: bool,
     /// Each Stop hook's command and time.
@@ -109,7 +113,7 @@ impl Story {
                 session,
                 day,
                 now: crate::approvals::march(1) + Millis::from_days(day),
-                context: 20_000,
+                context: session.first_context(),
                 turn_count: 0,
                 lines: Vec::new(),
             };
@@ -121,6 +125,12 @@ impl Story {
             path
         };
         (0..).zip(sessions).map(write).collect()
+    }
+}
+
+impl Session {
+    fn first_context(&self) -> u64 {
+        self.context.unwrap_or(20_000)
     }
 }
 
@@ -164,9 +174,9 @@ impl Player<'_> {
             json!({ "type": "user", "permissionMode": mode, "message": prompt }),
         );
         for _ in 0..task.rounds {
-            task.turns.iter().for_each(|turn| self.turn(turn));
+            task.turns.iter().for_each(|turn| self.turn(turn, task));
         }
-        self.turn(&Turn::default());
+        self.turn(&Turn::default(), task);
         if let Some(longest) = task.hooks.iter().map(|&(_, ms)| ms).max() {
             let info =
                 |(command, ms): &(String, u64)| json!({ "command": command, "durationMs": ms });
@@ -178,12 +188,12 @@ impl Player<'_> {
         }
     }
 
-    fn turn(&mut self, turn: &Turn) {
+    fn turn(&mut self, turn: &Turn, task: &Task) {
         if turn.compact_ms > 0 {
             let stated = json!({ "durationMs": turn.compact_ms });
             let boundary = json!({ "type": "system", "subtype": "compact_boundary", "compactMetadata": stated });
             self.line(turn.compact_ms, boundary);
-            self.context = 20_000;
+            self.context = self.session.first_context();
         }
         if turn.retry_ms > 0 {
             self.line(
@@ -192,9 +202,10 @@ impl Player<'_> {
             );
         }
         self.turn_count += 1;
-        let model = self.session.model.as_deref().unwrap_or("big");
+        let model = task.model.as_ref().or(self.session.model.as_ref());
+        let model = model.map_or("claude-big", String::as_str);
         let token_ms = match model {
-            "small" => 8,
+            "claude-small" => 8,
             "local" => 100,
             _ => 18,
         };

@@ -12,7 +12,7 @@ use crate::filters::Filters;
 const EXAMPLES: &str = "Examples:
   tooltime                                 This project's report
   tooltime --all --since 7d --by host      Every project, for the last week
-  tooltime advise                          What to change, the largest saving first
+  tooltime advise                          What to change, the most at stake first
   tooltime compare                         What applied changes won back
   tooltime timeline --task slowest         A waterfall of one task
   tooltime --format html > report.html     A page to open or share";

@@ -38,9 +38,13 @@ impl Name {
     }
 
     /// The text for one line of a terminal. Of a long command, the end says the most.
+    ///
+    /// What may be a secret is left out, since an agent can run the program on a terminal too.
     pub fn in_brief(&self) -> String {
         const MAX_CHARACTERS: usize = 40;
-        let text = printable(&self.0);
+        let words = self.0.split_whitespace();
+        let words = words.map(|word| if may_be_secret(word) { "…" } else { word });
+        let text = printable(&Vec::from_iter(words).join(" "));
         match text.char_indices().nth_back(MAX_CHARACTERS) {
             Some((cut, _)) => {
                 let end = &text[cut..];
@@ -49,6 +53,13 @@ impl Name {
             None => text,
         }
     }
+}
+
+/// An address, a value that is assigned, or a long word with a digit that is no file's name.
+fn may_be_secret(word: &str) -> bool {
+    let is_like_a_key =
+        |part: &str| part.len() >= 12 && part.contains(|it: char| it.is_ascii_digit());
+    word.contains("://") || word.contains(['=', '@']) || word.split(['/', '.']).any(is_like_a_key)
 }
 
 impl From<&str> for Name {
@@ -60,5 +71,27 @@ impl From<&str> for Name {
 impl fmt::Debug for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Name(..)")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Name;
+
+    #[test]
+    fn a_name_in_brief_has_no_address_or_key() {
+        for (name, brief) in [
+            (
+                "curl -d done https://hooks.example/T1/abc",
+                "curl -d done …",
+            ),
+            (
+                "KEY=abc notify --token xoxb-1234-abcdef",
+                "… notify --token …",
+            ),
+            ("scripts/e2e.sh --all", "scripts/e2e.sh --all"),
+        ] {
+            assert_eq!(Name::from(name).in_brief(), brief);
+        }
     }
 }

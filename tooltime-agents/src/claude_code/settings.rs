@@ -41,7 +41,7 @@ pub(super) const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
 };
 
 // Where a file is, in the words of advice.
-const OF_USER: &str = "your settings.json";
+pub(super) const OF_USER: &str = "your settings.json";
 const OF_PROJECT: &str = "the project's .claude/settings.json";
 const OF_USER_IN_PROJECT: &str = "the project's .claude/settings.local.json";
 const OF_ORGANISATION: &str = "your organisation's managed settings";

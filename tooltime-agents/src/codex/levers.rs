@@ -111,6 +111,13 @@ fn name_model(keys: &[&str], to: &ModelName, settings: &AgentSettings) -> Decisi
             keys.join(".")
         ));
     }
+    let is_of_openai = |name: &str| name.starts_with("gpt-") && !name.starts_with("gpt-oss");
+    if !is_of_openai(to.as_str()) || !chosen_model(settings).is_none_or(is_of_openai) {
+        return by_hand(format!(
+            "Set {} in your config.toml, and the model_provider that you used that model with.",
+            keys.join(".")
+        ));
+    }
     Ok(Writing::to(CONFIG).set(keys, to.as_str()))
 }
 
@@ -152,15 +159,9 @@ fn no_editor(settings: &AgentSettings) -> Decision {
              GIT_TERMINAL_PROMPT = \"0\" to set."
         ));
     }
-    let mut writing = Writing::to(CONFIG).note("Codex already gives its commands GIT_PAGER=cat.");
-    for (name, value) in [("GIT_EDITOR", "true"), ("GIT_TERMINAL_PROMPT", "0")] {
-        match check_above(settings, &[POLICY, "set", name], |it| it == value) {
-            Ok(()) => writing = writing.set(&[POLICY, "set", name], value),
-            Err(NotWritten::AlreadySet) => {}
-            Err(other) => return Err(other),
-        }
-    }
-    Ok(writing)
+    let variables = [("GIT_EDITOR", "true"), ("GIT_TERMINAL_PROMPT", "0")];
+    let writing = Writing::to(CONFIG).note("Codex already gives its commands GIT_PAGER=cat.");
+    writing.set_variables(settings, &[POLICY, "set"], &variables)
 }
 
 /// By itself Codex notifies only once the terminal has said that it lost the focus, which not every one does.

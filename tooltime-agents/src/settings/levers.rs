@@ -81,7 +81,16 @@ fn last_key(setting: &Setting) -> &str {
 impl Levers for LeverBook {
     fn offer(&self, lever: &Lever, settings: &AgentSettings) -> Option<Offer> {
         match self.writing(lever, settings) {
-            Ok(_) => Some(Offer::Apply),
+            Ok(_) => {
+                // Sessions that start in a subfolder go by its settings, which may win.
+                let mut elsewhere = settings
+                    .elsewhere
+                    .iter()
+                    .filter_map(|it| self.offer(lever, it));
+                elsewhere
+                    .find(|it| matches!(it, Offer::ByHand(_)))
+                    .or(Some(Offer::Apply))
+            }
             Err(NotWritten::ByHand(how)) => Some(Offer::ByHand(how)),
             Err(NotWritten::AlreadySet) => Some(Offer::AlreadySet),
             Err(NotWritten::NoSuchSetting) => None,
@@ -106,6 +115,24 @@ impl Writing {
         let value = value.into();
         self.settings.push(Setting { path, value });
         self
+    }
+
+    /// Sets variables in the table at these keys, but for those that a stronger file already has right.
+    pub(crate) fn set_variables(
+        mut self,
+        settings: &AgentSettings,
+        table: &[&str],
+        variables: &[(&str, &str)],
+    ) -> Decision {
+        for &(name, value) in variables {
+            let keys = [table, &[name]].concat();
+            match check_above(settings, &keys, |it| it == value) {
+                Ok(()) => self = self.set(&keys, value),
+                Err(NotWritten::AlreadySet) => {}
+                Err(other) => return Err(other),
+            }
+        }
+        Ok(self)
     }
 
     pub(crate) fn note(self, note: &'static str) -> Self {
@@ -194,7 +221,10 @@ pub(crate) fn server_limit(
     let entry = |content: &Value| {
         let mut entries = content[servers].as_object()?.iter();
         let (name, entry) = entries.find(|(name, _)| plain(name) == plain(server))?;
-        Some((Id::hash(name), entry[key].as_f64() == Some(seconds as f64)))
+        let is_enough = entry[key]
+            .as_f64()
+            .is_some_and(|it| it > 0.0 && it <= seconds as f64);
+        Some((Id::hash(name), is_enough))
     };
     let how = |place: &str| by_hand(format!("Set the server's {key} to {seconds} in {place}."));
 

@@ -15,7 +15,7 @@ pub struct Setting {
     pub value: Value,
 }
 
-/// One step of the way to a setting. It goes on record, so it holds no text of the user's.
+/// One step of the way to a setting. It goes on record, so of the user's text it holds at most a provider's or model's name.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Step {

@@ -34,7 +34,7 @@ pub enum Kind {
     Undo,
 }
 
-/// What `tooltime apply` writes. Every word of it comes from a fixed table.
+/// What `tooltime apply` writes. Every word of it comes from a fixed table, but for the names of models and servers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Action {
@@ -263,6 +263,11 @@ impl Change {
             stake: None,
             exposure: None,
         }
+    }
+
+    /// Gives it another id for each value that it may propose. A replay still knows it by its subject.
+    pub(crate) fn tell_apart_by(&mut self, value: u64) {
+        self.id = Id::hash(&format!("{} {value}", self.id)).as_str()[..ID_DIGITS].into();
     }
 
     pub(crate) fn set_action(&mut self, action: Action) {

@@ -2,36 +2,51 @@
 
 use std::collections::HashMap;
 
-use tooltime_core::{Agent, Id, Millis, ModelName, ModelTurn};
+use tooltime_core::{Agent, Id, Millis, ModelName, ModelTurn, TaskTrace};
 
 use super::case::{Case, Part};
 use super::log::TaskRef;
+use super::noted::NotedTask;
 use super::turns::{TokenSum, TurnSum};
 use crate::Merge;
 use crate::pace::Pace;
 
 /// Most models start sooner and write faster than this, so a quicker turn is not looked at.
 const USUAL_START: Millis = Millis::new(2_000);
-const USUAL_TOKEN_MS: u64 = 20;
+const USUAL_TOKEN_MS: f64 = 20.0;
 
 pub(crate) struct LateTurn {
     pub time: Millis,
     pub tokens: TokenSum,
-    /// What it took beyond a model of a common speed.
-    pub beyond_common: Millis,
+    /// What it took beyond the writing of its output. No topic may claim more of it.
+    pub most_delay: Millis,
 }
 
 impl LateTurn {
     /// `None` for a turn that is clearly not late, or whose tokens are not known.
-    pub(crate) fn of(turn: &ModelTurn) -> Option<Self> {
+    pub(crate) fn of(turn: &ModelTurn, task: &NotedTask<'_>) -> Option<Self> {
         let (time, tokens) = (turn.span.duration(), TokenSum::of(turn));
-        let usual = USUAL_START + Millis::new(tokens.output * USUAL_TOKEN_MS);
+        let usual = USUAL_START + Millis::round(tokens.output as f64 * task.token_ms);
         (tokens.turn_count == 1 && time > usual).then_some(Self {
             time,
             tokens,
-            beyond_common: time - usual,
+            most_delay: time - usual,
         })
     }
+}
+
+/// The time for a token of output that makes no turn of this task late. Its quickest later turn shows a slow model.
+pub(super) fn token_ms(trace: &TaskTrace) -> f64 {
+    let of_turn = |turn: &ModelTurn| {
+        let output = turn.tokens.output.filter(|&tokens| tokens > 0)?;
+        Some((turn.span.duration() - USUAL_START).get() as f64 / f64::from(output))
+    };
+    let quickest = trace
+        .own_turns()
+        .skip(1)
+        .filter_map(of_turn)
+        .reduce(f64::min);
+    quickest.unwrap_or_default().max(USUAL_TOKEN_MS)
 }
 
 /// How long a model's turns take when nothing holds them up.
@@ -69,8 +84,8 @@ impl<'a> UsualTime<'a> {
     }
 }
 
-/// How long each task's session had been idle before it. A session's first task has no such time.
-pub(crate) struct IdleTimes<'a>(HashMap<&'a Option<Id>, HashMap<TaskRef, Millis>>);
+/// The task before each one in its session, and how long the session was idle in between.
+pub(crate) struct IdleTimes<'a>(HashMap<&'a Option<Id>, HashMap<TaskRef, (TaskRef, Millis)>>);
 
 impl<'a> IdleTimes<'a> {
     pub(crate) fn of(case: &Case<'a>, host: Agent) -> Self {
@@ -78,7 +93,8 @@ impl<'a> IdleTimes<'a> {
         Self(projects.map(|it| (&it.key, it.idle_times(host))).collect())
     }
 
-    pub(crate) fn before<Share>(&self, part: &Part<'_, Share>) -> Option<Millis> {
+    /// `None` for a session's first task.
+    pub(crate) fn before<Share>(&self, part: &Part<'_, Share>) -> Option<(TaskRef, Millis)> {
         self.0.get(&part.project.key)?.get(&part.task).copied()
     }
 }

@@ -1,9 +1,11 @@
 //! One task, while the topics take their shares of it.
 
 use tooltime_core::{
-    Call, Claim, FoldedCall, Millis, ModelTurn, Origin, Owner, TaskRecord, TaskTrace, Timing,
+    Call, Claim, Family, FoldedCall, Millis, ModelTurn, NamedThing, Origin, Owner, TaskRecord,
+    TaskTrace, Timing, is_name_of_a_wait,
 };
 
+use super::late::token_ms;
 use super::log::TaskRef;
 use crate::activity::Activities;
 
@@ -15,6 +17,8 @@ pub(crate) struct NotedTask<'a> {
     /// Its calls, each with its polls.
     pub runs: Vec<FoldedCall<'a>>,
     pub activities: Activities,
+    /// See [`token_ms`].
+    pub token_ms: f64,
 }
 
 impl<'a> NotedTask<'a> {
@@ -26,6 +30,7 @@ impl<'a> NotedTask<'a> {
             id: TaskRef::of(trace),
             runs: trace.folded_calls(),
             activities: Activities::of(trace),
+            token_ms: token_ms(trace),
         }
     }
 
@@ -34,6 +39,12 @@ impl<'a> NotedTask<'a> {
         let is_a_subagents = self.trace.origin == Origin::Background;
         let turns = self.trace.model_turns.iter().enumerate();
         turns.filter(move |(_, turn)| !is_a_subagents && turn.parent.is_none() && !turn.inferred)
+    }
+
+    /// Whether a call runs a script of the user's whose name says that it only waits.
+    pub(crate) fn waits_by_name(&self, call: &Call) -> bool {
+        let name = self.record.name_of(NamedThing::Script, call.span());
+        call.family != Family::Test && !call.is_build() && name.is_some_and(is_name_of_a_wait)
     }
 
     /// The place of the turn that asked for a call, or for the script that made it.
@@ -53,6 +64,8 @@ pub(crate) struct Unclaimed<'a> {
     pauses: Vec<Held>,
     /// For each turn, whether its wait for the first token is still free.
     waits: Vec<bool>,
+    /// The place of the one turn whose start was taken, and how much of it.
+    delay: Option<(usize, Millis)>,
 }
 
 /// How long something held its task up.
@@ -71,6 +84,7 @@ impl<'a> Unclaimed<'a> {
             turns: vec![Held::default(); trace.model_turns.len()],
             pauses: vec![Held::default(); trace.pauses.len()],
             waits: vec![true; trace.model_turns.len()],
+            delay: None,
         };
         for slice in trace.slices() {
             let held = match (slice.owner, slice.claim) {
@@ -112,12 +126,21 @@ impl<'a> Unclaimed<'a> {
         std::mem::take(&mut self.waits[index])
     }
 
-    pub(crate) fn take_pause(&mut self, index: usize) -> Held {
-        std::mem::take(&mut self.pauses[index])
+    /// Takes the start of the task's first turn, and leaves its thinking and writing.
+    pub(crate) fn take_delay(&mut self, index: usize, delay: Millis) {
+        self.turns[index].time = self.turns[index].time - delay;
+        self.delay = Some((index, delay));
     }
 
-    pub(crate) fn has_wait(&self, index: usize) -> bool {
-        self.waits[index]
+    /// What was taken from the start of a turn.
+    pub(crate) fn delay(&self, index: usize) -> Millis {
+        self.delay
+            .filter(|&(it, _)| it == index)
+            .map_or(Millis::ZERO, |(_, delay)| delay)
+    }
+
+    pub(crate) fn take_pause(&mut self, index: usize) -> Held {
+        std::mem::take(&mut self.pauses[index])
     }
 
     /// What is left of a call.

@@ -55,8 +55,8 @@ impl ProjectCase {
         hosts.any(|&host| self.facts.guides(host, sentence))
     }
 
-    /// For each of the host's tasks but the first of a session, how long the session had been idle before it.
-    pub(crate) fn idle_times(&self, host: Agent) -> HashMap<TaskRef, Millis> {
+    /// For each of the host's tasks but the first of a session: the task before it, and the idle time between them.
+    pub(crate) fn idle_times(&self, host: Agent) -> HashMap<TaskRef, (TaskRef, Millis)> {
         let (mut ends, mut idle_times) = (HashMap::new(), HashMap::new());
         for (task, basics) in self
             .work
@@ -65,8 +65,9 @@ impl ProjectCase {
             .iter()
             .filter(|(_, it)| !it.is_background)
         {
-            if let Some(end) = ends.insert(task.session, task.started_at + basics.wall) {
-                idle_times.insert(*task, task.started_at.since(end));
+            let this = (*task, task.started_at + basics.wall);
+            if let Some((previous, end)) = ends.insert(task.session, this) {
+                idle_times.insert(*task, (previous, task.started_at.since(end)));
             }
         }
         idle_times

@@ -54,7 +54,7 @@ pub struct CheckedEstimate {
     pub high_ms: Millis,
     /// The middle of the second half's own estimate. `None` if that has too little work with the model.
     pub later_ms: Option<Millis>,
-    /// Whether that lies in the range.
+    /// Whether that lies in the range, and is more than nothing.
     pub is_within: Option<bool>,
 }
 
@@ -168,7 +168,8 @@ impl Replay {
                 low_ms,
                 high_ms,
                 later_ms,
-                is_within: later_ms.map(|later| (low_ms..=high_ms).contains(&later)),
+                is_within: later_ms
+                    .map(|later| later > Millis::ZERO && (low_ms..=high_ms).contains(&later)),
             });
         }
     }

@@ -83,7 +83,12 @@ pub(super) fn note(log: &mut Turns, task: &NotedTask<'_>, unclaimed: &mut Unclai
             continue;
         };
         let (sum, contexts) = by_choice.entry((model, turn.effort)).or_default();
-        sum.merge(TurnSum::of(turn, time, has_its_wait));
+        sum.merge(TurnSum::of(
+            turn,
+            time,
+            unclaimed.delay(index),
+            has_its_wait,
+        ));
         let context = turn.tokens.context().filter(|_| has_its_wait);
         contexts.extend(context.map(|tokens| u64::from(tokens / 1_000)));
     }
@@ -98,15 +103,16 @@ pub(super) fn note(log: &mut Turns, task: &NotedTask<'_>, unclaimed: &mut Unclai
 }
 
 impl TurnSum {
-    /// `time` is what is left of it, and `has_its_wait` says whether that begins at its request.
-    pub(crate) fn of(turn: &ModelTurn, time: Millis, has_its_wait: bool) -> Self {
+    /// `time` is what is left of it after `delay`, and `has_its_wait` says whether `round-trips` has left its wait.
+    pub(crate) fn of(turn: &ModelTurn, time: Millis, delay: Millis, has_its_wait: bool) -> Self {
         // Some hosts stamp no thinking, and count its tokens.
         let by_tokens = || {
             let (reasoning, output) = turn.tokens.reasoning.zip(turn.tokens.output)?;
             Some(time.times(f64::from(reasoning) / f64::from(output.max(1))))
         };
         let is_working = turn.purpose != Some(Purpose::Poll);
-        let thinking = turn.thinking_ms.or_else(by_tokens).filter(|_| is_working);
+        let stamped = turn.thinking_ms.map(|thinking| thinking - delay);
+        let thinking = stamped.or_else(by_tokens).filter(|_| is_working);
         let thinking = thinking.unwrap_or_default().min(time);
         Self {
             count: 1,

@@ -357,7 +357,7 @@ impl fmt::Display for Caveat {
             ),
             Self::UnrecordedSubagents { call_count, call_ms } => write!(
                 f,
-                "No record says what {} did in {}. It counts as tools, though much will be their model.",
+                "No record says what {} did in their {}, added up. It counts as tools, though much will be their model.",
                 count(call_count, "subagent"),
                 duration(call_ms)
             ),

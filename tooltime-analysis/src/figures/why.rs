@@ -95,7 +95,7 @@ impl Report {
     }
 
     fn why_tools(&self, time: Millis) -> Option<String> {
-        let in_subagents: Millis = self.subagents.iter().map(|row| row.run_ms).sum();
+        let in_subagents: Millis = self.activities.iter().map(|row| row.subagent_ms).sum();
         let unrecorded: Millis = self.subagents.iter().map(|row| row.unrecorded_ms).sum();
         // Time in the background held nobody up.
         let waited = |usage: &Usage| usage.call_ms - usage.background_ms;
@@ -107,12 +107,11 @@ impl Report {
             let row = self.subagents.first()?;
             let model = row.model.as_ref().map(|model| format!(" on {model}"));
             return Some(format!(
-                "Subagents took {}, chiefly {}{} ({}).",
+                "Subagents took {}, chiefly {}{}.",
                 duration(in_subagents),
                 row.r#type
                     .map_or("of an unknown type", |known| known.as_str()),
                 model.unwrap_or_default(),
-                duration(row.run_ms),
             ));
         }
         let in_background = match top.usage.background_ms {

@@ -31,7 +31,7 @@ pub(crate) struct Args {
 }
 
 /// A change that `advise` lists, and the roots of those of its projects that are on this machine.
-struct Offer {
+struct Advised {
     change: Change,
     roots: BTreeMap<Id, PathBuf>,
 }
@@ -40,24 +40,24 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let settings = settings()?;
     let applied = settings.applied()?;
     let here = Project::here(&environment()?);
-    let mut offers = list_offers(context)?;
+    let mut listed = list_advised(context)?;
     // The id may be from `advise --all`, where a setting can be applied that this project's own would override.
     let is_settled_here = |id: &String| {
-        find(&offers, id).is_some_and(|offer| offer.change.action.is_some())
+        find(&listed, id).is_some_and(|advised| advised.change.action.is_some())
             || applied
                 .iter()
                 .any(|it| it.id == *id && it.project.as_ref() == Some(here.key()))
     };
     if !context.filters.all && !args.ids.iter().all(is_settled_here) {
         let open: Vec<&String> = args.ids.iter().filter(|id| !is_settled_here(id)).collect();
-        let everywhere = list_offers(&all_projects(context))?.into_iter();
-        offers.extend(everywhere.filter(|offer| open.contains(&&offer.change.id)));
+        let everywhere = list_advised(&all_projects(context))?.into_iter();
+        listed.extend(everywhere.filter(|advised| open.contains(&&advised.change.id)));
     }
 
     // A slip in the last id should not leave the first ones applied.
     for id in &args.ids {
         ensure!(
-            find(&offers, id).is_some() || applied.iter().any(|change| change.id == *id),
+            find(&listed, id).is_some() || applied.iter().any(|change| change.id == *id),
             "no change has the id {id}. `tooltime advise` lists them; if you gave it --since, --until or \
              --host, give `apply` the same"
         );
@@ -67,9 +67,9 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
             say("")?;
         }
         let is_applied = applied.iter().any(|change| change.id == *id);
-        let outcome = match find(&offers, id) {
-            Some(offer) if offer.change.action.is_some() || !is_applied => {
-                apply(offer, &settings, &args.consent, context)
+        let outcome = match find(&listed, id) {
+            Some(advised) if advised.change.action.is_some() || !is_applied => {
+                apply(advised, &settings, &args.consent, context)
             }
             _ => complete(id, &settings, context),
         };
@@ -82,17 +82,17 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The offer with this id. One that can be applied comes first.
-fn find<'a>(offers: &'a [Offer], id: &str) -> Option<&'a Offer> {
-    let with_id = offers.iter().filter(|offer| offer.change.id == id);
-    with_id.min_by_key(|offer| offer.change.action.is_none())
+/// The change with this id. One that can be applied comes first.
+fn find<'a>(listed: &'a [Advised], id: &str) -> Option<&'a Advised> {
+    let with_id = listed.iter().filter(|advised| advised.change.id == id);
+    with_id.min_by_key(|advised| advised.change.action.is_none())
 }
 
-fn list_offers(context: &Context) -> anyhow::Result<Vec<Offer>> {
+fn list_advised(context: &Context) -> anyhow::Result<Vec<Advised>> {
     let mut request = Request::new(&Paths::default(), context, Depth::Traces)?;
     request.view.options.project_names = true;
     let (adviser, found) = request.add_up(request.advisers());
-    let offer = |change: Change| {
+    let with_roots = |change: Change| {
         let projects = change
             .projects
             .iter()
@@ -101,17 +101,17 @@ fn list_offers(context: &Context) -> anyhow::Result<Vec<Offer>> {
             .filter(|project| project.root().is_dir())
             .map(|project| (project.key().clone(), project.root().into()))
             .collect();
-        Offer { change, roots }
+        Advised { change, roots }
     };
     let changes = request.advice(adviser, &found).changes.into_iter();
     Ok(changes
         .filter(|change| change.kind != Kind::Undo)
-        .map(offer)
+        .map(with_roots)
         .collect())
 }
 
 fn apply(
-    Offer { change, roots }: &Offer,
+    Advised { change, roots }: &Advised,
     settings: &Settings,
     consent: &Consent,
     context: &Context,
@@ -156,7 +156,7 @@ fn apply(
     );
     notes.extend((absent > 0).then_some(skipped.as_str()));
     if matches!(action, Action::Set { .. }) {
-        notes.push("It holds in all your projects, from the next new session on.");
+        notes.push("It holds in all your projects, from the next new session on, unless one has a setting of its own.");
     }
     if consent.write(plan, &notes, &format!("Apply {id}?"))? {
         baseline::keep(id, roots, settings, context);

@@ -28,7 +28,7 @@ use crate::filters::Filters;
 pub(crate) enum Command {
     /// Show where the time went
     Report(report::Args),
-    /// List the changes that would win time back, the largest saving first
+    /// List the changes that would win time back, the most at stake first
     Advise(advise::Args),
     /// Make a change that `advise` lists, after showing the diff
     Apply(apply::Args),

@@ -74,7 +74,11 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         !to_terminal,
         "the page goes to standard output: add `> report.html`"
     );
-    let mut request = Request::new(&args.paths, context, Depth::showing(args.show_commands))?;
+    let depth = match args.format {
+        Format::Json if !args.show_commands => Depth::Figures,
+        _ => Depth::showing(args.show_commands),
+    };
+    let mut request = Request::new(&args.paths, context, depth)?;
     request.view.details = args.details;
     if args.format == Format::Text && !args.details {
         request.view.hint = Some(HINT.into());

@@ -118,6 +118,7 @@ fn take_in(host: Hooked, job: &Job, transcript: &Path, here: &HookContext) -> io
         .filter(is_due)
         .map(|task| &task.trace)
         .collect();
+    // None is ever taken out, so that a transcript that is read again from its start sends nothing twice.
     progress
         .offered
         .extend(over.iter().map(|task| task.task_id.clone()));

@@ -45,7 +45,7 @@ pub enum Lever {
     ServerLimit {
         /// The server, as its Tool Identifiers name it.
         server: String,
-        /// The new limit.
+        /// The new limit. A lower one counts as already set.
         ms: Millis,
     },
     /// The prompt cache lasts an hour or more, and not five minutes.
@@ -56,7 +56,8 @@ pub enum Lever {
     HookInBackground {
         /// The event that it runs at.
         event: HookEvent,
-        /// The [hash](Id::hash) of its command, as the agent's transcripts spell that.
+        /// The [hash](Id::hash) of its command, as the agent's transcripts spell that. It could confirm a guess.
+        #[serde(skip)]
         hook: Id,
     },
     /// The agent notifies the user when it is blocked.

@@ -39,7 +39,8 @@ pub fn script_of(command: &str, label: Label, key: &Key) -> Option<Name> {
 
 /// Whether a script's name says that it waits for something, as `fleet wait` and `./wait-for-ci.sh` do.
 pub fn is_name_of_a_wait(name: &Name) -> bool {
-    let mut words = name.reveal().split(|it: char| !it.is_ascii_alphanumeric());
+    let without_folders = name.reveal().rsplit('/').next().unwrap_or_default();
+    let mut words = without_folders.split(|it: char| !it.is_ascii_alphanumeric());
     words.any(|word| WAITS.contains(&word))
 }
 

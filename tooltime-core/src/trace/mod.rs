@@ -91,7 +91,7 @@ pub struct TaskTrace {
     pub unfinished_call_count: u32,
     /// Whether the machine's clock was set back during it, so that its times are too short.
     pub clock_stepped: bool,
-    /// When those of the agent's own turns were that the cap cut from `model_turns`.
+    /// When those of the agent's own turns were that subagents' turns pushed past the cap on `model_turns`.
     pub dropped_turns: Vec<Span>,
     /// The same for the waits that went with dropped calls and pauses.
     pub dropped_waits: Vec<Span>,

@@ -1,7 +1,7 @@
 use tooltime_core::{Confidence, Family};
 
 use super::{Explanation, Hits};
-use crate::runs::{AgentTurn, Task, Turn};
+use crate::runs::{TurnCall, Task, Turn};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     happened: "Edits were rejected again and again, and each had to be written anew.",
@@ -40,7 +40,7 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
     }
 }
 
-fn is_rejected_edit(step: &AgentTurn<'_>) -> bool {
+fn is_rejected_edit(step: &TurnCall<'_>) -> bool {
     let name = step.call.tool_name.as_str();
     // Extensions bring their own, such as `multi_edit` and `apply_patch`.
     let is_edit_tool =

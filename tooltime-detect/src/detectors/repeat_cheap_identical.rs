@@ -1,7 +1,7 @@
 use tooltime_core::Family;
 
 use super::{Explanation, Hits, high_if};
-use crate::runs::{AgentTurn, Task, Turn};
+use crate::runs::{TurnCall, Task, Turn};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     happened: "The same quick call ran many times in a row, each costing a round trip to the model.",
@@ -31,13 +31,13 @@ pub(super) fn check(task: &Task<'_>, hits: &mut Hits) {
 }
 
 fn is_repeat(earlier: &Turn<'_>, later: &Turn<'_>) -> bool {
-    let is_same = |(a, b): (&AgentTurn<'_>, &AgentTurn<'_>)| {
+    let is_same = |(a, b): (&TurnCall<'_>, &TurnCall<'_>)| {
         is_cheap_look(a) && is_cheap_look(b) && a.run.seen.identity == b.run.seen.identity
     };
     earlier.steps.len() == later.steps.len() && earlier.steps.iter().zip(&later.steps).all(is_same)
 }
 
-fn is_cheap_look(step: &AgentTurn<'_>) -> bool {
+fn is_cheap_look(step: &TurnCall<'_>) -> bool {
     let run = step.run;
     // Tests are run again and again to catch one that is flaky.
     let only_looks = !run.call.mutates && !run.is_wait() && run.call.family != Family::Test;

@@ -1,7 +1,7 @@
 use tooltime_core::{Confidence, Digest, Family, Millis, Operation, Scope};
 
 use super::{Explanation, Hits};
-use crate::runs::{AgentTurn, Task, Turn};
+use crate::runs::{TurnCall, Task, Turn};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     happened: "The agent waited and looked again and again, and did nothing else.",
@@ -90,7 +90,7 @@ fn awaited(turn: &Turn<'_>, longest_poll: Millis) -> Option<Awaited> {
 }
 
 /// Reading or searching the project's files is work. A log, a tracker or a list of agents is a status.
-fn looks_at_status(step: &AgentTurn<'_>) -> bool {
+fn looks_at_status(step: &TurnCall<'_>) -> bool {
     let call = step.call;
     let studies_project = call.family == Family::Repository && call.scope != Some(Scope::Outside);
     let looks = matches!(

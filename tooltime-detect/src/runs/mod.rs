@@ -11,7 +11,7 @@ use tooltime_core::{
 
 use self::run::Counts;
 pub(crate) use self::run::Run;
-pub(crate) use self::turns::{AgentTurn, Task, Turn};
+pub(crate) use self::turns::{Task, Turn, TurnCall};
 use crate::Thresholds;
 
 /// The same work takes about the same time. A rerun that took this many times longer waited for something else.

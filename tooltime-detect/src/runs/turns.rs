@@ -8,17 +8,17 @@ use super::{Run, Runs};
 /// One answer of the model, with the calls that it asked for.
 pub(crate) struct Turn<'a> {
     pub model_time: Millis,
-    pub steps: SmallVec<[AgentTurn<'a>; 2]>,
+    pub steps: SmallVec<[TurnCall<'a>; 2]>,
 }
 
 /// One call of a turn: the start of a run, or a poll of it.
 #[derive(Clone, Copy)]
-pub(crate) struct AgentTurn<'a> {
+pub(crate) struct TurnCall<'a> {
     pub call: &'a Call,
     pub run: &'a Run<'a>,
 }
 
-impl AgentTurn<'_> {
+impl TurnCall<'_> {
     pub(crate) fn is_poll(&self) -> bool {
         self.call.sequence != self.run.call.sequence
     }
@@ -73,7 +73,7 @@ impl<'a> Runs<'a> {
         let mut steps = Vec::new();
         for run in &self.runs {
             for call in run.calls() {
-                let step = AgentTurn { call, run };
+                let step = TurnCall { call, run };
                 let stands_for_itself = step.is_poll() || !run.is_wrapper;
                 if let Some(turn) = self.turn_of(call).filter(|_| stands_for_itself) {
                     steps.push(((run.agent, turn), step));

@@ -78,6 +78,8 @@ pub enum Projects {
 pub enum Depth {
     /// Stores, exports and envelopes, and no transcript.
     StoredOnly,
+    /// Transcripts too, but not what only advice needs of them: names, and what was asked about.
+    Figures,
     /// Transcripts too.
     Traces,
     /// With the text of their commands.

@@ -122,7 +122,7 @@ fn inputs_of_records<'a>(
 fn read_options(query: &Query) -> ReadOptions {
     let mut options = ReadOptions::new(query.key.clone());
     options.thresholds = query.thresholds;
-    options.is_for_advice = true;
+    options.is_for_advice = query.depth >= Depth::Traces;
     options.keep_commands = query.depth == Depth::Commands;
     options.period = Some(query.surroundings());
     options

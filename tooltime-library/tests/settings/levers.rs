@@ -46,15 +46,15 @@ fn toml_gets_its_values_in_the_files_own_layout() {
     let policy = "GIT_EDITOR = \"true\"\nGIT_TERMINAL_PROMPT = \"0\"\n";
     #[rustfmt::skip]
     let cases = [
-        (model("b"), "model='a' # mine\n", "model=\"b\" # mine\n".into()),
-        (model("b"), "# Mine\n[tui]\nx = 1", "model = \"b\"\n# Mine\n[tui]\nx = 1".into()),
-        (model("b"), "#:schema x\n[tui]\n", "#:schema x\nmodel = \"b\"\n[tui]\n".into()),
-        (model("b"), "\u{feff}a = [\r\n  1,\r\n] # c\r\n\r\n[[b]]\r\n", "\u{feff}a = [\r\n  1,\r\n] # c\r\nmodel = \"b\"\r\n\r\n[[b]]\r\n".into()),
-        (subagents("b"), "a = 1", "a = 1\n\n[agents]\ndefault_subagent_model = \"b\"".into()),
-        (subagents("b"), "agents.max = 1\nz = 2\n", "agents.max = 1\nagents.default_subagent_model = \"b\"\nz = 2\n".into()),
-        (subagents("b"), "[agents.a]\nx = 1\n", "[agents.a]\nx = 1\n\n[agents]\ndefault_subagent_model = \"b\"\n".into()),
-        (subagents("b"), "[agents.a]\n[ agents ] # c\n", "[agents.a]\n[ agents ] # c\ndefault_subagent_model = \"b\"\n".into()),
-        (subagents("b"), "agents = {}\n", "agents = {default_subagent_model = \"b\"}\n".into()),
+        (model("gpt-b"), "model='gpt-a' # mine\n", "model=\"gpt-b\" # mine\n".into()),
+        (model("gpt-b"), "# Mine\n[tui]\nx = 1", "model = \"gpt-b\"\n# Mine\n[tui]\nx = 1".into()),
+        (model("gpt-b"), "#:schema x\n[tui]\n", "#:schema x\nmodel = \"gpt-b\"\n[tui]\n".into()),
+        (model("gpt-b"), "\u{feff}a = [\r\n  1,\r\n] # c\r\n\r\n[[b]]\r\n", "\u{feff}a = [\r\n  1,\r\n] # c\r\nmodel = \"gpt-b\"\r\n\r\n[[b]]\r\n".into()),
+        (subagents("gpt-b"), "a = 1", "a = 1\n\n[agents]\ndefault_subagent_model = \"gpt-b\"".into()),
+        (subagents("gpt-b"), "agents.max = 1\nz = 2\n", "agents.max = 1\nagents.default_subagent_model = \"gpt-b\"\nz = 2\n".into()),
+        (subagents("gpt-b"), "[agents.a]\nx = 1\n", "[agents.a]\nx = 1\n\n[agents]\ndefault_subagent_model = \"gpt-b\"\n".into()),
+        (subagents("gpt-b"), "[agents.a]\n[ agents ] # c\n", "[agents.a]\n[ agents ] # c\ndefault_subagent_model = \"gpt-b\"\n".into()),
+        (subagents("gpt-b"), "agents = {}\n", "agents = {default_subagent_model = \"gpt-b\"}\n".into()),
         (server_limit(), "[mcp_servers.my-docs]\n  url = 'x'\n[mcp_servers.my-docs.env]\n", "[mcp_servers.my-docs]\n  url = 'x'\n  tool_timeout_sec = 30\n[mcp_servers.my-docs.env]\n".into()),
         (server_limit(), "[mcp_servers]\n'my docs'.url = 'x'\n", "[mcp_servers]\n'my docs'.url = 'x'\n\"my docs\".tool_timeout_sec = 30\n".into()),
         (Lever::NoEditor, "[shell_environment_policy]\nset = { A = '}' }\n", "[shell_environment_policy]\nset = { A = '}', GIT_EDITOR = \"true\", GIT_TERMINAL_PROMPT = \"0\" }\n".into()),
@@ -75,7 +75,7 @@ fn neither_the_diff_nor_the_record_has_the_users_other_text() {
     let handler = json!({ "type": "command", "command": command });
     let json = json!({ "model": "opus", "env": { "KEY": MARKER }, "hooks": { "Stop": [{ "hooks": [handler] }] } });
     let toml = format!(
-        "model = 'old' # {MARKER} q\nmcp_servers = {{ {MARKER} = {{ env.KEY = '{MARKER} q' }} }}"
+        "model = 'gpt-old' # {MARKER} q\nmcp_servers = {{ {MARKER} = {{ env.KEY = '{MARKER} q' }} }}"
     );
     let of_server = Lever::ServerLimit {
         server: MARKER.into(),
@@ -89,7 +89,7 @@ fn neither_the_diff_nor_the_record_has_the_users_other_text() {
             in_background(HookEvent::Stop, &command),
             r#""async": true"#,
         ),
-        (CODEX, model("new"), "-model = 'old'"),
+        (CODEX, model("gpt-new"), "-model = 'gpt-old'"),
         (CODEX, of_server, "tool_timeout_sec = 5"),
     ] {
         let user = User::with(CLAUDE, json.to_string());
@@ -117,12 +117,12 @@ fn a_file_that_is_unclear_is_refused() {
         (CLAUDE_CODE, CLAUDE, Lever::LongCache, "{ // zebra4711\n}", "not strict JSON"),
         (CLAUDE_CODE, CLAUDE, Lever::LongCache, "[]", "not an object"),
         (CLAUDE_CODE, CLAUDE, Lever::NoEditor, r#"{"env": "zebra4711"}"#, r#""env" is not an object"#),
-        (CLAUDE_CODE, CLAUDE, model("b"), r#"{"model": "a", "model": "c"}"#, "twice"),
-        (CLAUDE_CODE, CLAUDE, model("b"), r#"{"model": "\u0061"}"#, "keeps no copy"),
-        (CLAUDE_CODE, CLAUDE, model("b"), r#"{"model": "zebra4711 of mine"}"#, "keeps no copy"),
-        (CODEX, CONFIG, model("b"), "a = 1\nzebra4711", "not valid TOML at line 2"),
-        (CODEX, CONFIG, subagents("b"), "agents = 1", r#""agents" is not a table"#),
-        (CODEX, CONFIG, subagents("b"), "[[agents]]", r#""agents" is not a table"#),
+        (CLAUDE_CODE, CLAUDE, model("claude-b"), r#"{"model": "a", "model": "c"}"#, "twice"),
+        (CLAUDE_CODE, CLAUDE, model("claude-b"), r#"{"model": "\u0061"}"#, "keeps no copy"),
+        (CLAUDE_CODE, CLAUDE, model("claude-b"), r#"{"model": "zebra4711 of mine"}"#, "keeps no copy"),
+        (CODEX, CONFIG, model("gpt-b"), "a = 1\nzebra4711", "not valid TOML at line 2"),
+        (CODEX, CONFIG, subagents("gpt-b"), "agents = 1", r#""agents" is not a table"#),
+        (CODEX, CONFIG, subagents("gpt-b"), "[[agents]]", r#""agents" is not a table"#),
         (CODEX, CONFIG, Lever::LongCache, "", "nothing that Tooltime can write"),
     ];
     for (host, file, lever, content, expected) in cases {
@@ -139,12 +139,12 @@ fn a_file_that_is_unclear_is_refused() {
 
 #[test]
 fn a_value_that_the_user_has_changed_stays_and_so_does_what_they_have_added() {
-    let user = User::with(CONFIG, "model = 'a'\n");
-    user.set("a1", CODEX, &model("b"));
+    let user = User::with(CONFIG, "model = 'gpt-a'\n");
+    user.set("a1", CODEX, &model("gpt-b"));
     user.set("a2", CODEX, &Lever::NoEditor);
     let edited = user
         .read(CONFIG)
-        .replace("\"b\"", "\"c\"")
+        .replace("\"gpt-b\"", "\"gpt-c\"")
         .replace("\"true\"", "\"true\" # why")
         + "CI = '1'\n";
     write(&user.path(CONFIG), edited);
@@ -153,33 +153,33 @@ fn a_value_that_the_user_has_changed_stays_and_so_does_what_they_have_added() {
     assert_eq!(user.unset("a2"), "");
     assert_eq!(
         user.read(CONFIG),
-        "model = \"c\"\n\n[shell_environment_policy.set]\n# why\nCI = '1'\n"
+        "model = \"gpt-c\"\n\n[shell_environment_policy.set]\n# why\nCI = '1'\n"
     );
     assert!(!user.path(RECORD).exists());
 }
 
 #[test]
 fn two_changes_of_one_setting_come_out_in_either_order() {
-    for (first, second, between) in [("a1", "a2", "\"c\""), ("a2", "a1", "\"b\"")] {
-        let user = User::with(CONFIG, "model = 'a'");
-        user.set("a1", CODEX, &model("b"));
-        user.set("a2", CODEX, &model("c"));
+    for (first, second, between) in [("a1", "a2", "\"gpt-c\""), ("a2", "a1", "\"gpt-b\"")] {
+        let user = User::with(CONFIG, "model = 'gpt-a'");
+        user.set("a1", CODEX, &model("gpt-b"));
+        user.set("a2", CODEX, &model("gpt-c"));
         user.unset(first);
         assert_eq!(user.read(CONFIG), format!("model = {between}"));
         user.unset(second);
-        assert_eq!(user.read(CONFIG), "model = 'a'");
+        assert_eq!(user.read(CONFIG), "model = 'gpt-a'");
     }
 }
 
 #[test]
 fn a_choice_that_the_user_made_between_two_changes_is_given_back() {
-    let user = User::with(CONFIG, "model = 'a'");
-    user.set("a1", CODEX, &model("b"));
-    write(&user.path(CONFIG), "model = 'mine'");
-    user.set("a2", CODEX, &model("b"));
+    let user = User::with(CONFIG, "model = 'gpt-a'");
+    user.set("a1", CODEX, &model("gpt-b"));
+    write(&user.path(CONFIG), "model = 'gpt-mine'");
+    user.set("a2", CODEX, &model("gpt-b"));
     assert_has(&user.unset("a1"), &["a2 has set it again"]);
     user.unset("a2");
-    assert_eq!(user.read(CONFIG), "model = 'mine'");
+    assert_eq!(user.read(CONFIG), "model = 'gpt-mine'");
 }
 
 #[test]
@@ -238,25 +238,69 @@ fn a_hook_is_found_again_after_it_has_moved() {
 #[test]
 fn an_undo_leaves_the_settings_of_another_account_alone() {
     let user = User::new();
-    user.set("a1", CODEX, &model("b"));
-    write(&user.path("~/work/config.toml"), "model = \"b\"\n");
+    user.set("a1", CODEX, &model("gpt-b"));
+    write(&user.path("~/work/config.toml"), "model = \"gpt-b\"\n");
     let at_work = settings_with([
         ("HOME", user.path("~/")),
         ("TOOLTIME_HOME", user.path("~/state/tooltime")),
         ("CODEX_HOME", user.path("~/work")),
     ]);
-    let plan = at_work.plan_unset("a1").unwrap();
-    assert!(plan.is_empty());
-    assert_has(&plan.notes().concat(), &["another config.toml"]);
+    assert_has(
+        &at_work.plan_unset("a1").err().unwrap().to_string(),
+        &["another file"],
+    );
+
+    // Applied in both, it takes an undo in each.
+    let applied = Applied {
+        project: None,
+        ..record("a1")
+    };
+    at_work
+        .plan_set(CODEX, &model("gpt-c"), applied)
+        .unwrap()
+        .write()
+        .unwrap();
+    assert_has(&user.unset("a1"), &["stays applied there"]);
+    assert!(user.is_applied("a1") && !user.path(CONFIG).exists());
+    at_work.plan_unset("a1").unwrap().write().unwrap();
+    assert_eq!(user.read("~/work/config.toml"), "model = \"gpt-b\"\n");
+    assert!(!user.is_applied("a1"));
+}
+
+#[test]
+fn the_users_value_comes_back_after_two_changes_took_turns_at_one_key() {
+    for order in [["a1", "b2"], ["b2", "a1"]] {
+        let user = User::with(CLAUDE, r#"{"autoCompactWindow": 500000}"#);
+        for (id, tokens) in [("a1", 100_000), ("b2", 200_000), ("a1", 100_000)] {
+            user.set(id, CLAUDE_CODE, &compact_at(tokens));
+        }
+        order.iter().for_each(|id| drop(user.unset(id)));
+        assert_eq!(user.read(CLAUDE), r#"{"autoCompactWindow": 500000}"#);
+    }
+}
+
+#[test]
+fn an_undo_warns_of_a_hook_that_was_changed_while_it_ran_in_the_background() {
+    let command = "log.sh >/dev/null || true";
+    let hooks =
+        json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": command }] }] } });
+    let user = User::with(CLAUDE, &hooks.to_string());
+    user.set("a1", CLAUDE_CODE, &in_background(HookEvent::Stop, command));
+    write(
+        &user.path(CLAUDE),
+        user.read(CLAUDE).replace(command, "gate.sh"),
+    );
+    assert_has(&user.unset("a1"), &["it cannot block"]);
 }
 
 #[test]
 fn a_record_whose_earlier_value_is_no_word_is_not_read() {
-    let user = User::with(CONFIG, "model = 'a'");
-    user.set("a1", CODEX, &model("b"));
+    let user = User::with(CONFIG, "model = 'gpt-a'");
+    user.set("a1", CODEX, &model("gpt-b"));
     write(
         &user.path(RECORD),
-        user.read(RECORD).replace("'a'", r"'a'\nsandbox_mode = 'x'"),
+        user.read(RECORD)
+            .replace("'gpt-a'", r"'gpt-a'\nsandbox_mode = 'x'"),
     );
     assert_has(
         &user.settings.plan_unset("a1").err().unwrap().to_string(),

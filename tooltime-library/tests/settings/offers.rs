@@ -141,7 +141,12 @@ fn claude_code() {
         (&Lever::LongCache, &[("$ENABLE_PROMPT_CACHING_1H", "1")], SET),
         (&Lever::LongCache, &[("$FORCE_PROMPT_CACHING_5M", "1")], "FORCE_PROMPT_CACHING_5M"),
         (&Lever::NoEditor, &[(CLAUDE, r#"{"env": {"GIT_PAGER": "delta --theme zebra4711"}}"#)], "Change GIT_PAGER"),
-        (&Lever::NoEditor, &[(SHARED, r#"{"env": {"GIT_PAGER": "cat", "GIT_TERMINAL_PROMPT": "0"}}"#)], SET),
+        (&Lever::NoEditor, &[(SHARED, r#"{"env": {"GIT_SEQUENCE_EDITOR": "true", "GIT_PAGER": "cat", "GIT_TERMINAL_PROMPT": "0"}}"#)], SET),
+        (&model("glm-4.6"), &[], "the provider that you used it with"),
+        (&model("claude-opus-4-8"), &[(CLAUDE, r#"{"model": "opus"}"#)], APPLY),
+        (&model("claude-sonnet-4-6"), &[(CLAUDE, r#"{"model": "opus[1m]"}"#)], "and not 1M"),
+        (&subagents("claude-sonnet-5"), &[(SHARED, r#"{"env": {"CLAUDE_CODE_SUBAGENT_MODEL_FORCE": "0"}}"#)], "wins"),
+        (&Lever::OutputLimit { tokens: 2_000 }, &[], "your gateway"),
         (&Lever::Notify, &[], "/config"),
         (&Lever::Notify, &[(CLAUDE, r#"{"preferredNotifChannel": "iterm2"}"#)], SET),
     ];
@@ -188,6 +193,8 @@ fn only_a_hook_that_cannot_block_or_add_context_goes_to_the_background() {
         "notify-send $(gate.sh)",
         "notify-send done; gate.sh",
         "./notify-send done",
+        "notify-send -A yes=Yes 'Go on?'",
+        r#"osascript -e 'display notification (do shell script "gate.sh")'"#,
         r#"osascript -e 'display dialog "Go on?"'"#,
     ];
     for (commands, expected) in [
@@ -220,6 +227,9 @@ fn a_hooks_event_and_place_count_too() {
     let cases = [
         (CLAUDE, PostToolUse, "Bash", plain(SEALED), SEALED, APPLY),
         (CLAUDE, PostToolUse, "Edit|Write", plain(SEALED), SEALED, YOURS),
+        (CLAUDE, PostToolUse, "", plain(SEALED), SEALED, YOURS),
+        (CLAUDE, PostToolUse, ".*", plain(SEALED), SEALED, YOURS),
+        (CLAUDE, SubagentStop, "", plain(SEALED), SEALED, YOURS),
         (CLAUDE, PreToolUse, "", plain(SEALED), SEALED, YOURS),
         (CLAUDE, SessionStart, "", plain(SEALED), SEALED, YOURS),
         (CLAUDE, PreToolUse, "", plain("say hi"), "say hi", APPLY),
@@ -264,6 +274,9 @@ fn codex() {
         (&effort("gpt-5.1", Effort::ExtraHigh), &[], "not every model has xhigh"),
         (&effort("gpt-6-sol", Effort::ExtraHigh), &[(CONFIG, "model_reasoning_effort = 'ultra'")], APPLY),
         (&model("gpt-5.5"), &[(CONFIG, "model = 'gpt-6-sol'")], APPLY),
+        (&model("gpt-oss:20b"), &[], "model_provider"),
+        (&model("gpt-5.5"), &[(CONFIG, "model = 'qwen3'")], "model_provider"),
+        (&server_limit(), &[(CONFIG, "[mcp_servers.my-docs]\ntool_timeout_sec = 20")], SET),
         (&model("gpt-5.5"), &[(CONFIG, "model = 'openai/gpt-5.5'")], SET),
         (&model("gpt-5.5"), &[(CONFIG, "model_reasoning_effort = 'max'")], "may not have the effort"),
         (&subagents("gpt-5.5"), &[(CONFIG, "model = 'openai/gpt-6-sol'")], "full name"),
@@ -345,4 +358,15 @@ fn the_users_own_settings_count_where_a_project_has_no_folder() {
         &facts.settings[&CODEX],
     );
     assert_eq!(offer, Some(Offer::AlreadySet));
+}
+
+#[test]
+fn a_setting_is_only_described_if_that_of_the_sessions_subfolder_wins() {
+    let user = User::with("web/.claude/settings.json", r#"{"effortLevel": "high"}"#);
+    let starts = BTreeSet::from([user.path("web").to_str().unwrap().into()]);
+    let facts = user.settings.facts(&user.sandbox.project, &starts, drop);
+    let lever = effort("claude-opus-5-6", Effort::Low);
+    let offer =
+        tooltime_agents::profiles().offer(CLAUDE_CODE, &lever, &facts.settings[&CLAUDE_CODE]);
+    assert!(matches!(offer, Some(Offer::ByHand(_))), "{offer:?}");
 }

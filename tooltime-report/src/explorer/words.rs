@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tooltime_analysis::Comparison;
-use tooltime_analysis::advice::{Advice, Change, Estimate, Kind};
+use tooltime_analysis::advice::{Advice, Change, Kind};
 use tooltime_core::format::{count, number};
 use tooltime_core::{Agent, Millis, Profiles};
 
@@ -61,7 +61,7 @@ impl TimeWords {
 pub(super) struct ChangeWords<'a> {
     id: &'a str,
     kind: Kind,
-    title: &'a str,
+    title: String,
     /// What the page calls its project, if it is for one.
     project: Option<String>,
     evidence: &'a str,
@@ -70,7 +70,7 @@ pub(super) struct ChangeWords<'a> {
     /// The command that carries it out.
     apply: Option<String>,
     saves_ms: Option<Millis>,
-    /// The range, in words.
+    /// The range and its basis, in words.
     estimate: Option<String>,
     time_ms: Millis,
     task_count: usize,
@@ -81,7 +81,10 @@ impl<'a> ChangeWords<'a> {
         Self {
             id: &change.id,
             kind: change.kind,
-            title: &change.title,
+            title: match change.projects.len() {
+                0 | 1 => change.title.clone(),
+                several => format!("{} in {}", change.title, count(several as u64, "project")),
+            },
             project: change
                 .project
                 .as_ref()
@@ -92,7 +95,10 @@ impl<'a> ChangeWords<'a> {
             how: change.how.as_deref(),
             apply: change.command(),
             saves_ms: change.saves_ms,
-            estimate: change.estimate.as_ref().map(Estimate::range),
+            estimate: change
+                .estimate
+                .as_ref()
+                .map(|it| format!("{}. {}", it.range(), it.basis)),
             time_ms: change.figures.time_ms,
             task_count: change.behind.len(),
         }

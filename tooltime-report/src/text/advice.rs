@@ -124,6 +124,14 @@ fn estimates(page: &mut Page, estimates: &[CheckedEstimate]) {
         "Estimates: {within} of the {} that can be checked held",
         checked().count()
     ));
+    let is_easy = |it: &&CheckedEstimate| it.is_within == Some(true) && it.low_ms == Millis::ZERO;
+    let easy = estimates.iter().filter(is_easy).count();
+    if easy > 0 {
+        page.paragraph(
+            2,
+            &format!("In {easy} of those the range begins at nothing, which is easy to meet."),
+        );
+    }
     for estimate in estimates {
         let range = format!("{} to {}", rough(estimate.low_ms), rough(estimate.high_ms));
         page.paragraph(2, &estimate.title);

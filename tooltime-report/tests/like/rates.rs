@@ -55,6 +55,45 @@ fn equal_versions_seldom_get_a_verdict_where_the_work_drifts_a_little() {
 }
 
 #[test]
+fn a_model_that_is_tried_on_one_day_seldom_gets_that_days_luck_as_a_verdict() {
+    let history = |dice: &mut Dice| {
+        let mut records = in_runs(dice, &[(30, Setup::USUAL), (10, Setup::model("small"))]);
+        let first = records[0].trace.started_at;
+        let luck: Vec<f64> = (0..10).map(|_| dice.skewed(0.1)).collect();
+        for TaskRecord { trace, .. } in &mut records {
+            if trace.model_turns[0].model.as_ref().unwrap().as_str() == "small" {
+                trace.session_id = Id::hash(trace.session_id.as_str());
+                trace.started_at = first + Millis::from_days(5);
+            }
+            let day = trace.started_at.since(first).get() / Millis::from_days(1).get();
+            for turn in &mut trace.model_turns {
+                turn.span = [Millis::ZERO, turn.span.duration().times(luck[day as usize])].into();
+            }
+        }
+        records
+    };
+    let name = "an equal model on one day of ten";
+    assert!(share(name, Factor::Model, history, LikeForLike::has_verdict) <= PLACEBO_LIMIT);
+}
+
+#[test]
+fn a_doubling_in_the_latest_of_many_short_versions_is_found() {
+    let mut runs = ["1", "2", "3", "4", "5"].map(|it| (7, Setup::version(it)));
+    runs[4].1.turn_time = 2.0;
+    let latest_is_slower =
+        |found: &LikeForLike| found.comparisons().last().unwrap().verdict() == Verdict::Slower;
+    let name = "twice the time in the latest 7 sessions";
+    assert!(
+        share(
+            name,
+            Factor::Version,
+            |dice| in_runs(dice, &runs),
+            latest_is_slower
+        ) >= 0.7
+    );
+}
+
+#[test]
 fn tens_of_sessions_show_a_slower_model() {
     for (turn_time, each, least) in [(1.3, 20, 0.8), (1.5, 10, 0.8)] {
         let setups = [

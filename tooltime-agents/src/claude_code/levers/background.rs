@@ -4,7 +4,7 @@ use serde_json::Value;
 use tooltime_core::{AgentSettings, HookEvent, Id};
 
 use super::harmless::{is_sealed, only_notifies};
-use crate::claude_code::settings::SETTINGS;
+use crate::claude_code::settings::{OF_USER, SETTINGS};
 use crate::settings::hooks::command_line;
 use crate::settings::levers::{Decision, already_set_if, by_hand};
 use crate::settings::read::items;
@@ -45,9 +45,9 @@ pub(super) fn decide(event: HookEvent, digest: &Id, settings: &AgentSettings) ->
             ];
             Ok(Writing::to(SETTINGS)
                 .set_at(path, true)
-                .note("A hook in the background is ended when `claude -p` exits, finished or not."))
+                .note("`claude -p` does not wait for it before it exits."))
         }
-        _ => by_hand_in("your settings.json"),
+        _ => by_hand_in(OF_USER),
     }
 }
 
@@ -106,9 +106,17 @@ impl Hook<'_> {
     /// Whether the agent's next step may count on its work, as the next edit does on a formatter's.
     fn prepares(&self, event: HookEvent) -> bool {
         match event {
-            HookEvent::Stop | HookEvent::SubagentStop => false,
+            HookEvent::Stop => false,
             HookEvent::PostToolUse | HookEvent::PostToolUseFailure => {
-                self.matcher.contains("Edit") || self.matcher.contains("Write")
+                // Anything but a list of plain names is a pattern, which may match an edit.
+                let is_no_edit = |tool: &str| {
+                    let is_plain = !tool.is_empty()
+                        && tool
+                            .bytes()
+                            .all(|it| it.is_ascii_alphanumeric() || it == b'_');
+                    is_plain && !tool.contains("Edit") && !tool.contains("Write")
+                };
+                !self.matcher.split('|').all(is_no_edit)
             }
             _ => true,
         }

@@ -51,10 +51,17 @@ fn is_notifier(words: &[&str]) -> bool {
         // Any other script may ask a question, and print the answer.
         ("osascript", ["-e", script]) => {
             (script.starts_with("display notification ") || script.starts_with("beep"))
-                && !script.contains(['\n', '\r'])
+                && !script.contains(['\n', '\r', '(', '&'])
         }
-        (name, _) => NOTIFIERS.contains(&name),
+        (name, _) => NOTIFIERS.contains(&name) && !arguments.iter().any(asks_for_an_answer),
     }
+}
+
+/// With such a flag a notifier waits for a click or a reply, and prints it.
+fn asks_for_an_answer(word: &&str) -> bool {
+    ["-A", "--action", "-actions", "-reply"]
+        .iter()
+        .any(|flag| word.starts_with(flag))
 }
 
 /// Whether it has the form `COMMAND >/dev/null || true`: what it prints is thrown away, and it always exits 0.

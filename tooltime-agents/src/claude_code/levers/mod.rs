@@ -10,7 +10,7 @@ use tooltime_core::{AgentSettings, Effort, Lever, ModelName};
 
 pub(super) use self::variables::VARIABLES;
 use self::variables::{check_variable, is_on};
-use super::settings::{SETTINGS, notifies};
+use super::settings::{OF_USER, SETTINGS, notifies};
 use crate::settings::levers::{
     Decision, already_set_if, at, by_hand, check, check_above, in_force, is_about, is_at_most,
     number, wins,
@@ -26,6 +26,8 @@ pub(super) static BOOK: LeverBook = LeverBook {
 const HEADROOM: u64 = 33_000;
 const WINDOWS: std::ops::RangeInclusive<u64> = 100_000..=1_000_000;
 const SMALL_WINDOW: u64 = 200_000;
+/// By default it lets every model write at least this much.
+const LEAST_OUTPUT: u64 = 32_000;
 
 fn decide(lever: &Lever, settings: &AgentSettings) -> Decision {
     match lever {
@@ -73,7 +75,12 @@ fn model(to: &ModelName, settings: &AgentSettings) -> Decision {
     let is_enough = |value: &Value| models::names(value, to);
     check_variable(settings, "ANTHROPIC_MODEL", is_enough)?;
     check(settings, SETTINGS, &["model"], is_enough)?;
-    check_name_will_do(settings, "Choose the model with /model.")?;
+    check_name_will_do(to, settings, "Choose the model with /model.")?;
+    if models::has_small_window(to.as_str()) && chosen_model(settings).ends_with("[1m]") {
+        return by_hand(
+            "Choose the model with /model, and its window: by itself it holds 200,000 tokens, and not 1M.",
+        );
+    }
     Ok(Writing::to(SETTINGS).set(&["model"], to.as_str()))
 }
 
@@ -85,7 +92,11 @@ fn subagent_model(to: &ModelName, settings: &AgentSettings) -> Decision {
     let is_named = variables::find(settings, model[1]).is_some_and(|(_, it)| is_enough(&it));
     already_set_if(is_named && is_on(settings, force[1]))?;
     check_above(settings, &model, is_enough)?;
+    if !is_on(settings, force[1]) {
+        check_above(settings, &force, |_| false)?;
+    }
     check_name_will_do(
+        to,
         settings,
         "Set CLAUDE_CODE_SUBAGENT_MODEL under env in your settings.json.",
     )?;
@@ -96,7 +107,16 @@ fn subagent_model(to: &ModelName, settings: &AgentSettings) -> Decision {
 }
 
 /// Stops where a model's name from a transcript may not be one that Claude Code takes.
-fn check_name_will_do(settings: &AgentSettings, how: &str) -> Result<(), NotWritten> {
+fn check_name_will_do(
+    to: &ModelName,
+    settings: &AgentSettings,
+    how: &str,
+) -> Result<(), NotWritten> {
+    if !to.as_str().starts_with("claude-") {
+        return by_hand(format!(
+            "{how} It needs the provider that you used it with."
+        ));
+    }
     // A stored name has lost what came before a slash, as in `anthropic/claude-sonnet-5` at a gateway.
     let has_slash = |name: &&str| {
         variables::find(settings, name).is_some_and(|(_, model)| model.to_string().contains('/'))
@@ -136,7 +156,7 @@ fn compact_at(tokens: u64, settings: &AgentSettings) -> Decision {
         ));
     }
 
-    let own = ("your settings.json", SETTINGS.content(settings));
+    let own = (OF_USER, SETTINGS.content(settings));
     let above = settings.above.iter().map(|(place, file)| (*place, file));
     for (place, file) in above.rev().chain([own]) {
         let of_models = file["modelSettings"].as_object().into_iter().flatten();
@@ -163,7 +183,13 @@ fn output_limit(tokens: u64, settings: &AgentSettings) -> Decision {
             "Claude Code lets this model write at most {most} tokens in one response. Lower the effort, or ask for smaller steps."
         ));
     }
-    raise("CLAUDE_CODE_MAX_OUTPUT_TOKENS", tokens, settings)
+    const VARIABLE: &str = "CLAUDE_CODE_MAX_OUTPUT_TOKENS";
+    if tokens < 2 * LEAST_OUTPUT && variables::find(settings, VARIABLE).is_none() {
+        return by_hand(
+            "Claude Code itself allows longer responses than these, so raise the limit of your gateway or server.",
+        );
+    }
+    raise(VARIABLE, tokens, settings)
 }
 
 /// The model that a session starts with. It is empty if Claude Code chooses.
@@ -199,16 +225,14 @@ fn long_cache(settings: &AgentSettings) -> Decision {
 }
 
 fn no_editor(settings: &AgentSettings) -> Decision {
-    let mut writing =
-        Writing::to(SETTINGS).note("Claude Code already gives its commands GIT_EDITOR=true.");
-    for (name, value) in [("GIT_PAGER", "cat"), ("GIT_TERMINAL_PROMPT", "0")] {
-        match check_above(settings, &["env", name], |it| it == value) {
-            Ok(()) => writing = writing.set(&["env", name], value),
-            Err(NotWritten::AlreadySet) => {}
-            Err(other) => return Err(other),
-        }
-    }
-    Ok(writing)
+    let variables = [
+        ("GIT_SEQUENCE_EDITOR", "true"),
+        ("GIT_PAGER", "cat"),
+        ("GIT_TERMINAL_PROMPT", "0"),
+    ];
+    let writing = Writing::to(SETTINGS)
+        .note("Current versions of Claude Code already give their commands GIT_EDITOR=true.");
+    writing.set_variables(settings, &["env"], &variables)
 }
 
 /// Only the terminal UI notifies, and that does not start offline, so no test can show that a channel works.

@@ -26,7 +26,12 @@ fn is_date_or_revision(word: &str) -> bool {
 /// Whether a setting names this model, in full or by an alias such as `sonnet`.
 pub(super) fn names(value: &Value, model: &ModelName) -> bool {
     let model = canonical(model.as_str());
-    let is_it = |name: &str| name == model || model.split('-').nth(1) == Some(name);
+    // An alias stands for a current model, and never for an old one of its family.
+    let alias = model
+        .split('-')
+        .nth(1)
+        .filter(|_| !is_older_than(model, (5, 0)) || model.contains("haiku"));
+    let is_it = |name: &str| name == model || alias == Some(name);
     value.as_str().map(canonical).is_some_and(is_it)
 }
 

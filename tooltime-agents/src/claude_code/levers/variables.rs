@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tooltime_core::AgentSettings;
 
-use crate::claude_code::settings::SETTINGS;
+use crate::claude_code::settings::{OF_USER, SETTINGS};
 use crate::settings::NotWritten;
 use crate::settings::levers::{already_set_if, at, wins};
 
@@ -47,7 +47,7 @@ pub(crate) const VARIABLES: &[&str] = &[
 
 /// Where the variable is set, and to what. Any settings file wins over the shell.
 pub(super) fn find(settings: &AgentSettings, name: &str) -> Option<(&'static str, Value)> {
-    let own = ("your settings.json", SETTINGS.content(settings));
+    let own = (OF_USER, SETTINGS.content(settings));
     let above = settings.above.iter().map(|(place, file)| (*place, file));
     let mut files = above.rev().chain([own]);
     files

@@ -266,6 +266,8 @@ impl Claude {
                     .filter(|&at| at + SLACK < caller.start || at > until + SLACK);
                 match outside.filter(|_| is_new()) {
                     Some(at) if at < caller.start && thread.is_unused() => earlier.end = number + 1,
+                    // One line with an early stamp, amid this call's work, ends nothing.
+                    Some(at) if at < caller.start => {}
                     Some(_) => return Break(()),
                     None => self.inner_line(&mut thread, line, sink),
                 }

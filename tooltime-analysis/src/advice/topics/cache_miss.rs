@@ -6,7 +6,7 @@ use tooltime_core::{Agent, Lever, Millis, ModelName, ModelTurn};
 use super::Explanation;
 use crate::advice::case::{Case, Part};
 use crate::advice::late::{IdleTimes, LateTurn, UsualTime};
-use crate::advice::log::Log;
+use crate::advice::log::{Log, TaskRef};
 use crate::advice::noted::{NotedTask, Unclaimed};
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
 
@@ -41,15 +41,12 @@ pub(super) fn note(log: &mut ColdTurns, task: &NotedTask<'_>, unclaimed: &mut Un
         let could_be_warm = previous.is_none_or(|previous| {
             previous.model == turn.model && previous.tokens.context() <= turn.tokens.context()
         });
-        // A large result is new to the cache, and no miss.
-        let known = previous.unwrap_or(turn).tokens.context().unwrap_or(0);
-        let is_cold =
-            known >= SMALLEST_CONTEXT && turn.tokens.cached.is_some_and(|it| it < known / 2);
-        let late = LateTurn::of(turn).filter(|_| could_be_warm && is_cold);
+        let late = LateTurn::of(turn, task)
+            .filter(|_| could_be_warm && is_cold(turn, previous.unwrap_or(turn)));
         if let Some((late, model)) = late.zip(turn.model.as_ref())
-            && unclaimed.take_wait(index)
+            && unclaimed.turn(index) > Millis::ZERO
         {
-            // Whether a task's first turn is its session's first shows only at the end. Then it is `connection`'s.
+            // `connection` takes the delay of a task's first turn, for both topics.
             if previous.is_some() {
                 unclaimed.take_turn(index);
             }
@@ -60,6 +57,23 @@ pub(super) fn note(log: &mut ColdTurns, task: &NotedTask<'_>, unclaimed: &mut Un
             log.add((task.trace.host, model.clone()), task.id, share);
         }
     }
+}
+
+/// Whether a turn found little in the cache of what an earlier one had. A large result is new to it, and no miss.
+pub(super) fn is_cold(turn: &ModelTurn, earlier: &ModelTurn) -> bool {
+    let known = earlier.tokens.context().unwrap_or(0);
+    known >= SMALLEST_CONTEXT && turn.tokens.cached.is_some_and(|it| it < known / 2)
+}
+
+/// Whether a task's first turn goes on from the end of `previous`: with the same model, and with no compaction.
+fn goes_on_from(previous: TaskRef, part: &Part<'_, ColdTurn>, model: &(Agent, ModelName)) -> bool {
+    let turns = part.project.work.turns.of(model);
+    let Ok(index) = turns.binary_search_by_key(&previous, |&(task, _)| task) else {
+        return false;
+    };
+    let tokens = part.share.turn.tokens;
+    let thousands_before = turns[index].1.contexts.numbers().last().unwrap_or(0);
+    (tokens.fresh + tokens.cached) / 1_000 >= thousands_before
 }
 
 /// A request whose context should have been in the cache.
@@ -90,14 +104,17 @@ pub(super) fn cost_of_reading(case: &Case<'_>, host: Agent) -> Option<f64> {
 
 fn misses<'a>(case: &Case<'a>, host: Agent) -> Vec<Miss<'a>> {
     let (idle_times, mut misses) = (IdleTimes::of(case, host), Vec::new());
-    for ((its_host, model), parts) in case.pooled(|work| &work.notes.cache_miss) {
+    for (key @ (its_host, model), parts) in case.pooled(|work| &work.notes.cache_miss) {
         let Some(usual) = UsualTime::of(case, host, model).filter(|_| *its_host == host) else {
             continue;
         };
         for part in parts {
             let ColdTurn { turn, pause } = part.share;
-            if let Some(pause) = pause.or_else(|| idle_times.before(&part)) {
-                let extra = turn.time - usual.if_warm(turn.tokens);
+            let idle = idle_times
+                .before(&part)
+                .filter(|&(task, _)| goes_on_from(task, &part, key));
+            if let Some(pause) = pause.or(idle.map(|(_, time)| time)) {
+                let extra = (turn.time - usual.if_warm(turn.tokens)).min(turn.most_delay);
                 // A turn can be late for other reasons too.
                 let extra = extra.min(usual.for_reading(turn.tokens.fresh).unwrap_or(extra));
                 misses.push(Miss { part, extra, pause });

@@ -91,8 +91,9 @@ fn change(case: &Case<'_>, host: Agent, runs: &[Part<'_, KilledRun>]) -> Option<
     let behind = runs
         .iter()
         .map(|run| Behind::new(run.task, [run.share.sequence], run.share.lost));
-    let subject = format!("command-limit {host} {}", ms.get());
+    let subject = format!("command-limit {host}");
     let mut change = Change::new(Kind::Setting, &subject, behind.collect());
+    change.tell_apart_by(ms.get());
     let time = change.figures.time_ms;
     if change.figures.count < MIN_RUNS || !case.is_large(time, MIN_SHARE, case.active_in(host)) {
         return None;

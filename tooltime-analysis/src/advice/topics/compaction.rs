@@ -3,7 +3,7 @@
 use tooltime_core::format::{count, duration, tokens};
 use tooltime_core::{Agent, Lever, Millis, ModelName, PauseKind};
 
-use super::Explanation;
+use super::{Explanation, context};
 use crate::advice::case::{Case, Part};
 use crate::advice::log::Log;
 use crate::advice::noted::{NotedTask, Unclaimed};
@@ -14,8 +14,9 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     sees: "Three or more compactions take 2% of the host's active time.",
     lever: "Compacting later, if the same model has worked for you with a context half as large again. Otherwise \
         a larger window or smaller output, by hand.",
-    figure: "An estimate, where there is that lever: half to all of the compactions that the larger size spares.",
-    stays_silent: "For a long session that compacts now and then.",
+    figure: "An estimate, where there is that lever: half to all of the compactions that the larger size spares, less \
+        what the larger context costs.",
+    stays_silent: "For a long session that compacts now and then, and where `context` says that compacting earlier pays.",
 };
 
 const MIN_COMPACTIONS: usize = 3;
@@ -54,6 +55,7 @@ pub(super) fn note(log: &mut Compactions, task: &NotedTask<'_>, unclaimed: &mut 
 pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
     let hosts = case.pooled(|work| &work.notes.compaction).into_iter();
     hosts
+        .filter(|&(&host, _)| case.is_check || !context::has_change_for(case, host))
         .filter_map(|(&host, parts)| change(case, host, &parts))
         .collect()
 }
@@ -63,9 +65,8 @@ fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, Compaction>]) -> Optio
     let mut sizes = Distribution::default();
     befores().for_each(|&(_, size)| sizes.add(size.into()));
     let size = sizes.percentile(50);
-    let largest = befores()
-        .next_back()
-        .and_then(|(model, _)| largest_context(case, host, model));
+    let model = befores().next_back().map(|(model, _)| model);
+    let largest = model.and_then(|model| largest_context(case, host, model));
     let later = size
         .zip(largest)
         .filter(|&(size, it)| it as f64 >= LARGER * size as f64);
@@ -73,7 +74,7 @@ fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, Compaction>]) -> Optio
     let behind = parts
         .iter()
         .map(|it| Behind::new(it.task, [], it.share.time));
-    let subject = format!("compaction {host} {}", later.map_or(0, |(_, size)| size));
+    let subject = format!("compaction {host}");
     let mut change = Change::new(Kind::Setting, &subject, behind.collect());
     let time = change.figures.time_ms;
     if parts.len() < MIN_COMPACTIONS || !case.is_large(time, MIN_SHARE, case.active_in(host)) {
@@ -97,17 +98,34 @@ fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, Compaction>]) -> Optio
     let Some((size, larger)) = later else {
         return Some(change);
     };
+    let spared = time.times(1.0 - size as f64 / larger as f64);
+    // Between two compactions, the mean context grows by half as much as the largest.
+    let saved = spared - cost_of_more_context(case, host, model?, (larger - size) / 2);
+    if saved == Millis::ZERO {
+        return Some(change);
+    }
+    change.tell_apart_by(larger);
     change.title = format!(
         "Have {} compact only at {} tokens",
         case.name(host),
         tokens(larger)
     );
     change.estimate = Estimate::up_to(
-        time.times(1.0 - size as f64 / larger as f64),
-        "Half to all of the compactions that this size spares. The same model has worked for you at that size.",
+        saved,
+        "Half to all of the compactions that this size spares, less what the larger context costs by the fit of your \
+         turns. The same model has worked for you at that size.",
     );
     let tokens = larger.try_into().ok()?;
     case.with_lever(change, host, Lever::CompactAt { tokens }, parts)
+}
+
+/// How much longer a model's turns would have taken, each with so many tokens more.
+fn cost_of_more_context(case: &Case<'_>, host: Agent, model: &ModelName, tokens: u64) -> Millis {
+    let key = (host, model.clone());
+    let shares = case.projects.iter().flat_map(|it| it.work.turns.of(&key));
+    let turn_count: u64 = shares.map(|(_, share)| share.all.count).sum();
+    let per_token = case.pace(host, model).and_then(|pace| pace.per_cached);
+    Millis::round(per_token.unwrap_or(0.0) * tokens as f64 * turn_count as f64)
 }
 
 /// The largest context that this model is known to take, rounded down.

@@ -6,7 +6,7 @@ use tooltime_core::format::{count, duration, rough};
 use tooltime_core::{Agent, Millis, ModelName, PauseKind};
 
 use super::Explanation;
-use super::cache_miss::cost_of_reading;
+use super::cache_miss::{cost_of_reading, is_cold};
 use crate::advice::case::Case;
 use crate::advice::late::{IdleTimes, LateTurn, UsualTime};
 use crate::advice::log::Log;
@@ -63,14 +63,14 @@ pub(super) fn note(log: &mut Delays, task: &NotedTask<'_>, unclaimed: &mut Uncla
     else {
         return;
     };
-    let Some((turn, model)) = LateTurn::of(first).zip(first.model.clone()) else {
+    let Some((turn, model)) = LateTurn::of(first, task).zip(first.model.clone()) else {
         return;
     };
-    // `cache-miss` has taken the wait of a cold turn.
-    let is_cold = !unclaimed.has_wait(index);
-    let may_be_late = turn.beyond_common >= LATE.times(0.5);
+    let is_cold = is_cold(first, first);
+    let may_be_late = turn.most_delay >= LATE.times(0.5);
+    // Whether the delay is this topic's or that of `cache-miss` shows only at the end.
     if is_cold || may_be_late {
-        unclaimed.take_turn(index);
+        unclaimed.take_delay(index, turn.most_delay);
     }
     if may_be_late {
         log.add(
@@ -125,7 +125,7 @@ fn late_first_requests(case: &Case<'_>, host: Agent) -> Option<Change> {
         let reading = Millis::round(per_fresh_token.unwrap_or(0.0) * turn.tokens.fresh as f64);
         let delay = usual
             .as_ref()
-            .map(|usual| turn.time - usual.if_warm(turn.tokens) - reading);
+            .map(|usual| (turn.time - usual.if_warm(turn.tokens) - reading).min(turn.most_delay));
         let is_a_miss = *is_cold && idle_times.before(part).is_some();
         if let Some(delay) = delay.filter(|&delay| delay >= LATE && !is_a_miss) {
             behind.push(Behind::new(part.task, [], delay));

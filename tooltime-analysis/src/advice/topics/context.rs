@@ -9,20 +9,24 @@ use super::{Explanation, TRIAL};
 use crate::advice::case::{Case, Part};
 use crate::advice::turns::{TurnShare, UsedModel};
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
-use crate::distribution::median;
+use crate::distribution::{Distribution, median};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     sees: "By the fit of your turns to their tokens, compacting at 50k, 100k, 200k or 400k tokens would save 1% of the \
         host's active time, after the time of the further compactions.",
     lever: "Compacting at the size that saves the most. Starting afresh for each job does the same.",
     figure: "An estimate: half to all of that saving. A compaction counts with your own median, or else a minute, and \
-        is taken to leave 30k tokens.",
+        is taken to leave 10k tokens more than your sessions start with, or 30k.",
     stays_silent: "Where turns do not grow slower with the context, or compacting would cost more than it saves.",
 };
 
 /// The sizes that are tried, in thousands of tokens.
 const SIZES: [u64; 4] = [50, 100, 200, 400];
-const AFTER_COMPACTION: u64 = 30;
+/// A compaction leaves what a session starts with and a summary, and at least the second of these.
+const SUMMARY: u64 = 10;
+const LEAST_AFTER_COMPACTION: u64 = 30;
+/// A size must be so many times what a compaction leaves, or the host would do little else.
+const ROOM: f64 = 1.5;
 const USUAL_COMPACTION: Millis = Millis::new(60_000);
 const MIN_SHARE: f64 = 0.01;
 
@@ -56,12 +60,18 @@ pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
 }
 
 fn change(case: &Case<'_>, host: Agent, models: &[UsedModel<'_>], size: u64) -> Option<Change> {
+    let after = size_after_compaction(models);
+    if (size as f64) < ROOM * after as f64 {
+        return None;
+    }
     let mut outcome = Outcome::default();
-    models.iter().for_each(|model| outcome.add(model, size));
+    models
+        .iter()
+        .for_each(|model| outcome.add(model, after, size));
     let subject = format!("context {host} {size}");
     let mut change = Change::new(Kind::Setting, &subject, outcome.behind);
     let (time, each) = (change.figures.time_ms, compaction_time(case, host));
-    let compactions = outcome.growth.div_ceil(size - AFTER_COMPACTION);
+    let compactions = outcome.growth.div_ceil(size - after);
     let saved = time - each.times(compactions as f64);
     if !case.is_large(saved, MIN_SHARE, case.active_in(host)) {
         return None;
@@ -77,8 +87,8 @@ fn change(case: &Case<'_>, host: Agent, models: &[UsedModel<'_>], size: u64) -> 
     change.estimate = Estimate::up_to(
         saved,
         format!(
-            "Half to all of what the context costs by the fit of your turns, less {} more of {} each.",
-            count(compactions, "compaction"),
+            "Half to all of what the context costs by the fit of your turns, less {} at {} each.",
+            count(compactions, "further compaction"),
             duration(each),
         ),
     );
@@ -94,12 +104,12 @@ fn change(case: &Case<'_>, host: Agent, models: &[UsedModel<'_>], size: u64) -> 
 }
 
 impl Outcome {
-    fn add(&mut self, model: &UsedModel<'_>, size: u64) {
+    fn add(&mut self, model: &UsedModel<'_>, after: u64, size: u64) {
         let Some(per_token) = model.pace.and_then(|pace| pace.per_cached) else {
             return;
         };
         // Between compactions the context would grow from its smallest to this size.
-        let mean = (AFTER_COMPACTION + size) / 2;
+        let mean = (after + size) / 2;
         let mut reached = HashMap::new();
         for part in &model.parts {
             let reached = reached.entry(part.task.session).or_insert(size);
@@ -119,6 +129,25 @@ impl Outcome {
             }
         }
     }
+}
+
+/// In thousands of tokens. The tools and instructions that a session starts with stay.
+fn size_after_compaction(models: &[UsedModel<'_>]) -> u64 {
+    let mut smallest = HashMap::new();
+    for part in models.iter().flat_map(|model| &model.parts) {
+        for context in part.share.contexts.numbers() {
+            let of_session = smallest.entry(part.task.session).or_insert(context);
+            *of_session = context.min(*of_session);
+        }
+    }
+    let mut sizes = Distribution::default();
+    smallest.into_values().for_each(|size| sizes.add(size));
+    (sizes.percentile(50).unwrap_or(0) + SUMMARY).max(LEAST_AFTER_COMPACTION)
+}
+
+/// Whether it would have this host compact earlier.
+pub(super) fn has_change_for(case: &Case<'_>, host: Agent) -> bool {
+    changes(case).iter().any(|it| it.aim == Aim::Turns { host })
 }
 
 fn compaction_time(case: &Case<'_>, host: Agent) -> Millis {

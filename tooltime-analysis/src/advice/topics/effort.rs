@@ -55,6 +55,7 @@ struct Thinking<'a> {
     own_thinking: Millis,
     /// The time of its subagents whose turns are not recorded.
     unrecorded: Millis,
+    unrecorded_count: u64,
     behind: Vec<Behind>,
 }
 
@@ -87,7 +88,7 @@ impl<'a> Thinking<'a> {
             .flat_map(|it| &it.parts);
         let at_this_effort = all_parts.filter(|part| part.share.effort == effort);
         let sessions: HashSet<_> = at_this_effort.map(|part| part.task.session).collect();
-        let mut unrecorded = Millis::ZERO;
+        let (mut unrecorded, mut unrecorded_count) = (Millis::ZERO, 0);
         for Part { task, share, .. } in staying_on(case, model, models) {
             match share.turns {
                 Some(sum) if share.effort == effort => {
@@ -96,6 +97,7 @@ impl<'a> Thinking<'a> {
                 }
                 None if sessions.contains(&task.session) => {
                     unrecorded += share.time;
+                    unrecorded_count += 1;
                     behind.push(Behind::new(
                         task,
                         [],
@@ -111,6 +113,7 @@ impl<'a> Thinking<'a> {
             own_active,
             own_thinking,
             unrecorded,
+            unrecorded_count,
             behind,
         }
     }
@@ -140,7 +143,7 @@ fn change(
         return None;
     }
 
-    change.figures.count = turns.thought_count;
+    change.figures.count = turns.thought_count + thinking.unrecorded_count;
     change.aim = Aim::Turns { host };
     change.evidence = format!(
         "At {} effort it thinks for {} of the time of its tasks, {}{} in all.",
@@ -154,13 +157,14 @@ fn change(
         duration(time),
     );
     if thinking.unrecorded > Millis::ZERO {
+        change.figures.inferred_count = thinking.unrecorded_count;
         let time = duration(thinking.unrecorded);
         change.evidence += &format!(
-            " That takes the same share of {time} of subagents whose turns are not recorded."
+            " Subagents with no record took {time}, and are taken to think for the same share of it."
         );
     }
     if turns.inferred_thinking > turns.thinking.times(0.5) {
-        change.figures.inferred_count = turns.thought_count;
+        change.figures.inferred_count += turns.thought_count;
         change.evidence += " Its thinking is inferred from its reasoning tokens.";
     }
     change.exposure = Some(

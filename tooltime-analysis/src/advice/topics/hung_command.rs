@@ -6,18 +6,19 @@ use tooltime_core::format::{count, duration, list};
 use tooltime_core::{Agent, Label, Lever, Millis};
 
 use super::Explanation;
+use super::slow_command::runs::HOOKED;
 use crate::advice::case::{Case, Part};
 use crate::advice::log::Log;
 use crate::advice::noted::{NotedTask, Unclaimed};
-use crate::advice::{Behind, Change, Kind};
+use crate::advice::{Behind, Change, Estimate, Kind};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     sees: "A git command that can open an editor or a pager, or ask for a password, sat for a minute or more until \
         you or its time limit stopped it.",
     lever: "Variables such as `GIT_EDITOR` for the agent's commands.",
-    figure: "It would have saved the time that they sat. That they were waiting for input is inferred.",
+    figure: "An estimate: half to all of the time that they sat, since it is inferred that they were waiting for input.",
     stays_silent: "If the same command has also finished after a quarter of that time or more, as a commit with \
-        slow hooks does.",
+        slow hooks does, and for a single commit or push.",
 };
 
 const SHORTEST_HANG: Millis = Millis::new(60_000);
@@ -95,6 +96,11 @@ fn change(case: &Case<'_>, host: Agent, runs: Vec<Part<'_, LongRun>>) -> Option<
         };
         !finished.iter().any(shows_it_slow)
     });
+    // A repository's hooks can hold these up as well, so one such hang shows nothing.
+    let may_be_hooks = |hang: &Part<'_, LongRun>| HOOKED.contains(&hang.share.label.as_str());
+    if hangs.iter().filter(|hang| may_be_hooks(hang)).count() == 1 {
+        hangs.retain(|hang| !may_be_hooks(hang));
+    }
     let behind = hangs
         .iter()
         .map(|it| Behind::new(it.task, [it.share.sequence], it.share.time));
@@ -111,7 +117,10 @@ fn change(case: &Case<'_>, host: Agent, runs: Vec<Part<'_, LongRun>>) -> Option<
         .iter()
         .map(|it| format!("`{}`", it.share.label))
         .collect();
-    change.saves_ms = Some(time);
+    change.estimate = Estimate::up_to(
+        time,
+        "Half to all of that time, since nothing records what git waited for.",
+    );
     change.figures.inferred_count = change.figures.count;
     change.title = format!("Keep git from waiting for input in {}", case.name(host));
     change.evidence = format!(

@@ -15,7 +15,7 @@ use crate::figures::mcp_server;
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     sees: "The calls of one MCP server take 3% of the host's active time, and 5 s or more on average.",
-    lever: "If calls hung until they were stopped, a time limit of twice the longest call that got an answer, and at \
+    lever: "If two calls hung until they were stopped and three got an answer, a time limit of twice the longest answer, and at \
         least 30 s. Otherwise it is done by hand.",
     figure: "A limit would have saved what the stopped calls took beyond it.",
     stays_silent: "For a server that is called often and answers quickly.",
@@ -23,6 +23,9 @@ pub(super) const EXPLANATION: Explanation = Explanation {
 
 const MIN_SHARE: f64 = 0.03;
 const SLOW_CALL: Millis = Millis::new(5_000);
+/// One call that was stopped may only have been slow, and few answers say little of how long one can take.
+const MIN_HANGS: usize = 2;
+const MIN_ANSWERS: usize = 3;
 /// A limit is a multiple of this.
 const LIMIT_STEP_MS: u64 = 30_000;
 
@@ -30,6 +33,8 @@ pub(crate) type Servers = Log<(Agent, Box<str>), Box<[ServerCall]>>;
 
 pub(crate) struct ServerCall {
     sequence: u32,
+    run: Millis,
+    /// The part of that which counts as this call's, where several ran side by side.
     time: Millis,
     /// The part of its time in which nothing else held the task up.
     alone: Millis,
@@ -43,6 +48,7 @@ pub(super) fn note(log: &mut Servers, task: &NotedTask<'_>, unclaimed: &mut Uncl
             let held = unclaimed.take_call(call);
             by_server.entry(server).or_default().push(ServerCall {
                 sequence: call.sequence,
+                run: call.run_time(),
                 time: held.time,
                 alone: held.alone,
                 was_stopped: call.stopped_by.is_some(),
@@ -69,7 +75,11 @@ fn change(
 ) -> Option<Change> {
     let calls = || parts.iter().flat_map(|part| part.share.iter());
     let answered = calls().filter(|call| !call.was_stopped);
-    let longest_answer = answered.map(|call| call.time).max().unwrap_or_default();
+    let longest_answer = answered
+        .clone()
+        .map(|call| call.run)
+        .max()
+        .unwrap_or_default();
     let limit = Millis::new(
         longest_answer
             .times(2.0)
@@ -82,7 +92,7 @@ fn change(
         let time = part.share.iter().map(|call| call.time).sum();
         Behind::new(part.task, part.share.iter().map(|call| call.sequence), time)
     });
-    let subject = format!("mcp-server {host} {server} {}", limit.get());
+    let subject = format!("mcp-server {host} {server}");
     let mut change = Change::new(Kind::Setting, &subject, behind.collect());
     let (time, call_count) = (change.figures.time_ms, change.figures.count);
     let is_slow = time >= SLOW_CALL.times(call_count as f64);
@@ -93,10 +103,10 @@ fn change(
         "{} took {}, with a median of {}.",
         count(call_count, "call"),
         duration(time),
-        duration(median(calls().map(|call| call.time))),
+        duration(median(calls().map(|call| call.run))),
     );
-    let hangs = || calls().filter(|call| call.was_stopped && call.time > limit);
-    if hangs().next().is_none() {
+    let hangs = || calls().filter(|call| call.was_stopped && call.run > limit);
+    if hangs().count() < MIN_HANGS || answered.count() < MIN_ANSWERS {
         change.title = format!("Speed up the MCP server `{server}`");
         change.gives_up = "Your own time to make it faster, or its tools.".into();
         change.how = Some(
@@ -106,6 +116,7 @@ fn change(
         return Some(change);
     }
 
+    change.tell_apart_by(limit.get());
     change.title = format!(
         "Give up on the MCP server `{server}` after {}",
         rough(limit)

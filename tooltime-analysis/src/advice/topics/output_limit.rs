@@ -57,7 +57,7 @@ fn change(case: &Case<'_>, host: Agent, turns: &[Part<'_, CutOffTurn>]) -> Optio
     let behind = turns
         .iter()
         .map(|it| Behind::new(it.task, [], it.share.time));
-    let subject = format!("output-limit {host} {}", limit.unwrap_or_default());
+    let subject = format!("output-limit {host}");
     let mut change = Change::new(Kind::Setting, &subject, behind.collect());
     let time = change.figures.time_ms;
     if turns.len() < MIN_TURNS || !case.is_large(time, MIN_SHARE, case.active_in(host)) {
@@ -93,6 +93,7 @@ fn change(case: &Case<'_>, host: Agent, turns: &[Part<'_, CutOffTurn>]) -> Optio
             let tokens = (limit.saturating_add(500) / 1_000)
                 .max(1)
                 .saturating_mul(2_000);
+            change.tell_apart_by(tokens.into());
             case.with_lever(change, host, Lever::OutputLimit { tokens }, turns)
         }
         None => Some(change),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tooltime_core::format::{count, duration};
-use tooltime_core::{Agent, Call, Millis, NamedThing, Origin, is_name_of_a_wait};
+use tooltime_core::{Agent, Call, Millis, Origin};
 
 use super::{Explanation, FOLLOWED_IN_PART};
 use crate::activity::Activity;
@@ -54,8 +54,7 @@ pub(super) fn note(log: &mut OutsideWaits, task: &NotedTask<'_>, unclaimed: &mut
             previous = previous.filter(|_| !run.call.mutates);
             continue;
         };
-        let script = task.record.name_of(NamedThing::Script, run.call.span());
-        let is_own_wait = script.is_some_and(is_name_of_a_wait);
+        let is_own_wait = task.waits_by_name(run.call);
         if !only_waits(run.call, previous.replace(run.call)) && !is_own_wait {
             continue;
         }
@@ -114,8 +113,8 @@ pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
     let what = label.map_or("a script that waits".into(), |label| format!("`{label}`"));
     change.title = "Tell the agent to wait in the background".into();
     change.evidence = format!(
-        "It waited {} for {}, chiefly with {what} ({}). The turns that did so took {} of that.",
-        count(wait_count, "time"),
+        "{} took {} in all, chiefly with {what} ({}). The turns that began or polled them took {} of that.",
+        count(wait_count, "wait"),
         duration(time),
         duration(its_time),
         duration(shares().map(|share| share.polling_turns).sum()),

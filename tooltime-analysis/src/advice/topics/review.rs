@@ -13,9 +13,9 @@ use crate::advice::{Behind, Change, Estimate, Kind};
 pub(super) const EXPLANATION: Explanation = Explanation {
     sees: "A second model's review of calls, as in auto mode, takes 2% of the host's active time. Review is always inferred, from \
         the delay before a run.",
-    lever: "A sandbox, or exact rules, for what you trust. It is never applied, since the review protects you.",
-    figure: "An estimate: from the reviews of tests, checks and builds, which exact rules can cover, to those of all \
-        commands that show no sign of leaving the project, which a sandbox can.",
+    lever: "A sandbox for what you trust. It is never applied, since the review protects you.",
+    figure: "An estimate: from nothing to the reviews of all commands that show no sign of leaving the project, which a \
+        sandbox can cover.",
     stays_silent: "If none of the host's last three sessions had a review.",
 };
 
@@ -28,9 +28,8 @@ pub(crate) type Reviews = Log<Agent, ReviewShare>;
 pub(crate) struct ReviewShare {
     count: u64,
     time: Millis,
-    /// The parts of the time that were for tests, checks and builds, and for other commands in the project.
-    of_checks: Millis,
-    of_others: Millis,
+    /// The part of the time that was for commands which stay in the project.
+    in_project: Millis,
 }
 
 pub(super) fn note(log: &mut Reviews, task: &NotedTask<'_>, unclaimed: &mut Unclaimed<'_>) {
@@ -53,11 +52,10 @@ pub(super) fn note(log: &mut Reviews, task: &NotedTask<'_>, unclaimed: &mut Uncl
             || matches!(call.family, Family::Web | Family::Issues | Family::Database);
         match task.activities.calls[reviewed] {
             _ if leaves_project || call.label.is_none() => {}
-            Activity::Checking => share.of_checks += time,
             Activity::OutsideWait => {}
             // Git writes outside a sandbox, and talks to its remotes.
             Activity::VersionControl if call.mutates => {}
-            _ => share.of_others += time,
+            _ => share.in_project += time,
         }
     }
     if share.count > 0 {
@@ -94,18 +92,18 @@ fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, ReviewShare>]) -> Opti
         duration(time),
         duration(time.times(1.0 / review_count as f64)),
     );
-    let of_checks: Millis = shares().map(|share| share.of_checks).sum();
     change.estimate = Estimate::new(
-        of_checks,
-        of_checks + shares().map(|share| share.of_others).sum(),
-        "From the reviews of tests, checks and builds, to those of all commands that a sandbox would let run.",
+        Millis::ZERO,
+        shares().map(|share| share.in_project).sum(),
+        "The history cannot show what your commands need outside a sandbox. So it goes from nothing to the reviews of \
+         all that seem to stay in the project.",
     );
     change.gives_up =
         "Safety: nobody looks at those calls, and a test runs whatever the agent has written."
             .into();
     change.how = Some(
-        "Calls that your own rules or a sandbox let through are not reviewed. Allow only exact commands that you \
-         trust, or let the sandbox cover what the project needs."
+        "Commands that run in a sandbox are not reviewed. Turn the host's sandbox on, and let it cover what the \
+         project needs."
             .into(),
     );
     Some(change)

@@ -19,8 +19,8 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     sees: "A turn made one call of the same kind as the turn before: a read after a read, an edit after an edit, a \
         check after a check, or git after git. It takes 20 such turns, and 3% of active time.",
     lever: "Guidance to put such calls in one turn.",
-    figure: "An estimate of the time before those turns began to write, since the calls must still be written: from \
-        half of it in the turns that came with no thinking, to all of it in all.",
+    figure: "An estimate of the time before those turns began to write, since the calls must still be written. The \
+        least is half of it for the turns with no thinking, and the most is all of it for every turn.",
     stays_silent: "After a call that failed, for a turn that thought for 10 s, and for a read that follows a search: \
         those needed the result before.",
 };
@@ -157,8 +157,8 @@ pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
     change.estimate = Estimate::new(
         least,
         most,
-        "The calls must still be written, so only the time before that is saved: from half of it in the turns that came \
-         with no thinking, to all of it in all.",
+        "Only the time before a turn begins to write is saved. The least is half of that for the turns with no thinking, \
+         and the most is all of it for every turn.",
     );
     change.gives_up =
         format!("The agent may read something that it does not need. {FOLLOWED_IN_PART}");

@@ -1,10 +1,10 @@
 //! Subagents on a slower model than their work may need.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tooltime_core::format::{count, duration, fraction, list, percent};
 use tooltime_core::{
-    Agent, Effort, Lever, Millis, ModelName, Name, NamedThing, Origin, SubagentType,
+    Agent, Call, Effort, Lever, Millis, ModelName, Name, NamedThing, Origin, Span, SubagentType,
 };
 
 use super::model::{FASTER, faster_models};
@@ -37,6 +37,8 @@ pub(crate) type Subagents = Log<(Agent, ModelName), SubagentRun>;
 pub(crate) struct SubagentRun {
     r#type: Option<SubagentType>,
     name: Option<Name>,
+    /// From its start to its end, whatever ran beside it.
+    length: Millis,
     /// The time of its turns, or all of its time if those are not recorded.
     pub time: Millis,
     pub turns: Option<TurnSum>,
@@ -48,15 +50,12 @@ pub(super) fn note(log: &mut Subagents, task: &NotedTask<'_>, unclaimed: &mut Un
     if trace.subagents.is_empty() {
         return;
     }
-    let mut unrecorded = BTreeMap::new();
+    let calls = trace.calls.iter();
+    let callers: BTreeMap<Span, &Call> = calls
+        .filter_map(|call| Some((subagent_of(trace, call)?.span, call)))
+        .collect();
+    let caller_sequences: BTreeSet<u32> = callers.values().map(|call| call.sequence).collect();
     let parents = trace.parent_calls();
-    for call in trace
-        .calls
-        .iter()
-        .filter(|it| parents.binary_search(&it.sequence).is_err())
-    {
-        unrecorded.extend(subagent_of(trace, call).map(|subagent| (subagent.span, call)));
-    }
     for subagent in &trace.subagents {
         let Some(model) = &subagent.model else {
             continue;
@@ -67,11 +66,13 @@ pub(super) fn note(log: &mut Subagents, task: &NotedTask<'_>, unclaimed: &mut Un
                 .record
                 .name_of(NamedThing::Subagent, subagent.span)
                 .cloned(),
+            length: subagent.span.duration(),
             time: Millis::ZERO,
             turns: None,
             effort: None,
         };
-        if let Some(call) = unrecorded.get(&subagent.span) {
+        let caller = callers.get(&subagent.span);
+        if let Some(call) = caller.filter(|it| parents.binary_search(&it.sequence).is_err()) {
             run.time = unclaimed.take_call(call).time;
         }
         let first = trace
@@ -79,11 +80,17 @@ pub(super) fn note(log: &mut Subagents, task: &NotedTask<'_>, unclaimed: &mut Un
             .partition_point(|turn| turn.span.start() < subagent.span.start());
         let turns = trace.model_turns.iter().enumerate().skip(first);
         for (index, turn) in turns.take_while(|(_, turn)| turn.span.start() < subagent.span.end()) {
-            let is_inner = turn.parent.is_some() || trace.origin == Origin::Background;
-            if is_inner && turn.model.as_ref() == Some(model) && unclaimed.take_wait(index) {
+            let is_its = match (turn.parent, caller) {
+                (Some(parent), Some(caller)) => parent == caller.sequence,
+                // One that ran in the background has no call of its own length.
+                (Some(parent), None) => !caller_sequences.contains(&parent),
+                (None, _) => trace.origin == Origin::Background,
+            };
+            if is_its && turn.model.as_ref() == Some(model) && unclaimed.take_wait(index) {
                 let time = unclaimed.take_turn(index).time;
                 run.time += time;
-                run.turns.merge(Some(TurnSum::of(turn, time, true)));
+                run.turns
+                    .merge(Some(TurnSum::of(turn, time, Millis::ZERO, true)));
                 run.effort = turn.effort;
             }
         }
@@ -246,13 +253,10 @@ fn described(
     );
     let mut by_type = BTreeMap::<_, Millis>::new();
     for Part { share, .. } in runs {
-        *by_type.entry((share.r#type, &share.name)).or_default() += share.time;
+        *by_type.entry((share.r#type, &share.name)).or_default() += share.length;
     }
-    if let Some(((Some(r#type), name), time)) = by_type.into_iter().max_by_key(|&(_, time)| time) {
-        change.evidence += &format!(
-            " The type with the most time is {type}, at {}.",
-            duration(time)
-        );
+    if let Some(((Some(r#type), name), _)) = by_type.into_iter().max_by_key(|&(_, time)| time) {
+        change.evidence += &format!(" The type that ran longest is {type}.");
         change.name.clone_from(name);
     }
     change.aim = Aim::Subagents { host };

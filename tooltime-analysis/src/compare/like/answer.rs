@@ -22,9 +22,16 @@ impl LikeForLike {
         }
         let answered = self.comparisons.iter().filter(|it| it.is_answered());
         let mut answers: Vec<String> = answered.map(|it| it.answer(self.by, options)).collect();
-        let mut passed_over = self.comparisons.iter().filter(|it| !it.is_answered());
-        if passed_over.any(Contrast::has_interval) {
-            answers.push("No other update shows a clear change.".into());
+        let passed_over = self.comparisons.iter().filter(|it| !it.is_answered());
+        let (told, untold): (Vec<_>, Vec<_>) =
+            passed_over.partition(|it| it.turns().ratio.interval.is_some());
+        if self.by == Factor::Version && !(told.is_empty() && untold.is_empty()) {
+            let untold_count = count(untold.len() as u64, "other update");
+            answers.push(match (told.len(), untold.len()) {
+                (_, 0) => "No other update shows a clear change.".into(),
+                (0, _) => format!("{untold_count} had too few like turns to tell."),
+                _ => format!("{untold_count} had too few like turns to tell, and the rest show no clear change."),
+            });
         }
         if answers.is_empty() {
             answers.push(format!(
@@ -97,6 +104,10 @@ impl Contrast {
             Verdict::Inconclusive if self.deciding(by).any(Judged::has_verdict) => {
                 format!("{subject} was faster than {baseline} in part, and slower in part.")
             }
+            Verdict::Inconclusive if is_close && self.turns().is_thin() => format!(
+                "{subject} was about as fast as {baseline}, in the {} of the turns' time that is alike.",
+                share(self.turns().covered_share())
+            ),
             Verdict::Inconclusive if is_close => {
                 format!("{subject} was about as fast as {baseline}.")
             }
@@ -177,10 +188,11 @@ impl Judged {
                 share(self.covered_share())
             );
         }
-        if self.name == Metric::HostTime {
-            text += ", though that may be a hook that left no record";
+        text + match self.name {
+            Metric::HostTime => ", though that may be a hook that left no record.",
+            Metric::Command => ", though the project may have changed.",
+            Metric::Turn | Metric::SameOutput => ".",
         }
-        text + "."
     }
 
     /// For turns with no verdict: what they may differ by, and what more work can do.
@@ -208,7 +220,12 @@ impl Judged {
                 count(sessions, "more session")
             ),
             Outlook::TooFewBefore { minimum } => {
-                format!("One of them has fewer than {minimum} sessions with like turns.")
+                let side = if self.session_counts.control < MIN_SAMPLE {
+                    "earlier"
+                } else {
+                    "later"
+                };
+                format!("The {side} one has fewer than {minimum} sessions with like turns.")
             }
         })
     }

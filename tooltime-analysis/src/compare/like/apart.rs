@@ -1,5 +1,7 @@
 //! What two sides may differ by only because they were used at different times.
 
+use std::collections::BTreeMap;
+
 use tooltime_core::Millis;
 
 use crate::compare::drift::{self, Session};
@@ -22,28 +24,23 @@ pub(super) fn drift_between(mut sides: Pair<Vec<Session>>) -> Spread {
         std::mem::swap(&mut sides.treated, &mut sides.control);
     }
     let measured = drift::between(&sides, &sides).variance;
-    let of_days: f64 = sides.both().map(|side| variance_of_days(side)).sum();
-    let least = of_days * separation(&sides).powi(2);
     Spread {
-        variance: measured.max(least),
+        variance: measured.max(variance_of_days(&sides)),
         degrees: DEGREES,
     }
 }
 
-/// Good and bad days cancel out, the more of them a side is spread over.
-fn variance_of_days(sessions: &[Session]) -> f64 {
-    let day = |session: &Session| (session.start / Millis::from_days(1).get() as f64).floor();
-    let days = sessions.chunk_by(|a, b| day(a) == day(b));
-    let shares = days.map(|day| day.len() as f64 / sessions.len() as f64);
-    shares.map(|share| (share * SPREAD_OF_A_DAY).powi(2)).sum()
-}
-
-/// 1 if every treated session began after all of the control's, and 0 if the two are evenly mixed.
-fn separation(Pair { treated, control }: &Pair<Vec<Session>>) -> f64 {
-    let lead = |session: &Session| {
-        let earlier = control.partition_point(|it| it.start < session.start);
-        let later = control.len() - control.partition_point(|it| it.start <= session.start);
-        (earlier as f64 - later as f64) / control.len() as f64
-    };
-    treated.iter().map(lead).sum::<f64>() / treated.len() as f64
+/// A good or bad day counts by how much more of one side than of the other fell on it.
+fn variance_of_days(sides: &Pair<Vec<Session>>) -> f64 {
+    let mut surplus = BTreeMap::<i64, f64>::new();
+    for (side, sign) in [(&sides.treated, 1.0), (&sides.control, -1.0)] {
+        for session in side {
+            let day = session.start / Millis::from_days(1).get() as f64;
+            *surplus.entry(day as i64).or_default() += sign / side.len() as f64;
+        }
+    }
+    surplus
+        .values()
+        .map(|share| (share * SPREAD_OF_A_DAY).powi(2))
+        .sum()
 }

@@ -79,6 +79,11 @@ pub(super) fn other_differences(
 ) -> Vec<OtherDifference> {
     let mut found = differences(&sides.map(|side| side.tasks().collect()), applied.iter());
     found.retain(|difference| match difference {
+        // A version is also judged by its commands and its host time, which hold neither of these equal.
+        OtherDifference::Share {
+            of: "model" | "effort",
+            ..
+        } if by == Factor::Version => true,
         OtherDifference::Share { of, .. } if HELD_EQUAL.contains(of) => {
             few_are_alike && *of != by.name()
         }

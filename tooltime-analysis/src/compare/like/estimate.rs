@@ -17,6 +17,8 @@ const HALF_A_SESSION: f64 = 5.0;
 
 pub(super) struct Estimate {
     pub metric: Metric,
+    /// Like or not.
+    pub baseline_session_count: usize,
     /// These four are of the like times only.
     pub session_counts: Pair<usize>,
     pub counts: Pair<u64>,
@@ -55,6 +57,7 @@ impl Estimate {
         let has_enough = sessions.both().all(|it| it.len() >= MIN_SAMPLE);
         Self {
             metric,
+            baseline_session_count: sides.control.session_count(),
             session_counts: sessions.map(BTreeMap::len),
             counts: like.map(|cell| cell.count),
             inferred_counts: like.map(|cell| cell.inferred_count),

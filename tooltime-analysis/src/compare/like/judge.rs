@@ -67,7 +67,7 @@ impl Judged {
         let verdict = Verdict::of_interval(finding.map(|finding| finding.interval));
         let outlook = (verdict == Verdict::Inconclusive).then(|| match finding {
             Some(finding) => finding.outlook(estimate.session_counts, standard, growth),
-            None => first_interval(estimate.session_counts, growth),
+            None => first_interval(estimate, growth),
         });
         let means = estimate.means;
         Self {
@@ -165,16 +165,22 @@ impl Finding {
     }
 }
 
-fn first_interval(sessions: Pair<usize>, growth: Growth) -> Outlook {
-    let missing = sessions.map(|&count| MIN_SAMPLE.saturating_sub(count) as u64);
+fn first_interval(estimate: &Estimate, growth: Growth) -> Outlook {
+    let missing = estimate
+        .session_counts
+        .map(|&count| MIN_SAMPLE.saturating_sub(count) as u64);
     let can_grow = match growth {
         Growth::Both => true,
-        Growth::Later => missing.control == 0,
+        // More of the baseline's sessions find their like as the new side grows.
+        Growth::Later => estimate.baseline_session_count >= MIN_SAMPLE,
         Growth::Neither => false,
     };
     if can_grow {
         Outlook::TooEarly {
-            sessions: missing.both().sum::<u64>().max(1),
+            sessions: match growth {
+                Growth::Later => missing.treated.max(1),
+                _ => missing.both().sum::<u64>().max(1),
+            },
         }
     } else {
         Outlook::TooFewBefore {

@@ -10,6 +10,8 @@ use super::Factor;
 
 /// Smaller contexts are all alike, since they cost a turn next to nothing.
 const SMALL_CONTEXT: u64 = 32_000;
+/// So is less input that missed the cache.
+const SMALL_READ: u32 = 10_000;
 /// So are shorter outputs, since a turn's fixed cost hides them.
 const SHORT_OUTPUT: u64 = 64;
 
@@ -41,6 +43,8 @@ enum Kind<'a> {
         has_several_calls: bool,
         is_of_subagent: bool,
         context_band: Option<u32>,
+        /// Whether most of a context of some size was not in the cache, as after a change of model.
+        is_cold: bool,
         /// Only for [`Metric::SameOutput`].
         output_band: Option<u32>,
         /// Each of these two is left out if it is what is compared.
@@ -71,6 +75,11 @@ impl<'a> Stratum<'a> {
             has_several_calls: turn.call_count > 1,
             is_of_subagent: turn.parent.is_some() || record.trace.origin == Origin::Background,
             context_band: context.map(|tokens| doublings(2 * tokens / SMALL_CONTEXT)),
+            is_cold: turn
+                .tokens
+                .cached
+                .zip(turn.tokens.fresh)
+                .is_some_and(|(cached, fresh)| fresh > cached.max(SMALL_READ)),
             output_band: None,
             effort: turn.effort.filter(|_| by != Factor::Effort),
             model: turn.model.as_ref().filter(|_| by != Factor::Model),

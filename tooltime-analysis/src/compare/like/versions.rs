@@ -47,11 +47,7 @@ pub(super) fn pools<'a>(mut versions: Vec<&'a Work<'a>>) -> Vec<Side<'a>> {
     for version in versions.into_iter().rev() {
         let count = open.session_count();
         // The newest pool stays small, so that a long history does not water the latest update down.
-        let full = if pools.is_empty() {
-            SMALLEST_POOL
-        } else {
-            usual
-        };
+        let full = if pools.is_empty() { MIN_SAMPLE } else { usual };
         let stands_alone = Side::of([version]).session_count() >= full;
         // A new version stays apart however small, so that the answer says how many sessions it lacks.
         let can_close = count >= MIN_SAMPLE || (pools.is_empty() && count > 0);

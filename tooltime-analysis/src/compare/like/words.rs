@@ -27,11 +27,12 @@ impl LikeForLike {
             Factor::Effort => "model",
             Factor::Version => "model, effort",
         };
-        let mut text =
-            format!("Like turns have the same purpose, project, {setting} and size of context.");
+        let mut text = format!(
+            "Like turns have the same purpose, project, {setting}, size of context and state of the cache."
+        );
         if self.comparisons.iter().any(Contrast::has_interval) {
             text += &format!(
-                " Like commands have the same label and project. Covers is their share of all such time, on the \
+                " Like commands have the same label and project. Sessions counts those with like work, A's first. Covers is their share of all such time, on the \
                  side where it is less. Times are geometric means, and none counts as less than {}. The intervals \
                  go by session, allow for drift, and hold together at 95%.",
                 duration(LEAST_TIME)

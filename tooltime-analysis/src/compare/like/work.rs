@@ -150,6 +150,7 @@ impl<'a> Sorter<'a> {
     }
 }
 
+/// Of a task beyond the cap, it is the cap.
 fn turn_count(trace: &TaskTrace) -> usize {
     trace.own_turns().count() + trace.dropped_turns.len()
 }

@@ -30,6 +30,7 @@ impl Settings {
         };
         let (file, mut values) = plan.open(self, writing.file)?;
 
+        let index = plan.ledger.position(&applied.id, None);
         let earlier = plan.ledger.take(&applied.id, None);
         let mut moved = earlier.map(|record| record.moved).unwrap_or_default();
         let mut shown = Shown::default();
@@ -42,6 +43,12 @@ impl Settings {
                 earlier: set(&mut *values, setting).at(file.path())?,
             };
             shown.add(&new, &setting.value);
+            // Another change may have set it in between, and must then go back past this one's first time.
+            if let Some((index, old)) =
+                index.zip(moved.iter().find(|old| old.is_same_setting(&new)))
+            {
+                plan.hand_over(old, index);
+            }
             moved.retain(|old| !old.is_same_setting(&new));
             moved.push(new);
         }
@@ -61,31 +68,46 @@ impl Settings {
         let Some(index) = plan.ledger.position(id, None) else {
             return Ok(plan);
         };
-        let record = plan.ledger.changes.remove(index);
-        plan.drop_baseline(self, id);
+        let mut record = plan.ledger.changes.remove(index);
         let Some(target) = record.moved.last().map(|moved| moved.target) else {
+            plan.drop_baseline(self, id);
             return Ok(plan);
         };
         let (file, mut values) = plan.open(self, target)?;
 
+        let is_here = |moved: &Moved| moved.file == file.name_digest();
+        let (here, elsewhere): (Vec<_>, Vec<_>) = record.moved.drain(..).partition(is_here);
         let mut shown = Shown::default();
-        for moved in record.moved.iter().rev() {
+        for moved in here.iter().rev() {
             let key = place(&moved.path);
-            if moved.file != file.name_digest() {
-                plan.notes.push(format!(
-                    "{key} was set in another {} than the one that is in use here, and stays there.",
-                    moved.target.name
-                ));
-            } else if let Some(later) = plan.hand_over(moved, index) {
+            if let Some(later) = plan.hand_over(moved, index) {
                 plan.notes
                     .push(format!("{key} stays, since {later} has set it again."));
             } else if let Some(value) = unset(&mut *values, moved).at(file.path())? {
                 shown.add(moved, &value);
+            } else if moved.path.iter().any(|step| matches!(step, Step::Hook(_))) {
+                plan.notes.push(
+                    "The hook has been changed since, or is gone. If it still has \"async\": true, it cannot block: \
+                     take that out by hand."
+                        .into(),
+                );
             } else {
                 plan.notes.push(format!(
                     "{key} has been changed since, so it stays as it is."
                 ));
             }
+        }
+        if elsewhere.is_empty() {
+            plan.drop_baseline(self, id);
+        } else if here.is_empty() {
+            return Err(Problem::SetElsewhere.at(file.path()));
+        } else {
+            plan.notes.push(format!(
+                "It was also set in another {}, and stays applied there until you undo it with that one in use.",
+                target.name
+            ));
+            record.moved = elsewhere;
+            plan.ledger.changes.insert(index, record);
         }
 
         let (digest, name) = (file.digest(), file.name_digest());

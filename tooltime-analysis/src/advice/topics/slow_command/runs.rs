@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
-use tooltime_core::{
-    Agent, Call, Family, FoldedCall, Label, Millis, Name, NamedThing, Operation, is_name_of_a_wait,
-};
+use tooltime_core::{Agent, Call, Family, FoldedCall, Label, Millis, Name, NamedThing, Operation};
 
 use crate::activity::Activity;
 use crate::advice::log::Log;
@@ -61,7 +59,7 @@ pub(crate) fn note(log: &mut Commands, task: &NotedTask<'_>, unclaimed: &mut Unc
             continue;
         };
         let name = task.record.name_of(NamedThing::Script, call.span());
-        if !is_tunable(call, label, name.is_some()) || name.is_some_and(is_name_of_a_wait) {
+        if !is_tunable(call, label, name.is_some()) || task.waits_by_name(call) {
             continue;
         }
         let script = Script {
