@@ -34,8 +34,12 @@ impl TaskRef {
     }
 }
 
-/// For each key, the tasks that have a share in it.
-pub(crate) struct Log<Key, Share>(BTreeMap<Key, Vec<(TaskRef, Share)>>);
+/// For each key, the tasks that have a share in it. It can be read once it is [in order](Self::put_in_order).
+pub(crate) struct Log<Key, Share>(BTreeMap<Key, Vec<Page<Share>>>);
+
+/// One long list would move each time that it grew, and leave as much memory behind as it holds.
+type Page<Share> = Vec<(TaskRef, Share)>;
+const PAGE_LENGTH: usize = 64;
 
 impl<Key, Share> Default for Log<Key, Share> {
     fn default() -> Self {
@@ -45,28 +49,45 @@ impl<Key, Share> Default for Log<Key, Share> {
 
 impl<Key: Ord, Share> Log<Key, Share> {
     pub(crate) fn add(&mut self, key: Key, task: TaskRef, share: Share) {
-        self.0.entry(key).or_default().push((task, share));
+        let pages = self.0.entry(key).or_default();
+        match pages.last_mut().filter(|page| page.len() < PAGE_LENGTH) {
+            Some(page) => page.push((task, share)),
+            None => pages.push(vec![(task, share)]),
+        }
     }
 
-    /// Keeps only the tasks that started from then on, and puts them in order of start.
+    /// Keeps only the tasks that started from then on.
     pub(crate) fn keep_since(&mut self, since: Timestamp) {
-        for shares in self.0.values_mut() {
-            shares.retain(|(task, _)| task.started_at >= since);
-            shares.sort_unstable_by_key(|&(task, _)| task);
+        for pages in self.0.values_mut() {
+            for page in &mut *pages {
+                page.retain(|(task, _)| task.started_at >= since);
+            }
+            pages.retain(|page| !page.is_empty());
         }
-        self.0.retain(|_, shares| !shares.is_empty());
+        self.0.retain(|_, pages| !pages.is_empty());
+    }
+
+    /// Makes one page of each key's shares, in order of start.
+    pub(crate) fn put_in_order(&mut self) {
+        for pages in self.0.values_mut() {
+            let mut all = Vec::with_capacity(pages.iter().map(Vec::len).sum());
+            pages.drain(..).for_each(|page| all.extend(page));
+            all.sort_unstable_by_key(|&(task, _)| task);
+            pages.push(all);
+        }
     }
 
     pub(crate) fn of(&self, key: &Key) -> &[(TaskRef, Share)] {
-        self.0.get(key).map_or(&[], Vec::as_slice)
+        self.0.get(key).map_or(&[], |pages| &pages[0])
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&Key, &[(TaskRef, Share)])> {
-        self.0.iter().map(|(key, shares)| (key, shares.as_slice()))
+        self.0.iter().map(|(key, pages)| (key, &pages[0][..]))
     }
 
+    /// This one reads it in any state.
     pub(crate) fn all(&self) -> impl Iterator<Item = &(TaskRef, Share)> {
-        self.0.values().flatten()
+        self.0.values().flatten().flatten()
     }
 }
 

@@ -76,7 +76,7 @@ impl Work {
         4 * self.count > 5 * self.count_after_forgetting
     }
 
-    /// Keeps the tasks within `window` of the last one, or all, and puts them in order of start.
+    /// Keeps the tasks within `window` of the last one, or all.
     pub(crate) fn forget_beyond(&mut self, window: Option<Millis>) {
         let last_start = self.tasks.all().map(|(task, _)| task.started_at).max();
         let since = match last_start.zip(window) {
@@ -89,6 +89,13 @@ impl Work {
         self.turns.keep_since(since);
         self.count = self.tasks.all().count() as u64;
         self.count_after_forgetting = self.count;
+    }
+
+    pub(crate) fn put_in_order(&mut self) {
+        self.tasks.put_in_order();
+        self.waits.put_in_order();
+        self.notes.put_in_order();
+        self.turns.put_in_order();
     }
 
     pub(crate) fn first_start(&self) -> Option<Timestamp> {

@@ -92,14 +92,9 @@ impl ActivitySum {
     /// Takes a slice out of what is left of its task's causes, and gives the time that it got.
     fn take(&mut self, slice: &Slice, left: &mut Causes) -> Millis {
         // Where the cap has cut calls, it only looks as if the host had the time.
-        let mut taken = Causes::default();
-        taken.add(slice);
-        for (time, left) in taken.fields_mut().into_iter().zip(left.fields_mut()) {
-            *time = (*time).min(*left);
-            *left = *left - *time;
-        }
-        self.causes += taken;
-        taken.split().total()
+        let time = left.take(slice);
+        self.causes.add_time(slice.claim, time);
+        time
     }
 
     fn add_unexplained(&mut self, slice: &Slice) -> Millis {

@@ -7,8 +7,8 @@ use tooltime_core::{Millis, ModelTurn, TaskTrace, Timestamp};
 
 use crate::Merge;
 
-/// Beyond this many turns of a model, an even share of them stands for all.
-const MAX_KEPT: usize = 8_192;
+/// Beyond this many turns of a model, an even share of them stands for all. One more must fit into a list of 8,192.
+const MAX_KEPT: usize = 8_191;
 
 /// A turn with known tokens and a measured time. They sort in the order in which they were made.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -94,7 +94,7 @@ impl Causes {
     }
 
     /// Every field, in their order.
-    pub fn fields_mut(&mut self) -> [&mut Millis; 12] {
+    fn fields_mut(&mut self) -> [&mut Millis; 12] {
         [
             &mut self.approval_ms,
             &mut self.question_ms,

@@ -70,7 +70,8 @@ impl TaskTrace {
         for (index, claimed) in claims.iter().enumerate() {
             edges.extend([(claimed.span.start(), index), (claimed.span.end(), index)]);
         }
-        edges.sort_unstable();
+        // Calls and turns each come nearly in order, and this sort only has to merge such runs.
+        edges.sort();
 
         let mut slices = Vec::with_capacity(edges.len() + 1);
         // The strongest is on top. One that has ended stays in until it comes to the top.
@@ -201,8 +202,30 @@ impl Slice {
 impl Causes {
     /// Adds a slice's time to its cause.
     pub fn add(&mut self, slice: &Slice) {
-        let time = slice.span.duration();
-        let cause = match slice.claim {
+        self.add_time(slice.claim, slice.span.duration());
+    }
+
+    /// Adds time to the cause of a claim.
+    pub fn add_time(&mut self, claim: Claim, time: Millis) {
+        *self.cause_mut(claim) += time;
+        if claim == Claim::Review {
+            self.review_ms += time;
+        }
+    }
+
+    /// Takes a slice's time out of its cause, or as much as that has. Returns how much it was.
+    pub fn take(&mut self, slice: &Slice) -> Millis {
+        let cause = self.cause_mut(slice.claim);
+        let time = slice.span.duration().min(*cause);
+        *cause = *cause - time;
+        if slice.claim == Claim::Review {
+            self.review_ms = self.review_ms - time;
+        }
+        time
+    }
+
+    fn cause_mut(&mut self, claim: Claim) -> &mut Millis {
+        match claim {
             Claim::Approval => &mut self.approval_ms,
             Claim::Question => &mut self.question_ms,
             Claim::Away => &mut self.away_ms,
@@ -214,10 +237,6 @@ impl Causes {
             Claim::Retry => &mut self.retry_ms,
             Claim::Model => &mut self.model_ms,
             Claim::Review | Claim::Host => &mut self.host_ms,
-        };
-        *cause += time;
-        if slice.claim == Claim::Review {
-            self.review_ms += time;
         }
     }
 }
