@@ -84,7 +84,7 @@ impl<'a> Case<'a> {
         let mut pooled = BTreeMap::<&Key, Vec<Part<'_, Share>>>::new();
         for project in self.projects {
             for (key, shares) in log(&project.work).iter() {
-                let parts = shares.iter().map(|(task, share)| Part {
+                let parts = shares.into_iter().map(|(task, share)| Part {
                     project,
                     task: *task,
                     share,

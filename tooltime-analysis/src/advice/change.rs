@@ -230,6 +230,7 @@ impl Change {
 
         behind.sort_by_key(|part| part.task);
         behind.dedup_by(|later, earlier| earlier.absorb(later));
+        behind.shrink_to_fit();
         let sessions: BTreeSet<_> = behind.iter().map(|part| part.task.session).collect();
         let figures = Grounds {
             time_ms: behind.iter().map(|part| part.time_ms).sum(),

@@ -34,7 +34,7 @@ impl TaskRef {
     }
 }
 
-/// For each key, the tasks that have a share in it. It can be read once it is [in order](Self::put_in_order).
+/// For each key, the tasks that have a share in it.
 pub(crate) struct Log<Key, Share>(BTreeMap<Key, Vec<Page<Share>>>);
 
 /// One long list would move each time that it grew, and leave as much memory behind as it holds.
@@ -67,28 +67,28 @@ impl<Key: Ord, Share> Log<Key, Share> {
         self.0.retain(|_, pages| !pages.is_empty());
     }
 
-    /// Makes one page of each key's shares, in order of start.
-    pub(crate) fn put_in_order(&mut self) {
-        for pages in self.0.values_mut() {
-            let mut all = Vec::with_capacity(pages.iter().map(Vec::len).sum());
-            pages.drain(..).for_each(|page| all.extend(page));
-            all.sort_unstable_by_key(|&(task, _)| task);
-            pages.push(all);
-        }
+    /// A key's shares in order of start. Each call sorts them.
+    pub(crate) fn of(&self, key: &Key) -> Vec<&(TaskRef, Share)> {
+        self.0
+            .get(key)
+            .map_or_else(Vec::new, |pages| in_order(pages))
     }
 
-    pub(crate) fn of(&self, key: &Key) -> &[(TaskRef, Share)] {
-        self.0.get(key).map_or(&[], |pages| &pages[0])
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Key, Vec<&(TaskRef, Share)>)> {
+        self.0.iter().map(|(key, pages)| (key, in_order(pages)))
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Key, &[(TaskRef, Share)])> {
-        self.0.iter().map(|(key, pages)| (key, &pages[0][..]))
-    }
-
-    /// This one reads it in any state.
+    /// In no order.
     pub(crate) fn all(&self) -> impl Iterator<Item = &(TaskRef, Share)> {
         self.0.values().flatten().flatten()
     }
+}
+
+fn in_order<Share>(pages: &[Page<Share>]) -> Vec<&(TaskRef, Share)> {
+    let mut all = Vec::with_capacity(pages.iter().map(Vec::len).sum());
+    all.extend(pages.iter().flatten());
+    all.sort_by_key(|&&(task, _)| task);
+    all
 }
 
 impl<Key: Ord, Share> Merge for Log<Key, Share> {

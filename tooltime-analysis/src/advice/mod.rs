@@ -128,7 +128,6 @@ impl Adviser {
         let mut projects = Vec::new();
         for (key, mut work) in self.projects {
             work.forget_beyond(self.window);
-            work.put_in_order();
             let facts = facts(key.as_ref(), &work.directories);
             projects.push(ProjectCase::new(key, work, facts));
         }

@@ -20,7 +20,7 @@ pub(crate) struct ProjectCase {
     pub key: Option<Id>,
     /// What to call it, if its name may be shown.
     pub name: Option<String>,
-    /// The tasks inside the window, in order of start.
+    /// The tasks inside the window.
     pub work: Work,
     pub active: Millis,
     pub facts: Facts,
@@ -38,10 +38,11 @@ impl ProjectCase {
     }
 
     /// The tasks of the host's latest sessions here.
-    pub(crate) fn latest(&self, host: Agent) -> &[(TaskRef, Basics)] {
-        let tasks = self.work.tasks.of(&host);
-        let since = since_latest_sessions(tasks.iter().map(|&(task, _)| task));
-        &tasks[tasks.partition_point(|&(task, _)| Some(task) < since)..]
+    pub(crate) fn latest(&self, host: Agent) -> Vec<&(TaskRef, Basics)> {
+        let mut tasks = self.work.tasks.of(&host);
+        let since = since_latest_sessions(tasks.iter().map(|&&(task, _)| task));
+        tasks.retain(|&&(task, _)| Some(task) >= since);
+        tasks
     }
 
     /// Whether this host's model could be given the sentence here, and is not yet.
@@ -62,7 +63,7 @@ impl ProjectCase {
             .work
             .tasks
             .of(&host)
-            .iter()
+            .into_iter()
             .filter(|(_, it)| !it.is_background)
         {
             let this = (*task, task.started_at + basics.wall);

@@ -91,13 +91,6 @@ impl Work {
         self.count_after_forgetting = self.count;
     }
 
-    pub(crate) fn put_in_order(&mut self) {
-        self.tasks.put_in_order();
-        self.waits.put_in_order();
-        self.notes.put_in_order();
-        self.turns.put_in_order();
-    }
-
     pub(crate) fn first_start(&self) -> Option<Timestamp> {
         self.tasks.all().map(|(task, _)| task.started_at).min()
     }

@@ -1,5 +1,7 @@
 //! Requests that had to read their whole context again.
 
+use std::collections::HashMap;
+
 use tooltime_core::format::{count, duration, tokens};
 use tooltime_core::{Agent, Lever, Millis, ModelName, ModelTurn};
 
@@ -8,6 +10,7 @@ use crate::advice::case::{Case, Part};
 use crate::advice::late::{IdleTimes, LateTurn, UsualTime};
 use crate::advice::log::{Log, TaskRef};
 use crate::advice::noted::{NotedTask, Unclaimed};
+use crate::advice::turns::TurnShare;
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
@@ -65,15 +68,11 @@ pub(super) fn is_cold(turn: &ModelTurn, earlier: &ModelTurn) -> bool {
     known >= SMALLEST_CONTEXT && turn.tokens.cached.is_some_and(|it| it < known / 2)
 }
 
-/// Whether a task's first turn goes on from the end of `previous`: with the same model, and with no compaction.
-fn goes_on_from(previous: TaskRef, part: &Part<'_, ColdTurn>, model: &(Agent, ModelName)) -> bool {
-    let turns = part.project.work.turns.of(model);
-    let Ok(index) = turns.binary_search_by_key(&previous, |&(task, _)| task) else {
-        return false;
-    };
-    let tokens = part.share.turn.tokens;
-    let thousands_before = turns[index].1.contexts.numbers().last().unwrap_or(0);
-    (tokens.fresh + tokens.cached) / 1_000 >= thousands_before
+/// The size of the context at the end of each task that a model worked in, in thousands of tokens.
+fn last_contexts(case: &Case<'_>, model: &(Agent, ModelName)) -> HashMap<TaskRef, u64> {
+    let shares = case.projects.iter().flat_map(|it| it.work.turns.of(model));
+    let last = |share: &TurnShare| share.contexts.numbers().last().unwrap_or(0);
+    shares.map(|(task, share)| (*task, last(share))).collect()
 }
 
 /// A request whose context should have been in the cache.
@@ -108,11 +107,15 @@ fn misses<'a>(case: &Case<'a>, host: Agent) -> Vec<Miss<'a>> {
         let Some(usual) = UsualTime::of(case, host, model).filter(|_| *its_host == host) else {
             continue;
         };
+        let last_contexts = last_contexts(case, key);
         for part in parts {
             let ColdTurn { turn, pause } = part.share;
+            // Between two tasks the model may have changed, or the context been compacted.
+            let thousands = (turn.tokens.fresh + turn.tokens.cached) / 1_000;
+            let goes_on_from = |task| last_contexts.get(&task).is_some_and(|&it| it <= thousands);
             let idle = idle_times
                 .before(&part)
-                .filter(|&(task, _)| goes_on_from(task, &part, key));
+                .filter(|&(task, _)| goes_on_from(task));
             if let Some(pause) = pause.or(idle.map(|(_, time)| time)) {
                 let extra = (turn.time - usual.if_warm(turn.tokens)).min(turn.most_delay);
                 // A turn can be late for other reasons too.

@@ -9,6 +9,7 @@ use super::subagent_model::staying_on;
 use super::{Explanation, TRIAL};
 use crate::Merge;
 use crate::advice::case::{Case, Part};
+use crate::advice::log::TaskRef;
 use crate::advice::turns::{TurnShare, TurnSum, UsedModel};
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
 
@@ -70,7 +71,7 @@ impl<'a> Thinking<'a> {
         parts.retain(|part| part.share.effort == effort);
         let mut turns = TurnSum::over(&parts);
         let (own_active, own_thinking) = (
-            active_time_of(&parts, model),
+            active_time_of(&parts, case),
             turns.thinking_alone(model.pace),
         );
         let without_waits = fraction(own_thinking, turns.thinking);
@@ -253,11 +254,10 @@ fn measured_cut(model: &UsedModel<'_>, effort: Effort) -> Option<(f64, Effort)> 
 }
 
 /// The active time of the tasks that these parts are of.
-fn active_time_of(parts: &[Part<'_, TurnShare>], model: &UsedModel<'_>) -> Millis {
-    let of_task = |part: &Part<'_, TurnShare>| {
-        let tasks = part.project.work.tasks.of(&model.host);
-        let found = tasks.binary_search_by_key(&part.task, |&(task, _)| task);
-        found.map_or(Millis::ZERO, |index| tasks[index].1.active)
-    };
-    parts.iter().map(of_task).sum()
+fn active_time_of(parts: &[Part<'_, TurnShare>], case: &Case<'_>) -> Millis {
+    let mut tasks: Vec<TaskRef> = parts.iter().map(|part| part.task).collect();
+    tasks.sort_unstable();
+    let all = case.projects.iter().flat_map(|it| it.work.tasks.all());
+    let theirs = all.filter(|(task, _)| tasks.binary_search(task).is_ok());
+    theirs.map(|(_, basics)| basics.active).sum()
 }

@@ -91,7 +91,7 @@ fn change(
     // The parts are in order, so each project's last one stays.
     let mut last_runs: BTreeMap<_, _> = parts.iter().map(|&it| (&it.project.key, it)).collect();
     last_runs.retain(|_, last| {
-        let lately = last.project.latest(host).first().map(|&(task, _)| task);
+        let lately = last.project.latest(host).first().map(|&&(task, _)| task);
         case.is_check || Some(last.task) >= lately
     });
     parts.retain(|part| last_runs.contains_key(&part.project.key));

@@ -55,10 +55,6 @@ macro_rules! topics {
             pub(super) fn keep_since(&mut self, since: tooltime_core::Timestamp) {
                 $($(<$module::$log>::keep_since(&mut self.$module, since);)?)+
             }
-
-            pub(super) fn put_in_order(&mut self) {
-                $($(<$module::$log>::put_in_order(&mut self.$module);)?)+
-            }
         }
 
         impl Merge for Notes {

@@ -74,7 +74,7 @@ fn habits<'a>(case: &Case<'a>) -> (Habits<'a>, LeftOut) {
 }
 
 fn approval_time(project: &ProjectCase, host: Agent) -> Millis {
-    let tasks = project.work.waits.of(&host).iter();
+    let tasks = project.work.waits.of(&host).into_iter();
     tasks
         .map(|(_, waits)| union(waits.approvals.iter().map(|it| it.approval.attended())))
         .sum()

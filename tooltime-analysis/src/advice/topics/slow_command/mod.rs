@@ -42,7 +42,7 @@ const MUCH_SHARE: f64 = 0.01;
 /// More notes would cost every session more than they save.
 const MAX_NOTES: usize = 5;
 
-type Shares<'a> = &'a [(TaskRef, CommandShare)];
+type Shares<'a> = &'a [&'a (TaskRef, CommandShare)];
 
 pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
     let mut changes = Vec::new();
@@ -50,9 +50,9 @@ pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
         let cold = cold_runs(project).into_iter();
         let cold: BTreeSet<(TaskRef, u32)> = cold.map(|run| (run.task, run.sequence)).collect();
         for (script, shares) in project.work.notes.slow_command.iter() {
-            let mut runs = runs_of(shares);
+            let mut runs = runs_of(&shares);
             runs.retain(|(task, run)| !cold.contains(&(*task, run.sequence)));
-            changes.extend(change(case, project, script, shares, &runs));
+            changes.extend(change(case, project, script, &shares, &runs));
         }
     }
     changes
