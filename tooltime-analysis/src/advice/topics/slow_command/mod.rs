@@ -117,9 +117,14 @@ fn change(
     // The others were in the background, or another change has their time.
     let mut awaited = runs.to_vec();
     awaited.retain(|(_, run)| run.waited > Millis::ZERO);
-    let behind = awaited
-        .iter()
-        .map(|(task, run)| Behind::new(*task, [run.sequence], run.waited));
+    let behind = awaited.chunk_by(|a, b| a.0 == b.0).map(|of_task| {
+        let runs = || of_task.iter().map(|(_, run)| run);
+        Behind::new(
+            of_task[0].0,
+            runs().map(|run| run.sequence),
+            runs().map(|run| run.waited).sum(),
+        )
+    });
     let mut change = Change::in_projects(
         Kind::Command,
         &[project],
