@@ -61,7 +61,7 @@ impl<'a> UsualTime<'a> {
         let key = (host, model.clone());
         let mut others = TurnSum::default();
         for (_, share) in case.projects.iter().flat_map(|it| it.work.turns.of(&key)) {
-            others.merge(share.sum());
+            others.merge(share.all);
         }
         let pace = case.pace(host, model);
         (pace.is_some() || others.tokens.output > 0).then(|| Self {

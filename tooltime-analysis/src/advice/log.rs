@@ -14,18 +14,19 @@ use crate::Merge;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TaskRef {
     pub(crate) started_at: Timestamp,
-    task: u64,
+    /// Tells apart the tasks that began in one millisecond.
+    task: u32,
     pub(crate) session: SessionRef,
 }
 
-/// Is equal for the tasks of one session.
+/// Is equal for the tasks of one session. Among thousands, two may share one, which changes a count by one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SessionRef(u64);
+pub(crate) struct SessionRef(u32);
 
 impl TaskRef {
     /// That of a trace.
     pub fn of(trace: &TaskTrace) -> Self {
-        let hash = |id: &Id| BuildHasherDefault::<DefaultHasher>::new().hash_one(id);
+        let hash = |id: &Id| BuildHasherDefault::<DefaultHasher>::new().hash_one(id) as u32;
         Self {
             started_at: trace.started_at,
             task: hash(&trace.task_id),

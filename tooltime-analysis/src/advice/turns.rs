@@ -23,8 +23,7 @@ pub(crate) type Turns = Log<(Agent, ModelName), TurnShare>;
 /// One task's turns with one model and effort.
 pub(crate) struct TurnShare {
     pub effort: Option<Effort>,
-    /// The figures of a [`TurnSum`]. There is one of these for every task, so they are kept small.
-    sum: Packed,
+    pub all: TurnSum,
     /// The size of the context of each turn whose wait for the first token is free, in thousands of tokens.
     pub contexts: Packed,
 }
@@ -96,55 +95,14 @@ pub(super) fn note(log: &mut Turns, task: &NotedTask<'_>, unclaimed: &mut Unclai
     for ((model, effort), (all, contexts)) in by_choice {
         let share = TurnShare {
             effort,
-            sum: Packed::of(all.figures()),
+            all,
             contexts: Packed::of(contexts),
         };
         log.add((task.trace.host, model.clone()), task.id, share);
     }
 }
 
-impl TurnShare {
-    pub(crate) fn sum(&self) -> TurnSum {
-        let mut figures = self.sum.numbers();
-        let mut next = || figures.next().unwrap_or(0);
-        TurnSum {
-            count: next(),
-            time: Millis::new(next()),
-            working_count: next(),
-            thought_count: next(),
-            thinking: Millis::new(next()),
-            long_thinking: Millis::new(next()),
-            taken_thinking: Millis::new(next()),
-            inferred_thinking: Millis::new(next()),
-            tokens: TokenSum {
-                turn_count: next(),
-                output: next(),
-                fresh: next(),
-                cached: next(),
-            },
-        }
-    }
-}
-
 impl TurnSum {
-    /// In the order in which [`TurnShare::sum`] reads them.
-    fn figures(self) -> [u64; 12] {
-        [
-            self.count,
-            self.time.get(),
-            self.working_count,
-            self.thought_count,
-            self.thinking.get(),
-            self.long_thinking.get(),
-            self.taken_thinking.get(),
-            self.inferred_thinking.get(),
-            self.tokens.turn_count,
-            self.tokens.output,
-            self.tokens.fresh,
-            self.tokens.cached,
-        ]
-    }
-
     /// `time` is what is left of it after `delay`, and `has_its_wait` says whether `round-trips` has left its wait.
     pub(crate) fn of(turn: &ModelTurn, time: Millis, delay: Millis, has_its_wait: bool) -> Self {
         // Some hosts stamp no thinking, and count its tokens.
@@ -171,7 +129,7 @@ impl TurnSum {
 
     pub(crate) fn over<'a>(parts: impl IntoIterator<Item = &'a Part<'a, TurnShare>>) -> Self {
         let mut sum = Self::default();
-        parts.into_iter().for_each(|it| sum.merge(it.share.sum()));
+        parts.into_iter().for_each(|it| sum.merge(it.share.all));
         sum
     }
 
@@ -244,7 +202,7 @@ impl UsedModel<'_> {
         let since = since_latest_sessions(self.parts.iter().map(|part| part.task));
         let mut times = BTreeMap::<Option<Effort>, Millis>::new();
         for part in self.parts.iter().filter(|part| Some(part.task) >= since) {
-            *times.entry(part.share.effort).or_default() += part.share.sum().time;
+            *times.entry(part.share.effort).or_default() += part.share.all.time;
         }
         times.into_iter().max_by_key(|&(_, time)| time)?.0
     }

@@ -123,7 +123,7 @@ fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, Compaction>]) -> Optio
 fn cost_of_more_context(case: &Case<'_>, host: Agent, model: &ModelName, tokens: u64) -> Millis {
     let key = (host, model.clone());
     let shares = case.projects.iter().flat_map(|it| it.work.turns.of(&key));
-    let turn_count: u64 = shares.map(|(_, share)| share.sum().count).sum();
+    let turn_count: u64 = shares.map(|(_, share)| share.all.count).sum();
     let per_token = case.pace(host, model).and_then(|pace| pace.per_cached);
     Millis::round(per_token.unwrap_or(0.0) * tokens as f64 * turn_count as f64)
 }

@@ -171,8 +171,8 @@ fn slow_starts(case: &Case<'_>, host: Agent) -> Option<Change> {
     });
     let (model, start) = slow.max_by_key(|(model, _)| TurnSum::over(&model.parts).count)?;
     let behind = model.parts.iter().map(|part| {
-        let time = Millis::round((start - USUAL_START_MS) * part.share.sum().count as f64);
-        Behind::new(part.task, [], time.min(part.share.sum().time))
+        let time = Millis::round((start - USUAL_START_MS) * part.share.all.count as f64);
+        Behind::new(part.task, [], time.min(part.share.all.time))
     });
     let mut change = Change::new(
         Kind::Setting,

@@ -125,7 +125,7 @@ impl Outcome {
             if spared > 0 {
                 let time = Millis::round(spared as f64 * 1_000.0 * per_token);
                 self.behind
-                    .push(Behind::new(part.task, [], time.min(part.share.sum().time)));
+                    .push(Behind::new(part.task, [], time.min(part.share.all.time)));
             }
         }
     }

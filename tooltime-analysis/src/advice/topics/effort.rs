@@ -79,7 +79,7 @@ impl<'a> Thinking<'a> {
             |task, sum: &TurnSum| Behind::new(task, [], sum.thinking.times(without_waits));
         let mut behind: Vec<Behind> = parts
             .iter()
-            .map(|it| behind_turns(it.task, &it.share.sum()))
+            .map(|it| behind_turns(it.task, &it.share.all))
             .collect();
 
         // A subagent works at its session's effort.
@@ -230,7 +230,7 @@ fn lower(effort: Effort) -> Option<Effort> {
 fn sums_by_effort(model: &UsedModel<'_>) -> BTreeMap<Option<Effort>, TurnSum> {
     let mut sums = BTreeMap::<_, TurnSum>::new();
     for Part { share, .. } in &model.parts {
-        sums.entry(share.effort).or_default().merge(share.sum());
+        sums.entry(share.effort).or_default().merge(share.all);
     }
     sums
 }

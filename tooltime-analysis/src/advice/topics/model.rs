@@ -106,7 +106,7 @@ fn change(
     let per_output = model.pace?.per_output?;
     let all = TurnSum::over(parts);
     let behind = parts.iter().map(|part| {
-        let sum = &part.share.sum();
+        let sum = &part.share.all;
         Behind::new(part.task, [], sum.time - sum.thinking)
     });
     let subject = format!(

@@ -82,7 +82,7 @@ pub(crate) fn measured_notes(case: &Case<'_>) -> Vec<String> {
 }
 
 fn runs_of(shares: Shares<'_>) -> Vec<(TaskRef, &Run)> {
-    let mut runs = Vec::new();
+    let mut runs = Vec::with_capacity(shares.iter().map(|(_, share)| share.runs.len()).sum());
     for (task, share) in shares {
         runs.extend(share.runs.iter().map(|run| (*task, run)));
     }
