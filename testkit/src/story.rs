@@ -65,6 +65,8 @@ struct Task {
     rounds: u64,
     #[serde(default)]
     turns: Vec<Turn>,
+    #[serde(default)]
+    answer: Turn,
 }
 
 #[derive(Default, Deserialize)]
@@ -176,7 +178,7 @@ impl Player<'_> {
         for _ in 0..task.rounds {
             task.turns.iter().for_each(|turn| self.turn(turn, task));
         }
-        self.turn(&Turn::default(), task);
+        self.turn(&task.answer, task);
         if let Some(longest) = task.hooks.iter().map(|&(_, ms)| ms).max() {
             let info =
                 |(command, ms): &(String, u64)| json!({ "command": command, "durationMs": ms });

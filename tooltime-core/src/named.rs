@@ -37,14 +37,23 @@ impl Name {
         &self.0
     }
 
+    /// Of a command line, only its plain words and its scripts. An agent can run the program on a terminal too.
+    #[must_use]
+    pub fn without_values(&self) -> Self {
+        let (mut words, mut follows_flag) = (Vec::new(), false);
+        for word in self.0.split_whitespace() {
+            let is_shown = is_script(word) || (is_plain(word) && !follows_flag);
+            words.push(if is_shown { word } else { "…" });
+            follows_flag = word.starts_with('-') && word != "-c";
+        }
+        words.dedup_by(|a, b| *a == "…" && *b == "…");
+        Self(words.join(" ").into())
+    }
+
     /// The text for one line of a terminal. Of a long command, the end says the most.
-    ///
-    /// What may be a secret is left out, since an agent can run the program on a terminal too.
     pub fn in_brief(&self) -> String {
         const MAX_CHARACTERS: usize = 40;
-        let words = self.0.split_whitespace();
-        let words = words.map(|word| if may_be_secret(word) { "…" } else { word });
-        let text = printable(&Vec::from_iter(words).join(" "));
+        let text = printable(&self.0);
         match text.char_indices().nth_back(MAX_CHARACTERS) {
             Some((cut, _)) => {
                 let end = &text[cut..];
@@ -55,11 +64,17 @@ impl Name {
     }
 }
 
-/// An address, a value that is assigned, or a long word with a digit that is no file's name.
-fn may_be_secret(word: &str) -> bool {
-    let is_like_a_key =
-        |part: &str| part.len() >= 12 && part.contains(|it: char| it.is_ascii_digit());
-    word.contains("://") || word.contains(['=', '@']) || word.split(['/', '.']).any(is_like_a_key)
+fn is_plain(word: &str) -> bool {
+    let word = word.trim_matches(['"', '\'', ';']);
+    word.len() <= 20 && word.bytes().all(|it| it.is_ascii_lowercase() || it == b'-')
+}
+
+fn is_script(word: &str) -> bool {
+    let path = word.trim_matches(['"', '\'', ';']);
+    let has_ending = [".sh", ".py", ".js", ".mjs", ".ts", ".ps1"]
+        .iter()
+        .any(|it| path.ends_with(it));
+    (has_ending || path.starts_with(['/', '.', '~'])) && !path.contains([':', '=', '@'])
 }
 
 impl From<&str> for Name {
@@ -79,19 +94,21 @@ mod tests {
     use super::Name;
 
     #[test]
-    fn a_name_in_brief_has_no_address_or_key() {
-        for (name, brief) in [
+    fn a_command_without_values_has_no_address_or_key() {
+        for (command, shown) in [
+            ("curl -u bob:hunter2 https://hooks.example/abc", "curl -u …"),
+            ("curl ntfy.sh/mytopic", "curl …"),
+            ("KEY=abc notify --token secret", "… notify --token …"),
             (
-                "curl -d done https://hooks.example/T1/abc",
-                "curl -d done …",
+                "./scripts/run_e2e_tests.sh --all",
+                "./scripts/run_e2e_tests.sh --all",
             ),
             (
-                "KEY=abc notify --token xoxb-1234-abcdef",
-                "… notify --token …",
+                "sh -c 'exec backup hooks stop'",
+                "sh -c 'exec backup hooks stop'",
             ),
-            ("scripts/e2e.sh --all", "scripts/e2e.sh --all"),
         ] {
-            assert_eq!(Name::from(name).in_brief(), brief);
+            assert_eq!(Name::from(command).without_values().reveal(), shown);
         }
     }
 }

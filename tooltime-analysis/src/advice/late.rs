@@ -26,7 +26,12 @@ impl LateTurn {
     /// `None` for a turn that is clearly not late, or whose tokens are not known.
     pub(crate) fn of(turn: &ModelTurn, task: &NotedTask<'_>) -> Option<Self> {
         let (time, tokens) = (turn.span.duration(), TokenSum::of(turn));
-        let usual = USUAL_START + Millis::round(tokens.output as f64 * task.token_ms);
+        // With nothing to hold it against, a long thought cannot be told from a late start.
+        if task.token_ms.is_none() && turn.thinking_ms.is_some() && !reads_afresh(turn) {
+            return None;
+        }
+        let token_ms = task.token_ms.unwrap_or(0.0).max(USUAL_TOKEN_MS);
+        let usual = USUAL_START + Millis::round(tokens.output as f64 * token_ms);
         (tokens.turn_count == 1 && time > usual).then_some(Self {
             time,
             tokens,
@@ -35,18 +40,18 @@ impl LateTurn {
     }
 }
 
-/// The time for a token of output that makes no turn of this task late. Its quickest later turn shows a slow model.
-pub(super) fn token_ms(trace: &TaskTrace) -> f64 {
+/// The time for a token of output in the quickest of a task's later turns with a warm cache. It shows a slow model.
+pub(super) fn token_ms(trace: &TaskTrace) -> Option<f64> {
     let of_turn = |turn: &ModelTurn| {
         let output = turn.tokens.output.filter(|&tokens| tokens > 0)?;
         Some((turn.span.duration() - USUAL_START).get() as f64 / f64::from(output))
     };
-    let quickest = trace
-        .own_turns()
-        .skip(1)
-        .filter_map(of_turn)
-        .reduce(f64::min);
-    quickest.unwrap_or_default().max(USUAL_TOKEN_MS)
+    let warm = trace.own_turns().skip(1).filter(|turn| !reads_afresh(turn));
+    warm.filter_map(of_turn).reduce(f64::min)
+}
+
+fn reads_afresh(turn: &ModelTurn) -> bool {
+    turn.tokens.cached.is_some() && turn.tokens.fresh > turn.tokens.cached
 }
 
 /// How long a model's turns take when nothing holds them up.

@@ -18,7 +18,7 @@ pub(crate) struct NotedTask<'a> {
     pub runs: Vec<FoldedCall<'a>>,
     pub activities: Activities,
     /// See [`token_ms`].
-    pub token_ms: f64,
+    pub token_ms: Option<f64>,
 }
 
 impl<'a> NotedTask<'a> {

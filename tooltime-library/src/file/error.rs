@@ -95,10 +95,6 @@ pub(crate) enum Problem {
     NotKept(String),
     #[error("its layout allows no edit that leaves all else as it is. Make the edit by hand")]
     NoSafeEdit,
-    #[error(
-        "the change was made in another file than this. Undo it with the agent's variables as they were then"
-    )]
-    SetElsewhere,
     #[error("this change has nothing that Tooltime can write")]
     NothingToWrite,
 }

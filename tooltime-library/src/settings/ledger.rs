@@ -47,6 +47,8 @@ pub(crate) struct Moved {
     pub written: Id,
     /// `None` if the key was missing.
     pub earlier: Option<Literal>,
+    /// A value that was set later has a higher one.
+    pub order: u64,
 }
 
 impl Moved {
@@ -108,6 +110,11 @@ impl Ledger {
     pub(crate) fn position(&self, id: &str, project: Option<&Id>) -> Option<usize> {
         let mut all = self.changes.iter().map(|record| &record.applied);
         all.position(|it| it.id == id && it.project.as_ref() == project)
+    }
+
+    pub(crate) fn next_order(&self) -> u64 {
+        let all = self.changes.iter().flat_map(|record| &record.moved);
+        all.map(|moved| moved.order + 1).max().unwrap_or(0)
     }
 
     /// Whether a change has a value in the user's file with this digest.

@@ -245,9 +245,11 @@ fn an_undo_leaves_the_settings_of_another_account_alone() {
         ("TOOLTIME_HOME", user.path("~/state/tooltime")),
         ("CODEX_HOME", user.path("~/work")),
     ]);
+    let plan = at_work.plan_unset("a1").unwrap();
+    assert!(plan.is_empty());
     assert_has(
-        &at_work.plan_unset("a1").err().unwrap().to_string(),
-        &["another file"],
+        &plan.notes().concat(),
+        &["another config.toml", "it was not set"],
     );
 
     // Applied in both, it takes an undo in each.
@@ -265,6 +267,31 @@ fn an_undo_leaves_the_settings_of_another_account_alone() {
     at_work.plan_unset("a1").unwrap().write().unwrap();
     assert_eq!(user.read("~/work/config.toml"), "model = \"gpt-b\"\n");
     assert!(!user.is_applied("a1"));
+}
+
+#[test]
+fn applying_a_change_for_another_account_does_not_reorder_those_of_the_first() {
+    for order in [["a1", "b2"], ["b2", "a1"]] {
+        let user = User::with(CONFIG, "model = 'gpt-a'");
+        user.set("a1", CODEX, &model("gpt-b"));
+        user.set("b2", CODEX, &model("gpt-c"));
+        let at_work = settings_with([
+            ("HOME", user.path("~/")),
+            ("TOOLTIME_HOME", user.path("~/state/tooltime")),
+            ("CODEX_HOME", user.path("~/work")),
+        ]);
+        let applied = Applied {
+            project: None,
+            ..record("a1")
+        };
+        at_work
+            .plan_set(CODEX, &model("gpt-b"), applied)
+            .unwrap()
+            .write()
+            .unwrap();
+        order.iter().for_each(|id| drop(user.unset(id)));
+        assert_eq!(user.read(CONFIG), "model = 'gpt-a'");
+    }
 }
 
 #[test]

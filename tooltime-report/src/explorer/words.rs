@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tooltime_analysis::Comparison;
-use tooltime_analysis::advice::{Advice, Change, Kind};
+use tooltime_analysis::advice::{Advice, Change, Estimate, Kind};
 use tooltime_core::format::{count, number};
 use tooltime_core::{Agent, Millis, Profiles};
 
@@ -64,13 +64,14 @@ pub(super) struct ChangeWords<'a> {
     title: String,
     /// What the page calls its project, if it is for one.
     project: Option<String>,
-    evidence: &'a str,
+    /// With the basis of its estimate.
+    evidence: String,
     gives_up: &'a str,
     how: Option<&'a str>,
     /// The command that carries it out.
     apply: Option<String>,
     saves_ms: Option<Millis>,
-    /// The range and its basis, in words.
+    /// The range, in words.
     estimate: Option<String>,
     time_ms: Millis,
     task_count: usize,
@@ -90,15 +91,15 @@ impl<'a> ChangeWords<'a> {
                 .as_ref()
                 .and_then(|key| project_names.get(key.as_str()))
                 .cloned(),
-            evidence: &change.evidence,
+            evidence: match &change.estimate {
+                Some(estimate) => format!("{} The estimate: {}", change.evidence, estimate.basis),
+                None => change.evidence.clone(),
+            },
             gives_up: &change.gives_up,
             how: change.how.as_deref(),
             apply: change.command(),
             saves_ms: change.saves_ms,
-            estimate: change
-                .estimate
-                .as_ref()
-                .map(|it| format!("{}. {}", it.range(), it.basis)),
+            estimate: change.estimate.as_ref().map(Estimate::range),
             time_ms: change.figures.time_ms,
             task_count: change.behind.len(),
         }

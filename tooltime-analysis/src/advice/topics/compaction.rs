@@ -1,5 +1,7 @@
 //! Compaction that comes often, or takes long.
 
+use std::collections::HashSet;
+
 use tooltime_core::format::{count, duration, tokens};
 use tooltime_core::{Agent, Lever, Millis, ModelName, PauseKind};
 
@@ -100,7 +102,7 @@ fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, Compaction>]) -> Optio
     };
     let spared = time.times(1.0 - size as f64 / larger as f64);
     // Between two compactions, the mean context grows by half as much as the largest.
-    let saved = spared - cost_of_more_context(case, host, model?, (larger - size) / 2);
+    let saved = spared - cost_of_more_context(case, host, model?, parts, (larger - size) / 2);
     if saved == Millis::ZERO {
         return Some(change);
     }
@@ -119,10 +121,18 @@ fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, Compaction>]) -> Optio
     case.with_lever(change, host, Lever::CompactAt { tokens }, parts)
 }
 
-/// How much longer a model's turns would have taken, each with so many tokens more.
-fn cost_of_more_context(case: &Case<'_>, host: Agent, model: &ModelName, tokens: u64) -> Millis {
+/// How much longer a model's turns would have taken in the sessions that compacted, each with so many tokens more.
+fn cost_of_more_context(
+    case: &Case<'_>,
+    host: Agent,
+    model: &ModelName,
+    parts: &[Part<'_, Compaction>],
+    tokens: u64,
+) -> Millis {
     let key = (host, model.clone());
     let shares = case.projects.iter().flat_map(|it| it.work.turns.of(&key));
+    let sessions: HashSet<_> = parts.iter().map(|part| part.task.session).collect();
+    let shares = shares.filter(|(task, _)| sessions.contains(&task.session));
     let turn_count: u64 = shares.map(|(_, share)| share.all.count).sum();
     let per_token = case.pace(host, model).and_then(|pace| pace.per_cached);
     Millis::round(per_token.unwrap_or(0.0) * tokens as f64 * turn_count as f64)

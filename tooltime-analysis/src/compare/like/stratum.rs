@@ -43,7 +43,8 @@ enum Kind<'a> {
         has_several_calls: bool,
         is_of_subagent: bool,
         context_band: Option<u32>,
-        /// Whether most of a context of some size was not in the cache, as after a change of model.
+        /// Whether most of a context of some size was not in the cache, as after a change of model. A version
+        /// may be to blame for that, so there it does not count.
         is_cold: bool,
         /// Only for [`Metric::SameOutput`].
         output_band: Option<u32>,
@@ -75,11 +76,12 @@ impl<'a> Stratum<'a> {
             has_several_calls: turn.call_count > 1,
             is_of_subagent: turn.parent.is_some() || record.trace.origin == Origin::Background,
             context_band: context.map(|tokens| doublings(2 * tokens / SMALL_CONTEXT)),
-            is_cold: turn
-                .tokens
-                .cached
-                .zip(turn.tokens.fresh)
-                .is_some_and(|(cached, fresh)| fresh > cached.max(SMALL_READ)),
+            is_cold: by != Factor::Version
+                && turn
+                    .tokens
+                    .cached
+                    .zip(turn.tokens.fresh)
+                    .is_some_and(|(cached, fresh)| fresh > cached.max(SMALL_READ)),
             output_band: None,
             effort: turn.effort.filter(|_| by != Factor::Effort),
             model: turn.model.as_ref().filter(|_| by != Factor::Model),

@@ -23,13 +23,12 @@ impl LikeForLike {
     /// What "like" means, and how the figures in the tables were made, if there are any.
     pub fn method(&self) -> Option<String> {
         let setting = match self.by {
-            Factor::Model => "effort (where the host says)",
-            Factor::Effort => "model",
+            Factor::Model => "effort (where the host says), state of the cache",
+            Factor::Effort => "model, state of the cache",
             Factor::Version => "model, effort",
         };
-        let mut text = format!(
-            "Like turns have the same purpose, project, {setting}, size of context and state of the cache."
-        );
+        let mut text =
+            format!("Like turns have the same purpose, project, {setting} and size of context.");
         if self.comparisons.iter().any(Contrast::has_interval) {
             text += &format!(
                 " Like commands have the same label and project. Sessions counts those with like work, A's first. Covers is their share of all such time, on the \

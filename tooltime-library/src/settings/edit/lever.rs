@@ -30,7 +30,7 @@ impl Settings {
         };
         let (file, mut values) = plan.open(self, writing.file)?;
 
-        let index = plan.ledger.position(&applied.id, None);
+        let order = plan.ledger.next_order();
         let earlier = plan.ledger.take(&applied.id, None);
         let mut moved = earlier.map(|record| record.moved).unwrap_or_default();
         let mut shown = Shown::default();
@@ -41,13 +41,12 @@ impl Settings {
                 path: setting.path.clone(),
                 written: digest(&setting.value),
                 earlier: set(&mut *values, setting).at(file.path())?,
+                order,
             };
             shown.add(&new, &setting.value);
             // Another change may have set it in between, and must then go back past this one's first time.
-            if let Some((index, old)) =
-                index.zip(moved.iter().find(|old| old.is_same_setting(&new)))
-            {
-                plan.hand_over(old, index);
+            if let Some(old) = moved.iter().find(|old| old.is_same_setting(&new)) {
+                plan.hand_over(old);
             }
             moved.retain(|old| !old.is_same_setting(&new));
             moved.push(new);
@@ -80,7 +79,7 @@ impl Settings {
         let mut shown = Shown::default();
         for moved in here.iter().rev() {
             let key = place(&moved.path);
-            if let Some(later) = plan.hand_over(moved, index) {
+            if let Some(later) = plan.hand_over(moved) {
                 plan.notes
                     .push(format!("{key} stays, since {later} has set it again."));
             } else if let Some(value) = unset(&mut *values, moved).at(file.path())? {
@@ -100,7 +99,9 @@ impl Settings {
         if elsewhere.is_empty() {
             plan.drop_baseline(self, id);
         } else if here.is_empty() {
-            return Err(Problem::SetElsewhere.at(file.path()));
+            // That file may be gone for good, so the change can be forgotten. The notes keep what it replaced.
+            plan.drop_baseline(self, id);
+            plan.notes.extend(elsewhere.iter().map(set_elsewhere));
         } else {
             plan.notes.push(format!(
                 "It was also set in another {}, and stays applied there until you undo it with that one in use.",
@@ -172,24 +173,31 @@ impl Plan {
         })
     }
 
-    /// If a change from `index` on has set the same value again, returns its id. Its undo then goes back past this one.
-    fn hand_over(&mut self, moved: &Moved, index: usize) -> Option<String> {
-        for record in &mut self.ledger.changes[index..] {
-            let Some(later) = record.moved.iter_mut().find(|it| it.is_same_setting(moved)) else {
-                continue;
-            };
-            // Otherwise the user chose a value in between, and should get that back.
-            if later
-                .earlier
-                .as_ref()
-                .is_some_and(|it| Id::hash(it.as_str()) == moved.written)
-            {
-                later.earlier.clone_from(&moved.earlier);
-            }
-            return Some(record.applied.id.clone());
+    /// If a later change has set the same value again, returns its id. Its undo then goes back past this one.
+    fn hand_over(&mut self, moved: &Moved) -> Option<String> {
+        let all = self.ledger.changes.iter_mut().flat_map(|record| {
+            let id = &record.applied.id;
+            record.moved.iter_mut().map(move |it| (id, it))
+        });
+        let (id, next) = all
+            .filter(|(_, it)| it.is_same_setting(moved) && it.order > moved.order)
+            .min_by_key(|(_, it)| it.order)?;
+        // Otherwise the user chose a value in between, and should get that back.
+        let replaced = next.earlier.as_ref().map(|it| Id::hash(it.as_str()));
+        if replaced.as_ref() == Some(&moved.written) {
+            next.earlier.clone_from(&moved.earlier);
         }
-        None
+        Some(id.clone())
     }
+}
+
+fn set_elsewhere(moved: &Moved) -> String {
+    format!(
+        "{} was set in another {} than the one that is in use here, and stays there. Before, it was {}.",
+        place(&moved.path),
+        moved.target.name,
+        moved.earlier.as_ref().map_or("not set", Literal::as_str),
+    )
 }
 
 /// Returns the value that was there.
