@@ -1,7 +1,7 @@
 use tooltime_core::{Confidence, Family};
 
 use super::{Explanation, Hits};
-use crate::runs::{TurnCall, Task, Turn};
+use crate::runs::{Task, Turn, TurnCall};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     happened: "Edits were rejected again and again, and each had to be written anew.",

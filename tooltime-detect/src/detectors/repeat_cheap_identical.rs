@@ -1,7 +1,7 @@
 use tooltime_core::Family;
 
 use super::{Explanation, Hits, high_if};
-use crate::runs::{TurnCall, Task, Turn};
+use crate::runs::{Task, Turn, TurnCall};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     happened: "The same quick call ran many times in a row, each costing a round trip to the model.",

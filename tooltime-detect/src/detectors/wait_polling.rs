@@ -1,7 +1,7 @@
 use tooltime_core::{Confidence, Digest, Family, Millis, Operation, Scope};
 
 use super::{Explanation, Hits};
-use crate::runs::{TurnCall, Task, Turn};
+use crate::runs::{Task, Turn, TurnCall};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     happened: "The agent waited and looked again and again, and did nothing else.",
