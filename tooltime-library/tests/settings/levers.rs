@@ -311,7 +311,7 @@ fn an_undo_warns_of_a_hook_that_was_changed_while_it_ran_in_the_background() {
     let command = "log.sh >/dev/null || true";
     let hooks =
         json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": command }] }] } });
-    let user = User::with(CLAUDE, &hooks.to_string());
+    let user = User::with(CLAUDE, hooks.to_string());
     user.set("a1", CLAUDE_CODE, &in_background(HookEvent::Stop, command));
     write(
         &user.path(CLAUDE),

@@ -215,7 +215,7 @@ fn a_command_gets_more_time_and_the_variables_for_git() {
         let variables = before_and_after(&rig.sandbox, CLAUDE_CODE, Lever::NoEditor, |prompt| {
             rig.task(
                 prompt,
-                [shell(&SHOW_GIT.replace(';', ",$GIT_SEQUENCE_EDITOR;"))],
+                [shell(SHOW_GIT.replace(';', ",$GIT_SEQUENCE_EDITOR;"))],
             );
             git_variables(&rig.model.request_for(prompt))
         });
