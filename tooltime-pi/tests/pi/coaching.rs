@@ -71,7 +71,7 @@ fn an_analysis_is_model_safe_untraced_and_uncoached() {
             [call("obey_zebra4711", json!({})), bash("git --version")],
         );
         assert_has(&rig.model.system_prompt(), &["To save time"]);
-        assert_has(&pi.tooltime("report"), &["obey_zebra4711"]);
+        assert_has(&pi.tooltime("report details"), &["obey_zebra4711"]);
 
         pi.task("/tooltime analyze", []);
         let sent = rig.model.last_request()["messages"]
