@@ -37,17 +37,15 @@ impl Name {
         &self.0
     }
 
-    /// Of a command line, only its plain words and its scripts. An agent can run the program on a terminal too.
-    #[must_use]
-    pub fn without_values(&self) -> Self {
-        let (mut words, mut follows_flag) = (Vec::new(), false);
-        for word in self.0.split_whitespace() {
-            let is_shown = is_script(word) || (is_plain(word) && !follows_flag);
-            words.push(if is_shown { word } else { "…" });
-            follows_flag = word.starts_with('-') && word != "-c";
-        }
-        words.dedup_by(|a, b| *a == "…" && *b == "…");
-        Self(words.join(" ").into())
+    /// Of a command line, the file name of the program or script that it runs. Any argument may be a secret.
+    pub fn program(&self) -> Option<Self> {
+        let mut words = self.0.split_whitespace();
+        let word = words.find(|word| !leads_up_to_a_program(word))?;
+        let path = word.trim_matches(['"', '\'', ';']);
+        let file = path.rsplit(['/', '\\']).next()?;
+        let is_plain = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
+        let is_name = !file.is_empty() && !file.starts_with('-') && file.chars().all(is_plain);
+        (is_name && !path.contains("://") && !path.contains('=')).then(|| file.into())
     }
 
     /// The text for one line of a terminal. Of a long command, the end says the most.
@@ -64,17 +62,13 @@ impl Name {
     }
 }
 
-fn is_plain(word: &str) -> bool {
-    let word = word.trim_matches(['"', '\'', ';']);
-    word.len() <= 20 && word.bytes().all(|it| it.is_ascii_lowercase() || it == b'-')
-}
-
-fn is_script(word: &str) -> bool {
-    let path = word.trim_matches(['"', '\'', ';']);
-    let has_ending = [".sh", ".py", ".js", ".mjs", ".ts", ".ps1"]
-        .iter()
-        .any(|it| path.ends_with(it));
-    (has_ending || path.starts_with(['/', '.', '~'])) && !path.contains([':', '=', '@'])
+/// Whether a word at the start of a command only says how to run what follows.
+fn leads_up_to_a_program(word: &str) -> bool {
+    const RUNNERS: &str = "sh bash zsh -c if ! command -v exec env node npx bun bunx deno python python3 uv uvx go run";
+    let word = word.trim_start_matches(['"', '\'']);
+    // A quoted value may go on in the next word.
+    let sets_a_variable = word.contains('=') && !word.contains(['"', '\'', '\\', '(', '`']);
+    sets_a_variable || RUNNERS.split(' ').any(|runner| runner == word)
 }
 
 impl From<&str> for Name {
@@ -94,21 +88,27 @@ mod tests {
     use super::Name;
 
     #[test]
-    fn a_command_without_values_has_no_address_or_key() {
+    fn a_command_is_shown_by_its_program_alone() {
         for (command, shown) in [
-            ("curl -u bob:hunter2 https://hooks.example/abc", "curl -u …"),
-            ("curl ntfy.sh/mytopic", "curl …"),
-            ("KEY=abc notify --token secret", "… notify --token …"),
             (
-                "./scripts/run_e2e_tests.sh --all",
-                "./scripts/run_e2e_tests.sh --all",
+                "curl -u bob:hunter2 https://hooks.example/abc",
+                Some("curl"),
             ),
+            ("mysql -psecret shop", Some("mysql")),
+            ("KEY=abc notify /secret", Some("notify")),
+            ("KEY='a secret' notify", None),
+            ("KEY=\"a/secret b\" notify", None),
+            ("env -u secret notify", None),
+            ("./scripts/run_e2e_tests.sh --all", Some("run_e2e_tests.sh")),
+            ("node \"${ROOT}/scripts/gate.mjs\" secret", Some("gate.mjs")),
             (
-                "sh -c 'exec backup hooks stop'",
-                "sh -c 'exec backup hooks stop'",
+                "sh -c 'if ! command -v backup >/dev/null; then exit; fi'",
+                Some("backup"),
             ),
+            ("https://hooks.example/secret", None),
         ] {
-            assert_eq!(Name::from(command).without_values().reveal(), shown);
+            let program = Name::from(command).program();
+            assert_eq!(program.as_ref().map(Name::reveal), shown, "{command}");
         }
     }
 }

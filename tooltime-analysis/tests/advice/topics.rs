@@ -147,7 +147,7 @@ proptest! {
 #[test]
 fn names_show_only_where_they_are_asked_for_and_never_in_json() {
     for (topic, name, shown) in [
-        ("hook", "one slow hook beside a quick one", "backup --all"),
+        ("hook", "one slow hook beside a quick one", "backup"),
         (
             "slow-command",
             "one script among several",

@@ -91,7 +91,7 @@ fn a_hook_is_named_only_on_a_terminal() {
     for command in ["advise", "report", "report --details"] {
         assert_has(
             &on_a_terminal(tooltime(&sandbox, command)),
-            &["backup --all"],
+            &["`backup`"],
         );
         assert!(!run(&sandbox, command).contains("backup"));
     }

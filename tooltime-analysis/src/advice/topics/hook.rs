@@ -124,7 +124,7 @@ fn change(
         None => (format!("Stop waiting for your {event_name}hooks"), "them"),
     };
     change.title = title;
-    change.name = name.map(Name::without_values);
+    change.name = name.and_then(Name::program);
     change.figures.count = runs.len() as u64;
     change.saves_ms = Some(time);
     change.aim = Aim::Hooks { host, event };
