@@ -152,8 +152,11 @@ impl Estimate {
         (self.low_ms + self.high_ms).times(0.5)
     }
 
-    /// Such as `20m to 45m`.
+    /// Such as `20m to 45m`, or `up to 45m` where it begins at nothing.
     pub fn range(&self) -> String {
+        if self.low_ms == Millis::ZERO {
+            return format!("up to {}", rough(self.high_ms));
+        }
         format!("{} to {}", rough(self.low_ms), rough(self.high_ms))
     }
 }
@@ -288,11 +291,17 @@ impl Change {
 
     /// The title, with the name of its thing if that may be shown, and where it holds.
     pub fn headline(&self) -> String {
-        let title = self.named_title();
-        match (&self.project_name, self.projects.len()) {
-            (Some(name), _) => format!("{title} in {name}"),
-            (None, 0 | 1) => title,
-            (None, several) => format!("{title} in {}", count(several as u64, "project")),
+        match &self.project_name {
+            Some(name) => format!("{} in {name}", self.named_title()),
+            None => self.with_project_count(&self.named_title()),
+        }
+    }
+
+    /// A title of this change, followed by the number of its projects if it has several.
+    pub fn with_project_count(&self, title: &str) -> String {
+        match self.projects.len() {
+            0 | 1 => title.into(),
+            several => format!("{title} in {}", count(several as u64, "project")),
         }
     }
 

@@ -82,10 +82,7 @@ impl<'a> ChangeWords<'a> {
         Self {
             id: &change.id,
             kind: change.kind,
-            title: match change.projects.len() {
-                0 | 1 => change.title.clone(),
-                several => format!("{} in {}", change.title, count(several as u64, "project")),
-            },
+            title: change.with_project_count(&change.title),
             project: change
                 .project
                 .as_ref()

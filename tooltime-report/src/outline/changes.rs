@@ -3,7 +3,7 @@
 use tooltime_analysis::Report;
 use tooltime_analysis::advice::{Advice, Change, Kind};
 use tooltime_core::Millis;
-use tooltime_core::format::{count, duration, percent, rough};
+use tooltime_core::format::{duration, percent, rough};
 
 use super::{Block, Item, Outline, some_of};
 use crate::View;
@@ -38,14 +38,7 @@ impl Outline<'_> {
                 .or(key.map(ToString::to_string))
         };
         let item = |change: &Change| Item {
-            title: match change.projects.len() {
-                0 | 1 => change.named_title(),
-                several => format!(
-                    "{} in {}",
-                    change.named_title(),
-                    count(several as u64, "project")
-                ),
-            },
+            title: change.with_project_count(&change.named_title()),
             project: project(change),
             figure: gain_in_words(change),
             remark: match view.details {

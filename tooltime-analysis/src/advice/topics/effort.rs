@@ -15,7 +15,8 @@ use crate::advice::{Aim, Behind, Change, Estimate, Kind};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     sees: "A model that you have used in the last two weeks thinks for 15% of the active time of its tasks, at an \
-        effort that is high or not recorded. At medium effort it takes 40%. The wait for the first token does not count.",
+        effort that is high or not recorded. At medium effort it takes 40%. The wait for the first token does not count. \
+        Turns from before the host recorded efforts count as today's effort, if they think at least half as long.",
     lever: "One step less effort for that model, which holds for its subagents too.",
     figure: "An estimate. If the model has 50 of your turns at this effort and 50 at a lower one, it is the share of \
         thinking that a step cut there, give or take half. Otherwise it goes from nothing to what each thought took \
@@ -29,6 +30,8 @@ const MIN_SHARE_AT_MEDIUM: f64 = 0.4;
 const MIN_SHARE_OF_ALL: f64 = 0.01;
 /// Fewer turns say little of how long a model thinks.
 const MIN_TURNS: u64 = 50;
+/// Turns of no recorded effort were at a lower one if they think for less than this share of the time.
+const MIN_LIKENESS: f64 = 0.5;
 
 pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
     let models = case.models();
@@ -57,6 +60,8 @@ struct Thinking<'a> {
     /// The time of its subagents whose turns are not recorded.
     unrecorded: Millis,
     unrecorded_count: u64,
+    /// The thinking in turns that have no effort on record, and are taken to be at this one.
+    presumed: TurnSum,
     behind: Vec<Behind>,
 }
 
@@ -68,7 +73,10 @@ impl<'a> Thinking<'a> {
         models: &[UsedModel<'_>],
     ) -> Self {
         let mut parts = model.parts.clone();
-        parts.retain(|part| part.share.effort == effort);
+        let presumed = presumed_to_be_at(effort, model);
+        parts.retain(|it| {
+            it.share.effort == effort || (it.share.effort.is_none() && presumed.is_some())
+        });
         let mut turns = TurnSum::over(&parts);
         let (own_active, own_thinking) = (
             active_time_of(&parts, case),
@@ -115,6 +123,7 @@ impl<'a> Thinking<'a> {
             own_thinking,
             unrecorded,
             unrecorded_count,
+            presumed: presumed.unwrap_or_default(),
             behind,
         }
     }
@@ -146,15 +155,12 @@ fn change(
 
     change.figures.count = turns.thought_count + thinking.unrecorded_count;
     change.aim = Aim::Turns { host };
+    let is_estimated = thinking.unrecorded > Millis::ZERO || thinking.presumed.thought_count > 0;
     change.evidence = format!(
         "At {} effort it thinks for {} of the time of its tasks, {}{} in all.",
         effort.map_or("an unrecorded", Effort::as_str),
         percent(thinking.own_thinking, thinking.own_active),
-        if thinking.unrecorded > Millis::ZERO {
-            "an estimated "
-        } else {
-            ""
-        },
+        if is_estimated { "an estimated " } else { "" },
         duration(time),
     );
     if thinking.unrecorded > Millis::ZERO {
@@ -164,8 +170,15 @@ fn change(
             " Subagents with no record took {time}, and are taken to think for the same share of it."
         );
     }
+    if thinking.presumed.thought_count > 0 {
+        change.figures.inferred_count += thinking.presumed.thought_count;
+        change.evidence += &format!(
+            " That includes {} from turns with no effort on record, which are taken to be at the same one.",
+            duration(thinking.presumed.thinking_alone(model.pace)),
+        );
+    }
     if turns.inferred_thinking > turns.thinking.times(0.5) {
-        change.figures.inferred_count += turns.thought_count;
+        change.figures.inferred_count = change.figures.count;
         change.evidence += " Its thinking is inferred from its reasoning tokens.";
     }
     change.exposure = Some(
@@ -235,20 +248,31 @@ fn sums_by_effort(model: &UsedModel<'_>) -> BTreeMap<Option<Effort>, TurnSum> {
     sums
 }
 
+/// The turns with no effort on record, if they think as those at this effort do. Older hosts record none.
+fn presumed_to_be_at(effort: Option<Effort>, model: &UsedModel<'_>) -> Option<TurnSum> {
+    let sums = sums_by_effort(model);
+    let (recorded, unknown) = (sums.get(&Some(effort?))?, sums.get(&None)?);
+    let is_alike = per_turn(unknown, model) >= MIN_LIKENESS * per_turn(recorded, model);
+    is_alike.then_some(*unknown)
+}
+
+/// How many milliseconds the model thinks in one of these turns.
+fn per_turn(sum: &TurnSum, model: &UsedModel<'_>) -> f64 {
+    sum.thinking_alone(model.pace).get() as f64 / sum.working_count.max(1) as f64
+}
+
 /// The share of its thinking in a turn that the model did without, for each step down to the next lower effort that
 /// it was used at. With it comes that effort.
 fn measured_cut(model: &UsedModel<'_>, effort: Effort) -> Option<(f64, Effort)> {
     let mut sums = sums_by_effort(model);
     sums.retain(|_, sum| sum.working_count >= MIN_TURNS);
-    let per_turn =
-        |sum: &TurnSum| sum.thinking_alone(model.pace).get() as f64 / sum.working_count as f64;
-    let more = Some(per_turn(sums.get(&Some(effort))?)).filter(|&time| time > 0.0)?;
+    let more = Some(per_turn(sums.get(&Some(effort))?, model)).filter(|&time| time > 0.0)?;
     let (&tried, less) = sums.range(..Some(effort)).next_back()?;
     let tried = tried?;
     let levels = std::iter::successors(Some(effort), |&it| lower(it));
     let steps = levels.take_while(|&level| level > tried).count();
     Some((
-        1.0 - (per_turn(less) / more).powf(1.0 / steps as f64),
+        1.0 - (per_turn(less, model) / more).powf(1.0 / steps as f64),
         tried,
     ))
 }
