@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::format::printable;
+use crate::shell::{self, Dialect, Part};
 use crate::{HookEvent, Span};
 
 /// A name that is content. It is shown only in the user's own terminal, and `Debug` hides it.
@@ -39,13 +40,7 @@ impl Name {
 
     /// Of a command line, the file name of the program or script that it runs. Any argument may be a secret.
     pub fn program(&self) -> Option<Self> {
-        let mut words = self.0.split_whitespace();
-        let word = words.find(|word| !leads_up_to_a_program(word))?;
-        let path = word.trim_matches(['"', '\'', ';']);
-        let file = path.rsplit(['/', '\\']).next()?;
-        let is_plain = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
-        let is_name = !file.is_empty() && !file.starts_with('-') && file.chars().all(is_plain);
-        (is_name && !path.contains("://") && !path.contains('=')).then(|| file.into())
+        program_of(&self.0).map(|file| file.as_str().into())
     }
 
     /// The text for one line of a terminal. Of a long command, the end says the most.
@@ -62,13 +57,38 @@ impl Name {
     }
 }
 
-/// Whether a word at the start of a command only says how to run what follows.
-fn leads_up_to_a_program(word: &str) -> bool {
-    const RUNNERS: &str = "sh bash zsh -c if ! command -v exec env node npx bun bunx deno python python3 uv uvx go run";
-    let word = word.trim_start_matches(['"', '\'']);
-    // A quoted value may go on in the next word.
-    let sets_a_variable = word.contains('=') && !word.contains(['"', '\'', '\\', '(', '`']);
-    sets_a_variable || RUNNERS.split(' ').any(|runner| runner == word)
+fn program_of(line: &str) -> Option<String> {
+    /// These only get ready for the command that does the work.
+    const PRELUDES: &str = "[ [[ test cd command export exit source .";
+    /// These run what follows them.
+    const RUNNERS: &str = "sh bash zsh exec env node node.exe npx bun bunx deno python python3 uv uvx go run -y --script";
+    let is_among = |names: &str, word: &str| names.split(' ').any(|name| name == word);
+
+    for part in shell::split(line, Dialect::Posix)?.parts {
+        let Part::Command(command) = part else {
+            continue;
+        };
+        let words = command.words.iter().map(|word| &*word.text);
+        let mut words =
+            words.skip_while(|word| word.contains('=') || is_among(RUNNERS, file_name(word)));
+        match words.next() {
+            // The line inside is shorter, so this ends.
+            Some("-c") => return program_of(words.next()?),
+            Some(word) if !is_among(PRELUDES, word) => {
+                let file = file_name(word);
+                let is_plain = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
+                let is_name =
+                    !file.is_empty() && !file.starts_with('-') && file.chars().all(is_plain);
+                return (is_name && !word.contains("://")).then(|| file.into());
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 impl From<&str> for Name {
@@ -96,13 +116,20 @@ mod tests {
             ),
             ("mysql -psecret shop", Some("mysql")),
             ("KEY=abc notify /secret", Some("notify")),
-            ("KEY='a secret' notify", None),
-            ("KEY=\"a/secret b\" notify", None),
+            ("env 'KEY=a secret' notify", Some("notify")),
+            ("KEY=${KEY:-a secret b} notify", Some("notify")),
+            ("KEY=$(echo secret) notify", Some("echo")),
+            ("cd \"$DIR\" && npm test", Some("npm")),
+            ("[ -n \"$X\" ] && \"$X/hooks/notify.sh\"", Some("notify.sh")),
+            ("/bin/bash '/Users/Ann Lee/stop.sh'", Some("stop.sh")),
+            (r#""C:\Program Files\node.exe" stop.js"#, Some("stop.js")),
+            ("uv run --script stop.py", Some("stop.py")),
+            ("KEY=\"a/secret b\" notify", Some("notify")),
             ("env -u secret notify", None),
             ("./scripts/run_e2e_tests.sh --all", Some("run_e2e_tests.sh")),
             ("node \"${ROOT}/scripts/gate.mjs\" secret", Some("gate.mjs")),
             (
-                "sh -c 'if ! command -v backup >/dev/null; then exit; fi'",
+                "sh -c 'if ! command -v backup >/dev/null; then exit; fi; exec backup stop'",
                 Some("backup"),
             ),
             ("https://hooks.example/secret", None),
