@@ -89,10 +89,7 @@ fn one_command_guides_every_project_that_shares_the_cause() {
 fn a_hook_is_named_only_on_a_terminal() {
     let sandbox = with_first_hit("hook");
     for command in ["advise", "report", "report --details"] {
-        assert_has(
-            &on_a_terminal(tooltime(&sandbox, command)),
-            &["`backup`"],
-        );
+        assert_has(&on_a_terminal(tooltime(&sandbox, command)), &["`backup`"]);
         assert!(!run(&sandbox, command).contains("backup"));
     }
     for command in [

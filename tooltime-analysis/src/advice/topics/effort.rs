@@ -16,7 +16,7 @@ use crate::advice::{Aim, Behind, Change, Estimate, Kind};
 pub(super) const EXPLANATION: Explanation = Explanation {
     sees: "A model that you have used in the last two weeks thinks for 15% of the active time of its tasks, at an \
         effort that is high or not recorded. At medium effort it takes 40%. The wait for the first token does not count. \
-        Turns from before the host recorded efforts count as today's effort, if they think at least half as long.",
+        Older hosts record no effort. Such turns count as the first on record, if 50 of each think about as long.",
     lever: "One step less effort for that model, which holds for its subagents too.",
     figure: "An estimate. If the model has 50 of your turns at this effort and 50 at a lower one, it is the share of \
         thinking that a step cut there, give or take half. Otherwise it goes from nothing to what each thought took \
@@ -31,7 +31,7 @@ const MIN_SHARE_OF_ALL: f64 = 0.01;
 /// Fewer turns say little of how long a model thinks.
 const MIN_TURNS: u64 = 50;
 /// Turns of no recorded effort were at a lower one if they think for less than this share of the time.
-const MIN_LIKENESS: f64 = 0.5;
+const MIN_LIKENESS: f64 = 0.85;
 
 pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
     let models = case.models();
@@ -163,18 +163,18 @@ fn change(
         if is_estimated { "an estimated " } else { "" },
         duration(time),
     );
-    if thinking.unrecorded > Millis::ZERO {
-        change.figures.inferred_count = thinking.unrecorded_count;
-        let time = duration(thinking.unrecorded);
-        change.evidence += &format!(
-            " Subagents with no record took {time}, and are taken to think for the same share of it."
-        );
-    }
     if thinking.presumed.thought_count > 0 {
         change.figures.inferred_count += thinking.presumed.thought_count;
         change.evidence += &format!(
             " That includes {} from turns with no effort on record, which are taken to be at the same one.",
             duration(thinking.presumed.thinking_alone(model.pace)),
+        );
+    }
+    if thinking.unrecorded > Millis::ZERO {
+        change.figures.inferred_count += thinking.unrecorded_count;
+        let time = duration(thinking.unrecorded);
+        change.evidence += &format!(
+            " Its subagents with no record took {time} in sessions at this effort, and are taken to think for the same share of it."
         );
     }
     if turns.inferred_thinking > turns.thinking.times(0.5) {
@@ -248,12 +248,14 @@ fn sums_by_effort(model: &UsedModel<'_>) -> BTreeMap<Option<Effort>, TurnSum> {
     sums
 }
 
-/// The turns with no effort on record, if they think as those at this effort do. Older hosts record none.
+/// The turns with no effort on record, if this is the first effort that is, and they think as its turns do.
 fn presumed_to_be_at(effort: Option<Effort>, model: &UsedModel<'_>) -> Option<TurnSum> {
-    let sums = sums_by_effort(model);
-    let (recorded, unknown) = (sums.get(&Some(effort?))?, sums.get(&None)?);
+    let first = model.parts.iter().find_map(|part| part.share.effort)?;
+    let mut sums = sums_by_effort(model);
+    sums.retain(|_, sum| sum.working_count >= MIN_TURNS);
+    let (recorded, unknown) = (sums.get(&Some(first))?, sums.get(&None)?);
     let is_alike = per_turn(unknown, model) >= MIN_LIKENESS * per_turn(recorded, model);
-    is_alike.then_some(*unknown)
+    (effort == Some(first) && is_alike).then_some(*unknown)
 }
 
 /// How many milliseconds the model thinks in one of these turns.

@@ -9,14 +9,15 @@ use super::{Explanation, FOLLOWED_IN_PART};
 use crate::activity::Activity;
 use crate::advice::case::{Case, active_of};
 use crate::advice::log::Log;
-use crate::advice::noted::{Held, NotedTask, Unclaimed};
+use crate::advice::noted::{NotedTask, Unclaimed};
 use crate::advice::{Behind, Change, Estimate};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     sees: "Commands that only wait or look at CI, such as `gh run watch` and `sleep`, take 1% of active time with \
         the turns that poll. It takes three of them. A script counts if its name says that it waits.",
     lever: "Guidance to wait in the background, once.",
-    figure: "An estimate: from nothing, if you would wait for the result anyway, to all of that time.",
+    figure: "An estimate: from nothing, if you would wait for the result anyway, to all of that time, less one turn to \
+        begin the wait in each task.",
     stays_silent: "For polls of a test or a build, which are that command's time, and for waits of a subagent.",
 };
 
@@ -31,6 +32,8 @@ pub(crate) type OutsideWaits = Log<Agent, WaitShare>;
 pub(crate) struct WaitShare {
     waits: Box<[Wait]>,
     polling_turns: Millis,
+    /// The part of that which began the first wait. A wait in the background takes such a turn too.
+    first_turn: Millis,
 }
 
 struct Wait {
@@ -45,7 +48,7 @@ pub(super) fn note(log: &mut OutsideWaits, task: &NotedTask<'_>, unclaimed: &mut
     if trace.origin == Origin::Background {
         return;
     }
-    let (mut waits, mut polling_turns) = (Vec::new(), Millis::ZERO);
+    let (mut waits, mut turn_times) = (Vec::new(), Vec::new());
     let mut previous: Option<&Call> = None;
     for run in &task.runs {
         let turn = task.turn_of(run.call).map(|turn| &trace.model_turns[turn]);
@@ -58,13 +61,12 @@ pub(super) fn note(log: &mut OutsideWaits, task: &NotedTask<'_>, unclaimed: &mut
         if !only_waits(run.call, previous.replace(run.call)) && !is_own_wait {
             continue;
         }
-        let calls = run.polls.iter().copied().chain([run.call]);
+        let calls = [run.call].into_iter().chain(run.polls.iter().copied());
         let turns = calls.filter_map(|call| task.turn_of(call));
         let only_waited =
             turns.filter(|&turn| task.activities.turns[turn] == Activity::OutsideWait);
-        let turns: Held = only_waited.map(|turn| unclaimed.take_turn(turn)).sum();
+        turn_times.extend(only_waited.map(|turn| unclaimed.take_turn(turn).time));
         let time = unclaimed.take_run(run).time;
-        polling_turns += turns.time;
         waits.push(Wait {
             label: (!is_own_wait).then(|| label.as_str()),
             sequence: run.call.sequence,
@@ -74,7 +76,8 @@ pub(super) fn note(log: &mut OutsideWaits, task: &NotedTask<'_>, unclaimed: &mut
     if !waits.is_empty() {
         let share = WaitShare {
             waits: waits.into(),
-            polling_turns,
+            polling_turns: turn_times.iter().copied().sum(),
+            first_turn: turn_times.first().copied().unwrap_or_default(),
         };
         log.add(trace.host, task.id, share);
     }
@@ -121,8 +124,9 @@ pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
     );
     change.estimate = Estimate::new(
         Millis::ZERO,
-        time,
-        "From nothing, if you would wait for the result anyway, to all of the time in which the agent was blocked.",
+        time - shares().map(|share| share.first_turn).sum::<Millis>(),
+        "From nothing, if you would wait for the result anyway, to all of the time in which the agent was blocked. \
+         Each task keeps one turn to begin its wait.",
     );
     change.gives_up = format!(
         "CI is no faster, and you may get the answer before its result. {FOLLOWED_IN_PART}"
