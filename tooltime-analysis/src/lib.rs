@@ -30,6 +30,7 @@ pub mod figures;
 mod options;
 mod pace;
 mod task_list;
+pub mod trial;
 
 pub use self::accumulate::{Accumulator, Merge};
 pub use self::choice::{TaskChoice, TaskChoiceError};

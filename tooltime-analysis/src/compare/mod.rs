@@ -12,7 +12,7 @@ mod like;
 mod outlook;
 mod pair;
 mod sides;
-mod welch;
+pub(crate) mod welch;
 mod words;
 
 use std::collections::BTreeMap;

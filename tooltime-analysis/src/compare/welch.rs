@@ -54,7 +54,7 @@ impl Difference {
 
 /// One part of the variance of a difference, and how well it is known.
 #[derive(Clone, Copy)]
-pub(super) struct Spread {
+pub(crate) struct Spread {
     pub variance: f64,
     pub degrees: f64,
 }
@@ -67,7 +67,7 @@ impl Spread {
 }
 
 /// How many standard errors an interval must reach to each side, to miss with this risk.
-pub(super) fn reach(spreads: impl Iterator<Item = Spread>, risk: f64) -> f64 {
+pub(crate) fn reach(spreads: impl Iterator<Item = Spread>, risk: f64) -> f64 {
     let (mut variance, mut doubt) = (0.0, 0.0);
     for spread in spreads {
         variance += spread.variance;
@@ -86,7 +86,7 @@ pub(super) fn difference(samples: &Pair<Vec<f64>>, min_sample: usize) -> Differe
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Summary {
+pub(crate) struct Summary {
     pub size: usize,
     pub mean: Option<f64>,
     /// It is zero of fewer than two values.
@@ -94,7 +94,7 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn of(sample: &[f64]) -> Self {
+    pub(crate) fn of(sample: &[f64]) -> Self {
         let size = sample.len();
         let mean = sample.iter().sum::<f64>() / size as f64;
         let squares: f64 = sample.iter().map(|value| (value - mean).powi(2)).sum();
@@ -109,7 +109,7 @@ impl Summary {
         }
     }
 
-    pub(super) fn variance_of_mean(&self) -> f64 {
+    pub(crate) fn variance_of_mean(&self) -> f64 {
         self.variance / self.size.max(1) as f64
     }
 }

@@ -93,6 +93,15 @@ impl Causes {
         }
     }
 
+    /// Each time multiplied by a factor, as for a mean.
+    #[must_use]
+    pub fn times(mut self, factor: f64) -> Self {
+        for time in self.fields_mut() {
+            *time = time.times(factor);
+        }
+        self
+    }
+
     /// Every field, in their order.
     fn fields_mut(&mut self) -> [&mut Millis; 12] {
         [

@@ -1,0 +1,94 @@
+//! Why a variant took its time: causes, activities, turns and tokens.
+
+use serde::Serialize;
+use tooltime_core::{Causes, Effort, Millis, ModelName, Tokens};
+
+use super::{Run, effect};
+use crate::figures::Activity;
+use crate::{Accumulator, Figures, Gaps, Options};
+
+/// The mean of one run. Runs that left no transcript are not in it.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Usage {
+    /// Who had the time.
+    pub causes: Causes,
+    /// What the time was for, the most first.
+    pub activities: Vec<ActivityTime>,
+    /// The model's turns, with those of subagents.
+    pub turn_count: f64,
+    /// The tool calls.
+    pub call_count: f64,
+    /// The tokens of those turns.
+    pub tokens: TokenUse,
+    /// The models that answered.
+    pub models: Vec<ModelName>,
+    /// The efforts on record.
+    pub efforts: Vec<Effort>,
+}
+
+/// One activity's time.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ActivityTime {
+    /// What the time was for.
+    pub activity: Activity,
+    /// How much.
+    pub active_ms: Millis,
+}
+
+/// Each count is `None` if no turn has it.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TokenUse {
+    /// Input that was not in the cache.
+    pub fresh: Option<u64>,
+    /// Input that was.
+    pub cached: Option<u64>,
+    /// Output, with the reasoning.
+    pub output: Option<u64>,
+    /// Whether some turns have no count.
+    pub is_partial: bool,
+}
+
+impl Usage {
+    pub(super) fn of(runs: &[&Run]) -> Self {
+        let recorded_count = runs.iter().filter(|run| !run.tasks.is_empty()).count();
+        let share = 1.0 / recorded_count.max(1) as f64;
+        let mut figures = Figures::new(&Options::default());
+        for task in runs.iter().flat_map(|run| &run.tasks) {
+            figures.add(task);
+        }
+        let report = figures.finish(&Gaps::default());
+
+        let turns = || runs.iter().flat_map(|run| run.turns());
+        let tokens = |count: fn(Tokens) -> Option<u32>| {
+            let known = turns().filter_map(|turn| count(turn.tokens));
+            let sum = known.map(f64::from).reduce(|sum, count| sum + count)?;
+            Some((sum * share).round() as u64)
+        };
+        let activities = report.activities.iter().map(|row| ActivityTime {
+            activity: row.activity,
+            active_ms: row.active_ms.times(share),
+        });
+        Self {
+            causes: report.totals.causes.times(share),
+            activities: activities.collect(),
+            turn_count: turns().count() as f64 * share,
+            call_count: report.totals.call_count as f64 * share,
+            tokens: TokenUse {
+                fresh: tokens(|it| it.fresh),
+                cached: tokens(|it| it.cached),
+                output: tokens(|it| it.output),
+                is_partial: turns().any(|turn| turn.tokens.output.is_none()),
+            },
+            models: effect::models(runs.iter().copied())
+                .into_iter()
+                .cloned()
+                .collect(),
+            efforts: effect::efforts(runs.iter().copied(), None)
+                .into_iter()
+                .collect(),
+        }
+    }
+}
