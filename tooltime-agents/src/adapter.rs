@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use tooltime_core::{Agent, Profile, Profiles};
 
+use crate::headless::Headless;
 use crate::settings::{HookTraits, LeverBook, ProjectFile, UserSettings};
 use crate::source::Source;
 use crate::{ADAPTERS, Environment};
@@ -29,6 +30,8 @@ pub struct Adapter {
     pub project_files: &'static [ProjectFile],
     /// How the levers of its profile are written.
     pub levers: Option<&'static LeverBook>,
+    /// How a trial runs it, if one can.
+    pub headless: Option<&'static Headless>,
     /// How Tooltime runs in its hooks, if it does.
     pub hooks: Option<HookTraits>,
     /// If Tooltime runs inside it as an extension, the folder with that extension's config and store.

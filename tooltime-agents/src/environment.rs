@@ -1,5 +1,6 @@
 //! What decides where a host keeps its files.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -47,6 +48,19 @@ impl Environment {
         Self {
             agent_dir: Some(agent_dir.into()),
             ..self
+        }
+    }
+
+    /// The same with some more variables, which win.
+    #[must_use]
+    pub fn with_variables(&self, variables: BTreeMap<String, OsString>) -> Self {
+        let outer = self.lookup.clone();
+        Self {
+            home: variables
+                .get("HOME")
+                .map_or(self.home.clone(), PathBuf::from),
+            lookup: Arc::new(move |name| variables.get(name).cloned().or_else(|| outer(name))),
+            ..self.clone()
         }
     }
 

@@ -27,6 +27,7 @@
 
 mod adapter;
 mod environment;
+pub mod headless;
 mod lines;
 pub mod settings;
 mod source;

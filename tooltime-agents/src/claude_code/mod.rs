@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod headless;
 mod hooks;
 mod instructions;
 mod levers;
@@ -45,6 +46,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         instructions::OWN_PAGE,
     ],
     levers: Some(&levers::BOOK),
+    headless: Some(&headless::HEADLESS),
     hooks: Some(hooks::TRAITS),
     extension_folder: None,
 };

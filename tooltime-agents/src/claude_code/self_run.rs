@@ -35,7 +35,7 @@ const PLUGIN_FILES: [&str; 4] = [
 /// In a manifest, these may name further files.
 const PLUGIN_KEYS: [&str; 3] = ["hooks", "mcpServers", "lspServers"];
 /// The user's state holds their history too, and can be far larger than a settings file.
-const MAX_STATE_BYTES: u64 = 64 << 20;
+pub(super) const MAX_STATE_BYTES: u64 = 64 << 20;
 /// How many scripts deep a command is followed.
 const MAX_DEPTH: u8 = 2;
 

@@ -1,5 +1,6 @@
 //! Codex.
 
+mod headless;
 mod hooks;
 mod instructions;
 mod levers;
@@ -50,6 +51,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     settings: |environment| Box::new(settings::CodexSettings(places::home(environment))),
     project_files: &[RULES],
     levers: Some(&levers::BOOK),
+    headless: Some(&headless::HEADLESS),
     hooks: Some(hooks::TRAITS),
     extension_folder: None,
 };

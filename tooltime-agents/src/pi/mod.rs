@@ -1,5 +1,6 @@
 //! Pi. Tooltime runs inside it as an extension, which is the crate `tooltime-pi`.
 
+mod headless;
 mod instructions;
 mod levers;
 mod models;
@@ -30,6 +31,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     settings: |environment| Box::new(settings::PiSettings::new(environment)),
     project_files: &[],
     levers: Some(&levers::BOOK),
+    headless: Some(&headless::HEADLESS),
     hooks: None,
     extension_folder: Some(places::agent_dir),
 };

@@ -199,6 +199,11 @@ fn chosen_model(settings: &AgentSettings) -> String {
     name.unwrap_or_default().as_str().unwrap_or_default().into()
 }
 
+/// Whether the settings make a session start with this model.
+pub(super) fn starts_with_model(settings: &AgentSettings, model: &ModelName) -> bool {
+    models::names(&chosen_model(settings).into(), model)
+}
+
 /// Raises a limit that is a variable. One under `env` wins over the shell's.
 fn raise(variable: &str, limit: u64, settings: &AgentSettings) -> Decision {
     let is_enough = |value: &Value| number(value).is_some_and(|value| value >= limit);

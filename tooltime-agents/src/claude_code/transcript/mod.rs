@@ -22,6 +22,7 @@ use self::calls::Calls;
 use self::forks::Copied;
 pub(super) use self::format::FORMAT;
 use self::prompts::Message;
+pub(super) use self::prompts::is_typed_prompt;
 use self::subagents::Subagents;
 pub(super) use self::subagents::parent_transcript;
 use self::thread::Thread;

@@ -1,6 +1,7 @@
 //! Tells the prompts that somebody typed from the other messages that the model gets as the user's.
 
 use super::notification;
+use crate::lines::content;
 use crate::lines::json::Json;
 
 /// How the lines begin that only go along with a prompt, or with a local command.
@@ -48,4 +49,12 @@ impl Message {
             Self::Prompt
         }
     }
+}
+
+/// Whether a line is a prompt that somebody typed into the main conversation.
+pub(crate) fn is_typed_prompt(line: Json<'_>) -> bool {
+    let text = content::prompt(line.get("message").get("content"));
+    line.get("type").word() == "user"
+        && !line.get("isSidechain").is_true()
+        && Message::of(line, text.trim_start(), false) == Message::Prompt
 }
