@@ -21,6 +21,8 @@ pub enum Turn {
     Failure(u16),
     /// Thinks, takes its time over the response inside, and says how many tokens it used.
     Paced(Pace, Box<Turn>),
+    /// Made from the text of the request.
+    Computed(fn(&str) -> Turn),
 }
 
 #[derive(Clone, Copy)]
@@ -62,10 +64,14 @@ impl Model {
     pub fn start(delay: Duration) -> Self {
         let script = Arc::<Mutex<VecDeque<Turn>>>::default();
         let (turns, ids) = (script.clone(), AtomicU32::new(1));
-        let server = Server::start(move |_, stream| {
+        let server = Server::start(move |request, stream| {
             std::thread::sleep(delay);
             let turn = turns.lock().unwrap().pop_front();
-            answer(stream, &turn.unwrap_or(Turn::Answer), &ids)
+            let turn = match turn {
+                Some(Turn::Computed(compute)) => compute(&request.json().to_string()),
+                other => other.unwrap_or(Turn::Answer),
+            };
+            answer(stream, &turn, &ids)
         });
         Self { server, script }
     }
@@ -125,7 +131,9 @@ fn answer(stream: &mut impl Write, turn: &Turn, ids: &AtomicU32) -> io::Result<(
         Turn::Failure(status) => {
             return respond(stream, *status, "", r#"{"error":{"message":"scripted"}}"#);
         }
-        Turn::Answer | Turn::Paced(..) => (json!({ "content": "Done." }), "stop"),
+        Turn::Answer | Turn::Paced(..) | Turn::Computed(_) => {
+            (json!({ "content": "Done." }), "stop")
+        }
     };
     let chunk = |delta: Value, reason: Option<&str>| json!({ "id": "chunk", "choices": [{ "index": 0, "delta": delta, "finish_reason": reason }] });
 

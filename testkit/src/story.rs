@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tooltime_core::{Millis, Timestamp};
 
+use crate::sandbox::Sandbox;
 use crate::scenario::PROJECT;
 
 const START_MS: u64 = 1_000;
@@ -127,6 +128,23 @@ impl Story {
             path
         };
         (0..).zip(sessions).map(write).collect()
+    }
+
+    /// The stories of one topic.
+    pub fn of_topic(topic: &str) -> Vec<Self> {
+        crate::fixture_lines(&format!("advice/{topic}.jsonl"))
+    }
+
+    /// Makes it Claude Code's history of the sandbox's project, with each of its first sessions in one of `others`.
+    pub fn play(&self, sandbox: &Sandbox, others: &[&Path]) {
+        let folder = sandbox.home.join(".claude/projects/all");
+        fs::create_dir_all(&folder).unwrap();
+        for (index, file) in self.write(&folder).iter().enumerate() {
+            let project = others.get(index).copied().unwrap_or(&sandbox.project);
+            fs::create_dir_all(project).unwrap();
+            let text = fs::read_to_string(file).unwrap();
+            fs::write(file, text.replace(PROJECT, project.to_str().unwrap())).unwrap();
+        }
     }
 }
 

@@ -13,6 +13,7 @@ const EXAMPLES: &str = "Examples:
   tooltime                                 This project's report
   tooltime --all --since 7d --by host      Every project, for the last week
   tooltime advise                          What to change, the most at stake first
+  tooltime try ID --task last              Whether that change helps, by repeating a task
   tooltime compare                         What applied changes won back
   tooltime timeline --task slowest         A waterfall of one task
   tooltime --format html > report.html     A page to open or share";
@@ -37,7 +38,7 @@ fn about() -> String {
 
 fn long_about() -> String {
     format!(
-        "{}.\n\nWith no command it prints the report. Only apply, undo, setup and mode change a file.",
+        "{}.\n\nWith no command it prints the report. Only apply, undo, setup and mode change a file, and only try runs an agent.",
         about()
     )
 }

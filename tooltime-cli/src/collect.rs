@@ -16,7 +16,7 @@ pub(crate) use tooltime_library::collect::Depth;
 use tooltime_library::collect::{Collection, Places, Projects, Query, collect, list};
 use tooltime_library::config::{Config, Sources};
 use tooltime_library::settings::{Error, Settings};
-use tooltime_library::{Environment, Project};
+use tooltime_library::{Environment, Home, Project, trials};
 use tooltime_report::View;
 
 use crate::args::Paths;
@@ -186,7 +186,7 @@ impl<'a> Request<'a> {
         let settings = settings().inspect_err(|error| diagnostics.note(error));
         // The user's own settings are read for every project, and a fault in them is told once.
         let mut problems = BTreeSet::new();
-        let advice = adviser.finish(|key, directories| {
+        let mut advice = adviser.finish(|key, directories| {
             let warn = |error: Error| problems.extend([error.to_string()]);
             match (&settings, key.and_then(|key| found.projects.get(key))) {
                 (Ok(settings), Some(project)) => settings.facts(project.root(), directories, warn),
@@ -194,6 +194,13 @@ impl<'a> Request<'a> {
                 (Err(_), _) => Facts::default(),
             }
         });
+        let home = Home::find(&self.environment);
+        for change in advice.changes.iter_mut().filter(|it| it.action.is_some()) {
+            match trials::result(&home, &change.id) {
+                Ok(tried) => change.trial = tried,
+                Err(error) => problems.extend([error.to_string()]),
+            }
+        }
         problems
             .iter()
             .for_each(|problem| diagnostics.note(problem));

@@ -23,7 +23,9 @@ use self::diagnostics::Diagnostics;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    if commands::hook::run_if_asked(&Vec::from_iter(std::env::args_os().skip(1))) {
+    let arguments = Vec::from_iter(std::env::args_os().skip(1));
+    if commands::hook::run_if_asked(&arguments) || commands::trial::keep_watch_if_asked(&arguments)
+    {
         return ExitCode::SUCCESS;
     }
     let (filters, command) = Cli::parse().into_parts();

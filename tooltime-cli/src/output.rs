@@ -3,7 +3,9 @@
 use std::io::{self, IsTerminal, Write};
 
 use serde::Serialize;
-use terminal_size::terminal_size_of;
+use terminal_size::{Height, Width, terminal_size_of};
+use textwrap::WordSplitter;
+use tooltime_core::format::printable;
 use tooltime_report::Screen;
 
 pub(crate) const PROJECT_NAMES: &str = "Name projects by their folders, as text always does";
@@ -19,6 +21,17 @@ pub(crate) fn screen() -> Screen {
 /// The stream drops the colours unless it is a terminal that wants them.
 pub(crate) fn text(text: &str) -> io::Result<()> {
     writeln!(anstream::stdout(), "{text}")
+}
+
+/// A paragraph that is safe to print, in lines that fit a terminal of this size.
+pub(crate) fn wrapped(paragraph: &str, terminal: Option<(Width, Height)>) -> String {
+    let paragraph = printable(paragraph);
+    let Some((Width(width), _)) = terminal else {
+        return paragraph;
+    };
+    let options =
+        textwrap::Options::new(width.min(100).into()).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(&paragraph, options)
 }
 
 pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {

@@ -5,6 +5,7 @@
 //! - [`collect`] finds a user's tasks, counts each once, and leaves out those done in Off Mode.
 //! - [`policy`] says which of those choose the Guidance Rules.
 //! - [`settings`] reads other programs' settings, and edits them reversibly.
+//! - [`trials`] keeps what a trial found.
 //!
 //! It serves Tooltime's own crates, and its items may change in any release.
 
@@ -19,6 +20,7 @@ mod off;
 pub mod policy;
 mod project;
 pub mod settings;
+pub mod trials;
 
 pub use tooltime_agents::Environment;
 

@@ -2,6 +2,7 @@
 
 use tooltime_analysis::Report;
 use tooltime_analysis::figures::RealCommand;
+use tooltime_analysis::trial::Trial;
 use tooltime_core::format::{duration, percent, printable};
 
 use crate::View;
@@ -12,7 +13,15 @@ const MAX_COMMAND_WIDTH: usize = 120;
 
 /// What [`report_text`](crate::report_text) says, for a pull request or a chat.
 pub fn report_markdown(report: &Report, view: &View) -> String {
-    let outline = Outline::of(report, view, ACTIVITIES_IN_BRIEF);
+    lay_out(&Outline::of(report, view, ACTIVITIES_IN_BRIEF))
+}
+
+/// What [`trial_text`](crate::trial_text) says, for the same places.
+pub fn trial_markdown(trial: &Trial) -> String {
+    lay_out(&Outline::of_trial(trial))
+}
+
+fn lay_out(outline: &Outline<'_>) -> String {
     let mut parts = vec![format!("## {}", prose(&outline.title))];
     parts.extend(
         outline

@@ -21,13 +21,15 @@ const LAYERS: &[(&str, &str)] = &[
         "library",
         "core detect guidance store remote agents analysis",
     ),
+    // Only the program runs agents.
+    ("trial", "core agents analysis library"),
     // A live session reaches transcripts only through the library.
     ("host", "core detect guidance store analysis report library"),
     ("pi", "host"),
     // The program needs no session.
     (
         "cli",
-        "core detect guidance remote agents analysis report library",
+        "core detect guidance remote agents analysis report library trial",
     ),
 ];
 

@@ -8,6 +8,7 @@ use tooltime_core::{Agent, Id, Lever, Millis, Name, Timestamp};
 
 use crate::advice::project::ProjectCase;
 use crate::advice::{Aim, Applied, TaskRef};
+use crate::trial::Tried;
 
 /// Enough that two of one user's changes hardly ever share an id.
 const ID_DIGITS: usize = 6;
@@ -94,6 +95,11 @@ pub struct Change {
     pub estimate: Option<Estimate>,
     /// What the user gives up for it. Show this before applying.
     pub gives_up: String,
+    /// Whether that is quality or money, which only a trial can weigh.
+    pub needs_trial: bool,
+    /// What its last trial found, if the caller knows of one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trial: Option<Tried>,
     /// What to do by hand, where there is no action.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub how: Option<String>,
@@ -257,6 +263,8 @@ impl Change {
             saves_ms: None,
             estimate: None,
             gives_up: String::new(),
+            needs_trial: false,
+            trial: None,
             how: None,
             wide: false,
             can_apply: false,
@@ -277,6 +285,25 @@ impl Change {
     pub(crate) fn set_action(&mut self, action: Action) {
         self.can_apply = matches!(action, Action::Set { .. }) || !self.projects.is_empty();
         self.action = Some(action);
+    }
+
+    /// Gives it a price that calls for a trial.
+    pub(crate) fn trade(&mut self, price: &str) {
+        self.gives_up = price.into();
+        self.needs_trial = true;
+    }
+
+    /// What its trial found, or else how to try it, if it needs that.
+    pub fn trial_in_words(&self) -> Option<String> {
+        const TASK: &str = "--task ID --check COMMAND";
+        match (&self.trial, &self.action) {
+            (Some(tried), _) => Some(tried.in_words()),
+            _ if !self.needs_trial => None,
+            (None, Some(_)) => Some(format!("Try it first: `tooltime try {} {TASK}`", self.id)),
+            (None, None) => Some(format!(
+                "Try it first: `tooltime try --agent NOW --agent OTHER {TASK}`"
+            )),
+        }
     }
 
     /// The command line that carries it out, if there is one.

@@ -8,13 +8,9 @@ use tooltime_analysis::{Gaps, Report};
 
 use super::*;
 
-fn stories(topic: &str) -> Vec<Story> {
-    testkit::fixture_lines(&format!("advice/{topic}.jsonl"))
-}
-
 pub(super) fn story(topic: &str, name: &str) -> Vec<TaskRecord> {
     records_of(
-        stories(topic)
+        Story::of_topic(topic)
             .iter()
             .find(|story| story.name == name)
             .unwrap(),
@@ -53,7 +49,7 @@ fn in_words(change: &Change) -> String {
 fn each_topic_comes_first_on_its_hits_and_is_silent_on_its_near_misses() {
     let (mut words, mut faults) = (String::new(), Vec::new());
     for topic in TOPICS {
-        let stories = stories(topic.name);
+        let stories = Story::of_topic(topic.name);
         assert!(
             stories.iter().any(|it| it.expect.is_some()),
             "{} has no hit",
@@ -92,7 +88,7 @@ fn each_topic_comes_first_on_its_hits_and_is_silent_on_its_near_misses() {
 fn mixed(choices: &[prop::sample::Index]) -> Vec<TaskRecord> {
     let all: Vec<Story> = TOPICS
         .iter()
-        .flat_map(|topic| stories(topic.name))
+        .flat_map(|topic| Story::of_topic(topic.name))
         .collect();
     let mut records = Vec::new();
     for (number, choice) in choices.iter().enumerate() {

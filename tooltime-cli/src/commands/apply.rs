@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context as _, bail, ensure};
 use tooltime_agents::checkout_of;
 use tooltime_analysis::advice::{Action, Applied, Change, Kind};
 use tooltime_core::Id;
@@ -15,7 +15,7 @@ use tooltime_core::format::count;
 use tooltime_library::Project;
 use tooltime_library::settings::Settings;
 
-pub(super) use self::consent::{Consent, say};
+pub(super) use self::consent::{Consent, ask, say};
 use super::Context;
 use crate::args::Paths;
 use crate::collect::{Depth, Request, environment, settings};
@@ -58,8 +58,7 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     for id in &args.ids {
         ensure!(
             find(&listed, id).is_some() || applied.iter().any(|change| change.id == *id),
-            "no change has the id {id}. `tooltime advise` lists them; if you gave it --since, --until or \
-             --host, give `apply` the same"
+            unknown_id(id)
         );
     }
     for (index, id) in args.ids.iter().enumerate() {
@@ -80,6 +79,23 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         }
     }
     Ok(())
+}
+
+/// The change with this id, from this project's advice or else from that for all.
+pub(super) fn advised(id: &str, context: &Context) -> anyhow::Result<Change> {
+    let mut listed = list_advised(context)?;
+    if !context.filters.all && find(&listed, id).is_none_or(|it| it.change.action.is_none()) {
+        listed.extend(list_advised(&all_projects(context))?);
+    }
+    let found = find(&listed, id).with_context(|| unknown_id(id))?;
+    Ok(found.change.clone())
+}
+
+fn unknown_id(id: &str) -> String {
+    format!(
+        "no change has the id {id}. `tooltime advise` lists them; if you gave it --since, --until or \
+         --host, give the same here"
+    )
 }
 
 /// The change with this id. One that can be applied comes first.
@@ -146,6 +162,8 @@ fn apply(
     say(&format!("{}. {}", change.headline(), change.evidence))?;
     say("")?;
     let mut notes = vec![change.gives_up.as_str()];
+    let trial = change.trial_in_words();
+    notes.extend(trial.as_deref());
     if matches!(action, Action::Guide { .. }) && is_in_other_checkout(roots)? {
         notes.push("This is the main checkout. Your worktree gets the lines once you commit and merge them.");
     }

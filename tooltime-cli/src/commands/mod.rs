@@ -14,6 +14,7 @@ mod setup;
 mod status;
 mod tasks;
 mod timeline;
+pub(crate) mod trial;
 mod undo;
 
 use clap::Subcommand;
@@ -30,6 +31,8 @@ pub(crate) enum Command {
     Report(report::Args),
     /// List the changes that would win time back, the most at stake first
     Advise(advise::Args),
+    /// Repeat one task in throwaway clones, to learn whether a change makes the agent faster
+    Try(Box<trial::Args>),
     /// Make a change that `advise` lists, after showing the diff
     Apply(apply::Args),
     /// Take an applied change out again
@@ -73,6 +76,7 @@ impl Command {
         match self {
             Self::Report(args) => report::run(args, context),
             Self::Advise(args) => advise::run(args, context),
+            Self::Try(args) => trial::run(&args, context),
             Self::Apply(args) => apply::run(args, context),
             Self::Undo(args) => undo::run(args, context),
             Self::Compare(args) => compare::run(args, context),

@@ -1,35 +1,14 @@
 //! From a history to its first change, and on to the host's settings and back.
 
-use std::path::Path;
-
 use testkit::story::Story;
 use testkit::terminal::on_a_terminal;
 use tooltime_analysis::advice::TOPICS;
 
 use super::*;
 
-fn stories(topic: &str) -> Vec<Story> {
-    testkit::fixture_lines(&format!("advice/{topic}.jsonl"))
-}
-
-/// Makes a story Claude Code's history of this project, with each of its first sessions in one of `others`.
-fn play(story: &Story, sandbox: &Sandbox, others: &[&Path]) {
-    let folder = sandbox.home.join(".claude/projects/all");
-    fs::create_dir_all(&folder).unwrap();
-    for (index, file) in story.write(&folder).iter().enumerate() {
-        let project = others.get(index).copied().unwrap_or(&sandbox.project);
-        fs::create_dir_all(project).unwrap();
-        let text = fs::read_to_string(file).unwrap();
-        write(
-            file,
-            text.replace(testkit::scenario::PROJECT, project.to_str().unwrap()),
-        );
-    }
-}
-
 pub(super) fn with_first_hit(topic: &str) -> Sandbox {
     let sandbox = Sandbox::default();
-    play(&stories(topic)[0], &sandbox, &[]);
+    Story::of_topic(topic)[0].play(&sandbox, &[]);
     sandbox
 }
 
@@ -41,9 +20,12 @@ fn first_change(sandbox: &Sandbox) -> Value {
 fn a_first_change_that_is_applied_is_no_longer_advised_until_it_is_undone() {
     let mut applied_topics = Vec::new();
     for topic in TOPICS {
-        for story in stories(topic.name).iter().filter(|it| it.expect.is_some()) {
+        for story in Story::of_topic(topic.name)
+            .iter()
+            .filter(|it| it.expect.is_some())
+        {
             let sandbox = Sandbox::default();
-            play(story, &sandbox, &[]);
+            story.play(&sandbox, &[]);
             let change = first_change(&sandbox);
             if change["canApply"] == false {
                 assert!(change["how"].is_string(), "{change}");
@@ -74,7 +56,7 @@ fn a_first_change_that_is_applied_is_no_longer_advised_until_it_is_undone() {
 fn one_command_guides_every_project_that_shares_the_cause() {
     let sandbox = Sandbox::default();
     let other = sandbox.home.join("api");
-    play(&stories("round-trips")[0], &sandbox, &[&other]);
+    Story::of_topic("round-trips")[0].play(&sandbox, &[&other]);
     let change = first_change(&sandbox);
     let is_guided =
         || [&sandbox.project, &other].map(|root| root.read_dir().unwrap().next().is_some());

@@ -13,6 +13,7 @@ use super::sweep::Sweep;
 use super::{Collection, Depth, Location, Places, Problem, Query, Sums};
 use crate::Environment;
 use crate::project::ProjectMap;
+use crate::trials::is_of_trial;
 
 pub(super) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
@@ -31,6 +32,13 @@ pub(super) fn read(
         Places::Given(paths) => given_locations(paths, &mut collection.problems),
         Places::StoreFolder(folder) => vec![store_folder(folder)],
     };
+    for Location {
+        path, transcripts, ..
+    } in &mut locations
+    {
+        // A trial's runs are not the user's work. One can still be looked at by naming its file.
+        transcripts.retain(|it| it.path == *path || !is_of_trial(it));
+    }
     let mut map = ProjectMap::new(environment, &transcripts_in(&locations));
     let mut store_folders = locations.iter().flat_map(|location| &location.store);
     if store_folders.any(|folder| map.of_key(folder.key()).is_none()) {

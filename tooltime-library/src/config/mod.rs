@@ -26,7 +26,7 @@ use self::modes::Modes;
 pub use self::remote::Exporter;
 pub use self::set_mode::set_mode;
 pub(crate) use self::sources::files_around;
-pub use self::sources::{HostFiles, Sources};
+pub use self::sources::{HostFiles, Sources, turn_off_below};
 pub use self::variables::VARIABLES;
 use self::variables::Variables;
 use crate::Home;

@@ -134,6 +134,13 @@ impl Sources {
     }
 }
 
+/// Turns Tooltime off for every session in this folder or below it, whatever its config and variables say.
+pub fn turn_off_below(folder: &Path) -> std::io::Result<()> {
+    let folder = folder.join(PROJECT_FOLDER);
+    std::fs::create_dir_all(&folder)?;
+    std::fs::write(folder.join(FILE_NAME), r#"{"mode": "off"}"#)
+}
+
 /// The projects' files that hold in these directories: in them, above them, and in a worktree's main checkout.
 pub(crate) fn files_around(
     directories: &[PathBuf],

@@ -67,6 +67,7 @@ pub(super) struct ChangeWords<'a> {
     /// With the basis of its estimate.
     evidence: String,
     gives_up: &'a str,
+    trial: Option<String>,
     how: Option<&'a str>,
     /// The command that carries it out.
     apply: Option<String>,
@@ -93,6 +94,7 @@ impl<'a> ChangeWords<'a> {
                 None => change.evidence.clone(),
             },
             gives_up: &change.gives_up,
+            trial: change.trial_in_words().map(|words| words.replace('`', "")),
             how: change.how.as_deref(),
             apply: change.command(),
             saves_ms: change.saves_ms,

@@ -41,9 +41,14 @@ impl Outline<'_> {
             title: change.with_project_count(&change.named_title()),
             project: project(change),
             figure: gain_in_words(change),
-            remark: match view.details {
-                true => change.evidence.clone(),
-                false => first_sentence(&change.evidence).into(),
+            remark: match (view.details, &change.trial) {
+                (true, _) => [change.evidence.clone()]
+                    .into_iter()
+                    .chain(change.trial_in_words())
+                    .collect::<Vec<_>>()
+                    .join(" "),
+                (false, Some(tried)) => tried.in_words(),
+                (false, None) => first_sentence(&change.evidence).into(),
             },
             command: change.command(),
         };

@@ -5,6 +5,7 @@ mod changes;
 mod models;
 mod overview;
 mod tables;
+mod trial;
 
 use tooltime_analysis::{Breakdown, Report};
 use tooltime_core::Millis;

@@ -66,6 +66,9 @@ fn details(page: &mut Page, change: &Change) {
         page.styled(DIM, INDENT, &format!("The estimate: {}", estimate.basis));
     }
     page.styled(DIM, INDENT, &format!("The price: {}", change.gives_up));
+    if let Some(trial) = change.trial_in_words() {
+        page.paragraph(INDENT, &trial);
+    }
     if let Some(next_step) = change.command().or(change.how.clone()) {
         page.paragraph(INDENT, &next_step);
     }

@@ -16,7 +16,7 @@ pub use self::advice::{advice_text, replay_text};
 pub use self::coaching::coaching_text;
 pub use self::comparison::{before_after_text, comparison_text};
 pub use self::like::like_for_like_text;
-pub use self::report::{model_safe_text, report_text};
+pub use self::report::{model_safe_text, report_text, trial_text};
 pub use self::task_list::task_list_text;
 use crate::format::clip;
 use crate::outline::Table;

@@ -3,6 +3,7 @@
 use anstyle::Style;
 use tooltime_analysis::Report;
 use tooltime_analysis::figures::{Cause, FindingRow, RealCommand};
+use tooltime_analysis::trial::Trial;
 use tooltime_core::Millis;
 use tooltime_core::format::{duration, fraction, percent};
 
@@ -39,6 +40,11 @@ pub fn report_text(report: &Report, view: &View, screen: Screen) -> String {
 /// changes and the scope are left out.
 pub fn model_safe_text(report: &Report) -> String {
     lay_out(&Outline::model_safe(report), Screen::plain(100))
+}
+
+/// The answer of a trial, for a terminal.
+pub fn trial_text(trial: &Trial, screen: Screen) -> String {
+    lay_out(&Outline::of_trial(trial), screen)
 }
 
 fn lay_out(outline: &Outline<'_>, screen: Screen) -> String {

@@ -42,6 +42,7 @@ function explanation() {
       change.how && el("p", {}, el("b", {}, "How: "), change.how),
       change.apply && el("p", {}, el("b", {}, "How: "), el("code", {}, change.apply), " shows the diff, and asks."),
       change.givesUp && el("p", {}, el("b", {}, "What you give up: "), change.givesUp),
+      change.trial && el("p", {}, change.trial),
     ];
   }
   const finding = chosen?.name === "finding" && data.findingKinds.find((kind) => findingName(kind) === chosen.row);

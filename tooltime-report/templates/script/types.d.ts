@@ -97,6 +97,7 @@ export interface Change {
   project: string | null;
   evidence: string;
   givesUp: string;
+  trial: string | null;
   how: string | null;
   apply: string | null;
   savesMs: number | null;

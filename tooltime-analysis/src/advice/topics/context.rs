@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use tooltime_core::format::{count, duration, tokens};
 use tooltime_core::{Agent, Lever, Millis};
 
-use super::{Explanation, TRIAL};
+use super::Explanation;
 use crate::advice::case::{Case, Part};
 use crate::advice::turns::{TurnShare, UsedModel};
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
@@ -93,8 +93,7 @@ fn change(case: &Case<'_>, host: Agent, models: &[UsedModel<'_>], size: u64) -> 
         ),
     );
     change.aim = Aim::Turns { host };
-    change.gives_up =
-        format!("Quality: a compaction loses detail, and the agent may read files again. {TRIAL}");
+    change.trade("Quality: a compaction loses detail, and the agent may read files again.");
     change.how = Some(format!(
         "Compact by hand near {size_in_words} tokens, or start a new session."
     ));

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use tooltime_core::format::{duration, fraction, percent};
 use tooltime_core::{Effort, Lever, Millis};
 
+use super::Explanation;
 use super::subagent_model::staying_on;
-use super::{Explanation, TRIAL};
 use crate::Merge;
 use crate::advice::case::{Case, Part};
 use crate::advice::log::TaskRef;
@@ -188,7 +188,7 @@ fn change(
                 .times(fraction(turns.time, thinking.own_active)),
     );
     change.estimate = estimate(time, &turns, model, cut);
-    change.gives_up = format!("Quality: it may do worse on hard problems. {TRIAL}");
+    change.trade("Quality: it may do worse on hard problems.");
     if effort.is_none() {
         change.title = format!("Check the effort of {name} in {}", case.name(host));
         change.how = Some(format!(

@@ -133,5 +133,3 @@ pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
 /// Ends the price of every line of guidance.
 const FOLLOWED_IN_PART: &str =
     "Every session reads a line more, and a model follows guidance only in part.";
-/// Ends the price of every change that trades quality.
-const TRIAL: &str = "Try it first on a task whose result you can check.";

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use tooltime_core::format::{count, duration, fraction};
 use tooltime_core::{Agent, Lever, Millis, ModelName};
 
-use super::{Explanation, TRIAL};
+use super::Explanation;
 use crate::advice::case::Case;
 use crate::advice::turns::{TokenSum, TurnSum, UsedModel};
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
@@ -132,8 +132,7 @@ fn change(
             " By estimate, each 1,000 tokens that it writes add {}.",
             duration(Millis::round(per_output * 1_000.0))
         );
-        change.gives_up =
-            format!("Quality for a smaller model, or money for a faster tier. {TRIAL}");
+        change.trade("Quality for a smaller model, or money for a faster tier.");
         change.how = Some(
             "After some sessions with another, `tooltime compare --by model` says which is faster."
                 .into(),
@@ -157,8 +156,7 @@ fn change(
         "Half to all of what its speed in your own turns saves on writing, since it may need more turns.",
     );
     change.exposure = Some(all.time);
-    change.gives_up =
-        format!("Quality: the answers may be worse, and may take more turns. {TRIAL}");
+    change.trade("Quality: the answers may be worse, and may take more turns.");
     change.how = Some(format!("Choose {other} for routine work."));
     case.with_lever(change, *host, Lever::Model { to: other.clone() }, parts)
 }

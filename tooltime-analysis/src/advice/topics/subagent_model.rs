@@ -7,8 +7,8 @@ use tooltime_core::{
     Agent, Call, Effort, Lever, Millis, ModelName, Name, NamedThing, Origin, Span, SubagentType,
 };
 
+use super::Explanation;
 use super::model::{FASTER, faster_models};
-use super::{Explanation, TRIAL};
 use crate::Merge;
 use crate::activity::subagent_of;
 use crate::advice::case::{Case, Part};
@@ -260,8 +260,8 @@ fn described(
         change.name.clone_from(name);
     }
     change.aim = Aim::Subagents { host };
-    change.gives_up = format!(
-        "Quality: subagents may do worse work, also those for which a larger model was named. {TRIAL}"
+    change.trade(
+        "Quality: subagents may do worse work, also those for which a larger model was named.",
     );
     change.how = Some(
         "Name a smaller model in the subagent's definition, or in the host's setting for all."

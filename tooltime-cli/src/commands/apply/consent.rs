@@ -4,9 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::ensure;
 use clap::builder::styling::{AnsiColor, Style};
-use terminal_size::{Width, terminal_size_of};
-use textwrap::WordSplitter;
-use tooltime_core::format::printable;
+use terminal_size::terminal_size_of;
 use tooltime_library::settings::{Plan, Settings};
 
 use crate::output;
@@ -63,16 +61,17 @@ impl Consent {
             self.can_answer(),
             "nothing was changed, since there is no terminal to ask in. To write this, add --yes"
         );
-        Ok(self.yes || ask(question)?)
+        Ok(self.yes || ask(question, io::stdout())?)
     }
 }
 
-fn ask(question: &str) -> io::Result<bool> {
-    write!(io::stdout(), "{question} [y/N] ")?;
-    io::stdout().flush()?;
+/// Asks on `screen`. Only a yes counts.
+pub(crate) fn ask(question: &str, mut screen: impl Write) -> io::Result<bool> {
+    write!(screen, "{question} [y/N] ")?;
+    screen.flush()?;
     let mut answer = String::new();
     if io::stdin().read_line(&mut answer)? == 0 {
-        say("")?;
+        writeln!(screen)?;
     }
     Ok(matches!(
         answer.trim().to_ascii_lowercase().as_str(),
@@ -96,11 +95,5 @@ fn coloured(diff: &str) -> String {
 
 /// Prints a paragraph, which may hold the name of a project or a file.
 pub(crate) fn say(paragraph: &str) -> io::Result<()> {
-    let paragraph = printable(paragraph);
-    let Some((Width(width), _)) = terminal_size_of(io::stdout()) else {
-        return output::text(&paragraph);
-    };
-    let options =
-        textwrap::Options::new(width.min(100).into()).word_splitter(WordSplitter::NoHyphenation);
-    output::text(&textwrap::fill(&paragraph, options))
+    output::text(&output::wrapped(paragraph, terminal_size_of(io::stdout())))
 }

@@ -1,0 +1,235 @@
+//! `tooltime try`.
+
+mod args;
+mod consent;
+mod progress;
+mod task;
+mod variants;
+mod watch;
+
+use std::io::{self, IsTerminal, Write};
+use std::ops::Range;
+
+use anyhow::ensure;
+use tooltime_analysis::trial::{Course, MOST_RUNS, Stop, Trial, Variant, Verdict};
+use tooltime_core::format::count;
+use tooltime_library::{Environment, Home, trials};
+use tooltime_report::{trial_markdown, trial_text};
+use tooltime_trial::{Checkout, Error, Plan, Runner, Site};
+
+pub(crate) use self::args::Args;
+use self::args::Format;
+use self::progress::Progress;
+use self::task::Task;
+pub(crate) use self::watch::keep_watch_if_asked;
+use super::Context;
+use crate::collect::environment;
+use crate::output::{json, screen, text};
+
+/// A trial under way.
+struct Session<'a> {
+    args: &'a Args,
+    context: &'a Context,
+    plan: &'a Plan,
+    runner: Runner<'a>,
+    variants: Vec<Variant>,
+    course: Course,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
+    let environment = environment()?;
+    let mut checkout = Checkout::here(&environment)?;
+    let task = Task::read(args, &mut checkout, context)?;
+    let set_ups = variants::set_ups(args, &task, &checkout, context)?;
+    ensure!(
+        args.fail_if.is_none() || (set_ups.len() > 1 && args.runs > 1),
+        "--fail-if could never fail: it takes two variants, and two runs of each"
+    );
+    let plan = Plan {
+        checkout,
+        prompt: task.prompt().into(),
+        other_checkout: task.checkout(),
+        set_ups,
+        keeps_committed_settings: args.from.len() > 1,
+        prepare: args.prepare.clone(),
+        check: args.check.clone(),
+        timeout: args.timeout,
+        seed: args.seed.unwrap_or_else(|| fastrand::u32(..1_000_000)),
+    };
+
+    let site = Site::new(&plan.checkout)?;
+    let _watcher = watch::start_watcher(site.path())?;
+    let runner = Runner::new(&plan, &site, &environment, &watch::IS_INTERRUPTED);
+    consent::obtain(args, &plan, &task, &runner)?;
+    watch::catch_interrupts()?;
+
+    let mut session = Session {
+        args,
+        context,
+        plan: &plan,
+        runner,
+        variants: plan.variants(),
+        course: Course {
+            seed: plan.seed,
+            has_check: plan.check.is_some(),
+            ..Course::default()
+        },
+    };
+    session.check_before_any_work()?;
+    if let Some(trial) = session.run_until_settled(&environment)? {
+        session.set_exit_code(&trial);
+    }
+    Ok(())
+}
+
+impl Session<'_> {
+    fn check_before_any_work(&mut self) -> Result<(), Error> {
+        let progress = Progress::start("Before any work".into());
+        let passes = self
+            .runner
+            .check_before_any_work(|step| progress.show(step));
+        drop(progress);
+        self.course.check_passed_before = passes.inspect_err(show_last_words)?;
+        if self.course.check_passed_before {
+            let doubt = "the check already passes before any work, so it cannot show that a run did the job";
+            self.context.diagnostics.note(doubt);
+        }
+        Ok(())
+    }
+
+    /// Prints the answer. There is none if no run has ended.
+    fn run_until_settled(&mut self, environment: &Environment) -> anyhow::Result<Option<Trial>> {
+        let mut rounds = 0..self.args.runs;
+        loop {
+            if let Err(error) = self.run_rounds(rounds.clone()) {
+                self.stop_at(&error);
+            }
+            if self.variants.iter().all(|variant| variant.runs.is_empty()) {
+                return Ok(None);
+            }
+            let trial = Trial::of(&self.variants, self.course);
+            self.keep_results(&trial, environment);
+            let more = self.runs_to_add(&trial, rounds.end)?;
+            if more == 0 {
+                self.print(&trial)?;
+                return Ok(Some(trial));
+            }
+            rounds = rounds.end..rounds.end + more;
+            self.course.addition_count += 1;
+        }
+    }
+
+    fn run_rounds(&mut self, rounds: Range<u32>) -> Result<(), Error> {
+        let variant_count = self.variants.len();
+        let total = rounds.end as usize * variant_count;
+        let first = rounds.start as usize * variant_count + 1;
+        for (number, index) in (first..).zip(self.plan.order(rounds)) {
+            let name = &self.variants[index].name;
+            let progress = Progress::start(format!("Run {number} of {total}, {name}"));
+            let run = self.runner.run(index, |step| progress.show(step))?;
+            progress.finish(&run);
+            self.variants[index].runs.push(run);
+            if number == variant_count {
+                self.warn_after_first_round();
+            }
+        }
+        Ok(())
+    }
+
+    /// The user may want to stop a trial that is going wrong, before it has spent all its tokens.
+    fn warn_after_first_round(&self) {
+        let trial = Trial::of(&self.variants, self.course);
+        for row in &trial.variants {
+            let (name, diagnostics) = (row.quoted_name(), &self.context.diagnostics);
+            if row.took_effect == Some(false) {
+                diagnostics.note(format_args!(
+                    "so far, {name} has not taken effect. Ctrl-C stops, and says why"
+                ));
+            }
+            if row.refused_count > 0 {
+                let calls = count(row.refused_count, "call");
+                diagnostics.note(format_args!("the host has refused {calls} of {name}"));
+            }
+        }
+    }
+
+    fn stop_at(&mut self, error: &Error) {
+        show_last_words(error);
+        self.context.diagnostics.error(error);
+        self.course.stopped_by = Some(match error {
+            Error::Interrupted => Stop::Interrupt,
+            Error::UsageLimit { .. } => Stop::UsageLimit,
+            _ => Stop::Error,
+        });
+    }
+
+    /// How many more runs of each variant the user has agreed to, by `--max-runs` or when asked.
+    fn runs_to_add(&self, trial: &Trial, done: u32) -> io::Result<u32> {
+        let Some(needed) = trial.more_runs.filter(|_| self.course.stopped_by.is_none()) else {
+            return Ok(0);
+        };
+        // Each further answer must be surer than the last, so a run or two at a time would not get there.
+        let wanted = needed.max(done / 2).min(MOST_RUNS - done);
+        if let Some(most) = self.args.max_runs {
+            return Ok(wanted.min(most.saturating_sub(done)));
+        }
+        if self.args.yes {
+            return Ok(0);
+        }
+        Ok(if consent::agrees_to_more(trial, wanted)? {
+            wanted
+        } else {
+            0
+        })
+    }
+
+    fn keep_results(&self, trial: &Trial, environment: &Environment) {
+        let home = Home::find(environment);
+        for (index, set_up) in self.plan.set_ups.iter().enumerate() {
+            if let Some((change, tried)) = set_up.change.as_ref().zip(trial.tried(index))
+                && let Err(error) = trials::keep(&home, &change.id, tried)
+            {
+                self.context
+                    .diagnostics
+                    .note(format_args!("the result was not kept: {error}"));
+            }
+        }
+    }
+
+    fn print(&self, trial: &Trial) -> io::Result<()> {
+        let _ = writeln!(io::stderr());
+        match self.args.format {
+            Format::Json => json(trial),
+            Format::Markdown => writeln!(io::stdout(), "{}", trial_markdown(trial)),
+            Format::Text => text(&trial_text(trial, screen())),
+        }
+    }
+
+    /// A guard must not pass where the variant fails, or was never really tried.
+    fn set_exit_code(&self, trial: &Trial) {
+        for row in trial
+            .variants
+            .iter()
+            .filter(|_| self.args.fail_if.is_some())
+        {
+            let fault = match row.result.map(|result| result.verdict) {
+                Some(Verdict::Slower) => "is slower",
+                Some(Verdict::Fails) => "fails",
+                _ if row.took_effect == Some(false) => "did not take effect",
+                _ if row.result.is_some() && row.pass_count == Some(0) => "never passed the check",
+                _ => continue,
+            };
+            self.context
+                .diagnostics
+                .error(format_args!("{} {fault}", row.quoted_name()));
+        }
+    }
+}
+
+/// They may hold content, and a pipe may lead to a log or to a model.
+fn show_last_words(error: &Error) {
+    if io::stderr().is_terminal() {
+        let lines = error.last_words().into_iter().flat_map(str::lines);
+        lines.for_each(|line| consent::tell(&format!("  | {line}")));
+    }
+}

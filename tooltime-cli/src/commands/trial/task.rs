@@ -1,0 +1,96 @@
+//! The task of a trial: typed, in a file, or from a past session.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, anyhow, ensure};
+use tooltime_agents::{checkout_of, head_of};
+use tooltime_analysis::{TaskChoice, TaskChoiceError};
+use tooltime_library::collect::Projects;
+use tooltime_trial::{Checkout, PastTask};
+
+use super::Args;
+use crate::args::Paths;
+use crate::collect::{Depth, Request};
+use crate::commands::Context;
+
+const MAX_PROMPT_BYTES: u64 = 1 << 20;
+
+pub(super) enum Task {
+    Given(String),
+    Past(PastTask),
+}
+
+impl Task {
+    /// For a past task, the checkout's agents start where that task's did.
+    pub(super) fn read(
+        args: &Args,
+        checkout: &mut Checkout,
+        context: &Context,
+    ) -> anyhow::Result<Self> {
+        let task = if let Some(choice) = &args.task {
+            let past =
+                past_task(choice, checkout, context).with_context(|| format!("--task {choice}"))?;
+            past.directory
+                .iter()
+                .for_each(|directory| checkout.start_as_in(directory));
+            Self::Past(past)
+        } else if let Some(file) = &args.prompt_file {
+            Self::Given(read_file(file).with_context(|| file.display().to_string())?)
+        } else {
+            Self::Given(args.prompt.clone().unwrap_or_default())
+        };
+        ensure!(!task.prompt().is_empty(), "the prompt is empty");
+        Ok(task)
+    }
+
+    pub(super) fn prompt(&self) -> &str {
+        match self {
+            Self::Given(prompt) | Self::Past(PastTask { prompt, .. }) => prompt.trim(),
+        }
+    }
+
+    pub(super) fn past(&self) -> Option<&PastTask> {
+        match self {
+            Self::Given(_) => None,
+            Self::Past(past) => Some(past),
+        }
+    }
+
+    /// The checkout that a past task was done in.
+    pub(super) fn checkout(&self) -> Option<PathBuf> {
+        checkout_of(self.past()?.directory.as_ref()?).map(PathBuf::from)
+    }
+}
+
+fn read_file(file: &Path) -> anyhow::Result<String> {
+    let bytes = head_of(file, MAX_PROMPT_BYTES + 1)?;
+    ensure!(
+        bytes.len() as u64 <= MAX_PROMPT_BYTES,
+        "a prompt may have 1 MiB at most"
+    );
+    let text = String::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains('\0'));
+    let text = text.context("it is not text in UTF-8. Save it so")?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn past_task(choice: &str, checkout: &Checkout, context: &Context) -> anyhow::Result<PastTask> {
+    let mut request = Request::new(&Paths::default(), context, Depth::Figures)?;
+    // Another project's task would be done on the wrong code.
+    request.query.projects = Projects::This;
+    let (records, found) = request.list();
+    let task = TaskChoice::from(choice)
+        .find(&records)
+        .map_err(|error| match error {
+            TaskChoiceError::Unknown => {
+                anyhow!("this project has no such task. `tooltime tasks` lists them")
+            }
+            TaskChoiceError::Ambiguous(_) => error.into(),
+        })?;
+    let transcripts = found
+        .locations
+        .iter()
+        .flat_map(|location| &location.transcripts);
+    Ok(PastTask::read(task, &records, transcripts, checkout)?)
+}

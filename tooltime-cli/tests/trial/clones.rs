@@ -1,0 +1,151 @@
+//! What each run starts from.
+
+use super::*;
+
+/// Runs a command in place of the agent's work, twice, and gives what it printed.
+fn seen_by_runs(sandbox: &Sandbox, command: &str, arguments: &str) -> String {
+    write(
+        &sandbox.home.join("look.sh"),
+        format!("{{ {command}; }} >>~/seen.log"),
+    );
+    let _ = fs::remove_file(sandbox.home.join("seen.log"));
+    trial(
+        sandbox,
+        &format!("--agent \"claude --do 'sh ~/look.sh'\" --runs 2 {arguments}"),
+    );
+    log(sandbox, "seen.log")
+}
+
+#[test]
+fn every_run_starts_alike_and_the_checkout_stays_as_it_is() {
+    let sandbox = repository();
+    sh(
+        &sandbox,
+        "mkdir .claude && echo {} >.claude/settings.local.json && git worktree add -q .claude/worktrees/w",
+    );
+    let before = project_files(&sandbox);
+    let look = "git remote; git status -s; git log --format=%s; git branch; ls .claude; cat ready; \
+        echo two >>a.txt; git commit -qam Two";
+    let seen = seen_by_runs(&sandbox, look, "--prompt Go --prepare 'echo ready >>ready'");
+    assert_eq!(
+        seen,
+        "?? ready\nOne\n* work\nsettings.local.json\nready\n".repeat(2)
+    );
+    assert_eq!(project_files(&sandbox), before);
+    assert!(!has_left_a_site(&sandbox));
+}
+
+#[test]
+fn an_older_commit_has_todays_instructions_and_nothing_else_of_what_came_later() {
+    let sandbox = repository();
+    sh(
+        &sandbox,
+        "echo old >CLAUDE.md && echo old >AGENTS.md && git add . && git commit -qm Two && git tag v1",
+    );
+    sh(
+        &sandbox,
+        "echo solved >a.txt && echo new >CLAUDE.md && git rm -q AGENTS.md && git commit -qam Three && git tag v2",
+    );
+    let look = "cat a.txt *.md; git status -s; git tag; git cat-file --batch-all-objects --batch | grep -ac solved";
+    assert_eq!(
+        seen_by_runs(&sandbox, look, "--prompt Go --from v1"),
+        "one\nnew\nv1\n0\n".repeat(2)
+    );
+}
+
+#[test]
+fn variables_of_a_git_hook_do_not_lead_a_run_to_the_checkout() {
+    let sandbox = repository();
+    let before = project_files(&sandbox);
+    let agent = "--agent \"claude --do 'git commit -q --allow-empty -m Two'\"";
+    let mut command = tooltime(&sandbox, &format!("try --yes --prompt Go --runs 1 {agent}"));
+    output_of(command.env("GIT_DIR", sandbox.project.join(".git")));
+    assert_eq!(project_files(&sandbox), before);
+}
+
+#[test]
+fn the_agent_gets_no_flag_but_those_that_make_it_headless() {
+    let sandbox = repository();
+    trial(
+        &sandbox,
+        "--agent 'claude --effort low' --prompt Go --runs 1",
+    );
+    assert_eq!(
+        log(&sandbox, "arguments.log"),
+        "--effort low --print --verbose --output-format=stream-json\n"
+    );
+}
+
+/// A session of two tasks in a subfolder, between two commits. Gives their ids.
+fn past_session(sandbox: &Sandbox) -> Vec<String> {
+    let commit = |name: &str, day: u32| {
+        let date = format!("GIT_COMMITTER_DATE=2026-03-0{day}T00:00:00Z");
+        sh(
+            sandbox,
+            &format!(
+                "mkdir -p api && echo {name} >api/b.txt && git add . && {date} git commit -qm {name}"
+            ),
+        );
+    };
+    commit("Before", 1);
+    commit("After", 3);
+    let directory = sandbox.project.join("api");
+    let line = |minute: u32, kind: &str, content: Value| {
+        let (at, uuid) = (format!("2026-03-02T09:0{minute}:00Z"), minute.to_string());
+        let message = json!({ "id": uuid, "content": content, "stop_reason": "end_turn" });
+        json!({ "type": kind, "sessionId": "past", "uuid": uuid, "cwd": directory, "timestamp": at, "message": message })
+    };
+    let text = |words: &str| json!({ "type": "text", "text": words });
+    let prompt = format!("Mend {}/b.txt\nplease", directory.display());
+    let lines = [
+        line(
+            0,
+            "user",
+            json!([text(&prompt), text("<system-reminder>Hello")]),
+        ),
+        line(1, "assistant", json!([text("Done")])),
+        line(2, "user", json!("And the rest")),
+        line(3, "assistant", json!([text("Done")])),
+    ];
+    write(
+        &sandbox.home.join(".claude/projects/p/past.jsonl"),
+        testkit::sandbox::json_lines(&lines),
+    );
+    let exported = output_of(&mut tooltime(sandbox, "export --format jsonl"));
+    let id = |line| {
+        serde_json::from_str::<Value>(line).unwrap()["taskId"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    exported.lines().map(id).collect()
+}
+
+#[test]
+fn a_past_task_is_done_again_where_it_began() {
+    let sandbox = repository();
+    let ids = past_session(&sandbox);
+    let seen = seen_by_runs(
+        &sandbox,
+        "cat b.txt; pwd",
+        &format!("--task {}", &ids[0][..8]),
+    );
+    let [content, directory, ..] = Vec::from_iter(seen.lines())[..] else {
+        panic!("{seen}")
+    };
+    assert_eq!(content, "Before");
+    assert!(
+        log(&sandbox, "prompts.log").starts_with(&format!("Mend {directory}/b.txt\nplease\nMend"))
+    );
+
+    let plan = failure(&mut tooltime(&sandbox, &format!("try --task {}", ids[0])));
+    assert_has(
+        &plan,
+        &["inferred from the reflog", "shown only on a terminal"],
+    );
+    assert!(!plan.contains("Mend"));
+    assert_has(
+        &failure(&mut tooltime(&sandbox, "try --yes --task last")),
+        &["not its session's first prompt"],
+    );
+}

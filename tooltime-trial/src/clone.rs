@@ -1,0 +1,192 @@
+//! A throwaway clone, with the user's settings for the project.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tooltime_agents::settings::read::resolve;
+use walkdir::WalkDir;
+
+use crate::git::{git, list_files};
+use crate::{Checkout, Commit, Error};
+
+/// Settings of the user's repository without which an agent could not commit as it does there.
+const KEPT_CONFIG: [&str; 2] = ["user.name", "user.email"];
+
+/// A clone in which one run takes place.
+pub(crate) struct Throwaway {
+    pub root: PathBuf,
+    /// Where the agent starts.
+    pub start: PathBuf,
+    agents_files: Vec<String>,
+}
+
+impl Throwaway {
+    /// Makes it at `root`. `source` is a folder that is filled on first use, and serves all clones of this commit.
+    pub(crate) fn make(
+        checkout: &Checkout,
+        commit: &Commit,
+        source: &Path,
+        root: PathBuf,
+    ) -> Result<Self, Error> {
+        if !source.exists() {
+            fetch(checkout, commit, source)?;
+        }
+        let target = root.to_string_lossy();
+        git(
+            source,
+            &["clone", "--quiet", "--origin=origin", ".git", &target],
+        )?;
+        git(&root, &["remote", "remove", "origin"])?;
+        for key in KEPT_CONFIG {
+            if let Ok(value) = git(&checkout.root, &["config", "--get", key]) {
+                git(&root, &["config", "--", key, &value])?;
+            }
+        }
+        let start: PathBuf = root.join(&checkout.start).components().collect();
+        if !resolve(&start).is_ok_and(|real| real.starts_with(&root) && real.is_dir()) {
+            return Err(Error::NoStart);
+        }
+        Ok(Self {
+            root,
+            start,
+            agents_files: checkout.agents_files(),
+        })
+    }
+
+    /// Copies the agents' files that Git does not track. Unless it `keeps_its_own`, the tracked ones come too.
+    pub(crate) fn take_settings(
+        &self,
+        checkout: &Checkout,
+        keeps_its_own: bool,
+    ) -> Result<(), Error> {
+        let mut options = vec!["--others"];
+        if !keeps_its_own {
+            options.push("--cached");
+            for path in list_files(&self.root, &[], &self.agents_files)? {
+                // A submodule's folder is the one thing that is no file.
+                let _ = fs::remove_file(self.root.join(path));
+            }
+        }
+        for path in list_files(&checkout.root, &options, &self.agents_files)? {
+            let (original, copy) = (checkout.root.join(&path), self.root.join(&path));
+            // Git lists a worktree that lies there as a folder. A tracked file may have been deleted.
+            let is_wanted = !path.ends_with('/') && original.exists();
+            if is_wanted && !(keeps_its_own && copy.exists()) {
+                self.copy(&original, &copy, checkout)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A link stays one only if it leads to another file of the clone, so that no write reaches the user's files.
+    fn copy(&self, original: &Path, copy: &Path, checkout: &Checkout) -> Result<(), Error> {
+        #[cfg(unix)]
+        if let Ok(target) = fs::read_link(original)
+            && target.is_relative()
+            && resolve(original).is_ok_and(|real| self.will_have(&real, checkout))
+        {
+            self.make_room(copy)?;
+            return Ok(std::os::unix::fs::symlink(target, copy)?);
+        }
+        let entries = WalkDir::new(original)
+            .follow_links(true)
+            .into_iter()
+            .flatten();
+        for file in entries.filter(|entry| entry.file_type().is_file()) {
+            let inside = file.path().strip_prefix(original).unwrap_or(Path::new(""));
+            let target: PathBuf = copy.components().chain(inside.components()).collect();
+            self.make_room(&target)?;
+            fs::copy(file.path(), target)?;
+        }
+        Ok(())
+    }
+
+    #[cfg(unix)]
+    fn will_have(&self, real: &Path, checkout: &Checkout) -> bool {
+        real.strip_prefix(&checkout.root).is_ok_and(|inside| {
+            let is_copied = self.agents_files.iter().any(|it| inside.starts_with(it));
+            is_copied || self.root.join(inside).exists()
+        })
+    }
+
+    pub(crate) fn write(&self, path: &Path, text: &str) -> Result<(), Error> {
+        self.make_room(path)?;
+        Ok(fs::write(path, text)?)
+    }
+
+    /// Fails if a link would take a write to this path out of the clone.
+    pub(crate) fn check_inside(&self, path: &Path) -> Result<(), Error> {
+        let is_inside = resolve(path).is_ok_and(|real| real.starts_with(&self.root));
+        is_inside.then_some(()).ok_or(Error::LinkOutOfClone)
+    }
+
+    /// Makes the folder for a file, and takes away any file or link in its place.
+    fn make_room(&self, path: &Path) -> Result<(), Error> {
+        let folder = path.parent().unwrap_or(path);
+        self.check_inside(folder)?;
+        fs::create_dir_all(folder)?;
+        match fs::remove_file(path) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Keeps all that was copied or written out of `git status`, where the agent and the check would see it.
+    pub(crate) fn hide_changes(&self) -> Result<(), Error> {
+        for path in list_files(&self.root, &["--modified"], &[])? {
+            git(
+                &self.root,
+                &["update-index", "--skip-worktree", "--", &path],
+            )?;
+        }
+        let info = self.root.join(".git/info");
+        fs::create_dir_all(&info)?;
+        let mut excluded = fs::File::options()
+            .create(true)
+            .append(true)
+            .open(info.join("exclude"))?;
+        for path in list_files(&self.root, &["--others", "--exclude-standard"], &[])? {
+            let escaped = |letter: char| {
+                if r"\*?[ ".contains(letter) {
+                    format!(r"\{letter}")
+                } else {
+                    letter.into()
+                }
+            };
+            write!(
+                excluded,
+                "\n/{}",
+                String::from_iter(path.chars().map(escaped))
+            )?;
+        }
+        Ok(writeln!(excluded)?)
+    }
+}
+
+/// Takes only the history up to the commit, since later ones may hold the solution of a past task.
+fn fetch(checkout: &Checkout, commit: &Commit, source: &Path) -> Result<(), Error> {
+    let current = git(&checkout.root, &["symbolic-ref", "--quiet", "HEAD"]);
+    let branch = current.unwrap_or_else(|_| "refs/heads/main".into());
+    let format = git(&checkout.root, &["rev-parse", "--show-object-format"])?;
+    fs::create_dir(source)?;
+    git(
+        source,
+        &["init", "--quiet", &format!("--object-format={format}")],
+    )?;
+    let (from, what) = (
+        checkout.root.to_string_lossy(),
+        format!("{}:{branch}", commit.0),
+    );
+    let options = [
+        "--quiet",
+        "--update-head-ok",
+        "--update-shallow",
+        "--no-auto-gc",
+    ];
+    git(
+        source,
+        &[&["fetch"], &options[..], &[&from, &what]].concat(),
+    )?;
+    git(source, &["symbolic-ref", "HEAD", &branch]).map(drop)
+}

@@ -1,0 +1,81 @@
+//! A past task, to be done again.
+
+use std::path::PathBuf;
+
+use tooltime_agents::Transcript;
+use tooltime_core::{Agent, Id, Millis, Origin, TaskRecord};
+
+use crate::{Checkout, Commit, Error};
+
+/// A host may note a task's start a little before its prompt.
+const SAME_MOMENT: Millis = Millis::new(60_000);
+
+/// What a trial needs of a past task.
+pub struct PastTask {
+    /// Its prompt, which is content.
+    pub prompt: String,
+    /// The agent that did it.
+    pub agent: Agent,
+    /// Where that agent began.
+    pub directory: Option<PathBuf>,
+    /// The commit that it began on, if that is known and the repository still has it.
+    pub commit: Option<Commit>,
+    /// Whether that commit is from the reflog, since the transcript does not say.
+    pub is_commit_inferred: bool,
+}
+
+impl PastTask {
+    /// Reads it from its transcript. `records` are the project's tasks, of which it is one.
+    pub fn read<'a>(
+        task: &TaskRecord,
+        records: &[TaskRecord],
+        mut transcripts: impl Iterator<Item = &'a Transcript>,
+        checkout: &Checkout,
+    ) -> Result<Self, Error> {
+        let trace = &task.trace;
+        let is_before_it = |other: &TaskRecord| {
+            other.trace.session_id == trace.session_id && other.trace.started_at < trace.started_at
+        };
+        if trace.origin != Origin::Prompt || records.iter().any(is_before_it) {
+            return Err(Error::NotFirst);
+        }
+
+        let mut is_found = false;
+        // A subagent's transcript can have the session's id too, and has no prompt of a person's.
+        let found = transcripts.find_map(|transcript| {
+            let session = transcript.head.session.as_deref().map(Id::or_hash);
+            session.filter(|session| *session == trace.session_id)?;
+            is_found = true;
+            Some((transcript, transcript.first_prompt().ok()??))
+        });
+        let missing = if is_found {
+            Error::NotFirst
+        } else {
+            Error::NoTranscript
+        };
+        let (transcript, first) = found.ok_or(missing)?;
+        // An earlier task may be out of sight: copied by a fork, filtered out, or done in Off Mode.
+        let at = first.at.unwrap_or_default();
+        if at + Millis::new(1_000) < trace.started_at || at > trace.started_at + SAME_MOMENT {
+            return Err(Error::NotFirst);
+        }
+        if first.has_attachment {
+            return Err(Error::Attachment);
+        }
+
+        let directory = transcript.head.directory.as_ref().map(PathBuf::from);
+        let commit = match &first.commit {
+            Some(hash) => checkout.commit(hash).ok(),
+            None => directory
+                .as_ref()
+                .and_then(|it| checkout.commit_at(it, trace.started_at)),
+        };
+        Ok(Self {
+            prompt: first.text,
+            agent: trace.host,
+            directory,
+            commit,
+            is_commit_inferred: first.commit.is_none(),
+        })
+    }
+}
