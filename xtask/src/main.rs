@@ -24,7 +24,7 @@ use self::tools::{cargo, run};
 enum Task {
     /// Build the Pi addon and the program, in release mode
     Build,
-    /// Show a report, a change and its gain, on a simulated history
+    /// Show a report, a change, its trial and its gain, on a simulated history
     Demo,
     /// Run every test but those of `hosts`: in the real Pi too, and in Chromium if it is installed
     Test,
@@ -100,6 +100,13 @@ fn test() -> Result<()> {
         tests.args(["--skip", "in_chromium"]);
     }
     run(&mut tests)?;
+    run(&mut cargo(&[
+        "run",
+        "--package",
+        "xtask-start",
+        "--",
+        "demo",
+    ]))?;
     fixtures::generate(true)
 }
 

@@ -9,6 +9,10 @@ use std::process::{Command, ExitCode};
 use anyhow::Result;
 
 fn main() -> Result<ExitCode> {
+    if env::current_exe()?.file_stem() == Some(demo::AGENT.as_ref()) {
+        demo::run_headless()?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let arguments: Vec<_> = env::args_os().skip(1).collect();
     if arguments == ["demo"] {
         demo::run()?;
