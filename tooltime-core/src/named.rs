@@ -64,8 +64,15 @@ fn program_of(line: &str) -> Option<String> {
     const RUNNERS: &str = "sh bash zsh exec env node node.exe npx bun bunx deno python python3 uv uvx go run -y --script";
     let is_among = |names: &str, word: &str| names.split(' ').any(|name| name == word);
 
+    // What runs inside a substitution only makes a value.
+    let mut depth = 0;
     for part in shell::split(line, Dialect::Posix)?.parts {
-        let Part::Command(command) = part else {
+        match part {
+            Part::Enter => depth += 1,
+            Part::Leave => depth -= 1,
+            _ => {}
+        }
+        let (Part::Command(command), 0) = (part, depth) else {
             continue;
         };
         let words = command.words.iter().map(|word| &*word.text);
@@ -118,7 +125,7 @@ mod tests {
             ("KEY=abc notify /secret", Some("notify")),
             ("env 'KEY=a secret' notify", Some("notify")),
             ("KEY=${KEY:-a secret b} notify", Some("notify")),
-            ("KEY=$(echo secret) notify", Some("echo")),
+            ("KEY=$(echo secret) notify", Some("notify")),
             ("cd \"$DIR\" && npm test", Some("npm")),
             ("[ -n \"$X\" ] && \"$X/hooks/notify.sh\"", Some("notify.sh")),
             ("/bin/bash '/Users/Ann Lee/stop.sh'", Some("stop.sh")),
