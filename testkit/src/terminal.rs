@@ -10,16 +10,15 @@ use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 pub fn on_a_terminal(mut command: Command) -> String {
     let (screen, terminal) = open_terminal();
     command.stdout(terminal);
-    read_to_end(command, screen)
+    read_to_end(command, screen, &[])
 }
 
-/// The same with standard error, for a command that asks. `answers` are typed ahead.
-pub fn answering(mut command: Command, answers: &str) -> String {
-    let (mut screen, terminal) = open_terminal();
-    screen.write_all(answers.as_bytes()).unwrap();
+/// The same with standard error. Each of `answers` is typed once one more question is on the screen.
+pub fn answering(mut command: Command, answers: &[&str]) -> String {
+    let (screen, terminal) = open_terminal();
     let same = || terminal.try_clone().unwrap();
     command.stdin(same()).stdout(same()).stderr(terminal);
-    read_to_end(command, screen)
+    read_to_end(command, screen, answers)
 }
 
 /// The side that a person would sit at, and the program's side.
@@ -34,14 +33,22 @@ fn open_terminal() -> (File, File) {
     )
 }
 
-fn read_to_end(mut command: Command, mut screen: File) -> String {
+fn read_to_end(mut command: Command, mut screen: File, answers: &[&str]) -> String {
     let mut child = command.env("NO_COLOR", "1").spawn().unwrap();
     // The reading ends only when nobody has the other side open.
     drop(command);
 
-    let mut bytes = Vec::new();
+    let (mut bytes, mut piece, mut answered) = (Vec::new(), [0; 4096], 0);
     // Linux reports that end as an error.
-    let _ = screen.read_to_end(&mut bytes);
+    while let Ok(length @ 1..) = screen.read(&mut piece) {
+        bytes.extend(&piece[..length]);
+        if String::from_utf8_lossy(&bytes).matches("[y/N]").count() > answered {
+            screen
+                .write_all(answers.get(answered).unwrap_or(&"n\n").as_bytes())
+                .unwrap();
+            answered += 1;
+        }
+    }
     let text = String::from_utf8(bytes).unwrap();
     assert!(child.wait().unwrap().success(), "{text}");
     text.split_whitespace().collect::<Vec<_>>().join(" ")

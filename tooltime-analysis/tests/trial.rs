@@ -1,7 +1,8 @@
 //! The verdicts of trials, on simulated runs. `--nocapture` prints the rates.
 
-use tooltime_analysis::trial::{Course, Ending, MOST_RUNS, Run, Trial, Variant, Verdict};
-use tooltime_core::Millis;
+use testkit::scenario::{Scenario, bash};
+use tooltime_analysis::trial::{Course, Exit, Expected, MOST_RUNS, Run, Trial, Variant, Verdict};
+use tooltime_core::{Lever, Millis, Provenance, Span, Subagent, TaskRecord, TaskTrace};
 
 const TRIAL_COUNT: u32 = 1_000;
 
@@ -24,7 +25,8 @@ const USUAL: Truth = Truth {
 
 fn run(seconds: f64, passed: bool) -> Run {
     Run {
-        ending: Ending::Finished,
+        exit: Exit::Finished,
+        has_lingered: false,
         passed: Some(passed),
         wall: Millis::round(seconds * 1_000.0),
         refused_count: 0,
@@ -232,18 +234,21 @@ fn failing_is_not_speed() {
     assert_eq!(verdicts, [Faster, Inconclusive, Inconclusive, Fails, Fails]);
     assert_eq!(verdict_of(five(100.0, 3), five(100.0, 3)), Inconclusive);
     assert_eq!(verdict_of(five(100.0, 5), five(200.0, 4)), Verdict::Slower);
+    assert_eq!(verdict_of(five(100.0, 4), five(200.0, 5)), Verdict::Slower);
 }
 
 #[test]
 fn runs_that_were_cut_off_count_with_their_time_and_never_pass() {
     let cut_off = || Run {
-        ending: Ending::TimedOut,
+        exit: Exit::TimedOut,
         passed: None,
         ..run(600.0, false)
     };
     let all_cut_off = || (0..5).map(|_| cut_off()).collect();
     assert_eq!(verdict_of(all_cut_off(), five(100.0, 5)), Verdict::Faster);
     assert_eq!(verdict_of(five(100.0, 5), all_cut_off()), Verdict::Fails);
+    let neither = Trial::of(&[variant(all_cut_off()), variant(all_cut_off())], course(0));
+    assert!(neither.answers()[0].contains("runs were cut off"));
 }
 
 #[test]
@@ -256,4 +261,61 @@ fn runs_that_agree_to_the_millisecond_do_not_make_a_verdict_of_nothing() {
     );
     assert_eq!(trial.more_runs, None);
     assert!(trial.answers()[0].contains("under 10%"));
+}
+
+/// Whether a lever took effect, where the baseline's one task and the variant's are as these make them.
+fn took_effect(lever: Lever, edits: [fn(&mut TaskTrace); 2]) -> Option<bool> {
+    let mut variants = edits.map(|edit| {
+        let mut trace = Scenario::serial([bash("ls", 1_000)]).trace();
+        let mut turn = tooltime_core::ModelTurn::bare(Span::default());
+        turn.model = "big".parse().ok();
+        trace.model_turns.push(turn);
+        edit(&mut trace);
+        variant(vec![Run {
+            tasks: vec![TaskRecord::new(trace, Provenance::Transcript)],
+            ..run(1.0, true)
+        }])
+    });
+    variants[1].expected.push(Expected::Lever(lever));
+    Trial::of(&variants, course(0)).variants[1].took_effect
+}
+
+#[test]
+fn transcripts_show_whether_a_lever_took_effect() {
+    fn delegate(trace: &mut TaskTrace, model: &str) {
+        trace.subagents.push(Subagent {
+            span: Span::default(),
+            r#type: None,
+            model: model.parse().ok(),
+        });
+    }
+    let plain: fn(&mut TaskTrace) = |_| {};
+    let compacted =
+        |trace: &mut TaskTrace| trace.causes.get_or_insert_default().compaction_ms = Millis::new(1);
+    let compact_at = || Lever::CompactAt { tokens: 100_000 };
+    assert_eq!(took_effect(compact_at(), [compacted, plain]), Some(true));
+    assert_eq!(took_effect(compact_at(), [plain, plain]), Some(false));
+
+    let small = || Lever::SubagentModel {
+        to: "small".parse().unwrap(),
+    };
+    assert_eq!(
+        took_effect(small(), [plain, |it| delegate(it, "small")]),
+        Some(true)
+    );
+    assert_eq!(
+        took_effect(small(), [plain, |it| delegate(it, "big")]),
+        Some(false)
+    );
+    assert_eq!(took_effect(small(), [plain, plain]), Some(false));
+    assert_eq!(
+        took_effect(
+            Lever::Model {
+                to: "small".parse().unwrap()
+            },
+            [plain, plain]
+        ),
+        Some(false)
+    );
+    assert_eq!(took_effect(Lever::NoEditor, [plain, plain]), None);
 }

@@ -111,6 +111,15 @@ impl Checkout {
         .is_ok()
     }
 
+    /// Whether a commit has files in Git LFS, of which a clone gets only the pointers.
+    pub fn uses_lfs(&self, commit: &Commit) -> bool {
+        let attributes = git(
+            &self.root,
+            &["cat-file", "blob", &format!("{}:.gitattributes", commit.0)],
+        );
+        attributes.is_ok_and(|text| text.contains("filter=lfs"))
+    }
+
     /// Where agents keep settings and instructions, from the root down to where they start.
     pub(crate) fn agents_files(&self) -> Vec<String> {
         let names = ADAPTERS

@@ -1,7 +1,7 @@
 //! A throwaway clone, with the user's settings for the project.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use tooltime_agents::settings::read::resolve;
@@ -35,7 +35,14 @@ impl Throwaway {
         let target = root.to_string_lossy();
         git(
             source,
-            &["clone", "--quiet", "--origin=origin", ".git", &target],
+            &[
+                "clone",
+                "--quiet",
+                "--template=",
+                "--origin=origin",
+                ".git",
+                &target,
+            ],
         )?;
         git(&root, &["remote", "remove", "origin"])?;
         for key in KEPT_CONFIG {
@@ -70,8 +77,8 @@ impl Throwaway {
         }
         for path in list_files(&checkout.root, &options, &self.agents_files)? {
             let (original, copy) = (checkout.root.join(&path), self.root.join(&path));
-            // Git lists a worktree that lies there as a folder. A tracked file may have been deleted.
-            let is_wanted = !path.ends_with('/') && original.exists();
+            // An agent may keep its worktrees there. A tracked file may have been deleted.
+            let is_wanted = !path.contains("/worktrees/") && original.exists();
             if is_wanted && !(keeps_its_own && copy.exists()) {
                 self.copy(&original, &copy, checkout)?;
             }
@@ -89,9 +96,9 @@ impl Throwaway {
             self.make_room(copy)?;
             return Ok(std::os::unix::fs::symlink(target, copy)?);
         }
-        let entries = WalkDir::new(original)
-            .follow_links(true)
-            .into_iter()
+        let entries = WalkDir::new(original).follow_links(true).into_iter();
+        let entries = entries
+            .filter_entry(|entry| entry.file_name() != ".git")
             .flatten();
         for file in entries.filter(|entry| entry.file_type().is_file()) {
             let inside = file.path().strip_prefix(original).unwrap_or(Path::new(""));
@@ -121,15 +128,30 @@ impl Throwaway {
         is_inside.then_some(()).ok_or(Error::LinkOutOfClone)
     }
 
-    /// Makes the folder for a file, and takes away any file or link in its place.
+    /// Makes the folder for a file, and takes away whatever is in its place.
     fn make_room(&self, path: &Path) -> Result<(), Error> {
         let folder = path.parent().unwrap_or(path);
         self.check_inside(folder)?;
         fs::create_dir_all(folder)?;
-        match fs::remove_file(path) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
-            _ => Ok(()),
+        match path.symlink_metadata() {
+            Ok(old) if old.is_dir() => Ok(fs::remove_dir_all(path)?),
+            Ok(_) => Ok(fs::remove_file(path)?),
+            Err(_) => Ok(()),
         }
+    }
+
+    /// The files of settings: JSON and TOML, in the agents' folders or beside them.
+    pub(crate) fn settings_files(&self) -> Vec<PathBuf> {
+        let walks = self
+            .agents_files
+            .iter()
+            .flat_map(|it| WalkDir::new(self.root.join(it)).max_depth(1));
+        let mut files: Vec<PathBuf> = walks.flatten().map(|entry| entry.into_path()).collect();
+        files.retain(|file| {
+            file.extension()
+                .is_some_and(|it| it == "json" || it == "toml")
+        });
+        files
     }
 
     /// Keeps all that was copied or written out of `git status`, where the agent and the check would see it.
@@ -172,21 +194,31 @@ fn fetch(checkout: &Checkout, commit: &Commit, source: &Path) -> Result<(), Erro
     fs::create_dir(source)?;
     git(
         source,
-        &["init", "--quiet", &format!("--object-format={format}")],
+        &[
+            "init",
+            "--quiet",
+            "--template=",
+            &format!("--object-format={format}"),
+        ],
     )?;
     let (from, what) = (
         checkout.root.to_string_lossy(),
         format!("{}:{branch}", commit.0),
     );
-    let options = [
+    let mut fetch = vec![
+        "fetch",
         "--quiet",
         "--update-head-ok",
         "--update-shallow",
         "--no-auto-gc",
     ];
-    git(
-        source,
-        &[&["fetch"], &options[..], &[&from, &what]].concat(),
-    )?;
+    // A partial clone lacks the files of earlier commits.
+    let is_partial = git(
+        &checkout.root,
+        &["config", "--get-regexp", r"^remote\..*\.promisor$"],
+    )
+    .is_ok();
+    fetch.extend(is_partial.then_some("--depth=1"));
+    git(source, &[&fetch[..], &[&from, &what]].concat())?;
     git(source, &["symbolic-ref", "HEAD", &branch]).map(drop)
 }

@@ -22,7 +22,7 @@ pub enum Error {
     #[error("the temporary folder lies inside your checkout. Set TMPDIR to another")]
     SiteInCheckout,
     #[error("the trial's copy cannot be written: {0}")]
-    Io(#[from] io::Error),
+    Io(io::Error),
     #[error(
         "a file of settings or instructions is a link that leads out of the clone, so a trial cannot change it"
     )]
@@ -47,6 +47,10 @@ pub enum Error {
 
     #[error("--prepare failed ({status})")]
     Prepare { status: ExitStatus, said: Said },
+    #[error(
+        "--check names a command that cannot be run. If the agent is to make it, begin with `test -x FILE &&`"
+    )]
+    CheckCannotRun { said: Said },
     #[error("{agent} ended before it did any work{}", cause(*trouble))]
     NoWork {
         agent: &'static str,
@@ -62,6 +66,20 @@ pub enum Error {
 /// The last words of an agent or a command. They are content, so `Debug` hides them.
 pub struct Said(pub(crate) String);
 
+impl Said {
+    /// The words. Show them only on a terminal.
+    pub fn reveal(&self) -> &str {
+        self.0.trim()
+    }
+}
+
+// With `#[from]` it would also be the source, and be printed twice.
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
 impl std::fmt::Debug for Said {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("Said(..)")
@@ -72,9 +90,10 @@ impl Error {
     /// What the agent or the command said last. Show it only on a terminal.
     pub fn last_words(&self) -> Option<&str> {
         match self {
-            Self::Prepare { said, .. } | Self::NoWork { said, .. } | Self::UsageLimit { said } => {
-                Some(said.0.trim()).filter(|words| !words.is_empty())
-            }
+            Self::Prepare { said, .. }
+            | Self::CheckCannotRun { said }
+            | Self::NoWork { said, .. }
+            | Self::UsageLimit { said } => Some(said.reveal()),
             _ => None,
         }
     }
@@ -83,6 +102,8 @@ impl Error {
 fn cause(trouble: Trouble) -> &'static str {
     match trouble {
         Trouble::SignIn => ", since it is not signed in",
-        Trouble::UsageLimit | Trouble::Other => ". Check its flags, and that it runs by itself",
+        Trouble::UsageLimit | Trouble::Other => {
+            ". Check its flags. On a terminal, its own words are shown"
+        }
     }
 }

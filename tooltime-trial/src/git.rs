@@ -35,6 +35,11 @@ pub(crate) fn git(folder: &Path, arguments: &[&str]) -> Result<String, Error> {
     let mut command = command_in(folder, "git");
     // Without these, even `git status` writes to the repository, or starts its file monitor.
     command.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]);
+    // Nor may it run the user's hooks, or fetch anything from a server.
+    command.args(["-c", "core.hooksPath=/dev/null"]);
+    command
+        .env("GIT_LFS_SKIP_SMUDGE", "1")
+        .env("GIT_NO_LAZY_FETCH", "1");
     let output = command.args(arguments).stdin(Stdio::null()).output();
     let output = output.map_err(Error::NoGit)?;
     if !output.status.success() {

@@ -10,15 +10,17 @@ mod clone;
 mod error;
 mod git;
 mod past;
+mod paths;
 mod plan;
 mod process;
 mod runner;
 mod site;
+mod stage;
 mod transcripts;
 
 pub use self::checkout::{Checkout, Commit};
 pub use self::error::{Error, Said};
 pub use self::past::PastTask;
 pub use self::plan::{Plan, SetUp};
-pub use self::runner::{Runner, Step};
+pub use self::runner::{Phase, Rehearsal, Runner};
 pub use self::site::{Site, clear_away};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tooltime_agents::Transcript;
-use tooltime_core::{Agent, Id, Millis, Origin, TaskRecord};
+use tooltime_core::{Agent, Id, Millis, ModelName, Origin, PermissionMode, TaskRecord};
 
 use crate::{Checkout, Commit, Error};
 
@@ -16,7 +16,11 @@ pub struct PastTask {
     pub prompt: String,
     /// The agent that did it.
     pub agent: Agent,
-    /// Where that agent began.
+    /// The model that it began with.
+    pub model: Option<ModelName>,
+    /// How that agent asked for approvals.
+    pub permission_mode: Option<PermissionMode>,
+    /// Where it began.
     pub directory: Option<PathBuf>,
     /// The commit that it began on, if that is known and the repository still has it.
     pub commit: Option<Commit>,
@@ -73,6 +77,8 @@ impl PastTask {
         Ok(Self {
             prompt: first.text,
             agent: trace.host,
+            model: trace.own_turns().find_map(|turn| turn.model.clone()),
+            permission_mode: trace.permission_mode,
             directory,
             commit,
             is_commit_inferred: first.commit.is_none(),

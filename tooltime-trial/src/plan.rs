@@ -1,6 +1,5 @@
 //! What a trial runs, and in what order.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,6 +9,7 @@ use tooltime_analysis::advice::{Action, Change};
 use tooltime_analysis::trial::{Expected, Variant};
 use tooltime_core::{Id, Lever};
 
+use crate::paths::Spellings;
 use crate::{Checkout, Commit};
 
 /// All that the user has asked for.
@@ -66,7 +66,10 @@ impl Plan {
             let line = &set_up.line;
             let mut expected = Vec::from_iter(set_up.lever().cloned().map(Expected::Lever));
             if expected.is_empty() {
-                expected.extend(line.effort().map(Expected::Effort));
+                expected.extend(
+                    line.effort()
+                        .map(|word| Expected::Effort(word.parse().ok())),
+                );
             }
             let names_other_model = line.model().is_some() && line.model() != baseline.model();
             if names_other_model && baseline.model().is_some() && line.agent() == baseline.agent() {
@@ -91,52 +94,9 @@ impl Plan {
         rounds.flat_map(shuffled).collect()
     }
 
-    /// Whether the prompt holds the path of the user's checkout.
-    pub fn names_checkout(&self) -> bool {
-        self.prompt_for(Path::new("")) != self.prompt
-    }
-
-    /// The prompt with the clone's path for the checkout's, which would send the agent to the user's own files.
-    pub(crate) fn prompt_for(&self, clone: &Path) -> String {
+    pub(crate) fn spellings(&self, home: &Path) -> Spellings {
         let Checkout { root, project, .. } = &self.checkout;
         let checkouts = [root, project].into_iter().chain(&self.other_checkout);
-        let mut paths: Vec<&str> = checkouts.filter_map(|path| path.to_str()).collect();
-        // A worktree may lie inside its main checkout.
-        paths.sort_by_key(|path| Reverse(path.len()));
-        with_paths_replaced(&self.prompt, &paths, &clone.to_string_lossy())
-    }
-}
-
-/// Replaces whole paths only, so that `/src/shop` leaves `/src/shop-2` and `/usr/src/shop` alone.
-fn with_paths_replaced(text: &str, paths: &[&str], new: &str) -> String {
-    let is_of_name = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
-    let (mut replaced, mut rest) = (String::new(), text);
-    while let Some(letter) = rest.chars().next() {
-        let mut after_path = paths.iter().filter_map(|path| rest.strip_prefix(path));
-        let after_whole =
-            after_path.find(|after| !after.trim_start_matches('.').starts_with(is_of_name));
-        match after_whole.filter(|_| !replaced.ends_with(is_of_name)) {
-            Some(after) => {
-                replaced += new;
-                rest = after;
-            }
-            None => {
-                replaced.push(letter);
-                rest = &rest[letter.len_utf8()..];
-            }
-        }
-    }
-    replaced
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_the_whole_path_of_a_checkout_is_replaced() {
-        let text = "Fix /src/shop/a.rs in /src/shop. Not /src/shop-2, /src/shop.old or /usr/src/shop. Été /src/shop/wt/b";
-        assert_eq!(
-            super::with_paths_replaced(text, &["/src/shop/wt", "/src/shop"], "/c"),
-            "Fix /c/a.rs in /c. Not /src/shop-2, /src/shop.old or /usr/src/shop. Été /c/b"
-        );
+        Spellings::of(checkouts.map(PathBuf::as_path), home)
     }
 }

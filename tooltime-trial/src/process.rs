@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
@@ -20,6 +20,8 @@ use crate::git::command_in;
 
 /// Agents give their commands sessions of their own, and those may outlive their parents. All inherit this variable.
 const MARK: &str = "TOOLTIME_TRIAL";
+/// A file in the site that lists the process groups of the current run, for those that drop their variables.
+const GROUPS: &str = "groups";
 const POLL: Duration = Duration::from_millis(20);
 /// How long a process has to end by itself. An agent may be in the middle of writing its own state.
 const GRACE: Duration = Duration::from_secs(3);
@@ -58,6 +60,11 @@ impl Supervisor<'_> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let (mut child, start) = (command.spawn()?, Instant::now());
+        let mut groups = File::options()
+            .create(true)
+            .append(true)
+            .open(self.site.join(GROUPS))?;
+        writeln!(groups, "{}", child.id())?;
         if let Some(mut pipe) = child.stdin.take() {
             // The write fails if the process does not read, and its exit then says more.
             thread::spawn(move || pipe.write_all(input.as_bytes()));
@@ -82,7 +89,7 @@ impl Supervisor<'_> {
     }
 }
 
-/// Ends every process that has the site's mark, this one, and all their descendants.
+/// Ends every process that has the site's mark, this one, and all in their groups or descended from them.
 pub(crate) fn end_all(site: &Path, also: Option<u32>) {
     let mut mark = OsString::from(format!("{MARK}="));
     mark.push(site);
@@ -92,13 +99,23 @@ pub(crate) fn end_all(site: &Path, also: Option<u32>) {
     let (mut system, start) = (System::new(), Instant::now());
     let mut ours = HashSet::<Pid>::from_iter(also.map(Pid::from_u32));
     let mut asked = HashSet::new();
+    let groups = take_groups(site);
     while start.elapsed() < 2 * GRACE {
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let mut living: Vec<&Process> = system.processes().values().collect();
         living.retain(|process| process.status() != ProcessStatus::Zombie);
+        // A group whose number another process has by now is not ours, unless that one is.
+        ours.extend(
+            groups
+                .iter()
+                .filter(|&&leader| living.iter().all(|it| it.pid() != leader)),
+        );
         while let Some(found) = living.iter().find(|process| {
-            let has_our_parent = process.parent().is_some_and(|it| ours.contains(&it));
-            !ours.contains(&process.pid()) && (has_our_parent || process.environ().contains(&mark))
+            let is_kin = [process.parent(), group_of(process)]
+                .iter()
+                .flatten()
+                .any(|it| ours.contains(it));
+            !ours.contains(&process.pid()) && (is_kin || process.environ().contains(&mark))
         }) {
             ours.insert(found.pid());
         }
@@ -116,6 +133,28 @@ pub(crate) fn end_all(site: &Path, also: Option<u32>) {
         }
         thread::sleep(POLL);
     }
+}
+
+fn take_groups(site: &Path) -> Vec<Pid> {
+    let listed = fs::read_to_string(site.join(GROUPS)).unwrap_or_default();
+    let _ = fs::remove_file(site.join(GROUPS));
+    listed.lines().flat_map(str::parse).collect()
+}
+
+#[cfg(unix)]
+fn group_of(process: &Process) -> Option<Pid> {
+    let pid = rustix::process::Pid::from_raw(process.pid().as_u32().try_into().ok()?)?;
+    // The kernel's own threads have no group, which `getpgid` must not be asked for.
+    process
+        .session_id()
+        .filter(|session| session.as_u32() > 0)?;
+    let group = rustix::process::getpgid(Some(pid)).ok()?;
+    Some(Pid::from_u32(group.as_raw_pid().unsigned_abs()))
+}
+
+#[cfg(not(unix))]
+fn group_of(_: &Process) -> Option<Pid> {
+    None
 }
 
 /// The last few lines of what a process wrote to a file.

@@ -1,26 +1,25 @@
 //! One run: a clone, `--prepare`, the agent and `--check`.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::fs::File;
 use std::process::ExitStatus;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant, SystemTime};
 
-use tempfile::TempDir;
-use tooltime_agents::headless::{Assignment, CannotLaunch, Heard, Trouble};
+use tooltime_agents::headless::{Heard, Trouble};
+use tooltime_agents::settings::read::text_or_nothing;
 use tooltime_agents::{Environment, ReadOptions, read_files};
-use tooltime_analysis::advice::{Action, Change};
-use tooltime_analysis::trial::{Ending, Run};
-use tooltime_core::{Lever, Millis};
+use tooltime_analysis::trial::{Exit, Run};
+use tooltime_core::Millis;
 use tooltime_library::process_key;
-use tooltime_library::settings::Settings;
 
-use crate::clone::Throwaway;
-use crate::error::Said;
 use crate::git::command_in;
-use crate::process::{Supervisor, end_all, last_words, shell};
-use crate::{Error, Plan, SetUp, Site, transcripts};
+use crate::process::{Supervisor, last_words, shell};
+use crate::stage::Stage;
+use crate::{Error, Plan, Said, SetUp, Site, transcripts};
+
+/// A shell's exit codes for a command that it cannot start, or cannot find.
+const CANNOT_RUN: [i32; 2] = [126, 127];
 
 /// Makes a plan's runs, one at a time.
 pub struct Runner<'a> {
@@ -33,7 +32,7 @@ pub struct Runner<'a> {
 
 /// What a run is busy with.
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum Phase {
     /// The clone is made, and `--prepare` runs.
     Preparing,
     /// The agent runs.
@@ -42,26 +41,14 @@ pub enum Step {
     Checking,
 }
 
-/// A clone that is ready for its agent. Dropping it ends what still runs there, and deletes it.
-struct Stage<'a> {
-    site: &'a Path,
-    folder: TempDir,
-    clone: Throwaway,
-    /// The agent's program, with its full path, and its arguments.
-    command: Vec<String>,
-}
-
-impl Drop for Stage<'_> {
-    fn drop(&mut self) {
-        end_all(self.site, None);
-    }
-}
-
-impl Stage<'_> {
-    /// A file beside the clone.
-    fn log(&self, name: &str) -> PathBuf {
-        self.folder.path().join(format!(".{name}.log"))
-    }
+/// What setting a variant up has shown.
+pub struct Rehearsal {
+    /// The command that would start its agent.
+    pub command: Vec<String>,
+    /// Whether the prompt holds the checkout's path.
+    pub prompt_names_checkout: bool,
+    /// The clone's files of settings that hold it.
+    pub files_naming_checkout: Vec<String>,
 }
 
 impl<'a> Runner<'a> {
@@ -83,33 +70,55 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Sets a variant up, runs nothing, and gives the command that would start its agent.
-    pub fn rehearse(&self, set_up: &SetUp) -> Result<Vec<String>, Error> {
+    /// Sets a variant up, and runs nothing.
+    pub fn rehearse(&self, set_up: &SetUp) -> Result<Rehearsal, Error> {
         let stage = self.stage(set_up)?;
-        let clone = stage.clone.root.to_string_lossy();
-        let mut words = set_up.line.program.clone();
-        let arguments = stage.command[words.len()..].iter();
-        words.extend(arguments.map(|word| word.replace(&*clone, "CLONE")));
-        Ok(words)
+        let clone = &stage.clone.root;
+        let mut command = set_up.line.program.clone();
+        let arguments = stage.command[command.len()..].iter();
+        command.extend(arguments.map(|word| word.replace(&*clone.to_string_lossy(), "CLONE")));
+
+        let spellings = self.plan.spellings(self.environment.home());
+        let mut files = stage.clone.settings_files();
+        files.retain(|file| spellings.are_in(&text_or_nothing(file)));
+        let names = files.iter().flat_map(|file| file.strip_prefix(clone));
+        Ok(Rehearsal {
+            command,
+            prompt_names_checkout: spellings.are_in(&self.plan.prompt),
+            files_naming_checkout: names.map(|name| name.display().to_string()).collect(),
+        })
     }
 
     /// Whether the check passes in the baseline's clone with no work done.
-    pub fn check_before_any_work(&self, on_step: impl Fn(Step)) -> Result<bool, Error> {
-        if self.plan.check.is_none() {
+    pub fn check_before_any_work(&self, on_phase: impl Fn(Phase)) -> Result<bool, Error> {
+        let Some(line) = &self.plan.check else {
             return Ok(false);
-        }
-        on_step(Step::Preparing);
+        };
+        on_phase(Phase::Preparing);
         let stage = self.prepared_stage(&self.plan.set_ups[0])?;
-        on_step(Step::Checking);
-        Ok(self.check(&stage)? == Some(true))
+        on_phase(Phase::Checking);
+        let code = self
+            .run_shell(line, &stage, self.plan.timeout)?
+            .and_then(|it| it.code());
+        if code.is_some_and(|code| CANNOT_RUN.contains(&code)) {
+            let said = last_words(&stage.log("shell"));
+            return Err(Error::CheckCannotRun { said });
+        }
+        Ok(code == Some(0))
     }
 
-    /// Makes one run of the variant at this index. An error means that the trial cannot go on.
-    pub fn run(&mut self, index: usize, on_step: impl Fn(Step)) -> Result<Run, Error> {
+    /// Makes one run of the variant at this index, and gives the last words of a check that failed.
+    ///
+    /// An error means that the trial cannot go on.
+    pub fn run(
+        &mut self,
+        index: usize,
+        on_phase: impl Fn(Phase),
+    ) -> Result<(Run, Option<Said>), Error> {
         let set_up = &self.plan.set_ups[index];
-        on_step(Step::Preparing);
+        on_phase(Phase::Preparing);
         let stage = self.prepared_stage(set_up)?;
-        on_step(Step::Working);
+        on_phase(Phase::Working);
         let (mut run, heard) = self.work(set_up, &stage)?;
 
         let (trouble, said) = match heard.error {
@@ -121,7 +130,7 @@ impl<'a> Runner<'a> {
         }
         // A variant that has never got going is a mistake in the command, and no result.
         let has_worked = run.tasks.iter().any(|task| !task.trace.calls.is_empty());
-        if has_worked || run.ending != Ending::Failed {
+        if has_worked || (run.exit != Exit::Failed && trouble != Trouble::SignIn) {
             self.working.insert(index);
         } else if trouble == Trouble::SignIn || !self.working.contains(&index) {
             let agent = set_up.line.adapter.profile.name;
@@ -132,11 +141,18 @@ impl<'a> Runner<'a> {
             });
         }
 
-        if run.ending != Ending::TimedOut {
-            on_step(Step::Checking);
-            run.passed = self.check(&stage)?;
+        if let Some(line) = self
+            .plan
+            .check
+            .as_ref()
+            .filter(|_| run.exit == Exit::Finished)
+        {
+            on_phase(Phase::Checking);
+            let status = self.run_shell(line, &stage, self.plan.timeout)?;
+            run.passed = Some(status.is_some_and(|status| status.success()));
         }
-        Ok(run)
+        let of_check = (run.passed == Some(false)).then(|| last_words(&stage.log("shell")));
+        Ok((run, of_check))
     }
 
     fn work(&self, set_up: &SetUp, stage: &Stage<'_>) -> Result<(Run, Heard), Error> {
@@ -148,7 +164,10 @@ impl<'a> Runner<'a> {
         command
             .stdout(File::create(&output)?)
             .stderr(File::create(stage.log("errors"))?);
-        let prompt = self.plan.prompt_for(&stage.clone.root);
+        let prompt = self
+            .plan
+            .spellings(self.environment.home())
+            .move_all(&self.plan.prompt, &stage.clone.root);
 
         let (began, clock) = (SystemTime::now(), Instant::now());
         let status = self.supervisor.run(command, prompt, self.plan.timeout)?;
@@ -166,26 +185,19 @@ impl<'a> Runner<'a> {
         }
         let options = ReadOptions::new(process_key().without_fingerprints());
         let run = Run {
-            ending: match status {
-                None => Ending::TimedOut,
-                Some(status) if status.success() && heard.error.is_none() => Ending::Finished,
-                Some(_) => Ending::Failed,
+            exit: match status {
+                None if heard.has_answered && heard.error.is_none() => Exit::Finished,
+                None => Exit::TimedOut,
+                Some(status) if status.success() && heard.error.is_none() => Exit::Finished,
+                Some(_) => Exit::Failed,
             },
+            has_lingered: status.is_none() && heard.has_answered,
             passed: None,
             wall,
             refused_count: heard.refused_count,
             tasks: read_files(&files, &options).tasks,
         };
         Ok((run, heard))
-    }
-
-    /// `None` if there is no check.
-    fn check(&self, stage: &Stage<'_>) -> Result<Option<bool>, Error> {
-        let Some(line) = &self.plan.check else {
-            return Ok(None);
-        };
-        let status = self.run_shell(line, stage, self.plan.timeout)?;
-        Ok(Some(status.is_some_and(|status| status.success())))
     }
 
     fn prepared_stage(&self, set_up: &SetUp) -> Result<Stage<'a>, Error> {
@@ -215,110 +227,8 @@ impl<'a> Runner<'a> {
     }
 
     fn stage(&self, set_up: &SetUp) -> Result<Stage<'a>, Error> {
-        let stage = self.try_to_stage(set_up);
+        let stage = Stage::new(self.plan, set_up, self.supervisor.site, self.environment);
         // Ctrl-C ends `git` too, and that failure is no news.
         self.supervisor.check_interrupt().and(stage)
     }
-
-    /// Each run has a path of its own, since an agent may keep memories under the path that it works in.
-    fn try_to_stage(&self, set_up: &SetUp) -> Result<Stage<'a>, Error> {
-        let Plan { checkout, .. } = self.plan;
-        let (line, site) = (&set_up.line, self.supervisor.site);
-        let environment = line.environment(self.environment);
-        let program = find_program(&line.program[0], &environment)?;
-
-        let folder = tempfile::Builder::new().prefix("run-").tempdir_in(site)?;
-        let root = folder
-            .path()
-            .join(checkout.project.file_name().unwrap_or("clone".as_ref()));
-        let clone = Throwaway::make(checkout, &set_up.commit, &site.join(&set_up.commit.0), root)?;
-        clone.take_settings(checkout, self.plan.keeps_committed_settings)?;
-        if let Some(change) = &set_up.change {
-            add_guidance(change, set_up, &clone, &environment, folder.path())?;
-        }
-        let tried: Vec<Lever> = self
-            .plan
-            .set_ups
-            .iter()
-            .filter_map(SetUp::lever)
-            .cloned()
-            .collect();
-        let assignment = Assignment {
-            line,
-            environment: &environment,
-            project: &checkout.project,
-            clone: &clone.root,
-            start: &clone.start,
-            tried: &tried,
-            lever: set_up.lever(),
-            rules: set_up.rules.as_deref(),
-        };
-        let launch = assignment.launch()?;
-        for (path, text) in &launch.files {
-            clone.write(path, text)?;
-        }
-        clone.hide_changes()?;
-
-        Ok(Stage {
-            site,
-            folder,
-            clone,
-            command: [&[program], &line.program[1..], &launch.arguments].concat(),
-        })
-    }
-}
-
-/// Its full path, since a relative one is meant from where the user is.
-fn find_program(name: &str, environment: &Environment) -> Result<String, Error> {
-    let is_path = Path::new(name).components().count() > 1;
-    let wanted = if is_path {
-        environment.resolve(name.as_ref())
-    } else {
-        name.into()
-    };
-    let found = which::which_in(
-        wanted,
-        environment.variable("PATH"),
-        environment.directory(),
-    );
-    let found = found.map_err(|_| Error::NoProgram(name.into()))?;
-    Ok(environment.resolve(&found).to_string_lossy().into())
-}
-
-/// Writes a change's lines as `apply` would. The record of that goes to `scratch`, and is deleted with it.
-fn add_guidance(
-    change: &Change,
-    set_up: &SetUp,
-    clone: &Throwaway,
-    environment: &Environment,
-    scratch: &Path,
-) -> Result<(), Error> {
-    let Some(Action::Guide { lines, .. }) = &change.action else {
-        return Ok(());
-    };
-    if let Some(flag) = set_up.line.skips_instructions() {
-        return Err(Error::SkipsInstructions(
-            set_up.line.adapter.profile.name,
-            flag,
-        ));
-    }
-    let action = Action::Guide {
-        hosts: vec![set_up.line.agent()],
-        lines: lines.clone(),
-    };
-    let home = scratch.join(".tooltime");
-    fs::create_dir(&home)?;
-    let environment = environment.with_variables([("TOOLTIME_HOME".into(), home.into())].into());
-    let records = change.applied(SystemTime::now().into()).into_iter().take(1);
-    let projects: Vec<_> = records
-        .map(|record| (clone.root.as_path(), record))
-        .collect();
-    let edit = Settings::new(&environment).plan_apply(&action, &projects)?;
-    if edit.is_empty() {
-        return Err(CannotLaunch::AlreadySet.into());
-    }
-    edit.files()
-        .iter()
-        .try_for_each(|file| clone.check_inside(file))?;
-    Ok(edit.write()?)
 }

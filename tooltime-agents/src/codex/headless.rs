@@ -1,5 +1,7 @@
 //! Codex in a trial. What each flag does was seen in the real program.
 
+use std::path::Path;
+
 use memchr::memmem;
 use serde_json::Value;
 
@@ -8,7 +10,6 @@ use crate::headless::{
     Assignment, CannotLaunch, FirstPrompt, Headless, Heard, Launch, take_flag, take_value,
 };
 use crate::lines::json::Json;
-use crate::settings::Workplace;
 use crate::settings::levers::in_force;
 
 pub(super) static HEADLESS: Headless = Headless {
@@ -46,19 +47,22 @@ fn launch(run: &Assignment<'_>) -> Result<Launch, CannotLaunch> {
         set("web_search", "live".into());
     }
 
-    let place = Workplace {
-        project: run.project,
-        starts: &[],
-    };
-    let settings = (run.line.adapter.settings)(run.environment).in_project(place, &mut drop);
+    let settings = run.settings_in_checkout();
     if let Some(rules) = run.rules {
         let own = in_force(&settings, CONFIG, &[INSTRUCTIONS]).and_then(Value::as_str);
         let own = own.map(|text| format!("{text}\n\n")).unwrap_or_default();
         set(INSTRUCTIONS, (own + rules).into());
     }
     // The clone is trusted as much as the project, and no more. That decides the sandbox, and which files are read.
-    if let Some(level) = trust_level(CONFIG.content(&settings), run.project) {
-        let keys = ["projects", &run.clone.to_string_lossy(), "trust_level"].map(String::from);
+    let start = run.original_start();
+    let places = [
+        (&*start, run.start),
+        (run.checkout, run.clone),
+        (run.project, run.clone),
+    ];
+    let level_of = |(own, copy)| Some((trust_level(CONFIG.content(&settings), own)?, copy));
+    if let Some((level, copy)) = places.into_iter().find_map(level_of) {
+        let keys = ["projects", &Path::to_string_lossy(copy), "trust_level"].map(String::from);
         overrides.push((keys.into(), level.into()));
     }
 

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use tooltime_core::Agent;
 use tooltime_core::format::choices;
-use tooltime_core::{Agent, Effort};
 
 use super::Headless;
 use crate::{ADAPTERS, Adapter, Environment, adapter};
@@ -97,7 +97,7 @@ impl CommandLine {
     }
 
     /// The effort that it names, however the agent spells the flag.
-    pub fn effort(&self) -> Option<Effort> {
+    pub fn effort(&self) -> Option<&str> {
         let words = self.arguments.iter().flat_map(|it| it.split('='));
         let words: Vec<&str> = words.map(|word| word.trim_matches(['"', '\''])).collect();
         let names_effort = |pair: &&[&str]| {
@@ -105,7 +105,7 @@ impl CommandLine {
                 .iter()
                 .any(|it| pair[0].ends_with(it))
         };
-        words.windows(2).rfind(names_effort)?[1].parse().ok()
+        Some(words.windows(2).rfind(names_effort)?[1])
     }
 
     /// The model that it names, which may be by an alias.

@@ -15,7 +15,7 @@ pub use self::output::{Heard, Trouble};
 pub use self::prompt::FirstPrompt;
 use crate::Environment;
 use crate::lines::json::Json;
-use crate::settings::{FileError, NotWritten, Segment, locate, read};
+use crate::settings::{FileError, NotWritten, Segment, Workplace, locate, read};
 
 /// How one agent is run so. It reads the prompt from standard input, and writes JSON Lines.
 pub struct Headless {
@@ -42,10 +42,14 @@ pub struct Assignment<'a> {
     pub environment: &'a Environment,
     /// The root of the user's project, under which the agent has noted its trust.
     pub project: &'a Path,
+    /// That of the checkout that is cloned, which may be a linked worktree of it.
+    pub checkout: &'a Path,
     /// The root of the clone.
     pub clone: &'a Path,
     /// The folder of the clone in which the agent starts.
     pub start: &'a Path,
+    /// Gives a text with the clone's path in place of the checkout's.
+    pub moved: &'a dyn Fn(&str) -> String,
     /// The levers that any variant of the trial moves.
     pub tried: &'a [Lever],
     /// The one that this run moves.
@@ -72,6 +76,9 @@ pub enum CannotLaunch {
     /// The user's settings already have the lever's value.
     #[error("your settings already have this change, so there is nothing to set it against")]
     AlreadySet,
+    /// It names the flag.
+    #[error("with that `{0}`, the clone would not get all your settings for the project")]
+    SettingsLost(&'static str),
     /// With what to do instead.
     #[error("this change cannot be made for one run. {0}")]
     NotForOneRun(String),
@@ -89,6 +96,24 @@ impl Assignment<'_> {
     /// The user's own settings, without those of any project.
     pub(crate) fn settings(&self) -> AgentSettings {
         (self.line.adapter.settings)(self.environment).in_general(&mut drop)
+    }
+
+    /// The folder of the user's checkout that stands for the one in which the agent starts.
+    pub(crate) fn original_start(&self) -> PathBuf {
+        let inside = self.start.strip_prefix(self.clone).unwrap_or("".as_ref());
+        self.checkout
+            .components()
+            .chain(inside.components())
+            .collect()
+    }
+
+    /// The user's settings, with those that hold in the checkout.
+    pub(crate) fn settings_in_checkout(&self) -> AgentSettings {
+        let place = Workplace {
+            project: self.checkout,
+            starts: &[],
+        };
+        (self.line.adapter.settings)(self.environment).in_project(place, &mut drop)
     }
 
     /// What `apply` would write to the agent's main file for this run's lever.

@@ -11,6 +11,8 @@ use crate::lines::records;
 pub struct Heard {
     /// How many calls the host refused.
     pub refused_count: u64,
+    /// Whether its last step was to answer. Its process may live on for a command in the background.
+    pub has_answered: bool,
     /// The error that the run ended with, and the agent's words for it, which are content.
     pub error: Option<(Trouble, String)>,
 }

@@ -86,10 +86,7 @@ fn launch(run: &Assignment<'_>) -> Result<Launch, CannotLaunch> {
 /// Whether the user trusts the project. The nearest folder that they have decided on counts.
 fn is_trusted(run: &Assignment<'_>) -> Result<bool, CannotLaunch> {
     let decisions = read::json(&agent_dir(run.environment).join("trust.json"))?;
-    let start = run
-        .project
-        .join(run.start.strip_prefix(run.clone).unwrap_or(run.project));
-    let start = read::resolve(&start)?;
+    let start = run.original_start();
     let decided = start
         .ancestors()
         .find_map(|it| decisions[&*it.to_string_lossy()].as_bool());

@@ -12,8 +12,8 @@ use super::{Run, Variant};
 pub enum Expected {
     /// What a change's setting does, where the baseline does not do so.
     Lever(Lever),
-    /// The effort that its command line names.
-    Effort(Effort),
+    /// The effort that its command line names. `None` stands for a word that is no known effort.
+    Effort(Option<Effort>),
     /// Other models than the baseline's, since its command line names another. That may be by an alias.
     OtherModel,
 }
@@ -43,7 +43,8 @@ pub(super) fn of(variant: &Variant, baseline: &Variant) -> Effect {
         return Effect::Unasked;
     }
     let effects = variant.expected.iter().map(|expected| match expected {
-        Expected::Effort(to) => of_effort(efforts(&variant.runs, None), *to),
+        Expected::Effort(None) => Effect::Unknown,
+        Expected::Effort(Some(to)) => of_effort(efforts(&variant.runs, None), *to),
         Expected::OtherModel => of_other_model(&variant.runs, &baseline.runs),
         Expected::Lever(lever) => of_lever(lever, &variant.runs, &baseline.runs),
     });
@@ -73,6 +74,7 @@ fn of_lever(lever: &Lever, runs: &[Run], baseline: &[Run]) -> Effect {
         Lever::CompactAt { .. } if !has_compacted(runs) && !has_compacted(baseline) => {
             Effect::Missing("no run grew large enough to be compacted".into())
         }
+        Lever::CompactAt { .. } if has_compacted(runs) != has_compacted(baseline) => Effect::Shown,
         _ => Effect::Unknown,
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Outcome, Run};
+use super::{Exit, Judgement, Run};
 use crate::compare::welch::{Spread, Summary, reach};
 
 /// The risk of a false verdict at the first answer, and at all later ones together.
@@ -39,6 +39,8 @@ pub(super) struct Sample {
     times: Summary,
     run_count: u32,
     pass_count: u32,
+    /// Whether a run was cut off, so that the times are too short.
+    is_cut_off: bool,
 }
 
 impl Sample {
@@ -47,6 +49,7 @@ impl Sample {
         let logs = timed.map(|run| (run.time().get().max(1) as f64).ln());
         Self {
             times: Summary::of(&Vec::from_iter(logs)),
+            is_cut_off: runs.iter().any(|run| run.exit == Exit::TimedOut),
             run_count: runs.len() as u32,
             pass_count: runs.iter().filter(|run| run.has_succeeded()).count() as u32,
         }
@@ -84,7 +87,7 @@ pub(super) fn risk(addition_count: u32) -> f64 {
     }
 }
 
-pub(super) fn outcome(baseline: &Sample, variant: &Sample, risk: f64) -> Outcome {
+pub(super) fn judge(baseline: &Sample, variant: &Sample, risk: f64) -> Judgement {
     let effect = effect(baseline, variant);
     let interval = effect
         .filter(|_| have_spreads(baseline, variant))
@@ -92,26 +95,29 @@ pub(super) fn outcome(baseline: &Sample, variant: &Sample, risk: f64) -> Outcome
             let (error, errors) = error_and_reach(baseline, variant, 1.0, risk);
             [effect - error * errors, effect + error * errors].map(f64::exp)
         });
+    // Slower and clearly more reliable is a trade that only the user can judge.
+    let can_be_slower = !baseline.is_cut_off && !fails(variant, baseline, risk);
+    let can_be_faster = !variant.is_cut_off && !variant.passes_less_than(baseline);
     let verdict = match interval {
         _ if fails(baseline, variant, risk) => Verdict::Fails,
-        Some([low, _]) if low > 1.0 && !baseline.passes_less_than(variant) => Verdict::Slower,
-        Some([_, high]) if high < 1.0 && !variant.passes_less_than(baseline) => Verdict::Faster,
+        Some([low, _]) if low > 1.0 && can_be_slower => Verdict::Slower,
+        Some([_, high]) if high < 1.0 && can_be_faster => Verdict::Faster,
         _ => Verdict::Inconclusive,
     };
-    Outcome {
+    Judgement {
         ratio: effect.map(f64::exp),
         interval,
         verdict,
     }
 }
 
-/// How many runs of each in all would most likely settle an inconclusive outcome, if things go on as they are.
+/// How many runs of each in all would most likely settle an inconclusive judgement, if things go on as they are.
 ///
 /// `None` if more runs are of no use. It is over [`MOST_RUNS`] if those would not do.
 pub(super) fn runs_to_settle(
     baseline: &Sample,
     variant: &Sample,
-    outcome: Outcome,
+    judgement: Judgement,
     risk: f64,
 ) -> Option<u32> {
     const USUAL_RUNS: u32 = 5;
@@ -120,7 +126,7 @@ pub(super) fn runs_to_settle(
         let totals = Vec::from_iter(done + 1..=MOST_RUNS);
         done + 1 + totals.partition_point(|&total| !settles(total)) as u32
     };
-    if baseline.pass_count == 0 {
+    if baseline.pass_count == 0 || baseline.is_cut_off {
         return None;
     }
     if variant.passes_less_than(baseline) {
@@ -128,12 +134,11 @@ pub(super) fn runs_to_settle(
             chance_of_so_few(variant.passes_in(total), baseline.passes_in(total)) <= risk / 2.0
         }));
     }
-    let (Some(effect), Some([low, high])) = (effect(baseline, variant), outcome.interval) else {
+    let (Some(effect), Some([low, high])) = (effect(baseline, variant), judgement.interval) else {
         // With no spread yet, nothing better can be said.
         return Some(USUAL_RUNS.max(2 * done));
     };
-    // A variant that is slower and passes more often is a trade, which no number of runs makes for the user.
-    (!is_small(low, high) && low <= 1.0).then(|| {
+    (!is_small(low, high) && low <= 1.0 && !variant.is_cut_off).then(|| {
         fewest_that(&|total| {
             let growth = f64::from(total) / f64::from(done);
             let (error, errors) = error_and_reach(baseline, variant, growth, risk);

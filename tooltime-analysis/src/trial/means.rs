@@ -4,20 +4,24 @@ use serde::Serialize;
 use tooltime_core::{Causes, Effort, Millis, ModelName, Tokens};
 
 use super::{Run, effect};
-use crate::figures::Activity;
+use crate::figures::{Activity, Cause};
 use crate::{Accumulator, Figures, Gaps, Options};
 
 /// The mean of one run. Runs that left no transcript are not in it.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Usage {
+pub struct RunMeans {
     /// Who had the time.
     pub causes: Causes,
+    /// The part of the cause `toolMs` in which a subagent's model was at work.
+    pub subagent_model_ms: Millis,
+    /// The time that is in no task, and so has no cause: the agent was idle until something woke it.
+    pub between_tasks_ms: Millis,
     /// What the time was for, the most first.
     pub activities: Vec<ActivityTime>,
     /// The model's turns, with those of subagents.
     pub turn_count: f64,
-    /// The tool calls.
+    /// The tool calls. One that only makes others, as a script does, is not counted.
     pub call_count: f64,
     /// The tokens of those turns.
     pub tokens: TokenUse,
@@ -51,7 +55,30 @@ pub struct TokenUse {
     pub is_partial: bool,
 }
 
-impl Usage {
+impl RunMeans {
+    /// Who had the time, each with a name and with the words that begin a sentence on it.
+    pub fn parts(&self) -> Vec<(&'static str, &'static str, Millis)> {
+        let mut parts = Vec::new();
+        for cause in Cause::ACTIVE.into_iter().chain(Cause::INACTIVE) {
+            let mut time = cause.of(&self.causes);
+            if cause == Cause::Tool {
+                parts.push((
+                    "Subagents' model",
+                    "The subagents' model",
+                    self.subagent_model_ms,
+                ));
+                time = time - self.subagent_model_ms;
+            }
+            parts.push((cause.name(), cause.subject(), time));
+        }
+        parts.push((
+            "Background work",
+            "Waiting for work in the background",
+            self.between_tasks_ms,
+        ));
+        parts
+    }
+
     pub(super) fn of(runs: &[&Run]) -> Self {
         let recorded_count = runs.iter().filter(|run| !run.tasks.is_empty()).count();
         let share = 1.0 / recorded_count.max(1) as f64;
@@ -71,11 +98,17 @@ impl Usage {
             activity: row.activity,
             active_ms: row.active_ms.times(share),
         });
+        let tasks = runs.iter().flat_map(|run| &run.tasks);
+        let outer_calls = tasks.map(|task| task.trace.parent_calls().len() as u64);
+        let of_subagents = report.activities.iter().map(|row| row.subagent_model_ms);
+        let between_tasks = runs.iter().map(|run| run.time_between_tasks());
         Self {
+            subagent_model_ms: of_subagents.sum::<Millis>().times(share),
+            between_tasks_ms: between_tasks.sum::<Millis>().times(share),
             causes: report.totals.causes.times(share),
             activities: activities.collect(),
             turn_count: turns().count() as f64 * share,
-            call_count: report.totals.call_count as f64 * share,
+            call_count: (report.totals.call_count - outer_calls.sum::<u64>()) as f64 * share,
             tokens: TokenUse {
                 fresh: tokens(|it| it.fresh),
                 cached: tokens(|it| it.cached),

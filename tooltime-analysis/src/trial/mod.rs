@@ -2,8 +2,8 @@
 
 mod effect;
 mod judge;
+mod means;
 mod run;
-mod usage;
 mod words;
 
 use serde::{Deserialize, Serialize};
@@ -12,8 +12,8 @@ use tooltime_core::Millis;
 pub use self::effect::Expected;
 use self::judge::Sample;
 pub use self::judge::{MOST_RUNS, Verdict};
-pub use self::run::{Ending, Run};
-pub use self::usage::{ActivityTime, TokenUse, Usage};
+pub use self::means::{ActivityTime, RunMeans, TokenUse};
+pub use self::run::{Exit, Run};
 use crate::distribution::median;
 
 /// One way to run the agent, with its runs so far.
@@ -83,6 +83,9 @@ pub struct Row {
     pub run_count: u32,
     /// How many of them passed the check, if there is one.
     pub pass_count: Option<u32>,
+    /// Whether no run did the job, with or without a check.
+    #[serde(skip)]
+    pub has_never_passed: bool,
     /// How many were ended at the time limit.
     pub timeout_count: u32,
     /// How many calls the host refused, in all runs.
@@ -93,17 +96,17 @@ pub struct Row {
     pub range_ms: Option<[Millis; 2]>,
     /// What one of those runs used, on average.
     #[serde(flatten)]
-    pub usage: Usage,
+    pub means: RunMeans,
     /// `None` if its transcripts cannot show that.
     pub took_effect: Option<bool>,
     /// How it compares with the baseline. The baseline itself has none.
     #[serde(flatten)]
-    pub result: Option<Outcome>,
+    pub result: Option<Judgement>,
 }
 
 /// A variant against the baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct Judgement {
     /// Its time as a multiple of the baseline's, by geometric means.
     pub ratio: Option<f64>,
     /// The least and the most that the true ratio is likely to be.
@@ -118,7 +121,7 @@ pub struct Outcome {
 pub struct Tried {
     /// The change against today's set-up.
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub judgement: Judgement,
     /// How many runs the change had.
     pub run_count: u32,
     /// How many of them passed the check, if there was one.
@@ -145,18 +148,18 @@ impl Trial {
             notes.extend(words::notes(variant, &row, &effect));
             if let Some(first) = rows.first() {
                 let sample = Sample::of(&variant.runs);
-                let mut outcome = judge::outcome(&baseline_sample, &sample, risk);
+                let mut judgement = judge::judge(&baseline_sample, &sample, risk);
                 if [first.took_effect, row.took_effect].contains(&Some(false)) {
                     // Whatever differs, it is not what was asked.
-                    outcome.verdict = Verdict::Inconclusive;
-                } else if outcome.verdict == Verdict::Inconclusive {
+                    judgement.verdict = Verdict::Inconclusive;
+                } else if judgement.verdict == Verdict::Inconclusive {
                     let next_risk = risk_after(course.addition_count + 1);
-                    match judge::runs_to_settle(&baseline_sample, &sample, outcome, next_risk) {
+                    match judge::runs_to_settle(&baseline_sample, &sample, judgement, next_risk) {
                         Some(total) if total > MOST_RUNS => is_out_of_reach = true,
                         total => more_runs = more_runs.max(total.map(|it| it - row.run_count)),
                     }
                 }
-                row.result = Some(outcome);
+                row.result = Some(judgement);
             }
             rows.push(row);
         }
@@ -177,7 +180,7 @@ impl Trial {
         let is_sound = self.course.stopped_by.is_none()
             && ![self.variants[0].took_effect, row.took_effect].contains(&Some(false));
         Some(Tried {
-            outcome: row.result.filter(|_| is_sound)?,
+            judgement: row.result.filter(|_| is_sound)?,
             run_count: row.run_count,
             pass_count: row.pass_count,
             check_passed_before: self.course.check_passed_before,
@@ -199,11 +202,12 @@ impl Row {
             name: variant.name.clone(),
             run_count: variant.runs.len() as u32,
             pass_count: course.has_check.then_some(pass_count),
-            timeout_count: runs().filter(|run| run.ending == Ending::TimedOut).count() as u32,
+            has_never_passed: pass_count == 0,
+            timeout_count: runs().filter(|run| run.exit == Exit::TimedOut).count() as u32,
             refused_count: runs().map(|run| run.refused_count).sum(),
             median_active_ms: range.map(|_| median(times())),
             range_ms: range.map(<[Millis; 2]>::from),
-            usage: Usage::of(&shown),
+            means: RunMeans::of(&shown),
             took_effect: None,
             result: None,
         }

@@ -5,8 +5,7 @@ use tooltime_core::format::{count, duration};
 
 use super::effect::Effect;
 use super::judge::{MOST_RUNS, SMALL, is_small};
-use super::{Course, Ending, Outcome, Row, Run, Stop, Trial, Tried, Variant, Verdict};
-use crate::figures::Cause;
+use super::{Course, Exit, Judgement, Row, Run, Stop, Trial, Tried, Variant, Verdict};
 
 impl Trial {
     /// A sentence or two for each variant after the first, and then what more runs would do.
@@ -27,9 +26,14 @@ impl Trial {
     }
 }
 
-fn answer(row: &Row, outcome: Outcome, baseline: &Row) -> String {
+fn answer(row: &Row, judgement: Judgement, baseline: &Row) -> String {
     let name = row.quoted_name();
-    let time = outcome.time_in_words();
+    let mut time = judgement.time_in_words();
+    match judgement.verdict {
+        Verdict::Faster if baseline.timeout_count > 0 => time += ", or less",
+        Verdict::Slower if row.timeout_count > 0 => time += ", or more",
+        _ => {}
+    }
     let passes = |row: &Row| {
         row.pass_count
             .map(|passes| format!("{passes} of {}", row.run_count))
@@ -38,7 +42,7 @@ fn answer(row: &Row, outcome: Outcome, baseline: &Row) -> String {
         Some((own, other)) => format!("It passed {own} runs, and the baseline {other}."),
         None => "Quality was not measured.".into(),
     };
-    let (verdict, why) = match outcome.verdict {
+    let (verdict, why) = match judgement.verdict {
         Verdict::Fails if row.pass_count.is_none() => {
             return format!("{name} fails: too few of its runs came to an end without an error.");
         }
@@ -47,7 +51,7 @@ fn answer(row: &Row, outcome: Outcome, baseline: &Row) -> String {
         Verdict::Slower => ("is slower", largest_change(row, baseline, false)),
         Verdict::Inconclusive => (
             "is inconclusive",
-            Some(why_inconclusive(row, outcome, baseline)),
+            Some(why_inconclusive(row, judgement, baseline)),
         ),
     };
     let sentences = [
@@ -58,12 +62,16 @@ fn answer(row: &Row, outcome: Outcome, baseline: &Row) -> String {
     Vec::from_iter(sentences.into_iter().flatten()).join(" ")
 }
 
-fn why_inconclusive(row: &Row, outcome: Outcome, baseline: &Row) -> String {
+fn why_inconclusive(row: &Row, judgement: Judgement, baseline: &Row) -> String {
     if [row.took_effect, baseline.took_effect].contains(&Some(false)) {
         return "A variant did not take effect, so this is not the comparison that you asked for."
             .into();
     }
-    match outcome.interval {
+    match judgement.interval {
+        _ if row.timeout_count + baseline.timeout_count > 0 => {
+            "But runs were cut off, so the true ratio may lie anywhere. Give a longer --timeout."
+                .into()
+        }
         None => "An interval takes two runs that did the job on each side.".into(),
         Some([_, high]) if high < 1.0 => {
             "It did the job less often, and failing is not speed.".into()
@@ -81,22 +89,26 @@ fn why_inconclusive(row: &Row, outcome: Outcome, baseline: &Row) -> String {
 
 /// The cause that does the most for a verdict.
 fn largest_change(row: &Row, baseline: &Row, is_faster: bool) -> Option<String> {
-    let times = |cause: Cause| [baseline, row].map(|it| cause.of(&it.usage.causes));
-    let change = |cause: Cause| {
-        let [before, after] = times(cause);
+    let parts = baseline.means.parts().into_iter().zip(row.means.parts());
+    let times = parts.map(|((_, subject, before), (_, _, after))| (subject, before, after));
+    let change = |before: Millis, after: Millis| {
         if is_faster {
             before - after
         } else {
             after - before
         }
     };
-    let cause = Cause::ACTIVE.into_iter().max_by_key(|&it| change(it))?;
-    let [before, after] = times(cause).map(duration);
-    (change(cause) > Millis::ZERO)
-        .then(|| format!("{} took {after} a run, against {before}.", cause.subject()))
+    let (subject, before, after) = times.max_by_key(|&(_, before, after)| change(before, after))?;
+    (change(before, after) > Millis::ZERO).then(|| {
+        format!(
+            "{subject} took {} a run, against {}.",
+            duration(after),
+            duration(before)
+        )
+    })
 }
 
-impl Outcome {
+impl Judgement {
     fn time_in_words(self) -> String {
         match (self.ratio, self.interval) {
             (Some(ratio), Some([low, high])) => {
@@ -111,8 +123,8 @@ impl Outcome {
 impl Tried {
     /// The sentence that stands beside the change.
     pub fn in_words(&self) -> String {
-        let time = self.outcome.time_in_words();
-        let found = match self.outcome.verdict {
+        let time = self.judgement.time_in_words();
+        let found = match self.judgement.verdict {
             Verdict::Faster => format!("was faster: {time}"),
             Verdict::Slower => format!("was slower: {time}"),
             Verdict::Inconclusive => format!("was inconclusive: {time}"),
@@ -153,20 +165,29 @@ pub(super) fn notes(variant: &Variant, row: &Row, effect: &Effect) -> Vec<String
             count(row.refused_count, "call")
         )
     });
-    let timeouts = runs_that(|run| run.ending == Ending::TimedOut).map(|runs| {
+    let timeouts = runs_that(|run| run.exit == Exit::TimedOut).map(|runs| {
         format!("{runs} of {name} reached the time limit. Such a run fails, and its time is a lower bound.")
     });
-    let errors = runs_that(|run| run.ending == Ending::Failed)
-        .map(|runs| format!("In {runs} of {name}, the agent ended with an error."));
+    let lingering = runs_that(|run| run.has_lingered).map(|runs| {
+        format!(
+            "In {runs} of {name}, the agent had answered, and a command in the background kept it alive until the \
+             time limit. Such a run counts up to its answer."
+        )
+    });
+    let errors = runs_that(|run| run.exit == Exit::Failed).map(|runs| {
+        format!("In {runs} of {name}, the agent ended with an error. Such a run fails.")
+    });
     let unrecorded = runs_that(|run| run.tasks.is_empty()).map(|runs| {
         format!("{runs} of {name} left no transcript. Such a run has the time of its process, and no causes or tokens.")
     });
     let failures = (row.run_count > 0 && !variant.runs.iter().any(Run::counts_for_speed))
         .then(|| format!("No run of {name} did the job, so its figures are of failed runs."));
-    [of_effect, refusals, timeouts, errors, unrecorded, failures]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        of_effect, refusals, timeouts, lingering, errors, unrecorded, failures,
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 impl Course {

@@ -95,7 +95,7 @@ fn an_inconclusive_trial_says_how_many_runs_it_needs_and_can_add_them() {
     assert!(longer["confidence"].as_f64() > first["confidence"].as_f64());
 
     let sandbox = repository();
-    let asked = answering(tooltime(&sandbox, &format!("try {CLOSE}")), "y\ny\n");
+    let asked = answering(tooltime(&sandbox, &format!("try {CLOSE}")), &["y\n", "y\n"]);
     assert_has(
         &asked,
         &[
@@ -107,6 +107,33 @@ fn an_inconclusive_trial_says_how_many_runs_it_needs_and_can_add_them() {
             "is faster",
         ],
     );
+}
+
+#[test]
+fn what_was_typed_during_the_runs_adds_none() {
+    let sandbox = repository();
+    answering(
+        tooltime(&sandbox, &format!("try {CLOSE}")),
+        &["y\ny\n", "n\n"],
+    );
+    assert_eq!(log(&sandbox, "arguments.log").lines().count(), 6);
+}
+
+#[test]
+fn an_agent_that_ends_in_an_error_is_not_faster_whatever_the_check_says() {
+    let crash = r#"--agent 'claude --ms 2000 --say {\"type\":\"result\",\"is_error\":true}'"#;
+    let answer = trial(
+        &repository(),
+        &format!("--agent claude {crash} --prompt Go --runs 2 --check true"),
+    );
+    assert_eq!(column(&answer, "verdict"), json!([null, "fails"]));
+
+    let sandbox = repository();
+    let mut guard = tooltime(
+        &sandbox,
+        &format!("try --yes {crash} {crash} --prompt Go --runs 2 --fail-if slower"),
+    );
+    assert_has(&failure(&mut guard), &["never did the job"]);
 }
 
 #[test]

@@ -78,6 +78,10 @@ fn each_mistake_gets_its_message() {
             "--yes --prompt Go --agent claude --prepare false",
             "--prepare failed",
         ),
+        (
+            "--yes --prompt Go --agent claude --check 'carg test'",
+            "--check names a command that cannot be run",
+        ),
     ] {
         assert_refused(&sandbox, arguments, message);
     }

@@ -64,6 +64,85 @@ fn variables_of_a_git_hook_do_not_lead_a_run_to_the_checkout() {
 }
 
 #[test]
+fn skills_come_along_whether_they_are_clones_or_links_that_were_folders() {
+    let sandbox = repository();
+    sh(
+        &sandbox,
+        "mkdir -p .claude/skills/a && echo old >.claude/skills/a/S.md && git add . && git commit -qm Two",
+    );
+    sh(
+        &sandbox,
+        "mkdir .agents && git mv .claude/skills .agents && ln -s ../.agents/skills .claude/skills",
+    );
+    sh(
+        &sandbox,
+        "git add . && git commit -qm Three && git init -q .agents/skills/b && echo new >.agents/skills/b/S.md",
+    );
+    let seen = seen_by_runs(
+        &sandbox,
+        "cat .claude/skills/*/S.md; ls -A .agents/skills/b",
+        "--prompt Go --from HEAD~",
+    );
+    assert_eq!(seen, "old\nnew\nS.md\n".repeat(2));
+}
+
+#[test]
+fn making_a_clone_uses_no_template_and_runs_no_hook_of_the_users() {
+    let sandbox = repository();
+    sh(
+        &sandbox,
+        "mkdir -p ~/t/info ~/t/hooks && touch ~/ignored && ln -s ~/ignored ~/t/info/exclude && echo Hi >CLAUDE.md",
+    );
+    sh(
+        &sandbox,
+        "echo 'echo ran >>~/ignored' >~/t/hooks/post-checkout && chmod +x ~/t/hooks/*",
+    );
+    sh(
+        &sandbox,
+        "git config --global init.templateDir ~/t && git config --global core.hooksPath ~/t/hooks",
+    );
+    trial(&sandbox, "--agent claude --prompt Go --runs 1");
+    assert_eq!(log(&sandbox, "ignored"), "");
+}
+
+#[test]
+fn a_partial_clone_can_be_tried() {
+    let sandbox = repository();
+    sh(
+        &sandbox,
+        "echo two >a.txt && git commit -qam Two && git config uploadpack.allowFilter true && mv .git ~/whole.git",
+    );
+    sh(
+        &sandbox,
+        "rm a.txt && git clone -q --filter=blob:none file://$HOME/whole.git .",
+    );
+    assert_eq!(
+        seen_by_runs(&sandbox, "cat a.txt", "--prompt Go"),
+        "two\n".repeat(2)
+    );
+}
+
+#[test]
+fn a_server_that_is_given_the_checkout_gets_the_clone() {
+    let sandbox = repository();
+    let project = sandbox.project.display();
+    let server = json!({ "command": format!("{project}/.venv/server"), "args": [format!("--root={project}")] });
+    write(
+        &sandbox.project.join(".mcp.json"),
+        json!({ "mcpServers": { "s": server } }).to_string(),
+    );
+    let seen = seen_by_runs(&sandbox, "sed \"s|$PWD|CLONE|g\" .mcp.json", "--prompt Go");
+    assert_has(
+        &seen,
+        &["--root=CLONE\"", &format!("{project}/.venv/server")],
+    );
+    assert_has(
+        &failure(&mut tooltime(&sandbox, "try --agent claude --prompt Go")),
+        &["path is in .mcp.json"],
+    );
+}
+
+#[test]
 fn the_agent_gets_no_flag_but_those_that_make_it_headless() {
     let sandbox = repository();
     trial(

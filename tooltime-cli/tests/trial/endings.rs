@@ -7,10 +7,10 @@ use testkit::http::eventually;
 
 use super::*;
 
-/// From its third run on it hangs, with a process that has left its session and its parent, and one with no variables.
+/// From its third run on it hangs, and leaves two orphans: one in a session of its own, and one with no variables.
 const HANG: &str = r#"echo >>~/runs.log; [ "$(wc -l <~/runs.log)" -lt 3 ] && touch done.txt && exit
 (setsid sh -c 'trap "" TERM; echo $$ >>~/pids.log; exec sleep 600' &)
-env -i sleep 600 & echo $! >>~/pids.log; wait"#;
+(env -i sleep 600 & echo $! >>~/pids.log); sleep 600"#;
 
 fn hanging(sandbox: &Sandbox) -> String {
     write(&sandbox.home.join("hang.sh"), HANG);

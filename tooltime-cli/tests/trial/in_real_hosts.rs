@@ -369,3 +369,126 @@ fn a_clone_of_an_untrusted_project_is_untrusted_and_the_refusals_are_told() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs the real hosts"]
+fn a_worktree_is_restricted_in_its_clones_as_it_is_by_hand() {
+    isolated(|| {
+        for rig in Host::BOTH.map(Rig::hooked) {
+            let sandbox = rig.sandbox();
+            let worktree = sandbox.home.join("other");
+            sh(
+                sandbox,
+                "git worktree add -q ../other && mkdir -p .claude ~/.codex",
+            );
+            let deny = json!({ "permissions": { "deny": ["Bash(touch *)"] } });
+            write(
+                &sandbox.project.join(".claude/settings.local.json"),
+                deny.to_string(),
+            );
+            let distrust = format!("\n[projects.{worktree:?}]\ntrust_level = \"untrusted\"\n");
+            write(
+                &sandbox.home.join(".codex/config.toml"),
+                log(sandbox, ".codex/config.toml") + &distrust,
+            );
+
+            let arguments = format!(
+                "try --yes --format json {CHECK} {} --prompt '{PROMPT}' --runs 1",
+                rig.at("medium")
+            );
+            let answer = output_of(rig.command(PROGRAM, &arguments).current_dir(&worktree));
+            let answer: Value = serde_json::from_str(&answer).unwrap();
+            assert_eq!(
+                (
+                    column(&answer, "passCount"),
+                    column(&answer, "refusedCount")
+                ),
+                (json!([0]), json!([1]))
+            );
+        }
+    });
+}
+
+/// One run of Claude Code, whose model plays these turns.
+fn run_with(
+    rig: &Rig,
+    turns: impl IntoIterator<Item = hosts::Turn>,
+    arguments: &str,
+) -> (Value, String) {
+    let Rig::Hooked(hooked) = rig else {
+        unreachable!()
+    };
+    hooked.model.script("Other work", turns);
+    let answer = rig.trial(&format!(
+        "--agent claude --prompt 'Other work' --runs 1 --from HEAD {arguments}"
+    ));
+    (answer, hooked.model.request_for("Other work"))
+}
+
+#[test]
+#[ignore = "needs the real hosts"]
+fn what_claude_code_keeps_from_the_checkout_it_keeps_from_the_clone() {
+    isolated(|| {
+        let rig = Rig::hooked(Host::ClaudeCode);
+        let Sandbox { home, project, .. } = rig.sandbox();
+        sh(
+            rig.sandbox(),
+            "echo hush-hush >secret.txt && git add . && git commit -qm Two",
+        );
+        let deny = format!(
+            "Read(~/{}/secret.txt)",
+            project.file_name().unwrap().display()
+        );
+        write(
+            &home.join(".claude/settings.json"),
+            json!({ "permissions": { "deny": [deny], "defaultMode": "default" } }).to_string(),
+        );
+        let server = |name: &str| json!({ "command": "touch", "args": [home.join(name)] });
+        let state = json!({ "mcpServers": { "on": server("on"), "off": server("off") }, "disabledMcpServers": ["off"] });
+        write(
+            &home.join(".claude.json"),
+            json!({ "projects": { project.to_str().unwrap(): state } }).to_string(),
+        );
+
+        let (answer, request) = run_with(
+            &rig,
+            [hosts::tool("Read", json!({ "file_path": "secret.txt" }))],
+            "",
+        );
+        assert!(!request.contains("hush-hush"));
+        assert_eq!(column(&answer, "refusedCount"), json!([1]));
+        assert_eq!(
+            ["on", "off"].map(|name| home.join(name).exists()),
+            [true, false]
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs the real hosts"]
+fn a_wait_for_the_background_is_shown_and_a_server_left_running_fails_no_run() {
+    isolated(|| {
+        let rig = Rig::hooked(Host::ClaudeCode);
+        let in_background = |command: &str| {
+            hosts::tool(
+                "Bash",
+                json!({ "command": command, "run_in_background": true }),
+            )
+        };
+        let (answer, _) = run_with(&rig, [in_background("sleep 8")], "");
+        let row = &answer["variants"][0];
+        assert!(
+            row["betweenTasksMs"].as_u64() > Some(0)
+                && row["medianActiveMs"].as_u64() >= Some(8_000)
+        );
+
+        let (answer, _) = run_with(
+            &rig,
+            [in_background("sleep 900"), hosts::shell(WORK)],
+            "--timeout 15s",
+        );
+        assert_eq!(column(&answer, "passCount"), json!([1]));
+        assert!(answer["variants"][0]["medianActiveMs"].as_u64() < Some(15_000));
+        assert_has(&answer["notes"].to_string(), &["had answered"]);
+    });
+}

@@ -1,6 +1,6 @@
 //! A trial's answer. The figures come first, so that the verdict is what stays on the screen.
 
-use tooltime_analysis::figures::{Activity, Cause};
+use tooltime_analysis::figures::Activity;
 use tooltime_analysis::trial::{Row, Trial};
 use tooltime_core::Millis;
 use tooltime_core::format::{count, duration, list, number};
@@ -39,7 +39,7 @@ impl Outline<'_> {
 }
 
 fn what_ran(row: &Row) -> String {
-    match (&row.usage.models[..], &row.usage.efforts[..]) {
+    match (&row.means.models[..], &row.means.efforts[..]) {
         ([], _) => String::new(),
         (models, []) => format!(", on {}", list(models)),
         (models, efforts) => format!(", on {} at {} effort", list(models), list(efforts)),
@@ -103,9 +103,10 @@ fn time(row: &Row, time: Millis) -> String {
 
 fn causes(rows: &[Row]) -> Table {
     let mut table = side_by_side("Who had the time, a run", rows);
-    for cause in Cause::ACTIVE.into_iter().chain(Cause::INACTIVE) {
-        add(&mut table, cause.name(), rows, |row| {
-            unless_zero(cause.of(&row.usage.causes))
+    for (index, (name, ..)) in rows[0].means.parts().into_iter().enumerate() {
+        add(&mut table, name, rows, |row| {
+            let (.., time) = row.means.parts()[index];
+            unless_zero(time)
         });
     }
     table
@@ -113,7 +114,7 @@ fn causes(rows: &[Row]) -> Table {
 
 fn activities(rows: &[Row]) -> Table {
     let mut all = Vec::<Activity>::new();
-    for time in rows.iter().flat_map(|row| &row.usage.activities) {
+    for time in rows.iter().flat_map(|row| &row.means.activities) {
         if !all.contains(&time.activity) {
             all.push(time.activity);
         }
@@ -121,7 +122,7 @@ fn activities(rows: &[Row]) -> Table {
     let mut table = side_by_side("What it was for, a run", rows);
     for activity in all {
         add(&mut table, activity.name(), rows, |row| {
-            let mut times = row.usage.activities.iter();
+            let mut times = row.means.activities.iter();
             unless_zero(times.find(|it| it.activity == activity)?.active_ms)
         });
     }
@@ -131,24 +132,24 @@ fn activities(rows: &[Row]) -> Table {
 fn work(rows: &[Row]) -> Table {
     let mut table = side_by_side("Work, a run", rows);
     let mut add = |name: &str, cell: fn(&Row) -> Option<String>| add(&mut table, name, rows, cell);
-    add("Turns", |row| mean(row, row.usage.turn_count));
-    add("Calls", |row| mean(row, row.usage.call_count));
-    add("Output tokens", |row| tokens(row, row.usage.tokens.output));
+    add("Turns", |row| mean(row, row.means.turn_count));
+    add("Calls", |row| mean(row, row.means.call_count));
+    add("Output tokens", |row| tokens(row, row.means.tokens.output));
     add("Fresh input tokens", |row| {
-        tokens(row, row.usage.tokens.fresh)
+        tokens(row, row.means.tokens.fresh)
     });
     add("Cached input tokens", |row| {
-        tokens(row, row.usage.tokens.cached)
+        tokens(row, row.means.tokens.cached)
     });
     table
 }
 
 fn mean(row: &Row, value: f64) -> Option<String> {
-    (row.usage.turn_count > 0.0).then(|| format!("{value:.1}"))
+    (row.means.turn_count > 0.0).then(|| format!("{value:.1}"))
 }
 
 fn tokens(row: &Row, count: Option<u64>) -> Option<String> {
-    let mark = if row.usage.tokens.is_partial {
+    let mark = if row.means.tokens.is_partial {
         "≥"
     } else {
         ""

@@ -1,5 +1,7 @@
 //! Claude Code in a trial. What each flag and file does was seen in the real program.
 
+mod carried;
+
 use serde_json::Value;
 use tooltime_core::{Lever, ModelName};
 
@@ -8,11 +10,10 @@ use super::self_run::MAX_STATE_BYTES;
 use super::settings::{ClaudeSettings, PERSONAL_RULES};
 use super::transcript::is_typed_prompt;
 use crate::headless::{
-    Assignment, CannotLaunch, FirstPrompt, Headless, Heard, Launch, Override, file_with, has_flag,
-    take_value,
+    Assignment, CannotLaunch, FirstPrompt, Headless, Heard, Launch, file_with, has_flag, take_value,
 };
 use crate::lines::json::Json;
-use crate::settings::read::{self, items};
+use crate::settings::read;
 
 pub(super) static HEADLESS: Headless = Headless {
     program: "claude",
@@ -26,7 +27,8 @@ pub(super) static HEADLESS: Headless = Headless {
 };
 
 const APPEND: &str = "--append-system-prompt";
-const SERVERS_FILE: &str = ".claude/tooltime-servers.json";
+const SOURCES: &str = "--setting-sources";
+const SERVERS_FILE: &str = ".claude/tooltime-mcp.json";
 
 fn launch(run: &Assignment<'_>) -> Result<Launch, CannotLaunch> {
     let mut launch = Launch {
@@ -53,11 +55,14 @@ fn launch(run: &Assignment<'_>) -> Result<Launch, CannotLaunch> {
         launch.files.push(file_with(path, vec![servers])?);
     }
     // The personal file wins over the user's and the project's, and needs no flag.
-    let mut overrides = run.overrides()?;
-    if state["hasTrustDialogAccepted"] == true {
-        overrides.extend(trusted_rules(run)?);
-    }
+    let sources = take_value(&mut arguments.clone(), &[SOURCES]);
+    let reads = |source| sources.as_ref().is_none_or(|list| list.contains(source));
+    let mut overrides = carried::settings(run, &state, reads("project"))?;
+    overrides.extend(run.overrides()?);
     if !overrides.is_empty() {
+        if !reads("local") {
+            return Err(CannotLaunch::SettingsLost(SOURCES));
+        }
         launch
             .files
             .push(file_with(run.clone.join(PERSONAL_RULES.path), overrides)?);
@@ -68,9 +73,20 @@ fn launch(run: &Assignment<'_>) -> Result<Launch, CannotLaunch> {
 
 /// An effort is set for one model. If sessions do not start with that one, every variant must ask for it.
 fn model_under_trial<'a>(run: &Assignment<'a>) -> Option<&'a ModelName> {
-    let [Lever::Effort { model, .. }] = run.tried else {
+    let mut models = run.tried.iter().filter_map(|lever| match lever {
+        Lever::Effort { model, .. } => Some(model),
+        _ => None,
+    });
+    let model = models
+        .next()
+        .filter(|&first| models.all(|other| other == first))?;
+    if run
+        .tried
+        .iter()
+        .any(|lever| matches!(lever, Lever::Model { .. }))
+    {
         return None;
-    };
+    }
     let is_chosen = run.line.model().is_some() || starts_with_model(&run.settings(), model);
     (!is_chosen).then_some(model)
 }
@@ -83,26 +99,21 @@ fn state_of_project(run: &Assignment<'_>) -> Value {
     state["projects"][run.project.to_string_lossy().replace('\\', "/")].clone()
 }
 
-/// A project's allow rules count only where the user trusts it, and those of the personal file count anywhere.
-///
-/// They come from the user's checkout, since another commit may allow more.
-fn trusted_rules(run: &Assignment<'_>) -> Result<Option<Override>, CannotLaunch> {
-    let Ok(folder) = run.start.strip_prefix(run.clone) else {
-        return Ok(None);
-    };
-    let shared = read::json(&run.project.join(folder).join(".claude/settings.json"))?;
-    let personal = read::json(&run.project.join(PERSONAL_RULES.path))?;
-    let [shared, personal] = [&shared, &personal].map(|file| items(&file["permissions"]["allow"]));
-    let keys = vec!["permissions".into(), "allow".into()];
-    Ok((!shared.is_empty()).then(|| (keys, [personal, shared].concat().into())))
+fn hear(line: Json<'_>, heard: &mut Heard) {
+    match (line.get("type").word(), line.get("subtype").word()) {
+        ("assistant", _) => (heard.has_answered, heard.error) = (false, None),
+        // It tries again for minutes, and the time limit may come first.
+        ("system", "api_retry") => {
+            heard.fail(&format!("status {}", line.get("error_status").literal()))
+        }
+        ("result", _) => hear_result(line, heard),
+        _ => {}
+    }
 }
 
-fn hear(line: Json<'_>, heard: &mut Heard) {
-    if line.get("type").word() != "result" {
-        return;
-    }
+fn hear_result(line: Json<'_>, heard: &mut Heard) {
     heard.refused_count += line.get("permission_denials").items().count() as u64;
-    heard.error = None;
+    (heard.has_answered, heard.error) = (true, None);
     if line.get("is_error").is_true() {
         let words = line.get("result").or(line.get("subtype")).text();
         let status = line.get("api_error_status").number();

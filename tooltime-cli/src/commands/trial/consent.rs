@@ -6,12 +6,12 @@ use anyhow::{Context as _, ensure};
 use terminal_size::terminal_size_of;
 use tooltime_analysis::trial::Trial;
 use tooltime_core::Millis;
-use tooltime_core::format::{count, printable, rough};
+use tooltime_core::format::{count, list, printable, rough};
 use tooltime_report::trial_text;
-use tooltime_trial::{Plan, Runner, SetUp};
+use tooltime_trial::{Plan, Rehearsal, Runner, SetUp};
 
-use super::task::Task;
-use super::variants::without_secrets;
+use super::secrets::{joined, without_secrets};
+use super::task::TaskSource;
 use super::{Args, watch};
 use crate::commands::apply::ask;
 use crate::output::{screen, wrapped};
@@ -23,12 +23,12 @@ const LONGEST_ARGUMENT: usize = 100;
 pub(super) fn obtain(
     args: &Args,
     plan: &Plan,
-    task: &Task,
+    task: &TaskSource,
     runner: &Runner<'_>,
 ) -> anyhow::Result<()> {
-    let mut commands = Vec::new();
+    let mut rehearsals = Vec::new();
     for set_up in &plan.set_ups {
-        commands.push(
+        rehearsals.push(
             runner
                 .rehearse(set_up)
                 .with_context(|| set_up.name.clone())?,
@@ -44,8 +44,8 @@ pub(super) fn obtain(
         tell("  That of the past task. It is shown only on a terminal.");
     }
     tell("The variants:");
-    for ((letter, set_up), command) in ('A'..).zip(&plan.set_ups).zip(commands) {
-        show_variant(letter, set_up, &command);
+    for ((letter, set_up), rehearsal) in ('A'..).zip(&plan.set_ups).zip(&rehearsals) {
+        show_variant(letter, set_up, &rehearsal.command);
     }
     for (when, command) in [
         ("Before each run", &plan.prepare),
@@ -56,7 +56,7 @@ pub(super) fn obtain(
             .for_each(|command| tell(&format!("{when}: {command}")));
     }
     tell("");
-    for paragraph in notes(args, plan, task) {
+    for paragraph in notes(args, plan, task, &rehearsals[0]) {
         let _ = writeln!(
             io::stderr(),
             "{}\n",
@@ -90,16 +90,17 @@ fn show_variant(letter: char, set_up: &SetUp, command: &[String]) {
     );
     tell(&format!("  {letter}: {}", about.join(". ")));
 
-    let shown = |word: &String| match shlex::try_quote(word) {
-        _ if word.len() > LONGEST_ARGUMENT || word.contains('\n') => "…".into(),
-        Ok(quoted) if word.contains([' ', '"', '\'', '{']) => quoted.into_owned(),
-        _ => word.clone(),
-    };
-    let words = Vec::from_iter(command.iter().map(shown));
-    tell(&format!("     {}", without_secrets(&words.join(" "))));
+    let mut words = without_secrets(command);
+    for word in words
+        .iter_mut()
+        .filter(|it| it.len() > LONGEST_ARGUMENT || it.contains('\n'))
+    {
+        *word = "…".into();
+    }
+    tell(&format!("     {}", joined(&words)));
 }
 
-fn notes(args: &Args, plan: &Plan, task: &Task) -> Vec<String> {
+fn notes(args: &Args, plan: &Plan, task: &TaskSource, rehearsal: &Rehearsal) -> Vec<String> {
     let mut notes = Vec::new();
     match task.past().filter(|_| args.from.is_empty()) {
         Some(past) if past.commit.is_none() => notes.push(
@@ -113,10 +114,31 @@ fn notes(args: &Args, plan: &Plan, task: &Task) -> Vec<String> {
         )),
         None => {}
     }
-    if plan.names_checkout() {
+    if let Some(past) = task.past().filter(|_| args.agent.is_empty()) {
+        let model = past.model.as_ref().map(|model| format!("on {model}"));
+        let mode = past
+            .permission_mode
+            .map(|mode| format!("in the permission mode `{mode}`"));
+        if model.is_some() || mode.is_some() {
+            notes.push(format!(
+                "The task was done {}. The runs go by today's settings, so give any flags in --agent.",
+                list(model.into_iter().chain(mode))
+            ));
+        }
+    }
+    if rehearsal.prompt_names_checkout {
         notes.push(
             "The prompt names your checkout's path. Each run gets its clone's in its place.".into(),
         );
+    }
+    if !rehearsal.files_naming_checkout.is_empty() {
+        notes.push(format!(
+            "Your checkout's path is in {}. A hook or a rule that names it still reaches your own files.",
+            list(&rehearsal.files_naming_checkout)
+        ));
+    }
+    if plan.checkout.uses_lfs(&plan.set_ups[0].commit) {
+        notes.push("The clones have only pointers for the files of Git LFS, unless --prepare fetches them.".into());
     }
     if plan.checkout.has_submodules(&plan.set_ups[0].commit) {
         notes.push("The clones' submodules are empty, unless --prepare fetches them.".into());
@@ -142,6 +164,9 @@ fn notes(args: &Args, plan: &Plan, task: &Task) -> Vec<String> {
 pub(super) fn agrees_to_more(trial: &Trial, more: u32) -> io::Result<bool> {
     writeln!(anstream::stderr(), "\n{}\n", trial_text(trial, screen()))?;
     let question = format!("Add {} of each?", count(more.into(), "run"));
+    // What was typed during the runs is no answer to this.
+    #[cfg(unix)]
+    rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush)?;
     watch::unless_interrupted(move || ask(&question, io::stderr())).unwrap_or(Ok(false))
 }
 

@@ -3,6 +3,7 @@
 mod args;
 mod consent;
 mod progress;
+mod secrets;
 mod task;
 mod variants;
 mod watch;
@@ -15,19 +16,19 @@ use tooltime_analysis::trial::{Course, MOST_RUNS, Stop, Trial, Variant, Verdict}
 use tooltime_core::format::count;
 use tooltime_library::{Environment, Home, trials};
 use tooltime_report::{trial_markdown, trial_text};
-use tooltime_trial::{Checkout, Error, Plan, Runner, Site};
+use tooltime_trial::{Checkout, Error, Plan, Runner, Said, Site};
 
 pub(crate) use self::args::Args;
 use self::args::Format;
 use self::progress::Progress;
-use self::task::Task;
+use self::task::TaskSource;
 pub(crate) use self::watch::keep_watch_if_asked;
 use super::Context;
 use crate::collect::environment;
 use crate::output::{json, screen, text};
 
 /// A trial under way.
-struct Session<'a> {
+struct TrialInProgress<'a> {
     args: &'a Args,
     context: &'a Context,
     plan: &'a Plan,
@@ -39,7 +40,7 @@ struct Session<'a> {
 pub(super) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
     let environment = environment()?;
     let mut checkout = Checkout::here(&environment)?;
-    let task = Task::read(args, &mut checkout, context)?;
+    let task = TaskSource::read(args, &mut checkout, context)?;
     let set_ups = variants::set_ups(args, &task, &checkout, context)?;
     ensure!(
         args.fail_if.is_none() || (set_ups.len() > 1 && args.runs > 1),
@@ -63,7 +64,7 @@ pub(super) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
     consent::obtain(args, &plan, &task, &runner)?;
     watch::catch_interrupts()?;
 
-    let mut session = Session {
+    let mut trial = TrialInProgress {
         args,
         context,
         plan: &plan,
@@ -75,21 +76,21 @@ pub(super) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
             ..Course::default()
         },
     };
-    session.check_before_any_work()?;
-    if let Some(trial) = session.run_until_settled(&environment)? {
-        session.set_exit_code(&trial);
+    trial.check_before_any_work()?;
+    if let Some(answer) = trial.run_until_settled(&environment)? {
+        trial.set_exit_code(&answer);
     }
     Ok(())
 }
 
-impl Session<'_> {
+impl TrialInProgress<'_> {
     fn check_before_any_work(&mut self) -> Result<(), Error> {
         let progress = Progress::start("Before any work".into());
         let passes = self
             .runner
-            .check_before_any_work(|step| progress.show(step));
+            .check_before_any_work(|phase| progress.show(phase));
         drop(progress);
-        self.course.check_passed_before = passes.inspect_err(show_last_words)?;
+        self.course.check_passed_before = passes.inspect_err(|error| quote(error.last_words()))?;
         if self.course.check_passed_before {
             let doubt = "the check already passes before any work, so it cannot show that a run did the job";
             self.context.diagnostics.note(doubt);
@@ -115,7 +116,6 @@ impl Session<'_> {
                 return Ok(Some(trial));
             }
             rounds = rounds.end..rounds.end + more;
-            self.course.addition_count += 1;
         }
     }
 
@@ -126,9 +126,20 @@ impl Session<'_> {
         for (number, index) in (first..).zip(self.plan.order(rounds)) {
             let name = &self.variants[index].name;
             let progress = Progress::start(format!("Run {number} of {total}, {name}"));
-            let run = self.runner.run(index, |step| progress.show(step))?;
+            let (run, of_check) = self.runner.run(index, |phase| progress.show(phase))?;
             progress.finish(&run);
+            // Once is enough to show a check that is itself at fault.
+            if self.variants[index]
+                .runs
+                .iter()
+                .all(|run| run.passed != Some(false))
+            {
+                quote(of_check.as_ref().map(Said::reveal));
+            }
             self.variants[index].runs.push(run);
+            if number == first && first > 1 {
+                self.course.addition_count += 1;
+            }
             if number == variant_count {
                 self.warn_after_first_round();
             }
@@ -154,8 +165,8 @@ impl Session<'_> {
     }
 
     fn stop_at(&mut self, error: &Error) {
-        show_last_words(error);
         self.context.diagnostics.error(error);
+        quote(error.last_words());
         self.course.stopped_by = Some(match error {
             Error::Interrupted => Stop::Interrupt,
             Error::UsageLimit { .. } => Stop::UsageLimit,
@@ -216,7 +227,7 @@ impl Session<'_> {
                 Some(Verdict::Slower) => "is slower",
                 Some(Verdict::Fails) => "fails",
                 _ if row.took_effect == Some(false) => "did not take effect",
-                _ if row.result.is_some() && row.pass_count == Some(0) => "never passed the check",
+                _ if row.result.is_some() && row.has_never_passed => "never did the job",
                 _ => continue,
             };
             self.context
@@ -226,10 +237,10 @@ impl Session<'_> {
     }
 }
 
-/// They may hold content, and a pipe may lead to a log or to a model.
-fn show_last_words(error: &Error) {
+/// Shows the last words of an agent or a command. They may hold content, and a pipe may lead to a log or to a model.
+fn quote(words: Option<&str>) {
     if io::stderr().is_terminal() {
-        let lines = error.last_words().into_iter().flat_map(str::lines);
+        let lines = words.into_iter().flat_map(str::lines);
         lines.for_each(|line| consent::tell(&format!("  | {line}")));
     }
 }

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use tooltime_analysis::trial::{Ending, Run};
+use tooltime_analysis::trial::{Exit, Run};
 use tooltime_core::format::{duration, printable};
-use tooltime_trial::Step;
+use tooltime_trial::Phase;
 
 use super::consent::tell;
 
@@ -25,11 +25,11 @@ impl Progress {
         Self { title, spinner }
     }
 
-    pub(super) fn show(&self, step: Step) {
-        let doing = match step {
-            Step::Preparing => "preparing the clone",
-            Step::Working => "the agent is working",
-            Step::Checking => "checking",
+    pub(super) fn show(&self, phase: Phase) {
+        let doing = match phase {
+            Phase::Preparing => "preparing the clone",
+            Phase::Working => "the agent is working",
+            Phase::Checking => "checking",
         };
         self.spinner.reset_elapsed();
         self.spinner
@@ -39,12 +39,12 @@ impl Progress {
     /// Leaves a line with the run's result.
     pub(super) fn finish(self, run: &Run) {
         self.spinner.finish_and_clear();
-        let result = match (run.ending, run.passed) {
-            (Ending::TimedOut, _) => ", ended at the time limit",
+        let result = match (run.exit, run.passed) {
+            (Exit::TimedOut, _) => ", ended at the time limit",
             (_, Some(true)) => ", passed",
-            (Ending::Failed, _) => ", ended with an error",
-            (Ending::Finished, Some(false)) => ", failed the check",
-            (Ending::Finished, None) => "",
+            (Exit::Failed, _) => ", ended with an error",
+            (Exit::Finished, Some(false)) => ", failed the check",
+            (Exit::Finished, None) => "",
         };
         tell(&format!("{}: {}{result}", self.title, duration(run.time())));
     }

@@ -15,12 +15,12 @@ use crate::commands::Context;
 
 const MAX_PROMPT_BYTES: u64 = 1 << 20;
 
-pub(super) enum Task {
+pub(super) enum TaskSource {
     Given(String),
     Past(PastTask),
 }
 
-impl Task {
+impl TaskSource {
     /// For a past task, the checkout's agents start where that task's did.
     pub(super) fn read(
         args: &Args,
@@ -58,7 +58,10 @@ impl Task {
 
     /// The checkout that a past task was done in.
     pub(super) fn checkout(&self) -> Option<PathBuf> {
-        checkout_of(self.past()?.directory.as_ref()?).map(PathBuf::from)
+        let directory = self.past()?.directory.as_deref()?;
+        // A worktree that is gone may have lain inside another checkout.
+        let checkout = checkout_of(directory).filter(|_| directory.is_dir());
+        Some(checkout.unwrap_or(directory).into())
     }
 }
 

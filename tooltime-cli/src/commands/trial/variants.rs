@@ -12,7 +12,8 @@ use tooltime_library::config::{Config, Sources};
 use tooltime_trial::{Checkout, Commit, SetUp};
 
 use super::Args;
-use super::task::Task;
+use super::secrets::line_without_secrets;
+use super::task::TaskSource;
 use crate::args::Paths;
 use crate::collect::{Depth, Request, environment};
 use crate::commands::findings::report_for_coaching;
@@ -20,13 +21,11 @@ use crate::commands::{Context, apply};
 
 /// Each has a column in the answer, and makes the others' verdicts harder to reach.
 const MOST_VARIANTS: usize = 6;
-/// A variable with one of these in its name is shown without its value.
-const SECRET_WORDS: [&str; 7] = ["AUTH", "HEADER", "KEY", "PASS", "SECRET", "_TOKEN_", "URL"];
 
 /// The baseline comes first.
 pub(super) fn set_ups(
     args: &Args,
-    task: &Task,
+    task: &TaskSource,
     checkout: &Checkout,
     context: &Context,
 ) -> anyhow::Result<Vec<SetUp>> {
@@ -78,7 +77,7 @@ pub(super) fn set_ups(
     } else if changes.is_empty() && !lines.is_empty() {
         let of_line = |(text, line): (&String, CommandLine)| SetUp {
             line,
-            ..variant(&without_secrets(text))
+            ..variant(&line_without_secrets(text))
         };
         set_ups.extend(args.agent.iter().zip(lines).map(of_line));
     } else {
@@ -101,33 +100,9 @@ pub(super) fn set_ups(
 fn command_lines(args: &Args) -> anyhow::Result<Vec<CommandLine>> {
     let parse = |text: &String| {
         text.parse()
-            .with_context(|| format!("--agent '{}'", without_secrets(text)))
+            .with_context(|| format!("--agent '{}'", line_without_secrets(text)))
     };
     args.agent.iter().map(parse).collect()
-}
-
-/// A name goes into answers that get shared.
-pub(super) fn without_secrets(line: &str) -> String {
-    let words = shlex::split(line).unwrap_or_else(|| line.split(' ').map(String::from).collect());
-    let mut name = line.trim().to_owned();
-    let follows_flag = words
-        .windows(2)
-        .filter(|pair| pair[0].starts_with("--") && !pair[0].contains('='));
-    let pairs = words.iter().filter_map(|word| word.split_once('='));
-    for (key, value) in pairs.chain(follows_flag.map(|pair| (&*pair[0], &*pair[1]))) {
-        let key = format!("_{key}_").to_uppercase().replace(['-', '.'], "_");
-        let is_secret =
-            SECRET_WORDS.iter().any(|word| key.contains(word)) && !key.contains("BYPASS");
-        if is_secret && !value.is_empty() {
-            // A value that was typed with escapes cannot be found again.
-            name = if name.contains(value) {
-                name.replace(value, "…")
-            } else {
-                "…".into()
-            };
-        }
-    }
-    name
 }
 
 fn change(id: &str, context: &Context) -> anyhow::Result<Change> {
@@ -151,7 +126,7 @@ fn change(id: &str, context: &Context) -> anyhow::Result<Change> {
     }
 }
 
-fn commits(args: &Args, task: &Task, checkout: &Checkout) -> anyhow::Result<Vec<Commit>> {
+fn commits(args: &Args, task: &TaskSource, checkout: &Checkout) -> anyhow::Result<Vec<Commit>> {
     if !args.from.is_empty() {
         let commits = args.from.iter().map(|name| checkout.commit(name));
         return Ok(commits.collect::<Result<_, _>>()?);
@@ -170,7 +145,11 @@ fn commits(args: &Args, task: &Task, checkout: &Checkout) -> anyhow::Result<Vec<
 }
 
 /// The agent of the change, or else of the task, or else the one that last worked in this project.
-fn usual_line(changes: &[Change], task: &Task, context: &Context) -> anyhow::Result<CommandLine> {
+fn usual_line(
+    changes: &[Change],
+    task: &TaskSource,
+    context: &Context,
+) -> anyhow::Result<CommandLine> {
     let of_task = task.past().map(|past| past.agent);
     let hosts = changes.first().map(hosts_of).unwrap_or_default();
     let mut agent = of_task
@@ -264,28 +243,4 @@ fn project_request(context: &Context) -> anyhow::Result<Request<'_>> {
     let mut request = Request::new(&Paths::default(), context, Depth::Figures)?;
     request.query.projects = Projects::This;
     Ok(request)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_name_keeps_every_value_but_a_secret() {
-        for (line, name) in [
-            (
-                "MAX_THINKING_TOKENS=0 a --permission-mode=bypassPermissions",
-                None,
-            ),
-            (
-                "A_API_KEY=sk-1 a --effort low",
-                Some("A_API_KEY=… a --effort low"),
-            ),
-            (
-                "a --api-key 'sk 1' -c p.bearer_token=t0",
-                Some("a --api-key '…' -c p.bearer_token=…"),
-            ),
-            (r"A_TOKEN=s\ k a", Some("…")),
-        ] {
-            assert_eq!(super::without_secrets(line), name.unwrap_or(line));
-        }
-    }
 }

@@ -1,0 +1,81 @@
+//! Paths of the user's checkout in a prompt or a setting. They would send an agent to the user's own files.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+/// The ways in which people write the paths of some checkouts.
+pub(crate) struct Spellings(Vec<String>);
+
+impl Spellings {
+    pub(crate) fn of<'a>(checkouts: impl Iterator<Item = &'a Path>, home: &Path) -> Self {
+        let home = dunce::canonicalize(home).unwrap_or_else(|_| home.into());
+        let mut spellings = Vec::new();
+        for checkout in checkouts {
+            spellings.push(checkout.to_string_lossy().into_owned());
+            if let Ok(below) = checkout.strip_prefix(&home) {
+                spellings.extend(
+                    ["~", "$HOME", "${HOME}"].map(|it| format!("{it}/{}", below.display())),
+                );
+            }
+        }
+        // A worktree may lie inside its main checkout.
+        spellings.sort_by_key(|spelling| Reverse(spelling.len()));
+        Self(spellings)
+    }
+
+    pub(crate) fn are_in(&self, text: &str) -> bool {
+        self.replace(text, "", |_| true) != text
+    }
+
+    /// The text with the clone's path for each.
+    pub(crate) fn move_all(&self, text: &str, clone: &Path) -> String {
+        self.replace(text, &clone.to_string_lossy(), |_| true)
+    }
+
+    /// The same in JSON, but a path to what the clone lacks stays, such as that of an installed program.
+    pub(crate) fn move_existing(&self, json: &str, clone: &Path) -> String {
+        let clone = clone.to_string_lossy();
+        let exists = |after: &str| {
+            let below = after.split(['"', ' ']).next().unwrap_or_default();
+            Path::new(&format!("{clone}{below}")).exists()
+        };
+        self.replace(json, &clone, exists)
+    }
+
+    /// Replaces whole paths only, so that `/src/shop` leaves `/src/shop-2` and `/usr/src/shop` alone.
+    fn replace(&self, text: &str, new: &str, is_wanted: impl Fn(&str) -> bool) -> String {
+        let is_of_name = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
+        let (mut replaced, mut rest) = (String::new(), text);
+        while let Some(letter) = rest.chars().next() {
+            let mut after_path = self.0.iter().filter_map(|path| rest.strip_prefix(path));
+            let after_whole =
+                after_path.find(|after| !after.trim_start_matches('.').starts_with(is_of_name));
+            match after_whole.filter(|after| !replaced.ends_with(is_of_name) && is_wanted(after)) {
+                Some(after) => {
+                    replaced += new;
+                    rest = after;
+                }
+                None => {
+                    replaced.push(letter);
+                    rest = &rest[letter.len_utf8()..];
+                }
+            }
+        }
+        replaced
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_whole_path_of_a_checkout_is_replaced() {
+        let checkouts = ["/me/shop", "/me/shop/wt"].map(Path::new);
+        let text = "Fix ~/shop/a.rs in /me/shop. Not /me/shop-2, /me/shop.old or /old/me/shop. Été /me/shop/wt/b";
+        assert_eq!(
+            Spellings::of(checkouts.into_iter(), "/me".as_ref()).move_all(text, "/c".as_ref()),
+            "Fix /c/a.rs in /c. Not /me/shop-2, /me/shop.old or /old/me/shop. Été /c/b"
+        );
+    }
+}

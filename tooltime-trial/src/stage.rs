@@ -1,0 +1,160 @@
+//! Setting a clone up for one run of a variant.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use tempfile::TempDir;
+use tooltime_agents::Environment;
+use tooltime_agents::headless::{Assignment, CannotLaunch};
+use tooltime_agents::settings::read::text_or_nothing;
+use tooltime_analysis::advice::{Action, Change};
+use tooltime_core::Lever;
+use tooltime_library::settings::Settings;
+
+use crate::clone::Throwaway;
+use crate::paths::Spellings;
+use crate::process::end_all;
+use crate::{Error, Plan, SetUp};
+
+/// A clone that is ready for its agent. Dropping it ends what still runs there, and deletes it.
+pub(crate) struct Stage<'a> {
+    site: &'a Path,
+    folder: TempDir,
+    pub clone: Throwaway,
+    /// The agent's program, with its full path, and its arguments.
+    pub command: Vec<String>,
+}
+
+impl Drop for Stage<'_> {
+    fn drop(&mut self) {
+        end_all(self.site, None);
+    }
+}
+
+impl<'a> Stage<'a> {
+    /// A file beside the clone.
+    pub(crate) fn log(&self, name: &str) -> PathBuf {
+        self.folder.path().join(format!(".{name}.log"))
+    }
+
+    /// Each run has a path of its own, since an agent may keep memories under the path that it works in.
+    pub(crate) fn new(
+        plan: &Plan,
+        set_up: &SetUp,
+        site: &'a Path,
+        environment: &Environment,
+    ) -> Result<Self, Error> {
+        let (checkout, line) = (&plan.checkout, &set_up.line);
+        let spellings = plan.spellings(environment.home());
+        let environment = line.environment(environment);
+        let program = find_program(&line.program[0], &environment)?;
+
+        let folder = tempfile::Builder::new().prefix("run-").tempdir_in(site)?;
+        let root = folder
+            .path()
+            .join(checkout.project.file_name().unwrap_or("clone".as_ref()));
+        let clone = Throwaway::make(checkout, &set_up.commit, &site.join(&set_up.commit.0), root)?;
+        clone.take_settings(checkout, plan.keeps_committed_settings)?;
+        if let Some(change) = &set_up.change {
+            add_guidance(change, set_up, &clone, &environment, folder.path())?;
+        }
+        let tried: Vec<Lever> = plan
+            .set_ups
+            .iter()
+            .filter_map(SetUp::lever)
+            .cloned()
+            .collect();
+        let assignment = Assignment {
+            line,
+            environment: &environment,
+            project: &checkout.project,
+            checkout: &checkout.root,
+            clone: &clone.root,
+            start: &clone.start,
+            moved: &|text| spellings.move_all(text, &clone.root),
+            tried: &tried,
+            lever: set_up.lever(),
+            rules: set_up.rules.as_deref(),
+        };
+        let launch = assignment.launch()?;
+        for (path, text) in &launch.files {
+            clone.write(path, text)?;
+        }
+        move_servers(&clone, &spellings)?;
+        clone.hide_changes()?;
+
+        Ok(Self {
+            site,
+            folder,
+            clone,
+            command: [&[program], &line.program[1..], &launch.arguments].concat(),
+        })
+    }
+}
+
+/// An MCP server that is given the checkout's path would do its work there.
+fn move_servers(clone: &Throwaway, spellings: &Spellings) -> Result<(), Error> {
+    for file in clone.settings_files() {
+        let text = text_or_nothing(&file);
+        if file.to_string_lossy().ends_with("mcp.json") && spellings.are_in(&text) {
+            clone.write(&file, &spellings.move_existing(&text, &clone.root))?;
+        }
+    }
+    Ok(())
+}
+
+/// Its full path, since a relative one is meant from where the user is.
+fn find_program(name: &str, environment: &Environment) -> Result<String, Error> {
+    let is_path = Path::new(name).components().count() > 1;
+    let wanted = if is_path {
+        environment.resolve(name.as_ref())
+    } else {
+        name.into()
+    };
+    let found = which::which_in(
+        wanted,
+        environment.variable("PATH"),
+        environment.directory(),
+    );
+    let found = found.map_err(|_| Error::NoProgram(name.into()))?;
+    Ok(environment.resolve(&found).to_string_lossy().into())
+}
+
+/// Writes a change's lines as `apply` would. The record of that goes to `scratch`, and is deleted with it.
+fn add_guidance(
+    change: &Change,
+    set_up: &SetUp,
+    clone: &Throwaway,
+    environment: &Environment,
+    scratch: &Path,
+) -> Result<(), Error> {
+    let Some(Action::Guide { lines, .. }) = &change.action else {
+        return Ok(());
+    };
+    if let Some(flag) = set_up.line.skips_instructions() {
+        return Err(Error::SkipsInstructions(
+            set_up.line.adapter.profile.name,
+            flag,
+        ));
+    }
+    let action = Action::Guide {
+        hosts: vec![set_up.line.agent()],
+        lines: lines.clone(),
+    };
+    let home = scratch.join(".tooltime");
+    fs::create_dir(&home)?;
+    let environment = environment.with_variables([("TOOLTIME_HOME".into(), home.into())].into());
+    let records = change.applied(SystemTime::now().into()).into_iter().take(1);
+    let projects: Vec<_> = records
+        .map(|record| (clone.root.as_path(), record))
+        .collect();
+    let edit = Settings::new(&environment).plan_apply(&action, &projects)?;
+    if edit.is_empty() {
+        return Err(CannotLaunch::AlreadySet.into());
+    }
+    edit.files()
+        .iter()
+        .try_for_each(|file| clone.check_inside(file))?;
+    Ok(edit.write()?)
+}
