@@ -42,11 +42,13 @@ impl Checkout {
         })
     }
 
-    /// Has agents start in the same folder as one did that began here, in any worktree.
-    pub fn start_as_in(&mut self, directory: &Path) {
-        let inside = checkout_of(directory).and_then(|root| directory.strip_prefix(root).ok());
-        let inside = inside.filter(|_| directory.is_dir());
-        self.start = inside.unwrap_or(Path::new("")).into();
+    /// Has agents start in the same folder as one did that began here, and gives the root of that one's checkout.
+    pub fn start_as_in(&mut self, directory: &Path) -> PathBuf {
+        let root = agents_worktree(directory)
+            .or(checkout_of(directory))
+            .unwrap_or(directory);
+        self.start = directory.strip_prefix(root).unwrap_or(Path::new("")).into();
+        root.into()
     }
 
     /// The commit that a name such as `HEAD~2` stands for.
@@ -134,5 +136,31 @@ impl Checkout {
         files.sort();
         files.dedup();
         files
+    }
+}
+
+/// The worktree that an agent made and that holds this directory. It may be gone, so only its path tells.
+fn agents_worktree(directory: &Path) -> Option<&Path> {
+    let is_one = |folder: &&Path| {
+        ADAPTERS.iter().filter_map(|it| it.worktrees).any(|place| {
+            let above = folder.ancestors().nth(place.levels_before_name + 1);
+            above.is_some_and(|it| it.ends_with(Path::new(place.folder).join("worktrees")))
+        })
+    };
+    directory.ancestors().find(is_one)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_root_of_a_worktree_that_is_gone_is_told_by_its_path() {
+        for place in ADAPTERS.iter().filter_map(|it| it.worktrees) {
+            let between = "id/".repeat(place.levels_before_name);
+            let root = PathBuf::from(format!("/gone/{}/worktrees/{between}w1", place.folder));
+            assert_eq!(agents_worktree(&root.join("src/api")), Some(&*root));
+        }
+        assert_eq!(agents_worktree("/gone/worktrees/w1".as_ref()), None);
     }
 }

@@ -20,8 +20,8 @@ pub struct PastTask {
     pub model: Option<ModelName>,
     /// How that agent asked for approvals.
     pub permission_mode: Option<PermissionMode>,
-    /// Where it began.
-    pub directory: Option<PathBuf>,
+    /// The root of the checkout that it worked in.
+    pub checkout: Option<PathBuf>,
     /// The commit that it began on, if that is known and the repository still has it.
     pub commit: Option<Commit>,
     /// Whether that commit is from the reflog, since the transcript does not say.
@@ -30,11 +30,13 @@ pub struct PastTask {
 
 impl PastTask {
     /// Reads it from its transcript. `records` are the project's tasks, of which it is one.
+    ///
+    /// The checkout's agents then start where that task's did.
     pub fn read<'a>(
         task: &TaskRecord,
         records: &[TaskRecord],
         mut transcripts: impl Iterator<Item = &'a Transcript>,
-        checkout: &Checkout,
+        checkout: &mut Checkout,
     ) -> Result<Self, Error> {
         let trace = &task.trace;
         let is_before_it = |other: &TaskRecord| {
@@ -79,7 +81,7 @@ impl PastTask {
             agent: trace.host,
             model: trace.own_turns().find_map(|turn| turn.model.clone()),
             permission_mode: trace.permission_mode,
-            directory,
+            checkout: directory.map(|directory| checkout.start_as_in(&directory)),
             commit,
             is_commit_inferred: first.commit.is_none(),
         })

@@ -1,20 +1,35 @@
 //! Paths of the user's checkout in a prompt or a setting. They would send an agent to the user's own files.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tooltime_agents::Environment;
 
 /// The ways in which people write the paths of some checkouts.
 pub(crate) struct Spellings(Vec<String>);
 
 impl Spellings {
-    pub(crate) fn of<'a>(checkouts: impl Iterator<Item = &'a Path>, home: &Path) -> Self {
-        let home = dunce::canonicalize(home).unwrap_or_else(|_| home.into());
+    pub(crate) fn of<'a>(
+        checkouts: impl Iterator<Item = &'a Path>,
+        environment: &Environment,
+    ) -> Self {
+        let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+        let home = environment.home().to_string_lossy();
+        // The shell may have come here through a link.
+        let shells_folder = PathBuf::from(environment.variable("PWD").unwrap_or_default());
         let mut spellings = Vec::new();
         for checkout in checkouts {
-            spellings.push(checkout.to_string_lossy().into_owned());
-            if let Ok(below) = checkout.strip_prefix(&home) {
+            let linked = shells_folder
+                .ancestors()
+                .filter(|it| it.is_absolute() && real(it) == checkout);
+            spellings.extend(
+                linked
+                    .chain([checkout])
+                    .map(|it| it.to_string_lossy().into_owned()),
+            );
+            if let Ok(below) = checkout.strip_prefix(real(environment.home())) {
                 spellings.extend(
-                    ["~", "$HOME", "${HOME}"].map(|it| format!("{it}/{}", below.display())),
+                    [&home, "~", "$HOME", "${HOME}"].map(|it| format!("{it}/{}", below.display())),
                 );
             }
         }
@@ -32,14 +47,17 @@ impl Spellings {
         self.replace(text, &clone.to_string_lossy(), |_| true)
     }
 
-    /// The same in JSON, but a path to what the clone lacks stays, such as that of an installed program.
-    pub(crate) fn move_existing(&self, json: &str, clone: &Path) -> String {
+    /// The same in settings, but a path to what the clone lacks stays, such as that of an installed program.
+    pub(crate) fn move_existing(&self, text: &str, clone: &Path) -> String {
         let clone = clone.to_string_lossy();
         let exists = |after: &str| {
-            let below = after.split(['"', ' ']).next().unwrap_or_default();
+            let below = after
+                .split(['"', '\'', '\\', ' ', ';'])
+                .next()
+                .unwrap_or_default();
             Path::new(&format!("{clone}{below}")).exists()
         };
-        self.replace(json, &clone, exists)
+        self.replace(text, &clone, exists)
     }
 
     /// Replaces whole paths only, so that `/src/shop` leaves `/src/shop-2` and `/usr/src/shop` alone.
@@ -72,9 +90,10 @@ mod tests {
     #[test]
     fn only_the_whole_path_of_a_checkout_is_replaced() {
         let checkouts = ["/me/shop", "/me/shop/wt"].map(Path::new);
+        let at_home = Environment::new("/", |name| (name != "PWD").then(|| "/me".into()));
         let text = "Fix ~/shop/a.rs in /me/shop. Not /me/shop-2, /me/shop.old or /old/me/shop. Été /me/shop/wt/b";
         assert_eq!(
-            Spellings::of(checkouts.into_iter(), "/me".as_ref()).move_all(text, "/c".as_ref()),
+            Spellings::of(checkouts.into_iter(), &at_home).move_all(text, "/c".as_ref()),
             "Fix /c/a.rs in /c. Not /me/shop-2, /me/shop.old or /old/me/shop. Été /c/b"
         );
     }

@@ -1,9 +1,10 @@
 //! What a trial runs, and in what order.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+use tooltime_agents::Environment;
 use tooltime_agents::headless::CommandLine;
 use tooltime_analysis::advice::{Action, Change};
 use tooltime_analysis::trial::{Expected, Variant};
@@ -94,9 +95,9 @@ impl Plan {
         rounds.flat_map(shuffled).collect()
     }
 
-    pub(crate) fn spellings(&self, home: &Path) -> Spellings {
+    pub(crate) fn spellings(&self, environment: &Environment) -> Spellings {
         let Checkout { root, project, .. } = &self.checkout;
         let checkouts = [root, project].into_iter().chain(&self.other_checkout);
-        Spellings::of(checkouts.map(PathBuf::as_path), home)
+        Spellings::of(checkouts.map(PathBuf::as_path), environment)
     }
 }

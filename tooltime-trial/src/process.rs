@@ -64,6 +64,7 @@ impl Supervisor<'_> {
             .create(true)
             .append(true)
             .open(self.site.join(GROUPS))?;
+        let earlier_groups = groups.metadata()?.len();
         writeln!(groups, "{}", child.id())?;
         if let Some(mut pipe) = child.stdin.take() {
             // The write fails if the process does not read, and its exit then says more.
@@ -71,6 +72,10 @@ impl Supervisor<'_> {
         }
         while self.check_interrupt().is_ok() && start.elapsed() < limit {
             if let Some(status) = child.try_wait()? {
+                // The number of an empty group may be given to another program.
+                if !has_members(child.id()) {
+                    groups.set_len(earlier_groups)?;
+                }
                 return Ok(Some(status));
             }
             thread::sleep(POLL);
@@ -136,7 +141,10 @@ pub(crate) fn end_all(site: &Path, also: Option<u32>) {
 }
 
 fn take_groups(site: &Path) -> Vec<Pid> {
-    let listed = fs::read_to_string(site.join(GROUPS)).unwrap_or_default();
+    let listed = fs::read_to_string(site.join(GROUPS))
+        .ok()
+        .filter(|_| cfg!(unix))
+        .unwrap_or_default();
     let _ = fs::remove_file(site.join(GROUPS));
     listed.lines().flat_map(str::parse).collect()
 }
@@ -150,6 +158,21 @@ fn group_of(process: &Process) -> Option<Pid> {
         .filter(|session| session.as_u32() > 0)?;
     let group = rustix::process::getpgid(Some(pid)).ok()?;
     Some(Pid::from_u32(group.as_raw_pid().unsigned_abs()))
+}
+
+#[cfg(unix)]
+fn has_members(group: u32) -> bool {
+    let group = group
+        .try_into()
+        .ok()
+        .and_then(rustix::process::Pid::from_raw);
+    group.is_some_and(|group| rustix::process::test_kill_process_group(group).is_ok())
+}
+
+#[cfg(not(unix))]
+fn has_members(_: u32) -> bool {
+    // The list is of no use there, and a file that is open for appending cannot be cut.
+    true
 }
 
 #[cfg(not(unix))]

@@ -14,6 +14,7 @@ use tooltime_core::Millis;
 use tooltime_library::process_key;
 
 use crate::git::command_in;
+use crate::paths::Spellings;
 use crate::process::{Supervisor, last_words, shell};
 use crate::stage::Stage;
 use crate::{Error, Plan, Said, SetUp, Site, transcripts};
@@ -28,6 +29,8 @@ pub struct Runner<'a> {
     supervisor: Supervisor<'a>,
     /// The variants whose agent has done any work.
     working: BTreeSet<usize>,
+    /// Whether there is a check that fails before any work, and so can show that a job is done.
+    has_proof: bool,
 }
 
 /// What a run is busy with.
@@ -67,6 +70,7 @@ impl<'a> Runner<'a> {
                 is_interrupted,
             },
             working: BTreeSet::new(),
+            has_proof: false,
         }
     }
 
@@ -78,19 +82,38 @@ impl<'a> Runner<'a> {
         let arguments = stage.command[command.len()..].iter();
         command.extend(arguments.map(|word| word.replace(&*clone.to_string_lossy(), "CLONE")));
 
-        let spellings = self.plan.spellings(self.environment.home());
+        let spellings = self.plan.spellings(self.environment);
         let mut files = stage.clone.settings_files();
         files.retain(|file| spellings.are_in(&text_or_nothing(file)));
         let names = files.iter().flat_map(|file| file.strip_prefix(clone));
+        let mut files_naming_checkout =
+            Vec::from_iter(names.map(|name| name.display().to_string()));
+        if self.own_settings_name(set_up, &spellings) {
+            files_naming_checkout.push(format!(
+                "your own settings of {}",
+                set_up.line.adapter.profile.name
+            ));
+        }
         Ok(Rehearsal {
             command,
             prompt_names_checkout: spellings.are_in(&self.plan.prompt),
-            files_naming_checkout: names.map(|name| name.display().to_string()).collect(),
+            files_naming_checkout,
+        })
+    }
+
+    /// Trust and permission rules name the checkout too, and do nothing there.
+    fn own_settings_name(&self, set_up: &SetUp, spellings: &Spellings) -> bool {
+        let settings = (set_up.line.adapter.settings)(&set_up.line.environment(self.environment));
+        let files = settings.in_general(&mut drop).own;
+        let mut keys = files.values().flat_map(|file| file.as_object()).flatten();
+        keys.any(|(key, value)| {
+            !["projects", "permissions"].contains(&key.as_str())
+                && spellings.are_in(&value.to_string())
         })
     }
 
     /// Whether the check passes in the baseline's clone with no work done.
-    pub fn check_before_any_work(&self, on_phase: impl Fn(Phase)) -> Result<bool, Error> {
+    pub fn check_before_any_work(&mut self, on_phase: impl Fn(Phase)) -> Result<bool, Error> {
         let Some(line) = &self.plan.check else {
             return Ok(false);
         };
@@ -104,7 +127,8 @@ impl<'a> Runner<'a> {
             let said = last_words(&stage.log("shell"));
             return Err(Error::CheckCannotRun { said });
         }
-        Ok(code == Some(0))
+        self.has_proof = code != Some(0);
+        Ok(!self.has_proof)
     }
 
     /// Makes one run of the variant at this index, and gives the last words of a check that failed.
@@ -166,7 +190,7 @@ impl<'a> Runner<'a> {
             .stderr(File::create(stage.log("errors"))?);
         let prompt = self
             .plan
-            .spellings(self.environment.home())
+            .spellings(self.environment)
             .move_all(&self.plan.prompt, &stage.clone.root);
 
         let (began, clock) = (SystemTime::now(), Instant::now());
@@ -186,7 +210,10 @@ impl<'a> Runner<'a> {
         let options = ReadOptions::new(process_key().without_fingerprints());
         let run = Run {
             exit: match status {
-                None if heard.has_answered && heard.error.is_none() => Exit::Finished,
+                // What still ran may have been a server, or the very work that it was asked for.
+                None if heard.has_answered && heard.error.is_none() && self.has_proof => {
+                    Exit::Finished
+                }
                 None => Exit::TimedOut,
                 Some(status) if status.success() && heard.error.is_none() => Exit::Finished,
                 Some(_) => Exit::Failed,

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use serde_json::Value;
 use tempfile::TempDir;
 use tooltime_agents::Environment;
 use tooltime_agents::headless::{Assignment, CannotLaunch};
-use tooltime_agents::settings::read::text_or_nothing;
+use tooltime_agents::settings::read::{parse_json, text_or_nothing};
 use tooltime_analysis::advice::{Action, Change};
 use tooltime_core::Lever;
 use tooltime_library::settings::Settings;
@@ -46,7 +47,8 @@ impl<'a> Stage<'a> {
         environment: &Environment,
     ) -> Result<Self, Error> {
         let (checkout, line) = (&plan.checkout, &set_up.line);
-        let spellings = plan.spellings(environment.home());
+        let spellings = plan.spellings(environment);
+        let of_root = Spellings::of([&*checkout.root].into_iter(), environment);
         let environment = line.environment(environment);
         let program = find_program(&line.program[0], &environment)?;
 
@@ -72,7 +74,7 @@ impl<'a> Stage<'a> {
             checkout: &checkout.root,
             clone: &clone.root,
             start: &clone.start,
-            moved: &|text| spellings.move_all(text, &clone.root),
+            moved: &|text| of_root.move_all(text, &clone.root),
             tried: &tried,
             lever: set_up.lever(),
             rules: set_up.rules.as_deref(),
@@ -81,7 +83,7 @@ impl<'a> Stage<'a> {
         for (path, text) in &launch.files {
             clone.write(path, text)?;
         }
-        move_servers(&clone, &spellings)?;
+        move_paths(&clone, &spellings)?;
         clone.hide_changes()?;
 
         Ok(Self {
@@ -93,12 +95,32 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// An MCP server that is given the checkout's path would do its work there.
-fn move_servers(clone: &Throwaway, spellings: &Spellings) -> Result<(), Error> {
+/// A hook or an MCP server that is given the checkout's path would do its work there.
+///
+/// Permissions keep their paths, since they must go on guarding the checkout.
+fn move_paths(clone: &Throwaway, spellings: &Spellings) -> Result<(), Error> {
+    let moved = |text: &str| spellings.move_existing(text, &clone.root);
     for file in clone.settings_files() {
         let text = text_or_nothing(&file);
-        if file.to_string_lossy().ends_with("mcp.json") && spellings.are_in(&text) {
-            clone.write(&file, &spellings.move_existing(&text, &clone.root))?;
+        if !spellings.are_in(&text) {
+            continue;
+        }
+        if let Ok(Value::Object(mut keys)) = parse_json(&text) {
+            for (_, value) in keys.iter_mut().filter(|(key, _)| *key != "permissions") {
+                *value = serde_json::from_str(&moved(&value.to_string())).unwrap_or(value.clone());
+            }
+            clone.write(&file, &format!("{:#}\n", Value::Object(keys)))?;
+        } else {
+            // In TOML, a table's heading begins a line.
+            let is_kept = |table: &str| table.trim_start_matches('[').starts_with("permissions");
+            let tables = text.split("\n[").map(|table| {
+                if is_kept(table) {
+                    table.into()
+                } else {
+                    moved(table)
+                }
+            });
+            clone.write(&file, &Vec::from_iter(tables).join("\n["))?;
         }
     }
     Ok(())

@@ -126,7 +126,7 @@ pub(super) fn runs_to_settle(
         let totals = Vec::from_iter(done + 1..=MOST_RUNS);
         done + 1 + totals.partition_point(|&total| !settles(total)) as u32
     };
-    if baseline.pass_count == 0 || baseline.is_cut_off {
+    if baseline.pass_count == 0 {
         return None;
     }
     if variant.passes_less_than(baseline) {
@@ -134,11 +134,14 @@ pub(super) fn runs_to_settle(
             chance_of_so_few(variant.passes_in(total), baseline.passes_in(total)) <= risk / 2.0
         }));
     }
+    if baseline.is_cut_off || variant.is_cut_off {
+        return None;
+    }
     let (Some(effect), Some([low, high])) = (effect(baseline, variant), judgement.interval) else {
         // With no spread yet, nothing better can be said.
         return Some(USUAL_RUNS.max(2 * done));
     };
-    (!is_small(low, high) && low <= 1.0 && !variant.is_cut_off).then(|| {
+    (!is_small(low, high) && low <= 1.0).then(|| {
         fewest_that(&|total| {
             let growth = f64::from(total) / f64::from(done);
             let (error, errors) = error_and_reach(baseline, variant, growth, risk);

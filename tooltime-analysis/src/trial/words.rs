@@ -171,7 +171,7 @@ pub(super) fn notes(variant: &Variant, row: &Row, effect: &Effect) -> Vec<String
     let lingering = runs_that(|run| run.has_lingered).map(|runs| {
         format!(
             "In {runs} of {name}, the agent had answered, and a command in the background kept it alive until the \
-             time limit. Such a run counts up to its answer."
+             time limit. Such a run counts up to its answer only if it passes a check that fails before any work."
         )
     });
     let errors = runs_that(|run| run.exit == Exit::Failed).map(|runs| {

@@ -143,6 +143,60 @@ fn a_server_that_is_given_the_checkout_gets_the_clone() {
 }
 
 #[test]
+fn hooks_work_in_the_clone_and_rules_guard_both() {
+    let sandbox = repository();
+    let project = sandbox.project.display();
+    let settings = json!({ "hooks": { "Stop": format!("cd {project}; make") }, "permissions": { "deny": [format!("Read(/{project}/a.txt)")] } });
+    write(
+        &sandbox.project.join(".claude/settings.local.json"),
+        settings.to_string(),
+    );
+    write(
+        &sandbox.project.join(".codex/config.toml"),
+        format!("[mcp_servers.s]\ncwd = '{project}'\n"),
+    );
+    let look = "sed \"s|$PWD|CLONE|g\" .claude/settings.local.json .codex/config.toml";
+    let seen = seen_by_runs(&sandbox, look, "--prompt Go");
+    assert_has(
+        &seen,
+        &[
+            "cd CLONE; make",
+            "cwd = 'CLONE'",
+            "Read(/CLONE/a.txt)",
+            &format!("Read(/{project}/a.txt)"),
+        ],
+    );
+
+    trial(
+        &sandbox,
+        &format!("--prompt Go --runs 1 --agent 'claude --disallowedTools=Edit(/{project}/a.txt)'"),
+    );
+    assert_has(
+        &log(&sandbox, "arguments.log"),
+        &[&format!(
+            "Edit(/{project}/a.txt),Edit(/{}/tmp/",
+            sandbox.home.display()
+        )],
+    );
+}
+
+#[test]
+fn a_path_through_a_link_is_the_checkouts_too() {
+    let sandbox = repository();
+    sh(&sandbox, "ln -s $PWD ~/link");
+    let link = sandbox.home.join("link");
+    let mut command = tooltime(
+        &sandbox,
+        &format!(
+            "try --yes --runs 1 --agent claude --prompt {}/a.txt",
+            link.display()
+        ),
+    );
+    output_of(command.env("PWD", &link));
+    assert_has(&log(&sandbox, "prompts.log"), &["/tmp/tooltime-trial-run-"]);
+}
+
+#[test]
 fn the_agent_gets_no_flag_but_those_that_make_it_headless() {
     let sandbox = repository();
     trial(

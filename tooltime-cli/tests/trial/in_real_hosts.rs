@@ -409,15 +409,20 @@ fn a_worktree_is_restricted_in_its_clones_as_it_is_by_hand() {
     });
 }
 
+fn hooked(rig: &Rig) -> &hosts::Rig {
+    match rig {
+        Rig::Hooked(hooked) => hooked,
+        Rig::Pi(_) => panic!("Pi has no hooks"),
+    }
+}
+
 /// One run of Claude Code, whose model plays these turns.
 fn run_with(
     rig: &Rig,
     turns: impl IntoIterator<Item = hosts::Turn>,
     arguments: &str,
 ) -> (Value, String) {
-    let Rig::Hooked(hooked) = rig else {
-        unreachable!()
-    };
+    let hooked = hooked(rig);
     hooked.model.script("Other work", turns);
     let answer = rig.trial(&format!(
         "--agent claude --prompt 'Other work' --runs 1 --from HEAD {arguments}"
@@ -490,5 +495,16 @@ fn a_wait_for_the_background_is_shown_and_a_server_left_running_fails_no_run() {
         assert_eq!(column(&answer, "passCount"), json!([1]));
         assert!(answer["variants"][0]["medianActiveMs"].as_u64() < Some(15_000));
         assert_has(&answer["notes"].to_string(), &["had answered"]);
+
+        // With no check to show that the job is done, what still ran may have been the job.
+        hooked(&rig)
+            .model
+            .script("Other work", [in_background("sleep 900")]);
+        let unchecked =
+            "try --yes --format json --agent claude --prompt 'Other work' --runs 1 --timeout 10s";
+        assert_has(
+            &output_of(&mut rig.command(PROGRAM, unchecked)),
+            &[r#""timeoutCount": 1"#],
+        );
     });
 }

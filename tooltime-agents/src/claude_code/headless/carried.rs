@@ -1,5 +1,7 @@
 //! Settings that hold in the user's checkout, and that a clone would lose, since they go by its path.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::claude_code::settings::PERSONAL_RULES;
@@ -26,7 +28,7 @@ pub(super) fn settings(
     if reads_shared_file {
         add_shared_rules(&mut personal, run, state["hasTrustDialogAccepted"] == true)?;
     }
-    add_moved_rules(&mut personal, run);
+    add_moved_rules(&mut personal, run)?;
 
     let turned_off = ["disabledMcpServers", "disabledMcpjsonServers"].map(|key| items(&state[key]));
     for name in turned_off.concat() {
@@ -78,23 +80,50 @@ fn add_shared_rules(
 }
 
 /// A rule that guards a path in the checkout must guard it in the clone too.
-fn add_moved_rules(personal: &mut Value, run: &Assignment<'_>) {
-    let settings = run.settings_in_checkout();
-    for (list, rules) in [("ask", &settings.ask), ("deny", &settings.deny)] {
-        for rule in rules {
-            // In a rule for files, an absolute path begins with two slashes.
-            let is_for_files = !rule.starts_with("Bash(");
-            let marked = if is_for_files {
-                rule.replacen("(~/", "(/~/", 1)
-            } else {
-                rule.clone()
-            };
-            let moved = (run.moved)(&marked);
-            if moved != marked {
-                add_rule(personal, list, &moved);
-            }
+fn add_moved_rules(personal: &mut Value, run: &Assignment<'_>) -> Result<(), CannotLaunch> {
+    let (in_root, start) = (run.settings_in_checkout(), run.original_start());
+    let files = [
+        personal.clone(),
+        read::json(&start.join(SHARED_FILE))?,
+        read::json(&start.join(PERSONAL_RULES.path))?,
+    ];
+    for (list, of_root) in [("ask", &in_root.ask), ("deny", &in_root.deny)] {
+        let of_files = files
+            .iter()
+            .flat_map(|file| items(&file["permissions"][list]));
+        let rules = of_files
+            .filter_map(Value::as_str)
+            .chain(of_root.iter().map(String::as_str));
+        for moved in BTreeSet::from_iter(rules.filter_map(|rule| moved_rules(rule, run))) {
+            add_rule(personal, list, &moved);
         }
     }
+    Ok(())
+}
+
+/// The same for the rules on the command line.
+pub(super) fn add_moved_arguments(arguments: &mut [String], run: &Assignment<'_>) {
+    let mut is_denied = false;
+    for word in arguments {
+        let (flag, rules) = match word.starts_with('-') {
+            true => word.split_once('=').unwrap_or((word, "")),
+            false => ("", word.as_str()),
+        };
+        if !flag.is_empty() {
+            is_denied = ["--disallowedTools", "--disallowed-tools"].contains(&flag);
+        }
+        if let Some(moved) = moved_rules(rules, run).filter(|_| is_denied) {
+            *word += &format!(",{moved}");
+        }
+    }
+}
+
+/// `None` if they do not name the checkout.
+fn moved_rules(rules: &str, run: &Assignment<'_>) -> Option<String> {
+    // In a rule for files, an absolute path begins with two slashes.
+    let marked = rules.replace("(~/", "(/~/").replace("Bash(/~/", "Bash(~/");
+    let moved = (run.moved)(&marked);
+    (moved != marked).then(|| moved.replace("(/~/", "(~/"))
 }
 
 fn add_rule(settings: &mut Value, list: &str, rule: &str) {

@@ -36,6 +36,7 @@ fn launch(run: &Assignment<'_>) -> Result<Launch, CannotLaunch> {
         files: Vec::new(),
     };
     let arguments = &mut launch.arguments;
+    carried::add_moved_arguments(arguments, run);
     if let Some(model) = model_under_trial(run) {
         arguments.extend(["--model".into(), model.to_string()]);
     }

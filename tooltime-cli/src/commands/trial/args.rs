@@ -64,7 +64,7 @@ pub(crate) struct Args {
 
     #[arg(long, value_enum, default_value_t, help = FORMAT)]
     pub(super) format: Format,
-    /// Exit with 1 if a variant is slower, fails, or did not take effect
+    /// Exit with 1 if a variant is slower, fails, or cannot be judged
     #[arg(long, value_enum, value_name = "VERDICT")]
     pub(super) fail_if: Option<FailIf>,
     /// Run without asking. With no terminal, nothing runs without it

@@ -133,9 +133,12 @@ fn notes(args: &Args, plan: &Plan, task: &TaskSource, rehearsal: &Rehearsal) -> 
     }
     if !rehearsal.files_naming_checkout.is_empty() {
         notes.push(format!(
-            "Your checkout's path is in {}. A hook or a rule that names it still reaches your own files.",
+            "Your checkout's path is in {}. A hook, a server or a rule that names it still reaches your own files.",
             list(&rehearsal.files_naming_checkout)
         ));
+    }
+    if plan.keeps_committed_settings {
+        notes.push("No commit is allowed more than your checkout is, so a change of permission rules may not show.".into());
     }
     if plan.checkout.uses_lfs(&plan.set_ups[0].commit) {
         notes.push("The clones have only pointers for the files of Git LFS, unless --prepare fetches them.".into());

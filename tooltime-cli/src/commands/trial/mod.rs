@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
     let plan = Plan {
         checkout,
         prompt: task.prompt().into(),
-        other_checkout: task.checkout(),
+        other_checkout: task.past().and_then(|past| past.checkout.clone()),
         set_ups,
         keeps_committed_settings: args.from.len() > 1,
         prepare: args.prepare.clone(),
@@ -216,7 +216,7 @@ impl TrialInProgress<'_> {
         }
     }
 
-    /// A guard must not pass where the variant fails, or was never really tried.
+    /// A guard must not pass where the variant fails, or was never really judged.
     fn set_exit_code(&self, trial: &Trial) {
         for row in trial
             .variants
@@ -228,6 +228,11 @@ impl TrialInProgress<'_> {
                 Some(Verdict::Fails) => "fails",
                 _ if row.took_effect == Some(false) => "did not take effect",
                 _ if row.result.is_some() && row.has_never_passed => "never did the job",
+                Some(Verdict::Inconclusive)
+                    if row.timeout_count + trial.variants[0].timeout_count > 0 =>
+                {
+                    "cannot be judged, since runs were cut off"
+                }
                 _ => continue,
             };
             self.context

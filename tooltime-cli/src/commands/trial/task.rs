@@ -1,9 +1,9 @@
 //! The task of a trial: typed, in a file, or from a past session.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context as _, anyhow, ensure};
-use tooltime_agents::{checkout_of, head_of};
+use tooltime_agents::head_of;
 use tooltime_analysis::{TaskChoice, TaskChoiceError};
 use tooltime_library::collect::Projects;
 use tooltime_trial::{Checkout, PastTask};
@@ -30,9 +30,6 @@ impl TaskSource {
         let task = if let Some(choice) = &args.task {
             let past =
                 past_task(choice, checkout, context).with_context(|| format!("--task {choice}"))?;
-            past.directory
-                .iter()
-                .for_each(|directory| checkout.start_as_in(directory));
             Self::Past(past)
         } else if let Some(file) = &args.prompt_file {
             Self::Given(read_file(file).with_context(|| file.display().to_string())?)
@@ -55,14 +52,6 @@ impl TaskSource {
             Self::Past(past) => Some(past),
         }
     }
-
-    /// The checkout that a past task was done in.
-    pub(super) fn checkout(&self) -> Option<PathBuf> {
-        let directory = self.past()?.directory.as_deref()?;
-        // A worktree that is gone may have lain inside another checkout.
-        let checkout = checkout_of(directory).filter(|_| directory.is_dir());
-        Some(checkout.unwrap_or(directory).into())
-    }
 }
 
 fn read_file(file: &Path) -> anyhow::Result<String> {
@@ -78,7 +67,7 @@ fn read_file(file: &Path) -> anyhow::Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-fn past_task(choice: &str, checkout: &Checkout, context: &Context) -> anyhow::Result<PastTask> {
+fn past_task(choice: &str, checkout: &mut Checkout, context: &Context) -> anyhow::Result<PastTask> {
     let mut request = Request::new(&Paths::default(), context, Depth::Figures)?;
     // Another project's task would be done on the wrong code.
     request.query.projects = Projects::This;
