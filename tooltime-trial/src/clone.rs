@@ -1,7 +1,7 @@
 //! A throwaway clone, with the user's settings for the project.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tooltime_agents::settings::read::resolve;
@@ -61,12 +61,30 @@ impl Throwaway {
         })
     }
 
-    /// Copies the agents' files that Git does not track. Unless it `keeps_its_own`, the tracked ones come too.
+    /// Gives it the agents' files. They are read once, into `snapshot`, since the user may work on during a trial.
     pub(crate) fn take_settings(
         &self,
         checkout: &Checkout,
         keeps_its_own: bool,
+        snapshot: &Path,
     ) -> Result<(), Error> {
+        if !snapshot.exists() {
+            self.copy_settings(checkout, keeps_its_own)?;
+            fs::create_dir(snapshot)?;
+            for path in &self.agents_files {
+                copy_as_it_is(&self.root.join(path), &snapshot.join(path))?;
+            }
+            return Ok(());
+        }
+        for path in &self.agents_files {
+            self.make_room(&self.root.join(path))?;
+            copy_as_it_is(&snapshot.join(path), &self.root.join(path))?;
+        }
+        Ok(())
+    }
+
+    /// Copies those that Git does not track. Unless it `keeps_its_own`, the tracked ones come too.
+    fn copy_settings(&self, checkout: &Checkout, keeps_its_own: bool) -> Result<(), Error> {
         let mut options = vec!["--others"];
         if !keeps_its_own {
             options.push("--cached");
@@ -184,6 +202,27 @@ impl Throwaway {
         }
         Ok(writeln!(excluded)?)
     }
+}
+
+/// Copies a file or a folder, if there is one, and follows no link.
+fn copy_as_it_is(from: &Path, to: &Path) -> io::Result<()> {
+    let Ok(kind) = from.symlink_metadata() else {
+        return Ok(());
+    };
+    fs::create_dir_all(to.parent().unwrap_or(to))?;
+    #[cfg(unix)]
+    if kind.is_symlink() {
+        return std::os::unix::fs::symlink(fs::read_link(from)?, to);
+    }
+    if !kind.is_dir() {
+        return fs::copy(from, to).map(drop);
+    }
+    fs::create_dir(to)?;
+    for entry in from.read_dir()? {
+        let name = entry?.file_name();
+        copy_as_it_is(&from.join(&name), &to.join(&name))?;
+    }
+    Ok(())
 }
 
 /// Takes only the history up to the commit, since later ones may hold the solution of a past task.

@@ -56,8 +56,13 @@ impl<'a> Stage<'a> {
         let root = folder
             .path()
             .join(checkout.project.file_name().unwrap_or("clone".as_ref()));
-        let clone = Throwaway::make(checkout, &set_up.commit, &site.join(&set_up.commit.0), root)?;
-        clone.take_settings(checkout, plan.keeps_committed_settings)?;
+        let source = site.join(&set_up.commit.0);
+        let clone = Throwaway::make(checkout, &set_up.commit, &source, root)?;
+        clone.take_settings(
+            checkout,
+            plan.keeps_committed_settings,
+            &source.join("settings"),
+        )?;
         if let Some(change) = &set_up.change {
             add_guidance(change, set_up, &clone, &environment, folder.path())?;
         }

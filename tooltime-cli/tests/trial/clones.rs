@@ -197,6 +197,20 @@ fn a_path_through_a_link_is_the_checkouts_too() {
 }
 
 #[test]
+fn instructions_that_are_edited_during_a_trial_reach_no_run() {
+    let sandbox = repository();
+    sh(&sandbox, "echo first >CLAUDE.md");
+    let look = format!(
+        "cat CLAUDE.md; echo second >{}/CLAUDE.md",
+        sandbox.project.display()
+    );
+    assert_eq!(
+        seen_by_runs(&sandbox, &look, "--prompt Go"),
+        "first\n".repeat(2)
+    );
+}
+
+#[test]
 fn the_agent_gets_no_flag_but_those_that_make_it_headless() {
     let sandbox = repository();
     trial(
