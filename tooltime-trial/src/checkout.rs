@@ -44,9 +44,9 @@ impl Checkout {
 
     /// Has agents start in the same folder as one did that began here, and gives the root of that one's checkout.
     pub fn start_as_in(&mut self, directory: &Path) -> PathBuf {
-        let root = agents_worktree(directory)
-            .or(checkout_of(directory))
-            .unwrap_or(directory);
+        // The path of another worktree that is gone may lead up to the main checkout.
+        let on_disk = checkout_of(directory).filter(|_| directory.is_dir());
+        let root = agents_worktree(directory).or(on_disk).unwrap_or(directory);
         self.start = directory.strip_prefix(root).unwrap_or(Path::new("")).into();
         root.into()
     }

@@ -1,5 +1,6 @@
 //! A throwaway clone, with the user's settings for the project.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -18,7 +19,8 @@ pub(crate) struct Throwaway {
     pub root: PathBuf,
     /// Where the agent starts.
     pub start: PathBuf,
-    agents_files: Vec<String>,
+    /// As [`Checkout::agents_files`] gives them.
+    places: Vec<String>,
 }
 
 impl Throwaway {
@@ -57,7 +59,7 @@ impl Throwaway {
         Ok(Self {
             root,
             start,
-            agents_files: checkout.agents_files(),
+            places: checkout.agents_files(),
         })
     }
 
@@ -68,19 +70,39 @@ impl Throwaway {
         keeps_its_own: bool,
         snapshot: &Path,
     ) -> Result<(), Error> {
+        let paths = self.paths_to_snapshot();
         if !snapshot.exists() {
             self.copy_settings(checkout, keeps_its_own)?;
             fs::create_dir(snapshot)?;
-            for path in &self.agents_files {
+            for path in &paths {
                 copy_as_it_is(&self.root.join(path), &snapshot.join(path))?;
             }
             return Ok(());
         }
-        for path in &self.agents_files {
+        for path in &paths {
             self.make_room(&self.root.join(path))?;
             copy_as_it_is(&snapshot.join(path), &self.root.join(path))?;
         }
         Ok(())
+    }
+
+    /// The agents' places, and those in the clone that they are links to. None lies inside another.
+    fn paths_to_snapshot(&self) -> Vec<PathBuf> {
+        let mut paths = BTreeSet::from_iter(self.places.iter().map(PathBuf::from));
+        for real in self
+            .places
+            .iter()
+            .flat_map(|it| resolve(&self.root.join(it)))
+        {
+            let inside = real
+                .strip_prefix(&self.root)
+                .ok()
+                .filter(|_| real != self.root);
+            paths.extend(inside.map(PathBuf::from));
+        }
+        let mut paths = Vec::from_iter(paths);
+        paths.dedup_by(|later, earlier| later.starts_with(earlier));
+        paths
     }
 
     /// Copies those that Git does not track. Unless it `keeps_its_own`, the tracked ones come too.
@@ -88,12 +110,12 @@ impl Throwaway {
         let mut options = vec!["--others"];
         if !keeps_its_own {
             options.push("--cached");
-            for path in list_files(&self.root, &[], &self.agents_files)? {
+            for path in list_files(&self.root, &[], &self.places)? {
                 // A submodule's folder is the one thing that is no file.
                 let _ = fs::remove_file(self.root.join(path));
             }
         }
-        for path in list_files(&checkout.root, &options, &self.agents_files)? {
+        for path in list_files(&checkout.root, &options, &self.places)? {
             let (original, copy) = (checkout.root.join(&path), self.root.join(&path));
             // An agent may keep its worktrees there. A tracked file may have been deleted.
             let is_wanted = !path.contains("/worktrees/") && original.exists();
@@ -130,7 +152,7 @@ impl Throwaway {
     #[cfg(unix)]
     fn will_have(&self, real: &Path, checkout: &Checkout) -> bool {
         real.strip_prefix(&checkout.root).is_ok_and(|inside| {
-            let is_copied = self.agents_files.iter().any(|it| inside.starts_with(it));
+            let is_copied = self.places.iter().any(|it| inside.starts_with(it));
             is_copied || self.root.join(inside).exists()
         })
     }
@@ -158,18 +180,18 @@ impl Throwaway {
         }
     }
 
-    /// The files of settings: JSON and TOML, in the agents' folders or beside them.
-    pub(crate) fn settings_files(&self) -> Vec<PathBuf> {
+    /// The agents' settings, instructions and scripts, without the packages that they have installed.
+    pub(crate) fn agents_files(&self) -> BTreeSet<PathBuf> {
+        const MAX_DEPTH: usize = 2;
         let walks = self
-            .agents_files
+            .places
             .iter()
-            .flat_map(|it| WalkDir::new(self.root.join(it)).max_depth(1));
-        let mut files: Vec<PathBuf> = walks.flatten().map(|entry| entry.into_path()).collect();
-        files.retain(|file| {
-            file.extension()
-                .is_some_and(|it| it == "json" || it == "toml")
-        });
-        files
+            .flat_map(|it| WalkDir::new(self.root.join(it)).max_depth(MAX_DEPTH));
+        walks
+            .flatten()
+            .map(|entry| entry.into_path())
+            .filter(|path| path.is_file())
+            .collect()
     }
 
     /// Keeps all that was copied or written out of `git status`, where the agent and the check would see it.

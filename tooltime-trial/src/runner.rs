@@ -50,7 +50,7 @@ pub struct Rehearsal {
     pub command: Vec<String>,
     /// Whether the prompt holds the checkout's path.
     pub prompt_names_checkout: bool,
-    /// The clone's files of settings that hold it.
+    /// The clone's settings, instructions and scripts of agents that hold it.
     pub files_naming_checkout: Vec<String>,
 }
 
@@ -83,7 +83,7 @@ impl<'a> Runner<'a> {
         command.extend(arguments.map(|word| word.replace(&*clone.to_string_lossy(), "CLONE")));
 
         let spellings = self.plan.spellings(self.environment);
-        let mut files = stage.clone.settings_files();
+        let mut files = stage.clone.agents_files();
         files.retain(|file| spellings.are_in(&text_or_nothing(file)));
         let names = files.iter().flat_map(|file| file.strip_prefix(clone));
         let mut files_naming_checkout =
@@ -112,23 +112,28 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// Whether the check passes in the baseline's clone with no work done.
+    /// Whether the check passes on any variant's commit with no work done.
     pub fn check_before_any_work(&mut self, on_phase: impl Fn(Phase)) -> Result<bool, Error> {
         let Some(line) = &self.plan.check else {
             return Ok(false);
         };
-        on_phase(Phase::Preparing);
-        let stage = self.prepared_stage(&self.plan.set_ups[0])?;
-        on_phase(Phase::Checking);
-        let code = self
-            .run_shell(line, &stage, self.plan.timeout)?
-            .and_then(|it| it.code());
-        if code.is_some_and(|code| CANNOT_RUN.contains(&code)) {
-            let said = last_words(&stage.log("shell"));
-            return Err(Error::CheckCannotRun { said });
+        let mut set_ups = Vec::from_iter(&self.plan.set_ups);
+        set_ups.dedup_by_key(|set_up| &set_up.commit);
+        let mut passes = false;
+        for set_up in set_ups {
+            on_phase(Phase::Preparing);
+            let stage = self.prepared_stage(set_up)?;
+            on_phase(Phase::Checking);
+            let status = self.run_shell(line, &stage, self.plan.timeout)?;
+            let code = status.and_then(|status| status.code());
+            if code.is_some_and(|code| CANNOT_RUN.contains(&code)) {
+                let said = last_words(&stage.log("shell"));
+                return Err(Error::CheckCannotRun { said });
+            }
+            passes |= code == Some(0);
         }
-        self.has_proof = code != Some(0);
-        Ok(!self.has_proof)
+        self.has_proof = !passes;
+        Ok(passes)
     }
 
     /// Makes one run of the variant at this index, and gives the last words of a check that failed.

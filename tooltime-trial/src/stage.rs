@@ -102,29 +102,38 @@ impl<'a> Stage<'a> {
 
 /// A hook or an MCP server that is given the checkout's path would do its work there.
 ///
-/// Permissions keep their paths, since they must go on guarding the checkout.
+/// Other settings keep their paths, since a rule or a sandbox must go on guarding the checkout.
 fn move_paths(clone: &Throwaway, spellings: &Spellings) -> Result<(), Error> {
+    let does_work = |key: &str| {
+        ["hooks", "mcpServers", "mcp_servers"]
+            .iter()
+            .any(|it| key.starts_with(it))
+    };
     let moved = |text: &str| spellings.move_existing(text, &clone.root);
-    for file in clone.settings_files() {
+    for file in clone.agents_files() {
+        let is_settings = file
+            .extension()
+            .is_some_and(|it| it == "json" || it == "toml");
+        if !is_settings {
+            continue;
+        }
         let text = text_or_nothing(&file);
         if !spellings.are_in(&text) {
             continue;
         }
         if let Ok(Value::Object(mut keys)) = parse_json(&text) {
-            for (_, value) in keys.iter_mut().filter(|(key, _)| *key != "permissions") {
+            for (_, value) in keys.iter_mut().filter(|(key, _)| does_work(key)) {
                 *value = serde_json::from_str(&moved(&value.to_string())).unwrap_or(value.clone());
             }
             clone.write(&file, &format!("{:#}\n", Value::Object(keys)))?;
         } else {
             // In TOML, a table's heading begins a line.
-            let is_kept = |table: &str| table.trim_start_matches('[').starts_with("permissions");
-            let tables = text.split("\n[").map(|table| {
-                if is_kept(table) {
-                    table.into()
-                } else {
-                    moved(table)
-                }
-            });
+            let tables =
+                text.split("\n[")
+                    .map(|table| match does_work(table.trim_start_matches('[')) {
+                        true => moved(table),
+                        false => table.into(),
+                    });
             clone.write(&file, &Vec::from_iter(tables).join("\n["))?;
         }
     }

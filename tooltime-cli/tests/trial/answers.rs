@@ -137,6 +137,20 @@ fn an_agent_that_ends_in_an_error_is_not_faster_whatever_the_check_says() {
 }
 
 #[test]
+fn the_check_is_tried_on_every_commit_first() {
+    let sandbox = repository();
+    sh(
+        &sandbox,
+        "touch done.txt && git add . && git commit -qm Two",
+    );
+    let answer = trial(
+        &sandbox,
+        &format!("--agent claude --from HEAD~ --from HEAD --prompt Go --runs 1 {CHECK}"),
+    );
+    assert_eq!(answer["checkPassedBefore"], true);
+}
+
+#[test]
 fn each_round_has_every_variant_in_an_order_that_the_seed_repeats() {
     let order = |seed: u32| {
         let sandbox = repository();

@@ -211,6 +211,65 @@ fn instructions_that_are_edited_during_a_trial_reach_no_run() {
 }
 
 #[test]
+fn a_sandbox_guards_both_and_a_script_that_names_the_checkout_is_told_of() {
+    let sandbox = repository();
+    let project = sandbox.project.to_str().unwrap();
+    let settings = json!({ "sandbox": { "filesystem": { "denyWrite": [project] } } });
+    write(
+        &sandbox.project.join(".claude/settings.json"),
+        settings.to_string(),
+    );
+    write(
+        &sandbox.project.join(".claude/hooks/f.sh"),
+        format!("cd {project}"),
+    );
+    let seen = seen_by_runs(
+        &sandbox,
+        "sed \"s|$PWD|CLONE|g\" .claude/*.json",
+        "--prompt Go",
+    );
+    assert_has(&seen, &["\"CLONE\"", &format!("\"{project}\"")]);
+    assert_has(
+        &failure(&mut tooltime(&sandbox, "try --agent claude --prompt Go")),
+        &[".claude/hooks/f.sh"],
+    );
+}
+
+#[test]
+fn personal_files_come_along_behind_a_link_and_from_inside_an_agents_folder() {
+    let sandbox = repository();
+    sh(
+        &sandbox,
+        "mkdir -p cfg && touch cfg/a && ln -s cfg .claude && git add . && git commit -qm Two",
+    );
+    sh(
+        &sandbox,
+        "git rm -q .claude && git commit -qm Three && mkdir .claude && echo mine >.claude/own",
+    );
+    assert_eq!(
+        seen_by_runs(
+            &sandbox,
+            "cat .claude/own",
+            "--prompt Go --from HEAD~ --from HEAD"
+        ),
+        "mine\n".repeat(4)
+    );
+
+    sh(
+        &sandbox,
+        "mkdir -p .agents/x/.claude && touch .agents/x/.claude/b && git add .agents && git commit -qm Four",
+    );
+    let mut inside = tooltime(
+        &sandbox,
+        "try --yes --agent claude --prompt Go --runs 1 --check 'test -f .claude/b'",
+    );
+    assert_has(
+        &output_of(inside.current_dir(sandbox.project.join(".agents/x"))),
+        &["already passes"],
+    );
+}
+
+#[test]
 fn the_agent_gets_no_flag_but_those_that_make_it_headless() {
     let sandbox = repository();
     trial(

@@ -98,6 +98,19 @@ fn add_moved_rules(personal: &mut Value, run: &Assignment<'_>) -> Result<(), Can
             add_rule(personal, list, &moved);
         }
     }
+    for list in ["denyRead", "denyWrite"] {
+        let all_files = files.iter().chain(in_root.own.values());
+        let paths = all_files.flat_map(|file| items(&file["sandbox"]["filesystem"][list]));
+        for path in paths
+            .filter_map(Value::as_str)
+            .filter(|&it| (run.moved)(it) != it)
+        {
+            add(
+                personal,
+                json!({ "sandbox": { "filesystem": { list: [(run.moved)(path)] } } }),
+            );
+        }
+    }
     Ok(())
 }
 

@@ -133,7 +133,7 @@ fn notes(args: &Args, plan: &Plan, task: &TaskSource, rehearsal: &Rehearsal) -> 
     }
     if !rehearsal.files_naming_checkout.is_empty() {
         notes.push(format!(
-            "Your checkout's path is in {}. A hook, a server or a rule that names it still reaches your own files.",
+            "Your checkout's path is in {}. What follows that path still reaches your own files.",
             list(&rehearsal.files_naming_checkout)
         ));
     }
