@@ -110,6 +110,11 @@ impl Hooked {
             .filter_map(|adapter| Self::of(adapter.profile.agent))
     }
 
+    /// Whether the user has Tooltime in its hooks.
+    pub fn is_installed(self, environment: &Environment) -> bool {
+        (self.hooks.read)(environment).is_ok_and(|hooks| hooks.is_installed())
+    }
+
     /// This agent, if it is one.
     pub fn of(agent: Agent) -> Option<Self> {
         let adapter = adapter(agent)?;

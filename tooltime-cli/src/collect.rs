@@ -86,10 +86,7 @@ impl<'a> Request<'a> {
 
     /// Takes the config that the hooks go by, if they are installed. It lacks the files that only an extension reads.
     pub(crate) fn follow_the_hooks(&mut self) {
-        let is_installed = |host: Hooked| {
-            (host.hooks.read)(&self.environment).is_ok_and(|hooks| hooks.is_installed())
-        };
-        if Hooked::all().any(is_installed) {
+        if Hooked::all().any(|host| host.is_installed(&self.environment)) {
             self.config = Config::load(&Sources::of_hook(&self.environment));
             self.query.thresholds = self.config.thresholds();
         }

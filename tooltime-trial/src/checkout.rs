@@ -89,7 +89,7 @@ impl Checkout {
             "--untracked-files=all",
         ];
         let prompt_file = prompt_file.and_then(|file| dunce::canonicalize(file).ok());
-        let own_files = self.agents_files();
+        let own_files = self.agents_places();
         let is_lacking = |entry: &&str| {
             let (state, path) = entry.split_at(3);
             let file = self.root.join(path);
@@ -123,7 +123,7 @@ impl Checkout {
     }
 
     /// Where agents keep settings and instructions, from the root down to where they start.
-    pub(crate) fn agents_files(&self) -> Vec<String> {
+    pub(crate) fn agents_places(&self) -> Vec<String> {
         let names = ADAPTERS
             .iter()
             .filter_map(|it| it.headless)

@@ -19,7 +19,7 @@ pub(crate) struct Throwaway {
     pub root: PathBuf,
     /// Where the agent starts.
     pub start: PathBuf,
-    /// As [`Checkout::agents_files`] gives them.
+    /// As [`Checkout::agents_places`] gives them.
     places: Vec<String>,
 }
 
@@ -59,7 +59,7 @@ impl Throwaway {
         Ok(Self {
             root,
             start,
-            places: checkout.agents_files(),
+            places: checkout.agents_places(),
         })
     }
 

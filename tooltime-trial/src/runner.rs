@@ -82,13 +82,13 @@ impl<'a> Runner<'a> {
         let arguments = stage.command[command.len()..].iter();
         command.extend(arguments.map(|word| word.replace(&*clone.to_string_lossy(), "CLONE")));
 
-        let spellings = self.plan.spellings(self.environment);
+        let spellings = &stage.spellings;
         let mut files = stage.clone.agents_files();
         files.retain(|file| spellings.are_in(&text_or_nothing(file)));
         let names = files.iter().flat_map(|file| file.strip_prefix(clone));
         let mut files_naming_checkout =
             Vec::from_iter(names.map(|name| name.display().to_string()));
-        if self.own_settings_name(set_up, &spellings) {
+        if self.own_settings_name(set_up, spellings) {
             files_naming_checkout.push(format!(
                 "your own settings of {}",
                 set_up.line.adapter.profile.name
@@ -193,9 +193,8 @@ impl<'a> Runner<'a> {
         command
             .stdout(File::create(&output)?)
             .stderr(File::create(stage.log("errors"))?);
-        let prompt = self
-            .plan
-            .spellings(self.environment)
+        let prompt = stage
+            .spellings
             .move_all(&self.plan.prompt, &stage.clone.root);
 
         let (began, clock) = (SystemTime::now(), Instant::now());

@@ -25,6 +25,8 @@ pub(crate) struct Stage<'a> {
     pub clone: Throwaway,
     /// The agent's program, with its full path, and its arguments.
     pub command: Vec<String>,
+    /// Those of the paths that lead to the user's own files.
+    pub spellings: Spellings,
 }
 
 impl Drop for Stage<'_> {
@@ -96,6 +98,7 @@ impl<'a> Stage<'a> {
             folder,
             clone,
             command: [&[program], &line.program[1..], &launch.arguments].concat(),
+            spellings,
         })
     }
 }

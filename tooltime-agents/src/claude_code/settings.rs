@@ -25,6 +25,9 @@ pub(super) const SETTINGS: UserFile = UserFile {
     syntax: Syntax::Json,
 };
 
+/// A project's settings for everyone who works in it.
+pub(super) const SHARED_FILE: &str = ".claude/settings.json";
+
 pub(super) const PERSONAL_RULES: ProjectFile = ProjectFile {
     id: "claude-rules",
     path: ".claude/settings.local.json",
@@ -102,8 +105,7 @@ impl UserSettings for ClaudeSettings {
     fn is_shared(&self, real: &Path) -> bool {
         let own_page = OWN_PAGE.path.trim_start_matches(".claude/");
         let files = ["settings.json", ROOT_PAGE.path, own_page].map(|name| self.folder.join(name));
-        real.ends_with(".claude/settings.json")
-            || is_among(real, &files, std::slice::from_ref(&self.folder))
+        real.ends_with(SHARED_FILE) || is_among(real, &files, std::slice::from_ref(&self.folder))
     }
 }
 
@@ -127,7 +129,7 @@ impl Files {
         warn: Warn<'_>,
     ) -> Self {
         let of_project = vec![
-            (start.join(".claude/settings.json"), OF_PROJECT),
+            (start.join(SHARED_FILE), OF_PROJECT),
             (start.join(PERSONAL_RULES.path), OF_USER_IN_PROJECT),
             (project.join(PERSONAL_RULES.path), OF_USER_IN_PROJECT),
         ];

@@ -24,7 +24,7 @@ pub struct CommandLine {
     pub arguments: Vec<String>,
 }
 
-/// What is wrong with a command line. No message quotes it, since it may hold a key.
+/// What is wrong with a command line. These messages quote none of its values, since one may be a key.
 #[derive(Debug, thiserror::Error)]
 pub enum BadLine {
     /// It cannot be cut into words.
@@ -110,7 +110,7 @@ impl CommandLine {
 
     /// The model that it names, which may be by an alias.
     pub fn model(&self) -> Option<String> {
-        take_value(&mut self.arguments.clone(), &["--model", "-m"])
+        value_of(&self.arguments, &["--model", "-m"])
     }
 
     /// The argument that keeps the agent from reading files of instructions, if it has one.
@@ -145,6 +145,11 @@ fn is_flag(word: &str, names: &[&str]) -> bool {
 /// Whether one of these flags is among the arguments, with or without a value.
 pub(crate) fn has_flag(arguments: &[String], names: &[&str]) -> bool {
     arguments.iter().any(|word| is_flag(word, names))
+}
+
+/// The value of the last of these flags.
+pub(crate) fn value_of(arguments: &[String], names: &[&str]) -> Option<String> {
+    take_value(&mut arguments.to_vec(), names)
 }
 
 /// Takes out a flag that has no value, and says whether it was there.

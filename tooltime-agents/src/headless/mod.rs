@@ -10,7 +10,7 @@ use serde_json::Value;
 use tooltime_core::{AgentSettings, Lever};
 
 pub use self::line::{BadLine, CommandLine};
-pub(crate) use self::line::{has_flag, take_flag, take_value};
+pub(crate) use self::line::{has_flag, take_flag, take_value, value_of};
 pub use self::output::{Heard, Trouble};
 pub use self::prompt::FirstPrompt;
 use crate::Environment;

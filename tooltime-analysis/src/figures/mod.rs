@@ -93,9 +93,13 @@ pub struct Report {
 
 impl Report {
     /// Analyses a list of tasks.
-    pub fn of(records: &[TaskRecord], options: &Options, gaps: &Gaps) -> Self {
+    pub fn of<'a>(
+        records: impl IntoIterator<Item = &'a TaskRecord>,
+        options: &Options,
+        gaps: &Gaps,
+    ) -> Self {
         let mut figures = Figures::new(options);
-        records.iter().for_each(|record| figures.add(record));
+        records.into_iter().for_each(|record| figures.add(record));
         figures.finish(gaps)
     }
 }

@@ -5,7 +5,7 @@ use tooltime_core::{Causes, Effort, Millis, ModelName, Tokens};
 
 use super::{Run, effect};
 use crate::figures::{Activity, Cause};
-use crate::{Accumulator, Figures, Gaps, Options};
+use crate::{Gaps, Options, Report};
 
 /// The mean of one run. Runs that left no transcript are not in it.
 #[derive(Debug, Serialize)]
@@ -82,11 +82,8 @@ impl RunMeans {
     pub(super) fn of(runs: &[&Run]) -> Self {
         let recorded_count = runs.iter().filter(|run| !run.tasks.is_empty()).count();
         let share = 1.0 / recorded_count.max(1) as f64;
-        let mut figures = Figures::new(&Options::default());
-        for task in runs.iter().flat_map(|run| &run.tasks) {
-            figures.add(task);
-        }
-        let report = figures.finish(&Gaps::default());
+        let tasks = || runs.iter().flat_map(|run| &run.tasks);
+        let report = Report::of(tasks(), &Options::default(), &Gaps::default());
 
         let turns = || runs.iter().flat_map(|run| run.turns());
         let tokens = |count: fn(Tokens) -> Option<u32>| {
@@ -98,8 +95,7 @@ impl RunMeans {
             activity: row.activity,
             active_ms: row.active_ms.times(share),
         });
-        let tasks = runs.iter().flat_map(|run| &run.tasks);
-        let outer_calls = tasks.map(|task| task.trace.parent_calls().len() as u64);
+        let outer_calls = tasks().map(|task| task.trace.parent_calls().len() as u64);
         let of_subagents = report.activities.iter().map(|row| row.subagent_model_ms);
         let between_tasks = runs.iter().map(|run| run.time_between_tasks());
         Self {

@@ -40,19 +40,11 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let settings = settings()?;
     let applied = settings.applied()?;
     let here = Project::here(&environment()?);
-    let mut listed = list_advised(context)?;
-    // The id may be from `advise --all`, where a setting can be applied that this project's own would override.
-    let is_settled_here = |id: &String| {
-        find(&listed, id).is_some_and(|advised| advised.change.action.is_some())
-            || applied
-                .iter()
-                .any(|it| it.id == *id && it.project.as_ref() == Some(here.key()))
+    let is_applied_here = |id: &str| {
+        let mut records = applied.iter();
+        records.any(|it| it.id == id && it.project.as_ref() == Some(here.key()))
     };
-    if !context.filters.all && !args.ids.iter().all(is_settled_here) {
-        let open: Vec<&String> = args.ids.iter().filter(|id| !is_settled_here(id)).collect();
-        let everywhere = list_advised(&all_projects(context))?.into_iter();
-        listed.extend(everywhere.filter(|advised| open.contains(&&advised.change.id)));
-    }
+    let listed = list_for(&args.ids, is_applied_here, context)?;
 
     // A slip in the last id should not leave the first ones applied.
     for id in &args.ids {
@@ -81,14 +73,40 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The change with this id, from this project's advice or else from that for all.
-pub(super) fn advised(id: &str, context: &Context) -> anyhow::Result<Change> {
-    let mut listed = list_advised(context)?;
-    if !context.filters.all && find(&listed, id).is_none_or(|it| it.change.action.is_none()) {
-        listed.extend(list_advised(&all_projects(context))?);
+/// The changes with these ids.
+pub(super) fn advised(ids: &[String], context: &Context) -> anyhow::Result<Vec<Change>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
     }
-    let found = find(&listed, id).with_context(|| unknown_id(id))?;
-    Ok(found.change.clone())
+    let listed = list_for(ids, |_| false, context)?;
+    let change = |id: &String| {
+        Ok(find(&listed, id)
+            .with_context(|| unknown_id(id))?
+            .change
+            .clone())
+    };
+    ids.iter().map(change).collect()
+}
+
+/// This project's advice, and that for all projects on those of the ids that it does not settle.
+///
+/// An id may be from `advise --all`, where a setting can be applied that this project's own would override.
+fn list_for(
+    ids: &[String],
+    is_applied_here: impl Fn(&str) -> bool,
+    context: &Context,
+) -> anyhow::Result<Vec<Advised>> {
+    let mut listed = list_advised(context)?;
+    let has_action = |id| find(&listed, id).is_some_and(|advised| advised.change.action.is_some());
+    let open: Vec<&String> = ids
+        .iter()
+        .filter(|id| !has_action(id) && !is_applied_here(id))
+        .collect();
+    if !context.filters.all && !open.is_empty() {
+        let everywhere = list_advised(&all_projects(context))?.into_iter();
+        listed.extend(everywhere.filter(|advised| open.contains(&&advised.change.id)));
+    }
+    Ok(listed)
 }
 
 fn unknown_id(id: &str) -> String {

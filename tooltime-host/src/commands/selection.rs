@@ -84,7 +84,7 @@ impl<'a> Selection<'a> {
     }
 
     pub(super) fn report(&self) -> Report {
-        Report::of(&self.records, &self.view.options, &self.gaps)
+        Report::of(self.records.iter(), &self.view.options, &self.gaps)
     }
 
     /// It opens with what to change, as `tooltime advise` ranks it. That names models, so it is not for the model.

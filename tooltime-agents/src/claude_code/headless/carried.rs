@@ -4,11 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::claude_code::settings::PERSONAL_RULES;
+use crate::claude_code::settings::{PERSONAL_RULES, SHARED_FILE};
 use crate::headless::{Assignment, CannotLaunch, Override};
 use crate::settings::read::{self, items};
-
-const SHARED_FILE: &str = ".claude/settings.json";
 
 /// As values for the clone's personal file. `state` is what Claude Code has noted of the project.
 pub(super) fn settings(

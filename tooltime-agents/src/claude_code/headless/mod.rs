@@ -10,7 +10,8 @@ use super::self_run::MAX_STATE_BYTES;
 use super::settings::{ClaudeSettings, PERSONAL_RULES};
 use super::transcript::is_typed_prompt;
 use crate::headless::{
-    Assignment, CannotLaunch, FirstPrompt, Headless, Heard, Launch, file_with, has_flag, take_value,
+    Assignment, CannotLaunch, FirstPrompt, Headless, Heard, Launch, file_with, has_flag,
+    take_value, value_of,
 };
 use crate::lines::json::Json;
 use crate::settings::read;
@@ -56,7 +57,7 @@ fn launch(run: &Assignment<'_>) -> Result<Launch, CannotLaunch> {
         launch.files.push(file_with(path, vec![servers])?);
     }
     // The personal file wins over the user's and the project's, and needs no flag.
-    let sources = take_value(&mut arguments.clone(), &[SOURCES]);
+    let sources = value_of(arguments, &[SOURCES]);
     let reads = |source| sources.as_ref().is_none_or(|list| list.contains(source));
     let mut overrides = carried::settings(run, &state, reads("project"))?;
     overrides.extend(run.overrides()?);

@@ -248,11 +248,17 @@ fn sums_by_effort(model: &UsedModel<'_>) -> BTreeMap<Option<Effort>, TurnSum> {
     sums
 }
 
+/// Those of the sums that have enough turns to compare.
+fn well_used_efforts(model: &UsedModel<'_>) -> BTreeMap<Option<Effort>, TurnSum> {
+    let mut sums = sums_by_effort(model);
+    sums.retain(|_, sum| sum.working_count >= MIN_TURNS);
+    sums
+}
+
 /// The turns with no effort on record, if this is the first effort that is, and they think as its turns do.
 fn presumed_to_be_at(effort: Option<Effort>, model: &UsedModel<'_>) -> Option<TurnSum> {
     let first = model.parts.iter().find_map(|part| part.share.effort)?;
-    let mut sums = sums_by_effort(model);
-    sums.retain(|_, sum| sum.working_count >= MIN_TURNS);
+    let sums = well_used_efforts(model);
     let (recorded, unknown) = (sums.get(&Some(first))?, sums.get(&None)?);
     let is_alike = per_turn(unknown, model) >= MIN_LIKENESS * per_turn(recorded, model);
     (effort == Some(first) && is_alike).then_some(*unknown)
@@ -266,8 +272,7 @@ fn per_turn(sum: &TurnSum, model: &UsedModel<'_>) -> f64 {
 /// The share of its thinking in a turn that the model did without, for each step down to the next lower effort that
 /// it was used at. With it comes that effort.
 fn measured_cut(model: &UsedModel<'_>, effort: Effort) -> Option<(f64, Effort)> {
-    let mut sums = sums_by_effort(model);
-    sums.retain(|_, sum| sum.working_count >= MIN_TURNS);
+    let sums = well_used_efforts(model);
     let more = Some(per_turn(sums.get(&Some(effort))?, model)).filter(|&time| time > 0.0)?;
     let (&tried, less) = sums.range(..Some(effort)).next_back()?;
     let tried = tried?;

@@ -68,10 +68,7 @@ fn read_file(file: &Path) -> anyhow::Result<String> {
 }
 
 fn past_task(choice: &str, checkout: &mut Checkout, context: &Context) -> anyhow::Result<PastTask> {
-    let mut request = Request::new(&Paths::default(), context, Depth::Figures)?;
-    // Another project's task would be done on the wrong code.
-    request.query.projects = Projects::This;
-    let (records, found) = request.list();
+    let (records, found) = project_request(context)?.list();
     let task = TaskChoice::from(choice)
         .find(&records)
         .map_err(|error| match error {
@@ -85,4 +82,11 @@ fn past_task(choice: &str, checkout: &mut Checkout, context: &Context) -> anyhow
         .iter()
         .flat_map(|location| &location.transcripts);
     Ok(PastTask::read(task, &records, transcripts, checkout)?)
+}
+
+/// Asks for this project's tasks, whatever the flags say. Another's would be of the wrong code.
+pub(super) fn project_request(context: &Context) -> anyhow::Result<Request<'_>> {
+    let mut request = Request::new(&Paths::default(), context, Depth::Figures)?;
+    request.query.projects = Projects::This;
+    Ok(request)
 }

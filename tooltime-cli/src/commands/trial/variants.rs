@@ -5,17 +5,15 @@ use tooltime_agents::Hooked;
 use tooltime_agents::headless::CommandLine;
 use tooltime_analysis::Coaching;
 use tooltime_analysis::advice::{Action, Change};
-use tooltime_core::format::{count, list};
+use tooltime_core::format::count;
 use tooltime_core::{Agent, Lever, Mode};
-use tooltime_library::collect::Projects;
 use tooltime_library::config::{Config, Sources};
 use tooltime_trial::{Checkout, Commit, SetUp};
 
 use super::Args;
 use super::secrets::line_without_secrets;
-use super::task::TaskSource;
-use crate::args::Paths;
-use crate::collect::{Depth, Request, environment};
+use super::task::{TaskSource, project_request};
+use crate::collect::environment;
 use crate::commands::findings::report_for_coaching;
 use crate::commands::{Context, apply};
 
@@ -40,8 +38,8 @@ pub(super) fn set_ups(
         "a trial varies one thing: give changes' ids, or several --agent, or several --from, or --coach"
     );
     let lines = command_lines(args)?;
-    let changes = args.ids.iter().map(|id| change(id, context));
-    let changes: Vec<Change> = changes.collect::<anyhow::Result<_>>()?;
+    let changes = apply::advised(&args.ids, context)?;
+    changes.iter().try_for_each(check_can_be_tried)?;
     let commits = commits(args, task, checkout)?;
     let line = match lines.first() {
         Some(line) => line.clone(),
@@ -56,7 +54,6 @@ pub(super) fn set_ups(
         change: None,
         rules: None,
     };
-    let mut set_ups = Vec::new();
     if args.coach {
         let rules = guidance_rules(context)?
             .context("Coach Mode has no rule for this project, so there is nothing to try")?;
@@ -68,7 +65,10 @@ pub(super) fn set_ups(
                 ..variant("Coach Mode")
             },
         ]);
-    } else if commits.len() > 1 {
+    }
+
+    let mut set_ups = Vec::new();
+    if commits.len() > 1 {
         let of_commit = |(name, commit): (&String, &Commit)| SetUp {
             commit: commit.clone(),
             ..variant(name)
@@ -105,8 +105,8 @@ fn command_lines(args: &Args) -> anyhow::Result<Vec<CommandLine>> {
     args.agent.iter().map(parse).collect()
 }
 
-fn change(id: &str, context: &Context) -> anyhow::Result<Change> {
-    let change = apply::advised(id, context)?;
+fn check_can_be_tried(change: &Change) -> anyhow::Result<()> {
+    let id = &change.id;
     match &change.action {
         None => bail!(
             "only you can make the change {id}. Try it with two --agent, or commit it and give two --from"
@@ -122,7 +122,7 @@ fn change(id: &str, context: &Context) -> anyhow::Result<Change> {
         }) => {
             bail!("{id} matters only while the agent waits for you, which it never does in a trial")
         }
-        Some(_) => Ok(change),
+        Some(_) => Ok(()),
     }
 }
 
@@ -174,22 +174,16 @@ fn hosts_of(change: &Change) -> &[Agent] {
 
 /// Guidance can be given to any agent, and a setting only to its own.
 fn check_hosts(changes: &[Change], line: &CommandLine) -> anyhow::Result<()> {
-    for change in changes
-        .iter()
-        .filter(|it| matches!(it.action, Some(Action::Set { .. })))
-    {
-        let hosts = hosts_of(change);
-        ensure!(
-            hosts.contains(&line.agent()),
-            "{} is a setting of {}, and the trial runs {}",
-            change.id,
-            list(
-                hosts
-                    .iter()
-                    .map(|&host| tooltime_agents::profiles().name(host))
-            ),
-            line.adapter.profile.name
-        );
+    for change in changes {
+        if let Some(Action::Set { host, .. }) = change.action {
+            ensure!(
+                host == line.agent(),
+                "{} is a setting of {}, and the trial runs {}",
+                change.id,
+                tooltime_agents::profiles().name(host),
+                line.adapter.profile.name
+            );
+        }
     }
     Ok(())
 }
@@ -214,9 +208,7 @@ fn keep_coaching(set_ups: &mut [SetUp], context: &Context) -> anyhow::Result<()>
         let environment = set_up.line.environment(&outer);
         let sources = match Hooked::of(set_up.line.agent()) {
             None => Sources::of_program(&environment),
-            Some(host) if (host.hooks.read)(&environment).is_ok_and(|it| it.is_installed()) => {
-                Sources::of_hook(&environment)
-            }
+            Some(host) if host.is_installed(&environment) => Sources::of_hook(&environment),
             Some(_) => return false,
         };
         Config::load(&sources).mode(None).mode == Mode::Coach
@@ -237,10 +229,4 @@ fn guidance_rules(context: &Context) -> anyhow::Result<Option<String>> {
     let (report, ()) = report_for_coaching(&mut request, context, || ());
     let policy = Coaching::new(&report, &request.config.limits()).policy;
     Ok(policy.map(|policy| policy.text))
-}
-
-fn project_request(context: &Context) -> anyhow::Result<Request<'_>> {
-    let mut request = Request::new(&Paths::default(), context, Depth::Figures)?;
-    request.query.projects = Projects::This;
-    Ok(request)
 }

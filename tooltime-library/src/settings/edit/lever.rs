@@ -96,10 +96,8 @@ impl Settings {
                 ));
             }
         }
-        if elsewhere.is_empty() {
-            plan.drop_baseline(self, id);
-        } else if here.is_empty() {
-            // That file may be gone for good, so the change can be forgotten. The notes keep what it replaced.
+        if elsewhere.is_empty() || here.is_empty() {
+            // Another file may be gone for good, so the change can be forgotten. The notes keep what it replaced.
             plan.drop_baseline(self, id);
             plan.notes.extend(elsewhere.iter().map(set_elsewhere));
         } else {
