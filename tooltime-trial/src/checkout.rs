@@ -44,8 +44,10 @@ impl Checkout {
 
     /// Has agents start in the same folder as one did that began here, and gives the root of that one's checkout.
     pub fn start_as_in(&mut self, directory: &Path) -> PathBuf {
-        // The path of another worktree that is gone may lead up to the main checkout.
-        let on_disk = checkout_of(directory).filter(|_| directory.is_dir());
+        // A folder that is gone may lead up to any repository, such as one of dotfiles.
+        let is_ours =
+            |root: &&Path| directory.is_dir() || *root == self.root || *root == self.project;
+        let on_disk = checkout_of(directory).filter(is_ours);
         let root = agents_worktree(directory).or(on_disk).unwrap_or(directory);
         self.start = directory.strip_prefix(root).unwrap_or(Path::new("")).into();
         root.into()
@@ -139,13 +141,18 @@ impl Checkout {
     }
 }
 
-/// The worktree that an agent made and that holds this directory. It may be gone, so only its path tells.
+/// The worktree that an agent or a tool made and that holds this directory. It may be gone, so only its path tells.
 fn agents_worktree(directory: &Path) -> Option<&Path> {
     let is_one = |folder: &&Path| {
-        ADAPTERS.iter().filter_map(|it| it.worktrees).any(|place| {
-            let above = folder.ancestors().nth(place.levels_before_name + 1);
-            above.is_some_and(|it| it.ends_with(Path::new(place.folder).join("worktrees")))
-        })
+        let pool = folder
+            .parent()
+            .map(Path::to_string_lossy)
+            .unwrap_or_default();
+        pool.ends_with(".worktrees")
+            || ADAPTERS.iter().filter_map(|it| it.worktrees).any(|place| {
+                let above = folder.ancestors().nth(place.levels_before_name + 1);
+                above.is_some_and(|it| it.ends_with(Path::new(place.folder).join("worktrees")))
+            })
     };
     directory.ancestors().find(is_one)
 }
@@ -161,6 +168,10 @@ mod tests {
             let root = PathBuf::from(format!("/gone/{}/worktrees/{between}w1", place.folder));
             assert_eq!(agents_worktree(&root.join("src/api")), Some(&*root));
         }
+        assert_eq!(
+            agents_worktree("/gone/.worktrees/w1/src".as_ref()),
+            Some("/gone/.worktrees/w1".as_ref())
+        );
         assert_eq!(agents_worktree("/gone/worktrees/w1".as_ref()), None);
     }
 }

@@ -21,6 +21,10 @@ pub enum Error {
     NoStart,
     #[error("the temporary folder lies inside your checkout. Set TMPDIR to another")]
     SiteInCheckout,
+    #[error(
+        "the project's settings name your checkout, and the clone's path would have a space. Set TMPDIR to a folder with none"
+    )]
+    SpaceInSite,
     #[error("the trial's copy cannot be written: {0}")]
     Io(io::Error),
     #[error(

@@ -50,10 +50,6 @@ impl Spellings {
     /// The same in settings, but a path to what the clone lacks stays, such as that of an installed program.
     pub(crate) fn move_existing(&self, text: &str, clone: &Path) -> String {
         let clone = clone.to_string_lossy();
-        // A command that needed no quotes would need them now.
-        if clone.contains(' ') && self.0.iter().any(|spelling| !spelling.contains(' ')) {
-            return text.into();
-        }
         let exists = |after: &str| {
             let below = after
                 .split(|it| r#""'\ ;&|<>()*"#.contains(it))

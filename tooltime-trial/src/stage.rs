@@ -90,7 +90,7 @@ impl<'a> Stage<'a> {
         for (path, text) in &launch.files {
             clone.write(path, text)?;
         }
-        move_paths(&clone, &spellings)?;
+        move_paths(&clone, &spellings, site)?;
         clone.hide_changes()?;
 
         Ok(Self {
@@ -103,12 +103,12 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// A hook or an MCP server that is given the checkout's path would do its work there.
+/// A hook, a variable or an MCP server that is given the checkout's path would do its work there.
 ///
 /// Other settings keep their paths, since a rule or a sandbox must go on guarding the checkout.
-fn move_paths(clone: &Throwaway, spellings: &Spellings) -> Result<(), Error> {
+fn move_paths(clone: &Throwaway, spellings: &Spellings, site: &Path) -> Result<(), Error> {
     let does_work = |key: &str| {
-        ["hooks", "mcpServers", "mcp_servers"]
+        ["env", "hooks", "mcpServers", "mcp_servers"]
             .iter()
             .any(|it| key.starts_with(it))
     };
@@ -123,6 +123,10 @@ fn move_paths(clone: &Throwaway, spellings: &Spellings) -> Result<(), Error> {
         let text = text_or_nothing(&file);
         if !spellings.are_in(&text) {
             continue;
+        }
+        // A command that needed no quotes would need them now.
+        if site.to_string_lossy().contains(' ') {
+            return Err(Error::SpaceInSite);
         }
         if let Ok(Value::Object(mut keys)) = parse_json(&text) {
             for (_, value) in keys.iter_mut().filter(|(key, _)| does_work(key)) {

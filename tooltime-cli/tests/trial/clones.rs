@@ -270,6 +270,29 @@ fn personal_files_come_along_behind_a_link_and_from_inside_an_agents_folder() {
 }
 
 #[test]
+fn a_variable_gets_the_clone_and_a_space_in_its_path_is_refused() {
+    let sandbox = repository();
+    let settings = json!({ "env": { "PYTHONPATH": sandbox.project } });
+    write(
+        &sandbox.project.join(".claude/settings.json"),
+        settings.to_string(),
+    );
+    let seen = seen_by_runs(
+        &sandbox,
+        "sed \"s|$PWD|CLONE|g\" .claude/settings.json",
+        "--prompt Go",
+    );
+    assert_has(&seen, &["\"PYTHONPATH\": \"CLONE\""]);
+
+    sh(&sandbox, "mkdir ~/'my tmp'");
+    let mut command = tooltime(&sandbox, "try --yes --agent claude --prompt Go");
+    assert_has(
+        &failure(command.env("TMPDIR", sandbox.home.join("my tmp"))),
+        &["Set TMPDIR"],
+    );
+}
+
+#[test]
 fn the_agent_gets_no_flag_but_those_that_make_it_headless() {
     let sandbox = repository();
     trial(
@@ -354,4 +377,18 @@ fn a_past_task_is_done_again_where_it_began() {
         &failure(&mut tooltime(&sandbox, "try --yes --task last")),
         &["not its session's first prompt"],
     );
+}
+
+#[test]
+fn a_past_task_starts_in_its_folder_though_that_has_been_renamed() {
+    let sandbox = repository();
+    let ids = past_session(&sandbox);
+    sh(&sandbox, "git mv api server && git commit -qm Renamed");
+    let seen = seen_by_runs(
+        &sandbox,
+        "cat b.txt",
+        &format!("--task {} --from HEAD~2", ids[0]),
+    );
+    assert_eq!(seen, "Before\n".repeat(2));
+    assert_has(&log(&sandbox, "prompts.log"), &["/api/b.txt"]);
 }
