@@ -151,22 +151,15 @@ fn take_groups(site: &Path) -> Vec<Pid> {
 
 #[cfg(unix)]
 fn group_of(process: &Process) -> Option<Pid> {
-    let pid = rustix::process::Pid::from_raw(process.pid().as_u32().try_into().ok()?)?;
-    // The kernel's own threads have no group, which `getpgid` must not be asked for.
-    process
-        .session_id()
-        .filter(|session| session.as_u32() > 0)?;
-    let group = rustix::process::getpgid(Some(pid)).ok()?;
-    Some(Pid::from_u32(group.as_raw_pid().unsigned_abs()))
+    let pid = nix::unistd::Pid::from_raw(process.pid().as_u32().try_into().ok()?);
+    let group = nix::unistd::getpgid(Some(pid)).ok()?;
+    Some(Pid::from_u32(group.as_raw().unsigned_abs()))
 }
 
 #[cfg(unix)]
 fn has_members(group: u32) -> bool {
-    let group = group
-        .try_into()
-        .ok()
-        .and_then(rustix::process::Pid::from_raw);
-    group.is_some_and(|group| rustix::process::test_kill_process_group(group).is_ok())
+    let group = group.try_into().map(nix::unistd::Pid::from_raw);
+    group.is_ok_and(|group| nix::sys::signal::killpg(group, None).is_ok())
 }
 
 #[cfg(not(unix))]

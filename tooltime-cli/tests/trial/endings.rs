@@ -26,7 +26,7 @@ fn is_any_left(sandbox: &Sandbox) -> bool {
 }
 
 #[test]
-fn the_time_limit_ends_a_run_and_all_its_processes() {
+pub(super) fn the_time_limit_ends_a_run_and_all_its_processes() {
     let sandbox = repository();
     let answer = trial(&sandbox, &format!("{} --timeout 5s", hanging(&sandbox)));
     assert_eq!(

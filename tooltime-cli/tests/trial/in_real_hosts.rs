@@ -508,3 +508,10 @@ fn a_wait_for_the_background_is_shown_and_a_server_left_running_fails_no_run() {
         );
     });
 }
+
+/// In a container, the leader of the session is outside, and has no number.
+#[test]
+#[ignore = "needs a namespace"]
+fn the_time_limit_ends_all_processes_in_a_container_too() {
+    isolated(super::endings::the_time_limit_ends_a_run_and_all_its_processes);
+}
