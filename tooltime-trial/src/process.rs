@@ -52,6 +52,7 @@ impl Supervisor<'_> {
         &self,
         mut command: Command,
         input: String,
+        output: &Path,
         limit: Duration,
     ) -> Result<Option<ExitStatus>, Error> {
         self.check_interrupt()?;
@@ -80,9 +81,13 @@ impl Supervisor<'_> {
             }
             thread::sleep(POLL);
         }
+        // An agent whose commands are being ended may still answer, and that is no answer in time.
+        let said_in_time = output.metadata()?.len();
         end_all(self.site, Some(child.id()));
         child.kill()?;
         child.wait()?;
+        let output = File::options().write(true).open(output)?;
+        output.set_len(said_in_time)?;
         self.check_interrupt().map(|()| None)
     }
 

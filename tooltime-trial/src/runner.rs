@@ -198,7 +198,9 @@ impl<'a> Runner<'a> {
             .move_all(&self.plan.prompt, &stage.clone.root);
 
         let (began, clock) = (SystemTime::now(), Instant::now());
-        let status = self.supervisor.run(command, prompt, self.plan.timeout)?;
+        let status = self
+            .supervisor
+            .run(command, prompt, &output, self.plan.timeout)?;
         let wall = Millis::new(clock.elapsed().min(self.plan.timeout).as_millis() as u64);
 
         let files = transcripts::of_run(
@@ -249,12 +251,10 @@ impl<'a> Runner<'a> {
         stage: &Stage<'_>,
         limit: Duration,
     ) -> Result<Option<ExitStatus>, Error> {
-        let (mut command, log) = (
-            shell(&stage.clone.start, line),
-            File::create(stage.log("shell"))?,
-        );
+        let (mut command, output) = (shell(&stage.clone.start, line), stage.log("shell"));
+        let log = File::create(&output)?;
         command.stdout(log.try_clone()?).stderr(log);
-        self.supervisor.run(command, String::new(), limit)
+        self.supervisor.run(command, String::new(), &output, limit)
     }
 
     fn stage(&self, set_up: &SetUp) -> Result<Stage<'a>, Error> {
