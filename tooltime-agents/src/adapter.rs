@@ -17,7 +17,8 @@ pub struct Adapter {
     /// Further words for it on the command line.
     pub aliases: &'static [&'static str],
     pub(crate) places: Places,
-    pub(crate) source: &'static dyn Source,
+    /// One for each form in which it keeps its sessions.
+    pub(crate) sources: &'static [&'static dyn Source],
     /// What the version in its transcripts is of, if not of the agent itself.
     pub(crate) version_is_of: Option<&'static str>,
     /// After how many days it deletes a transcript, unless it is told otherwise.
@@ -44,8 +45,10 @@ pub(crate) struct Places {
     pub folders: fn(&Environment) -> Vec<PathBuf>,
     /// The folders that its settings name for sessions in this working directory.
     pub folders_for: fn(&Environment, &Path) -> Vec<PathBuf>,
-    /// How the names of its files end.
-    pub endings: &'static [&'static str],
+    /// How many levels below a folder its files can lie.
+    pub max_depth: usize,
+    /// Whether a file of this name may be a transcript. No other is opened, since some hold keys.
+    pub may_be_transcript: fn(&str) -> bool,
     /// Where people keep the history of a second account.
     pub other_homes: Option<OtherHomes>,
     /// The file whose reading takes in this one, as a session's does that of its subagent.

@@ -35,6 +35,9 @@ mod tasks;
 
 mod claude_code;
 mod codex;
+mod copilot;
+mod gemini;
+mod opencode;
 mod pi;
 
 pub use self::adapter::{
@@ -43,8 +46,8 @@ pub use self::adapter::{
 pub use self::environment::{Environment, checkout_of};
 pub use self::lines::text::{head_of, open_text};
 pub use self::source::{
-    Folder, Head, Overlooked, Period, Skim, Transcript, folders, folders_for, overlooked_folders,
-    recognise, without_brought_in,
+    Extent, Folder, Head, Overlooked, Period, Skim, Transcript, folders, folders_for,
+    overlooked_folders, recognise, without_brought_in,
 };
 pub use self::tasks::{
     Bookmark, Drift, History, Losses, ReadError, ReadOptions, ReadTask, Reading, Settled, Tie,
@@ -52,4 +55,11 @@ pub use self::tasks::{
 };
 
 /// Every agent, in the order in which they are named. To add one, give it a folder and a place here.
-pub static ADAPTERS: &[&Adapter] = &[&pi::ADAPTER, &claude_code::ADAPTER, &codex::ADAPTER];
+pub static ADAPTERS: &[&Adapter] = &[
+    &pi::ADAPTER,
+    &claude_code::ADAPTER,
+    &codex::ADAPTER,
+    &copilot::ADAPTER,
+    &opencode::ADAPTER,
+    &gemini::ADAPTER,
+];

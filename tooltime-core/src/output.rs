@@ -18,6 +18,7 @@ const EMPTY: &[&str] = &[
     "no matches found",
     "no files found",
     "no files found matching pattern",
+    "no files matched the pattern",
     "no results",
     "no results found",
 ];

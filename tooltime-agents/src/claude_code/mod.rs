@@ -30,7 +30,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     },
     aliases: &["claude"],
     places: places::PLACES,
-    source: &transcript::FORMAT,
+    sources: &[&transcript::FORMAT],
     version_is_of: None,
     deletes_after_days: Some(30),
     worktrees: Some(Worktrees {

@@ -13,7 +13,8 @@ const XCODE_HOME: &str = "Library/Developer/Xcode/CodingAssistant/ClaudeAgentCon
 pub(super) const PLACES: Places = Places {
     folders,
     folders_for: |_, _| Vec::new(),
-    endings: &[".jsonl"],
+    max_depth: usize::MAX,
+    may_be_transcript: |name| name.ends_with(".jsonl"),
     other_homes: Some(OtherHomes {
         name_start: ".claude",
         folder: "projects",

@@ -40,7 +40,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     },
     aliases: &[],
     places: places::PLACES,
-    source: &transcript::FORMAT,
+    sources: &[&transcript::FORMAT],
     version_is_of: None,
     deletes_after_days: None,
     worktrees: Some(Worktrees {

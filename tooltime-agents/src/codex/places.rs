@@ -10,8 +10,9 @@ const XCODE_HOME: &str = "Library/Developer/Xcode/CodingAssistant/codex";
 pub(super) const PLACES: Places = Places {
     folders,
     folders_for: |_, _| Vec::new(),
+    max_depth: usize::MAX,
     // It can compress the rollouts that are over a week old.
-    endings: &[".jsonl", ".jsonl.zst"],
+    may_be_transcript: |name| name.ends_with(".jsonl") || name.ends_with(".jsonl.zst"),
     other_homes: Some(OtherHomes {
         name_start: ".codex",
         folder: "sessions",

@@ -48,12 +48,19 @@ pub(crate) fn output(content: Json<'_>, failed: bool) -> Cow<'_, str> {
     }
 }
 
+/// The first file that a patch of the `apply_patch` kind changes.
+pub(crate) fn patched_file(patch: &str) -> Option<&str> {
+    let mut headings = patch.lines().filter_map(|line| line.strip_prefix("*** "));
+    headings.find_map(|heading| Some(heading.split_once(" File: ")?.1))
+}
+
 /// What the recorder needs of a call's input.
 pub(crate) enum Arguments<'a> {
     Whole(Json<'a>),
     /// The new text of a file only tells one edit from another, so a sum stands for it.
     Edit {
-        path: Json<'a>,
+        /// As JSON text.
+        path: Cow<'a, str>,
         sum: CompactString,
     },
 }
@@ -61,19 +68,23 @@ pub(crate) enum Arguments<'a> {
 impl<'a> Arguments<'a> {
     pub(crate) fn new(tool: &str, arguments: Json<'a>, call: Mark) -> Self {
         let path = || arguments.get("path").or(arguments.get("file_path"));
-        if !matches!(tool, "edit" | "write") || !path().exists() {
-            return Self::Whole(arguments);
+        if matches!(tool, "edit" | "write") && path().exists() {
+            Self::edit(path().literal().into(), arguments, call)
+        } else {
+            Self::Whole(arguments)
         }
+    }
+
+    /// Those of an edit of the file at `path`, which is JSON text.
+    pub(crate) fn edit(path: Cow<'a, str>, arguments: Json<'a>, call: Mark) -> Self {
         let whole = arguments.raw();
         let sum = if whole.len() <= MAX_COMPARED_BYTES {
             FxBuildHasher.hash_one(whole)
         } else {
             call
         };
-        Self::Edit {
-            path: path(),
-            sum: sum.to_compact_string(),
-        }
+        let sum = sum.to_compact_string();
+        Self::Edit { path, sum }
     }
 
     pub(crate) fn input(&self) -> Input<'_> {
@@ -82,9 +93,7 @@ impl<'a> Arguments<'a> {
                 Input::members(object.members())
             }
             Self::Whole(_) => Input::default().incomplete(),
-            Self::Edit { path, sum } => {
-                Input::members([(r#""path""#, path.literal()), (r#""sum""#, sum)])
-            }
+            Self::Edit { path, sum } => Input::members([(r#""path""#, &**path), (r#""sum""#, sum)]),
         }
     }
 }

@@ -1,12 +1,14 @@
 //! The source for agents that write one JSON object a line. Such an agent gives a [`LineFormat`].
 
 pub(crate) mod content;
+pub(crate) mod document;
 pub(crate) mod json;
 mod quotes;
 mod read;
 pub(crate) mod records;
 mod skim;
 pub(crate) mod text;
+pub(crate) mod tools;
 
 use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -17,10 +19,10 @@ use compact_str::CompactString;
 use tooltime_core::{Agent, Millis};
 
 use self::json::Json;
-use crate::source::Source;
+use crate::source::{Source, sources};
 use crate::tasks::error::Cause;
 use crate::tasks::sink::Sink;
-use crate::{ADAPTERS, Bookmark, Head, Period, Skim, Transcript};
+use crate::{Bookmark, Head, Period, Skim, Transcript};
 
 /// A transcript shows what it is within this many lines.
 const HEAD_LINES: u64 = 1_000;
@@ -30,8 +32,8 @@ const FIRST_TIMESTAMPS: usize = 3;
 pub(crate) struct LineFormat {
     /// Whether only this agent writes such a record.
     pub wrote: fn(Json<'_>) -> bool,
-    /// Notes what a record of the head says, and breaks when there is no more to learn.
-    pub describe: fn(Json<'_>, &mut Head) -> ControlFlow<()>,
+    /// Notes what a record at the head of a file says, and breaks when there is no more to learn.
+    pub describe: fn(Json<'_>, &Path, &mut Head) -> ControlFlow<()>,
     pub reader: fn() -> Box<dyn Reader>,
 }
 
@@ -62,7 +64,7 @@ impl Source for LineFormat {
                 }
             }
             let head = head.get_or_insert_default();
-            is_described = is_described || (self.describe)(record, head).is_break();
+            is_described = is_described || (self.describe)(record, file, head).is_break();
             if let Some(at) = record.get("timestamp").instant() {
                 head.began = Some(head.began.map_or(at, |earlier| earlier.min(at)));
                 timestamps += 1;
@@ -103,9 +105,7 @@ impl Source for LineFormat {
 
 /// The agent that wrote a record, and its format.
 fn format_of(record: Json<'_>) -> Option<(Agent, &'static LineFormat)> {
-    let mut formats = ADAPTERS
-        .iter()
-        .filter_map(|it| Some((it.profile.agent, it.source.line_format()?)));
+    let mut formats = sources().filter_map(|(agent, source)| Some((agent, source.line_format()?)));
     formats.find(|(_, format)| (format.wrote)(record))
 }
 

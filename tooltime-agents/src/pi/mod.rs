@@ -24,7 +24,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     },
     aliases: &[],
     places: places::PLACES,
-    source: &transcript::FORMAT,
+    sources: &[&transcript::FORMAT],
     version_is_of: Some("session format"),
     deletes_after_days: None,
     worktrees: None,

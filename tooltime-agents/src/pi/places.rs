@@ -8,7 +8,8 @@ use crate::{Environment, head_of};
 pub(super) const PLACES: Places = Places {
     folders,
     folders_for,
-    endings: &[".jsonl"],
+    max_depth: usize::MAX,
+    may_be_transcript: |name| name.ends_with(".jsonl"),
     other_homes: None,
     brought_in_by: |_| None,
 };

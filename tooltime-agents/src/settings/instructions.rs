@@ -27,10 +27,14 @@ pub trait Instructions {
     }
 
     /// The file that it would read if this page did not say anything.
-    fn hidden_by(&self, page: ProjectFile) -> Option<String>;
+    fn hidden_by(&self, _page: ProjectFile) -> Option<String> {
+        None
+    }
 
     /// Refuses a page whose first block would keep the agent from reading another file.
-    fn check_hiding(&self, page: ProjectFile) -> Result<(), NoPlace>;
+    fn check_hiding(&self, _page: ProjectFile) -> Result<(), NoPlace> {
+        Ok(())
+    }
 
     /// Refuses a page that cannot grow by so much. `is_for_it` says whether the guidance is meant for this agent.
     fn check_room(
@@ -86,6 +90,17 @@ pub(crate) fn page_named(agent: &'static str, name: Option<&str>) -> Result<Proj
         agent,
         file: name.into(),
     })
+}
+
+/// For an agent that reads several pages: those that get the block anyway, then its own that exist, then the rest.
+pub(crate) fn best_first(
+    project: &Path,
+    shared: impl Iterator<Item = ProjectFile>,
+    own: &[ProjectFile],
+) -> Vec<ProjectFile> {
+    let mut own = own.to_vec();
+    own.sort_by_key(|page| !project.join(page.path).exists());
+    shared.chain(own).collect()
 }
 
 /// Refuses to make an AGENTS.md where the agent reads the `hidden` file for lack of one.

@@ -16,7 +16,7 @@ use tooltime_core::AgentSettings;
 pub use self::error::{FileError, FileFault};
 pub use self::hooks::{HookTraits, Hooks};
 pub use self::instructions::{Instructions, NoPlace, subfolders};
-pub(crate) use self::instructions::{page_named, refuse_new_page};
+pub(crate) use self::instructions::{best_first, page_named, refuse_new_page};
 pub use self::levers::{LeverBook, NotWritten, Writing};
 pub use self::project_file::{Form, ProjectFile};
 pub use self::setting::{Literal, Segment, Setting, Step, locate, value_at};

@@ -17,11 +17,10 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Whether the agent gives its files such names.
+    /// Whether the agent gives its files such names. A variable may also name one file in place of a folder.
     pub fn may_hold(&self, file: &Path) -> bool {
-        let name = file.as_os_str().as_encoded_bytes();
-        let mut endings = self.adapter.places.endings.iter();
-        endings.any(|ending| name.ends_with(ending.as_bytes()))
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        file == self.path || (self.adapter.places.may_be_transcript)(&name)
     }
 }
 
@@ -84,7 +83,7 @@ fn of_each_agent(max_depth: usize, paths: impl Fn(&Adapter) -> Vec<PathBuf>) -> 
         folders.extend(paths(adapter).into_iter().map(|path| Folder {
             adapter,
             path,
-            max_depth,
+            max_depth: max_depth.min(adapter.places.max_depth),
         }));
     }
     folders

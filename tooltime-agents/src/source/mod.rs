@@ -1,9 +1,9 @@
-//! Where tasks come from: one [`Source`] for each agent, and the transcripts that it lists.
+//! Where tasks come from: a [`Source`] for each form of an agent's history, and the transcripts that it lists.
 
 mod folder;
 mod period;
-#[cfg(test)]
-mod tests;
+#[cfg(feature = "sqlite")]
+pub(crate) mod sqlite;
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
@@ -18,7 +18,7 @@ use crate::tasks::error::Cause;
 use crate::tasks::sink::Sink;
 use crate::{ADAPTERS, Bookmark, ReadError};
 
-/// Reads one agent's files, in whatever form they are.
+/// Reads one form of an agent's files.
 pub(crate) trait Source: Sync {
     /// The transcripts in a file, without reading them through. There is none if this agent did not write it.
     fn list(&self, file: &Path) -> io::Result<Vec<Head>>;
@@ -32,15 +32,17 @@ pub(crate) trait Source: Sync {
     ) -> Result<(), Cause>;
 
     /// When a transcript was probably written, if that can be told at a glance.
-    fn glance(&self, _transcript: &Transcript) -> Option<Period> {
-        None
+    fn glance(&self, transcript: &Transcript) -> Option<Period> {
+        let (first, extent) = transcript.head.began.zip(transcript.head.extent)?;
+        let last = extent.last_written;
+        Some(Period { first, last })
     }
 
     /// What can be told for sure, at much less than the cost of a reading. `session` is the start of an id.
     fn skim(&self, transcript: &Transcript, session: Option<&str>) -> io::Result<Skim> {
         let ids = transcript.head.session.as_deref().zip(session);
         Ok(Skim {
-            period: None,
+            period: self.glance(transcript),
             names_session: ids.is_some_and(|(id, start)| id.starts_with(start)),
         })
     }
@@ -80,6 +82,17 @@ pub struct Head {
     pub in_repository: bool,
     /// Whether the agent names the transcript's folder after the project's path, with dashes for slashes.
     pub is_filed_by_path: bool,
+    /// Its own size and date, where those of its file say nothing of it.
+    pub(crate) extent: Option<Extent>,
+}
+
+/// How much a transcript holds, and how new it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Extent {
+    /// Its size, which for a session in a database is an estimate.
+    pub bytes: u64,
+    /// When it last grew.
+    pub last_written: Timestamp,
 }
 
 /// What a look at a transcript's bytes showed.
@@ -92,6 +105,17 @@ pub struct Skim {
 }
 
 impl Transcript {
+    /// Its size and date, unless its file is gone.
+    pub fn extent(&self) -> Option<Extent> {
+        self.head.extent.or_else(|| {
+            let file = self.path.metadata().ok()?;
+            Some(Extent {
+                bytes: file.len(),
+                last_written: file.modified().ok()?.into(),
+            })
+        })
+    }
+
     /// When it was probably written, if that can be told at a glance.
     pub fn glance(&self) -> Option<Period> {
         self.source.glance(self)
@@ -112,16 +136,24 @@ impl fmt::Debug for Transcript {
     }
 }
 
+/// Every source, with its agent.
+pub(crate) fn sources() -> impl Iterator<Item = (Agent, &'static dyn Source)> {
+    ADAPTERS.iter().flat_map(|adapter| {
+        let agent = adapter.profile.agent;
+        adapter.sources.iter().map(move |&source| (agent, source))
+    })
+}
+
 /// The transcripts in a file, which is known by its content. `likely` is the agent to try first.
 ///
 /// # Errors
 ///
 /// If the file cannot be read.
 pub fn recognise(file: &Path, likely: Option<Agent>) -> Result<Vec<Transcript>, ReadError> {
-    let mut adapters = ADAPTERS.to_vec();
-    adapters.sort_by_key(|adapter| Some(adapter.profile.agent) != likely);
-    for adapter in adapters {
-        let (agent, source) = (adapter.profile.agent, adapter.source);
+    let mut sources = Vec::from_iter(sources());
+    // A search for lines goes far into a file, so it comes after the sources that know theirs by the first bytes.
+    sources.sort_by_key(|&(agent, source)| (Some(agent) != likely, source.line_format().is_some()));
+    for (agent, source) in sources {
         let heads = source
             .list(file)
             .map_err(|error| ReadError::new(file, error))?;

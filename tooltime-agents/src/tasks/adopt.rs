@@ -26,6 +26,8 @@ pub(crate) struct Kinship {
     pub file: Option<Mark>,
     /// The sessions or files that its calls name as their subagents.
     pub children: Vec<Mark>,
+    /// The same, each with the number of its call, where the host says which that is.
+    pub callers: Vec<(Mark, u32)>,
     /// The tools with which a parent begins it and waits for it, if its host has such.
     pub handled_with: &'static [&'static str],
 }
@@ -35,7 +37,8 @@ pub(crate) fn nest(tasks: Vec<(TaskRecord, Kinship)>) -> Settled {
     let mut families = Families::default();
     for (index, (task, kinship)) in tasks.iter().enumerate() {
         // A subagent that works under its parent's session id is no parent of its siblings.
-        if kinship.handled_with.is_empty() {
+        let has_own_session = kinship.handled_with.is_empty() || kinship.file.is_none();
+        if has_own_session {
             let of_session = families.by_session.entry(session_of(&task.trace));
             of_session.or_default().push(index);
         }
@@ -52,7 +55,7 @@ pub(crate) fn nest(tasks: Vec<(TaskRecord, Kinship)>) -> Settled {
     // The latest first, so that a subagent has taken in its own before its parent takes it in.
     pairs.sort_unstable_by_key(|&(child, _)| Reverse(child));
 
-    let (mut tasks, kinships): (Vec<Option<TaskRecord>>, Vec<Kinship>) = tasks
+    let (mut tasks, mut kinships): (Vec<Option<TaskRecord>>, Vec<Kinship>) = tasks
         .into_iter()
         .map(|(task, kinship)| (Some(task), kinship))
         .unzip();
@@ -64,8 +67,10 @@ pub(crate) fn nest(tasks: Vec<(TaskRecord, Kinship)>) -> Settled {
         if kinships[child].is_wrapped {
             let wrapper = parent_slot.take_if(|wrapper| wrapper.trace.call_count() == 0);
             adopted.extend(wrapper.map(|wrapper| wrapper.trace.task_id));
-        } else if let Some(parent) = parent_slot {
-            adopted.extend(join(parent, child_slot, &kinships[child]));
+        } else if let Some(task) = parent_slot
+            && let Ok([of_parent, of_child]) = kinships.get_disjoint_mut([parent, child])
+        {
+            adopted.extend(join(task, of_parent, child_slot, of_child));
         }
     }
     Settled {
@@ -106,12 +111,19 @@ fn session_of(trace: &TaskTrace) -> Mark {
 /// Gives the child's id if it has become part of the parent.
 fn join(
     parent: &mut TaskRecord,
+    of_parent: &mut Kinship,
     child_slot: &mut Option<TaskRecord>,
     kinship: &Kinship,
 ) -> Option<Id> {
     let child = child_slot.as_mut()?;
     let ended_within = child.trace.completed_at <= parent.trace.completed_at + SLACK;
-    let callers = callers(&parent.trace, &child.trace, kinship.handled_with);
+    let names = [Some(session_of(&child.trace)), kinship.file];
+    let naming = of_parent
+        .callers
+        .iter()
+        .filter(|(name, _)| names.contains(&Some(*name)));
+    let naming = Vec::from_iter(naming.map(|&(_, sequence)| sequence));
+    let callers = callers(&parent.trace, &child.trace, kinship.handled_with, &naming);
     let is_whole = parent.trace.dropped_call_count == 0 && child.trace.dropped_call_count == 0;
     if !ended_within || !is_whole || callers.is_empty() {
         child.trace.origin = Origin::Background;
@@ -128,6 +140,9 @@ fn join(
     }
     parent.names.sort_by_key(|named| named.span);
     let (own, adopted) = parent.trace.adopt(child.trace, &callers);
+    for (_, sequence) in &mut of_parent.callers {
+        *sequence = own[*sequence as usize - 1];
+    }
     parent.commands = renumbered([
         (take(&mut parent.commands), &own),
         (child.commands, &adopted),
@@ -150,9 +165,20 @@ fn renumbered(maps: [(BTreeMap<u32, String>, &[u32]); 2]) -> BTreeMap<u32, Strin
 }
 
 /// The call that began the subagent and those that waited for it, or none if nothing waited.
-fn callers(parent: &TaskTrace, child: &TaskTrace, tools: &[&str]) -> Vec<u32> {
+///
+/// `naming` are the calls that name it as theirs.
+fn callers(parent: &TaskTrace, child: &TaskTrace, tools: &[&str], naming: &[u32]) -> Vec<u32> {
     let start = child.started_at.since(parent.started_at);
     let life = Span::new(start, start + child.task_wall_ms);
+    let holds_its_life = |sequence: &&u32| {
+        let span = parent.call(**sequence).map(Call::span).unwrap_or_default();
+        span.start() <= life.start()
+            && life.start() < span.end()
+            && life.end() <= span.end() + SHORTEST_WAIT
+    };
+    if let Some(&own_call) = naming.iter().find(holds_its_life) {
+        return vec![own_call];
+    }
     let handles_agents = |call: &&Call| {
         call.parent.is_none()
             && call.label.is_none()

@@ -128,6 +128,8 @@ pub(crate) struct Draft {
     /// When the agent's latest response ended.
     answered_at: Timestamp,
     clock_stepped: bool,
+    /// Whether its host does not say when a request left.
+    pub has_bounded_turns: bool,
     pub mode: Option<PermissionMode>,
     /// Whether a response or a call of it was understood.
     pub has_response: bool,
@@ -164,6 +166,7 @@ impl Draft {
             slept: Millis::ZERO,
             answered_at: Timestamp::default(),
             clock_stepped: false,
+            has_bounded_turns: false,
             mode: None,
             has_response: false,
             is_over: false,
@@ -317,6 +320,7 @@ impl Draft {
             trace.pauses.push(pause);
         }
         trace.clock_stepped = self.clock_stepped;
+        trace.bounded_turns = self.has_bounded_turns;
         let mut facts = Vec::with_capacity(trace.calls.len());
         for (call, seen) in trace.calls.iter_mut().zip(&mut evidence.calls) {
             let known = self.calls[seen.arrival].facts.under_policy_for(call);
@@ -330,6 +334,9 @@ impl Draft {
             if call.stopped_by == Some(StoppedBy::Limit) && is_by_default {
                 call.stopped_by = Some(StoppedBy::DefaultLimit);
             }
+            self.kinship
+                .callers
+                .extend(known.subagent.map(|name| (name, call.sequence)));
             facts.push(known);
         }
         timing::settle(&mut trace, &mut evidence, &mut facts, self.total, usual);

@@ -80,14 +80,14 @@ pub(crate) fn add(all: &mut Vec<Drift>, new: Drift) {
     for known in all.iter_mut() {
         match (known, new) {
             (
-                Drift::NewerHost { host, seen, .. },
+                Drift::NewerHost { host, seen, tested },
                 Drift::NewerHost {
                     host: same,
                     seen: other,
-                    ..
+                    tested: with_other,
                 },
             ) if *host == same => {
-                *seen = other.max(*seen);
+                (*seen, *tested) = (other, with_other).max((*seen, *tested));
                 return;
             }
             (

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use compact_str::CompactString;
 use tooltime_core::format::choices;
 
 use crate::lines::records::MAX_LINE_BYTES;
@@ -19,21 +20,32 @@ pub struct ReadError {
 pub(crate) enum Cause {
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error(
-        "not a transcript of {}, which have one JSON object a line",
-        choices(crate::names())
-    )]
+    #[error("not a transcript of {}", choices(crate::names()))]
     Unrecognised,
     #[error("its messages have no timestamps, so nothing in it can be timed")]
     NoTimestamps,
     #[error("line {0} is longer than {limit} MiB, and was skipped", limit = MAX_LINE_BYTES >> 20)]
     LongLine(u64),
+    #[error("a record is longer than {limit} MiB, and was skipped", limit = MAX_LINE_BYTES >> 20)]
+    #[cfg(feature = "sqlite")]
+    LongRecord,
+    #[error("skipped records of the type `{0}`, which this release does not know")]
+    UnknownRecord(CompactString),
 }
 
 impl ReadError {
     /// The file.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// What it has in common with those that only repeat it. A new type of record is in many files, and a fault of
+    /// a database is in many of its sessions.
+    pub fn gist(&self) -> String {
+        match self.cause {
+            Cause::UnknownRecord(_) => self.cause.to_string(),
+            _ => self.to_string(),
+        }
     }
 
     pub(crate) fn new(path: &Path, cause: impl Into<Cause>) -> Self {

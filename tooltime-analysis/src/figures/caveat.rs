@@ -53,6 +53,10 @@ pub enum Caveat {
         call_count: u64,
         call_ms: Millis,
     },
+    BoundedTurns {
+        task_count: u64,
+        model_ms: Millis,
+    },
     ClockStepped {
         task_count: u64,
     },
@@ -107,6 +111,7 @@ pub(super) struct Doubts {
     stalls: Tally,
     reviews: Tally,
     unrecorded_subagents: Tally,
+    bounded_turns: Tally,
     stepped_tasks: u64,
     unfinished_calls: u64,
     dropped_calls: u64,
@@ -126,6 +131,7 @@ merge_fields!(Doubts {
     stalls,
     reviews,
     unrecorded_subagents,
+    bounded_turns,
     stepped_tasks,
     unfinished_calls,
     dropped_calls
@@ -177,6 +183,9 @@ impl Doubts {
         self.stalls.merge(pauses(PauseKind::Stall, causes.stall_ms));
         self.reviews
             .merge(pauses(PauseKind::Review, causes.review_ms));
+        if trace.bounded_turns {
+            self.bounded_turns.add(causes.model_ms);
+        }
         self.stepped_tasks += u64::from(trace.clock_stepped);
         self.unfinished_calls += u64::from(trace.unfinished_call_count);
         self.dropped_calls += u64::from(trace.dropped_call_count);
@@ -247,6 +256,14 @@ impl Doubts {
             Caveat::UnrecordedSubagents {
                 call_count: count,
                 call_ms: time,
+            },
+        );
+        let Tally { count, time } = self.bounded_turns;
+        add(
+            count,
+            Caveat::BoundedTurns {
+                task_count: count,
+                model_ms: time,
             },
         );
         let task_count = self.stepped_tasks;
@@ -360,6 +377,12 @@ impl fmt::Display for Caveat {
                 "No record says what {} did in their {}, added up. It counts as tools, though much will be their model.",
                 count(call_count, "subagent"),
                 duration(call_ms)
+            ),
+            Self::BoundedTurns { task_count, model_ms } => write!(
+                f,
+                "In {}, nothing says when a request left. The model's {} there may hold retries and the host's own work.",
+                count(task_count, "task"),
+                duration(model_ms)
             ),
             Self::ClockStepped { task_count } => write!(
                 f,

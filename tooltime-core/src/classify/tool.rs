@@ -82,7 +82,7 @@ const NOUNS: &str = "commit run post patch merge deploy release type change sync
 const WAITS: &str = "wait sleep poll output";
 /// Tools that keep the agent's own books, and change nothing that other calls see.
 const NOTES: &str = "todo todos todo_write todo_read update_plan task_create task_update task_list task_get enter_plan_mode \
-                     close_agent";
+                     close_agent report_intent update_topic complete_task session_sql";
 
 pub(super) fn classify(
     tool: &str,

@@ -58,6 +58,8 @@ pub(crate) struct StoredTrace {
     review_ms: Millis,
     #[serde(default)]
     clock_stepped: bool,
+    #[serde(default)]
+    bounded_turns: bool,
 }
 
 #[derive(Deserialize)]
@@ -141,6 +143,7 @@ impl From<StoredTrace> for TaskTrace {
             subagents: stored.subagents,
             unfinished_call_count: stored.unfinished_call_count,
             clock_stepped: stored.clock_stepped,
+            bounded_turns: stored.bounded_turns,
             dropped_turns: Vec::new(),
             dropped_waits: Vec::new(),
         };

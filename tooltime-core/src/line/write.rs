@@ -44,6 +44,7 @@ impl Serialize for TaskTrace {
         line.unless_empty("unfinishedCallCount", &self.unfinished_call_count)?;
         line.unless_empty("reviewMs", &self.causes.unwrap_or_default().review_ms)?;
         line.unless_empty("clockStepped", &self.clock_stepped)?;
+        line.unless_empty("boundedTurns", &self.bounded_turns)?;
         line.0.end()
     }
 }

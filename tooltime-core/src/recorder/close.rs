@@ -264,6 +264,7 @@ impl Recorder {
             subagents: Vec::new(),
             unfinished_call_count: 0,
             clock_stepped: false,
+            bounded_turns: false,
             dropped_turns: Vec::new(),
             dropped_waits: Vec::new(),
         }

@@ -50,6 +50,7 @@ impl TaskTrace {
         self.subagents.sort_by_key(|subagent| subagent.span);
         self.unfinished_call_count += child.unfinished_call_count;
         self.clock_stepped |= child.clock_stepped;
+        self.bounded_turns |= child.bounded_turns;
         child
             .findings
             .into_iter()

@@ -91,6 +91,8 @@ pub struct TaskTrace {
     pub unfinished_call_count: u32,
     /// Whether the machine's clock was set back during it, so that its times are too short.
     pub clock_stepped: bool,
+    /// Whether its host does not say when a request left, so that a turn may hold retries and the host's own work.
+    pub bounded_turns: bool,
     /// When those of the agent's own turns were that subagents' turns pushed past the cap on `model_turns`.
     pub dropped_turns: Vec<Span>,
     /// The same for the waits that went with dropped calls and pauses.

@@ -30,7 +30,7 @@ impl SubagentType {
     pub fn of(word: &str) -> Option<Self> {
         Some(match word.to_ascii_lowercase().as_str() {
             "" => return None,
-            "general-purpose" | "default" | "worker" => Self::General,
+            "general-purpose" | "general" | "generalist" | "default" | "worker" => Self::General,
             "explore" | "explorer" => Self::Explore,
             "plan" => Self::Plan,
             "fork" => Self::Fork,

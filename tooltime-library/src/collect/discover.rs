@@ -185,7 +185,7 @@ pub(crate) fn given_locations(paths: &[PathBuf], problems: &mut Vec<Problem>) ->
 
 fn unrecognised() -> String {
     let agents = choices(tooltime_agents::names());
-    format!("not a {agents} transcript (one JSON object a line), Task Traces or envelopes")
+    format!("not a {agents} transcript, Task Traces or envelopes")
 }
 
 fn is_missing(path: &Path) -> bool {

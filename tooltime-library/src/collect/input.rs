@@ -45,7 +45,7 @@ pub(super) enum RecordFile<'a> {
 
 impl<'a> Input<'a> {
     pub(super) fn of_transcript(transcript: &'a Transcript) -> Self {
-        let bytes = transcript.path.metadata().map_or(0, |file| file.len());
+        let bytes = transcript.extent().map_or(0, |extent| extent.bytes);
         Self {
             began: transcript.head.began.unwrap_or_default() - MARGIN,
             weight: bytes / TRANSCRIPT_BYTES_FOR_ONE,

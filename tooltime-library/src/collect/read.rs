@@ -1,6 +1,7 @@
 //! The steps from a query to its tasks: find the files, choose among them, and sweep through those.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use tooltime_agents::{ReadOptions, Transcript, without_brought_in};
 
 use super::choice::ProjectChoice;
@@ -154,6 +155,10 @@ fn add(swept: Swept, collection: &mut Collection) {
         Problem::note
     };
     losses.problems.sort_by(|a, b| a.path().cmp(b.path()));
+    let mut told = FxHashSet::default();
+    losses
+        .problems
+        .retain(|problem| told.insert(problem.gist()));
     collection.problems.extend(problems);
     collection
         .problems

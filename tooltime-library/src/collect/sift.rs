@@ -1,7 +1,6 @@
 //! Leaves out the transcripts that cannot hold a task of the query, without reading them as transcripts.
 
 use std::cmp::Reverse;
-use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -64,7 +63,6 @@ fn look<'a>(transcript: &'a Transcript, query: &Query) -> Look<'a> {
         verdict,
         period,
     };
-    let path = &transcript.path;
     let is_too_old = |period: Period| query.since.is_some_and(|since| period.last < since);
     let is_too_new = |period: Period| query.until.is_some_and(|until| period.first >= until);
 
@@ -75,7 +73,7 @@ fn look<'a>(transcript: &'a Transcript, query: &Query) -> Look<'a> {
     };
     if let (Some(since), Some(period)) = (query.since, ends)
         && is_too_old(period)
-        && was_last_written_between(path, period.last, since)
+        && was_last_written_between(transcript, period.last, since)
     {
         return found(Verdict::TooOld, ends);
     }
@@ -103,14 +101,15 @@ fn look<'a>(transcript: &'a Transcript, query: &Query) -> Look<'a> {
 }
 
 /// Whether the file's date agrees with its content. A restored or copied file has a date that says nothing.
-fn was_last_written_between(path: &Path, last_record: Timestamp, since: Timestamp) -> bool {
+fn was_last_written_between(
+    transcript: &Transcript,
+    last_record: Timestamp,
+    since: Timestamp,
+) -> bool {
     /// Some file systems keep dates to two seconds.
     const COARSEST_DATE: Millis = Millis::new(2_000);
-    let written = path
-        .metadata()
-        .and_then(|file| file.modified())
-        .map(Timestamp::from);
-    written.is_ok_and(|written| last_record <= written + COARSEST_DATE && written < since)
+    let written = transcript.extent().map(|extent| extent.last_written);
+    written.is_some_and(|written| last_record <= written + COARSEST_DATE && written < since)
 }
 
 /// A session whose id has an odd form, or that has lost its header, goes by a hash that its file does not hold.
@@ -164,15 +163,15 @@ fn want_only_the_newest(looks: &mut [Look<'_>], bytes_a_host: u64) {
         .iter_mut()
         .filter(|look| look.verdict == Verdict::Wanted);
     let mut files: Vec<_> = wanted
-        .filter_map(|look| Some((look.transcript.path.metadata().ok()?, look)))
+        .filter_map(|look| Some((look.transcript.extent()?, look)))
         .collect();
-    files.sort_by_key(|(file, _)| Reverse(file.modified().ok()));
+    files.sort_by_key(|(file, _)| Reverse(file.last_written));
     let mut taken = FxHashMap::<Agent, u64>::default();
     for (file, look) in files {
         let bytes = taken.entry(look.transcript.agent).or_default();
         if *bytes >= bytes_a_host {
             look.verdict = Verdict::OverBudget;
         }
-        *bytes += file.len();
+        *bytes += file.bytes;
     }
 }

@@ -1,6 +1,7 @@
 //! How one of Claude Code's transcripts is known.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::path::Path;
 
 use super::Claude;
 use crate::Head;
@@ -18,7 +19,7 @@ pub(crate) static FORMAT: LineFormat = LineFormat {
     reader: || Box::new(Claude::default()),
 };
 
-fn describe(record: Json<'_>, head: &mut Head) -> ControlFlow<()> {
+fn describe(record: Json<'_>, _: &Path, head: &mut Head) -> ControlFlow<()> {
     let kind = record.get("type").word();
     if kind == "worktree-state" {
         let checkout = record.get("worktreeSession").or(record).get("originalCwd");

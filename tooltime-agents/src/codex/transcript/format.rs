@@ -1,6 +1,7 @@
 //! How one of Codex's transcripts is known.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::path::Path;
 
 use super::{Codex, is_bare_item};
 use crate::Head;
@@ -18,7 +19,7 @@ pub(crate) static FORMAT: LineFormat = LineFormat {
     reader: || Box::new(Codex::default()),
 };
 
-fn describe(record: Json<'_>, head: &mut Head) -> ControlFlow<()> {
+fn describe(record: Json<'_>, _: &Path, head: &mut Head) -> ControlFlow<()> {
     let payload = record.get("payload");
     head.directory = payload.get("cwd").text().map(String::from);
     head.session = payload.get("id").text().map(String::from);

@@ -9,7 +9,7 @@ use serde_json::json;
 use tooltime_core::{Input, Millis};
 
 use super::script::{self, ScriptStep};
-use crate::lines::content::MAX_COMPARED_BYTES;
+use crate::lines::content::{self, MAX_COMPARED_BYTES};
 use crate::lines::json::{Index, Json};
 use crate::lines::snake_case;
 
@@ -264,9 +264,7 @@ impl ToolRequest {
     }
 
     fn patch(patch: &str) -> Self {
-        let path = patch
-            .lines()
-            .find_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1));
+        let path = content::patched_file(patch);
         let input = match path {
             // The patch only tells one edit from another, so a sum stands for it.
             Some(path) if patch.len() <= MAX_COMPARED_BYTES => {

@@ -1,6 +1,7 @@
 //! How one of Pi's transcripts is known.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::path::Path;
 
 use super::Pi;
 use crate::Head;
@@ -17,7 +18,7 @@ pub(crate) static FORMAT: LineFormat = LineFormat {
     reader: || Box::new(Pi::default()),
 };
 
-fn describe(record: Json<'_>, head: &mut Head) -> ControlFlow<()> {
+fn describe(record: Json<'_>, _: &Path, head: &mut Head) -> ControlFlow<()> {
     head.directory = record.get("cwd").text().map(String::from);
     head.session = record.get("id").text().map(String::from);
     head.is_filed_by_path = true;

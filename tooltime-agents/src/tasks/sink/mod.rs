@@ -1,13 +1,16 @@
 //! What a source writes into: the tasks of one transcript, one after another.
 
+mod aside;
 mod bookmarks;
 mod place;
+mod turn;
 mod unread;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use compact_str::{CompactString, ToCompactString};
+use rustc_hash::FxHashMap;
 use tooltime_core::{
     Agent, Ending, Event, HookEvent, Id, Millis, Mode, Named, NamedThing, Origin, Outcome, Pause,
     PauseKind, PermissionMode, Recorder, Task, Timestamp,
@@ -15,13 +18,14 @@ use tooltime_core::{
 
 use self::bookmarks::Bookmarks;
 use self::place::Whereabouts;
+pub(crate) use self::turn::{Request, TurnEnd};
 use self::unread::Unread;
 use crate::lines::json::Json;
 use crate::lines::records::Records;
 use crate::tasks::adopt::Kinship;
 use crate::tasks::bookmark::{Bookmark, Habits};
 use crate::tasks::dedupe::Overlaps;
-use crate::tasks::draft::{CallRef, CallResult, Draft, NewCall, ReadTask, Timing, mark};
+use crate::tasks::draft::{CallRef, CallResult, Draft, Mark, NewCall, ReadTask, Timing, mark};
 use crate::tasks::drift::{self, Drift, Version};
 use crate::tasks::error::Cause;
 use crate::tasks::subagent::SubagentWords;
@@ -57,8 +61,11 @@ pub(crate) struct Sink<'a> {
     /// Whether the transcript says that Tooltime is in Off Mode.
     pub is_off: bool,
     pub habits: Habits,
+    transcript: &'a Transcript,
     options: &'a ReadOptions,
     overlaps: &'a Overlaps,
+    /// The sinks of subagents whose records lie among this one's.
+    asides: FxHashMap<Mark, Sink<'a>>,
     id: Id,
     current: Option<Draft>,
     /// Kept a while longer, since a result can be written after its task has ended.
@@ -83,8 +90,10 @@ impl<'a> Sink<'a> {
             path,
             host: transcript.agent,
             host_version: CompactString::default(),
+            transcript,
             options,
             overlaps,
+            asides: FxHashMap::default(),
             // For a file that has lost its header.
             id: Id::hash(&path.file_stem().unwrap_or_default().to_string_lossy()),
             offset: None,
@@ -142,6 +151,18 @@ impl<'a> Sink<'a> {
     /// Notes a record of a kind that the reader does not know.
     pub(crate) fn unknown(&mut self, kind: &str, record: Json<'_>) {
         self.unread.note(kind, record);
+    }
+
+    /// Names a kind of record that the reader does not know, for a host whose every kind it should know.
+    pub(crate) fn name_unknown(&mut self, kind: &str) {
+        if let Some(name) = self.unread.new_name(kind) {
+            self.report(self.path, Cause::UnknownRecord(name));
+        }
+    }
+
+    /// Counts a record that could not be understood.
+    pub(crate) fn skip_record(&mut self) {
+        self.harvest.losses.skipped_lines += 1;
     }
 
     /// Sets the host's permission mode from now on.
@@ -357,6 +378,13 @@ impl<'a> Sink<'a> {
         Some(self.draft_of(call)?.subagent(call))
     }
 
+    /// Notes that a second model judged a call in place of the user.
+    pub(crate) fn review(&mut self, from: Timestamp, to: Timestamp) {
+        if let Some(draft) = &mut self.current {
+            draft.pause(Pause::new(PauseKind::Review, draft.span(from, to)));
+        }
+    }
+
     pub(crate) fn compaction(&mut self, from: Timestamp, to: Timestamp) {
         if let Some(draft) = &mut self.current {
             // Detectors need to know of it, however short it looks.
@@ -482,6 +510,7 @@ impl<'a> Sink<'a> {
         } else if self.untimed_messages > 0 {
             self.report(self.path, Cause::NoTimestamps);
         }
+        self.finish_asides();
         self.harvest.bookmark = self.bookmarks.finish(&self.usual);
         self.harvest
     }

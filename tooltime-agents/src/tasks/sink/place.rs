@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use tooltime_core::Place;
 
+#[derive(Clone)]
 pub(crate) struct Whereabouts {
     project: Option<String>,
     /// The checkout that the project is a worktree of, if the transcript says.

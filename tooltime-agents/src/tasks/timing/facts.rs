@@ -2,6 +2,9 @@
 
 use tooltime_core::{Approval, Call, Ending, Millis, PermissionMode, Scope, Span, Timestamp};
 
+use crate::Period;
+use crate::tasks::draft::Mark;
+
 /// A prompt and its answer take at least this long. Less is the host starting a process.
 const QUICKEST_EXPECTED_APPROVAL: Millis = Millis::new(1_000);
 const QUICKEST_UNMARKED_APPROVAL: Millis = Millis::new(2_000);
@@ -9,6 +12,8 @@ const QUICKEST_UNMARKED_APPROVAL: Millis = Millis::new(2_000);
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CallFacts {
     pub asked: Asking,
+    /// From the question to the answer, if the host records both.
+    pub wait: Option<Period>,
     pub review: Review,
     /// The host's mode when the call began, if it says.
     pub mode: Option<PermissionMode>,
@@ -22,6 +27,8 @@ pub(crate) struct CallFacts {
     pub ran_briefly: bool,
     /// Whether it is known to run a subagent, which may work for any length of time.
     pub runs_subagent: bool,
+    /// That subagent's session or file, if its work is read as tasks of its own.
+    pub subagent: Option<Mark>,
     /// Nothing of the call happened earlier, as when its hooks ended then.
     pub not_before: Option<Timestamp>,
     /// When it really began to run.

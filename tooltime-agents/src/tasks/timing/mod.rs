@@ -20,7 +20,7 @@ mod window;
 
 use tooltime_core::{
     Call, CallEvidence, Ending, Evidence, Label, Millis, Pause, PauseKind, PermissionMode, Span,
-    TaskTrace, Timing,
+    TaskTrace, Timestamp, Timing,
 };
 
 use self::doubt::Doubt;
@@ -94,6 +94,10 @@ pub(crate) fn settle(
             reviewed.push((index, hooks_end));
         }
 
+        let offset = |at: Timestamp| at.since(trace.started_at);
+        let recorded_wait = facts
+            .wait
+            .map(|wait| Span::new(offset(wait.first), offset(wait.last)));
         let call = &mut trace.calls[index];
         call.process_ms = facts.process.filter(|&life| is_run_time(call, life));
         if call.timing == Timing::Bounded && began.is_some() {
@@ -102,17 +106,15 @@ pub(crate) fn settle(
         if is_question(call) || seen.ending == Ending::Cancelled {
             continue;
         } else if seen.ending == Ending::Refused {
-            refuse(call, window, facts);
+            let wait = Span::new(window.alone, window.end);
+            refuse(call, recorded_wait.unwrap_or(wait), facts);
         } else if parents.binary_search(&call.sequence).is_ok() {
             place_run(call, stated.unwrap_or(window.end - window.ready), window);
         } else if let Some(run) = stated.filter(|_| nature != Nature::Subagent) {
             place_run(call, run, window);
             let run_start = run_start(call, began).min(trace.task_wall_ms);
-            note_approval(
-                call,
-                Span::new(window.alone.min(run_start), run_start),
-                facts,
-            );
+            let delay = Span::new(window.alone.min(run_start), run_start);
+            note_approval(call, recorded_wait.unwrap_or(delay), facts);
             usual.note(call, seen, facts, run);
             trace.pauses.extend(cut_at_limit(call, facts));
         } else {
@@ -183,9 +185,8 @@ fn run_start(call: &Call, began: Option<Millis>) -> Millis {
     after_its_span.unwrap_or(call.run_span().start())
 }
 
-fn refuse(call: &mut Call, window: Window, facts: &CallFacts) {
+fn refuse(call: &mut Call, wait: Span, facts: &CallFacts) {
     call.run_ms = Some(Millis::ZERO);
-    let wait = Span::new(window.alone, window.end);
     let has_nobody_to_ask =
         facts.review == Review::Certain || facts.mode == Some(PermissionMode::Never);
     if facts.asked == Asking::Yes || wait.duration() >= QUICKEST_ANSWER && !has_nobody_to_ask {

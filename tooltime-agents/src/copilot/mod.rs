@@ -1,0 +1,46 @@
+//! GitHub Copilot CLI.
+
+mod instructions;
+mod transcript;
+
+use tooltime_core::{Agent, Approvals, Profile};
+
+use crate::Adapter;
+use crate::adapter::Places;
+
+pub(crate) static ADAPTER: Adapter = Adapter {
+    profile: Profile {
+        agent: Agent::named("copilot"),
+        name: "Copilot CLI",
+        resume_command: Some("copilot --resume"),
+        approvals: Some(Approvals {
+            are_told_from_runs: true,
+            // To approve `make test` for good is to approve `make deploy`.
+            rules: Err("a saved approval covers a whole program"),
+        }),
+        levers: None,
+    },
+    aliases: &[],
+    places: Places {
+        folders: |environment| {
+            let home = environment.folder_or("COPILOT_HOME", ".copilot");
+            vec![home.join("session-state")]
+        },
+        folders_for: |_, _| Vec::new(),
+        // Deeper down lie the files that a session made for itself.
+        max_depth: 2,
+        may_be_transcript: |name| name.ends_with(".jsonl"),
+        other_homes: None,
+        brought_in_by: |_| None,
+    },
+    sources: &[&transcript::FORMAT],
+    version_is_of: None,
+    deletes_after_days: None,
+    worktrees: None,
+    settings: |_| Box::new(instructions::CopilotSettings),
+    project_files: &[instructions::OWN_PAGE],
+    levers: None,
+    headless: None,
+    hooks: None,
+    extension_folder: None,
+};

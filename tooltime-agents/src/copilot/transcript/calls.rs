@@ -1,0 +1,284 @@
+//! Pairs Copilot CLI's calls with their hooks, approvals and results.
+
+use compact_str::format_compact;
+use rustc_hash::FxHashMap;
+use tooltime_core::{Ending, HookEvent, Timestamp};
+
+use crate::Period;
+use crate::lines::content::{self, STATUS_BYTES};
+use crate::lines::json::Json;
+use crate::lines::tools::{ToolTable, WrittenCall, is_shell};
+use crate::tasks::draft::{CallRef, CallResult, Mark, mark};
+use crate::tasks::sink::Sink;
+use crate::tasks::timing::{Asking, CallFacts};
+
+const TOOLS: ToolTable = ToolTable {
+    names: &[
+        ("view", "read"),
+        ("create", "write"),
+        ("apply_patch", "edit"),
+        ("str_replace", "edit"),
+        ("rg", "grep"),
+        ("glob", "find"),
+        ("task", "agent"),
+        ("read_agent", "task_output"),
+        ("read_bash", "bash_output"),
+        ("read_powershell", "bash_output"),
+        ("write_bash", "write_stdin"),
+        ("write_powershell", "write_stdin"),
+        ("stop_bash", "kill_shell"),
+        ("stop_powershell", "kill_shell"),
+        ("update_todo", "todo_write"),
+        ("task_complete", "complete_task"),
+        // It queries the session's own notes, and no database of the project.
+        ("sql", "session_sql"),
+    ],
+    keys: &[("paths", "path"), ("input", "chars")],
+    directory_key: "cwd",
+    patch_key: "input",
+};
+
+/// Room for the note on a shell's state, with which its result ends.
+const SHELL_NOTE_BYTES: usize = 1_024;
+
+#[derive(Default)]
+pub(super) struct Calls {
+    /// By their ids, as are the questions.
+    open: FxHashMap<Mark, Open>,
+    /// A question can be written before its call.
+    questions: FxHashMap<Mark, Question>,
+    /// The calls that each running hook comes before.
+    hooked: FxHashMap<Mark, Vec<Mark>>,
+    /// When the hooks began that have just seen a result. They name no call, and its result comes next.
+    result_held_since: Option<Timestamp>,
+    /// The call that started each shell that went on in the background, and when it began if it still runs.
+    shells: FxHashMap<Mark, (CallRef, Option<Timestamp>)>,
+}
+
+struct Open {
+    call: CallRef,
+    is_shell: bool,
+    /// The shell that it looks at.
+    polls: Option<Mark>,
+    /// How it ends if it was not allowed.
+    denial: Option<Ending>,
+}
+
+struct Question {
+    asked: Timestamp,
+    is_for_user: bool,
+}
+
+impl Calls {
+    pub(super) fn start(&mut self, at: Timestamp, data: Json<'_>, sink: &mut Sink<'_>) {
+        let (id, arguments) = (mark(data.get("toolCallId").word()), data.get("arguments"));
+        let tool = match ["mcpServerName", "mcpToolName"].map(|key| data.get(key).word()) {
+            ["", _] | [_, ""] => TOOLS.name(data.get("toolName").word()),
+            [server, tool] => TOOLS.name(&format_compact!("mcp__{server}__{tool}")),
+        };
+        let start = self
+            .questions
+            .get(&id)
+            .map_or(at, |question| question.asked.min(at));
+        let runs_subagent = tool == "agent";
+        let written = WrittenCall {
+            at: start,
+            mark: mark((id, at)),
+            tool: &tool,
+            arguments,
+            facts: CallFacts {
+                began: Some(at),
+                runs_subagent,
+                subagent: runs_subagent.then_some(id),
+                ..CallFacts::default()
+            },
+        };
+        let Some(call) = TOOLS.start(&written, sink) else {
+            return;
+        };
+        let shell = mark(arguments.get("shellId").word());
+        let open = Open {
+            call,
+            is_shell: is_shell(&tool),
+            polls: matches!(&*tool, "bash_output" | "write_stdin").then_some(shell),
+            denial: None,
+        };
+        self.open.insert(id, open);
+    }
+
+    pub(super) fn ask(&mut self, at: Timestamp, data: Json<'_>) {
+        let id = mark(data.get("permissionRequest").get("toolCallId").word());
+        let question = Question {
+            asked: at,
+            is_for_user: !data.get("resolvedByHook").is_true(),
+        };
+        self.questions.insert(id, question);
+    }
+
+    pub(super) fn answer(&mut self, at: Timestamp, data: Json<'_>, sink: &mut Sink<'_>) {
+        let id = mark(data.get("toolCallId").word());
+        let (Some(question), Some(open)) = (self.questions.remove(&id), self.open.get_mut(&id))
+        else {
+            return;
+        };
+        let (result, source) = (
+            data.get("result").get("kind").word(),
+            data.get("decisionSource").word(),
+        );
+        let is_refusal = matches!(result, "cancelled" | "denied-interactively-by-user");
+        let is_approval = result.starts_with("approved");
+        let is_by_user = question.is_for_user
+            && matches!(source, "" | "human_response")
+            && (is_approval || is_refusal);
+        if source == "assisted_approval" {
+            sink.review(question.asked, at);
+        }
+        if !is_approval {
+            open.denial = Some(if is_by_user {
+                Ending::Refused
+            } else {
+                Ending::Cancelled
+            });
+        }
+        if let Some(facts) = sink.facts(open.call) {
+            facts.began = facts.began.max(Some(at));
+            if is_by_user {
+                note_wait(facts, question.asked, at);
+            }
+        }
+    }
+
+    pub(super) fn start_hook(&mut self, data: Json<'_>) {
+        if data.get("hookType").word() == "preToolUse" {
+            let calls = data.get("input").get("toolCalls").items();
+            let ids = calls.map(|call| mark(call.get("id").word())).collect();
+            self.hooked
+                .insert(mark(data.get("hookInvocationId").word()), ids);
+        }
+    }
+
+    pub(super) fn end_hook(
+        &mut self,
+        event: HookEvent,
+        run: Period,
+        data: Json<'_>,
+        sink: &mut Sink<'_>,
+    ) {
+        if matches!(
+            event,
+            HookEvent::PostToolUse | HookEvent::PostToolUseFailure
+        ) {
+            self.result_held_since = Some(run.first);
+        }
+        let held = self
+            .hooked
+            .remove(&mark(data.get("hookInvocationId").word()));
+        for open in held.iter().flatten().filter_map(|id| self.open.get(id)) {
+            if let Some(facts) = sink.facts(open.call) {
+                facts.began = facts.began.max(Some(run.last));
+            }
+        }
+    }
+
+    pub(super) fn end(&mut self, at: Timestamp, data: Json<'_>, sink: &mut Sink<'_>) {
+        let held_since = self.result_held_since.take();
+        let Some(open) = self.open.remove(&mark(data.get("toolCallId").word())) else {
+            return;
+        };
+        let mut began = open.call.start;
+        if let Some(facts) = sink.facts(open.call) {
+            began = facts.began.unwrap_or(began);
+            facts.hooks_after = at.since(held_since.unwrap_or(at).max(began));
+        }
+
+        let result = data.get("result").get("content");
+        let has_shell = open.is_shell || open.polls.is_some();
+        let tail = result
+            .tail(SHELL_NOTE_BYTES)
+            .filter(|_| has_shell)
+            .unwrap_or_default();
+        let (printed, note) = split_note(&tail);
+        let exit_code = data.get("shellExecution").get("exitCode").number();
+        let exit_code = exit_code.or_else(|| word_after(note, "exit code ")?.parse().ok());
+        let origin = open
+            .polls
+            .and_then(|shell| self.shells.get(&shell))
+            .map(|&(call, _)| call);
+        match (open.polls, exit_code, word_after(note, "shellId: ")) {
+            (Some(shell), Some(code), _) => self.end_shell(shell, at, code, sink),
+            (None, None, Some(shell)) => {
+                self.shells.insert(mark(shell), (open.call, Some(began)));
+            }
+            _ => {}
+        }
+
+        let error = data.get("error");
+        let has_failed = open.is_shell && exit_code.is_some_and(|code| code != 0.0);
+        let ending = match error.get("code").word() {
+            _ if data.get("success").is_true() && !has_failed => Ending::Succeeded,
+            "denied" | "rejected" => Ending::Cancelled,
+            "timeout" => Ending::TimedOut,
+            _ => Ending::Failed,
+        };
+        let output = match error.get("message").tail(STATUS_BYTES) {
+            Some(message) => message,
+            None if has_shell => printed.into(),
+            None => content::output(result, false),
+        };
+        let result = CallResult {
+            continues: origin,
+            ..CallResult::new(at, open.denial.unwrap_or(ending), Some(&output))
+        };
+        sink.end_call(open.call, result);
+    }
+
+    /// An interrupted call gets no result, so the interrupt ends it.
+    pub(super) fn abort(&mut self, at: Timestamp, sink: &mut Sink<'_>) {
+        for (id, mut open) in self.open.drain() {
+            if let Some((question, facts)) = self.questions.remove(&id).zip(sink.facts(open.call)) {
+                note_wait(facts, question.asked, at);
+                open.denial = Some(Ending::Refused);
+            }
+            let ending = open.denial.unwrap_or(Ending::Aborted);
+            sink.end_call(open.call, CallResult::new(at, ending, None));
+        }
+    }
+
+    pub(super) fn notified(&mut self, at: Timestamp, news: Json<'_>, sink: &mut Sink<'_>) {
+        if let Some(code) = news.get("exitCode").number() {
+            self.end_shell(mark(news.get("shellId").word()), at, code, sink);
+        }
+    }
+
+    /// The first news of its end counts.
+    fn end_shell(&mut self, shell: Mark, at: Timestamp, exit_code: f64, sink: &mut Sink<'_>) {
+        if let Some((call, running_since)) = self.shells.get_mut(&shell)
+            && let Some(since) = running_since.take()
+        {
+            let ending = if exit_code == 0.0 {
+                Ending::Succeeded
+            } else {
+                Ending::Failed
+            };
+            sink.process_ended(*call, at.since(since), ending);
+        }
+    }
+}
+
+/// A call can need two answers, such as for a path and then for its command.
+fn note_wait(facts: &mut CallFacts, first: Timestamp, last: Timestamp) {
+    facts.asked = Asking::Yes;
+    facts.wait = Period::join(facts.wait, Some(Period { first, last }));
+}
+
+/// What a shell printed, and the host's note in angle brackets on the last line.
+fn split_note(result: &str) -> (&str, &str) {
+    match result.rsplit_once('\n').unwrap_or(("", result)) {
+        (printed, note) if note.starts_with('<') && note.ends_with('>') => (printed, note),
+        _ => (result, ""),
+    }
+}
+
+fn word_after<'a>(note: &'a str, lead: &str) -> Option<&'a str> {
+    note.split_once(lead)?.1.split([' ', '>']).next()
+}

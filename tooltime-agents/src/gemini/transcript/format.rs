@@ -1,0 +1,82 @@
+//! The two forms of Gemini CLI's transcripts: JSON Lines, and until April 2026 one document.
+
+use std::io;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::path::Path;
+
+use super::Gemini;
+use crate::gemini::places::directory_of;
+use crate::lines::json::{Index, Json};
+use crate::lines::{LineFormat, Reader, document};
+use crate::source::Source;
+use crate::tasks::error::Cause;
+use crate::tasks::sink::Sink;
+use crate::{Bookmark, Extent, Head, Transcript, head_of};
+
+pub(crate) static FORMAT: LineFormat = LineFormat {
+    wrote: |record| match record.get("type").word() {
+        "gemini" => record.get("content").exists(),
+        _ => record.get("projectHash").exists() && record.get("sessionId").exists(),
+    },
+    describe,
+    reader: || Box::new(Gemini::default()),
+};
+
+fn describe(record: Json<'_>, file: &Path, head: &mut Head) -> ControlFlow<()> {
+    let Some(hash) = record.get("projectHash").text() else {
+        return Continue(());
+    };
+    head.session = record.get("sessionId").text().map(String::from);
+    head.began = record.get("startTime").instant();
+    head.directory = directory_of(file, &hash);
+    Break(())
+}
+
+pub(crate) struct Document;
+
+impl Source for Document {
+    fn list(&self, file: &Path) -> io::Result<Vec<Head>> {
+        let spans_lines = matches!(&*head_of(file, 2)?, b"{\n" | b"{\r");
+        let opening = document::opening(file)?;
+        if !spans_lines
+            || !opening.contains(r#""lastUpdated":"#)
+            || !opening.contains(r#""messages":["#)
+        {
+            return Ok(Vec::new());
+        }
+        let (text, mut index) = (document::text(file)?, Index::default());
+        let session = index.parse(&text);
+        if !session.exists() {
+            // This says where it is damaged.
+            document::messages(&text)?;
+        }
+        let mut head = Head::default();
+        if describe(session, file, &mut head).is_continue() {
+            return Ok(Vec::new());
+        }
+        head.extent = session
+            .get("lastUpdated")
+            .instant()
+            .map(|last_written| Extent {
+                bytes: text.len() as u64,
+                last_written,
+            });
+        Ok(vec![head])
+    }
+
+    fn read(
+        &self,
+        transcript: &Transcript,
+        _: &Bookmark,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Cause> {
+        let (text, mut index) = (document::text(&transcript.path)?, Index::default());
+        let mut reader = Gemini::default();
+        reader.header(index.parse(&text), sink);
+        for message in document::messages(&text)? {
+            reader.message(index.parse(message), sink);
+        }
+        reader.finish(sink);
+        Ok(())
+    }
+}

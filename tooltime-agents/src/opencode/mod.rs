@@ -1,0 +1,45 @@
+//! OpenCode. Its lines 1.x and 2.x have one command and one folder, and each has its own form of message.
+//!
+//! A source in `stores` finds a session's messages, `messages` makes the same steps of either form, and `tasks` tells
+//! the sink of them.
+
+mod instructions;
+mod messages;
+mod places;
+mod stores;
+mod tasks;
+
+use tooltime_core::{Agent, Approvals, Profile};
+
+use crate::Adapter;
+
+const NAME: &str = "OpenCode";
+
+pub(crate) static ADAPTER: Adapter = Adapter {
+    profile: Profile {
+        agent: Agent::named("opencode"),
+        name: NAME,
+        resume_command: Some("opencode --session"),
+        approvals: Some(Approvals {
+            are_told_from_runs: false,
+            rules: Err("it asks because `permission` in your opencode.json says so"),
+        }),
+        levers: None,
+    },
+    aliases: &[],
+    places: places::PLACES,
+    sources: stores::ALL,
+    version_is_of: None,
+    deletes_after_days: None,
+    worktrees: None,
+    settings: |environment| {
+        Box::new(instructions::OpenCodeSettings(places::data_folder(
+            environment,
+        )))
+    },
+    project_files: &[],
+    levers: None,
+    headless: None,
+    hooks: None,
+    extension_folder: None,
+};

@@ -1,0 +1,179 @@
+//! `opencode.db`, with the tables of 1.x, of 2.x, or after an upgrade of both.
+//!
+//! The file also holds the user's tokens, and can have tens of gigabytes. So every query names its columns, only the
+//! tables of sessions are asked, and messages are reached through the index of one session.
+
+mod log;
+mod rows;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use rusqlite::{Connection, OptionalExtension, Row};
+use tooltime_core::Timestamp;
+
+use self::rows::Rows;
+use crate::opencode::places::is_name_of_database;
+use crate::opencode::tasks::Session;
+use crate::source::Source;
+use crate::source::sqlite::{self, explain};
+use crate::tasks::error::Cause;
+use crate::tasks::sink::Sink;
+use crate::{Bookmark, Head, Transcript};
+
+pub(super) struct Database;
+
+/// The tables of one of the two lines.
+#[derive(Clone, Copy, PartialEq)]
+struct Line {
+    sessions: &'static str,
+    messages: &'static str,
+}
+
+const LINE_1: Line = Line {
+    sessions: "session",
+    messages: "message",
+};
+const LINE_2: Line = Line {
+    sessions: "session_v2",
+    messages: "session_message",
+};
+
+/// The names of a database's tables.
+struct Tables(Vec<String>);
+
+impl Tables {
+    fn of(database: &Connection) -> io::Result<Self> {
+        sqlite::tables(database).map(Self).map_err(explain)
+    }
+
+    fn has(&self, table: &str) -> bool {
+        self.0.iter().any(|name| name == table)
+    }
+
+    fn has_line(&self, line: Line) -> bool {
+        self.has(line.sessions) && self.has(line.messages)
+    }
+
+    fn lines(&self) -> impl Iterator<Item = Line> {
+        [LINE_1, LINE_2]
+            .into_iter()
+            .filter(|&line| self.has_line(line))
+    }
+
+    fn has_newer_line(&self) -> bool {
+        let numbers = self
+            .0
+            .iter()
+            .filter_map(|name| name.strip_prefix("session_v")?.parse::<u32>().ok());
+        numbers.max() > Some(2)
+    }
+}
+
+impl Source for Database {
+    fn list(&self, file: &Path) -> io::Result<Vec<Head>> {
+        let is_named_so =
+            is_name_of_database(&file.file_name().unwrap_or_default().to_string_lossy());
+        if !sqlite::is_database(file)? {
+            let is_damaged = is_named_so && file.metadata()?.len() > 0;
+            return if is_damaged {
+                Err(sqlite::damaged())
+            } else {
+                Ok(Vec::new())
+            };
+        }
+        let database = sqlite::open(file)?;
+        let tables = Tables::of(&database)?;
+        let is_known = tables.lines().next().is_some() && tables.has("project");
+        if !is_known && (!is_named_so || tables.0.is_empty()) {
+            return Ok(Vec::new());
+        }
+        if !is_known || tables.has_newer_line() {
+            return Err(sqlite::of_unknown_layout());
+        }
+        // What 2.x says of a session that it took over is the newer.
+        let mut heads = BTreeMap::new();
+        for line in tables.lines() {
+            heads.extend(heads_of(&database, line).map_err(explain)?);
+        }
+        Ok(heads.into_values().collect())
+    }
+
+    fn read(
+        &self,
+        transcript: &Transcript,
+        _: &Bookmark,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Cause> {
+        let database = sqlite::open(&transcript.path)?;
+        let tables = Tables::of(&database)?;
+        let id = transcript.head.session.as_deref().unwrap_or_default();
+        // One that has been deleted since it was listed has no tasks.
+        if let Some(session) = session(&database, &tables, id).map_err(explain)? {
+            Rows::new(&database, &tables, &session)
+                .read(sink)
+                .map_err(explain)?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn has_version_2(file: &Path) -> bool {
+    let tables = sqlite::open(file).and_then(|database| Tables::of(&database));
+    tables.is_ok_and(|tables| tables.has_line(LINE_2))
+}
+
+fn heads_of(database: &Connection, line: Line) -> rusqlite::Result<Vec<(String, Head)>> {
+    let Line { sessions, messages } = line;
+    let mut query = database.prepare(&format!(
+        "SELECT id, parent_id, directory, version, time_created, time_updated,
+                (SELECT min(time_created) FROM {messages} WHERE session_id = listed.id) AS first_message,
+                (SELECT max(time_created) FROM {messages} WHERE session_id = listed.id) AS last_message
+         FROM {sessions} AS listed"
+    ))?;
+    let head = |row: &Row<'_>| {
+        let session = session_of(row)?;
+        let last_written = instant(row, "time_updated")?.max(instant(row, "last_message")?);
+        let head = session.head(
+            instant(row, "first_message")?,
+            last_written.unwrap_or(session.created),
+        );
+        Ok((session.id, head))
+    };
+    query.query_map([], head)?.collect()
+}
+
+fn session(database: &Connection, tables: &Tables, id: &str) -> rusqlite::Result<Option<Session>> {
+    for Line { sessions, .. } in tables.lines() {
+        let query = format!(
+            "SELECT id, parent_id, directory, version, time_created FROM {sessions} WHERE id = ?"
+        );
+        if let Some(mut session) = database.query_row(&query, [id], session_of).optional()? {
+            // Early versions have no such column.
+            let query = format!("SELECT agent FROM {sessions} WHERE id = ?");
+            session.agent = database
+                .query_row(&query, [id], |row| row.get(0))
+                .unwrap_or_default();
+            return Ok(Some(session));
+        }
+    }
+    Ok(None)
+}
+
+fn session_of(row: &Row<'_>) -> rusqlite::Result<Session> {
+    Ok(Session {
+        id: row.get("id")?,
+        parent: row.get("parent_id")?,
+        directory: Some(rows::text(row, "directory")?.into()),
+        version: row.get("version")?,
+        created: instant(row, "time_created")?.unwrap_or_default(),
+        ..Session::default()
+    })
+}
+
+fn instant(row: &Row<'_>, column: &str) -> rusqlite::Result<Option<Timestamp>> {
+    Ok(row
+        .get::<_, Option<i64>>(column)?
+        .map(Timestamp::from_unix_millis))
+}

@@ -1,0 +1,269 @@
+//! Makes tasks of a session's steps.
+
+use std::mem::take;
+
+use rustc_hash::FxHashMap;
+use tooltime_core::{Ending, Event, Millis, Origin, Outcome, Timestamp, TurnDetails};
+
+use super::messages::{EndedShell, Finish, Response, Sending, Step, ToolCall};
+use crate::lines::json::Index;
+use crate::lines::tools::{ToolTable, WrittenCall};
+use crate::lines::{IDLE_GAP, STEERING_GAP};
+use crate::tasks::adopt::Kinship;
+use crate::tasks::draft::{CallRef, CallResult, Mark, mark};
+use crate::tasks::drift::Version;
+use crate::tasks::sink::{Request, Sink, TurnEnd};
+use crate::tasks::timing::{Asking, CallFacts};
+
+const TOOLS: ToolTable = ToolTable {
+    names: &[
+        ("shell", "bash"),
+        ("multiedit", "edit"),
+        ("patch", "edit"),
+        ("apply_patch", "edit"),
+        ("glob", "find"),
+        ("list", "ls"),
+        ("task", "agent"),
+        ("subagent", "agent"),
+        ("todowrite", "todo_write"),
+        ("todoread", "todo_read"),
+        ("webfetch", "web_fetch"),
+        ("websearch", "web_search"),
+        ("plan_exit", "exit_plan_mode"),
+    ],
+    keys: &[("filePath", "path")],
+    directory_key: "workdir",
+    patch_key: "patchText",
+};
+
+/// The newest of each line that was tested.
+const TESTED_VERSIONS: [&str; 2] = ["1.19.5", "2.2.5"];
+/// The time limit of a command that sets none.
+const DEFAULT_TIME_LIMIT: Millis = Millis::new(120_000);
+
+/// What a store says of a session as a whole.
+#[derive(Default)]
+pub(super) struct Session {
+    pub id: String,
+    /// The session whose subagent it is.
+    pub parent: Option<String>,
+    pub directory: Option<String>,
+    /// The version that began it.
+    pub version: String,
+    /// The type of its agent.
+    pub agent: String,
+    /// In a fork, older messages are copies.
+    pub created: Timestamp,
+}
+
+pub(super) struct Tasks {
+    created: Timestamp,
+    is_subagent: bool,
+    /// Whether the model has more to say.
+    is_working: bool,
+    is_in_copy: bool,
+    skips_response: bool,
+    compacting_since: Option<Timestamp>,
+    /// The call that started each command in the background.
+    shells: FxHashMap<Mark, CallRef>,
+    index: Index,
+}
+
+impl Tasks {
+    pub(super) fn of(session: &Session, sink: &mut Sink<'_>) -> Self {
+        sink.set_id(&session.id);
+        sink.whereabouts
+            .set_project(session.directory.as_deref().map(Into::into));
+        sink.host_version = session.version.as_str().into();
+        let is_of_line_2 = Version::parse(&session.version) >= Version::parse("2");
+        sink.check_version(&session.version, TESTED_VERSIONS[usize::from(is_of_line_2)]);
+        sink.kinship = Kinship {
+            parent_session: session.parent.as_deref().map(mark),
+            handled_with: &["agent"],
+            ..Kinship::default()
+        };
+        sink.subagent.r#type = session.agent.as_str().into();
+        Self {
+            created: session.created,
+            is_subagent: session.parent.is_some(),
+            is_working: false,
+            is_in_copy: false,
+            skips_response: false,
+            compacting_since: None,
+            shells: FxHashMap::default(),
+            index: Index::default(),
+        }
+    }
+
+    pub(super) fn take(&mut self, step: Step, sink: &mut Sink<'_>) {
+        let skips_response = take(&mut self.skips_response);
+        match step {
+            Step::Prompt { at, text } => {
+                self.leave_copy(at, sink);
+                self.compacting_since = None;
+                if self.is_working && sink.has_work() && sink.worked_within(STEERING_GAP, at) {
+                    sink.record(None, at, Event::Steered);
+                } else {
+                    self.open(at, Origin::Prompt, &text, sink);
+                }
+            }
+            Step::Notice { at, shell } => self.notice(at, shell, sink),
+            Step::OwnCommand => self.skips_response = true,
+            Step::Response(_) if skips_response => {}
+            Step::Response(response) => self.response(&response, sink),
+            Step::CompactionStart { at, is_automatic } => {
+                let holds_task_up = self.is_under_way(at, sink)
+                    || is_automatic && sink.worked_within(STEERING_GAP, at);
+                self.compacting_since = holds_task_up.then_some(at);
+            }
+            Step::CompactionEnd(at) => {
+                if let Some(since) = self.compacting_since.take() {
+                    sink.compaction(since, at);
+                    // After an answer too, the host may now tell the agent to go on.
+                    self.is_working = true;
+                }
+            }
+            Step::Idle => {
+                self.is_working = false;
+                self.compacting_since = None;
+            }
+        }
+    }
+
+    fn is_under_way(&self, at: Timestamp, sink: &Sink<'_>) -> bool {
+        self.is_working && sink.worked_within(IDLE_GAP, at)
+    }
+
+    /// Whatever a fork does next is its own, even if the copy stops in the middle of a task.
+    fn leave_copy(&mut self, at: Timestamp, sink: &mut Sink<'_>) {
+        if self.is_in_copy && at >= self.created {
+            sink.close();
+            self.is_working = false;
+        }
+    }
+
+    fn open(&mut self, at: Timestamp, origin: Origin, prompt: &str, sink: &mut Sink<'_>) {
+        // A prompt that was typed during an answer waited for its end.
+        let start = at.max(sink.last_work().unwrap_or(at));
+        let origin = if self.is_subagent {
+            Origin::Background
+        } else {
+            origin
+        };
+        // A fork gives its copies new ids, so only the time tells them from others.
+        sink.open(start, "", origin, prompt);
+        self.is_working = true;
+        self.is_in_copy = at < self.created;
+        if let Some(task) = sink.task() {
+            task.is_copy = self.is_in_copy;
+        }
+    }
+
+    fn notice(&mut self, at: Timestamp, shell: Option<EndedShell>, sink: &mut Sink<'_>) {
+        if let Some(shell) = shell
+            && let Some(call) = self.shells.remove(&shell.id)
+        {
+            sink.process_ended(call, at.since(call.start), shell.ending);
+        }
+        if !self.is_under_way(at, sink) {
+            self.open(at, Origin::WakeUp, "", sink);
+        }
+    }
+
+    fn response(&mut self, response: &Response, sink: &mut Sink<'_>) {
+        let created = response.created;
+        self.leave_copy(created, sink);
+        // An export of 2.x does not say when a compaction ended.
+        self.take(Step::CompactionEnd(created), sink);
+        if !self.is_under_way(created, sink) && !sink.worked_within(STEERING_GAP, created) {
+            self.open(created, Origin::WakeUp, "", sink);
+        }
+        record_turn(response, sink);
+        for call in &response.calls {
+            self.call(call, sink);
+        }
+        sink.extend(response.completed.unwrap_or(created));
+
+        let is_refused = response
+            .calls
+            .iter()
+            .any(|call| call.ending == Ending::Refused);
+        let outcome = match response.finish {
+            Finish::Interrupted => Some(Outcome::Aborted),
+            Finish::Error => Some(Outcome::Error),
+            _ if is_refused => Some(Outcome::Aborted),
+            Finish::Stop | Finish::CutOff if response.calls.is_empty() => Some(Outcome::Completed),
+            _ => None,
+        };
+        self.is_working = outcome.is_none();
+        match outcome {
+            Some(outcome) => sink.set_outcome(outcome),
+            None => sink.carry_on(),
+        }
+    }
+
+    fn call(&mut self, call: &ToolCall, sink: &mut Sink<'_>) {
+        let (tool, arguments) = (TOOLS.name(&call.name), self.index.parse(&call.input));
+        let own_limit = arguments
+            .get("timeout")
+            .millis()
+            .filter(|&limit| limit > Millis::ZERO);
+        let runs_subagent = tool == "agent";
+        let written = WrittenCall {
+            at: call.start,
+            // Copies agree on the end, and may differ on the start.
+            mark: mark((call.id, call.end)),
+            tool: &tool,
+            arguments,
+            facts: CallFacts {
+                asked: match call.ending {
+                    Ending::Refused => Asking::Yes,
+                    _ if runs_subagent => Asking::No,
+                    _ => Asking::Maybe,
+                },
+                began: call.began,
+                runs_subagent,
+                subagent: call.subagent.filter(|_| runs_subagent),
+                limit: (tool == "bash").then(|| own_limit.unwrap_or(DEFAULT_TIME_LIMIT)),
+                is_limit_its_own: own_limit.is_some(),
+                ..CallFacts::default()
+            },
+        };
+        let Some((started, end)) = TOOLS.start(&written, sink).zip(call.end) else {
+            return;
+        };
+        let result = CallResult {
+            timing: call.timing,
+            ..CallResult::new(end, call.ending, Some(&call.output))
+        };
+        sink.end_call(started, result);
+        self.shells.extend(call.shell.map(|shell| (shell, started)));
+    }
+}
+
+fn record_turn(response: &Response, sink: &mut Sink<'_>) {
+    let sent = response.created;
+    let request = match response.sending {
+        Sending::Later => Request::After(sent),
+        Sending::LastAttempt => Request::LastAttempt {
+            due: sink.last_work().unwrap_or(sent),
+            sent,
+        },
+        Sending::Never => return,
+    };
+    let end = match response.finish {
+        Finish::Error | Finish::Nothing if response.calls.is_empty() => {
+            TurnEnd::Failure(response.written)
+        }
+        _ => TurnEnd::Response(response.written),
+    };
+    let details = TurnDetails::default()
+        .model(&response.model)
+        .effort(&response.effort)
+        .tokens(response.tokens)
+        .cut_off(response.finish == Finish::CutOff);
+    sink.turn(request, end, details);
+    if let Some(at) = response.thinking_end {
+        sink.record(None, at, Event::ThinkingEnd);
+    }
+}
