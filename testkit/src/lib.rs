@@ -5,6 +5,7 @@ pub mod hosts;
 pub mod http;
 pub mod model;
 pub mod node;
+pub mod opencode;
 pub mod pi;
 pub mod sample;
 pub mod sandbox;

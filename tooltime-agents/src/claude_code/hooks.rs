@@ -19,6 +19,8 @@ pub(super) const TRAITS: HookTraits = HookTraits {
     keeps_own_keys: true,
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     plugin_variable: "CLAUDE_PLUGIN_ROOT",
+    // Copilot CLI runs the hooks in a project's `.claude`. Claude Code names its transcript at every event.
+    is_borrowed: |transcript| transcript.is_none_or(|path| path.ends_with("events.jsonl")),
     // A fork has no transcript yet when it starts. Claude Code itself drops a text that the context holds.
     forked_from: |_| None,
     has_inherited: |_, _| false,

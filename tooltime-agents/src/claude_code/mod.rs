@@ -27,6 +27,8 @@ pub(crate) static ADAPTER: Adapter = Adapter {
             rules: Ok(&rules::Rules),
         }),
         levers: Some(&levers::BOOK),
+        can_be_tried: true,
+        has_async_hooks: true,
     },
     aliases: &["claude"],
     places: places::PLACES,

@@ -31,6 +31,7 @@ pub(super) const TRAITS: HookTraits = HookTraits {
     keeps_own_keys: false,
     project_variable: None,
     plugin_variable: "CLAUDE_PLUGIN_ROOT",
+    is_borrowed: |_| false,
     forked_from: |transcript| forked_from(&head(transcript)),
     has_inherited,
 };

@@ -37,6 +37,8 @@ pub(crate) static ADAPTER: Adapter = Adapter {
             rules: Err("a rule would lift the sandbox"),
         }),
         levers: Some(&levers::BOOK),
+        can_be_tried: true,
+        has_async_hooks: true,
     },
     aliases: &[],
     places: places::PLACES,

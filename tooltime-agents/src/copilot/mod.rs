@@ -1,6 +1,7 @@
 //! GitHub Copilot CLI.
 
 mod instructions;
+mod levers;
 mod transcript;
 
 use tooltime_core::{Agent, Approvals, Profile};
@@ -16,9 +17,11 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         approvals: Some(Approvals {
             are_told_from_runs: true,
             // To approve `make test` for good is to approve `make deploy`.
-            rules: Err("a saved approval covers a whole program"),
+            rules: Err("a saved approval would cover every use of a program"),
         }),
-        levers: None,
+        levers: Some(&levers::ByHand),
+        can_be_tried: false,
+        has_async_hooks: false,
     },
     aliases: &[],
     places: Places {

@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 mod instructions;
+mod levers;
 mod places;
 mod transcript;
 
@@ -15,9 +16,11 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         resume_command: Some("gemini --resume"),
         approvals: Some(Approvals {
             are_told_from_runs: false,
-            rules: Err("a rule in ~/.gemini/policies holds for every project"),
+            rules: Err("a rule in ~/.gemini/policies would hold for every project"),
         }),
-        levers: None,
+        levers: Some(&levers::ByHand),
+        can_be_tried: false,
+        has_async_hooks: false,
     },
     aliases: &[],
     places: places::PLACES,

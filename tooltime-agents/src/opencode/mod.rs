@@ -4,6 +4,7 @@
 //! the sink of them.
 
 mod instructions;
+mod levers;
 mod messages;
 mod places;
 mod stores;
@@ -22,9 +23,11 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         resume_command: Some("opencode --session"),
         approvals: Some(Approvals {
             are_told_from_runs: false,
-            rules: Err("it asks because `permission` in your opencode.json says so"),
+            rules: Err("`permission` in opencode.json says what is asked about"),
         }),
-        levers: None,
+        levers: Some(&levers::ByHand),
+        can_be_tried: false,
+        has_async_hooks: false,
     },
     aliases: &[],
     places: places::PLACES,

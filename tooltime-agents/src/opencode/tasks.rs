@@ -1,6 +1,7 @@
 //! Makes tasks of a session's steps.
 
 use std::mem::take;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use tooltime_core::{Ending, Event, Millis, Origin, Outcome, Timestamp, TurnDetails};
@@ -10,7 +11,7 @@ use crate::lines::json::Index;
 use crate::lines::tools::{ToolTable, WrittenCall};
 use crate::lines::{IDLE_GAP, STEERING_GAP};
 use crate::tasks::adopt::Kinship;
-use crate::tasks::draft::{CallRef, CallResult, Mark, mark};
+use crate::tasks::draft::{CallRef, CallResult, Mark, Timing, mark};
 use crate::tasks::drift::Version;
 use crate::tasks::sink::{Request, Sink, TurnEnd};
 use crate::tasks::timing::{Asking, CallFacts};
@@ -40,6 +41,10 @@ const TOOLS: ToolTable = ToolTable {
 const TESTED_VERSIONS: [&str; 2] = ["1.19.5", "2.2.5"];
 /// The time limit of a command that sets none.
 const DEFAULT_TIME_LIMIT: Millis = Millis::new(120_000);
+/// A shorter delay before a run is the host starting a process, and a longer one is taken for an approval.
+const PLUGIN_DELAYS: Range<Millis> = Millis::new(750)..Millis::new(2_000);
+/// An edit waits for formatters and language servers, so one of this length need not have waited for the user.
+const CHECKED_EDITS: Range<Millis> = Millis::new(2_000)..Millis::new(60_000);
 
 /// What a store says of a session as a whole.
 #[derive(Default)]
@@ -209,6 +214,17 @@ impl Tasks {
             .millis()
             .filter(|&limit| limit > Millis::ZERO);
         let runs_subagent = tool == "agent";
+        // A plugin that holds a call up before it runs may do so afterwards too, and leaves no record of either.
+        let was_held = call
+            .began
+            .is_some_and(|began| PLUGIN_DELAYS.contains(&began.since(call.start)));
+        let span = call
+            .end
+            .map(|end| end.since(call.start))
+            .unwrap_or_default();
+        let may_be_checked = matches!(&*tool, "edit" | "write")
+            && call.began.is_none()
+            && CHECKED_EDITS.contains(&span);
         let written = WrittenCall {
             at: call.start,
             // Copies agree on the end, and may differ on the start.
@@ -218,10 +234,11 @@ impl Tasks {
             facts: CallFacts {
                 asked: match call.ending {
                     Ending::Refused => Asking::Yes,
-                    _ if runs_subagent => Asking::No,
+                    _ if runs_subagent || may_be_checked => Asking::No,
                     _ => Asking::Maybe,
                 },
-                began: call.began,
+                began: call.began.filter(|_| !was_held),
+                not_before: call.began.filter(|_| was_held),
                 runs_subagent,
                 subagent: call.subagent.filter(|_| runs_subagent),
                 limit: (tool == "bash").then(|| own_limit.unwrap_or(DEFAULT_TIME_LIMIT)),
@@ -233,7 +250,11 @@ impl Tasks {
             return;
         };
         let result = CallResult {
-            timing: call.timing,
+            timing: if was_held || may_be_checked {
+                Timing::UpperBound
+            } else {
+                call.timing
+            },
             ..CallResult::new(end, call.ending, Some(&call.output))
         };
         sink.end_call(started, result);

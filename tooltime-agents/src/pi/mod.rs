@@ -21,6 +21,8 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         resume_command: Some("pi --session"),
         approvals: None,
         levers: Some(&levers::BOOK),
+        can_be_tried: true,
+        has_async_hooks: false,
     },
     aliases: &[],
     places: places::PLACES,

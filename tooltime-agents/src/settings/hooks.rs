@@ -33,6 +33,9 @@ pub struct HookTraits {
     pub project_variable: Option<&'static str>,
     /// The variable that only a plugin's hooks have.
     pub plugin_variable: &'static str,
+    /// Whether an event with a `timestamp` of its own, and with this transcript, is from another agent that runs
+    /// this one's hooks.
+    pub is_borrowed: fn(Option<&Path>) -> bool,
     /// The session that this transcript is a fork of, if the transcript tells.
     pub forked_from: fn(&Path) -> Option<Id>,
     /// Whether the subagent of this transcript begins with a copy of its parent's context, and this text in it.

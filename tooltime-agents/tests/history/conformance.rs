@@ -2,16 +2,33 @@
 
 use proptest::prelude::*;
 use serde_json::Value;
-use tooltime_agents::{ReadOptions, read_files, recognise};
-use tooltime_core::{FindingCode, Intent, Key, Millis, Outcome, Scope, TaskTrace};
+use testkit::sandbox::json_lines;
+use tooltime_agents::{ADAPTERS, ReadOptions, read_files, recognise};
+use tooltime_core::{FindingCode, Intent, Key, Millis, Outcome, Scope, TaskTrace, Timing};
 use tooltime_detect::Thresholds;
 
 use crate::{
-    HOSTS, call_count, options, read_contents, read_named, text_of, transcript, transcripts_of,
+    HOSTS, LINE_HOSTS, call_count, options, read_contents, read_named, text_of, transcript,
+    transcripts_of,
 };
 
 fn basic(host: &str) -> String {
     text_of(&format!("{host}/basic"))
+}
+
+#[test]
+fn every_host_is_in_the_suite() {
+    assert!(
+        ADAPTERS
+            .iter()
+            .map(|it| it.profile.agent.as_str())
+            .eq(HOSTS)
+    );
+    assert!(
+        ADAPTERS
+            .iter()
+            .all(|it| it.profile.can_be_tried == it.headless.is_some())
+    );
 }
 
 #[test]
@@ -53,11 +70,11 @@ fn the_same_session_gives_the_same_figures() {
             .iter()
             .map(|found| (found.code, &found.call_sequences[..]))
             .collect();
-        assert_eq!(
-            findings,
-            [(FindingCode::RepeatRefiltered, &[4][..])],
-            "{host}"
-        );
+        // A command that may have waited for approval is never called expensive.
+        let is_bounded = trace.calls[3].timing == Timing::Bounded;
+        assert_eq!(is_bounded, host == "gemini");
+        let expected = (!is_bounded).then_some((FindingCode::RepeatRefiltered, &[4][..]));
+        assert_eq!(findings, Vec::from_iter(expected), "{host}");
         assert_eq!(
             (work.directory.as_deref(), &*work.commands[&4]),
             (Some("/home/dev/shop"), "cargo clippy | tail -5")
@@ -109,13 +126,26 @@ fn transcripts_are_recognised_by_content() {
 
 #[test]
 fn a_file_as_it_gets_saved_reads_like_a_clean_one() {
-    let sort_keys = |line| format!("{}\n", serde_json::from_str::<Value>(line).unwrap());
     let texts = HOSTS
         .map(transcripts_of)
         .concat()
         .into_iter()
         .map(|path| std::fs::read_to_string(path).unwrap());
     for clean in &texts.collect::<Vec<_>>() {
+        let values = serde_json::Deserializer::from_str(clean).into_iter::<Value>();
+        let values: Vec<Value> = values.map(Result::unwrap).collect();
+        let is_document = clean.starts_with("{\n");
+        let (with_unknown, sorted) = if is_document {
+            (
+                clean.replacen("\"messages\"", "\"new\":[1],\"messages\"", 1),
+                format!("{:#}", values[0]),
+            )
+        } else {
+            (
+                clean.replace('\n', "\n{\"type\":\"new\",\"message\":[1]}\n"),
+                json_lines(&values),
+            )
+        };
         let utf16 = format!("\u{feff}{clean}")
             .encode_utf16()
             .flat_map(u16::to_le_bytes)
@@ -127,12 +157,7 @@ fn a_file_as_it_gets_saved_reads_like_a_clean_one() {
             ("no last newline", clean.trim_end().into()),
             ("blank lines", clean.replace('\n', "\n \n").into()),
             ("glued", clean.replace('\n', "").into()),
-            (
-                "unknown records",
-                clean
-                    .replace('\n', "\n{\"type\":\"new\",\"message\":[1]}\n")
-                    .into(),
-            ),
+            ("unknown records", with_unknown.into()),
             (
                 "lone surrogates",
                 clean
@@ -140,10 +165,7 @@ fn a_file_as_it_gets_saved_reads_like_a_clean_one() {
                     .replace('☕', r"\udc00")
                     .into(),
             ),
-            (
-                "sorted keys",
-                clean.lines().map(sort_keys).collect::<String>().into(),
-            ),
+            ("sorted keys", sorted.into()),
         ];
         let expected = without_fingerprints(read_contents(&[clean]));
         for (name, variant) in variants {
@@ -165,7 +187,7 @@ fn without_fingerprints(history: tooltime_agents::History) -> Vec<TaskTrace> {
 
 #[test]
 fn a_torn_or_repeated_record_costs_no_other() {
-    for clean in HOSTS.map(basic) {
+    for clean in LINE_HOSTS.map(basic) {
         let expected = read_contents(&[&clean]).tasks;
         let torn: Vec<u8> = clean
             .lines()
@@ -186,6 +208,44 @@ fn a_torn_or_repeated_record_costs_no_other() {
 }
 
 #[test]
+fn a_document_that_is_cut_short_is_named_without_its_text() {
+    for name in ["opencode/basic", "gemini/document"] {
+        let (whole, file) = (text_of(name), tempfile::NamedTempFile::new().unwrap());
+        std::fs::write(&file, &whole[..whole.len() - 20]).unwrap();
+        let message = recognise(file.path(), None).unwrap_err().to_string();
+        let lines = whole.lines().count() - 1;
+        assert!(
+            message.ends_with(&format!(": it is cut short or damaged at line {lines}")),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn an_unknown_type_of_record_is_named_and_costs_no_other() {
+    for (name, known, new) in [
+        ("copilot/basic", "assistant.message", "assistant.whisper"),
+        ("opencode/basic", "step-start", "whisper"),
+        ("opencode/version-2", "agent-switched", "whisper"),
+        ("gemini/rewrites", "error", "whisper"),
+    ] {
+        let clean = text_of(name);
+        let typed = |kind: &str| format!(r#""type":"{kind}""#);
+        for (kind, shown) in [(new, new), ("a secret.", "?")] {
+            let history = read_contents(&[clean.replace(&typed(known), &typed(kind))]);
+            let problems = Vec::from_iter(history.losses.problems.iter().map(ToString::to_string));
+            assert_eq!(problems.len(), 1, "{name}");
+            testkit::assert_has(&problems[0], &[&format!("records of the type `{shown}`")]);
+            assert_eq!(
+                call_count(&history),
+                call_count(&read_contents(&[&clean])),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
 fn bytes_that_are_not_utf8_cost_nothing() {
     for clean in HOSTS.map(basic) {
         let latin1: Vec<u8> = clean
@@ -202,7 +262,9 @@ fn bytes_that_are_not_utf8_cost_nothing() {
 #[test]
 fn a_message_without_a_timestamp_is_counted_as_skipped() {
     for clean in HOSTS.map(basic) {
-        let history = read_contents(&[clean.replace("T09:00:17.000Z", "")]);
+        // The result of the third call. A host that keeps it with its response loses both.
+        let stamps = ["T09:00:17.000Z", r#""created":1772442011100,"#];
+        let history = read_contents(&[clean.replace(stamps[0], "").replace(stamps[1], "")]);
         assert_eq!(
             (
                 history.losses.skipped_lines,
@@ -268,6 +330,8 @@ fn edits_are_identical_only_if_all_of_their_text_is() {
     for clean in HOSTS.map(basic) {
         let edit = |new_text: &str, year| {
             let text = clean.replace("round", new_text).replace("\"2026-", year);
+            // A call is known by its id too.
+            let text = text.replace(r#""callID":"b""#, &format!(r#""callID":{year}""#));
             read_contents(&[text]).tasks[0].trace.calls[1].fingerprint
         };
         let same = |first, second| edit(first, "\"2026-") == edit(second, "\"2027-");
@@ -296,7 +360,7 @@ fn scope_follows_a_session_that_moves_to_another_checkout() {
         .remove(0);
         (task.directory.unwrap(), task.trace.calls[1].scope)
     };
-    // Pi names its directory only once.
+    // The others name their directory only at the start.
     for host in ["claude-code", "codex"] {
         assert_eq!(
             moved(basic(host)),

@@ -2,7 +2,7 @@
 
 use tooltime_agents::History;
 
-use crate::{HOSTS, call_count, read_contents, read_named, text_of};
+use crate::{LINE_HOSTS, call_count, read_contents, read_named, text_of};
 
 /// Each task's commands, and its length in milliseconds.
 fn outline(history: &History) -> Vec<(Vec<&str>, u64)> {
@@ -19,7 +19,7 @@ fn outline(history: &History) -> Vec<(Vec<&str>, u64)> {
 
 #[test]
 fn a_copy_taken_at_any_line_adds_nothing() {
-    for host in HOSTS {
+    for host in LINE_HOSTS {
         let whole = text_of(&format!("{host}/basic"));
         let traces = |files: &[&str]| {
             read_contents(files)

@@ -19,7 +19,16 @@ use std::path::PathBuf;
 use tooltime_agents::{History, ReadOptions, read_files};
 use tooltime_core::Key;
 
-const HOSTS: [&str; 3] = ["pi", "claude-code", "codex"];
+const HOSTS: [&str; 6] = [
+    "pi",
+    "claude-code",
+    "codex",
+    "copilot",
+    "opencode",
+    "gemini",
+];
+/// Those that add a line at a time. The others' fixtures are one document each.
+const LINE_HOSTS: [&str; 5] = ["pi", "claude-code", "codex", "copilot", "gemini"];
 
 fn options() -> ReadOptions {
     let mut options = ReadOptions::new(Key::new([7; 32]));
@@ -28,7 +37,10 @@ fn options() -> ReadOptions {
 }
 
 fn transcript(name: &str) -> PathBuf {
-    testkit::fixture(&format!("transcripts/{name}.jsonl"))
+    let lines = testkit::fixture(&format!("transcripts/{name}.jsonl"));
+    Some(lines.with_extension("json"))
+        .filter(|document| document.exists())
+        .unwrap_or(lines)
 }
 
 /// The transcripts that lie directly in a host's folder.

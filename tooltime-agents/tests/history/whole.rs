@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 use testkit::sandbox::write;
-use testkit::{CLAUDE_CODE, CODEX, PI};
 use tooltime_agents::{Bookmark, read_from};
 
 use crate::recording::{Recording, claude, codex};
-use crate::{HOSTS, options, read_contents, text_of, transcripts_of};
+use crate::{HOSTS, LINE_HOSTS, options, read_contents, text_of, transcripts_of};
 
 fn drift(files: &[Recording]) -> Vec<String> {
     let texts: Vec<String> = files.iter().map(Recording::text).collect();
@@ -68,11 +67,16 @@ fn work_in_an_unknown_form_is_reported_and_new_bookkeeping_is_not() {
 
 #[test]
 fn one_file_can_hold_the_tasks_of_several_hosts() {
-    let joined = HOSTS.map(|host| text_of(&format!("{host}/basic"))).concat();
+    let joined = LINE_HOSTS
+        .map(|host| text_of(&format!("{host}/basic")))
+        .concat();
     let tasks = read_contents(&[joined]).tasks;
-    for host in [PI, CLAUDE_CODE, CODEX] {
+    for host in LINE_HOSTS {
         assert_eq!(
-            tasks.iter().filter(|task| task.trace.host == host).count(),
+            tasks
+                .iter()
+                .filter(|task| task.trace.host.as_str() == host)
+                .count(),
             2,
             "{host}"
         );

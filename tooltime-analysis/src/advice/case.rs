@@ -133,6 +133,16 @@ impl<'a> Case<'a> {
         self.hosts.get(&host).copied().unwrap_or_default()
     }
 
+    /// Gives a change a price that calls for a trial, in a host that one can run.
+    pub(crate) fn trade(&self, change: &mut Change, host: Agent, price: &str) {
+        change.gives_up = price.into();
+        change.needs_trial = self
+            .options
+            .agents
+            .of(host)
+            .is_some_and(|it| it.can_be_tried);
+    }
+
     /// Gives a change its lever, under the settings of the projects that these parts are of.
     ///
     /// Where it cannot be written, the host's own words replace [`Change::how`]. `None` if it is already set.

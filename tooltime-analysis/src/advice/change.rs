@@ -287,12 +287,6 @@ impl Change {
         self.action = Some(action);
     }
 
-    /// Gives it a price that calls for a trial.
-    pub(crate) fn trade(&mut self, price: &str) {
-        self.gives_up = price.into();
-        self.needs_trial = true;
-    }
-
     /// What its trial found, or else how to try it, if it needs that.
     pub fn trial_in_words(&self) -> Option<String> {
         const TASK: &str = "--task ID --check COMMAND";

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use tooltime_agents::Hooked;
 use tooltime_core::Millis;
 use tooltime_library::notes::Start;
 
@@ -22,6 +24,8 @@ pub(crate) struct Event {
     pub agent_id: Option<String>,
     /// How long a call ran, without its approval and hooks.
     pub duration_ms: Option<Millis>,
+    /// Neither host sends one, and an agent that borrows their hooks does.
+    timestamp: Option<IgnoredAny>,
 }
 
 /// The events that Tooltime answers.
@@ -44,6 +48,11 @@ impl Event {
     pub(crate) fn parse(input: &[u8]) -> Option<Self> {
         // PowerShell puts a byte order mark before what it pipes.
         serde_json::from_slice(input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input)).ok()
+    }
+
+    /// Whether another agent sent it to this one's hook. Variables cannot tell, since one may run inside the other.
+    pub(crate) fn is_foreign_to(&self, host: Hooked) -> bool {
+        self.timestamp.is_some() && (host.hooks.is_borrowed)(self.transcript_path.as_deref())
     }
 
     /// `None` unless it is a SessionStart.

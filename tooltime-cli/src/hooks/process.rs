@@ -29,6 +29,9 @@ pub(crate) fn answer(agent: Option<Agent>) {
         let (Some(host), Some(event)) = (agent.and_then(Hooked::of), Event::parse(&input)) else {
             return;
         };
+        if event.is_foreign_to(host) {
+            return;
+        }
         let answer = crate::hooks::answer::to(host, &event);
         if let Some(output) = answer.output {
             let _ = writeln!(io::stdout(), "{output}");

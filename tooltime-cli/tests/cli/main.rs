@@ -1,6 +1,7 @@
 //! The built program, in a scratch home directory.
 
 mod finding_history;
+mod opencode_stores;
 mod outputs;
 mod reading_paths;
 mod with_pi;

@@ -235,6 +235,29 @@ fn only_claude_code_is_told_a_calls_duration() {
 }
 
 #[test]
+fn another_agent_that_runs_claude_codes_hooks_gets_nothing_and_leaves_nothing() {
+    let sandbox = with_config(json!({ "mode": "coach" }));
+    let before = files_below(&sandbox.home);
+    let hook = |name: &str, transcript: Option<&str>| {
+        let mut event = json!({ "hook_event_name": name, "session_id": "a", "timestamp": "2026-03-02T09:00:00Z" });
+        event["transcript_path"] = json!(transcript);
+        feed(
+            sandbox.command(PROGRAM).args(["hook", "claude-code"]),
+            event.to_string().as_bytes(),
+        )
+    };
+    assert_eq!(
+        hook("SessionStart", None) + &hook("Stop", Some("/a/events.jsonl")),
+        ""
+    );
+    assert_eq!(files_below(&sandbox.home), before);
+    assert_has(
+        &hook("SessionStart", Some("/a/a.jsonl")),
+        &["additionalContext"],
+    );
+}
+
+#[test]
 fn odd_input_and_arguments_are_passed_over_in_silence() {
     let sandbox = with_config(json!({ "mode": "coach" }));
     let pipe = sandbox.home.join("pipe");

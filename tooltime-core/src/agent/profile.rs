@@ -16,6 +16,10 @@ pub struct Profile {
     pub approvals: Option<Approvals>,
     /// The settings that a change can move, if Tooltime knows any.
     pub levers: Option<&'static dyn Levers>,
+    /// Whether a trial can run it.
+    pub can_be_tried: bool,
+    /// Whether a hook of its own can be told to run in the background.
+    pub has_async_hooks: bool,
 }
 
 /// What can be done about an agent's approvals.

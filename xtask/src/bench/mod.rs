@@ -2,6 +2,7 @@
 
 mod corpus;
 pub(crate) mod cost;
+mod database;
 mod history;
 mod hooks;
 mod page;
@@ -29,6 +30,8 @@ pub(crate) enum Part {
     History,
     /// The program's peak memory, on up to 5 GB of history
     Memory,
+    /// The program on a database of OpenCode's of 5 GB
+    Database,
     /// A hook of Claude Code, with 10,000 traces stored and a transcript of 100 MB
     Hooks,
     /// The HTML page with 10,000 tasks, in Chromium
@@ -50,6 +53,7 @@ pub(crate) fn run(parts: &[Part], corpus: Option<PathBuf>) -> Result<()> {
             Part::Start => start::run()?,
             Part::History => history::run(&program, corpus.as_deref())?,
             Part::Memory => history::memory(&program)?,
+            Part::Database => database::run(&program)?,
             Part::Hooks => hooks::run(&program)?,
             Part::Page => page::run(&program)?,
             Part::Crates => {

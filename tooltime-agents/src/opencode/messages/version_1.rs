@@ -122,6 +122,9 @@ impl Message {
                 response.written = response.written.max(end.unwrap_or_default());
                 if kind == "reasoning" {
                     response.thinking_end = response.thinking_end.max(end);
+                } else if let Some(start) = creation_of(id, response.created) {
+                    // With some providers reasoning is closed only when the response is.
+                    response.thinking_end = response.thinking_end.map(|end| end.min(start));
                 }
             }
             (Self::Assistant(response), "tool") => {

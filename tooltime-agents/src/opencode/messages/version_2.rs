@@ -12,7 +12,7 @@ use crate::tasks::draft::{Timing, mark};
 use crate::tasks::sink::Sink;
 
 /// With some providers reasoning is closed only with the text that follows it, which then ends as soon as this.
-const QUICKEST_TEXT: Millis = Millis::new(100);
+const QUICKEST_TEXT: Millis = Millis::new(200);
 
 /// `None` for a message that is no work.
 pub(crate) fn step(kind: &str, message: Json<'_>, sink: &mut Sink<'_>) -> Option<Step> {
@@ -80,17 +80,17 @@ fn response(created: Timestamp, message: Json<'_>, sink: &mut Sink<'_>) -> Respo
     if streamed.is_none() && response.calls.is_empty() {
         response.written = completed.unwrap_or(response.written);
     }
-    let has_text = message
-        .get("content")
-        .items()
-        .any(|block| block.get("type").word() == "text");
-    let text_end = response
-        .calls
-        .first()
-        .map_or(response.written, |call| call.start);
+    let block_of = |kind| {
+        message
+            .get("content")
+            .items()
+            .find(|block| block.get("type").word() == kind)
+    };
+    let first_call = block_of("tool").and_then(|call| call.get("time").get("created").instant());
+    let text_end = block_of("text").map(|_| first_call.unwrap_or(response.written));
     response
         .thinking_end
-        .take_if(|end| has_text && text_end.since(*end) < QUICKEST_TEXT);
+        .take_if(|end| text_end.is_some_and(|text_end| text_end.since(*end) < QUICKEST_TEXT));
     response
 }
 

@@ -93,7 +93,11 @@ fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, Compaction>]) -> Optio
     if let Some(size) = size {
         change.evidence += &format!(" They began at about {} tokens.", tokens(size));
     }
-    change.trade("Money and some speed: each turn reads a larger context.");
+    case.trade(
+        &mut change,
+        host,
+        "Money and some speed: each turn reads a larger context.",
+    );
     change.how = Some(
         "Use a larger context window, have commands print less, or start a new session for each job.".into(),
     );

@@ -93,7 +93,11 @@ fn change(case: &Case<'_>, host: Agent, models: &[UsedModel<'_>], size: u64) -> 
         ),
     );
     change.aim = Aim::Turns { host };
-    change.trade("Quality: a compaction loses detail, and the agent may read files again.");
+    case.trade(
+        &mut change,
+        host,
+        "Quality: a compaction loses detail, and the agent may read files again.",
+    );
     change.how = Some(format!(
         "Compact by hand near {size_in_words} tokens, or start a new session."
     ));

@@ -188,7 +188,11 @@ fn change(
                 .times(fraction(turns.time, thinking.own_active)),
     );
     change.estimate = estimate(time, &turns, model, cut);
-    change.trade("Quality: it may do worse on hard problems.");
+    case.trade(
+        &mut change,
+        host,
+        "Quality: it may do worse on hard problems.",
+    );
     if effort.is_none() {
         change.title = format!("Check the effort of {name} in {}", case.name(host));
         change.how = Some(format!(

@@ -137,7 +137,12 @@ fn change(
     );
     change.gives_up =
         "A hook in the background cannot block the agent, and is ended with the session.".into();
-    change.how = Some(how(event).into());
+    let has_async_hooks = case
+        .options
+        .agents
+        .of(host)
+        .is_some_and(|it| it.has_async_hooks);
+    change.how = Some(how(event, has_async_hooks).into());
     match hook {
         Some(hook) => case.with_lever(
             change,
@@ -149,8 +154,11 @@ fn change(
     }
 }
 
-fn how(event: HookEvent) -> &'static str {
+fn how(event: HookEvent, has_async_hooks: bool) -> &'static str {
     match event {
+        _ if !has_async_hooks => {
+            "Make it faster. If the agent does not need its answer, have it start its work in the background and end."
+        }
         HookEvent::PreToolUse | HookEvent::PermissionRequest => {
             "If a hook guards calls, narrow its matcher or make it faster. If it only logs, set \"async\": true on it."
         }

@@ -132,7 +132,11 @@ fn change(
             " By estimate, each 1,000 tokens that it writes add {}.",
             duration(Millis::round(per_output * 1_000.0))
         );
-        change.trade("Quality for a smaller model, or money for a faster tier.");
+        case.trade(
+            &mut change,
+            *host,
+            "Quality for a smaller model, or money for a faster tier.",
+        );
         change.how = Some(
             "After some sessions with another, `tooltime compare --by model` says which is faster."
                 .into(),
@@ -156,7 +160,11 @@ fn change(
         "Half to all of what its speed in your own turns saves on writing, since it may need more turns.",
     );
     change.exposure = Some(all.time);
-    change.trade("Quality: the answers may be worse, and may take more turns.");
+    case.trade(
+        &mut change,
+        *host,
+        "Quality: the answers may be worse, and may take more turns.",
+    );
     change.how = Some(format!("Choose {other} for routine work."));
     case.with_lever(change, *host, Lever::Model { to: other.clone() }, parts)
 }

@@ -84,7 +84,11 @@ fn change(case: &Case<'_>, host: Agent, turns: &[Part<'_, CutOffTurn>]) -> Optio
         lost.map(|turn| turn.share.time).sum(),
         "Half to all of the responses that were cut off before they made a call, and had to start again.",
     );
-    change.trade("Money: a response can grow twice as long. It leaves less room for context.");
+    case.trade(
+        &mut change,
+        host,
+        "Money: a response can grow twice as long. It leaves less room for context.",
+    );
     change.how = Some("Raise the limit on output tokens, or lower the effort.".into());
     match limit {
         Some(limit) => {

@@ -153,7 +153,7 @@ fn with_model(
     let (chief, _) = moved.from.iter().max_by_key(|&(_, time)| time)?;
     let subject = format!("subagent-model {host} {chief} {target}");
     let from: Vec<&ModelName> = moved.from.keys().copied().collect();
-    let mut change = described(&subject, host, &moved.runs, &from);
+    let mut change = described(case, &subject, host, &moved.runs, &from);
     if !case.is_large(change.figures.time_ms, MIN_SHARE, case.active_in(host)) {
         return None;
     }
@@ -221,7 +221,13 @@ fn in_general(
         return None;
     };
     let runs = subagents.get(own.name)?;
-    let mut change = described(&format!("subagent-model {host}"), host, runs, &[own.name]);
+    let mut change = described(
+        case,
+        &format!("subagent-model {host}"),
+        host,
+        runs,
+        &[own.name],
+    );
     change.title = format!("Run {}'s subagents on a smaller model", case.name(host));
     let is_large = case.is_large(
         change.figures.time_ms,
@@ -233,6 +239,7 @@ fn in_general(
 
 /// A change with all but its title and its estimate.
 fn described(
+    case: &Case<'_>,
     subject: &str,
     host: Agent,
     runs: &[Part<'_, SubagentRun>],
@@ -260,7 +267,9 @@ fn described(
         change.name.clone_from(name);
     }
     change.aim = Aim::Subagents { host };
-    change.trade(
+    case.trade(
+        &mut change,
+        host,
         "Quality: subagents may do worse work, also those for which a larger model was named.",
     );
     change.how = Some(

@@ -1,0 +1,21 @@
+//! What to change in Gemini CLI. Tooltime writes none of its settings.
+
+use tooltime_core::{AgentSettings, Lever, Levers, Offer};
+
+pub(super) struct ByHand;
+
+impl Levers for ByHand {
+    fn offer(&self, lever: &Lever, _: &AgentSettings) -> Option<Offer> {
+        Some(Offer::ByHand(match lever {
+            Lever::Model { to } => format!("Start it with `--model {to}` for routine work."),
+            Lever::CompactAt { tokens } => format!(
+                "Set `model.compressionThreshold` in ~/.gemini/settings.json to the share of the context window that is {}k tokens.",
+                tokens / 1_000
+            ),
+            Lever::Notify => {
+                "Set `general.enableNotifications` to true in ~/.gemini/settings.json.".into()
+            }
+            _ => return None,
+        }))
+    }
+}
