@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::model::{Call, Stream, USAGE, fresh_id, text_of};
+use super::tmux::Tmux;
 use super::{Conversation, MADE_UP_KEY, Rig, happens};
 use crate::node;
 use crate::sandbox::write;
@@ -77,34 +78,26 @@ pub fn script(tool: &str, inputs: &[Value]) -> Call {
 /// The terminal UI, in a tmux server of its own. It asks before a command leaves its sandbox.
 pub struct Terminal<'a> {
     rig: &'a Rig,
+    tmux: Tmux,
     tasks_ended: usize,
 }
 
 impl<'a> Terminal<'a> {
     /// Starts it, and waits for nothing.
     pub fn open(rig: &'a Rig) -> Self {
-        let mut terminal = Self {
-            rig,
-            tasks_ended: 0,
-        };
-        terminal.tasks_ended = terminal.recorded_ends();
-        let codex = program(rig);
-        let mut start = terminal.tmux();
-        start
-            .args(["new-session", "-d", "-x", "160", "-y", "60"])
-            .arg(codex.get_program())
-            .args(codex.get_args());
-        start.args([
+        let tasks_ended = recorded_ends(rig);
+        let mut codex = program(rig);
+        codex.args([
             "--no-daemon",
             "--sandbox=workspace-write",
             "--ask-for-approval=on-request",
         ]);
-        let status = start
-            .args(&rig.arguments)
-            .env("SCRIPTED_KEY", MADE_UP_KEY)
-            .status();
-        assert!(status.expect("tmux is installed").success());
-        terminal
+        codex.args(&rig.arguments);
+        Self {
+            rig,
+            tmux: Tmux::start(&rig.sandbox, &codex),
+            tasks_ended,
+        }
     }
 
     /// Waits until it takes a prompt.
@@ -131,72 +124,39 @@ impl<'a> Terminal<'a> {
     }
 
     pub fn screen(&self) -> String {
-        String::from_utf8_lossy(
-            &self
-                .tmux()
-                .args(["capture-pane", "-p"])
-                .output()
-                .unwrap()
-                .stdout,
-        )
-        .into()
+        self.tmux.screen()
     }
 
     /// Whether Codex has rung the terminal's bell.
     pub fn has_rung(&self) -> bool {
-        let mut tmux = self.tmux();
-        let flag = tmux.args(["display", "-p", "#{window_bell_flag}"]).output();
-        flag.unwrap().stdout.starts_with(b"1")
+        self.tmux.has_rung()
     }
 
     #[track_caller]
     pub fn wait_for(&self, text: &str) {
-        assert!(
-            happens(|| self.screen().contains(text)),
-            "no `{text}` in:\n{}",
-            self.screen()
-        );
+        self.tmux.wait_for(text);
     }
 
     /// Takes the arguments of tmux's `send-keys`.
     pub fn press(&self, keys: &[&str]) {
-        assert!(
-            self.tmux()
-                .arg("send-keys")
-                .args(keys)
-                .status()
-                .unwrap()
-                .success()
-        );
+        self.tmux.press(keys);
     }
+}
 
-    fn tmux(&self) -> Command {
-        let mut tmux = self.rig.command("tmux");
-        tmux.args(["-f", "/dev/null", "-S"])
-            .arg(self.rig.sandbox.home.join("tmux"));
-        tmux
-    }
-
-    /// The screen has no sure sign that a task is over, and the transcript does.
-    fn recorded_ends(&self) -> usize {
-        let text: String = self
-            .rig
-            .transcripts()
-            .iter()
-            .flat_map(fs::read_to_string)
-            .collect();
-        text.matches(r#""type":"task_complete""#).count()
-            + text.matches(r#""type":"turn_aborted""#).count()
-    }
+/// The screen has no sure sign that a task is over, and the transcript does.
+fn recorded_ends(rig: &Rig) -> usize {
+    let text: String = rig
+        .transcripts()
+        .iter()
+        .flat_map(fs::read_to_string)
+        .collect();
+    text.matches(r#""type":"task_complete""#).count()
+        + text.matches(r#""type":"turn_aborted""#).count()
 }
 
 impl Conversation for Terminal<'_> {
     fn say(&mut self, line: &str) {
-        self.press(&["-l", line]);
-        self.wait_for(line);
-        // Fast keys count as a paste, in which Enter only starts a new line.
-        std::thread::sleep(Duration::from_millis(400));
-        self.press(&["Enter"]);
+        self.tmux.enter(line, Duration::from_millis(400));
     }
 
     fn wait_for_question(&mut self) {
@@ -218,7 +178,7 @@ impl Conversation for Terminal<'_> {
     fn wait_for_end(&mut self) {
         self.tasks_ended += 1;
         assert!(
-            happens(|| self.recorded_ends() >= self.tasks_ended),
+            happens(|| recorded_ends(self.rig) >= self.tasks_ended),
             "no task ended:\n{}",
             self.screen()
         );
@@ -226,22 +186,7 @@ impl Conversation for Terminal<'_> {
 
     fn quit(mut self: Box<Self>) {
         self.say("/quit");
-        let has_gone = || {
-            !self
-                .tmux()
-                .arg("has-session")
-                .output()
-                .unwrap()
-                .status
-                .success()
-        };
-        assert!(happens(has_gone), "Codex did not quit:\n{}", self.screen());
-    }
-}
-
-impl Drop for Terminal<'_> {
-    fn drop(&mut self) {
-        let _ = self.tmux().arg("kill-server").output();
+        self.tmux.wait_for_exit();
     }
 }
 

@@ -99,7 +99,7 @@ pub fn find_isolation() -> Result<&'static [&'static str], String> {
         }
     }
     Err(format!(
-        "Claude Code and Codex run only in a network namespace with nothing but loopback, and none can be made \
+        "The real hosts run only in a network namespace with nothing but loopback, and none can be made \
          here ({}). It takes Linux, `unshare` and `ip`.",
         cause.trim()
     ))

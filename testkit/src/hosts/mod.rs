@@ -1,4 +1,6 @@
-//! The real Claude Code and Codex, each with a scratch home directory and a scripted model.
+//! The real hosts, each with a scratch home directory and a scripted model.
+//!
+//! A [`Rig`] runs Claude Code or Codex. A [`Driver`] runs Copilot CLI, OpenCode or Gemini CLI.
 //!
 //! ```no_run
 //! use testkit::hosts::{Host, Rig, isolated, shell};
@@ -10,10 +12,13 @@
 //! });
 //! ```
 
+mod api;
 mod claude_code;
 mod codex;
+mod driver;
 mod isolation;
 mod model;
+mod tmux;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,7 +27,11 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use serde_json::Value;
 
+use self::api::Api;
 pub use self::codex::{Terminal, script};
+pub use self::driver::{
+    Action, COPILOT, Driver, GEMINI, OPENCODE, OPENCODE_1_18, OPENCODE_2, Program, TerminalUi,
+};
 pub use self::isolation::{find_isolation, isolated};
 pub use self::model::{Call, Exchange, Model, Turn, USAGE, shell, tool};
 use crate::node;
@@ -81,18 +90,17 @@ impl Rig {
     /// Outside [`isolated`].
     pub fn new(host: Host) -> Self {
         isolation::assert_only_loopback();
+        let api = match host {
+            Host::ClaudeCode => Api::Messages,
+            Host::Codex => Api::Responses,
+        };
         let rig = Self {
             host,
-            sandbox: Sandbox::default(),
-            model: Model::start(host),
+            sandbox: sandbox_for_a_host(),
+            model: Model::start(api),
             arguments: Vec::new(),
             variables: Vec::new(),
         };
-        // Codex runs commands in a login shell, which sets the `PATH` anew.
-        write(
-            &rig.sandbox.home.join(".bash_profile"),
-            "PATH=$HOME/bin:$PATH\n",
-        );
         match host {
             Host::ClaudeCode => claude_code::configure(&rig),
             Host::Codex => codex::configure(&rig),
@@ -110,7 +118,7 @@ impl Rig {
 
     /// A folder that comes first on the host's `PATH`. It does not exist at first.
     pub fn bin(&self) -> PathBuf {
-        self.sandbox.home.join("bin")
+        bin_of(&self.sandbox)
     }
 
     /// `~/.claude` or `~/.codex`.
@@ -159,18 +167,7 @@ impl Rig {
     }
 
     fn command(&self, program: impl AsRef<Path>) -> Command {
-        isolation::assert_only_loopback();
-        let node_folder = node::program().parent().unwrap();
-        let mut command = self.sandbox.command(program.as_ref());
-        command.env(
-            "PATH",
-            format!(
-                "{}:{}:/usr/bin:/bin",
-                self.bin().display(),
-                node_folder.display()
-            ),
-        );
-        command.env("SHELL", "/bin/bash").env("LANG", "C.UTF-8");
+        let mut command = host_command(&self.sandbox, program.as_ref());
         command.envs(self.variables.clone());
         command
     }
@@ -180,26 +177,57 @@ impl Rig {
             Host::ClaudeCode => (claude_code::headless(self, prompt, resume), "session_id"),
             Host::Codex => (codex::headless(self, prompt, resume), "thread_id"),
         };
-        // Files, since a background command would hold a pipe open.
-        let (events, errors) = (
-            tempfile::NamedTempFile::new().unwrap(),
-            tempfile::NamedTempFile::new().unwrap(),
-        );
-        command
-            .stdin(Stdio::null())
-            .stdout(events.reopen().unwrap())
-            .stderr(errors.reopen().unwrap());
-        let mut child = command.spawn().expect("the host starts");
-        wait_until("the host exits", || child.try_wait().unwrap().is_some());
-
-        let events = fs::read_to_string(events).unwrap();
+        let (events, errors) = run_to_exit(&mut command);
         let mut events = events
             .lines()
             .filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let session = events.find_map(|event| Some(event[session_key].as_str()?.to_owned()));
-        session
-            .unwrap_or_else(|| panic!("no session began: {}", fs::read_to_string(errors).unwrap()))
+        session.unwrap_or_else(|| panic!("no session began: {errors}"))
     }
+}
+
+fn sandbox_for_a_host() -> Sandbox {
+    let sandbox = Sandbox::default();
+    // Some hosts run commands in a login shell, which sets the `PATH` anew.
+    write(
+        &sandbox.home.join(".bash_profile"),
+        "PATH=$HOME/bin:$PATH\n",
+    );
+    sandbox
+}
+
+fn bin_of(sandbox: &Sandbox) -> PathBuf {
+    sandbox.home.join("bin")
+}
+
+/// A program in the sandbox's project, with the little environment that every host needs.
+fn host_command(sandbox: &Sandbox, program: &Path) -> Command {
+    isolation::assert_only_loopback();
+    let path = format!(
+        "{}:{}:/usr/bin:/bin",
+        bin_of(sandbox).display(),
+        node::program().parent().unwrap().display()
+    );
+    let mut command = sandbox.command(program);
+    command.env("PATH", path);
+    command.env("SHELL", "/bin/bash").env("LANG", "C.UTF-8");
+    command
+}
+
+/// Returns what the host wrote to its standard output, and to its standard error.
+fn run_to_exit(host: &mut Command) -> (String, String) {
+    // Files, since a background command would hold a pipe open.
+    let output = tempfile::NamedTempFile::new().unwrap();
+    let errors = tempfile::NamedTempFile::new().unwrap();
+    host.stdin(Stdio::null())
+        .stdout(output.reopen().unwrap())
+        .stderr(errors.reopen().unwrap());
+    let mut child = host.spawn().expect("the host starts");
+    wait_until("the host exits", || child.try_wait().unwrap().is_some());
+    (
+        fs::read_to_string(output).unwrap(),
+        fs::read_to_string(errors).unwrap(),
+    )
 }
 
 /// The driver's own clock, in Unix milliseconds.

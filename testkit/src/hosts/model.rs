@@ -1,4 +1,4 @@
-//! A scripted model for Claude Code and Codex. Each host's module has its wire format.
+//! A scripted model, which speaks whichever [`Api`] its host calls.
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
@@ -8,8 +8,11 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Host, claude_code, codex, now};
+use super::api::Api;
+use super::now;
 use crate::http::{Request, Server, respond};
+
+const JSON: &str = "Content-Type: application/json\r\n";
 
 /// The tokens that every response reports.
 pub const USAGE: Usage = Usage {
@@ -61,6 +64,8 @@ pub struct Exchange {
     pub request: Value,
     pub failed: bool,
     pub received: u64,
+    /// When the error was sent, if the request failed.
+    pub rejected: Option<u64>,
     /// When the thinking block ended, if there was one.
     pub thought: Option<u64>,
     /// `None` until the response is over.
@@ -77,6 +82,7 @@ pub(super) struct Stream {
 #[derive(Default)]
 struct State {
     scripts: Vec<(String, VecDeque<Turn>)>,
+    silence: Duration,
     thinking: Duration,
     writing: Duration,
     exchanges: Vec<Exchange>,
@@ -88,11 +94,11 @@ pub struct Model {
 }
 
 impl Model {
-    pub(super) fn start(host: Host) -> Self {
+    pub(super) fn start(api: Api) -> Self {
         let state = Arc::<Mutex<State>>::default();
         let shared = state.clone();
         Self {
-            server: Server::start(move |request, client| answer(host, &shared, request, client)),
+            server: Server::start(move |request, client| answer(api, &shared, request, client)),
             state,
         }
     }
@@ -115,6 +121,16 @@ impl Model {
         let mut state = self.state.lock().unwrap();
         state.thinking = thinking;
         state.writing = writing;
+    }
+
+    /// Sets how long each request waits for its first byte, or for its error.
+    pub fn hesitate(&self, silence: Duration) {
+        self.state.lock().unwrap().silence = silence;
+    }
+
+    /// The requests of all scripts, in order.
+    pub fn all_exchanges(&self) -> Vec<Exchange> {
+        self.state.lock().unwrap().exchanges.clone()
     }
 
     /// The requests for this prompt's script, in order.
@@ -158,6 +174,7 @@ impl State {
             request: request.clone(),
             failed: matches!(turn, Turn::Failure(_)),
             received: now(),
+            rejected: None,
             thought: None,
             answered: None,
         });
@@ -166,49 +183,48 @@ impl State {
 }
 
 fn answer(
-    host: Host,
+    api: Api,
     state: &Mutex<State>,
     request: &Request,
     client: &mut impl Write,
 ) -> io::Result<()> {
     let path = request.path.split('?').next().unwrap_or_default();
-    if request.method != "POST" || !matches!(path, "/v1/messages" | "/v1/responses") {
+    if request.method != "POST" || !api.serves(path) {
         return respond(client, 404, "", "");
     }
     let request = request.json();
-    let prompts = match host {
-        Host::ClaudeCode => claude_code::prompts(&request),
-        Host::Codex => codex::prompts(&request),
-    };
-    let (begun, thinking, writing) = {
+    if let Some(reply) = api.unstreamed_reply(path, &request) {
+        return respond(client, 200, JSON, &reply.to_string());
+    }
+    let (begun, silence, thinking, writing) = {
         let mut state = state.lock().unwrap();
         (
-            state.begin(&prompts, &request),
+            state.begin(&api.prompts(&request), &request),
+            state.silence,
             state.thinking,
             state.writing,
         )
     };
-    let (exchange, calls, fresh) = match begun {
-        Some((exchange, Turn::Calls(calls))) => (Some(exchange), calls, USAGE.fresh),
-        Some((exchange, Turn::Large(fresh, calls))) => (Some(exchange), calls, fresh),
-        Some((_, Turn::Failure(status))) => {
-            let error =
-                r#"{"type":"error","error":{"type":"api_error","message":"A scripted failure"}}"#;
-            return respond(client, status, "Content-Type: application/json\r\n", error);
-        }
-        Some((_, Turn::Computed(_))) => panic!("a computed turn must give a plain one"),
-        None => (None, Vec::new(), USAGE.fresh),
-    };
+    let (exchange, turn) = begun.unzip();
     let note = |set: fn(&mut Exchange)| {
         if let Some(exchange) = exchange {
             set(&mut state.lock().unwrap().exchanges[exchange]);
         }
     };
 
-    let stream = match host {
-        Host::ClaudeCode => claude_code::stream(&request, &calls, fresh, !thinking.is_zero()),
-        Host::Codex => codex::stream(&request, &calls, fresh, !thinking.is_zero()),
+    std::thread::sleep(silence);
+    let (calls, fresh) = match turn {
+        Some(Turn::Calls(calls)) => (calls, USAGE.fresh),
+        Some(Turn::Large(fresh, calls)) => (calls, fresh),
+        Some(Turn::Failure(status)) => {
+            note(|exchange| exchange.rejected = Some(now()));
+            return respond(client, status, JSON, &api.error(status).to_string());
+        }
+        Some(Turn::Computed(_)) => panic!("a computed turn must give a plain one"),
+        None => (Vec::new(), USAGE.fresh),
     };
+
+    let stream = api.stream(&request, &calls, fresh, !thinking.is_zero());
     client.write_all(
         b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n",
     )?;
@@ -223,12 +239,12 @@ fn answer(
     send(client, &stream.answer)
 }
 
+/// Sends server-sent events. One that has a `type` is named after it, and a string goes without quotes.
 fn send(client: &mut impl Write, events: &[Value]) -> io::Result<()> {
-    let framed = |event: &Value| {
-        format!(
-            "event: {}\ndata: {event}\n\n",
-            event["type"].as_str().unwrap()
-        )
+    let framed = |event: &Value| match (event.as_str(), event["type"].as_str()) {
+        (Some(text), _) => format!("data: {text}\n\n"),
+        (None, Some(name)) => format!("event: {name}\ndata: {event}\n\n"),
+        (None, None) => format!("data: {event}\n\n"),
     };
     client.write_all(events.iter().map(framed).collect::<String>().as_bytes())
 }
