@@ -1,4 +1,4 @@
-//! The tests in the real Claude Code and Codex.
+//! The tests in the real hosts: Claude Code, Codex, Copilot CLI, OpenCode and Gemini CLI.
 
 use std::process::Command;
 
@@ -7,13 +7,20 @@ use anyhow::{Result, ensure};
 use crate::tools::{self, cargo, run};
 
 /// The names of the modules that hold them.
-pub(crate) const MODULES: [&str; 3] = ["in_real_claude_code", "in_real_codex", "in_real_hosts"];
+pub(crate) const MODULES: [&str; 6] = [
+    "in_real_claude_code",
+    "in_real_codex",
+    "in_real_copilot",
+    "in_real_gemini",
+    "in_real_opencode",
+    "in_real_hosts",
+];
 
 pub(crate) fn test() -> Result<()> {
     play(&MODULES, false)
 }
 
-/// Plays the timed scenes, and keeps their transcripts in `fixtures/hosts`.
+/// Plays the timed scenes, and keeps their histories in `fixtures/hosts`.
 pub(crate) fn record() -> Result<()> {
     play(&["timing::in_real_"], true)
 }
@@ -25,7 +32,7 @@ fn play(filters: &[&str], record: bool) -> Result<()> {
     }
     ensure!(
         Command::new("tmux").arg("-V").output().is_ok(),
-        "install tmux, in which Codex's terminal UI runs"
+        "install tmux, in which the hosts' terminal UIs run"
     );
     tools::install_packages()?;
     // Scenes mostly wait, but more of them at once would blur their times on two cores.

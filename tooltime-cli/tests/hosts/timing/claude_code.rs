@@ -92,7 +92,7 @@ pub(super) fn background(stage: &mut Stage) {
         .resume(&session, "TIMEOUT", [limited, shell("work afterwards 1.7")]);
     let task = stage.task("TIMEOUT", [stage.ran(overdue).cut_short()]);
     stage.truth.push(TrueTask {
-        findings: vec![FindingCode::CallTimeout],
+        findings: Some(vec![FindingCode::CallTimeout]),
         ..task
     });
 }

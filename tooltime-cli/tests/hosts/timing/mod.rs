@@ -4,13 +4,20 @@
 //! checks them the same way.
 
 mod claude_code;
+mod clock;
 mod codex;
+mod driven;
+mod judge;
 mod recording;
 mod stage;
 mod telemetry;
+mod true_time;
 mod truth;
 
+use std::path::PathBuf;
+
 use testkit::hosts::{Host, files_below, isolated};
+use testkit::sandbox::Sandbox;
 
 use self::stage::Stage;
 use self::telemetry::Telemetry;
@@ -25,14 +32,11 @@ fn play(host: Host, name: &str, scene: fn(&mut Stage)) {
             let mut stage = Stage::new(host);
             let telemetry = (host == Host::ClaudeCode).then(|| Telemetry::of(&mut stage.rig));
             scene(&mut stage);
-            if std::env::var_os("TESTKIT_RECORD").is_some() {
-                recording::save(
-                    &stage,
-                    &testkit::fixture("hosts").join(host.name()).join(name),
-                );
+            if let Some(fixture) = fixture_to_record(host.name(), name) {
+                recording::save(&stage, &fixture);
             }
             let transcripts = stage.rig.transcripts();
-            let mut faults = truth::faults(&stage.truth, &transcripts);
+            let mut faults = judge::faults(&stage.truth, &transcripts);
             faults.extend(telemetry.iter().flat_map(|it| it.faults(&transcripts)));
             if faults.is_empty() {
                 return;
@@ -41,6 +45,11 @@ fn play(host: Host, name: &str, scene: fn(&mut Stage)) {
         }
         panic!("Tooltime's figures are wrong");
     });
+}
+
+/// Where to keep a scene, if this run records.
+fn fixture_to_record(host: &str, scene: &str) -> Option<PathBuf> {
+    std::env::var_os("TESTKIT_RECORD").map(|_| testkit::fixture("hosts").join(host).join(scene))
 }
 
 macro_rules! scenes {
@@ -61,6 +70,27 @@ scenes!(ClaudeCode, claude_code, in_real_claude_code:
     commands, background, approvals, unmarked_approvals, interrupts, hooks, silent_hook, subagents);
 scenes!(Codex, codex, in_real_codex: scripts, direct_calls, approvals, interrupts, hooks, subagents);
 
+macro_rules! driven_scenes {
+    ($host:ident, $tests:ident: $($scene:ident),+) => {
+        mod $tests {
+            use super::driven::{self, scenes};
+            $(
+                #[test]
+                #[ignore = "needs the real hosts"]
+                fn $scene() {
+                    driven::play(&driven::hosts::$host, stringify!($scene), scenes::$scene);
+                }
+            )+
+        }
+    };
+}
+
+driven_scenes!(COPILOT, in_real_copilot: commands, waits);
+driven_scenes!(GEMINI, in_real_gemini: commands, waits);
+driven_scenes!(OPENCODE, in_real_opencode: commands, waits);
+driven_scenes!(OPENCODE_1_18, in_real_opencode_1_18: commands);
+driven_scenes!(OPENCODE_2, in_real_opencode2: commands, waits);
+
 #[test]
 fn recorded_scenes_have_their_true_times() {
     let mut truths = files_below(&testkit::fixture("hosts"));
@@ -71,14 +101,11 @@ fn recorded_scenes_have_their_true_times() {
     for file in truths {
         let truth: Vec<TrueTask> = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
         let scene = file.parent().unwrap();
-        let mut transcripts = files_below(scene);
-        transcripts.retain(|file| {
-            file.extension()
-                .is_some_and(|extension| extension == "jsonl")
-        });
+        let scratch = Sandbox::default();
+        let transcripts = recording::histories(scene, &scratch.home);
         let name = scene.strip_prefix(testkit::root()).unwrap().display();
         faults.extend(
-            truth::faults(&truth, &transcripts)
+            judge::faults(&truth, &transcripts)
                 .iter()
                 .map(|fault| format!("{name}: {fault}")),
         );

@@ -1,62 +1,33 @@
 //! A host with commands that time themselves, and the truth that a scene builds up.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use testkit::hosts::{Conversation, Host, Rig, USAGE, now, wait_until};
-use testkit::sandbox::write;
-use tooltime_core::{Outcome, Tokens};
+use testkit::hosts::{Conversation, Host, Rig, now};
 
+use super::clock::Clock;
 use super::truth::{TrueCall, TrueTask, TrueTurn};
-
-/// `work NAME SECONDS [EXIT CODE]` notes when it starts and ends, in microseconds.
-const WORK: &str = r#"#!/bin/bash
-echo "${EPOCHREALTIME/./}" > "clock/$1.start"
-sleep "$2"
-echo "${EPOCHREALTIME/./}" > "clock/$1.end"
-echo "$1 is over"
-exit "${3:-0}"
-"#;
 
 pub(super) struct Stage {
     pub rig: Rig,
+    clock: Clock,
     pub truth: Vec<TrueTask>,
 }
 
 impl Stage {
     pub(super) fn new(host: Host) -> Self {
         let rig = Rig::new(host);
-        let work = rig.bin().join("work");
-        write(&work, WORK);
-        fs::set_permissions(work, fs::Permissions::from_mode(0o755)).unwrap();
-        fs::create_dir(rig.sandbox.project.join("clock")).unwrap();
+        let clock = Clock::install(&rig.bin(), &rig.sandbox.project);
         rig.model.take(Duration::ZERO, Duration::from_millis(100));
         Self {
             rig,
+            clock,
             truth: Vec::new(),
         }
     }
 
     /// When a `work` command reached its `start` or `end`. It waits until then.
     pub(super) fn moment(&self, command: &str, edge: &str) -> u64 {
-        let name = command.split(' ').nth(1).unwrap();
-        let file = self
-            .rig
-            .sandbox
-            .project
-            .join(format!("clock/{name}.{edge}"));
-        let read = || {
-            fs::read_to_string(&file)
-                .ok()?
-                .strip_suffix('\n')?
-                .parse::<u64>()
-                .ok()
-        };
-        wait_until(&format!("`{command}` reaches its {edge}"), || {
-            read().is_some()
-        });
-        read().unwrap() / 1_000
+        self.clock.moment(command, edge)
     }
 
     /// How long a `work` command took.
@@ -73,24 +44,11 @@ impl Stage {
     pub(super) fn task(&self, prompt: &str, calls: impl IntoIterator<Item = TrueCall>) -> TrueTask {
         let exchanges = self.rig.model.exchanges(prompt);
         let is_codex = self.rig.host == Host::Codex;
-        let mut task = TrueTask {
-            prompt: prompt.into(),
-            first_request: exchanges[0].received,
-            outcome: Outcome::Completed,
-            calls: calls.into_iter().collect(),
-            turns: Vec::new(),
-            tokens: Tokens::new(
-                Some(USAGE.fresh),
-                Some(USAGE.cached),
-                Some(USAGE.output),
-                Some(USAGE.reasoning),
-            ),
-            model: exchanges[0].request["model"].as_str().unwrap().into(),
-            retry_ms: 0,
-            hook_ms: 0,
-            findings: Vec::new(),
-        };
+        let model = exchanges[0].request["model"].as_str().unwrap();
+        let mut task = TrueTask::new(prompt, exchanges[0].received, model);
+        task.calls = calls.into_iter().collect();
 
+        let mut retry_ms = 0;
         let mut failing_since = None;
         for exchange in exchanges {
             if exchange.failed {
@@ -106,12 +64,13 @@ impl Stage {
             } else {
                 exchange.received
             };
-            task.retry_ms += start - first_try;
+            retry_ms += start - first_try;
             task.turns.push(TrueTurn {
-                ms: answered - start,
-                thinking_ms: exchange.thought.map(|end| end - start),
+                ms: (answered - start).into(),
+                thinking_ms: exchange.thought.map(|end| (end - start).into()),
             });
         }
+        task.retry_ms = retry_ms.into();
         task
     }
 }

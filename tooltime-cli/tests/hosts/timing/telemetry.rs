@@ -8,7 +8,7 @@ use testkit::hosts::Rig;
 use testkit::http::{Server, respond};
 use tooltime_core::{Call, TaskTrace};
 
-use super::truth::TOLERANCE_MS;
+use super::true_time::TOLERANCE_MS;
 
 /// How far a span may reach beyond the stamps in the transcript.
 const STAMP_MS: u64 = 250;

@@ -1,13 +1,17 @@
 //! Keeps a scene as a fixture, without this machine's paths and without the hosts' own prompts.
 
+mod database;
+pub(super) mod driven;
+
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use testkit::hosts::files_below;
-use testkit::sandbox::write;
+use testkit::sandbox::{Sandbox, write};
 
 use super::stage::Stage;
+use super::truth::TrueTask;
 
 pub(super) const TRUTH: &str = "truth.json";
 /// Longer texts are cut, unless they belong to a call or its result.
@@ -29,17 +33,33 @@ pub(super) fn save(stage: &Stage, scene: &Path) {
             .extension()
             .is_some_and(|extension| extension == "jsonl" || extension == "json")
         {
-            let text = rename_paths(stage, &fs::read_to_string(&file).unwrap());
+            let text = rename_paths(&stage.rig.sandbox, &fs::read_to_string(&file).unwrap());
             let lines: String = text.lines().map(|line| shortened(line) + "\n").collect();
             write(&scene.join(file.strip_prefix(top).unwrap()), lines);
         }
     }
-    let truth = serde_json::to_string_pretty(&stage.truth).unwrap();
-    write(&scene.join(TRUTH), rename_paths(stage, &truth) + "\n");
+    save_truth(&stage.truth, &stage.rig.sandbox, scene);
 }
 
-fn rename_paths(stage: &Stage, text: &str) -> String {
-    let sandbox = &stage.rig.sandbox;
+/// The files of a recorded scene that Tooltime reads. A database is made anew, in `scratch`.
+pub(super) fn histories(scene: &Path, scratch: &Path) -> Vec<PathBuf> {
+    let mut histories = Vec::new();
+    for file in files_below(scene) {
+        match file.extension().and_then(|extension| extension.to_str()) {
+            Some("jsonl") => histories.push(file),
+            Some("sql") => histories.push(database::restore(&file, scratch)),
+            _ => {}
+        }
+    }
+    histories
+}
+
+fn save_truth(truth: &[TrueTask], sandbox: &Sandbox, scene: &Path) {
+    let truth = serde_json::to_string_pretty(truth).unwrap();
+    write(&scene.join(TRUTH), rename_paths(sandbox, &truth) + "\n");
+}
+
+fn rename_paths(sandbox: &Sandbox, text: &str) -> String {
     let (project, home) = (
         sandbox.project.to_str().unwrap(),
         sandbox.home.to_str().unwrap(),
