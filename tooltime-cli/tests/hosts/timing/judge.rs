@@ -17,6 +17,9 @@ pub(super) fn faults(truth: &[TrueTask], transcripts: &[PathBuf]) -> Vec<String>
     let mut options = ReadOptions::new(Key::new([7; 32]));
     options.keep_commands = true;
     let history = read_files(transcripts, &options);
+    if history.tasks.is_empty() {
+        return vec!["no task was read".into()];
+    }
     let mut check = Check {
         prompt: "the session",
         faults: Vec::new(),

@@ -12,6 +12,8 @@ use crate::timing::truth::TrueTask;
 
 /// The prompts, inputs and results of the scenes are all shorter.
 const MAX_TEXT: usize = 240;
+/// Gemini CLI keeps with a call what it tells the model about the tool.
+const MAX_DESCRIPTION: usize = 30;
 /// The SHA-256 of `/home/dev/shop`, by which Gemini CLI names the project.
 const PROJECT_HASH: &str = "e828acfc792e3bbcd2a6c6c35323cb44b7b438741c168c8ec59aefe347f193bb";
 
@@ -48,7 +50,7 @@ fn cleaned(driver: &Driver, text: &str) -> String {
         return text.replace(hash, PROJECT_HASH);
     }
     let mut record = whole.clone();
-    cut(&mut record);
+    cut(&mut record, MAX_TEXT);
     if record == whole {
         text
     } else {
@@ -66,13 +68,20 @@ fn renamed(driver: &Driver, text: &str) -> String {
         .replace(project_name, "shop")
 }
 
-fn cut(value: &mut Value) {
+fn cut(value: &mut Value, max_text: usize) {
     match value {
-        Value::String(text) if text.len() > MAX_TEXT => {
+        Value::String(text) if text.len() > max_text => {
             *text = text.chars().take(24).collect::<String>() + "[cut]";
         }
-        Value::Array(items) => items.iter_mut().for_each(cut),
-        Value::Object(fields) => fields.values_mut().for_each(cut),
+        Value::Array(items) => items.iter_mut().for_each(|item| cut(item, max_text)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                match name.as_str() {
+                    "description" => cut(field, MAX_DESCRIPTION),
+                    _ => cut(field, max_text),
+                }
+            }
+        }
         _ => {}
     }
 }
