@@ -14,6 +14,8 @@ pub(crate) struct DrivenHost {
     pub records_last_attempt: bool,
     /// When the model's reasoning ended.
     pub records_thinking: bool,
+    /// The tokens of a response whose call was then interrupted.
+    pub records_interrupted_usage: bool,
 }
 
 pub(crate) const COPILOT: DrivenHost = DrivenHost {
@@ -23,6 +25,7 @@ pub(crate) const COPILOT: DrivenHost = DrivenHost {
     records_each_end: true,
     records_last_attempt: true,
     records_thinking: false,
+    records_interrupted_usage: true,
 };
 
 pub(crate) const GEMINI: DrivenHost = DrivenHost {
@@ -32,6 +35,7 @@ pub(crate) const GEMINI: DrivenHost = DrivenHost {
     records_each_end: false,
     records_last_attempt: false,
     records_thinking: false,
+    records_interrupted_usage: true,
 };
 
 pub(crate) const OPENCODE: DrivenHost = DrivenHost {
@@ -41,6 +45,7 @@ pub(crate) const OPENCODE: DrivenHost = DrivenHost {
     records_each_end: true,
     records_last_attempt: false,
     records_thinking: true,
+    records_interrupted_usage: false,
 };
 
 pub(crate) const OPENCODE_1_18: DrivenHost = DrivenHost {
@@ -53,5 +58,8 @@ pub(crate) const OPENCODE_2: DrivenHost = DrivenHost {
     program: hosts::OPENCODE_2,
     fixtures: "opencode2",
     records_last_attempt: true,
+    // With this API, it ends the reasoning only when the whole response is over.
+    records_thinking: false,
+    records_interrupted_usage: true,
     ..OPENCODE
 };

@@ -2,7 +2,7 @@
 
 use testkit::hosts::{Action, Call, Conversation, TerminalUi, Turn, shell};
 use testkit::sandbox::write;
-use tooltime_core::Outcome;
+use tooltime_core::{Outcome, Tokens};
 
 use super::witness::Witness;
 use crate::timing::stage::pause;
@@ -141,8 +141,10 @@ fn interrupt(witness: &mut Witness, ui: &mut TerminalUi) -> TrueTask {
     witness.wait_for_end(ui);
 
     let call = witness.ran_until(endless, stopped);
-    TrueTask {
-        outcome: Outcome::Aborted,
-        ..witness.task("STOP-COMMAND", [call.approved_after(witness.wait(dialog))])
+    let mut task = witness.task("STOP-COMMAND", [call.approved_after(witness.wait(dialog))]);
+    task.outcome = Outcome::Aborted;
+    if !witness.host.records_interrupted_usage {
+        task.tokens = Tokens::default();
     }
+    task
 }

@@ -21,7 +21,7 @@ const NOTICE_MS: u64 = 1_500;
 pub(crate) struct Witness {
     pub driver: Driver,
     pub clock: Clock,
-    host: &'static DrivenHost,
+    pub host: &'static DrivenHost,
     /// When the user did or saw something.
     user_moments: Vec<u64>,
 }
