@@ -31,6 +31,12 @@ pub(crate) fn save(driver: &Driver, truth: &[TrueTask], scene: &Path) {
         } else if file.ends_with("opencode.db") {
             let sql = database::as_sql(&file, |text| cleaned(driver, text));
             write(&copy.with_extension("sql"), sql);
+        } else if file.ends_with("log/opencode.log") {
+            let log = renamed(driver, &fs::read_to_string(file).unwrap());
+            let starts: String = log.split_inclusive('\n').filter(starts_command).collect();
+            if !starts.is_empty() {
+                write(&copy, starts);
+            }
         } else if driver.program.is_history(&file) {
             let text = fs::read_to_string(file).unwrap();
             let lines = text.lines().map(|line| cleaned(driver, line) + "\n");
@@ -38,6 +44,11 @@ pub(crate) fn save(driver: &Driver, truth: &[TrueTask], scene: &Path) {
         }
     }
     save_truth(truth, &driver.sandbox, scene);
+}
+
+/// Only these lines of its log say when OpenCode 2 began a command.
+fn starts_command(line: &&str) -> bool {
+    line.contains(r#"message="spawning process" command=/bin/bash"#)
 }
 
 /// A line or a column. JSON that loses nothing stays as the host wrote it, with its order of keys.

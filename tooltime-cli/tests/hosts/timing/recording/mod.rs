@@ -41,13 +41,17 @@ pub(super) fn save(stage: &Stage, scene: &Path) {
     save_truth(&stage.truth, &stage.rig.sandbox, scene);
 }
 
-/// The files of a recorded scene that Tooltime reads. A database is made anew, in `scratch`.
+/// The files of a recorded scene that Tooltime reads. A database is made anew in `scratch`, beside its log.
 pub(super) fn histories(scene: &Path, scratch: &Path) -> Vec<PathBuf> {
     let mut histories = Vec::new();
     for file in files_below(scene) {
         match file.extension().and_then(|extension| extension.to_str()) {
             Some("jsonl") => histories.push(file),
             Some("sql") => histories.push(database::restore(&file, scratch)),
+            Some("log") => {
+                let copy = scratch.join(file.strip_prefix(scene).unwrap());
+                write(&copy, fs::read(file).unwrap());
+            }
             _ => {}
         }
     }
