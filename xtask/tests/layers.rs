@@ -49,8 +49,11 @@ const THE_LIST: &str = "tooltime-agents/src/lib.rs";
 
 /// Where an agent's name is part of something else, which a new agent does not change.
 const NAMES_OF_OTHER_THINGS: &[&str] = &[
-    // Files of another agent's that these two also read.
+    // Files of another agent's that these also read.
     "tooltime-agents/src/codex/hooks.rs: claude",
+    "tooltime-agents/src/copilot/instructions.rs: claude",
+    "tooltime-agents/src/copilot/instructions.rs: gemini",
+    "tooltime-agents/src/opencode/instructions.rs: claude",
     "tooltime-agents/src/pi/instructions.rs: claude",
     // Programs that a command can run.
     "tooltime-core/src/classify/programs/services.rs: claude",
@@ -136,9 +139,8 @@ fn outside_its_own_folder_an_agent_is_named_in_one_list() {
         .collect();
     assert_eq!(folders.len(), tooltime_agents::ADAPTERS.len());
     // `claude` stands for `claude-code`, `ClaudeCode` and `.claude` alike.
-    let names: Vec<String> = tooltime_agents::names()
-        .map(|name| words(name).remove(0))
-        .collect();
+    let spelled = || tooltime_agents::names().filter_map(|name| name.split(' ').next());
+    let names: Vec<String> = spelled().map(str::to_lowercase).collect();
 
     let crates = LAYERS.iter().filter(|(name, _)| *name != "pi");
     let mut files: Vec<_> = crates
@@ -148,6 +150,10 @@ fn outside_its_own_folder_an_agent_is_named_in_one_list() {
     let mut namings = Vec::new();
     for (path, source) in &files {
         let is_code = |line: &&str| !line.trim_start().starts_with("//");
+        // A name with a capital inside is one word.
+        let source = spelled().fold(source.clone(), |text, name| {
+            text.replace(name, &(name[..1].to_owned() + &name[1..].to_lowercase()))
+        });
         let named = source.lines().filter(is_code).flat_map(words);
         let is_own = |name: &str| {
             let own_folder = format!("tooltime-agents/src/{name}");

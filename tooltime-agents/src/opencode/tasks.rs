@@ -42,7 +42,7 @@ const TESTED_VERSIONS: [&str; 2] = ["1.19.5", "2.2.5"];
 /// The time limit of a command that sets none.
 const DEFAULT_TIME_LIMIT: Millis = Millis::new(120_000);
 /// A shorter delay before a run is the host starting a process, and a longer one is taken for an approval.
-const PLUGIN_DELAYS: Range<Millis> = Millis::new(750)..Millis::new(2_000);
+const UNCLEAR_DELAYS: Range<Millis> = Millis::new(750)..Millis::new(2_000);
 /// An edit waits for formatters and language servers, so one of this length need not have waited for the user.
 const CHECKED_EDITS: Range<Millis> = Millis::new(2_000)..Millis::new(60_000);
 
@@ -214,10 +214,10 @@ impl Tasks {
             .millis()
             .filter(|&limit| limit > Millis::ZERO);
         let runs_subagent = tool == "agent";
-        // A plugin that holds a call up before it runs may do so afterwards too, and leaves no record of either.
+        // That is a quick approval, or a plugin. A plugin may hold the result back too, and leaves no record.
         let was_held = call
             .began
-            .is_some_and(|began| PLUGIN_DELAYS.contains(&began.since(call.start)));
+            .is_some_and(|began| UNCLEAR_DELAYS.contains(&began.since(call.start)));
         let span = call
             .end
             .map(|end| end.since(call.start))
@@ -238,7 +238,6 @@ impl Tasks {
                     _ => Asking::Maybe,
                 },
                 began: call.began.filter(|_| !was_held),
-                not_before: call.began.filter(|_| was_held),
                 runs_subagent,
                 subagent: call.subagent.filter(|_| runs_subagent),
                 limit: (tool == "bash").then(|| own_limit.unwrap_or(DEFAULT_TIME_LIMIT)),

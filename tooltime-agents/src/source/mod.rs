@@ -40,10 +40,14 @@ pub(crate) trait Source: Sync {
 
     /// What can be told for sure, at much less than the cost of a reading. `session` is the start of an id.
     fn skim(&self, transcript: &Transcript, session: Option<&str>) -> io::Result<Skim> {
-        let ids = transcript.head.session.as_deref().zip(session);
+        let mut ids = transcript
+            .head
+            .session
+            .iter()
+            .chain(&transcript.head.parent);
         Ok(Skim {
             period: self.glance(transcript),
-            names_session: ids.is_some_and(|(id, start)| id.starts_with(start)),
+            names_session: session.is_some_and(|start| ids.any(|id| id.starts_with(start))),
         })
     }
 
@@ -82,6 +86,8 @@ pub struct Head {
     pub in_repository: bool,
     /// Whether the agent names the transcript's folder after the project's path, with dashes for slashes.
     pub is_filed_by_path: bool,
+    /// The session whose subagent it is, where no search of a file would find that.
+    pub(crate) parent: Option<String>,
     /// Its own size and date, where those of its file say nothing of it.
     pub(crate) extent: Option<Extent>,
 }

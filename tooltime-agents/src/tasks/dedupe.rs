@@ -39,6 +39,7 @@ pub(crate) fn distinct(
             Reverse(task.calls.len()),
             task.is_copy,
             Reverse(trace.task_wall_ms),
+            Reverse(trace.unfinished_call_count),
             is_cut_off,
             *file,
             task.serial,

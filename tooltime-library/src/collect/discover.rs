@@ -87,7 +87,8 @@ pub(crate) fn usual_locations(
         query,
         locations,
         problems,
-        seen: FxHashSet::default(),
+        seen_folders: FxHashSet::default(),
+        seen_files: FxHashSet::default(),
     };
     for folder in folders(environment) {
         search.look_in(&folder);
@@ -120,13 +121,15 @@ struct Search<'a> {
     query: &'a Query,
     locations: Vec<Location>,
     problems: &'a mut Vec<Problem>,
-    seen: FxHashSet<PathBuf>,
+    seen_folders: FxHashSet<PathBuf>,
+    seen_files: FxHashSet<PathBuf>,
 }
 
 impl Search<'_> {
     fn look_in(&mut self, folder: &Folder) {
         let profile = &folder.adapter.profile;
-        if !self.query.allows_host(profile.agent) || !self.seen.insert(folder.path.clone()) {
+        if !self.query.allows_host(profile.agent) || !self.seen_folders.insert(folder.path.clone())
+        {
             return;
         }
         let mut location = Location::new(profile.name, folder.path.clone());
@@ -137,7 +140,7 @@ impl Search<'_> {
         } else {
             files(&folder.path, folder.max_depth, self.problems)
         };
-        paths.retain(|path| folder.may_hold(path) && self.seen.insert(path.clone()));
+        paths.retain(|path| folder.may_hold(path) && self.seen_files.insert(path.clone()));
         let sources: Vec<_> = paths
             .par_iter()
             .map(|path| recognise(path, Some(profile.agent)))

@@ -11,32 +11,25 @@ use crate::hosts::{Call, MADE_UP_KEY};
 use crate::node;
 use crate::sandbox::write;
 
-pub const OPENCODE: &dyn Program = &OpenCode::One("opencode-ai");
+pub const OPENCODE: &dyn Program = &OpenCode::One("opencode");
 /// A release that moves a command's recorded start forward with each piece of output.
 pub const OPENCODE_1_18: &dyn Program = &OpenCode::One("opencode-1.18");
 pub const OPENCODE_2: &dyn Program = &OpenCode::Two;
 
 enum OpenCode {
-    /// With the name under which its package is installed.
+    /// With the start of the name under which its package is installed.
     One(&'static str),
     Two,
 }
 
 impl OpenCode {
-    /// The native program. An install script would link to it, but none is run.
+    /// Only the native packages are installed, since the main ones bring three builds for each machine.
     fn executable(&self) -> PathBuf {
-        let (package, native) = match self {
-            Self::One(package) => (*package, format!("opencode-{}", npm_platform())),
-            Self::Two => ("@opencode/cli", format!("@opencode/cli-{}", npm_platform())),
+        let package = match self {
+            Self::One(package) => package,
+            Self::Two => "@opencode/cli",
         };
-        // Of two releases, npm puts one's native package at the top, and the other's inside its own package.
-        let nested = node::package(package).join("node_modules").join(&native);
-        let folder = if nested.exists() {
-            nested
-        } else {
-            node::package(&native)
-        };
-        folder.join("bin/opencode")
+        node::package(&format!("{package}-{}", npm_platform())).join("bin/opencode")
     }
 
     /// Without this, 2.x starts a service that outlives it.

@@ -110,7 +110,11 @@ pub(super) fn record(
         let subagent = call.get("agentId").text().map(|id| mark(&*id));
         let written = WrittenCall {
             at: start,
-            mark: mark((call.get("id").word(), response.get("id").word(), position)),
+            mark: mark((
+                call.get("id").word(),
+                response.get("timestamp").word(),
+                position,
+            )),
             tool,
             arguments: call.get("args"),
             facts: CallFacts {

@@ -69,6 +69,7 @@ impl Session {
             session: Some(self.id.clone()),
             began: Some(first.unwrap_or(self.created).min(self.created)),
             directory: self.directory.clone(),
+            parent: self.parent.clone(),
             extent: Some(Extent {
                 bytes: USUAL_SESSION_BYTES,
                 last_written,

@@ -5,7 +5,7 @@ use tooltime_core::{Event, Millis, Timestamp, TurnDetails};
 use super::Sink;
 
 /// A failed request and the pause after it take this long. A shorter delay is the host's own work.
-const QUICKEST_RETRY: Millis = Millis::new(1_500);
+const QUICKEST_RETRY: Millis = Millis::new(1_000);
 
 /// When a request left for the model.
 #[derive(Clone, Copy)]

@@ -4,8 +4,8 @@ use testkit::hosts::tool;
 
 use super::*;
 
-const OWN: &str = "Prices are in cents.";
-const GUIDANCE: &str = "Reuse a result until something changes.";
+pub(super) const OWN: &str = "Prices are in cents.";
+pub(super) const GUIDANCE: &str = "Reuse a result until something changes.";
 
 fn with_advice(host: Host) -> (Rig, String) {
     let rig = Rig::new(host);

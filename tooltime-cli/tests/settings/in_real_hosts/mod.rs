@@ -1,7 +1,8 @@
-//! What the real Claude Code, Codex and Pi make of the edits.
+//! What the real hosts make of the edits.
 
 mod changes;
 mod guidance;
+mod in_other_hosts;
 mod installing;
 mod levers;
 mod levers_of_claude_code;

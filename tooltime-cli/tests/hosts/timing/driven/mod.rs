@@ -8,7 +8,10 @@ mod moments;
 pub(super) mod scenes;
 mod witness;
 
-use testkit::hosts::isolated;
+use serde_json::Value;
+use testkit::hosts::{Driver, isolated};
+use testkit::node;
+use testkit::sandbox::output_of;
 
 use self::hosts::DrivenHost;
 use self::witness::Witness;
@@ -28,5 +31,33 @@ pub(super) fn play(
         }
         let faults = judge::faults(&truth, &witness.driver.history());
         assert!(faults.is_empty(), "{}", faults.join("\n"));
+        if name == "commands" {
+            assert_tokens_are_those_of_ccusage(&witness.driver);
+        }
     });
+}
+
+/// For a scene in which every response is a turn, and the host has ended by itself.
+fn assert_tokens_are_those_of_ccusage(driver: &Driver) {
+    let mut ccusage = driver.sandbox.command(node::program());
+    ccusage.arg(node::package("ccusage").join("src/cli.js"));
+    ccusage.args([driver.program.name(), "session", "--json", "--offline"]);
+    let theirs: Value = serde_json::from_str(&output_of(&mut ccusage)).unwrap();
+    let theirs =
+        ["inputTokens", "cacheReadTokens", "totalTokens"].map(|key| theirs["totals"][key].as_u64());
+
+    let mut ours = [0; 3];
+    for turn in crate::tasks_in(&driver.history())
+        .iter()
+        .flat_map(|trace| &trace.model_turns)
+    {
+        let [fresh, cached, output] =
+            [turn.tokens.fresh, turn.tokens.cached, turn.tokens.output].map(Option::unwrap);
+        ours = [
+            ours[0] + fresh,
+            ours[1] + cached,
+            ours[2] + fresh + cached + output,
+        ];
+    }
+    assert_eq!(ours.map(|count| Some(u64::from(count))), theirs);
 }
