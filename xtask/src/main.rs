@@ -28,7 +28,7 @@ enum Task {
     Demo,
     /// Run every test but those of `hosts`: in the real Pi too, and in Chromium if it is installed
     Test,
-    /// Run the tests in the real Claude Code and Codex, where they can be cut off from the network
+    /// Run the tests in the real hosts besides Pi, where they can be cut off from the network
     Hosts,
     /// Run the test of the HTML report in Chromium
     Browser,
@@ -39,7 +39,7 @@ enum Task {
         /// Change nothing, and fail if any is stale
         #[arg(long)]
         check: bool,
-        /// Leave the transcripts of Claude Code and Codex as they are
+        /// Leave the histories that those hosts recorded as they are
         #[arg(long)]
         no_hosts: bool,
     },

@@ -58,6 +58,9 @@ const NAMES_OF_OTHER_THINGS: &[&str] = &[
     // Programs that a command can run.
     "tooltime-core/src/classify/programs/services.rs: claude",
     "tooltime-core/src/classify/programs/services.rs: codex",
+    "tooltime-core/src/classify/programs/services.rs: copilot",
+    "tooltime-core/src/classify/programs/services.rs: gemini",
+    "tooltime-core/src/classify/programs/services.rs: opencode",
     "tooltime-core/src/classify/programs/services.rs: pi",
     // The formats of Tooltime's own lines, config, envelopes and store, which began in Pi.
     "tooltime-core/src/line/upgrade.rs: pi",

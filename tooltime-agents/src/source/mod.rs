@@ -2,7 +2,6 @@
 
 mod folder;
 mod period;
-#[cfg(feature = "sqlite")]
 pub(crate) mod sqlite;
 
 use std::path::{Path, PathBuf};

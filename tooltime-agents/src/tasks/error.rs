@@ -27,7 +27,6 @@ pub(crate) enum Cause {
     #[error("line {0} is longer than {limit} MiB, and was skipped", limit = MAX_LINE_BYTES >> 20)]
     LongLine(u64),
     #[error("a record is longer than {limit} MiB, and was skipped", limit = MAX_LINE_BYTES >> 20)]
-    #[cfg(feature = "sqlite")]
     LongRecord,
     #[error("skipped records of the type `{0}`, which this release does not know")]
     UnknownRecord(CompactString),

@@ -1,6 +1,5 @@
 //! The forms in which OpenCode keeps or exports its sessions.
 
-#[cfg(feature = "sqlite")]
 mod database;
 mod export;
 mod files;
@@ -15,12 +14,7 @@ use crate::source::Source;
 use crate::tasks::drift::Version;
 use crate::{Extent, Head};
 
-pub(super) const ALL: &[&dyn Source] = &[
-    #[cfg(feature = "sqlite")]
-    &database::Database,
-    &export::Export,
-    &files::Files,
-];
+pub(super) const ALL: &[&dyn Source] = &[&database::Database, &export::Export, &files::Files];
 
 /// The first version that leaves a call's start alone again.
 const MENDED_VERSION: &str = "1.18.26";
@@ -28,14 +22,8 @@ const MENDED_VERSION: &str = "1.18.26";
 const USUAL_SESSION_BYTES: u64 = 512 << 10;
 
 /// Whether 2.x has been at work in this data folder.
-#[cfg(feature = "sqlite")]
 pub(super) fn is_version_2(data_folder: &Path) -> bool {
     database::has_version_2(&data_folder.join("opencode.db"))
-}
-
-#[cfg(not(feature = "sqlite"))]
-pub(super) fn is_version_2(_: &Path) -> bool {
-    false
 }
 
 impl Session {

@@ -14,8 +14,10 @@ fn guide(program: &'static dyn Program, files: &[(&str, &str)]) -> &'static str 
     }
     driver.task("Begin", []);
     plant_repeats(sandbox, program.name());
-    let id = id_of(&advised(sandbox, "guidance")[0]).to_owned();
-    run(sandbox, &format!("apply {id} --yes"));
+    // Advice is from the last 30 days of work, and the planted tasks are older than the real one.
+    let advice = answer(sandbox, "advise --until 2026-06-01");
+    let id = id_of(&advice["changes"][0]);
+    run(sandbox, &format!("apply {id} --until 2026-06-01 --yes"));
 
     driver.task("Say hello", []);
     let [before, after] = ["Begin", "Say hello"].map(|prompt| driver.model.request_for(prompt));
