@@ -46,6 +46,10 @@ pub enum Error {
         "it is not its session's first prompt, and so leans on what was said before. Write it out for --prompt-file"
     )]
     NotFirst,
+    #[error(
+        "a trial cannot run {agent}. To try the task in another agent, write it out for --prompt-file"
+    )]
+    OtherHost { agent: &'static str },
     #[error("its prompt has an image or another attachment, which a trial cannot send")]
     Attachment,
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tooltime_agents::Transcript;
+use tooltime_agents::{Transcript, profiles};
 use tooltime_core::{Agent, Id, Millis, ModelName, Origin, PermissionMode, TaskRecord};
 
 use crate::{Checkout, Commit, Error};
@@ -39,6 +39,12 @@ impl PastTask {
         checkout: &mut Checkout,
     ) -> Result<Self, Error> {
         let trace = &task.trace;
+        let agents = profiles();
+        if !agents.of(trace.host).is_some_and(|it| it.can_be_tried) {
+            return Err(Error::OtherHost {
+                agent: agents.name(trace.host),
+            });
+        }
         let is_before_it = |other: &TaskRecord| {
             other.trace.session_id == trace.session_id && other.trace.started_at < trace.started_at
         };

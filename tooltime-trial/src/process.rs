@@ -82,12 +82,12 @@ impl Supervisor<'_> {
             thread::sleep(POLL);
         }
         // An agent whose commands are being ended may still answer, and that is no answer in time.
-        let said_in_time = output.metadata()?.len();
+        let said_in_time = output.metadata();
         end_all(self.site, Some(child.id()));
         child.kill()?;
         child.wait()?;
         let output = File::options().write(true).open(output)?;
-        output.set_len(said_in_time)?;
+        output.set_len(said_in_time?.len())?;
         self.check_interrupt().map(|()| None)
     }
 

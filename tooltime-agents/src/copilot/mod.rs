@@ -17,7 +17,9 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         approvals: Some(Approvals {
             are_told_from_runs: true,
             // To approve `make test` for good is to approve `make deploy`.
-            rules: Err("a saved approval would cover every use of a program"),
+            rules: Err(
+                "`--allow-tool 'shell(COMMAND)'` allows one command, and a saved approval every use of its program",
+            ),
         }),
         levers: Some(&levers::ByHand),
         can_be_tried: false,

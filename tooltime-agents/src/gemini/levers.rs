@@ -7,6 +7,7 @@ pub(super) struct ByHand;
 impl Levers for ByHand {
     fn offer(&self, lever: &Lever, _: &AgentSettings) -> Option<Offer> {
         Some(Offer::ByHand(match lever {
+            Lever::Effort { .. } => "Lower the model's `thinkingConfig`, under `modelConfigs` in ~/.gemini/settings.json.".into(),
             Lever::Model { to } => format!("Start it with `--model {to}` for routine work."),
             Lever::CompactAt { tokens } => format!(
                 "Set `model.compressionThreshold` in ~/.gemini/settings.json to the share of the context window that is {}k tokens.",

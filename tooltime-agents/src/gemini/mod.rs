@@ -16,7 +16,9 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         resume_command: Some("gemini --resume"),
         approvals: Some(Approvals {
             are_told_from_runs: false,
-            rules: Err("a rule in ~/.gemini/policies would hold for every project"),
+            rules: Err(
+                "`--approval-mode auto_edit` allows edits, and a rule in ~/.gemini/policies allows a command in every project",
+            ),
         }),
         levers: Some(&levers::ByHand),
         can_be_tried: false,

@@ -1,6 +1,6 @@
 //! OpenCode. Its lines 1.x and 2.x have one command and one folder, and each has its own form of message.
 //!
-//! A source in `stores` finds a session's messages, `messages` makes the same steps of either form, and `tasks` tells
+//! A source in `stores` finds a session's messages, `messages` makes the same entries of either form, and `tasks` tells
 //! the sink of them.
 
 mod instructions;

@@ -1,4 +1,4 @@
-//! Makes tasks of a session's steps.
+//! Makes tasks of a session's entries.
 
 use std::mem::take;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use tooltime_core::{Ending, Event, Millis, Origin, Outcome, Timestamp, TurnDetails};
 
-use super::messages::{EndedShell, Finish, Response, Sending, Step, ToolCall};
+use super::messages::{EndedShell, Entry, Finish, Response, Sending, ToolCall};
 use crate::lines::json::Index;
 use crate::lines::tools::{ToolTable, WrittenCall};
 use crate::lines::{IDLE_GAP, STEERING_GAP};
@@ -48,7 +48,7 @@ const CHECKED_EDITS: Range<Millis> = Millis::new(2_000)..Millis::new(60_000);
 
 /// What a store says of a session as a whole.
 #[derive(Default)]
-pub(super) struct Session {
+pub(super) struct Header {
     pub id: String,
     /// The session whose subagent it is.
     pub parent: Option<String>,
@@ -75,7 +75,7 @@ pub(super) struct Tasks {
 }
 
 impl Tasks {
-    pub(super) fn of(session: &Session, sink: &mut Sink<'_>) -> Self {
+    pub(super) fn of(session: &Header, sink: &mut Sink<'_>) -> Self {
         sink.set_id(&session.id);
         sink.whereabouts
             .set_project(session.directory.as_deref().map(Into::into));
@@ -100,10 +100,10 @@ impl Tasks {
         }
     }
 
-    pub(super) fn take(&mut self, step: Step, sink: &mut Sink<'_>) {
+    pub(super) fn take(&mut self, entry: Entry, sink: &mut Sink<'_>) {
         let skips_response = take(&mut self.skips_response);
-        match step {
-            Step::Prompt { at, text } => {
+        match entry {
+            Entry::Prompt { at, text } => {
                 self.leave_copy(at, sink);
                 self.compacting_since = None;
                 if self.is_working && sink.has_work() && sink.worked_within(STEERING_GAP, at) {
@@ -112,23 +112,23 @@ impl Tasks {
                     self.open(at, Origin::Prompt, &text, sink);
                 }
             }
-            Step::Notice { at, shell } => self.notice(at, shell, sink),
-            Step::OwnCommand => self.skips_response = true,
-            Step::Response(_) if skips_response => {}
-            Step::Response(response) => self.response(&response, sink),
-            Step::CompactionStart { at, is_automatic } => {
+            Entry::Notice { at, shell } => self.notice(at, shell, sink),
+            Entry::OwnCommand => self.skips_response = true,
+            Entry::Response(_) if skips_response => {}
+            Entry::Response(response) => self.response(&response, sink),
+            Entry::CompactionStart { at, is_automatic } => {
                 let holds_task_up = self.is_under_way(at, sink)
                     || is_automatic && sink.worked_within(STEERING_GAP, at);
                 self.compacting_since = holds_task_up.then_some(at);
             }
-            Step::CompactionEnd(at) => {
+            Entry::CompactionEnd(at) => {
                 if let Some(since) = self.compacting_since.take() {
                     sink.compaction(since, at);
                     // After an answer too, the host may now tell the agent to go on.
                     self.is_working = true;
                 }
             }
-            Step::Idle => {
+            Entry::Idle => {
                 self.is_working = false;
                 self.compacting_since = None;
             }
@@ -155,12 +155,13 @@ impl Tasks {
         } else {
             origin
         };
-        // A fork gives its copies new ids, so only the time tells them from others.
         sink.open(start, "", origin, prompt);
         self.is_working = true;
         self.is_in_copy = at < self.created;
         if let Some(task) = sink.task() {
             task.is_copy = self.is_in_copy;
+            // A fork gives its copies new ids, so only the time and the text tell them from others.
+            task.openers = vec![mark((start, prompt))];
         }
     }
 
@@ -179,7 +180,7 @@ impl Tasks {
         let created = response.created;
         self.leave_copy(created, sink);
         // An export of 2.x does not say when a compaction ended.
-        self.take(Step::CompactionEnd(created), sink);
+        self.take(Entry::CompactionEnd(created), sink);
         if !self.is_under_way(created, sink) && !sink.worked_within(STEERING_GAP, created) {
             self.open(created, Origin::WakeUp, "", sink);
         }
@@ -222,9 +223,7 @@ impl Tasks {
             .end
             .map(|end| end.since(call.start))
             .unwrap_or_default();
-        let may_be_checked = matches!(&*tool, "edit" | "write")
-            && call.began.is_none()
-            && CHECKED_EDITS.contains(&span);
+        let may_be_checked = matches!(&*tool, "edit" | "write") && CHECKED_EDITS.contains(&span);
         let written = WrittenCall {
             at: call.start,
             // Copies agree on the end, and may differ on the start.

@@ -26,7 +26,7 @@ pub(crate) struct Kinship {
     pub file: Option<Mark>,
     /// The sessions or files that its calls name as their subagents.
     pub children: Vec<Mark>,
-    /// The same, each with the number of its call, where the host says which that is.
+    /// For each subagent whose call the host names: its session or file, and that call's number.
     pub callers: Vec<(Mark, u32)>,
     /// The tools with which a parent begins it and waits for it, if its host has such.
     pub handled_with: &'static [&'static str],

@@ -261,17 +261,21 @@ fn bytes_that_are_not_utf8_cost_nothing() {
 
 #[test]
 fn a_message_without_a_timestamp_is_counted_as_skipped() {
-    for clean in HOSTS.map(basic) {
+    for host in HOSTS {
+        let clean = basic(host);
         // The result of the third call. A host that keeps it with its response loses both.
         let stamps = ["T09:00:17.000Z", r#""created":1772442011100,"#];
         let history = read_contents(&[clean.replace(stamps[0], "").replace(stamps[1], "")]);
-        let lines_without = clean
-            .lines()
-            .filter(|line| stamps.iter().any(|it| line.contains(it)));
-        assert!((1..=lines_without.count() as u64).contains(&history.losses.skipped_lines));
+        // Copilot CLI begins its next turn at the same instant.
+        let skipped = if host == "copilot" { 2 } else { 1 };
         assert_eq!(
-            (call_count(&history), history.losses.problems.len()),
-            (4, 0)
+            (
+                history.losses.skipped_lines,
+                call_count(&history),
+                history.losses.problems.len()
+            ),
+            (skipped, 4, 0),
+            "{host}"
         );
     }
 }

@@ -4,11 +4,16 @@ use std::fmt;
 
 use serde::Serialize;
 use tooltime_core::format::{count, duration};
-use tooltime_core::{Agent, BACKGROUND_AGENT, Millis, PauseKind, Profiles, TaskTrace, Timestamp};
+use tooltime_core::{
+    Agent, BACKGROUND_AGENT, Millis, PauseKind, Profiles, TaskTrace, Timestamp, Timing,
+};
 
 use super::ApprovalCharge;
 use crate::Merge;
 use crate::accumulate::merge_fields;
+
+/// A shorter call has no room for a question and its answer.
+const QUICKEST_APPROVAL: Millis = Millis::new(1_000);
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(
@@ -40,6 +45,10 @@ pub enum Caveat {
     UnmarkedApprovals {
         task_count: u64,
         unclear_ms: Millis,
+    },
+    BoundedCalls {
+        call_count: u64,
+        call_ms: Millis,
     },
     InferredStalls {
         stall_count: u64,
@@ -108,6 +117,7 @@ pub(super) struct Doubts {
     inferred_calls: Tally,
     inferred_approvals: Tally,
     unmarked_approvals: Tally,
+    bounded_calls: Tally,
     stalls: Tally,
     reviews: Tally,
     unrecorded_subagents: Tally,
@@ -128,6 +138,7 @@ merge_fields!(Doubts {
     inferred_calls,
     inferred_approvals,
     unmarked_approvals,
+    bounded_calls,
     stalls,
     reviews,
     unrecorded_subagents,
@@ -155,7 +166,15 @@ impl Doubts {
             self.without_split.add(trace.task_wall_ms);
         }
         let parents = trace.parent_calls();
+        let may_ask_unseen =
+            trace.permission_mode.is_none() && leaves_approvals_unmarked(trace, agents);
         for call in &trace.calls {
+            if may_ask_unseen
+                && call.timing == Timing::Bounded
+                && call.run_time() >= QUICKEST_APPROVAL
+            {
+                self.bounded_calls.add(call.run_time());
+            }
             let is_subagent = matches!(call.tool_name.as_str(), "agent" | BACKGROUND_AGENT);
             let has_inside = parents.binary_search(&call.sequence).is_ok();
             if is_subagent && !has_inside && call.run_time() > Millis::ZERO {
@@ -234,6 +253,14 @@ impl Doubts {
                 unclear_ms: time,
             },
         );
+        let Tally { count, time } = self.bounded_calls;
+        add(
+            count,
+            Caveat::BoundedCalls {
+                call_count: count,
+                call_ms: time,
+            },
+        );
         let Tally { count, time } = self.stalls;
         add(
             count,
@@ -287,11 +314,14 @@ fn unclear_time(trace: &TaskTrace) -> Millis {
 /// Release 1.0, whose turns have no purpose, counted the approvals that a host does not mark as the time of calls.
 fn may_hide_approvals(trace: &TaskTrace, agents: Profiles) -> bool {
     let is_older = trace.model_turns.iter().any(|turn| turn.purpose.is_none());
+    unclear_time(trace) > Millis::ZERO || (is_older && leaves_approvals_unmarked(trace, agents))
+}
+
+fn leaves_approvals_unmarked(trace: &TaskTrace, agents: Profiles) -> bool {
     let approvals = agents
         .of(trace.host)
         .and_then(|profile| profile.approvals.as_ref());
-    let are_unmarked = approvals.is_some_and(|approvals| !approvals.are_told_from_runs);
-    unclear_time(trace) > Millis::ZERO || (is_older && are_unmarked)
+    approvals.is_some_and(|approvals| !approvals.are_told_from_runs)
 }
 
 impl Caveat {
@@ -359,6 +389,12 @@ impl fmt::Display for Caveat {
                 "In {}, nothing says whether a tool ran or waited for approval for {}. That time ranks nothing.",
                 count(task_count, "task"),
                 duration(unclear_ms)
+            ),
+            Self::BoundedCalls { call_count, call_ms } => write!(
+                f,
+                "The time of {} ({}) counts as tools, and may hold waits for your approval that left no record.",
+                count(call_count, "call"),
+                duration(call_ms)
             ),
             Self::InferredStalls { stall_count, stall_ms } => write!(
                 f,

@@ -180,6 +180,20 @@ fn a_database_that_cannot_be_read_is_named_and_the_other_history_is_read() {
 }
 
 #[test]
+fn an_odd_value_a_huge_message_or_other_events_cost_nothing() {
+    let (sandbox, expected) = (home_with("basic"), of_export("basic"));
+    let database = Database(testkit::opencode::Connection::open(file(&sandbox)).unwrap());
+    for change in [
+        "UPDATE session SET time_updated = 'soon'",
+        "UPDATE message SET data = json_set(data, '$.summary.diffs', hex(zeroblob(600000)))",
+        "ALTER TABLE event RENAME data TO body",
+    ] {
+        database.run(change);
+        assert_eq!(outline(&traces(&sandbox, "")), expected, "{change}");
+    }
+}
+
+#[test]
 fn events_give_a_moved_call_its_start_and_its_approval() {
     let sandbox = Sandbox::default();
     let database = Database::create(&file(&sandbox));

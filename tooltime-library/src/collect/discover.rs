@@ -172,7 +172,7 @@ pub(crate) fn given_locations(paths: &[PathBuf], problems: &mut Vec<Problem>) ->
                     location.transcripts.extend(transcripts)
                 }
                 Ok(_) if records::may_be_in(&path) => location.records.push(path),
-                Ok(_) if is_empty(&path) => {
+                Ok(_) if is_empty(&path) && (path == *given || is_jsonl(&path)) => {
                     problems.push(Problem::note_on(&path, "the file is empty"))
                 }
                 Ok(_) if path == *given => problems.push(Problem::error_in(&path, unrecognised())),

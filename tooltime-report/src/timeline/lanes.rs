@@ -92,7 +92,7 @@ fn lane(noun: &str, cause: Cause, spans: Vec<Span>) -> Row {
 fn model_lanes(trace: &TaskTrace) -> Vec<Row> {
     let spans = trace.turn_spans();
     let name = format!("model, {}", count(spans.len() as u64, "turn"));
-    let inferred = trace.own_turns().any(|turn| turn.inferred);
+    let inferred = trace.bounded_turns || trace.own_turns().any(|turn| turn.inferred);
     let mut lanes = vec![Row {
         inferred,
         ..Row::new(name, Cause::Model, spans)
@@ -110,6 +110,7 @@ fn model_lanes(trace: &TaskTrace) -> Vec<Row> {
     if !thinking.is_empty() {
         lanes.push(Row {
             depth: 1,
+            inferred: trace.bounded_turns,
             ..Row::new("thinking".into(), Cause::Model, thinking)
         });
         lanes.push(Row {

@@ -195,7 +195,15 @@ fn turn_table(trace: &TaskTrace) -> Table {
         let tokens = |tokens: u32| number(tokens.into());
         [
             format!("{:>7}  {inside}{purpose}", duration(turn.span.start())),
-            format!("{}{}", if turn.inferred { "~" } else { "" }, duration(time)),
+            format!(
+                "{}{}",
+                if turn.inferred || trace.bounded_turns {
+                    "~"
+                } else {
+                    ""
+                },
+                duration(time)
+            ),
             or_blank(turn.thinking_ms, duration),
             or_blank(turn.thinking_ms, |thinking| duration(time - thinking)),
             or_blank(turn.tokens.output, tokens),

@@ -14,6 +14,8 @@ const ROUNDS: usize = 5;
 const SESSIONS: i64 = 2_000;
 /// Each has two tasks, and six responses with a call.
 const REPEATS_A_SESSION: i64 = 10;
+/// Sessions follow each other from March 2026, and the last hundred begin on this day or later.
+const START_OF_NEWEST: &str = "2030-07-03";
 const HOUR: i64 = 3_600_000;
 /// OpenCode keeps a command's output again whenever it grows, up to this size.
 const OUTPUT_BYTES: usize = 30_000;
@@ -22,8 +24,8 @@ const OUTPUTS_A_SESSION: usize = 72;
 const LARGEST_MESSAGE_BYTES: usize = 400_000_000;
 
 pub(super) fn run(program: &Path) -> Result<()> {
-    let (lean, large) = (generated(false), generated(true));
-    let bytes = large
+    let (lean_home, large_home) = (generated(false), generated(true));
+    let bytes = large_home
         .home
         .join(".local/share/opencode/opencode.db")
         .metadata()?
@@ -31,10 +33,13 @@ pub(super) fn run(program: &Path) -> Result<()> {
     show("The database", bytes as f64 / 1e9, "GB", None);
     for (what, arguments) in [
         ("One session", &["--session", "ses_0000"][..]),
-        ("The newest 5% of the sessions", &["--since", "2030-07-03"]),
+        (
+            "The newest 5% of the sessions",
+            &["--since", START_OF_NEWEST],
+        ),
         ("All sessions", &[]),
     ] {
-        let mut commands = [&lean, &large].map(|sandbox| sandbox.command(program));
+        let mut commands = [&lean_home, &large_home].map(|sandbox| sandbox.command(program));
         let commands = commands
             .each_mut()
             .map(|command| command.args(["--all", "--format", "json"]).args(arguments));

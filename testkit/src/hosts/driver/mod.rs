@@ -132,6 +132,11 @@ impl Driver {
         files
     }
 
+    /// Runs the program with these arguments alone, until it exits.
+    pub fn run(&self, arguments: &[&str]) {
+        run_to_exit(self.program.command(self).args(arguments));
+    }
+
     fn command(&self, program: &Path) -> Command {
         host_command(&self.sandbox, program)
     }

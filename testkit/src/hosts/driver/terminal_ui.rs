@@ -13,6 +13,8 @@ const BETWEEN_KEYS: Duration = Duration::from_millis(300);
 const BEFORE_ENTER: Duration = Duration::from_millis(800);
 /// A screen that is being redrawn can look idle for a moment.
 const STEADY: Duration = Duration::from_millis(400);
+/// On a busy machine one look can take that long.
+const STEADY_LOOKS: u32 = 5;
 
 /// The texts by which a host's screen is read, and its keys by tmux's names.
 pub struct Controls {
@@ -100,13 +102,15 @@ impl Conversation for TerminalUi {
 
     /// The screen also looks idle just after a prompt, so first wait for some sign that the task has begun.
     fn wait_for_end(&mut self) {
-        let mut last_busy = Instant::now();
+        let (mut last_busy, mut idle_looks) = (Instant::now(), 0);
         let has_ended = happens(|| {
             let screen = self.screen();
             if screen.contains(self.controls.busy) || screen.contains(self.controls.asking) {
-                last_busy = Instant::now();
+                (last_busy, idle_looks) = (Instant::now(), 0);
+            } else {
+                idle_looks += 1;
             }
-            last_busy.elapsed() > STEADY
+            idle_looks >= STEADY_LOOKS && last_busy.elapsed() > STEADY
         });
         assert!(has_ended, "no task ended:\n{}", self.screen());
     }

@@ -2,7 +2,7 @@
 
 use compact_str::format_compact;
 use rustc_hash::FxHashMap;
-use tooltime_core::{Ending, HookEvent, Timestamp};
+use tooltime_core::{Ending, HookEvent, Millis, PauseKind, Timestamp};
 
 use crate::Period;
 use crate::lines::content::{self, STATUS_BYTES};
@@ -38,14 +38,17 @@ const TOOLS: ToolTable = ToolTable {
     patch_key: "input",
 };
 
+/// The host asks its next question about a call within this time.
+const BETWEEN_QUESTIONS: Millis = Millis::new(1_000);
 /// Room for the note on a shell's state, with which its result ends.
 const SHELL_NOTE_BYTES: usize = 1_024;
 
 #[derive(Default)]
 pub(super) struct Calls {
-    /// By their ids, as are the questions.
+    /// By their ids.
     open: FxHashMap<Mark, Open>,
-    /// A question can be written before its call.
+    last_started: Mark,
+    /// By the ids of the requests. One can be written before its call.
     questions: FxHashMap<Mark, Question>,
     /// The calls that each running hook comes before.
     hooked: FxHashMap<Mark, Vec<Mark>>,
@@ -65,6 +68,7 @@ struct Open {
 }
 
 struct Question {
+    call: Mark,
     asked: Timestamp,
     is_for_user: bool,
 }
@@ -76,10 +80,14 @@ impl Calls {
             ["", _] | [_, ""] => TOOLS.name(data.get("toolName").word()),
             [server, tool] => TOOLS.name(&format_compact!("mcp__{server}__{tool}")),
         };
-        let start = self
+        let earlier = self
             .questions
-            .get(&id)
-            .map_or(at, |question| question.asked.min(at));
+            .values()
+            .filter(|question| question.call == id);
+        let start = earlier
+            .map(|question| question.asked)
+            .fold(at, Timestamp::min);
+        self.last_started = id;
         let runs_subagent = tool == "agent";
         let written = WrittenCall {
             at: start,
@@ -107,18 +115,25 @@ impl Calls {
     }
 
     pub(super) fn ask(&mut self, at: Timestamp, data: Json<'_>) {
-        let id = mark(data.get("permissionRequest").get("toolCallId").word());
+        let call = data.get("permissionRequest").get("toolCallId");
         let question = Question {
+            call: if call.exists() {
+                mark(call.word())
+            } else {
+                self.last_started
+            },
             asked: at,
             is_for_user: !data.get("resolvedByHook").is_true(),
         };
-        self.questions.insert(id, question);
+        self.questions
+            .insert(mark(data.get("requestId").word()), question);
     }
 
     pub(super) fn answer(&mut self, at: Timestamp, data: Json<'_>, sink: &mut Sink<'_>) {
-        let id = mark(data.get("toolCallId").word());
-        let (Some(question), Some(open)) = (self.questions.remove(&id), self.open.get_mut(&id))
-        else {
+        let Some(question) = self.questions.remove(&mark(data.get("requestId").word())) else {
+            return;
+        };
+        let Some(open) = self.open.get_mut(&question.call) else {
             return;
         };
         let (result, source) = (
@@ -131,7 +146,7 @@ impl Calls {
             && matches!(source, "" | "human_response")
             && (is_approval || is_refusal);
         if source == "assisted_approval" {
-            sink.review(question.asked, at);
+            sink.pause(PauseKind::Review, question.asked, at);
         }
         if !is_approval {
             open.denial = Some(if is_by_user {
@@ -140,11 +155,10 @@ impl Calls {
                 Ending::Cancelled
             });
         }
-        if let Some(facts) = sink.facts(open.call) {
+        if is_by_user {
+            note_wait(open.call, question.asked, at, sink);
+        } else if let Some(facts) = sink.facts(open.call) {
             facts.began = facts.began.max(Some(at));
-            if is_by_user {
-                note_wait(facts, question.asked, at);
-            }
         }
     }
 
@@ -234,11 +248,13 @@ impl Calls {
 
     /// An interrupted call gets no result, so the interrupt ends it.
     pub(super) fn abort(&mut self, at: Timestamp, sink: &mut Sink<'_>) {
-        for (id, mut open) in self.open.drain() {
-            if let Some((question, facts)) = self.questions.remove(&id).zip(sink.facts(open.call)) {
-                note_wait(facts, question.asked, at);
+        for (_, question) in self.questions.drain() {
+            if let Some(open) = self.open.get_mut(&question.call) {
+                note_wait(open.call, question.asked, at, sink);
                 open.denial = Some(Ending::Refused);
             }
+        }
+        for (_, open) in self.open.drain() {
             let ending = open.denial.unwrap_or(Ending::Aborted);
             sink.end_call(open.call, CallResult::new(at, ending, None));
         }
@@ -265,10 +281,21 @@ impl Calls {
     }
 }
 
-/// A call can need two answers, such as for a path and then for its command.
-fn note_wait(facts: &mut CallFacts, first: Timestamp, last: Timestamp) {
+/// A call can need two answers, such as for a path and then for its command. If it ran between them, the second is
+/// a question in the middle of its run.
+fn note_wait(call: CallRef, first: Timestamp, last: Timestamp, sink: &mut Sink<'_>) {
+    let Some(facts) = sink.facts(call) else {
+        return;
+    };
+    if facts
+        .wait
+        .is_some_and(|earlier| first.since(earlier.last) > BETWEEN_QUESTIONS)
+    {
+        return sink.pause(PauseKind::Question, first, last);
+    }
     facts.asked = Asking::Yes;
     facts.wait = Period::join(facts.wait, Some(Period { first, last }));
+    facts.began = facts.began.max(Some(last));
 }
 
 /// What a shell printed, and the host's note in angle brackets on the last line.

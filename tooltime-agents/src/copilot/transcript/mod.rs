@@ -7,7 +7,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
-use tooltime_core::{PermissionMode, Timestamp};
+use tooltime_core::{Origin, PermissionMode, Timestamp};
 
 use self::thread::Thread;
 use crate::Head;
@@ -80,14 +80,14 @@ impl Reader for Copilot {
             "session.start" | "session.resume" => self.header(data, sink),
             "session.context_changed" => work_in(data, sink),
             "session.permissions_changed" => note_mode(data, sink),
-            "subagent.started" => self.start_subagent(record, sink),
+            "subagent.started" => self.start_subagent(at, record, sink),
             _ => {
                 let is_known = match self.caller_of(record) {
                     Some(caller) => {
                         let thread = self
                             .subagents
                             .entry(caller)
-                            .or_insert_with(Thread::of_subagent);
+                            .or_insert_with(|| Thread::of_subagent(caller));
                         thread.record(kind, at, data, sink.aside(caller))
                     }
                     None => self.main.record(kind, at, data, sink),
@@ -130,7 +130,7 @@ impl Copilot {
         work_in(context, sink);
     }
 
-    fn start_subagent(&mut self, record: Json<'_>, sink: &mut Sink<'_>) {
+    fn start_subagent(&mut self, at: Timestamp, record: Json<'_>, sink: &mut Sink<'_>) {
         let data = record.get("data");
         let caller = mark(data.get("toolCallId").word());
         self.callers
@@ -146,6 +146,9 @@ impl Copilot {
             r#type: data.get("agentName").word().into(),
             model: data.get("model").word().into(),
         };
+        let mut thread = Thread::of_subagent(caller);
+        thread.open(at, Origin::Background, "", sink);
+        self.subagents.insert(caller, thread);
     }
 
     /// For a subagent's record, the id of the call that began it. Older versions have no `agentId`.
@@ -155,7 +158,10 @@ impl Copilot {
             let agent = mark(agent.word());
             return Some(self.callers.get(&agent).copied().unwrap_or(agent));
         }
-        let caller = record.get("data").get("parentToolCallId");
+        let caller = record.get("data").get(match record.get("type").word() {
+            "subagent.completed" | "subagent.failed" => "toolCallId",
+            _ => "parentToolCallId",
+        });
         caller.exists().then(|| mark(caller.word()))
     }
 }
@@ -165,13 +171,13 @@ fn is_bookkeeping(kind: &str) -> bool {
     // The requests for a compaction lie between its own two records.
     kind.starts_with("model.")
         || kind.starts_with("assistant.fusion_")
+        || kind.starts_with("external_tool.")
         || matches!(
             kind,
             "system.message"
                 | "assistant.reasoning"
                 | "human_response.recorded"
                 | "session.shutdown"
-                | "external_tool.requested"
                 | "tool_search.activated"
         )
 }

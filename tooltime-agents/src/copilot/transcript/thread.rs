@@ -14,16 +14,21 @@ use crate::tasks::sink::{Request, Sink, TurnEnd};
 
 #[derive(Default)]
 pub(super) struct Thread {
-    is_subagent: bool,
+    /// For a subagent, the call that began it.
+    caller: Option<Mark>,
     /// Whether a task is under way. Nothing marks its end but an answer.
     is_working: bool,
     turn: Turn,
+    /// Older versions mark none of a subagent's.
+    marks_turns: bool,
     calls: Calls,
     /// When each hook began that has not ended, by its id.
     hooks: FxHashMap<Mark, Timestamp>,
     /// A prompt's hooks come before the prompt.
     prompt_hooks: Option<Period>,
     compacting_since: Option<Timestamp>,
+    /// One that ended while a request was due. It may have run beside that request.
+    compaction: Option<Period>,
     model: CompactString,
     effort: CompactString,
 }
@@ -42,9 +47,9 @@ enum Turn {
 }
 
 impl Thread {
-    pub(super) fn of_subagent() -> Self {
+    pub(super) fn of_subagent(caller: Mark) -> Self {
         Self {
-            is_subagent: true,
+            caller: Some(caller),
             ..Self::default()
         }
     }
@@ -63,7 +68,7 @@ impl Thread {
             "assistant.turn_start" => self.start_turn(at, sink),
             "session.usage_record" => self.usage(at, data.get("usage"), sink),
             "assistant.message" => self.message(at, data, sink),
-            "assistant.turn_end" | "subagent.completed" => {}
+            "assistant.turn_end" => {}
             "tool.execution_start" if self.is_working => {
                 self.turn = Turn::Over;
                 self.calls.start(at, data, sink);
@@ -87,7 +92,8 @@ impl Thread {
             "session.model_change" => self.note_model(data),
             "session.task_complete" => self.end(at, Outcome::Completed, sink),
             "session.error" | "subagent.failed" => self.end(at, Outcome::Error, sink),
-            "abort" => self.end(at, Outcome::Aborted, sink),
+            // An interrupt names no subagent, which then ends in the middle of its work.
+            "abort" | "subagent.completed" => self.end(at, Outcome::Aborted, sink),
             _ => {
                 let family = kind.split('.').next().unwrap_or_default();
                 return matches!(
@@ -108,10 +114,15 @@ impl Thread {
         self.effort = data.get("reasoningEffort").word().into();
     }
 
-    fn open(&mut self, at: Timestamp, origin: Origin, prompt: &str, sink: &mut Sink<'_>) {
-        let (origin, opener) = match sink.kinship.file {
+    pub(super) fn open(
+        &mut self,
+        at: Timestamp,
+        origin: Origin,
+        prompt: &str,
+        sink: &mut Sink<'_>,
+    ) {
+        let (origin, opener) = match self.caller {
             Some(caller) => (Origin::Background, caller.to_string()),
-            None if self.is_subagent => (Origin::Background, "subagent".into()),
             None => (origin, String::new()),
         };
         sink.open(at, &opener, origin, prompt);
@@ -132,7 +143,7 @@ impl Thread {
             "" => follows_work,
             delivery => delivery == "steering",
         };
-        if !is_users && (self.is_working || follows_work && !self.is_subagent) {
+        if !is_users && (self.is_working || follows_work && self.caller.is_none()) {
             // A skill's text, or the host telling the agent to go on.
         } else if is_users && self.is_working && steers {
             sink.record(None, at, Event::Steered);
@@ -164,6 +175,7 @@ impl Thread {
         }
         self.is_working = true;
         self.turn = Turn::Due(at);
+        self.marks_turns = true;
         sink.carry_on();
     }
 
@@ -189,18 +201,17 @@ impl Thread {
         let count = |key| token_count(usage.get(key));
         let cached = count("cacheReadTokens");
         let fresh = count("inputTokens").map(|input| input.saturating_sub(cached.unwrap_or(0)));
-        let details = self
-            .details(usage)
-            .tokens(Tokens::new(
-                fresh,
-                cached,
-                count("outputTokens"),
-                count("reasoningTokens"),
-            ))
-            .cut_off(usage.get("finishReason").word() == "length");
+        let tokens = Tokens::new(
+            fresh,
+            cached,
+            count("outputTokens"),
+            count("reasoningTokens"),
+        );
         let due = match self.turn {
             Turn::Due(since) => since,
-            Turn::Answering => return sink.record(None, at, details.into()),
+            Turn::Answering => {
+                return sink.record(None, at, self.details(usage).tokens(tokens).into());
+            }
             // A response that was cut off is followed by another in the same turn.
             _ => sink.last_work().unwrap_or(at),
         };
@@ -208,6 +219,9 @@ impl Thread {
             .get("duration")
             .millis()
             .map_or(due, |time| due.max(at - time));
+        let due = self.after_compaction(due, sent, sink);
+        let is_cut_off = usage.get("finishReason").word() == "length";
+        let details = self.details(usage).tokens(tokens).cut_off(is_cut_off);
         sink.turn(
             Request::LastAttempt { due, sent },
             TurnEnd::Response(at),
@@ -217,18 +231,21 @@ impl Thread {
     }
 
     fn message(&mut self, at: Timestamp, data: Json<'_>, sink: &mut Sink<'_>) {
-        let output = token_count(data.get("outputTokens"));
-        let details = self
-            .details(data)
-            .tokens(Tokens::new(None, None, output, None));
+        let tokens = Tokens::new(None, None, token_count(data.get("outputTokens")), None);
+        if self.turn == Turn::Over && self.is_working && !self.marks_turns && self.caller.is_some()
+        {
+            self.turn = Turn::Due(sink.last_work().unwrap_or(at));
+        }
         match self.turn {
             Turn::Over => return,
             Turn::Timed => sink.extend(at),
             Turn::Answering => {
                 sink.record(None, at, Event::ResponseEnd);
-                sink.record(None, at, details.into());
+                sink.record(None, at, self.details(data).tokens(tokens).into());
             }
             Turn::Due(since) => {
+                let since = self.after_compaction(since, at, sink);
+                let details = self.details(data).tokens(tokens);
                 sink.turn(Request::After(since), TurnEnd::Response(at), details);
                 self.turn = Turn::Answering;
             }
@@ -253,7 +270,10 @@ impl Thread {
             last: at,
         };
         let event = match data.get("hookType").word() {
-            "userPromptSubmitted" => return self.prompt_hooks = Some(run),
+            "userPromptSubmitted" => {
+                self.prompt_hooks = Some(run);
+                return;
+            }
             // These hold no task up.
             "sessionEnd" | "notification" => return,
             "sessionStart" => HookEvent::SessionStart,
@@ -279,10 +299,30 @@ impl Thread {
         let Some(since) = self.compacting_since.take().filter(|_| self.is_working) else {
             return;
         };
-        sink.compaction(since.max(sink.last_work().unwrap_or(since)), at);
-        if let Turn::Due(due) = &mut self.turn {
-            *due = at;
+        match self.turn {
+            Turn::Due(_) => {
+                self.compaction = Some(Period {
+                    first: since,
+                    last: at,
+                })
+            }
+            _ => sink.compaction(since.max(sink.last_work().unwrap_or(since)), at),
         }
+    }
+
+    /// Books what a compaction took of the time from `due` until a request was `sent`. Gives the start of the rest.
+    fn after_compaction(
+        &mut self,
+        due: Timestamp,
+        sent: Timestamp,
+        sink: &mut Sink<'_>,
+    ) -> Timestamp {
+        let Some(compaction) = self.compaction.take() else {
+            return due;
+        };
+        let end = compaction.last.min(sent).max(due);
+        sink.compaction(compaction.first.max(due), end);
+        end
     }
 
     fn end(&mut self, at: Timestamp, outcome: Outcome, sink: &mut Sink<'_>) {
@@ -290,6 +330,7 @@ impl Thread {
             return;
         }
         if let Turn::Due(since) = self.turn {
+            let since = self.after_compaction(since, at, sink);
             let end = match outcome {
                 Outcome::Error => TurnEnd::Failure(at),
                 _ => TurnEnd::Response(at),

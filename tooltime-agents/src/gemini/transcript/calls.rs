@@ -55,6 +55,8 @@ pub(super) fn first_end(response: Json<'_>) -> Option<Timestamp> {
 enum Weight {
     /// It takes no time, and needs no approval.
     Look,
+    /// It takes little time, and needs none either.
+    Search,
     /// It takes no time but for its approval.
     Edit,
     Work,
@@ -63,6 +65,7 @@ enum Weight {
 fn weight_of(tool: &str) -> Weight {
     match tool {
         "read" | "ls" | "todo_write" | "update_topic" | "complete_task" => Weight::Look,
+        "grep" | "find" => Weight::Search,
         "edit" | "write" => Weight::Edit,
         _ => Weight::Work,
     }
@@ -100,11 +103,8 @@ pub(super) fn record(
         // Older versions add the calls of a response without text to the one before, so these spans hold a turn.
         let holds_turn = is_late || end.is_some_and(|end| end.since(first_end) > TOGETHER);
         let is_outweighed = Some(weight) < heaviest;
-        let is_asked_for = !matches!(
-            &**tool,
-            "grep" | "find" | "agent" | "web_search" | "bash_output" | "ask_user"
-        );
-        let may_ask = weight != Weight::Look && is_asked_for && !is_outweighed && !holds_turn;
+        let is_asked_for = !matches!(&**tool, "agent" | "web_search" | "bash_output" | "ask_user");
+        let may_ask = weight >= Weight::Edit && is_asked_for && !is_outweighed && !holds_turn;
 
         let (ending, output) = result_of(tool, *call);
         let subagent = call.get("agentId").text().map(|id| mark(&*id));

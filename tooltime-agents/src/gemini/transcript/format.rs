@@ -32,21 +32,29 @@ fn describe(record: Json<'_>, file: &Path, head: &mut Head) -> ControlFlow<()> {
     Break(())
 }
 
+/// Those of a document.
+const KEYS: [&str; 6] = [
+    "sessionId",
+    "projectHash",
+    "startTime",
+    "lastUpdated",
+    "messages",
+    "kind",
+];
+
 pub(crate) struct Document;
 
 impl Source for Document {
     fn list(&self, file: &Path) -> io::Result<Vec<Head>> {
         let spans_lines = matches!(&*head_of(file, 2)?, b"{\n" | b"{\r");
         let opening = document::opening(file)?;
-        if !spans_lines
-            || !opening.contains(r#""lastUpdated":"#)
-            || !opening.contains(r#""messages":["#)
-        {
+        let first_key = opening.split('"').nth(1).unwrap_or_default();
+        if !spans_lines || !KEYS.contains(&first_key) {
             return Ok(Vec::new());
         }
         let (text, mut index) = (document::text(file)?, Index::default());
         let session = index.parse(&text);
-        if !session.exists() {
+        if !session.exists() && text.contains(r#""projectHash""#) {
             // This says where it is damaged.
             document::messages(&text)?;
         }

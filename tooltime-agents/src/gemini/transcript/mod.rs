@@ -2,11 +2,10 @@
 
 mod calls;
 mod format;
-
-use std::mem::replace;
+mod subagents;
 
 use rustc_hash::FxHashSet;
-use tooltime_core::{Event, Millis, Origin, Outcome, Timestamp, Tokens, TurnDetails};
+use tooltime_core::{Event, Id, Millis, Origin, Outcome, Timestamp, Tokens, TurnDetails};
 
 pub(super) use self::format::{Document, FORMAT};
 use super::places::directory_of;
@@ -21,6 +20,10 @@ const TOGETHER: Millis = Millis::new(50);
 
 #[derive(Default)]
 struct Gemini {
+    /// The session whose transcript brought this one in.
+    parent: Option<Mark>,
+    /// The id of a session that may have subagents to bring in.
+    session: Option<Id>,
     is_subagent: bool,
     /// Whether the model has more to say.
     is_working: bool,
@@ -60,6 +63,9 @@ impl Reader for Gemini {
     fn finish(&mut self, sink: &mut Sink<'_>) {
         self.catch_up(sink);
         sink.close();
+        if let Some(session) = self.session.take() {
+            subagents::read_all(&session, sink);
+        }
     }
 
     fn skip_ahead(&mut self) {
@@ -70,19 +76,23 @@ impl Reader for Gemini {
 impl Gemini {
     fn header(&mut self, header: Json<'_>, sink: &mut Sink<'_>) {
         self.finish(sink);
+        let (id, is_subagent) = (
+            header.get("sessionId").word(),
+            header.get("kind").word() == "subagent",
+        );
         *self = Self {
-            is_subagent: header.get("kind").word() == "subagent",
+            parent: self.parent,
+            session: Id::new(id)
+                .ok()
+                .filter(|_| !is_subagent && self.parent.is_none()),
+            is_subagent,
             ..Self::default()
         };
-        sink.set_id(header.get("sessionId").word());
+        sink.set_id(id);
         let directory = directory_of(sink.path, header.get("projectHash").word());
         sink.whereabouts.set_project(directory.map(Into::into));
-        let folder = sink
-            .path
-            .parent()
-            .and_then(|folder| folder.file_name()?.to_str());
         sink.kinship = Kinship {
-            parent_session: folder.filter(|_| self.is_subagent).map(mark),
+            parent_session: self.parent,
             handled_with: &["agent"],
             ..Kinship::default()
         };
@@ -102,7 +112,8 @@ impl Gemini {
         };
         let id = mark((message.get("id").word(), at));
         if let Some((_, text)) = self.held.as_mut().filter(|(held, _)| *held == id) {
-            return *text = message.literal().into();
+            *text = message.literal().into();
+            return;
         }
         if !self.seen.insert(id) {
             return;
@@ -126,7 +137,7 @@ impl Gemini {
                     text: text.into(),
                 });
             }
-            "gemini" if is_copy(message) => self.compaction(at, sink),
+            "gemini" if is_the_hosts(message) => self.made_up_response(at, &text, sink),
             "gemini" => {
                 self.catch_up(sink);
                 self.is_rewriting = false;
@@ -205,13 +216,20 @@ impl Gemini {
         }
     }
 
-    /// Only its end is stamped. After an answer the time before it may be idle, so it is in no task.
-    fn compaction(&mut self, at: Timestamp, sink: &mut Sink<'_>) {
+    /// The host writes responses itself: after the summary of a compaction, and where a conversation needs one.
+    fn made_up_response(&mut self, at: Timestamp, text: &str, sink: &mut Sink<'_>) {
         self.catch_up(sink);
-        self.prompt = None;
-        let is_first_copy = !replace(&mut self.is_rewriting, true);
-        if is_first_copy && self.is_working && sink.worked_within(IDLE_GAP, at) {
-            sink.compaction(sink.last_work().unwrap_or(at), at);
+        let summary = self
+            .prompt
+            .take_if(|prompt| at.since(prompt.at) <= TOGETHER);
+        if summary.is_some() {
+            self.is_rewriting = true;
+            // Only its end is stamped. After an answer the time before it may be idle, so it is in no task.
+            if self.is_working && sink.worked_within(IDLE_GAP, at) {
+                sink.compaction(sink.last_work().unwrap_or(at), at);
+            }
+        } else if !self.is_rewriting && text.starts_with("[The previous response was interrupted") {
+            self.is_working = false;
         }
     }
 
@@ -233,8 +251,8 @@ impl Gemini {
     }
 }
 
-/// A compaction's copy of a response has its parts as a list, and no model.
-fn is_copy(response: Json<'_>) -> bool {
+/// A response that the host wrote has its parts as a list, and no model.
+fn is_the_hosts(response: Json<'_>) -> bool {
     response.get("content").raw().starts_with(b"[") && !response.get("model").exists()
 }
 

@@ -10,7 +10,7 @@ use crate::lines::json::Json;
 use crate::lines::token_count;
 use crate::tasks::draft::{Mark, Timing, mark};
 
-pub(super) enum Step {
+pub(super) enum Entry {
     Prompt {
         at: Timestamp,
         text: String,

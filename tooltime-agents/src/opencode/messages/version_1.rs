@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use tooltime_core::{Millis, Timestamp};
 
 use super::{
-    Finish, Response, Sending, Step, ToolCall, ending_by_note, ending_of_error, finish_of,
+    Entry, Finish, Response, Sending, ToolCall, ending_by_note, ending_of_error, finish_of,
     tokens_of,
 };
 use crate::lines::content::{self, STATUS_BYTES};
@@ -24,7 +24,7 @@ pub(crate) struct Starts {
 pub(crate) struct Start {
     /// When the model had written the call.
     pub handed_over: Timestamp,
-    /// When it first showed progress, which is as soon as it is allowed to run.
+    /// When it first showed progress. A command does so as soon as it is allowed to run.
     pub began: Option<Timestamp>,
 }
 
@@ -32,7 +32,7 @@ pub(crate) struct Start {
 pub(crate) enum Message {
     User {
         at: Timestamp,
-        step: Option<Step>,
+        entry: Option<Entry>,
     },
     Assistant(Response),
     /// What the model wrote for a compaction.
@@ -43,7 +43,7 @@ pub(crate) enum Message {
 
 impl Message {
     pub(crate) fn of_user(at: Timestamp) -> Self {
-        Self::User { at, step: None }
+        Self::User { at, entry: None }
     }
 
     pub(crate) fn new(info: Json<'_>, sink: &mut Sink<'_>) -> Option<Self> {
@@ -100,9 +100,9 @@ impl Message {
         sink: &mut Sink<'_>,
     ) {
         match (self, part.get("type").word()) {
-            (Self::User { at, step }, "compaction") => {
+            (Self::User { at, entry }, "compaction") => {
                 let is_automatic = part.get("auto").is_true();
-                *step = Some(Step::CompactionStart {
+                *entry = Some(Entry::CompactionStart {
                     at: *at,
                     is_automatic,
                 });
@@ -110,11 +110,11 @@ impl Message {
             (
                 Self::User {
                     at,
-                    step: step @ (None | Some(Step::Notice { .. })),
+                    entry: entry @ (None | Some(Entry::Notice { .. })),
                 },
                 "text",
             ) => {
-                *step = Some(step_of_text(*at, part));
+                *entry = Some(entry_of_text(*at, part));
             }
             (Self::Assistant(response), "step-start") => response.sending = Sending::Later,
             (Self::Assistant(response), kind @ ("text" | "reasoning")) => {
@@ -141,13 +141,13 @@ impl Message {
         }
     }
 
-    pub(crate) fn into_step(self) -> Step {
+    pub(crate) fn into_entry(self) -> Entry {
         match self {
-            Self::User { at, step } => step.unwrap_or(Step::Prompt {
+            Self::User { at, entry } => entry.unwrap_or(Entry::Prompt {
                 at,
                 text: String::new(),
             }),
-            Self::Summary { completed } => Step::CompactionEnd(completed),
+            Self::Summary { completed } => Entry::CompactionEnd(completed),
             Self::Assistant(mut response) => {
                 if response.calls.is_empty() {
                     response.sending = Sending::Later;
@@ -158,23 +158,23 @@ impl Message {
                 } else if response.tokens.output.is_some() {
                     response.sending = Sending::Later;
                 }
-                Step::Response(response)
+                Entry::Response(response)
             }
         }
     }
 }
 
-fn step_of_text(at: Timestamp, part: Json<'_>) -> Step {
+fn entry_of_text(at: Timestamp, part: Json<'_>) -> Entry {
     let text = content::prompt(part.get("text"));
     if !part.get("synthetic").is_true() {
-        Step::Prompt {
+        Entry::Prompt {
             at,
             text: text.into(),
         }
     } else if text.starts_with("The following tool was executed by the user") {
-        Step::OwnCommand
+        Entry::OwnCommand
     } else {
-        Step::Notice { at, shell: None }
+        Entry::Notice { at, shell: None }
     }
 }
 
@@ -199,7 +199,8 @@ fn call_of(part_id: &str, part: Json<'_>, response: &Response, starts: &Starts) 
     match starts.of_calls.get(&mark(part_id)) {
         Some(start) => {
             call.start = start.handed_over;
-            call.began = start.began.filter(|_| matches!(name, "bash" | "edit"));
+            // An edit shows progress only after its formatter has run.
+            call.began = start.began.filter(|_| name == "bash");
         }
         None if shows_progress && !starts.are_stamps_sound => {
             call.start = made.unwrap_or(response.written).min(call.start);

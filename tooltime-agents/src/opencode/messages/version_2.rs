@@ -3,7 +3,7 @@
 use tooltime_core::{Millis, Timestamp};
 
 use super::{
-    EndedShell, Finish, Response, Sending, Step, ToolCall, ending_by_note, ending_of,
+    EndedShell, Entry, Finish, Response, Sending, ToolCall, ending_by_note, ending_of,
     ending_of_error, finish_of, tokens_of,
 };
 use crate::lines::content::{self, STATUS_BYTES};
@@ -15,30 +15,30 @@ use crate::tasks::sink::Sink;
 const QUICKEST_TEXT: Millis = Millis::new(200);
 
 /// `None` for a message that is no work.
-pub(crate) fn step(kind: &str, message: Json<'_>, sink: &mut Sink<'_>) -> Option<Step> {
+pub(crate) fn entry(kind: &str, message: Json<'_>, sink: &mut Sink<'_>) -> Option<Entry> {
     let Some(at) = message.get("time").get("created").instant() else {
         sink.skip_record();
         return None;
     };
     Some(match kind {
-        "user" => Step::Prompt {
+        "user" => Entry::Prompt {
             at,
             text: content::prompt(message.get("text")).into(),
         },
-        "assistant" => Step::Response(response(at, message, sink)),
+        "assistant" => Entry::Response(response(at, message, sink)),
         "synthetic" => {
             let metadata = message.get("metadata");
             let shell = metadata.get("exit").number().map(|_| EndedShell {
                 id: mark(metadata.get("shellID").word()),
                 ending: ending_of(metadata),
             });
-            Step::Notice { at, shell }
+            Entry::Notice { at, shell }
         }
-        "compaction" => Step::CompactionStart {
+        "compaction" => Entry::CompactionStart {
             at,
             is_automatic: message.get("reason").word() == "auto",
         },
-        "idle" => Step::Idle,
+        "idle" => Entry::Idle,
         "system" | "shell" | "skill" | "agent-switched" | "model-switched"
         | "location-switched" => return None,
         _ => {

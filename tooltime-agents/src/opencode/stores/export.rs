@@ -6,8 +6,8 @@ use std::path::Path;
 use crate::lines::document;
 use crate::lines::json::{Index, Json};
 use crate::opencode::messages::version_1::{Message, Starts};
-use crate::opencode::messages::{Step, version_2};
-use crate::opencode::tasks::{Session, Tasks};
+use crate::opencode::messages::{Entry, version_2};
+use crate::opencode::tasks::{Header, Tasks};
 use crate::source::Source;
 use crate::tasks::error::Cause;
 use crate::tasks::sink::Sink;
@@ -17,7 +17,8 @@ pub(super) struct Export;
 
 impl Source for Export {
     fn list(&self, file: &Path) -> io::Result<Vec<Head>> {
-        if !document::opening(file)?.starts_with(r#"{"info":{"#) {
+        let opening = document::opening(file)?;
+        if !opening.starts_with(r#"{"info":{"#) && !opening.starts_with(r#"{"messages":["#) {
             return Ok(Vec::new());
         }
         let (text, mut index) = (document::text(file)?, Index::default());
@@ -38,8 +39,11 @@ impl Source for Export {
             messages.first().and_then(&mut created),
             messages.last().and_then(created),
         );
-        let session = Session::from_json(index.parse(text.trim_start()).get("info"));
-        Ok(vec![session.head(first, last.unwrap_or(session.created))])
+        let session = Header::from_json(index.parse(text.trim_start()).get("info"));
+        let head = session.head(first, last.unwrap_or(session.created));
+        Ok(Vec::from_iter(
+            session.id.starts_with("ses_").then_some(head),
+        ))
     }
 
     fn read(
@@ -49,28 +53,28 @@ impl Source for Export {
         sink: &mut Sink<'_>,
     ) -> Result<(), Cause> {
         let (text, mut index) = (document::text(&transcript.path)?, Index::default());
-        let session = Session::from_json(index.parse(text.trim_start()).get("info"));
+        let session = Header::from_json(index.parse(text.trim_start()).get("info"));
         let starts = Starts {
             are_stamps_sound: session.has_sound_stamps(),
             ..Starts::default()
         };
         let mut tasks = Tasks::of(&session, sink);
         for message in document::messages(&text)? {
-            if let Some(step) = step_of(index.parse(message), &starts, sink) {
-                tasks.take(step, sink);
+            if let Some(entry) = entry_of(index.parse(message), &starts, sink) {
+                tasks.take(entry, sink);
             }
         }
         Ok(())
     }
 }
 
-fn step_of(entry: Json<'_>, starts: &Starts, sink: &mut Sink<'_>) -> Option<Step> {
-    if !entry.get("info").exists() {
-        return version_2::step(entry.get("type").word(), entry, sink);
+fn entry_of(item: Json<'_>, starts: &Starts, sink: &mut Sink<'_>) -> Option<Entry> {
+    if !item.get("info").exists() {
+        return version_2::entry(item.get("type").word(), item, sink);
     }
-    let mut message = Message::new(entry.get("info"), sink)?;
-    for part in entry.get("parts").items() {
+    let mut message = Message::new(item.get("info"), sink)?;
+    for part in item.get("parts").items() {
         message.add_part(part.get("id").word(), part, starts, sink);
     }
-    Some(message.into_step())
+    Some(message.into_entry())
 }

@@ -10,7 +10,7 @@ use tooltime_core::Id;
 use crate::lines::document;
 use crate::lines::json::Index;
 use crate::opencode::messages::version_1::{Message, Starts};
-use crate::opencode::tasks::{Session, Tasks};
+use crate::opencode::tasks::{Header, Tasks};
 use crate::source::Source;
 use crate::tasks::error::Cause;
 use crate::tasks::sink::Sink;
@@ -30,7 +30,7 @@ impl Source for Files {
         let info = index.parse(text.trim_start());
         let updated = info.get("time").get("updated").instant();
         let updated = updated.ok_or_else(|| io::Error::other("it is cut short or damaged"))?;
-        Ok(vec![Session::from_json(info).head(None, updated)])
+        Ok(vec![Header::from_json(info).head(None, updated)])
     }
 
     fn read(
@@ -41,7 +41,7 @@ impl Source for Files {
     ) -> Result<(), Cause> {
         let storage = storage_of(&transcript.path).ok_or(Cause::Unrecognised)?;
         let (text, mut index) = (document::text(&transcript.path)?, Index::default());
-        let session = Session::from_json(index.parse(text.trim_start()));
+        let session = Header::from_json(index.parse(text.trim_start()));
         // An id becomes part of a path.
         let id = Id::new(&session.id).map_err(|_| Cause::Unrecognised)?;
         let starts = Starts {
@@ -74,7 +74,7 @@ impl Source for Files {
                     _ => sink.skip_record(),
                 }
             }
-            tasks.take(message.into_step(), sink);
+            tasks.take(message.into_entry(), sink);
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use tooltime_core::Timestamp;
 
-use super::tasks::Session;
+use super::tasks::Header;
 use crate::lines::json::Json;
 use crate::source::Source;
 use crate::tasks::drift::Version;
@@ -26,7 +26,7 @@ pub(super) fn is_version_2(data_folder: &Path) -> bool {
     database::has_version_2(&data_folder.join("opencode.db"))
 }
 
-impl Session {
+impl Header {
     fn from_json(info: Json<'_>) -> Self {
         let text = |value: Json<'_>| value.text().map(String::from);
         Self {

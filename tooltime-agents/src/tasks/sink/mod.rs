@@ -378,10 +378,10 @@ impl<'a> Sink<'a> {
         Some(self.draft_of(call)?.subagent(call))
     }
 
-    /// Notes that a second model judged a call in place of the user.
-    pub(crate) fn review(&mut self, from: Timestamp, to: Timestamp) {
+    /// Notes a review or a question of which the host records both ends.
+    pub(crate) fn pause(&mut self, kind: PauseKind, from: Timestamp, to: Timestamp) {
         if let Some(draft) = &mut self.current {
-            draft.pause(Pause::new(PauseKind::Review, draft.span(from, to)));
+            draft.pause(Pause::new(kind, draft.span(from, to)));
         }
     }
 

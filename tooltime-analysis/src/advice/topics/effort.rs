@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use tooltime_core::format::{duration, fraction, percent};
-use tooltime_core::{Effort, Lever, Millis};
+use tooltime_core::{AgentSettings, Effort, Lever, Millis, Offer};
 
 use super::Explanation;
 use super::subagent_model::staying_on;
@@ -195,9 +195,21 @@ fn change(
     );
     if effort.is_none() {
         change.title = format!("Check the effort of {name} in {}", case.name(host));
-        change.how = Some(format!(
-            "If it is above {to}, choose {to} for routine work."
-        ));
+        // With no settings of the user's to go by, a host says only how the effort is set.
+        let lever = Lever::Effort {
+            model: name.clone(),
+            to,
+        };
+        change.how = Some(
+            match case
+                .options
+                .agents
+                .offer(host, &lever, &AgentSettings::default())
+            {
+                Some(Offer::ByHand(words)) => format!("See whether it is above {to}. {words}"),
+                _ => format!("If it is above {to}, choose {to} for routine work."),
+            },
+        );
         return Some(change);
     }
     change.title = format!("Run {name} at {to} effort in {}", case.name(host));

@@ -103,13 +103,13 @@ fn claude_codes_hooks_and_rules_do_nothing_in_copilot() {
         let before = files_below(&state);
 
         driver.model.script("Test", [shell("make test")]);
-        let mut asking_nobody = COPILOT.command(&driver);
-        asking_nobody.args(["-p", "Test"]).output().unwrap();
+        driver.run(&["-p", "Test"]);
         assert_eq!(driver.model.exchanges("Test").len(), 2);
         assert_eq!(
             ["ran", "tested"].map(|file| project.join(file).exists()),
             [true, false]
         );
         assert_eq!(files_below(&state), before);
+        assert!(!driver.model.request_for("Test").contains("Tooltime"));
     });
 }

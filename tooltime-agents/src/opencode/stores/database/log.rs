@@ -1,8 +1,9 @@
 //! When 2.x began each command, which only its log says. The database's stamp is from before any approval.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tooltime_core::Timestamp;
 
@@ -13,38 +14,29 @@ use crate::tasks::draft::{Mark, mark};
 /// So much of the log's end is read. Older commands are judged without it.
 const NEWEST_BYTES: u64 = 64 << 20;
 
-/// Each command's mark and start, in order.
+/// The log beside a database, at this path.
+pub(super) struct Log(PathBuf);
+
+/// What has been read of one log.
 #[derive(Default)]
-pub(super) struct Spawns(Vec<(Mark, Timestamp)>);
+struct Spawns {
+    read_until: u64,
+    /// Each command's mark and start.
+    starts: BTreeSet<(Mark, Timestamp)>,
+}
 
-/// All of a database's sessions share one log. This is the last that was read, under its path and length.
-static LAST_READ: Mutex<Option<(PathBuf, u64, Arc<Spawns>)>> = Mutex::new(None);
+/// All of a database's sessions share one log, which grows while they are read. So each line is read only once.
+fn logs() -> MutexGuard<'static, BTreeMap<PathBuf, Spawns>> {
+    static LOGS: Mutex<BTreeMap<PathBuf, Spawns>> = Mutex::new(BTreeMap::new());
+    LOGS.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
-impl Spawns {
-    /// There are none if the log is gone.
-    pub(super) fn beside(database: &Path) -> Arc<Self> {
-        let log = database.with_file_name("log").join("opencode.log");
-        let length = log.metadata().map_or(0, |file| file.len());
-        let mut last_read = LAST_READ.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((path, known_length, spawns)) = &*last_read
-            && (path, *known_length) == (&log, length)
-        {
-            return spawns.clone();
-        }
-        let spawns = Arc::new(Self::read(&log, length).unwrap_or_default());
-        *last_read = Some((log, length, spawns.clone()));
-        spawns
-    }
-
-    fn read(log: &Path, length: u64) -> io::Result<Self> {
-        let mut file = open_regular(log)?;
-        file.seek(SeekFrom::Start(length.saturating_sub(NEWEST_BYTES)))?;
-        let mut spawns = Vec::new();
-        for line in BufReader::new(file).split(b'\n') {
-            spawns.extend(spawn_in(&decode(&line?)));
-        }
-        spawns.sort_unstable();
-        Ok(Self(spawns))
+impl Log {
+    pub(super) fn beside(database: &Path) -> Self {
+        let path = database.with_file_name("log").join("opencode.log");
+        // Without a log, commands are judged by other evidence.
+        let _ = logs().entry(path.clone()).or_default().read_on(&path);
+        Self(path)
     }
 
     /// The first start of this command between two instants.
@@ -54,11 +46,29 @@ impl Spawns {
         from: Timestamp,
         to: Timestamp,
     ) -> Option<Timestamp> {
-        let command = mark(command);
-        let &(found, at) = self
-            .0
-            .get(self.0.partition_point(|&spawn| spawn < (command, from)))?;
+        let (command, logs) = (mark(command), logs());
+        let &(found, at) = logs.get(&self.0)?.starts.range((command, from)..).next()?;
         (found == command && at <= to).then_some(at)
+    }
+}
+
+impl Spawns {
+    fn read_on(&mut self, log: &Path) -> io::Result<()> {
+        let mut file = BufReader::new(open_regular(log)?);
+        let length = file.get_ref().metadata()?.len();
+        if length < self.read_until {
+            *self = Self::default();
+        }
+        self.read_until = self.read_until.max(length.saturating_sub(NEWEST_BYTES));
+        file.seek(SeekFrom::Start(self.read_until))?;
+        let mut line = Vec::new();
+        // A line without its end is still being written.
+        while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+            self.starts.extend(spawn_in(&decode(&line)));
+            self.read_until += line.len() as u64;
+            line.clear();
+        }
+        Ok(())
     }
 }
 

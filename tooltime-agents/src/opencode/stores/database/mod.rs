@@ -15,7 +15,7 @@ use tooltime_core::Timestamp;
 
 use self::rows::Rows;
 use crate::opencode::places::is_name_of_database;
-use crate::opencode::tasks::Session;
+use crate::opencode::tasks::Header;
 use crate::source::Source;
 use crate::source::sqlite::{self, explain};
 use crate::tasks::error::Cause;
@@ -144,7 +144,7 @@ fn heads_of(database: &Connection, line: Line) -> rusqlite::Result<Vec<(String, 
     query.query_map([], head)?.collect()
 }
 
-fn session(database: &Connection, tables: &Tables, id: &str) -> rusqlite::Result<Option<Session>> {
+fn session(database: &Connection, tables: &Tables, id: &str) -> rusqlite::Result<Option<Header>> {
     for Line { sessions, .. } in tables.lines() {
         let query = format!(
             "SELECT id, parent_id, directory, version, time_created FROM {sessions} WHERE id = ?"
@@ -161,19 +161,19 @@ fn session(database: &Connection, tables: &Tables, id: &str) -> rusqlite::Result
     Ok(None)
 }
 
-fn session_of(row: &Row<'_>) -> rusqlite::Result<Session> {
-    Ok(Session {
-        id: row.get("id")?,
-        parent: row.get("parent_id")?,
+fn session_of(row: &Row<'_>) -> rusqlite::Result<Header> {
+    Ok(Header {
+        id: rows::text(row, "id")?.into(),
+        parent: Some(rows::text(row, "parent_id")?.into()).filter(|id: &String| !id.is_empty()),
         directory: Some(rows::text(row, "directory")?.into()),
-        version: row.get("version")?,
+        version: rows::text(row, "version")?.into(),
         created: instant(row, "time_created")?.unwrap_or_default(),
-        ..Session::default()
+        ..Header::default()
     })
 }
 
+/// `None` for anything but a whole number.
 fn instant(row: &Row<'_>, column: &str) -> rusqlite::Result<Option<Timestamp>> {
-    Ok(row
-        .get::<_, Option<i64>>(column)?
-        .map(Timestamp::from_unix_millis))
+    let millis = row.get_ref(column)?.as_i64().ok();
+    Ok(millis.map(Timestamp::from_unix_millis))
 }

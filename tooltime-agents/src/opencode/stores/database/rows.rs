@@ -2,23 +2,26 @@
 
 use std::borrow::Cow;
 
-use rusqlite::{Connection, Row};
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, MAIN_DB, Row};
 use rustc_hash::FxHashSet;
 use tooltime_core::Timestamp;
 
-use super::log::Spawns;
+use super::log::Log;
 use super::{LINE_1, LINE_2, Tables, instant};
 use crate::lines::json::Index;
 use crate::lines::records::{MAX_LINE_BYTES, decode};
 use crate::opencode::messages::version_1::{Message, Start, Starts};
-use crate::opencode::messages::{Response, Step, version_2};
-use crate::opencode::tasks::{Session, Tasks};
+use crate::opencode::messages::{Entry, Response, version_2};
+use crate::opencode::tasks::{Header, Tasks};
 use crate::tasks::draft::{Mark, mark};
 use crate::tasks::error::Cause;
 use crate::tasks::sink::Sink;
 
-/// In 1.x only a user's message is larger, for the diffs of its task. Those are left unread.
-const LARGEST_RESPONSE_ROW: i64 = 1 << 20;
+/// A user's message of 1.x can be far larger, for the diffs of its task. Those are left unread.
+const LARGEST_USUAL_MESSAGE: i64 = 1 << 20;
+/// A message names its role within so many bytes.
+const OPENING_BYTES: usize = 256;
 /// The first versions of a call hold only its input. Larger events are output, which is most of a database.
 const LARGEST_FIRST_EVENT: i64 = 16 << 10;
 const LARGEST_ROW: i64 = MAX_LINE_BYTES as i64;
@@ -26,12 +29,12 @@ const LARGEST_ROW: i64 = MAX_LINE_BYTES as i64;
 pub(super) struct Rows<'a> {
     database: &'a Connection,
     tables: &'a Tables,
-    session: &'a Session,
+    session: &'a Header,
     index: Index,
 }
 
 impl<'a> Rows<'a> {
-    pub(super) fn new(database: &'a Connection, tables: &'a Tables, session: &'a Session) -> Self {
+    pub(super) fn new(database: &'a Connection, tables: &'a Tables, session: &'a Header) -> Self {
         Self {
             database,
             tables,
@@ -62,19 +65,19 @@ impl<'a> Rows<'a> {
         let starts = self.starts()?;
         // `octet_length` looks only at a row's header, so a value that is too large is never loaded.
         let mut messages = self.database.prepare(
-            "SELECT id, time_created, iif(octet_length(data) <= ?2, data, NULL) AS data
+            "SELECT rowid, id, time_created, iif(octet_length(data) <= ?2, data, NULL) AS data
              FROM message WHERE session_id = ?1 ORDER BY time_created, id",
         )?;
         let mut parts = self.database.prepare(
             "SELECT id, iif(octet_length(data) <= ?2, data, NULL) AS data FROM part WHERE message_id = ?1 ORDER BY id",
         )?;
-        let mut rows = messages.query((&self.session.id, LARGEST_RESPONSE_ROW))?;
+        let mut rows = messages.query((&self.session.id, LARGEST_USUAL_MESSAGE))?;
         while let Some(row) = rows.next()? {
             let id = text(row, "id")?;
             seen.insert(mark(&*id));
             let message = match data(row)? {
                 Some(info) => Message::new(self.index.parse(&info), sink),
-                None => instant(row, "time_created")?.map(Message::of_user),
+                None => self.large_message(row, sink)?,
             };
             let Some(mut message) = message else {
                 continue;
@@ -89,9 +92,31 @@ impl<'a> Rows<'a> {
                     None => skip_long(sink),
                 }
             }
-            tasks.take(message.into_step(), sink);
+            tasks.take(message.into_entry(), sink);
         }
         Ok(())
+    }
+
+    fn large_message(
+        &mut self,
+        row: &Row<'_>,
+        sink: &mut Sink<'_>,
+    ) -> rusqlite::Result<Option<Message>> {
+        let value = self
+            .database
+            .blob_open(MAIN_DB, "message", "data", row.get("rowid")?, true)?;
+        let mut bytes = vec![0; OPENING_BYTES];
+        value.read_at(&mut bytes, 0)?;
+        if decode(&bytes).contains(r#""role":"user""#) {
+            return Ok(instant(row, "time_created")?.map(Message::of_user));
+        }
+        if value.len() > MAX_LINE_BYTES {
+            skip_long(sink);
+            return Ok(None);
+        }
+        bytes.resize(value.len(), 0);
+        value.read_at(&mut bytes, 0)?;
+        Ok(Message::new(self.index.parse(&decode(&bytes)), sink))
     }
 
     /// The table `event` keeps every version of a part, and so the stamps that later ones lose.
@@ -100,13 +125,14 @@ impl<'a> Rows<'a> {
             are_stamps_sound: self.session.has_sound_stamps(),
             ..Starts::default()
         };
-        if !self.tables.has("event") {
-            return Ok(starts);
-        }
-        let mut events = self.database.prepare(
+        let query = self.database.prepare(
             "SELECT data FROM event
              WHERE aggregate_id = ?1 AND type = 'message.part.updated.1' AND octet_length(data) <= ?2 ORDER BY seq",
-        )?;
+        );
+        // Early versions have no such table, and calls are then marked as rebuilt.
+        let Ok(mut events) = query else {
+            return Ok(starts);
+        };
         let mut rows = events.query((&self.session.id, LARGEST_FIRST_EVENT))?;
         while let Some(row) = rows.next()? {
             let data = text(row, "data")?;
@@ -146,7 +172,7 @@ impl<'a> Rows<'a> {
         tasks: &mut Tasks,
         sink: &mut Sink<'_>,
     ) -> rusqlite::Result<()> {
-        let spawns = Spawns::beside(sink.path);
+        let log = Log::beside(sink.path);
         let mut messages = self.database.prepare(
             "SELECT id, type, time_updated, iif(octet_length(data) <= ?2, data, NULL) AS data
              FROM session_message WHERE session_id = ?1 ORDER BY seq",
@@ -161,10 +187,10 @@ impl<'a> Rows<'a> {
                 skip_long(sink);
                 continue;
             };
-            let Some(mut step) = version_2::step(&kind, self.index.parse(&data), sink) else {
+            let Some(mut entry) = version_2::entry(&kind, self.index.parse(&data), sink) else {
                 continue;
             };
-            if let Step::Response(response) = &mut step {
+            if let Entry::Response(response) = &mut entry {
                 self.replace_content(&id, response, sink)?;
                 for call in response
                     .calls
@@ -172,15 +198,15 @@ impl<'a> Rows<'a> {
                     .filter(|call| call.name == "shell")
                 {
                     let command = self.index.parse(&call.input).get("command").text();
-                    call.began = command
-                        .and_then(|command| spawns.start_of(&command, call.start, call.end?));
+                    call.began =
+                        command.and_then(|command| log.start_of(&command, call.start, call.end?));
                 }
             }
             let compaction_end: Option<Timestamp> =
                 instant(row, "time_updated")?.filter(|_| kind == "compaction");
-            tasks.take(step, sink);
+            tasks.take(entry, sink);
             if let Some(end) = compaction_end {
-                tasks.take(Step::CompactionEnd(end), sink);
+                tasks.take(Entry::CompactionEnd(end), sink);
             }
         }
         Ok(())
@@ -214,13 +240,15 @@ impl<'a> Rows<'a> {
     }
 }
 
+/// It is empty for a number or for null, so that one odd value costs no other row.
 pub(super) fn text<'a>(row: &'a Row<'_>, column: &str) -> rusqlite::Result<Cow<'a, str>> {
-    Ok(decode(row.get_ref(column)?.as_bytes()?))
+    Ok(decode(row.get_ref(column)?.as_bytes().unwrap_or_default()))
 }
 
 /// `None` if it was too large.
 fn data<'a>(row: &'a Row<'_>) -> rusqlite::Result<Option<Cow<'a, str>>> {
-    Ok(row.get_ref("data")?.as_bytes_or_null()?.map(decode))
+    let is_there = row.get_ref("data")? != ValueRef::Null;
+    is_there.then(|| text(row, "data")).transpose()
 }
 
 fn skip_long(sink: &mut Sink<'_>) {

@@ -8,6 +8,8 @@ pub(crate) struct DrivenHost {
     pub fixtures: &'static str,
     /// When an approval was asked for, and when it was given.
     pub records_approvals: bool,
+    /// When a command began to run, from which a long enough approval follows.
+    pub records_starts: bool,
     /// When each call ended, not just the last of a response's calls.
     pub records_each_end: bool,
     /// When a request's last attempt began. Otherwise its turn takes in the failed ones.
@@ -22,6 +24,7 @@ pub(crate) const COPILOT: DrivenHost = DrivenHost {
     program: hosts::COPILOT,
     fixtures: "copilot",
     records_approvals: true,
+    records_starts: true,
     records_each_end: true,
     records_last_attempt: true,
     records_thinking: false,
@@ -32,6 +35,7 @@ pub(crate) const GEMINI: DrivenHost = DrivenHost {
     program: hosts::GEMINI,
     fixtures: "gemini",
     records_approvals: false,
+    records_starts: false,
     records_each_end: false,
     records_last_attempt: false,
     records_thinking: false,
@@ -42,6 +46,7 @@ pub(crate) const OPENCODE: DrivenHost = DrivenHost {
     program: hosts::OPENCODE,
     fixtures: "opencode",
     records_approvals: false,
+    records_starts: true,
     records_each_end: true,
     records_last_attempt: false,
     records_thinking: true,

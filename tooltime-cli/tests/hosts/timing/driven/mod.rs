@@ -18,6 +18,9 @@ use self::witness::Witness;
 use super::truth::TrueTask;
 use super::{fixture_to_record, judge, recording};
 
+/// In it every response is a turn, and the host ends by itself, which ccusage needs.
+const HEADLESS_SCENE: &str = "commands";
+
 pub(super) fn play(
     host: &'static DrivenHost,
     name: &str,
@@ -31,13 +34,12 @@ pub(super) fn play(
         }
         let faults = judge::faults(&truth, &witness.driver.history());
         assert!(faults.is_empty(), "{}", faults.join("\n"));
-        if name == "commands" {
+        if name == HEADLESS_SCENE {
             assert_tokens_are_those_of_ccusage(&witness.driver);
         }
     });
 }
 
-/// For a scene in which every response is a turn, and the host has ended by itself.
 fn assert_tokens_are_those_of_ccusage(driver: &Driver) {
     let mut ccusage = driver.sandbox.command(node::program());
     ccusage.arg(node::package("ccusage").join("src/cli.js"));

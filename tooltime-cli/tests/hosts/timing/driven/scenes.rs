@@ -93,7 +93,10 @@ fn approvals_and_a_question(witness: &mut Witness, ui: &mut TerminalUi) -> TrueT
     witness.wait_for_end(ui);
 
     let mut calls = vec![
-        witness.ran(approved).approved_after(witness.wait(to_run)),
+        TrueCall {
+            may_be_unclear: !witness.host.records_starts,
+            ..witness.ran(approved).approved_after(witness.wait(to_run))
+        },
         (witness.ran_after("edit", to_edit.answered)).approved_after(witness.wait(to_edit)),
         TrueCall::new(QUESTION, 0),
         witness.delegated("ERRAND"),

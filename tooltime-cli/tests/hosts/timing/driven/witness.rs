@@ -241,8 +241,9 @@ impl Witness {
     }
 
     fn call(&self, name: &str, run: TrueTime) -> TrueCall {
+        let is_never_asked_about = matches!(name, "read" | "agent") && self.host.records_each_end;
         TrueCall {
-            may_be_unclear: !self.host.records_approvals,
+            may_be_unclear: !self.host.records_approvals && !is_never_asked_about,
             ..TrueCall::new(name, run)
         }
     }
