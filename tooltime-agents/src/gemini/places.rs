@@ -13,13 +13,13 @@ use crate::{Environment, head_of};
 pub(super) const PLACES: Places = Places {
     folders: |environment| vec![home(environment).join("tmp")],
     folders_for: |_, _| Vec::new(),
-    // Each lies in `tmp/PROJECT/chats`, and brings in those of its subagents below that.
-    max_depth: 3,
+    // A subagent's is `tmp/PROJECT/chats/SESSION/AGENT.jsonl`.
+    max_depth: 4,
     may_be_transcript: |name| {
         name.ends_with(".jsonl") || name.starts_with("session-") && name.ends_with(".json")
     },
     other_homes: None,
-    brought_in_by: session_of_subagent,
+    brought_in_by: |_| None,
 };
 
 /// So much of a transcript is searched for its directory.
@@ -29,17 +29,6 @@ const LONGEST_PATH: usize = 1_024;
 /// Holds its settings and transcripts.
 pub(super) fn home(environment: &Environment) -> PathBuf {
     environment.folder_or("GEMINI_CLI_HOME", "").join(".gemini")
-}
-
-/// A subagent's transcript is `chats/SESSION/AGENT.jsonl`. That of its session ends in the start of the session's id.
-fn session_of_subagent(file: &Path) -> Option<PathBuf> {
-    let session = file.parent()?;
-    let chats = session
-        .parent()
-        .filter(|folder| folder.ends_with("chats"))?;
-    let ending = format!("-{}.jsonl", session.file_name()?.to_str()?.get(..8)?);
-    let mut files = chats.read_dir().ok()?.flatten().map(|entry| entry.path());
-    files.find(|file| file.to_string_lossy().ends_with(&ending))
 }
 
 /// A transcript has only the hash of its directory. The folder that holds `chats` names it, if it is a recent one.

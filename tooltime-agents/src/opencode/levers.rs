@@ -5,6 +5,10 @@ use tooltime_core::{AgentSettings, Lever, Levers, Offer};
 pub(super) struct ByHand;
 
 impl Levers for ByHand {
+    fn are_all_by_hand(&self) -> bool {
+        true
+    }
+
     fn offer(&self, lever: &Lever, _: &AgentSettings) -> Option<Offer> {
         Some(Offer::ByHand(match lever {
             Lever::Effort { to, .. } => {

@@ -87,6 +87,8 @@ pub struct Head {
     pub is_filed_by_path: bool,
     /// The session whose subagent it is, where no search of a file would find that.
     pub(crate) parent: Option<String>,
+    /// The session whose transcript brings it in, where that lies in the folder above its own.
+    pub(crate) brought_in_by: Option<String>,
     /// Its own size and date, where those of its file say nothing of it.
     pub(crate) extent: Option<Extent>,
 }
@@ -200,10 +202,24 @@ pub fn without_brought_in<'a>(transcripts: &[&'a Transcript]) -> Vec<&'a Transcr
             .filter_map(|adapter| (adapter.places.brought_in_by)(file));
         parents.any(|parent| given.contains(&parent))
     };
+    let with_files = || transcripts.iter().zip(&files);
+    let sessions: FxHashSet<(&Path, &String)> = with_files()
+        .filter_map(|(transcript, file)| file.parent().zip(transcript.head.session.as_ref()))
+        .collect();
+    let is_below_its_session = |transcript: &Transcript, file: &Path| {
+        let parent = file
+            .ancestors()
+            .nth(2)
+            .zip(transcript.head.brought_in_by.as_ref());
+        parent.is_some_and(|parent| sessions.contains(&parent))
+    };
     let mut seen = FxHashSet::default();
     let mut roots = Vec::new();
-    for (&transcript, file) in transcripts.iter().zip(&files) {
-        if seen.insert((file, &transcript.head.session)) && !is_brought_in(file) {
+    for (&transcript, file) in with_files() {
+        if seen.insert((file, &transcript.head.session))
+            && !is_brought_in(file)
+            && !is_below_its_session(transcript, file)
+        {
             roots.push(transcript);
         }
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use tooltime_core::format::{count, duration};
 use tooltime_core::{
-    Agent, BACKGROUND_AGENT, Millis, PauseKind, Profiles, TaskTrace, Timestamp, Timing,
+    Agent, BACKGROUND_AGENT, Call, Millis, PauseKind, Profiles, TaskTrace, Timestamp, Timing, union,
 };
 
 use super::ApprovalCharge;
@@ -166,15 +166,17 @@ impl Doubts {
             self.without_split.add(trace.task_wall_ms);
         }
         let parents = trace.parent_calls();
-        let may_ask_unseen =
-            trace.permission_mode.is_none() && leaves_approvals_unmarked(trace, agents);
+        if trace.permission_mode.is_none() && leaves_approvals_unmarked(trace, agents) {
+            let has_room = |call: &&Call| {
+                call.timing == Timing::Bounded && call.run_time() >= QUICKEST_APPROVAL
+            };
+            let bounded = || trace.calls.iter().filter(has_room);
+            self.bounded_calls.merge(Tally {
+                count: bounded().count() as u64,
+                time: union(bounded().map(Call::run_span)),
+            });
+        }
         for call in &trace.calls {
-            if may_ask_unseen
-                && call.timing == Timing::Bounded
-                && call.run_time() >= QUICKEST_APPROVAL
-            {
-                self.bounded_calls.add(call.run_time());
-            }
             let is_subagent = matches!(call.tool_name.as_str(), "agent" | BACKGROUND_AGENT);
             let has_inside = parents.binary_search(&call.sequence).is_ok();
             if is_subagent && !has_inside && call.run_time() > Millis::ZERO {

@@ -146,3 +146,35 @@ fn nothing_read_gives_the_reason_and_no_rules() {
     );
     assert_eq!(run(&sandbox, "prompt missing").out, "");
 }
+
+#[test]
+fn a_host_that_records_no_approval_or_request_gets_a_caveat_for_each() {
+    let sandbox = Sandbox::default();
+    copy_fixture("gemini/basic.jsonl", &sandbox.project.join("one.jsonl"));
+    assert_eq!(
+        report(&sandbox, "one.jsonl --until 2026-03-02T09:30")["caveats"]
+            .as_array()
+            .unwrap()[1..],
+        [
+            json!({ "kind": "bounded-calls", "callCount": 3, "callMs": 14_000 }),
+            json!({ "kind": "bounded-turns", "taskCount": 1, "modelMs": 10_900 })
+        ]
+    );
+}
+
+#[test]
+fn a_subagent_of_gemini_counts_once_with_its_session_and_also_without_it() {
+    let sandbox = Sandbox::default();
+    let chats = sandbox.home.join(".gemini/tmp/shop/chats");
+    let helper = "gemini-rewrites/helper.jsonl";
+    copy_fixture(&format!("gemini/{helper}"), &chats.join(helper));
+    write(&chats.with_file_name(".project_root"), "/home/dev/shop");
+    assert_eq!(report(&sandbox, "--all")["callCount"], 2);
+
+    let session = chats.join("session-1.jsonl");
+    copy_fixture("gemini/rewrites.jsonl", &session);
+    for arguments in ["--all", session.to_str().unwrap()] {
+        let last = report(&sandbox, &format!("{arguments} --since 2026-03-02T11:00"));
+        assert_eq!(json!([last["taskCount"], last["callCount"]]), json!([1, 3]));
+    }
+}

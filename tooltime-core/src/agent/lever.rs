@@ -79,4 +79,9 @@ pub enum Offer {
 pub trait Levers: Sync {
     /// What can be done with one. `None` if the agent has no such setting.
     fn offer(&self, lever: &Lever, settings: &AgentSettings) -> Option<Offer>;
+
+    /// Whether it never looks at the settings, and only says how each is changed by hand.
+    fn are_all_by_hand(&self) -> bool {
+        false
+    }
 }

@@ -148,17 +148,12 @@ impl Calls {
         if source == "assisted_approval" {
             sink.pause(PauseKind::Review, question.asked, at);
         }
-        if !is_approval {
-            open.denial = Some(if is_by_user {
-                Ending::Refused
-            } else {
-                Ending::Cancelled
-            });
-        }
         if is_by_user {
-            note_wait(open.call, question.asked, at, sink);
+            let if_refused = note_wait(open.call, question.asked, at, sink);
+            open.denial = (!is_approval).then_some(if_refused);
         } else if let Some(facts) = sink.facts(open.call) {
             facts.began = facts.began.max(Some(at));
+            open.denial = (!is_approval).then_some(Ending::Cancelled);
         }
     }
 
@@ -250,8 +245,7 @@ impl Calls {
     pub(super) fn abort(&mut self, at: Timestamp, sink: &mut Sink<'_>) {
         for (_, question) in self.questions.drain() {
             if let Some(open) = self.open.get_mut(&question.call) {
-                note_wait(open.call, question.asked, at, sink);
-                open.denial = Some(Ending::Refused);
+                open.denial = Some(note_wait(open.call, question.asked, at, sink));
             }
         }
         for (_, open) in self.open.drain() {
@@ -282,20 +276,22 @@ impl Calls {
 }
 
 /// A call can need two answers, such as for a path and then for its command. If it ran between them, the second is
-/// a question in the middle of its run.
-fn note_wait(call: CallRef, first: Timestamp, last: Timestamp, sink: &mut Sink<'_>) {
+/// a question in the middle of its run. Gives how the call ends if the answer is no.
+fn note_wait(call: CallRef, first: Timestamp, last: Timestamp, sink: &mut Sink<'_>) -> Ending {
     let Some(facts) = sink.facts(call) else {
-        return;
+        return Ending::Refused;
     };
     if facts
         .wait
         .is_some_and(|earlier| first.since(earlier.last) > BETWEEN_QUESTIONS)
     {
-        return sink.pause(PauseKind::Question, first, last);
+        sink.pause(PauseKind::Question, first, last);
+        return Ending::Aborted;
     }
     facts.asked = Asking::Yes;
     facts.wait = Period::join(facts.wait, Some(Period { first, last }));
     facts.began = facts.began.max(Some(last));
+    Ending::Refused
 }
 
 /// What a shell printed, and the host's note in angle brackets on the last line.

@@ -54,7 +54,7 @@ struct Copilot {
     main: Thread,
     /// By the id of the call that began each.
     subagents: FxHashMap<Mark, Thread>,
-    /// That id, by the subagent's own.
+    /// That id, by the subagent's own, and by those of its calls and questions.
     callers: FxHashMap<Mark, Mark>,
     /// When the last record was written, and what tells it from any other than its repeat.
     last: Option<(Timestamp, Mark)>,
@@ -151,18 +151,28 @@ impl Copilot {
         self.subagents.insert(caller, thread);
     }
 
-    /// For a subagent's record, the id of the call that began it. Older versions have no `agentId`.
-    fn caller_of(&self, record: Json<'_>) -> Option<Mark> {
-        let agent = record.get("agentId");
+    /// For a subagent's record, the id of the call that began it.
+    fn caller_of(&mut self, record: Json<'_>) -> Option<Mark> {
+        let (agent, data) = (record.get("agentId"), record.get("data"));
         if agent.exists() {
             let agent = mark(agent.word());
             return Some(self.callers.get(&agent).copied().unwrap_or(agent));
         }
-        let caller = record.get("data").get(match record.get("type").word() {
-            "subagent.completed" | "subagent.failed" => "toolCallId",
-            _ => "parentToolCallId",
-        });
-        caller.exists().then(|| mark(caller.word()))
+        // Older versions have no such id, and their questions name only the call.
+        let id = |id: Json<'_>| id.exists().then(|| mark(id.word()));
+        let known = |key: Json<'_>| self.callers.get(&id(key)?).copied();
+        let (caller, own_id) = match record.get("type").word() {
+            "subagent.completed" | "subagent.failed" => return id(data.get("toolCallId")),
+            "permission.completed" => return known(data.get("requestId")),
+            "permission.requested" => (
+                known(data.get("permissionRequest").get("toolCallId"))?,
+                data.get("requestId"),
+            ),
+            _ => (id(data.get("parentToolCallId"))?, data.get("toolCallId")),
+        };
+        self.callers
+            .extend(id(own_id).map(|own_id| (own_id, caller)));
+        Some(caller)
     }
 }
 

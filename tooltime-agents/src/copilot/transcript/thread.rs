@@ -19,7 +19,7 @@ pub(super) struct Thread {
     /// Whether a task is under way. Nothing marks its end but an answer.
     is_working: bool,
     turn: Turn,
-    /// Older versions mark none of a subagent's.
+    /// Older versions mark none of a subagent's turns.
     marks_turns: bool,
     calls: Calls,
     /// When each hook began that has not ended, by its id.
@@ -143,7 +143,16 @@ impl Thread {
             "" => follows_work,
             delivery => delivery == "steering",
         };
-        if !is_users && (self.is_working || follows_work && self.caller.is_none()) {
+        if self.caller.is_some() && self.is_working && !sink.has_work() {
+            // Its task opened when it was started, without this prompt.
+            let start = sink.last_work().unwrap_or(sent);
+            self.open(
+                start,
+                Origin::Background,
+                &content::prompt(data.get("content")),
+                sink,
+            );
+        } else if !is_users && (self.is_working || follows_work && self.caller.is_none()) {
             // A skill's text, or the host telling the agent to go on.
         } else if is_users && self.is_working && steers {
             sink.record(None, at, Event::Steered);
@@ -244,7 +253,8 @@ impl Thread {
                 sink.record(None, at, self.details(data).tokens(tokens).into());
             }
             Turn::Due(since) => {
-                let since = self.after_compaction(since, at, sink);
+                // Nothing says whether a compaction held this request up, so its time stays in the turn.
+                self.after_compaction(since, since, sink);
                 let details = self.details(data).tokens(tokens);
                 sink.turn(Request::After(since), TurnEnd::Response(at), details);
                 self.turn = Turn::Answering;
@@ -321,7 +331,7 @@ impl Thread {
             return due;
         };
         let end = compaction.last.min(sent).max(due);
-        sink.compaction(compaction.first.max(due), end);
+        sink.compaction(compaction.first.max(due).min(end), end);
         end
     }
 

@@ -75,11 +75,13 @@ impl Reader for Gemini {
 
 impl Gemini {
     fn header(&mut self, header: Json<'_>, sink: &mut Sink<'_>) {
-        self.finish(sink);
         let (id, is_subagent) = (
             header.get("sessionId").word(),
             header.get("kind").word() == "subagent",
         );
+        // If the same session goes on, its subagents are read at its end.
+        self.session.take_if(|session| session.as_str() == id);
+        self.finish(sink);
         *self = Self {
             parent: self.parent,
             session: Id::new(id)

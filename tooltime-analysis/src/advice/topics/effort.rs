@@ -195,21 +195,17 @@ fn change(
     );
     if effort.is_none() {
         change.title = format!("Check the effort of {name} in {}", case.name(host));
-        // With no settings of the user's to go by, a host says only how the effort is set.
+        let levers = case.options.agents.of(host).and_then(|it| it.levers);
+        let by_hand = levers.filter(|levers| levers.are_all_by_hand());
         let lever = Lever::Effort {
             model: name.clone(),
             to,
         };
-        change.how = Some(
-            match case
-                .options
-                .agents
-                .offer(host, &lever, &AgentSettings::default())
-            {
-                Some(Offer::ByHand(words)) => format!("See whether it is above {to}. {words}"),
-                _ => format!("If it is above {to}, choose {to} for routine work."),
-            },
-        );
+        let offer = by_hand.and_then(|levers| levers.offer(&lever, &AgentSettings::default()));
+        change.how = Some(match offer {
+            Some(Offer::ByHand(words)) => format!("See whether it is above {to}. {words}"),
+            _ => format!("If it is above {to}, choose {to} for routine work."),
+        });
         return Some(change);
     }
     change.title = format!("Run {name} at {to} effort in {}", case.name(host));

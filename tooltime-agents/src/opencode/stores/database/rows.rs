@@ -129,7 +129,7 @@ impl<'a> Rows<'a> {
             "SELECT data FROM event
              WHERE aggregate_id = ?1 AND type = 'message.part.updated.1' AND octet_length(data) <= ?2 ORDER BY seq",
         );
-        // Early versions have no such table, and calls are then marked as rebuilt.
+        // Early versions have no such table, and a later one may differ. Calls are then judged as in an export.
         let Ok(mut events) = query else {
             return Ok(starts);
         };
