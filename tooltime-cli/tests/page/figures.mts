@@ -33,7 +33,11 @@ async function assertEqualsReport(page: Page, report: Row) {
   await go(page, `${new URL(page.url()).hash.slice(1)}&${TABLES.map(([id]) => `${id}.rows=999`).join("&")}`);
   const shown = await figures(page);
   assert.deepEqual(picked(shown, TOTALS), picked(report, TOTALS));
-  for (const [cause, ms] of Object.entries(report["causes"] as Row)) assert.equal(shown[cause] ?? 0, ms, cause);
+  // Automatic review has a row of its own, and the JSON counts it within the host's time.
+  const causes = report["causes"] as Record<string, number>;
+  const reviewMs = report["reviewMs"] as number;
+  const expected = { ...causes, reviewMs, hostMs: (causes["hostMs"] ?? 0) - reviewMs };
+  for (const [cause, ms] of Object.entries(expected)) assert.equal(shown[cause] ?? 0, ms, cause);
   assert.equal(shown["medianActiveMs"], (report["typicalTask"] as Row)["medianActiveMs"]);
 
   const turns = report["turns"] as Row;
