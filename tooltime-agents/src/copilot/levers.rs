@@ -1,23 +1,19 @@
 //! What to change in Copilot CLI. Tooltime writes none of its settings.
 
-use tooltime_core::{AgentSettings, Lever, Levers, Offer};
+use tooltime_core::Lever;
 
-pub(super) struct ByHand;
+use crate::settings::ByHand;
 
-impl Levers for ByHand {
-    fn are_all_by_hand(&self) -> bool {
-        true
-    }
+pub(super) const BY_HAND: ByHand = ByHand(words);
 
-    fn offer(&self, lever: &Lever, _: &AgentSettings) -> Option<Offer> {
-        Some(Offer::ByHand(match lever {
-            Lever::Effort { to, .. } => {
-                format!("Start it with `--reasoning-effort {to}` for routine work.")
-            }
-            Lever::Model { to } => format!("Choose {to} with /model for routine work."),
-            Lever::SubagentModel { to } => format!("Give the subagents {to} with /subagents."),
-            Lever::Notify => "Set `notifications` to true in ~/.copilot/settings.json.".into(),
-            _ => return None,
-        }))
-    }
+fn words(lever: &Lever) -> Option<String> {
+    Some(match lever {
+        Lever::Effort { to, .. } => {
+            format!("Start it with `--reasoning-effort {to}` for routine work.")
+        }
+        Lever::Model { to } => format!("Choose {to} with /model for routine work."),
+        Lever::SubagentModel { to } => format!("Give the subagents {to} with /subagents."),
+        Lever::Notify => "Set `notifications` to true in ~/.copilot/settings.json.".into(),
+        _ => return None,
+    })
 }

@@ -21,7 +21,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
                 "`--allow-tool 'shell(COMMAND)'` allows one command, and a saved approval every use of its program",
             ),
         }),
-        levers: Some(&levers::ByHand),
+        levers: Some(&levers::BY_HAND),
         can_be_tried: false,
         has_async_hooks: false,
     },

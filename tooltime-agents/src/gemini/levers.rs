@@ -1,26 +1,25 @@
 //! What to change in Gemini CLI. Tooltime writes none of its settings.
 
-use tooltime_core::{AgentSettings, Lever, Levers, Offer};
+use tooltime_core::Lever;
 
-pub(super) struct ByHand;
+use crate::settings::ByHand;
 
-impl Levers for ByHand {
-    fn are_all_by_hand(&self) -> bool {
-        true
-    }
+pub(super) const BY_HAND: ByHand = ByHand(words);
 
-    fn offer(&self, lever: &Lever, _: &AgentSettings) -> Option<Offer> {
-        Some(Offer::ByHand(match lever {
-            Lever::Effort { .. } => "Lower the model's `thinkingConfig`, under `modelConfigs` in ~/.gemini/settings.json.".into(),
-            Lever::Model { to } => format!("Start it with `--model {to}` for routine work."),
-            Lever::CompactAt { tokens } => format!(
-                "Set `model.compressionThreshold` in ~/.gemini/settings.json to the share of the context window that is {}k tokens.",
-                tokens / 1_000
-            ),
-            Lever::Notify => {
-                "Set `general.enableNotifications` to true in ~/.gemini/settings.json.".into()
-            }
-            _ => return None,
-        }))
-    }
+fn words(lever: &Lever) -> Option<String> {
+    Some(match lever {
+        Lever::Effort { .. } => {
+            "Lower the model's `thinkingConfig`, under `modelConfigs` in ~/.gemini/settings.json."
+                .into()
+        }
+        Lever::Model { to } => format!("Start it with `--model {to}` for routine work."),
+        Lever::CompactAt { tokens } => format!(
+            "Set `model.compressionThreshold` in ~/.gemini/settings.json to the share of the context window that is {}k tokens.",
+            tokens / 1_000
+        ),
+        Lever::Notify => {
+            "Set `general.enableNotifications` to true in ~/.gemini/settings.json.".into()
+        }
+        _ => return None,
+    })
 }

@@ -20,7 +20,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
                 "`--approval-mode auto_edit` allows edits, and a rule in ~/.gemini/policies allows a command in every project",
             ),
         }),
-        levers: Some(&levers::ByHand),
+        levers: Some(&levers::BY_HAND),
         can_be_tried: false,
         has_async_hooks: false,
     },

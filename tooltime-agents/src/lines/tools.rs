@@ -88,3 +88,9 @@ impl ToolTable {
 pub(crate) fn is_shell(tool: &str) -> bool {
     matches!(tool, "bash" | "powershell")
 }
+
+/// For a host whose one tool for commands runs PowerShell on Windows, which a drive letter shows.
+pub(crate) fn default_shell(directory: Option<&str>) -> &'static str {
+    let is_windows = directory.is_some_and(|path| path.as_bytes().get(1) == Some(&b':'));
+    if is_windows { "powershell" } else { "bash" }
+}

@@ -1,24 +1,20 @@
 //! What to change in OpenCode. Tooltime writes none of its settings.
 
-use tooltime_core::{AgentSettings, Lever, Levers, Offer};
+use tooltime_core::Lever;
 
-pub(super) struct ByHand;
+use crate::settings::ByHand;
 
-impl Levers for ByHand {
-    fn are_all_by_hand(&self) -> bool {
-        true
-    }
+pub(super) const BY_HAND: ByHand = ByHand(words);
 
-    fn offer(&self, lever: &Lever, _: &AgentSettings) -> Option<Offer> {
-        Some(Offer::ByHand(match lever {
-            Lever::Effort { to, .. } => {
-                format!("Choose the model's variant `{to}` for routine work.")
-            }
-            Lever::Model { to } => format!("Choose {to} with /models for routine work."),
-            Lever::SubagentModel { to } => {
-                format!("Give the subagent {to} as its `model` in opencode.json.")
-            }
-            _ => return None,
-        }))
-    }
+fn words(lever: &Lever) -> Option<String> {
+    Some(match lever {
+        Lever::Effort { to, .. } => {
+            format!("Choose the model's variant `{to}` for routine work.")
+        }
+        Lever::Model { to } => format!("Choose {to} with /models for routine work."),
+        Lever::SubagentModel { to } => {
+            format!("Give the subagent {to} as its `model` in opencode.json.")
+        }
+        _ => return None,
+    })
 }

@@ -25,7 +25,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
             are_told_from_runs: false,
             rules: Err("`permission` in opencode.json says what is asked about"),
         }),
-        levers: Some(&levers::ByHand),
+        levers: Some(&levers::BY_HAND),
         can_be_tried: false,
         has_async_hooks: false,
     },

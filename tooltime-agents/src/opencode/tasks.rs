@@ -202,10 +202,7 @@ impl Tasks {
             _ => None,
         };
         self.is_working = outcome.is_none();
-        match outcome {
-            Some(outcome) => sink.set_outcome(outcome),
-            None => sink.carry_on(),
-        }
+        sink.set_outcome_or_carry_on(outcome);
     }
 
     fn call(&mut self, call: &ToolCall, sink: &mut Sink<'_>) {

@@ -1,5 +1,6 @@
 //! What the agents' settings have in common. Everything here only reads: `tooltime-library` makes the edits.
 
+mod by_hand;
 mod error;
 pub mod hooks;
 mod instructions;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use tooltime_core::AgentSettings;
 
+pub(crate) use self::by_hand::ByHand;
 pub use self::error::{FileError, FileFault};
 pub use self::hooks::{HookTraits, Hooks};
 pub use self::instructions::{Instructions, NoPlace, subfolders};

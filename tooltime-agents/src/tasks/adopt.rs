@@ -32,13 +32,19 @@ pub(crate) struct Kinship {
     pub handled_with: &'static [&'static str],
 }
 
+impl Kinship {
+    /// Whether it is a subagent that has no session of its own, and so is known by its file.
+    fn shares_its_session(&self) -> bool {
+        !self.handled_with.is_empty() && self.file.is_some()
+    }
+}
+
 /// `tasks` must be in order of start, and stay so.
 pub(crate) fn nest(tasks: Vec<(TaskRecord, Kinship)>) -> Settled {
     let mut families = Families::default();
     for (index, (task, kinship)) in tasks.iter().enumerate() {
         // A subagent that works under its parent's session id is no parent of its siblings.
-        let has_own_session = kinship.handled_with.is_empty() || kinship.file.is_none();
-        if has_own_session {
+        if !kinship.shares_its_session() {
             let of_session = families.by_session.entry(session_of(&task.trace));
             of_session.or_default().push(index);
         }

@@ -11,6 +11,7 @@ use super::results::{
 use super::tools;
 use crate::lines::content;
 use crate::lines::json::Json;
+use crate::lines::tools::is_shell;
 use crate::tasks::draft::{CallRef, CallResult, Mark, NewCall, mark};
 use crate::tasks::sink::Sink;
 use crate::tasks::subagent::SubagentWords;
@@ -88,7 +89,7 @@ impl Calls {
         if let Some(directory) = &directory {
             input = input.in_directory(directory);
         }
-        let is_shell = matches!(&*tool, "bash" | "powershell");
+        let is_shell = is_shell(&tool);
         let facts = CallFacts {
             asked: Asking::Maybe,
             review: Review::Possible,

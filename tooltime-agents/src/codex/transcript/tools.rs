@@ -12,6 +12,7 @@ use super::script::{self, ScriptStep};
 use crate::lines::content::{self, MAX_COMPARED_BYTES};
 use crate::lines::json::{Index, Json};
 use crate::lines::snake_case;
+use crate::lines::tools::default_shell;
 
 /// What a poll waits on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -361,11 +362,6 @@ fn script_line<'a>(step: &'a ScriptStep<'_>, in_directory: bool) -> Option<Cow<'
         }
         (None, _) => UNKNOWN_STEP.into(),
     })
-}
-
-fn default_shell(directory: Option<&str>) -> &'static str {
-    let is_windows = directory.is_some_and(|path| path.as_bytes().get(1) == Some(&b':'));
-    if is_windows { "powershell" } else { "bash" }
 }
 
 fn quote(word: &str) -> Cow<'_, str> {

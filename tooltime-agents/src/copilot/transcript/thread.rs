@@ -261,11 +261,7 @@ impl Thread {
             }
         }
         self.is_working = data.get("toolRequests").items().next().is_some();
-        if self.is_working {
-            sink.carry_on();
-        } else {
-            sink.set_outcome(Outcome::Completed);
-        }
+        sink.set_outcome_or_carry_on((!self.is_working).then_some(Outcome::Completed));
     }
 
     fn end_hook(&mut self, at: Timestamp, data: Json<'_>, sink: &mut Sink<'_>) {

@@ -7,7 +7,7 @@ use tooltime_core::{Ending, Outcome, Timestamp};
 use super::TOGETHER;
 use crate::lines::content::{self, SOMETHING, STATUS_BYTES};
 use crate::lines::json::Json;
-use crate::lines::tools::{ToolTable, WrittenCall, is_shell};
+use crate::lines::tools::{ToolTable, WrittenCall, default_shell, is_shell};
 use crate::tasks::draft::{CallResult, Timing, mark};
 use crate::tasks::sink::Sink;
 use crate::tasks::timing::{Asking, CallFacts};
@@ -80,13 +80,9 @@ pub(super) fn record(
     is_late: bool,
     sink: &mut Sink<'_>,
 ) -> Option<Outcome> {
-    // On Windows its one tool for commands runs PowerShell.
-    let is_windows = sink
-        .whereabouts
-        .project()
-        .is_some_and(|project| project.get(1..2) == Some(":"));
+    let shell = default_shell(sink.whereabouts.project());
     let name = |call: Json<'_>| match TOOLS.name(call.get("name").word()) {
-        tool if tool == "bash" && is_windows => "powershell".into(),
+        tool if tool == "bash" => shell.into(),
         tool => tool,
     };
     let calls = Vec::from_iter(

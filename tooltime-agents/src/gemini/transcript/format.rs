@@ -46,14 +46,21 @@ const KEYS: [&str; 6] = [
     "kind",
 ];
 
+/// One that was saved on a single line is read as JSON Lines.
+fn begins_as_document(file: &Path) -> io::Result<bool> {
+    if !matches!(&*head_of(file, 2)?, b"{\n" | b"{\r") {
+        return Ok(false);
+    }
+    let opening = document::opening(file)?;
+    let first_key = opening.split('"').nth(1).unwrap_or_default();
+    Ok(KEYS.contains(&first_key))
+}
+
 pub(crate) struct Document;
 
 impl Source for Document {
     fn list(&self, file: &Path) -> io::Result<Vec<Head>> {
-        let spans_lines = matches!(&*head_of(file, 2)?, b"{\n" | b"{\r");
-        let opening = document::opening(file)?;
-        let first_key = opening.split('"').nth(1).unwrap_or_default();
-        if !spans_lines || !KEYS.contains(&first_key) {
+        if !begins_as_document(file)? {
             return Ok(Vec::new());
         }
         let (text, mut index) = (document::text(file)?, Index::default());

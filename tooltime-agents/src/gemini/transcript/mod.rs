@@ -212,10 +212,7 @@ impl Gemini {
 
         let outcome = calls::record(message, written, is_late, sink);
         self.is_working = outcome.is_none();
-        match outcome {
-            Some(outcome) => sink.set_outcome(outcome),
-            None => sink.carry_on(),
-        }
+        sink.set_outcome_or_carry_on(outcome);
     }
 
     /// The host writes responses itself: after the summary of a compaction, and where a conversation needs one.

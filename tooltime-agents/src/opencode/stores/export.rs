@@ -39,7 +39,7 @@ impl Source for Export {
             messages.first().and_then(&mut created),
             messages.last().and_then(created),
         );
-        let session = Header::from_json(index.parse(text.trim_start()).get("info"));
+        let session = Header::from_json(index.parse(&text).get("info"));
         let head = session.head(first, last.unwrap_or(session.created));
         Ok(Vec::from_iter(
             session.id.starts_with("ses_").then_some(head),
@@ -53,7 +53,7 @@ impl Source for Export {
         sink: &mut Sink<'_>,
     ) -> Result<(), Cause> {
         let (text, mut index) = (document::text(&transcript.path)?, Index::default());
-        let session = Header::from_json(index.parse(text.trim_start()).get("info"));
+        let session = Header::from_json(index.parse(&text).get("info"));
         let starts = Starts {
             are_stamps_sound: session.has_sound_stamps(),
             ..Starts::default()

@@ -27,7 +27,7 @@ impl Source for Files {
             return Ok(Vec::new());
         }
         let (text, mut index) = (document::text(file)?, Index::default());
-        let info = index.parse(text.trim_start());
+        let info = index.parse(&text);
         let updated = info.get("time").get("updated").instant();
         let updated = updated.ok_or_else(|| io::Error::other("it is cut short or damaged"))?;
         Ok(vec![Header::from_json(info).head(None, updated)])
@@ -41,7 +41,7 @@ impl Source for Files {
     ) -> Result<(), Cause> {
         let storage = storage_of(&transcript.path).ok_or(Cause::Unrecognised)?;
         let (text, mut index) = (document::text(&transcript.path)?, Index::default());
-        let session = Header::from_json(index.parse(text.trim_start()));
+        let session = Header::from_json(index.parse(&text));
         // An id becomes part of a path.
         let id = Id::new(&session.id).map_err(|_| Cause::Unrecognised)?;
         let starts = Starts {
@@ -53,7 +53,7 @@ impl Source for Files {
         let mut messages = Vec::new();
         for file in files_in(&storage.join("message").join(id.as_str()))? {
             let text = text_of(&file, sink);
-            let info = index.parse(text.trim_start());
+            let info = index.parse(&text);
             let created = info.get("time").get("created").instant();
             messages.extend(Message::new(info, sink).map(|message| (created, file, message)));
         }
@@ -61,13 +61,12 @@ impl Source for Files {
 
         let mut tasks = Tasks::of(&session, sink);
         for (_, file, mut message) in messages {
-            for file in files_in(
-                &storage
-                    .join("part")
-                    .join(file.file_stem().unwrap_or_default()),
-            )? {
+            let parts = storage
+                .join("part")
+                .join(file.file_stem().unwrap_or_default());
+            for file in files_in(&parts)? {
                 let text = text_of(&file, sink);
-                match index.parse(text.trim_start()) {
+                match index.parse(&text) {
                     part if part.exists() => {
                         message.add_part(part.get("id").word(), part, &starts, sink)
                     }

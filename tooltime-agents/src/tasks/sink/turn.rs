@@ -1,6 +1,6 @@
 //! A whole turn at once, for hosts that record it when it is over.
 
-use tooltime_core::{Event, Millis, Timestamp, TurnDetails};
+use tooltime_core::{Event, Millis, Outcome, Timestamp, TurnDetails};
 
 use super::Sink;
 
@@ -28,6 +28,14 @@ pub(crate) enum TurnEnd {
 }
 
 impl Sink<'_> {
+    /// Says how a response leaves its task. With no outcome, more is to come.
+    pub(crate) fn set_outcome_or_carry_on(&mut self, outcome: Option<Outcome>) {
+        match outcome {
+            Some(outcome) => self.set_outcome(outcome),
+            None => self.carry_on(),
+        }
+    }
+
     /// The calls that start from now on are this turn's.
     pub(crate) fn turn(&mut self, request: Request, end: TurnEnd, details: TurnDetails<'_>) {
         let sent = match request {

@@ -25,7 +25,7 @@ use crate::{Bookmark, Head, Transcript};
 pub(super) struct Database;
 
 /// The tables of one of the two lines.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Line {
     sessions: &'static str,
     messages: &'static str,

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, MAIN_DB, Row};
 use rustc_hash::FxHashSet;
-use tooltime_core::Timestamp;
 
 use super::log::Log;
 use super::{LINE_1, LINE_2, Tables, instant};
@@ -192,24 +191,27 @@ impl<'a> Rows<'a> {
             };
             if let Entry::Response(response) = &mut entry {
                 self.replace_content(&id, response, sink)?;
-                for call in response
-                    .calls
-                    .iter_mut()
-                    .filter(|call| call.name == "shell")
-                {
-                    let command = self.index.parse(&call.input).get("command").text();
-                    call.began =
-                        command.and_then(|command| log.start_of(&command, call.start, call.end?));
-                }
+                self.add_real_starts(response, &log);
             }
-            let compaction_end: Option<Timestamp> =
-                instant(row, "time_updated")?.filter(|_| kind == "compaction");
             tasks.take(entry, sink);
-            if let Some(end) = compaction_end {
+            if kind == "compaction"
+                && let Some(end) = instant(row, "time_updated")?
+            {
                 tasks.take(Entry::CompactionEnd(end), sink);
             }
         }
         Ok(())
+    }
+
+    fn add_real_starts(&mut self, response: &mut Response, log: &Log) {
+        let commands = response
+            .calls
+            .iter_mut()
+            .filter(|call| call.name == "shell");
+        for call in commands {
+            let command = self.index.parse(&call.input).get("command").text();
+            call.began = command.and_then(|command| log.start_of(&command, call.start, call.end?));
+        }
     }
 
     /// While a response is being written, its content is in a table of its own.
