@@ -48,7 +48,12 @@ impl Checkout {
         let is_ours =
             |root: &&Path| directory.is_dir() || *root == self.root || *root == self.project;
         let on_disk = checkout_of(directory).filter(is_ours);
-        let root = agents_worktree(directory).or(on_disk).unwrap_or(directory);
+        // The nearer of the two: a worktree that is gone leads up to the main checkout, and a name may hold a slash.
+        let root = [agents_worktree(directory), on_disk]
+            .into_iter()
+            .flatten()
+            .max_by_key(|root| root.components().count())
+            .unwrap_or(directory);
         self.start = directory.strip_prefix(root).unwrap_or(Path::new("")).into();
         root.into()
     }
@@ -67,9 +72,13 @@ impl Checkout {
             .ok_or_else(|| Error::NoCommit(name.into()))
     }
 
-    /// The commit that was checked out in a directory at that time, if its reflog reaches back so far.
-    pub fn commit_at(&self, directory: &Path, time: Timestamp) -> Option<Commit> {
-        let log = git(directory, &["reflog", "--date=unix", "--format=%H %gd"]).ok()?;
+    /// The commit that was checked out under that root at that time, if its reflog reaches back so far.
+    pub fn commit_at(&self, root: &Path, time: Timestamp) -> Option<Commit> {
+        // From what is left of a worktree, Git would climb to the main checkout's reflog.
+        if checkout_of(root) != Some(root) {
+            return None;
+        }
+        let log = git(root, &["reflog", "--date=unix", "--format=%H %gd"]).ok()?;
         // Each line is such as `4f2a… HEAD@{1767225600}`, and the newest comes first.
         let (hash, _) = log
             .lines()

@@ -75,10 +75,11 @@ impl PastTask {
             return Err(Error::Attachment);
         }
 
-        let directory = transcript.head.directory.as_ref().map(PathBuf::from);
+        let directory = transcript.head.directory.as_ref();
+        let root = directory.map(|it| checkout.start_as_in(it.as_ref()));
         let commit = match &first.commit {
             Some(hash) => checkout.commit(hash).ok(),
-            None => directory
+            None => root
                 .as_ref()
                 .and_then(|it| checkout.commit_at(it, trace.started_at)),
         };
@@ -87,7 +88,7 @@ impl PastTask {
             agent: trace.host,
             model: trace.own_turns().find_map(|turn| turn.model.clone()),
             permission_mode: trace.permission_mode,
-            checkout: directory.map(|directory| checkout.start_as_in(&directory)),
+            checkout: root,
             commit,
             is_commit_inferred: first.commit.is_none(),
         })

@@ -55,7 +55,11 @@ impl Spellings {
                 .split(|it| r#""'\ ;&|<>()*"#.contains(it))
                 .next()
                 .unwrap_or_default();
-            Path::new(&format!("{clone}{below}")).exists()
+            // A colon or a comma is part of a name, or ends the path in a list.
+            let first_in_list = below.split([':', ',']).next().unwrap_or_default();
+            [below, first_in_list]
+                .iter()
+                .any(|it| Path::new(&format!("{clone}{it}")).exists())
         };
         self.replace(text, &clone, exists)
     }

@@ -104,15 +104,7 @@ impl<'a> Stage<'a> {
 }
 
 /// A hook, a variable or an MCP server that is given the checkout's path would do its work there.
-///
-/// Other settings keep their paths, since a rule or a sandbox must go on guarding the checkout.
 fn move_paths(clone: &Throwaway, spellings: &Spellings, site: &Path) -> Result<(), Error> {
-    let does_work = |key: &str| {
-        ["env", "hooks", "mcpServers", "mcp_servers"]
-            .iter()
-            .any(|it| key.starts_with(it))
-    };
-    let moved = |text: &str| spellings.move_existing(text, &clone.root);
     for file in clone.agents_files() {
         let is_settings = file
             .extension()
@@ -120,31 +112,49 @@ fn move_paths(clone: &Throwaway, spellings: &Spellings, site: &Path) -> Result<(
         if !is_settings {
             continue;
         }
-        let text = text_or_nothing(&file);
-        if !spellings.are_in(&text) {
+        let moved = |text: &str| spellings.move_existing(text, &clone.root);
+        let Some(text) = with_moved_paths(&text_or_nothing(&file), moved) else {
             continue;
-        }
+        };
         // A command that needed no quotes would need them now.
         if site.to_string_lossy().contains(' ') {
             return Err(Error::SpaceInSite);
         }
-        if let Ok(Value::Object(mut keys)) = parse_json(&text) {
-            for (_, value) in keys.iter_mut().filter(|(key, _)| does_work(key)) {
-                *value = serde_json::from_str(&moved(&value.to_string())).unwrap_or(value.clone());
-            }
-            clone.write(&file, &format!("{:#}\n", Value::Object(keys)))?;
-        } else {
-            // In TOML, a table's heading begins a line.
-            let tables =
-                text.split("\n[")
-                    .map(|table| match does_work(table.trim_start_matches('[')) {
-                        true => moved(table),
-                        false => table.into(),
-                    });
-            clone.write(&file, &Vec::from_iter(tables).join("\n["))?;
-        }
+        clone.write(&file, &text)?;
     }
     Ok(())
+}
+
+/// The text of a settings file, if a path in it has moved.
+///
+/// Only settings that do work are changed, since a rule or a sandbox must go on guarding the checkout.
+fn with_moved_paths(text: &str, moved: impl Fn(&str) -> String) -> Option<String> {
+    let does_work = |key: &str| {
+        [
+            "env",
+            "shell_environment_policy",
+            "hooks",
+            "mcpServers",
+            "mcp_servers",
+        ]
+        .iter()
+        .any(|it| key.starts_with(it))
+    };
+    if let Ok(Value::Object(before)) = parse_json(text) {
+        let mut keys = before.clone();
+        for (_, value) in keys.iter_mut().filter(|(key, _)| does_work(key)) {
+            *value = serde_json::from_str(&moved(&value.to_string())).unwrap_or(value.clone());
+        }
+        return (keys != before).then(|| format!("{:#}\n", Value::Object(keys)));
+    }
+    // In TOML, a table's heading begins a line.
+    let tables = text
+        .split("\n[")
+        .map(|table| match does_work(table.trim_start_matches('[')) {
+            true => moved(table),
+            false => table.into(),
+        });
+    Some(Vec::from_iter(tables).join("\n[")).filter(|after| after != text)
 }
 
 /// Its full path, since a relative one is meant from where the user is.

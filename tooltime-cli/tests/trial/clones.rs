@@ -307,6 +307,10 @@ fn the_agent_gets_no_flag_but_those_that_make_it_headless() {
 
 /// A session of two tasks in a subfolder, between two commits. Gives their ids.
 fn past_session(sandbox: &Sandbox) -> Vec<String> {
+    past_session_in(sandbox, "api")
+}
+
+fn past_session_in(sandbox: &Sandbox, folder: &str) -> Vec<String> {
     let commit = |name: &str, day: u32| {
         let date = format!("GIT_COMMITTER_DATE=2026-03-0{day}T00:00:00Z");
         sh(
@@ -318,7 +322,7 @@ fn past_session(sandbox: &Sandbox) -> Vec<String> {
     };
     commit("Before", 1);
     commit("After", 3);
-    let directory = sandbox.project.join("api");
+    let directory = sandbox.project.join(folder);
     let line = |minute: u32, kind: &str, content: Value| {
         let (at, uuid) = (format!("2026-03-02T09:0{minute}:00Z"), minute.to_string());
         let message = json!({ "id": uuid, "content": content, "stop_reason": "end_turn" });
@@ -391,4 +395,80 @@ fn a_past_task_starts_in_its_folder_though_that_has_been_renamed() {
     );
     assert_eq!(seen, "Before\n".repeat(2));
     assert_has(&log(&sandbox, "prompts.log"), &["/api/b.txt"]);
+
+    let from_reflog = seen_by_runs(&sandbox, "cat b.txt", &format!("--task {}", ids[0]));
+    assert_eq!(from_reflog, seen);
+}
+
+#[test]
+fn a_past_task_starts_at_the_root_of_a_worktree_with_a_slash_in_its_name() {
+    let sandbox = repository();
+    let ids = past_session_in(&sandbox, ".worktrees/feature/tax");
+    sh(&sandbox, "git worktree add -q .worktrees/feature/tax");
+    let task = format!("--task {} --from HEAD", ids[0]);
+    assert_eq!(
+        seen_by_runs(&sandbox, "cat a.txt", &task),
+        "one\n".repeat(2)
+    );
+    assert!(!log(&sandbox, "prompts.log").contains("tax"));
+}
+
+#[test]
+fn a_past_task_is_refused_if_its_folder_is_gone_and_was_never_committed() {
+    let sandbox = repository();
+    let ids = past_session_in(&sandbox, ".worktrees/tax/build");
+    sh(&sandbox, "git worktree add -q .worktrees/tax");
+    let arguments = format!("try --yes --task {} --from HEAD", ids[0]);
+    assert_has(
+        &failure(&mut tooltime(&sandbox, &arguments)),
+        &["lacks the folder"],
+    );
+    assert_eq!(log(&sandbox, "prompts.log"), "");
+}
+
+#[test]
+fn the_main_checkouts_reflog_says_nothing_of_a_worktree_that_is_gone() {
+    let sandbox = repository();
+    let ids = past_session_in(&sandbox, ".worktrees/tax");
+    sh(&sandbox, "mkdir -p .worktrees/tax");
+    let plan = failure(&mut tooltime(&sandbox, &format!("try --task {}", ids[0])));
+    assert_has(&plan, &["not known"]);
+    assert!(!plan.contains("inferred from the reflog"), "{plan}");
+}
+
+#[test]
+fn each_path_in_a_list_and_a_variable_of_codex_get_the_clone() {
+    let sandbox = repository();
+    let project = sandbox.project.display();
+    sh(&sandbox, "touch 12:30 && git add . && git commit -qm Two");
+    let list = format!("{project}:{project}/a.txt,{project}");
+    let settings = json!({ "env": { "A": list, "C": format!("{project}/12:30") } });
+    write(
+        &sandbox.project.join(".claude/settings.json"),
+        settings.to_string(),
+    );
+    write(
+        &sandbox.project.join(".codex/config.toml"),
+        format!("[shell_environment_policy.set]\nB = '{project}'\n"),
+    );
+    let look = "sed \"s|$PWD|CLONE|g\" .claude/settings.json .codex/config.toml";
+    assert_has(
+        &seen_by_runs(&sandbox, look, "--prompt Go"),
+        &["CLONE:CLONE/a.txt,CLONE", "B = 'CLONE'", "CLONE/12:30"],
+    );
+}
+
+#[test]
+fn a_space_in_the_clones_path_is_no_obstacle_to_settings_that_keep_their_paths() {
+    let sandbox = repository();
+    let rule = format!("Read(/{}/a.txt)", sandbox.project.display());
+    let settings = json!({ "permissions": { "allow": [rule] } });
+    write(
+        &sandbox.project.join(".claude/settings.json"),
+        settings.to_string(),
+    );
+    sh(&sandbox, "mkdir ~/'my tmp'");
+    let mut command = tooltime(&sandbox, "try --yes --agent claude --prompt Go --runs 1");
+    output_of(command.env("TMPDIR", sandbox.home.join("my tmp")));
+    assert_eq!(log(&sandbox, "prompts.log"), "Go\n");
 }
