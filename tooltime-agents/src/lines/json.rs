@@ -304,9 +304,14 @@ impl<'a> Json<'a> {
         self.values_inside(b'[')
     }
 
+    /// An object's values.
+    pub(crate) fn values(self) -> impl Iterator<Item = Self> {
+        self.values_inside(b'{')
+    }
+
     /// An object's keys and values, each as JSON text.
     pub(crate) fn members(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.values_inside(b'{').map(|value| {
+        self.values().map(|value| {
             let Key { start, length } = value.nodes[0].key;
             let with_quotes = start as usize - 1..(start + length) as usize + 1;
             (&value.text[with_quotes], value.literal())

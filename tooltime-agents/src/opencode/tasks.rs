@@ -128,6 +128,10 @@ impl Tasks {
                     self.is_working = true;
                 }
             }
+            Entry::Summary { completed, tokens } => {
+                self.take(Entry::CompactionEnd(completed), sink);
+                sink.add_other_tokens(tokens);
+            }
             Entry::Idle => {
                 self.is_working = false;
                 self.compacting_since = None;

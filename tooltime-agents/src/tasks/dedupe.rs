@@ -41,6 +41,8 @@ pub(crate) fn distinct(
             Reverse(trace.task_wall_ms),
             Reverse(trace.unfinished_call_count),
             is_cut_off,
+            // These may be told after its end.
+            Reverse(trace.other_tokens.context()),
             *file,
             task.serial,
         )

@@ -6,7 +6,7 @@ use compact_str::{CompactString, ToCompactString};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use tooltime_core::{
     CallEnd, Ending, Event, Id, Input, Label, Millis, Outcome, Pause, PermissionMode, Provenance,
-    Recorder, ResultKind, Span, StoppedBy, TaskRecord, Timestamp,
+    Recorder, ResultKind, Span, StoppedBy, TaskRecord, Timestamp, Tokens,
 };
 use tooltime_detect::detect;
 
@@ -130,6 +130,7 @@ pub(crate) struct Draft {
     clock_stepped: bool,
     /// Whether its host does not say when a request left.
     pub has_bounded_turns: bool,
+    pub other_tokens: Tokens,
     pub mode: Option<PermissionMode>,
     /// Whether a response or a call of it was understood.
     pub has_response: bool,
@@ -167,6 +168,7 @@ impl Draft {
             answered_at: Timestamp::default(),
             clock_stepped: false,
             has_bounded_turns: false,
+            other_tokens: Tokens::default(),
             mode: None,
             has_response: false,
             is_over: false,
@@ -321,6 +323,7 @@ impl Draft {
         }
         trace.clock_stepped = self.clock_stepped;
         trace.bounded_turns = self.has_bounded_turns;
+        trace.other_tokens = self.other_tokens;
         let mut facts = Vec::with_capacity(trace.calls.len());
         for (call, seen) in trace.calls.iter_mut().zip(&mut evidence.calls) {
             let known = self.calls[seen.arrival].facts.under_policy_for(call);

@@ -11,6 +11,7 @@ mod outages;
 mod recording;
 mod responses;
 mod timelines;
+mod tokens;
 mod turns;
 mod whole;
 

@@ -16,6 +16,7 @@ mod groups;
 mod models;
 mod subagents;
 mod tasks;
+mod tokens;
 mod totals;
 mod turns;
 mod usage;
@@ -38,6 +39,7 @@ pub use self::groups::{Breakdown, Group, Groups};
 pub use self::models::{ModelRow, Rates, main_model, thinking_times};
 pub use self::subagents::SubagentRow;
 pub use self::tasks::TaskRow;
+pub use self::tokens::TokenCounts;
 pub use self::totals::{Part, Totals, TypicalTask};
 pub use self::turns::{PurposeRow, Turns, is_round_trip, purpose_name};
 pub use self::usage::{
@@ -68,6 +70,8 @@ pub struct Report {
     pub activities: Vec<ActivityRow>,
     pub subagents: Vec<SubagentRow>,
     pub models: Vec<ModelRow>,
+    /// Those of the models, and those that no turn has.
+    pub tokens: TokenCounts,
     pub turns: Turns,
     pub approvals: Vec<ApprovalRow>,
     pub hooks: Vec<HookRow>,
@@ -115,6 +119,7 @@ pub struct Figures {
     activities: activities::ActivitySums,
     subagents: subagents::SubagentSums,
     models: models::ModelSums,
+    other_tokens: TokenCounts,
     turns: turns::TurnSums,
     waits: waits::WaitSums,
     calls: usage::CallSums,
@@ -125,7 +130,7 @@ pub struct Figures {
 }
 
 merge_fields!(Figures {
-    period, projects, days, groups, activities, subagents, models, turns, waits, calls, commands, findings, slowest_tasks, doubts
+    period, projects, days, groups, activities, subagents, models, other_tokens, turns, waits, calls, commands, findings, slowest_tasks, doubts
 } ignoring { options });
 
 impl Accumulator for Figures {
@@ -143,6 +148,7 @@ impl Accumulator for Figures {
         self.activities.add(trace);
         self.subagents.add(record, self.options.shows_names);
         self.models.add(trace);
+        self.other_tokens.add(trace.other_tokens);
         self.turns.add(trace);
         self.waits.add(trace, &approvals);
         self.calls.add(&tool_charges(trace), &as_commands);
@@ -168,6 +174,10 @@ impl Figures {
         let first_start = self.period.map(|period| period.first_start);
         let since = gaps.since.max(first_start.filter(|_| gaps.older_tasks > 0));
         let last_day_cut = since.map(|since| self.options.day(since - Millis::new(1)));
+        let (models, mut tokens) = (self.models.rows(), self.other_tokens);
+        for row in &models {
+            tokens.merge(row.tokens);
+        }
         Report {
             totals,
             first_started_at: first_start,
@@ -177,7 +187,8 @@ impl Figures {
             weeks: self.days.weeks(last_day_cut),
             activities: self.activities.rows(),
             subagents: self.subagents.rows(),
-            models: self.models.rows(),
+            models,
+            tokens,
             turns: self.turns.finish(),
             approvals: waits::approval_rows(self.waits.approvals),
             hooks: waits::hook_rows(self.waits.hooks),

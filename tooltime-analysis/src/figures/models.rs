@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tooltime_core::{Effort, Millis, ModelName, ModelTurn, TaskTrace};
 
+use super::TokenCounts;
 use crate::Merge;
 use crate::accumulate::merge_fields;
 use crate::distribution::Distribution;
@@ -24,10 +25,8 @@ pub struct ModelRow {
     pub median_ms: Millis,
     /// The turns whose output was counted.
     pub counted_turn_count: u64,
-    pub output_tokens: Option<u64>,
-    pub reasoning_tokens: Option<u64>,
-    pub fresh_input_tokens: Option<u64>,
-    pub cached_input_tokens: Option<u64>,
+    #[serde(flatten)]
+    pub tokens: TokenCounts,
     /// Output over the whole time of the counted turns, the wait for the first token included.
     pub tokens_per_second: Option<f64>,
     pub thinking_ms: Option<Millis>,
@@ -54,10 +53,7 @@ struct ModelSum {
     model_ms: Millis,
     subagent_ms: Millis,
     counted_turn_count: u64,
-    output_tokens: Option<u64>,
-    reasoning_tokens: Option<u64>,
-    fresh_tokens: Option<u64>,
-    cached_tokens: Option<u64>,
+    tokens: TokenCounts,
     thinking_ms: Option<Millis>,
     thinking_known_ms: Millis,
     rates: Rates,
@@ -72,10 +68,7 @@ merge_fields!(ModelSum {
     model_ms,
     subagent_ms,
     counted_turn_count,
-    output_tokens,
-    reasoning_tokens,
-    fresh_tokens,
-    cached_tokens,
+    tokens,
     thinking_ms,
     thinking_known_ms,
     rates,
@@ -123,10 +116,7 @@ impl ModelSum {
             self.subagent_ms += time;
         }
         self.counted_turn_count += u64::from(tokens.output.is_some());
-        self.output_tokens.merge(tokens.output.map(u64::from));
-        self.reasoning_tokens.merge(tokens.reasoning.map(u64::from));
-        self.fresh_tokens.merge(tokens.fresh.map(u64::from));
-        self.cached_tokens.merge(tokens.cached.map(u64::from));
+        self.tokens.add(tokens);
         self.thinking_ms.merge(thinking);
         self.thinking_known_ms += thinking.map_or(Millis::ZERO, |_| time);
         self.rates.merge(Rates::of(turn));
@@ -146,10 +136,7 @@ impl ModelSum {
             subagent_ms: self.subagent_ms,
             median_ms: self.times.time_at(50),
             counted_turn_count: self.counted_turn_count,
-            output_tokens: self.output_tokens,
-            reasoning_tokens: self.reasoning_tokens,
-            fresh_input_tokens: self.fresh_tokens,
-            cached_input_tokens: self.cached_tokens,
+            tokens: self.tokens,
             tokens_per_second: ratio(
                 rates.speed_tokens.saturating_mul(1_000),
                 rates.speed_ms.get(),

@@ -7,7 +7,7 @@ use crate::decode::Term;
 use crate::{
     Agent, Arm, Call, Causes, Confidence, Finding, FindingCode, HookEvent, HostVersion, Id, Intent,
     Millis, Mode, ModelTurn, Origin, Outcome, Pause, PauseKind, PermissionMode, PolicyVersion,
-    RuleId, Span, Split, Subagent, TaskTrace, Timestamp,
+    RuleId, Span, Split, Subagent, TaskTrace, Timestamp, Tokens,
 };
 
 #[derive(Deserialize)]
@@ -48,6 +48,8 @@ pub(crate) struct StoredTrace {
     permission_mode: Option<Term<PermissionMode>>,
     #[serde(default)]
     model_turns: Vec<ModelTurn>,
+    #[serde(default)]
+    other_tokens: Tokens,
     #[serde(default)]
     pauses: Vec<StoredPause>,
     #[serde(default)]
@@ -135,6 +137,7 @@ impl From<StoredTrace> for TaskTrace {
             },
             permission_mode: stored.permission_mode.and_then(Term::known),
             model_turns: stored.model_turns,
+            other_tokens: stored.other_tokens,
             pauses: stored
                 .pauses
                 .into_iter()

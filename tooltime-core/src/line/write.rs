@@ -39,6 +39,7 @@ impl Serialize for TaskTrace {
         }
         line.unless_empty("permissionMode", &self.permission_mode)?;
         line.unless_empty("modelTurns", &self.model_turns)?;
+        line.unless_empty("otherTokens", &self.other_tokens)?;
         line.unless_empty("pauses", &self.pauses)?;
         line.unless_empty("subagents", &self.subagents)?;
         line.unless_empty("unfinishedCallCount", &self.unfinished_call_count)?;

@@ -260,6 +260,7 @@ impl Recorder {
             origin: self.task.origin,
             permission_mode: self.permission_mode,
             model_turns: Vec::new(),
+            other_tokens: Default::default(),
             pauses: Vec::new(),
             subagents: Vec::new(),
             unfinished_call_count: 0,

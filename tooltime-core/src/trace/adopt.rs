@@ -45,6 +45,7 @@ impl TaskTrace {
         }
         self.calls.append(&mut child.calls);
         self.model_turns.append(&mut child.model_turns);
+        self.other_tokens += child.other_tokens;
         self.pauses.append(&mut child.pauses);
         self.subagents.append(&mut child.subagents);
         self.subagents.sort_by_key(|subagent| subagent.span);

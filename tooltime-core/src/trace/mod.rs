@@ -83,6 +83,8 @@ pub struct TaskTrace {
     pub permission_mode: Option<PermissionMode>,
     /// Each request that gave an answer, in order of start, those of subagents included.
     pub model_turns: Vec<ModelTurn>,
+    /// Tokens that no turn has: those of a compaction, or those that the host gives only as a session's total.
+    pub other_tokens: Tokens,
     /// Questions, hooks, retries, compactions and stalls, in order of start.
     pub pauses: Vec<Pause>,
     /// The subagents whose time is part of it, in order of start.

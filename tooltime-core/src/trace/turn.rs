@@ -1,5 +1,7 @@
 //! One request to the model, and its answer.
 
+use std::ops::AddAssign;
+
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
@@ -52,7 +54,7 @@ pub struct ModelTurn {
     pub inferred: bool,
 }
 
-/// The usage of one response.
+/// The usage of one response, or of several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
     /// Input that was not read from the cache, whether or not it was then written there.
@@ -113,5 +115,18 @@ impl Tokens {
             output: self.output.or(earlier.output),
             reasoning: self.reasoning.or(earlier.reasoning),
         }
+    }
+}
+
+/// A count stays unknown only if it is so on both sides.
+impl AddAssign for Tokens {
+    fn add_assign(&mut self, other: Self) {
+        let sum = |a: Option<u32>, b| a.into_iter().chain(b).reduce(u32::saturating_add);
+        *self = Self {
+            fresh: sum(self.fresh, other.fresh),
+            cached: sum(self.cached, other.cached),
+            output: sum(self.output, other.output),
+            reasoning: sum(self.reasoning, other.reasoning),
+        };
     }
 }

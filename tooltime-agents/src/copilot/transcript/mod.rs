@@ -2,6 +2,7 @@
 
 mod calls;
 mod thread;
+mod totals;
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::Path;
@@ -10,6 +11,7 @@ use rustc_hash::FxHashMap;
 use tooltime_core::{Origin, PermissionMode, Timestamp};
 
 use self::thread::Thread;
+use self::totals::Totals;
 use crate::Head;
 use crate::lines::json::Json;
 use crate::lines::{LineFormat, Reader};
@@ -58,6 +60,7 @@ struct Copilot {
     callers: FxHashMap<Mark, Mark>,
     /// When the last record was written, and what tells it from any other than its repeat.
     last: Option<(Timestamp, Mark)>,
+    totals: Totals,
 }
 
 impl Reader for Copilot {
@@ -76,8 +79,10 @@ impl Reader for Copilot {
         if std::mem::replace(&mut self.last, this) == this {
             return;
         }
+        self.totals.are_in_turns |= kind == "session.usage_record";
         match kind {
             "session.start" | "session.resume" => self.header(data, sink),
+            "session.shutdown" => sink.add_other_tokens(self.totals.news(data)),
             "session.context_changed" => work_in(data, sink),
             "session.permissions_changed" => note_mode(data, sink),
             "subagent.started" => self.start_subagent(at, record, sink),
@@ -122,6 +127,7 @@ impl Copilot {
         if !session.is_empty() {
             sink.set_id(session);
             self.session = mark(session);
+            self.totals = Totals::default();
             let version = data.get("copilotVersion").word();
             sink.host_version = version.into();
             sink.check_version(version, TESTED_VERSION);
@@ -187,7 +193,6 @@ fn is_bookkeeping(kind: &str) -> bool {
             "system.message"
                 | "assistant.reasoning"
                 | "human_response.recorded"
-                | "session.shutdown"
                 | "tool_search.activated"
         )
 }

@@ -28,6 +28,11 @@ pub(super) enum Entry {
         is_automatic: bool,
     },
     CompactionEnd(Timestamp),
+    /// In 1.x, what the model wrote for a compaction, which ends with it.
+    Summary {
+        completed: Timestamp,
+        tokens: Tokens,
+    },
     /// Whatever was under way is over.
     Idle,
 }

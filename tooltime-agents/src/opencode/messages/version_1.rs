@@ -35,10 +35,8 @@ pub(crate) enum Message {
         entry: Option<Entry>,
     },
     Assistant(Response),
-    /// What the model wrote for a compaction.
-    Summary {
-        completed: Timestamp,
-    },
+    /// One whose parts add nothing.
+    Whole(Entry),
 }
 
 impl Message {
@@ -56,9 +54,10 @@ impl Message {
         match info.get("role").word() {
             "user" => return Some(Self::of_user(created)),
             "assistant" if info.get("summary").is_true() => {
-                return Some(Self::Summary {
+                return Some(Self::Whole(Entry::Summary {
                     completed: completed.unwrap_or(created),
-                });
+                    tokens: tokens_of(info.get("tokens"), false),
+                }));
             }
             "assistant" => {}
             role => {
@@ -147,7 +146,7 @@ impl Message {
                 at,
                 text: String::new(),
             }),
-            Self::Summary { completed } => Entry::CompactionEnd(completed),
+            Self::Whole(entry) => entry,
             Self::Assistant(mut response) => {
                 if response.calls.is_empty() {
                     response.sending = Sending::Later;

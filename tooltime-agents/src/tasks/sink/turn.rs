@@ -1,6 +1,6 @@
 //! A whole turn at once, for hosts that record it when it is over.
 
-use tooltime_core::{Event, Millis, Outcome, Timestamp, TurnDetails};
+use tooltime_core::{Event, Millis, Outcome, Timestamp, Tokens, TurnDetails};
 
 use super::Sink;
 
@@ -33,6 +33,14 @@ impl Sink<'_> {
         match outcome {
             Some(outcome) => self.set_outcome(outcome),
             None => self.carry_on(),
+        }
+    }
+
+    /// Gives tokens that belong to no turn to the latest task that did any work.
+    pub(crate) fn add_other_tokens(&mut self, tokens: Tokens) {
+        let mut drafts = self.current.iter_mut().chain(&mut self.previous);
+        if let Some(draft) = drafts.find(|draft| !draft.is_empty()) {
+            draft.other_tokens += tokens;
         }
     }
 

@@ -48,18 +48,10 @@ fn assert_tokens_are_those_of_ccusage(driver: &Driver) {
     let theirs =
         ["inputTokens", "cacheReadTokens", "totalTokens"].map(|key| theirs["totals"][key].as_u64());
 
-    let mut ours = [0; 3];
-    for turn in crate::tasks_in(&driver.history())
-        .iter()
-        .flat_map(|trace| &trace.model_turns)
-    {
-        let [fresh, cached, output] =
-            [turn.tokens.fresh, turn.tokens.cached, turn.tokens.output].map(Option::unwrap);
-        ours = [
-            ours[0] + fresh,
-            ours[1] + cached,
-            ours[2] + fresh + cached + output,
-        ];
-    }
-    assert_eq!(ours.map(|count| Some(u64::from(count))), theirs);
+    let mut report = driver.sandbox.command(env!("CARGO_BIN_EXE_tooltime"));
+    report.args(["--all", "--format", "json"]);
+    let report: Value = serde_json::from_str(&output_of(&mut report)).unwrap();
+    let [fresh, cached, output] = ["freshInputTokens", "cachedInputTokens", "outputTokens"]
+        .map(|key| report["tokens"][key].as_u64().unwrap());
+    assert_eq!([fresh, cached, fresh + cached + output].map(Some), theirs);
 }
