@@ -38,14 +38,15 @@ fn block(block: &Block<'_>) -> String {
         Block::Lead(text) => format!("**{}**", prose(text)),
         Block::Heading(text) => format!("### {}", prose(text)),
         Block::Paragraph(text) | Block::Remark(text) => prose(text),
-        Block::Causes(causes, whole) => {
-            let rows = causes.iter().map(|&(cause, time)| {
+        Block::Causes(report) => {
+            let (causes, whole) = (report.totals.ranked_causes(), report.totals.explained_ms());
+            let rows = causes.into_iter().map(|(cause, time)| {
                 format!(
                     "| {} | {} | {} | {} |",
                     cause.name(),
                     duration(time),
-                    prose(&percent(time, *whole)),
-                    cause.meaning()
+                    prose(&percent(time, whole)),
+                    report.meaning_of(cause)
                 )
             });
             format!(

@@ -39,6 +39,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         levers: Some(&levers::BOOK),
         can_be_tried: true,
         has_async_hooks: true,
+        has_background_commands: |_| true,
     },
     aliases: &[],
     places: places::PLACES,

@@ -24,6 +24,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         levers: Some(&levers::BY_HAND),
         can_be_tried: false,
         has_async_hooks: false,
+        has_background_commands: |_| true,
     },
     aliases: &[],
     places: Places {

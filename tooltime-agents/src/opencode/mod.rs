@@ -13,6 +13,7 @@ mod tasks;
 use tooltime_core::{Agent, Approvals, Profile};
 
 use crate::Adapter;
+use crate::tasks::drift::Version;
 
 const NAME: &str = "OpenCode";
 
@@ -28,6 +29,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
         levers: Some(&levers::BY_HAND),
         can_be_tried: false,
         has_async_hooks: false,
+        has_background_commands: |version| version.is_some_and(|it| is_of_line_2(it.as_str())),
     },
     aliases: &[],
     places: places::PLACES,
@@ -46,3 +48,7 @@ pub(crate) static ADAPTER: Adapter = Adapter {
     hooks: None,
     extension_folder: None,
 };
+
+fn is_of_line_2(version: &str) -> bool {
+    Version::parse(version) >= Version::parse("2")
+}

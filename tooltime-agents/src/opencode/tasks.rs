@@ -6,13 +6,13 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use tooltime_core::{Ending, Event, Millis, Origin, Outcome, Timestamp, TurnDetails};
 
+use super::is_of_line_2;
 use super::messages::{EndedShell, Entry, Finish, Response, Sending, ToolCall};
 use crate::lines::json::Index;
 use crate::lines::tools::{ToolTable, WrittenCall};
 use crate::lines::{IDLE_GAP, STEERING_GAP};
 use crate::tasks::adopt::Kinship;
 use crate::tasks::draft::{CallRef, CallResult, Mark, Timing, mark};
-use crate::tasks::drift::Version;
 use crate::tasks::sink::{Request, Sink, TurnEnd};
 use crate::tasks::timing::{Asking, CallFacts};
 
@@ -80,8 +80,8 @@ impl Tasks {
         sink.whereabouts
             .set_project(session.directory.as_deref().map(Into::into));
         sink.host_version = session.version.as_str().into();
-        let is_of_line_2 = Version::parse(&session.version) >= Version::parse("2");
-        sink.check_version(&session.version, TESTED_VERSIONS[usize::from(is_of_line_2)]);
+        let tested = TESTED_VERSIONS[usize::from(is_of_line_2(&session.version))];
+        sink.check_version(&session.version, tested);
         sink.kinship = Kinship {
             parent_session: session.parent.as_deref().map(mark),
             handled_with: &["agent"],

@@ -102,7 +102,7 @@ impl Cause {
         }
     }
 
-    pub fn meaning(self) -> &'static str {
+    pub(super) fn meaning(self) -> &'static str {
         match self {
             Self::Model => "thinking and writing",
             Self::Tool => "a tool or a subagent ran",
@@ -112,10 +112,10 @@ impl Cause {
             Self::Hook => "your hooks ran",
             Self::Retry => "failed requests, and the pauses after them",
             Self::Compaction => "shortening the conversation",
-            Self::Review => "inferred: a model judged calls in your place",
+            Self::Review => "a model judged calls in your place",
             Self::Host => "the agent's own program",
             Self::Away => "waits beyond their first 10 minutes",
-            Self::Stall => "inferred: a sleeping machine or a dead request",
+            Self::Stall => "a sleeping machine or a dead request",
         }
     }
 

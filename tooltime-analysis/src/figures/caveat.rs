@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 use tooltime_core::format::{count, duration};
 use tooltime_core::{
-    Agent, BACKGROUND_AGENT, Call, Millis, PauseKind, Profiles, TaskTrace, Timestamp, Timing, union,
+    Agent, BACKGROUND_AGENT, Call, Millis, Pause, PauseKind, Profiles, TaskTrace, Timestamp,
+    Timing, union,
 };
 
 use super::ApprovalCharge;
@@ -193,17 +194,17 @@ impl Doubts {
             self.unmarked_approvals.add(unclear_time(trace));
         }
         let causes = trace.causes.unwrap_or_default();
-        let pauses = |kind, time| Tally {
-            count: trace
-                .pauses
-                .iter()
-                .filter(|pause| pause.kind == kind)
-                .count() as u64,
+        let pauses = |is_one: fn(&&Pause) -> bool, time| Tally {
+            count: trace.pauses.iter().filter(is_one).count() as u64,
             time,
         };
-        self.stalls.merge(pauses(PauseKind::Stall, causes.stall_ms));
-        self.reviews
-            .merge(pauses(PauseKind::Review, causes.review_ms));
+        self.stalls
+            .merge(pauses(|it| it.kind == PauseKind::Stall, causes.stall_ms));
+        // A host records all of its reviews or none.
+        if !trace.pauses.iter().any(|pause| pause.recorded) {
+            self.reviews
+                .merge(pauses(|it| it.is_inferred_review(), causes.review_ms));
+        }
         if trace.bounded_turns {
             self.bounded_turns.add(causes.model_ms);
         }

@@ -22,6 +22,24 @@ impl Report {
             .collect()
     }
 
+    /// What a cause means, and whether its time is inferred here.
+    pub fn meaning_of(&self, cause: Cause) -> String {
+        let is_inferred = match cause {
+            Cause::Stall => true,
+            Cause::Review => self.inferred_reviews().is_some(),
+            _ => false,
+        };
+        let doubt = if is_inferred { "inferred: " } else { "" };
+        format!("{doubt}{}", cause.meaning())
+    }
+
+    fn inferred_reviews(&self) -> Option<u64> {
+        self.caveats.iter().find_map(|caveat| match caveat {
+            Caveat::InferredReviews { call_count, .. } => Some(*call_count),
+            _ => None,
+        })
+    }
+
     /// Where the most time went, for when there is nothing to change.
     pub fn no_diagnosis(&self) -> String {
         let Some(row) = self.activities.first() else {
@@ -50,12 +68,9 @@ impl Report {
                 let (runs, median) = (count(row.count, "time"), duration(row.median_ms));
                 format!("{} hooks ran {runs}, typically for {median}.", row.event)
             }),
-            Cause::Review => self.caveats.iter().find_map(|caveat| match caveat {
-                Caveat::InferredReviews { call_count, .. } => Some(format!(
-                    "A second model reviewed {}, by inference.",
-                    count(*call_count, "call")
-                )),
-                _ => None,
+            Cause::Review => self.inferred_reviews().map(|call_count| {
+                let calls = count(call_count, "call");
+                format!("A second model reviewed {calls}, by inference.")
             }),
             _ => None,
         }

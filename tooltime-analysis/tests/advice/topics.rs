@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use testkit::story::Story;
 use tooltime_agents::{ReadOptions, read_files};
 use tooltime_analysis::advice::TOPICS;
+use tooltime_analysis::figures::Cause;
 use tooltime_analysis::{Gaps, Report};
 
 use super::*;
@@ -238,4 +239,45 @@ fn a_replay_counts_an_estimate_as_missed_once_its_cause_is_gone() {
         is_within(story("findings", "a check is run twice for nothing")),
         Some(false)
     );
+}
+
+/// The tasks of a topic's first hit.
+fn first_hit(topic: &str) -> Vec<TaskRecord> {
+    let stories = Story::of_topic(topic);
+    records_of(stories.iter().find(|it| it.expect.is_some()).unwrap())
+}
+
+#[test]
+fn waiting_in_the_background_is_proposed_only_to_a_version_that_can() {
+    let is_proposed = |version: &str| {
+        let mut records = first_hit("outside-wait");
+        for record in &mut records {
+            record.trace.host = Agent::named("opencode");
+            record.trace.host_version = HostVersion::new(version).ok();
+        }
+        let changes = advise(&records, &Facts::default()).changes;
+        changes.iter().any(|change| change.topic == "outside-wait")
+    };
+    assert_eq!(["1.19.5", "2.2.5"].map(is_proposed), [false, true]);
+}
+
+#[test]
+fn a_recorded_review_is_nowhere_called_inferred() {
+    let said = |is_recorded: bool| {
+        let mut records = first_hit("review");
+        for pause in records.iter_mut().flat_map(|it| &mut it.trace.pauses) {
+            pause.recorded = is_recorded && pause.kind == PauseKind::Review;
+        }
+        let report = Report::of(&records, &options(), &Gaps::default());
+        let change = advise(&records, &Facts::default()).changes.remove(0);
+        [
+            report.meaning_of(Cause::Review).contains("inferred"),
+            json!(report.caveats)
+                .to_string()
+                .contains("inferred-reviews"),
+            change.evidence.contains("inference"),
+            change.figures.inferred_count > 0,
+        ]
+    };
+    assert_eq!([said(false), said(true)], [[true; 4], [false; 4]]);
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Agent, AgentSettings, Lever, Levers, Offer, RuleBook};
+use crate::HostVersion;
 
 /// The fixed facts of one agent.
 pub struct Profile {
@@ -20,6 +21,8 @@ pub struct Profile {
     pub can_be_tried: bool,
     /// Whether a hook of its own can be told to run in the background.
     pub has_async_hooks: bool,
+    /// Whether this version of it can leave a command running while it goes on.
+    pub has_background_commands: fn(Option<&HostVersion>) -> bool,
 }
 
 /// What can be done about an agent's approvals.

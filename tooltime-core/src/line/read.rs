@@ -69,6 +69,8 @@ struct StoredPause {
     kind: Term<PauseKind>,
     span: Span,
     hook: Option<Term<HookEvent>>,
+    #[serde(default)]
+    recorded: bool,
 }
 
 #[derive(Deserialize)]
@@ -172,6 +174,7 @@ impl StoredPause {
             hook: self
                 .hook
                 .map(|event| event.known().unwrap_or(HookEvent::Other)),
+            recorded: self.recorded,
         })
     }
 }

@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
+use super::is_default;
 use crate::{HookEvent, Millis, PauseKind, Span, Split};
 
 /// After this long, a wait means that the user has gone away.
@@ -25,6 +26,9 @@ pub struct Pause {
     /// For a hook, its event.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hook: Option<HookEvent>,
+    /// For a review, whether the host recorded it. Any other follows from the delay before a run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub recorded: bool,
 }
 
 impl Pause {
@@ -34,16 +38,21 @@ impl Pause {
             kind,
             span,
             hook: None,
+            recorded: false,
         }
     }
 
     /// The time that the hooks of one event took.
     pub fn hook(event: HookEvent, span: Span) -> Self {
         Self {
-            kind: PauseKind::Hook,
-            span,
             hook: Some(event),
+            ..Self::new(PauseKind::Hook, span)
         }
+    }
+
+    /// Whether it is a review that no record shows.
+    pub fn is_inferred_review(&self) -> bool {
+        self.kind == PauseKind::Review && !self.recorded
     }
 }
 

@@ -27,7 +27,7 @@ vocabulary! {
         Compaction = "compaction",
         /// The machine slept or a request was dead. It is inferred from the length of the silence.
         Stall = "stall",
-        /// A second model judged a call in place of the user. It is inferred from the delay before the run.
+        /// A second model judged a call in place of the user.
         Review = "review",
     }
 }

@@ -83,7 +83,9 @@ impl<'a> Explorer<'a> {
             time_zone: options.time_zone.iana_name().unwrap_or("local time"),
             hides_project_names: !options.project_names,
             host_names: words::host_names(options.agents),
-            causes: words::causes().map(CauseWords::of).collect(),
+            causes: words::causes()
+                .map(|cause| CauseWords::of(cause, report))
+                .collect(),
             times: TimeWords::all(&report.totals),
             advice_notes: report
                 .advice

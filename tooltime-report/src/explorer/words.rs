@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tooltime_analysis::Comparison;
+use tooltime_analysis::Report;
 use tooltime_analysis::advice::{Advice, Change, Estimate, Kind};
 use tooltime_core::format::{count, number};
 use tooltime_core::{Agent, Millis, Profiles};
@@ -19,19 +20,19 @@ pub(super) fn causes() -> impl Iterator<Item = Cause> {
 pub(super) struct CauseWords {
     key: &'static str,
     name: &'static str,
-    meaning: &'static str,
+    meaning: String,
     /// How a headline names it.
     subject: &'static str,
     active: bool,
 }
 
 impl CauseWords {
-    pub(super) fn of(cause: Cause) -> Self {
+    pub(super) fn of(cause: Cause, report: &Report) -> Self {
         let active = Cause::ACTIVE.contains(&cause);
         Self {
             key: cause.key(),
             name: cause.name(),
-            meaning: cause.meaning(),
+            meaning: report.meaning_of(cause),
             subject: cause.subject(),
             active,
         }

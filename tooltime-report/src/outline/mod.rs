@@ -8,12 +8,11 @@ mod tables;
 mod trial;
 
 use tooltime_analysis::{Breakdown, Report};
-use tooltime_core::Millis;
 
 pub(crate) use self::changes::{NOTHING_TO_CHANGE, gain_in_words, total_gain};
 use self::overview::qualifies_overview;
 pub(crate) use self::tables::{some_of, task_name};
-use tooltime_analysis::figures::{Cause, Caveat, FindingRow, RealCommand};
+use tooltime_analysis::figures::{Caveat, FindingRow, RealCommand};
 
 use crate::View;
 
@@ -27,8 +26,8 @@ pub(crate) enum Block<'a> {
     Paragraph(String),
     /// A paragraph that belongs to the table or heading before it.
     Remark(String),
-    /// Causes with their times, and the whole that they are shares of.
-    Causes(Vec<(Cause, Millis)>, Millis),
+    /// The causes of its active time.
+    Causes(&'a Report),
     Changes(Vec<Item>),
     Table(Table),
     Finding(&'a FindingRow, &'a [RealCommand]),

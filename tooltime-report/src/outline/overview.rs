@@ -7,13 +7,12 @@ use tooltime_core::format::duration;
 
 use super::{Block, Outline};
 
-impl Outline<'_> {
-    pub(super) fn overview(&mut self, report: &Report) {
+impl<'a> Outline<'a> {
+    pub(super) fn overview(&mut self, report: &'a Report) {
         let totals = &report.totals;
         self.blocks.push(Block::Lead(totals.headline()));
         if totals.explained_ms() > Millis::ZERO {
-            self.blocks
-                .push(Block::Causes(totals.ranked_causes(), totals.explained_ms()));
+            self.blocks.push(Block::Causes(report));
         }
         let mut sentences: Vec<String> = Vec::new();
         let caveats = report.caveats.iter().filter(|it| qualifies_overview(it));

@@ -54,7 +54,7 @@ fn lay_out(outline: &Outline<'_>, screen: Screen) -> String {
             Block::Lead(text) | Block::Heading(text) => page.heading(text),
             Block::Paragraph(text) => page.paragraph(0, text),
             Block::Remark(text) => page.paragraph(2, text),
-            Block::Causes(causes, whole) => show_causes(&mut page, causes, *whole),
+            Block::Causes(report) => show_causes(&mut page, report),
             Block::Changes(items) => (1..)
                 .zip(items)
                 .for_each(|(rank, item)| change(&mut page, rank, item)),
@@ -67,13 +67,14 @@ fn lay_out(outline: &Outline<'_>, screen: Screen) -> String {
     page.finish()
 }
 
-fn show_causes(page: &mut Page, causes: &[(Cause, Millis)], whole: Millis) {
+fn show_causes(page: &mut Page, report: &Report) {
+    let (causes, whole) = (report.totals.ranked_causes(), report.totals.explained_ms());
     let screen = page.screen;
     // Rounding each boundary, and not each part, keeps the bar at its full width.
     let column =
         |time| (fraction(time, whole) * screen.width.min(MAX_BAR_WIDTH) as f64).round() as usize;
     let (mut bar, mut reached) = (String::new(), Millis::ZERO);
-    for &(cause, time) in causes {
+    for &(cause, time) in &causes {
         bar += &screen.blocks(cause, column(reached + time) - column(reached));
         reached += time;
     }
@@ -89,9 +90,9 @@ fn show_causes(page: &mut Page, causes: &[(Cause, Millis)], whole: Millis) {
     }
     for &(cause, time) in large {
         let meaning = if screen.width >= 74 {
-            cause.meaning()
+            report.meaning_of(cause)
         } else {
-            ""
+            String::new()
         };
         let figures = format!(
             "{:10} {:>9} {:>4}",
@@ -102,7 +103,7 @@ fn show_causes(page: &mut Page, causes: &[(Cause, Millis)], whole: Millis) {
         page.line(format!(
             "{} {figures}  {}",
             screen.blocks(cause, 1),
-            screen.paint(DIM, meaning)
+            screen.paint(DIM, &meaning)
         ));
     }
     if !small.is_empty() {

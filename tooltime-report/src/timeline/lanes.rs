@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tooltime_analysis::figures::Cause;
 use tooltime_core::format::count;
-use tooltime_core::{Approval, Cover, Millis, PauseKind, Span, TaskTrace, attended, union};
+use tooltime_core::{Approval, Cover, Millis, Pause, PauseKind, Span, TaskTrace, attended, union};
 
 use super::Row;
 
@@ -68,7 +68,7 @@ pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
         pauses(PauseKind::Compaction).collect(),
     ));
     lanes.push(Row {
-        inferred: true,
+        inferred: trace.pauses.iter().any(Pause::is_inferred_review),
         ..lane(
             "automatic review",
             Cause::Review,

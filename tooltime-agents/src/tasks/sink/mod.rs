@@ -381,7 +381,10 @@ impl<'a> Sink<'a> {
     /// Notes a review or a question of which the host records both ends.
     pub(crate) fn pause(&mut self, kind: PauseKind, from: Timestamp, to: Timestamp) {
         if let Some(draft) = &mut self.current {
-            draft.pause(Pause::new(kind, draft.span(from, to)));
+            draft.pause(Pause {
+                recorded: kind == PauseKind::Review,
+                ..Pause::new(kind, draft.span(from, to))
+            });
         }
     }
 

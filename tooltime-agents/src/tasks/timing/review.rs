@@ -1,4 +1,4 @@
-//! Books the delay before a run as automatic review. No host records that, so it is what nothing else explains.
+//! Books the delay before a run as automatic review. Where the host does not record that, it is what nothing else explains.
 
 use tooltime_core::{Call, Cover, Millis, Pause, PauseKind, Span, TaskTrace};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tooltime_core::format::{count, duration};
-use tooltime_core::{Agent, Call, Millis, Origin};
+use tooltime_core::{Agent, Call, HostVersion, Millis, Origin};
 
 use super::{Explanation, FOLLOWED_IN_PART};
 use crate::activity::Activity;
@@ -18,7 +18,8 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     lever: "Guidance to wait in the background, once.",
     figure: "An estimate: from nothing, if you would wait for the result anyway, to all of that time, less one turn to \
         begin the wait in each task.",
-    stays_silent: "For polls of a test or a build, which are that command's time, and for waits of a subagent.",
+    stays_silent: "For polls of a test or a build, which are that command's time, for waits of a subagent, and where the \
+        agent has no way to run a command in the background.",
 };
 
 const LINE: &str = "To wait for CI or other slow outside work, start one watching command in the background, then \
@@ -34,6 +35,7 @@ pub(crate) struct WaitShare {
     polling_turns: Millis,
     /// The part of that which began the first wait. A wait in the background takes such a turn too.
     first_turn: Millis,
+    host_version: Option<HostVersion>,
 }
 
 struct Wait {
@@ -78,6 +80,7 @@ pub(super) fn note(log: &mut OutsideWaits, task: &NotedTask<'_>, unclaimed: &mut
             waits: waits.into(),
             polling_turns: turn_times.iter().copied().sum(),
             first_turn: turn_times.first().copied().unwrap_or_default(),
+            host_version: trace.host_version.clone(),
         };
         log.add(trace.host, task.id, share);
     }
@@ -95,7 +98,12 @@ fn only_waits(call: &Call, previous: Option<&Call>) -> bool {
 }
 
 pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
-    let parts = case.unguided(|work| &work.notes.outside_wait, LINE);
+    let mut parts = case.unguided(|work| &work.notes.outside_wait, LINE);
+    parts.retain(|(host, part)| {
+        let version = part.share.host_version.as_ref();
+        let profile = case.options.agents.of(*host);
+        profile.is_some_and(|it| (it.has_background_commands)(version))
+    });
     let mut change = case.guidance("outside-wait", LINE, &parts, |part| {
         let waits = || part.share.waits.iter();
         let time = waits().map(|wait| wait.time).sum::<Millis>() + part.share.polling_turns;

@@ -11,8 +11,8 @@ use crate::advice::noted::{NotedTask, Unclaimed};
 use crate::advice::{Behind, Change, Estimate, Kind};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
-    sees: "A second model's review of calls, as in auto mode, takes 2% of the host's active time. Review is always inferred, from \
-        the delay before a run.",
+    sees: "A second model's review of calls, as in auto mode, takes 2% of the host's active time. Where the host does not record a review, it is \
+        inferred from the delay before a run.",
     lever: "A sandbox for what you trust. It is never applied, since the review protects you.",
     figure: "An estimate: from nothing to the reviews of all commands that show no sign of leaving the project, which a \
         sandbox can cover.",
@@ -27,6 +27,7 @@ pub(crate) type Reviews = Log<Agent, ReviewShare>;
 #[derive(Default)]
 pub(crate) struct ReviewShare {
     count: u64,
+    inferred_count: u64,
     time: Millis,
     /// The part of the time that was for commands which stay in the project.
     in_project: Millis,
@@ -40,6 +41,7 @@ pub(super) fn note(log: &mut Reviews, task: &NotedTask<'_>, unclaimed: &mut Uncl
         }
         let time = unclaimed.take_pause(index).time;
         share.count += 1;
+        share.inferred_count += u64::from(pause.is_inferred_review());
         share.time += time;
         let started = trace
             .calls
@@ -84,10 +86,14 @@ fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, ReviewShare>]) -> Opti
     let shares = || parts.iter().map(|part| part.share);
     let review_count = shares().map(|share| share.count).sum();
     change.figures.count = review_count;
-    change.figures.inferred_count = review_count;
+    change.figures.inferred_count = shares().map(|share| share.inferred_count).sum();
+    let subject = match change.figures.inferred_count {
+        0 => "A second model",
+        _ => "By inference, a second model",
+    };
     change.title = format!("Have {} review fewer of its own calls", case.name(host));
     change.evidence = format!(
-        "By inference, a second model reviewed {} for {}, or {} each.",
+        "{subject} reviewed {} for {}, or {} each.",
         count(review_count, "call"),
         duration(time),
         duration(time.times(1.0 / review_count as f64)),
