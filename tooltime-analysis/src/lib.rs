@@ -29,6 +29,7 @@ mod distribution;
 pub mod figures;
 mod options;
 mod pace;
+mod project_names;
 mod task_list;
 pub mod trial;
 
@@ -38,4 +39,5 @@ pub use self::coaching::{Candidate, Coaching};
 pub use self::compare::{BeforeAfter, Comparison, Contrast, Factor, LikeForLike, Verdict};
 pub use self::figures::{Breakdown, Figures, Gaps, Report};
 pub use self::options::Options;
+pub use self::project_names::ProjectNames;
 pub use self::task_list::{ListedTask, TaskList, TaskQuery};

@@ -4,12 +4,9 @@ use jiff::Span;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use tooltime_core::format::{clock, local};
-use tooltime_core::{Id, Profiles, TaskRecord, Timestamp};
+use tooltime_core::{Profiles, Timestamp};
 
 use crate::Breakdown;
-
-/// As much of a project's key as tells it from another of the same name.
-const KEY_SHOWN: usize = 6;
 
 /// How tasks are grouped and named.
 #[derive(Clone, Debug)]
@@ -54,25 +51,4 @@ impl Options {
         let day = self.day(at);
         day.saturating_sub(Span::new().days(day.weekday().to_monday_zero_offset()))
     }
-
-    /// The project's readable name, if it has one and names may be shown.
-    pub fn project_name<'a>(&self, record: &'a TaskRecord) -> Option<&'a str> {
-        record
-            .project_name
-            .as_deref()
-            .filter(|_| self.project_names)
-    }
-
-    /// What to call a task's project: its key, or its name and the start of its key.
-    pub fn project_label(&self, record: &TaskRecord) -> Option<String> {
-        match (self.project_name(record), &record.project) {
-            (Some(name), Some(key)) => Some(name_and_key(name, key)),
-            (name, key) => name.or(key.as_ref().map(Id::as_str)).map(String::from),
-        }
-    }
-}
-
-pub(crate) fn name_and_key(name: &str, key: &Id) -> String {
-    let key = key.as_str();
-    format!("{name} {}", key.get(..KEY_SHOWN).unwrap_or(key))
 }

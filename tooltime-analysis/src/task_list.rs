@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use serde::Serialize;
 use tooltime_core::{Call, FindingCode, Millis, TaskRecord};
 
-use crate::Options;
 use crate::figures::{TaskRow, avoidable_time_of, call_name, command_charges};
+use crate::{Options, ProjectNames};
 
 /// Which tasks to list, and in what order.
 #[derive(Clone, Default)]
@@ -109,12 +109,17 @@ impl TaskList {
                 (Reverse(record.trace.active_time()), &record.trace.task_id)
             });
         }
+        let names = ProjectNames::of(records, options);
         let listed = chosen
             .iter()
             .take(query.limit.unwrap_or(usize::MAX))
             .map(|&record| ListedTask {
                 row: TaskRow::of(record),
-                project_name: options.project_name(record).map(String::from),
+                project_name: record
+                    .project
+                    .as_ref()
+                    .and_then(|key| names.name(key))
+                    .map(String::from),
                 matched_ms: query.matched_time(record),
             });
         Self {

@@ -16,7 +16,7 @@ pub(crate) struct Filters {
     /// Every project, and not only the current directory's
     #[arg(long, global = true)]
     pub all: bool,
-    /// Only this project: its folder's name, its path, or the start of its key
+    /// Only this project: its name, its path, or the start of its key
     #[arg(long, global = true, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     pub project: Option<String>,
     /// Only these hosts

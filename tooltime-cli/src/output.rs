@@ -8,7 +8,7 @@ use textwrap::WordSplitter;
 use tooltime_core::format::printable;
 use tooltime_report::Screen;
 
-pub(crate) const PROJECT_NAMES: &str = "Name projects by their folders, as text always does";
+pub(crate) const PROJECT_NAMES: &str = "Show projects by name, as text always does";
 
 pub(crate) fn screen() -> Screen {
     let asked = std::env::var("COLUMNS")

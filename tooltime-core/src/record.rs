@@ -7,9 +7,12 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{DecodeError, Id, Name, Named, NamedThing, Span, TaskTrace, line};
+use crate::format::printable;
+use crate::{DecodeError, Id, Name, Named, NamedThing, ProjectName, Span, TaskTrace, line};
 
 const MAX_TAG_LENGTH: usize = 64;
+/// That of a folder's name.
+const MAX_NAME_BYTES: usize = 1_024;
 
 /// A Task Trace, and beside it what a trace has no room for.
 #[derive(Clone, PartialEq)]
@@ -20,8 +23,10 @@ pub struct TaskRecord {
     pub provenance: Provenance,
     /// Its project's key, which every output may show.
     pub project: Option<Id>,
-    /// What people call its project. That is part of a path, so it is shown only on request.
-    pub project_name: Option<String>,
+    /// The key of the clone that it was done in. For a project with no remote, that is the project's key.
+    pub checkout_key: Option<Id>,
+    /// What people call its project. That is content, so it is shown only on request.
+    pub project_name: Option<ProjectName>,
     /// The directory in which its session began.
     pub directory: Option<String>,
     /// The checkout that this directory is a worktree of, if its transcript says.
@@ -60,6 +65,7 @@ impl TaskRecord {
             trace,
             provenance,
             project: None,
+            checkout_key: None,
             project_name: None,
             directory: None,
             checkout: None,
@@ -69,6 +75,11 @@ impl TaskRecord {
             names: Vec::new(),
             is_over: true,
         }
+    }
+
+    /// The key under which changes are applied where it was done.
+    pub fn place_key(&self) -> Option<&Id> {
+        self.checkout_key.as_ref().or(self.project.as_ref())
     }
 
     /// The name of the script or subagent that went on in this span.
@@ -88,9 +99,24 @@ impl TaskRecord {
     }
 
     /// Writes a line of an export: the trace, and what lets a pool of exports be grouped again.
-    pub fn write_line(&self, mut out: impl Write) -> io::Result<()> {
+    pub fn write_line(&self, out: impl Write) -> io::Result<()> {
+        self.write_named_line(None, out)
+    }
+
+    /// The same, with a name for its project.
+    pub fn write_named_line(
+        &self,
+        name: Option<&ProjectName>,
+        mut out: impl Write,
+    ) -> io::Result<()> {
         let line = ExportedLine {
             project_key: self.project.as_ref(),
+            checkout_key: self
+                .checkout_key
+                .as_ref()
+                .filter(|_| self.checkout_key != self.project),
+            project_name: name.map(|it| it.name.as_str()),
+            project_parent: name.and_then(|it| it.parent.as_deref()),
             tag: self.tag.as_deref(),
             trace: &self.trace,
         };
@@ -102,11 +128,18 @@ impl TaskRecord {
     pub fn from_line(json: &[u8]) -> Result<Self, DecodeError> {
         let trace = TaskTrace::from_json(json)?;
         let labels: Labels = line::decode(json).unwrap_or_default();
+        let key = |label: &Value| Id::new(label.as_str()?).ok();
+        let name = |label: &Value| {
+            let fits = |name: &&str| (1..=MAX_NAME_BYTES).contains(&name.len());
+            label.as_str().filter(fits).map(printable)
+        };
         Ok(Self {
-            project: labels
-                .project_key
-                .as_str()
-                .and_then(|key| Id::new(key).ok()),
+            project: key(&labels.project_key),
+            checkout_key: key(&labels.checkout_key),
+            project_name: name(&labels.project_name).map(|own| ProjectName {
+                name: own,
+                parent: name(&labels.project_parent),
+            }),
             tag: labels
                 .tag
                 .as_str()
@@ -123,6 +156,12 @@ struct ExportedLine<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     project_key: Option<&'a Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    checkout_key: Option<&'a Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project_name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project_parent: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     tag: Option<&'a str>,
     #[serde(flatten)]
     trace: &'a TaskTrace,
@@ -132,6 +171,9 @@ struct ExportedLine<'a> {
 #[serde(default, rename_all = "camelCase")]
 struct Labels {
     project_key: Value,
+    checkout_key: Value,
+    project_name: Value,
+    project_parent: Value,
     tag: Value,
 }
 

@@ -20,16 +20,16 @@ pub struct Applied {
     pub title: String,
     /// When it was applied.
     pub applied_at: Timestamp,
-    /// Its project's key. A setting of the user's has none, and holds for every project.
+    /// The key of the checkout that it was written to. A setting of the user's has none, and holds for every project.
     pub project: Option<Id>,
     /// What it aimed at.
     pub aim: Aim,
 }
 
 impl Applied {
-    /// Whether it holds in the project with this key.
-    pub fn reaches(&self, project: Option<&Id>) -> bool {
-        self.project.is_none() || self.project.as_ref() == project
+    /// Whether it holds in the checkout with this key.
+    pub fn reaches(&self, checkout: Option<&Id>) -> bool {
+        self.project.is_none() || self.project.as_ref() == checkout
     }
 }
 

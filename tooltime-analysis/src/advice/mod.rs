@@ -30,12 +30,13 @@ use self::case::{Case, Paces};
 pub use self::change::{Action, Behind, Change, Estimate, Grounds, Kind};
 pub use self::facts::{Facts, InForce, Written};
 pub use self::log::TaskRef;
-use self::project::{MIN_TIME, ProjectCase, give_names};
+use self::project::{MIN_TIME, ProjectCase};
 pub use self::replay::{CheckedEstimate, Replay, replay};
 pub use self::topics::{Explanation, TOPICS, Topic};
 use self::work::Work;
 use crate::accumulate::merge_fields;
 use crate::pace::{Pace, Samples};
+use crate::project_names::NamesSeen;
 use crate::{Accumulator, Options};
 
 /// How far back from each project's last task advice looks, unless the user has chosen a period.
@@ -70,10 +71,11 @@ pub struct Adviser {
     options: Options,
     window: Option<Millis>,
     projects: BTreeMap<Option<Id>, Work>,
+    names: NamesSeen,
     samples: BTreeMap<(Agent, ModelName), Samples>,
 }
 
-merge_fields!(Adviser { projects, samples } ignoring { options, window });
+merge_fields!(Adviser { projects, names, samples } ignoring { options, window });
 
 impl Accumulator for Adviser {
     fn add(&mut self, record: &TaskRecord) {
@@ -84,6 +86,7 @@ impl Accumulator for Adviser {
                 turns.iter().for_each(|turn| samples.add(trace, turn));
             }
         }
+        self.names.add(record, &self.options);
         let work = self.projects.entry(record.project.clone()).or_default();
         work.add(record);
         if self.window.is_some() && work.is_due_to_forget() {
@@ -99,6 +102,7 @@ impl Adviser {
             options: options.clone(),
             window,
             projects: BTreeMap::new(),
+            names: NamesSeen::default(),
             samples: BTreeMap::new(),
         }
     }
@@ -125,14 +129,15 @@ impl Adviser {
         mut facts: impl FnMut(Option<&Id>, &BTreeSet<String>) -> Facts,
         conclude: impl FnOnce(Case<'_>) -> T,
     ) -> T {
-        let mut projects = Vec::new();
+        let (mut projects, names) = (Vec::new(), self.names.finish());
         for (key, mut work) in self.projects {
             work.forget_beyond(self.window);
             let facts = facts(key.as_ref(), &work.directories);
-            projects.push(ProjectCase::new(key, work, facts));
-        }
-        if self.options.project_names {
-            give_names(&mut projects);
+            let name = key
+                .as_ref()
+                .and_then(|key| names.name(key))
+                .map(String::from);
+            projects.push(ProjectCase::new(key, name, work, facts));
         }
 
         let since = projects.iter().filter_map(|it| it.work.first_start()).min();

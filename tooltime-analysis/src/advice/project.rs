@@ -1,6 +1,6 @@
 //! One project's recent work, and its settings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use tooltime_core::format::fraction;
 use tooltime_core::{Agent, Id, Millis};
@@ -9,7 +9,6 @@ use super::Facts;
 use super::case::since_latest_sessions;
 use super::log::TaskRef;
 use super::work::{Basics, Work};
-use crate::options::name_and_key;
 
 /// A saving below this is lost in the time that it takes to read about it.
 pub(crate) const MIN_TIME: Millis = Millis::new(10_000);
@@ -27,10 +26,10 @@ pub(crate) struct ProjectCase {
 }
 
 impl ProjectCase {
-    pub(crate) fn new(key: Option<Id>, work: Work, facts: Facts) -> Self {
+    pub(crate) fn new(key: Option<Id>, name: Option<String>, work: Work, facts: Facts) -> Self {
         Self {
             key,
-            name: None,
+            name,
             active: work.tasks.all().map(|(_, task)| task.active).sum(),
             work,
             facts,
@@ -78,21 +77,4 @@ impl ProjectCase {
 /// Whether a sure saving is worth a change, in projects with this much active time.
 pub(crate) fn matters(time: Millis, active: Millis) -> bool {
     time >= MIN_TIME && fraction(time, active) >= MIN_SHARE
-}
-
-/// Two checkouts often have one name. Each then gets the start of its key, as in reports.
-pub(crate) fn give_names(projects: &mut [ProjectCase]) {
-    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    for name in projects
-        .iter()
-        .filter_map(|project| project.work.names.first())
-    {
-        *counts.entry(name.clone()).or_default() += 1;
-    }
-    for project in projects {
-        project.name = project.work.names.first().map(|name| match &project.key {
-            Some(key) if counts[name] > 1 => name_and_key(name, key),
-            _ => name.clone(),
-        });
-    }
 }

@@ -13,7 +13,6 @@ use crate::accumulate::merge_fields;
 
 #[derive(Default)]
 pub(crate) struct Work {
-    pub names: BTreeSet<String>,
     /// Where its sessions began.
     pub directories: BTreeSet<String>,
     pub tasks: Log<Agent, Basics>,
@@ -26,7 +25,6 @@ pub(crate) struct Work {
 }
 
 merge_fields!(Work {
-    names,
     directories,
     tasks,
     waits,
@@ -49,7 +47,6 @@ impl Work {
     pub(crate) fn add(&mut self, record: &TaskRecord) {
         let trace = &record.trace;
         let task = NotedTask::new(record);
-        self.names.extend(record.project_name.clone());
         self.directories.extend(record.directory.clone());
         let basics = Basics {
             active: trace.active_time(),

@@ -138,7 +138,7 @@ impl BeforeAfter {
 
 fn sides_of<'a>(records: &'a [TaskRecord], change: &Applied) -> Sides<'a> {
     let is_affected = |record: &&TaskRecord| {
-        change.reaches(record.project.as_ref())
+        change.reaches(record.place_key())
             && change
                 .aim
                 .host()

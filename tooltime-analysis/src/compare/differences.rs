@@ -72,7 +72,7 @@ pub(super) fn differences<'a>(
         let in_project = sides
             .both()
             .flatten()
-            .filter(|record| change.reaches(record.project.as_ref()));
+            .filter(|record| change.reaches(record.place_key()));
         let (earlier, later): (Vec<&&TaskRecord>, Vec<_>) =
             in_project.partition(|record| record.trace.started_at < change.applied_at);
         if !earlier.is_empty() && !later.is_empty() {

@@ -1,15 +1,16 @@
 //! Breakdowns: the totals for each host, day, project and so on.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
-use tooltime_core::{TaskRecord, UNKNOWN};
+use tooltime_core::{Id, TaskRecord, UNKNOWN};
 
 use super::totals::TaskSum;
 use super::{Totals, TypicalTask, main_model};
 use crate::Options;
 use crate::accumulate::merge_fields;
+use crate::project_names::NamesSeen;
 
 /// What a report can be broken down by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -77,42 +78,33 @@ pub struct Group {
 /// The groups of every breakdown that was asked for, by [`Breakdown::key`].
 #[derive(Default)]
 pub(super) struct GroupSums {
-    sums: BTreeMap<(Breakdown, Option<String>), GroupSum>,
+    sums: BTreeMap<(Breakdown, Option<String>), TaskSum>,
+    projects: NamesSeen,
 }
 
-#[derive(Default)]
-struct GroupSum {
-    tasks: TaskSum,
-    /// What to call it, where that is more than its key.
-    names: BTreeSet<String>,
-}
-
-merge_fields!(GroupSums { sums });
-merge_fields!(GroupSum { tasks, names });
+merge_fields!(GroupSums { sums, projects });
 
 impl GroupSums {
     pub(super) fn add(&mut self, record: &TaskRecord, totals: Totals, options: &Options) {
         for &by in &options.by {
             let sum = self.sums.entry((by, by.key(record, options))).or_default();
-            sum.tasks.add(&record.trace, totals);
-            // A stored trace knows only its project's key, and a transcript of the same project its name too.
-            if by == Breakdown::Project && record.project.is_some() && record.project_name.is_some()
-            {
-                sum.names.extend(options.project_label(record));
+            sum.add(&record.trace, totals);
+            if by == Breakdown::Project {
+                self.projects.add(record, options);
             }
         }
     }
 
     /// Days and weeks in order, and anything else by active time.
     pub(super) fn breakdowns(self, options: &Options) -> Vec<Groups> {
+        let projects = self.projects.finish();
         let mut groups = BTreeMap::<Breakdown, Vec<Group>>::new();
-        for ((by, key), mut sum) in self.sums {
-            let name = sum
-                .names
-                .pop_first()
-                .or(key)
-                .unwrap_or_else(|| UNKNOWN.into());
-            let (totals, typical_task) = sum.tasks.finish();
+        for ((by, key), sum) in self.sums {
+            let name = match key {
+                Some(key) if by == Breakdown::Project => projects.label(&Id::or_hash(&key)),
+                key => key.unwrap_or_else(|| UNKNOWN.into()),
+            };
+            let (totals, typical_task) = sum.finish();
             groups.entry(by).or_default().push(Group {
                 name,
                 totals,

@@ -30,10 +30,10 @@ pub(crate) struct Args {
     consent: Consent,
 }
 
-/// A change that `advise` lists, and the roots of those of its projects that are on this machine.
+/// A change that `advise` lists, and the clone to edit of each of its projects that is on this machine.
 struct Advised {
     change: Change,
-    roots: BTreeMap<Id, PathBuf>,
+    clones: Vec<Project>,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
@@ -42,7 +42,7 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let here = Project::here(&environment()?);
     let is_applied_here = |id: &str| {
         let mut records = applied.iter();
-        records.any(|it| it.id == id && it.project.as_ref() == Some(here.key()))
+        records.any(|it| it.id == id && it.project.as_ref() == Some(here.checkout_key()))
     };
     let listed = list_for(&args.ids, is_applied_here, context)?;
 
@@ -126,26 +126,23 @@ fn list_advised(context: &Context) -> anyhow::Result<Vec<Advised>> {
     let mut request = Request::new(&Paths::default(), context, Depth::Traces)?;
     request.view.options.project_names = true;
     let (adviser, found) = request.add_up(request.advisers());
-    let with_roots = |change: Change| {
-        let projects = change
+    let with_clones = |change: Change| {
+        let clones = change
             .projects
             .iter()
             .filter_map(|key| found.projects.get(key));
-        let roots = projects
-            .filter(|project| project.root().is_dir())
-            .map(|project| (project.key().clone(), project.root().into()))
-            .collect();
-        Advised { change, roots }
+        let clones = clones.filter(|it| it.root().is_dir()).cloned().collect();
+        Advised { change, clones }
     };
     let changes = request.advice(adviser, &found).changes.into_iter();
     Ok(changes
         .filter(|change| change.kind != Kind::Undo)
-        .map(with_roots)
+        .map(with_clones)
         .collect())
 }
 
 fn apply(
-    Advised { change, roots }: &Advised,
+    Advised { change, clones }: &Advised,
     settings: &Settings,
     consent: &Consent,
     context: &Context,
@@ -157,7 +154,16 @@ fn apply(
             change.how.as_deref().unwrap_or(&change.title)
         );
     };
-    let records = change.applied(SystemTime::now().into());
+    let mut records = change.applied(SystemTime::now().into());
+    let roots = &mut BTreeMap::new();
+    for clone in clones {
+        // A change holds only in the clone whose files it edits, so it goes on record under that one's key.
+        let is_its = |record: &&mut Applied| record.project.as_ref() == Some(clone.key());
+        for record in records.iter_mut().filter(is_its) {
+            record.project = Some(clone.checkout_key().clone());
+        }
+        roots.insert(clone.checkout_key().clone(), clone.root().to_owned());
+    }
     let projects = with_roots(&records, roots);
     let turn = consent.take_turn(settings);
     let plan = match (action, records.first()) {
@@ -231,7 +237,7 @@ fn complete(id: &str, settings: &Settings, context: &Context) -> anyhow::Result<
 /// Whether the user is in a linked worktree of one of these projects.
 fn is_in_other_checkout(roots: &BTreeMap<Id, PathBuf>) -> anyhow::Result<bool> {
     let environment = environment()?;
-    let root = roots.get(Project::here(&environment).key());
+    let root = roots.get(Project::here(&environment).checkout_key());
     let checkout = checkout_of(environment.directory());
     Ok(root
         .zip(checkout)

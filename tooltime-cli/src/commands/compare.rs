@@ -77,7 +77,7 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     applied.retain(|change| {
         records
             .iter()
-            .any(|record| change.reaches(record.project.as_ref()))
+            .any(|record| change.reaches(record.place_key()))
     });
     let Some(moment) = args.at else {
         return guidance_and_changes(&records, &applied, &request.view, args.format);
@@ -124,7 +124,7 @@ fn applied_changes(
     });
     if !context.filters.all && context.filters.project.is_none() && paths.paths.is_empty() {
         let here = tooltime_library::Project::here(&environment()?);
-        applied.retain(|change| change.reaches(Some(here.key())));
+        applied.retain(|change| change.reaches(Some(here.checkout_key())));
     }
     Ok(applied)
 }

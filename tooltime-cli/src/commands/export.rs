@@ -30,7 +30,7 @@ pub(crate) struct Args {
     /// In OTLP, add causes, turns, labels, every finding, the project's key and the tag
     #[arg(long)]
     details: bool,
-    /// In CSV, name each project by its folder as well as its key
+    /// In JSON Lines and CSV, give each project's name as well as its key
     #[arg(long)]
     project_names: bool,
     #[arg(long, help = SHOW_COMMANDS)]
@@ -63,8 +63,8 @@ impl Args {
         let (is_csv, is_otlp) = (self.format == Format::Csv, self.format == Format::Otlp);
         ensure!(is_csv || !self.tasks, "--tasks needs --format csv");
         ensure!(
-            is_csv || !self.project_names,
-            "--project-names needs --format csv"
+            is_csv || self.format == Format::Jsonl || !self.project_names,
+            "--project-names needs --format jsonl or csv"
         );
         ensure!(
             is_otlp || !self.details,
@@ -117,7 +117,8 @@ fn write(records: &[TaskRecord], options: &Options, args: &Args) -> io::Result<(
     match args.format {
         Format::Jsonl => {
             for record in records {
-                record.write_line(&mut out)?;
+                let name = record.project_name.as_ref().filter(|_| args.project_names);
+                record.write_named_line(name, &mut out)?;
             }
         }
         Format::Csv if args.tasks => write_tasks_csv(records, options, &mut out)?,

@@ -79,7 +79,9 @@ fn list(changes: &[Vec<Applied>]) -> anyhow::Result<()> {
     for records in changes {
         let change = &records[0];
         let date = local(change.applied_at, &TimeZone::system()).date();
-        let is_here = records.iter().any(|it| it.reaches(Some(here.key())));
+        let is_here = records
+            .iter()
+            .any(|it| it.reaches(Some(here.checkout_key())));
         let place = match (records.len(), is_here) {
             _ if change.project.is_none() => " (in all projects)".into(),
             (1, true) => String::new(),
@@ -139,7 +141,7 @@ fn undo(
     Ok(())
 }
 
-/// A record has only its project's key, so the folder is the current one, the given one, or comes from the history.
+/// A record has only its checkout's key, so the folder is the current one, the given one, or comes from the history.
 pub(super) fn roots_of(
     records: &[Applied],
     settings: &Settings,
@@ -158,21 +160,21 @@ pub(super) fn roots_of(
     };
     let given = given_project(context)?;
     for project in given.iter().chain([&Project::here(&environment()?)]) {
-        place(&mut missing, project.key(), project.root());
+        place(&mut missing, project.checkout_key(), project.root());
     }
     // A project that has moved has another key, so only the user can tell where it is.
     let moved = given.filter(|it| {
         records
             .iter()
-            .all(|record| record.project.as_ref() != Some(it.key()))
+            .all(|record| record.project.as_ref() != Some(it.checkout_key()))
     });
     let is_clear = records.len() == 1 && moved.is_some();
     if !missing.is_empty() && !is_clear {
         let everywhere = all_projects(context);
         let ((), found) =
             Request::new(&Paths::default(), &everywhere, Depth::Traces)?.add_up(|| ());
-        for project in found.projects.values().filter(|it| it.root().is_dir()) {
-            place(&mut missing, project.key(), project.root());
+        for project in found.checkouts.values().filter(|it| it.root().is_dir()) {
+            place(&mut missing, project.checkout_key(), project.root());
         }
     }
     if let Some(moved) = moved {

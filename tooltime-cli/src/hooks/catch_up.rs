@@ -201,11 +201,9 @@ fn store<'a>(
     progress: &mut Progress,
     context: &HookContext,
 ) -> Option<Vec<&'a TaskTrace>> {
-    let mut writer = context
-        .home
-        .store()
-        .project(context.project().key().clone())
-        .shared_writer();
+    let project = context.project();
+    let folder = context.home.store().project(project.checkout_key().clone());
+    let mut writer = folder.shared_writer();
     let (mut digests, mut changed) = (BTreeMap::new(), Vec::new());
     for Finished { trace, .. } in tasks {
         let digest = digest(trace);
@@ -220,7 +218,15 @@ fn store<'a>(
         digests.insert(trace.task_id.clone(), digest);
     }
     if !changed.is_empty() {
-        status::note(context, host, Duty::Store, Ok(()));
+        let noted = context
+            .notes
+            .set_project_of(project.checkout_key(), project.key());
+        status::note(
+            context,
+            host,
+            Duty::Store,
+            noted.map_err(|error| error.kind().to_string()),
+        );
     }
     progress.stored = digests;
     Some(changed)
@@ -235,7 +241,7 @@ fn apply_retention(context: &HookContext) {
         let project = context
             .home
             .store()
-            .project(context.project().key().clone());
+            .project(context.project().checkout_key().clone());
         project.expire(Millis::from_days(days), now());
     }
 }

@@ -123,7 +123,7 @@ impl HostStatus {
         let store = context
             .home
             .store()
-            .project(context.project().key().clone())
+            .project(context.project().checkout_key().clone())
             .path();
         for folder in [
             context.home.state_dir().into(),

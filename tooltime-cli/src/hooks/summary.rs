@@ -28,7 +28,9 @@ struct EvidenceFile {
 
 /// The rules that the project's findings choose. With no summary yet, that is Baseline Guidance.
 pub(crate) fn policy(context: &HookContext) -> Option<Policy> {
-    let summary = context.notes.of_project(context.project().key(), "summary");
+    let summary = context
+        .notes
+        .of_project(context.project().checkout_key(), "summary");
     let mut totals: Vec<FindingTotal> = notes::read(&summary).unwrap_or_default();
     // Nothing has refreshed the summary of a project that lay idle.
     totals.retain(|total| total.last_seen_at >= window(context).since);
@@ -80,7 +82,7 @@ pub(crate) fn refresh_here(environment: &Environment) {
 /// `change` returns whether it changed anything.
 fn update(context: &HookContext, change: impl FnOnce(&mut EvidenceFile) -> bool) -> io::Result<()> {
     let project = context.project();
-    let file = |extension| context.notes.of_project(project.key(), extension);
+    let file = |extension| context.notes.of_project(project.checkout_key(), extension);
     let _lock = notes::lock(&file("lock"))?;
     let mut noted: EvidenceFile = notes::read(&file("evidence")).unwrap_or_default();
     if !change(&mut noted) {

@@ -3,6 +3,7 @@
 mod finding_history;
 mod opencode_stores;
 mod outputs;
+mod pools;
 mod reading_paths;
 mod with_pi;
 

@@ -175,3 +175,38 @@ fn guidance_is_still_offered_for_a_host_that_does_not_read_its_file() {
     }
     assert_eq!(run(&sandbox, "undo").matches("reuse results").count(), 2);
 }
+
+#[test]
+fn a_change_for_two_clones_is_written_to_one_and_undone_there_from_the_other() {
+    let (sandbox, _) = with_history();
+    let second = sandbox.home.join("second");
+    for clone in [&sandbox.project, &second] {
+        let config = "[remote \"origin\"]\nurl = git@example.com:dev/shop.git\n";
+        write(&clone.join(".git/config"), config);
+    }
+    let id = advised(&sandbox, "guidance").remove(0);
+    let (id, pages) = (
+        id_of(&id),
+        [&sandbox.project, &second].map(|it| it.join("AGENTS.md")),
+    );
+    let in_second =
+        |arguments: &str| printed(tooltime(&sandbox, arguments).current_dir(&second), true);
+
+    // The second clone has no history of its own.
+    in_second(&format!("apply {id} --yes"));
+    assert_eq!(pages.each_ref().map(|it| it.exists()), [false, true]);
+    assert_has(
+        &run(&sandbox, "compare"),
+        &["No change has been applied here"],
+    );
+    in_second(&format!("undo {id} --yes"));
+
+    run(&sandbox, &format!("apply {id} --yes"));
+    assert_eq!(pages.each_ref().map(|it| it.exists()), [true, false]);
+    let record = settings_in(&sandbox).applied().unwrap().remove(0);
+    let of_path = Id::hash(sandbox.project.to_str().unwrap());
+    assert_eq!(record.project, Some(of_path), "as release 1.1 keeps it");
+    assert_has(&run(&sandbox, "compare"), &[id, "6 tasks"]);
+    in_second(&format!("undo {id} --yes"));
+    assert!(!pages[0].exists());
+}

@@ -124,10 +124,7 @@ impl Shelf {
 
     fn add(&mut self, mut gained: Vec<TaskRecord>) {
         if let Some(project) = &self.project {
-            for record in &mut gained {
-                record.project = Some(project.key().clone());
-                record.project_name = Some(project.name());
-            }
+            gained.iter_mut().for_each(|record| project.claim(record));
         }
         // Of equal versions the first counts, and the latest was written last.
         gained.reverse();

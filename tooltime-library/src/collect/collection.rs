@@ -18,8 +18,10 @@ pub struct Collection {
     pub task_count: u64,
     /// The tasks that are left out because they were done in Off Mode.
     pub off: Vec<OffTask>,
-    /// The projects whose directories are known, by key. A store or an export gives only a key.
+    /// By each project's key, the clone whose settings advice reads and `apply` edits. A store or an export gives none.
     pub projects: BTreeMap<Id, Project>,
+    /// All clones, by their own keys.
+    pub checkouts: BTreeMap<Id, Project>,
     /// The names of all the projects that have transcripts, asked for or not.
     pub known_names: Vec<String>,
     /// Where it looked.

@@ -29,8 +29,10 @@ pub(super) struct Placer<'a> {
 #[derive(Default)]
 pub(super) struct Placed {
     pub task_count: u64,
-    /// The projects of those tasks, where their directories are known.
-    pub projects: BTreeMap<Id, Project>,
+    /// The checkouts of those tasks whose directories are known, by their keys.
+    pub checkouts: BTreeMap<Id, Project>,
+    /// When the latest task of each began.
+    pub last_starts: BTreeMap<Id, Timestamp>,
     pub off: Vec<OffTask>,
     /// When each task began that the query leaves out.
     pub left_out: Vec<Timestamp>,
@@ -39,9 +41,26 @@ pub(super) struct Placed {
 impl Placed {
     pub(super) fn add(&mut self, mut other: Self) {
         self.task_count += other.task_count;
-        self.projects.extend(other.projects);
+        self.checkouts.extend(other.checkouts);
+        for (key, at) in other.last_starts {
+            self.note_start(key, at);
+        }
         self.off.append(&mut other.off);
         self.left_out.append(&mut other.left_out);
+    }
+
+    fn note_start(&mut self, checkout: Id, at: Timestamp) {
+        let last = self.last_starts.entry(checkout).or_default();
+        *last = at.max(*last);
+    }
+
+    /// One clone of each project: of those that are still there, the one that was worked in last.
+    pub(super) fn latest_clones(&self) -> BTreeMap<Id, Project> {
+        let mut clones = Vec::from_iter(self.checkouts.values());
+        clones
+            .sort_by_cached_key(|it| (it.root().is_dir(), self.last_starts.get(it.checkout_key())));
+        let with_key = |project: &Project| (project.key().clone(), project.clone());
+        clones.into_iter().map(with_key).collect()
     }
 }
 
@@ -69,8 +88,11 @@ impl<'a> Placer<'a> {
 
     /// A stored task or an envelope, unless it is of another project or far from the query's period.
     pub(super) fn admit(&self, mut record: TaskRecord, placed: &mut Placed) -> Option<TaskRecord> {
-        if let Some(project) = record.project.as_ref().and_then(|key| self.map.of_key(key)) {
-            record.project = Some(project.key().clone());
+        // A store, and an export of a project with no remote, have only the key of a directory.
+        if let (Some(key), None) = (record.project.clone(), &record.checkout_key) {
+            let known = self.map.of_key(&key).map(Project::checkout_key);
+            record.checkout_key = Some(known.unwrap_or(&key).clone());
+            record.project = Some(self.map.project_key(&key).clone());
         }
         if !self.choice.allows(record.project.as_ref()) {
             return None;
@@ -98,9 +120,11 @@ impl<'a> Placer<'a> {
             };
             let project = self.map.look_up(directory);
             for record in records {
-                record.project = Some(project.key().clone());
+                project.claim(record);
             }
-            placed.projects.insert(project.key().clone(), project);
+            placed
+                .checkouts
+                .insert(project.checkout_key().clone(), project);
         }
     }
 
@@ -110,13 +134,15 @@ impl<'a> Placer<'a> {
         mut records: Vec<TaskRecord>,
         placed: &mut Placed,
     ) -> Vec<TaskRecord> {
-        let of_transcripts = std::mem::take(&mut placed.projects);
+        let of_transcripts = std::mem::take(&mut placed.checkouts);
         let mut wanted = Vec::with_capacity(records.len());
         for mut record in records.drain(..) {
+            // A teammate may have another repository at the same path.
             let project = record
-                .project
+                .checkout_key
                 .as_ref()
-                .and_then(|key| of_transcripts.get(key).or(self.map.of_key(key)));
+                .and_then(|key| of_transcripts.get(key).or(self.map.of_key(key)))
+                .filter(|project| record.project.as_ref() == Some(project.key()));
             let trace = &record.trace;
             let is_off = self.was_off(&record, project);
             if !self.query.allows(trace) {
@@ -139,11 +165,16 @@ impl<'a> Placer<'a> {
 
     fn name(&self, record: &mut TaskRecord, project: Option<&Project>, placed: &mut Placed) {
         if let Some(project) = project {
-            record.project_name = Some(project.name());
+            let key = project.checkout_key();
+            placed.note_start(key.clone(), record.trace.started_at);
             placed
-                .projects
-                .entry(project.key().clone())
+                .checkouts
+                .entry(key.clone())
                 .or_insert_with(|| project.clone());
+        }
+        if record.project_name.is_none() {
+            let any_clone = || self.map.any_clone(record.project.as_ref()?);
+            record.project_name = project.or_else(any_clone).map(Project::name);
         }
         if record.directory.is_none() {
             let session = record.trace.session_id.as_str();

@@ -45,7 +45,7 @@ pub(super) fn read(
     if store_folders.any(|folder| map.of_key(folder.key()).is_none()) {
         map.search_here();
     }
-    let choice = ProjectChoice::new(query, &mut map, environment);
+    let mut choice = ProjectChoice::new(query, &mut map, environment);
     for location in &mut locations {
         choice.narrow(location, &mut map);
     }
@@ -54,6 +54,7 @@ pub(super) fn read(
     transcripts.retain(|transcript| query.allows_host(transcript.agent));
     let files = record_files(&locations, query, &mut collection.problems);
     let mut inputs = inputs_of_records(&files, query, &mut collection.problems);
+    choice.add_named_in(&inputs);
     if query.depth != Depth::StoredOnly {
         let wanted = sift(&transcripts, query, &mut collection.left_out);
         inputs.extend(
@@ -73,9 +74,12 @@ pub(super) fn read(
     add(sweep.run(inputs), &mut collection);
 
     collection.known_names = map.names();
-    collection
-        .projects
-        .insert(map.here.key().clone(), map.here.clone());
+    // The clone that the user is in or has named stands for its project, whichever was worked in last.
+    for clone in [&map.here].into_iter().chain(choice.given_clone()) {
+        let (key, checkout_key) = (clone.key().clone(), clone.checkout_key().clone());
+        collection.projects.insert(key, clone.clone());
+        collection.checkouts.insert(checkout_key, clone.clone());
+    }
     collection.locations = locations;
     collection
 }
@@ -167,8 +171,9 @@ fn add(swept: Swept, collection: &mut Collection) {
     collection.drift = losses.drift;
 
     collection.task_count = placed.task_count;
+    collection.projects = placed.latest_clones();
+    collection.checkouts = placed.checkouts;
     collection.off = placed.off;
-    collection.projects = placed.projects;
     for started_at in placed.left_out {
         collection.left_out.add_task(started_at);
     }

@@ -45,6 +45,19 @@ impl Notes {
         self.0.join(format!("projects/{key}.{extension}"))
     }
 
+    /// The key of the project that a checkout was a clone of when its tasks were last stored.
+    pub(crate) fn project_of(&self, checkout: &Id) -> Option<Id> {
+        read(&self.of_project(checkout, "project"))
+    }
+
+    /// Notes that, so that the checkout's stored tasks keep their project once its folder is gone.
+    pub fn set_project_of(&self, checkout: &Id, project: &Id) -> io::Result<()> {
+        if self.project_of(checkout).as_ref().unwrap_or(checkout) == project {
+            return Ok(());
+        }
+        replace(&self.of_project(checkout, "project"), project)
+    }
+
     /// The file of a session's [`Journal`].
     pub fn journal(&self, session: &Id) -> PathBuf {
         self.of_session(session, "journal")

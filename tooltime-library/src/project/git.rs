@@ -25,7 +25,7 @@ pub(super) fn repository_of(directory: &Path, home: &Path) -> Option<PathBuf> {
 }
 
 /// In a linked worktree, `.git` is a file that names `<repository>/.git/worktrees/<name>`.
-fn main_checkout(worktree: &Path) -> Option<PathBuf> {
+pub(super) fn main_checkout(worktree: &Path) -> Option<PathBuf> {
     let link = read(&worktree.join(".git"))?;
     let records = worktree.join(link.strip_prefix("gitdir:")?.trim());
     // A submodule has such a file too, which names a folder below `modules`. It is a project of its own.
@@ -60,32 +60,26 @@ pub(super) fn worktrees(root: &Path) -> Vec<PathBuf> {
     records.filter_map(worktree).collect()
 }
 
-/// The address of the remote named `origin`, in the form of [`address`].
-pub(super) fn origin(root: &Path) -> Option<String> {
-    let config = read(&root.join(".git/config"))?;
-    let from_header = config
-        .lines()
-        .map(str::trim)
-        .skip_while(|line| *line != r#"[remote "origin"]"#);
-    let section = from_header
-        .skip(1)
-        .take_while(|line| !line.starts_with('['));
-    let mut settings = section.filter_map(|line| line.split_once('='));
-    settings
-        .find(|(name, _)| name.trim() == "url")
-        .map(|(_, url)| address(url.trim()))
+/// The root of the repository that a path names as a whole, as a clone's source does: `shop/.git` gives `shop`.
+pub(super) fn root_of(repository: &Path) -> PathBuf {
+    match repository.parent() {
+        Some(checkout) if repository.ends_with(".git") => checkout.into(),
+        _ => main_checkout(repository).unwrap_or_else(|| repository.into()),
+    }
 }
 
-/// What the URLs of one repository share: `git@host:owner/name.git` gives `host/owner/name`.
-pub(super) fn address(url: &str) -> String {
-    let url = url.split_once("://").map_or(url, |(_scheme, rest)| rest);
-    let url = url.rsplit_once('@').map_or(url, |(_user, rest)| rest);
-    url.trim_end_matches('/')
-        .trim_end_matches(".git")
-        .replace(':', "/")
-        .to_lowercase()
+/// The text of a repository's own settings.
+pub(super) fn config(root: &Path) -> Option<String> {
+    // In a submodule, and beside a hidden bare repository, `.git` is a file that names the folder.
+    let link = read(&root.join(".git"));
+    let git_dir = match link.as_deref().and_then(|it| it.strip_prefix("gitdir:")) {
+        Some(path) => root.join(path.trim()),
+        None if root.join("HEAD").is_file() && root.join("objects").is_dir() => root.into(),
+        None => root.join(".git"),
+    };
+    read(&git_dir.join("config"))
 }
 
-fn read(path: &Path) -> Option<String> {
+pub(super) fn read(path: &Path) -> Option<String> {
     String::from_utf8(head_of(path, MAX_FILE_BYTES).ok()?).ok()
 }

@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tooltime_agents::Transcript;
-use tooltime_core::Id;
+use tooltime_core::{Id, Timestamp};
 use tooltime_store::project_key;
 use walkdir::WalkDir;
 
+use super::origin::remote_at;
+use super::remote::Remote;
 use super::worktree::{Layout, layout};
 use super::{Project, git, moved, real, spelling};
-use crate::Environment;
+use crate::notes::Notes;
+use crate::{Environment, Home};
 
 /// How far the search goes for the subdirectories that an extension may have stored traces under.
 const MAX_SUBDIRECTORY_DEPTH: usize = 3;
@@ -26,8 +29,15 @@ struct Clues {
     transcripts: usize,
     in_repository: bool,
     checkout: Option<String>,
-    remote: Option<String>,
+    /// The latest that they name, since a repository can be renamed, and when that was.
+    remote: Option<(Remote, Option<Timestamp>)>,
     moved_to: Option<PathBuf>,
+}
+
+impl Clues {
+    fn remote_key(&self) -> Option<Id> {
+        self.remote.as_ref().map(|(remote, _)| remote.key())
+    }
 }
 
 pub(crate) struct ProjectMap {
@@ -37,11 +47,18 @@ pub(crate) struct ProjectMap {
     /// By directory, in its usual spelling.
     evidence: BTreeMap<String, Clues>,
     /// The directory that stands for all those of one remote that are gone.
-    by_remote: FxHashMap<String, String>,
+    by_remote: FxHashMap<Id, String>,
+    /// The remote of each root that is gone, where a transcript of it or of one of its worktrees says.
+    remotes_of_gone: FxHashMap<String, Remote>,
+    notes: Notes,
+    /// The project's key for each folder of a store whose directory is unknown, where the hooks have noted it.
+    noted_keys: FxHashMap<Id, Id>,
     /// By directory, as transcripts spell it.
     by_directory: FxHashMap<String, Project>,
     /// A directory's own key leads to its project too, since an extension stores under that, as release 1.0 did.
     by_key: FxHashMap<Id, Project>,
+    /// One clone of each project, by the project's key.
+    any_clone: FxHashMap<Id, Project>,
 }
 
 impl ProjectMap {
@@ -57,11 +74,16 @@ impl ProjectMap {
             drives: directories().filter_map(spelling::drive).collect(),
             evidence: BTreeMap::new(),
             by_remote: FxHashMap::default(),
+            remotes_of_gone: FxHashMap::default(),
+            notes: Notes::new(&Home::find(environment)),
+            noted_keys: FxHashMap::default(),
+            any_clone: FxHashMap::default(),
             by_directory: FxHashMap::default(),
             by_key: FxHashMap::default(),
         };
         map.gather_evidence(transcripts);
         map.choose_a_directory_for_each_remote();
+        map.find_remotes_of_gone_roots();
         map.here = map.resolve(map.spell(&environment.directory().to_string_lossy()));
         for directory in directories() {
             map.of_directory(directory);
@@ -86,9 +108,28 @@ impl ProjectMap {
         known.unwrap_or_else(|| self.resolve(self.spell(directory)))
     }
 
-    /// The project of a key, if its directory is known.
+    /// The project of a directory's key, if that directory is known.
     pub(crate) fn of_key(&self, key: &Id) -> Option<&Project> {
         self.by_key.get(key)
+    }
+
+    /// Any known clone of the project with this key.
+    pub(crate) fn any_clone(&self, key: &Id) -> Option<&Project> {
+        self.any_clone.get(key)
+    }
+
+    /// Looks up what the hooks noted of a store's folder, in case its directory and transcripts are gone.
+    pub(crate) fn add_store_folder(&mut self, key: &Id) {
+        if !self.by_key.contains_key(key) {
+            let noted = self.notes.project_of(key);
+            self.noted_keys.extend(noted.map(|it| (key.clone(), it)));
+        }
+    }
+
+    /// The key of the project that a directory's key belongs to. Where nothing says, that is the same.
+    pub(crate) fn project_key<'a>(&'a self, key: &'a Id) -> &'a Id {
+        let known = self.of_key(key).map(Project::key);
+        known.or(self.noted_keys.get(key)).unwrap_or(key)
     }
 
     /// Looks in this project for directories that no transcript names, and that a store may have a folder for.
@@ -118,29 +159,24 @@ impl ProjectMap {
         self.add_keys(self.here.clone(), directories);
     }
 
-    /// The keys of the projects that have this folder name, this path or this start of a key.
-    pub(crate) fn keys_named(&mut self, name: &str, environment: &Environment) -> FxHashSet<Id> {
-        let is_path = name.contains(['/', '\\']) || name == "." || name == "..";
-        if is_path {
-            let is_foreign = spelling::drive(name).is_some();
-            let path = if is_foreign {
-                name.into()
-            } else {
-                environment.resolve(name.as_ref())
-            };
-            return FxHashSet::from_iter([self
-                .of_directory(&path.to_string_lossy())
-                .key()
-                .clone()]);
-        }
-        let is_named = |(key, project): &(&Id, &Project)| {
-            project.name().to_lowercase() == name.to_lowercase() || Self::starts_key(name, key)
+    /// The project at the path that a user gave, unless the text is a name.
+    pub(crate) fn at_path(&mut self, text: &str, environment: &Environment) -> Option<Project> {
+        let is_path = text.contains(['/', '\\']) || text == "." || text == "..";
+        let path = match spelling::drive(text) {
+            Some(_) => text.into(),
+            None => environment.resolve(text.as_ref()),
         };
-        self.by_key
-            .iter()
-            .filter(is_named)
-            .map(|(_, project)| project.key().clone())
-            .collect()
+        let is_name = || !path.is_dir() && !self.keys_named(text).is_empty();
+        (is_path && !is_name()).then(|| self.of_directory(&path.to_string_lossy()).clone())
+    }
+
+    /// The keys of the projects that have this name or this start of a key.
+    pub(crate) fn keys_named(&self, name: &str) -> FxHashSet<Id> {
+        let is_named = |(key, project): &(&Id, &Project)| {
+            project.answers_to(name) || Self::starts_key(name, key)
+        };
+        let named = self.by_key.iter().filter(is_named);
+        named.map(|(_, project)| project.key().clone()).collect()
     }
 
     /// Whether this is enough of the start of a key.
@@ -150,7 +186,11 @@ impl ProjectMap {
 
     /// The names of the projects that have transcripts, in order and each once.
     pub(crate) fn names(&self) -> Vec<String> {
-        let mut names: Vec<String> = self.by_directory.values().map(Project::name).collect();
+        let mut names: Vec<String> = self
+            .by_directory
+            .values()
+            .map(|it| it.name().name)
+            .collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -160,7 +200,9 @@ impl ProjectMap {
         for directory in directories {
             self.by_key.insert(project_key(&directory), project.clone());
         }
-        self.by_key.insert(project.key().clone(), project);
+        self.any_clone
+            .insert(project.key().clone(), project.clone());
+        self.by_key.insert(project.checkout_key().clone(), project);
     }
 
     fn spell(&self, directory: &str) -> String {
@@ -190,10 +232,18 @@ impl ProjectMap {
             evidence.transcripts += 1;
             evidence.in_repository |= head.in_repository;
             evidence.checkout = evidence.checkout.take().or(checkout);
-            evidence.remote = evidence
+            let is_latest = evidence
                 .remote
-                .take()
-                .or_else(|| head.remote.as_deref().map(git::address));
+                .as_ref()
+                .is_none_or(|&(_, at)| at < head.began);
+            if is_latest
+                && let Some(remote) = head
+                    .remote
+                    .as_deref()
+                    .and_then(|url| remote_at(url, &self.home))
+            {
+                evidence.remote = Some((remote, head.began));
+            }
             if may_have_moved && evidence.moved_to.is_none() {
                 evidence.moved_to = moved::destination(path, recorded);
             }
@@ -217,12 +267,13 @@ impl ProjectMap {
         let mut worst_first = Vec::new();
         worst_first.extend(
             gone.iter()
-                .map(|&(directory, evidence)| (evidence.remote.clone(), directory.clone())),
+                .map(|&(directory, evidence)| (evidence.remote_key(), directory.clone())),
         );
         let existing = self.evidence.keys().filter(|directory| exists(directory));
         let projects = existing.map(|directory| Project::on_disk(directory.as_ref(), &self.home));
-        for Project { root, .. } in projects.chain([self.here.clone()]) {
-            worst_first.push((git::origin(&root), root.to_string_lossy().into_owned()));
+        for Project { root, remote, .. } in projects.chain([self.here.clone()]) {
+            let key = remote.as_ref().map(Remote::key);
+            worst_first.push((key, root.to_string_lossy().into_owned()));
         }
         self.by_remote = worst_first
             .into_iter()
@@ -230,8 +281,38 @@ impl ProjectMap {
             .collect();
     }
 
+    /// Only some hosts name the remote, and what one says holds for the other hosts' sessions too.
+    fn find_remotes_of_gone_roots(&mut self) {
+        let mut told: Vec<_> = self
+            .evidence
+            .iter()
+            .filter_map(|(directory, clues)| Some((clues.remote.as_ref()?, directory)))
+            .collect();
+        told.sort_by_key(|&((_, at), _)| at);
+        let latest_last = told
+            .into_iter()
+            .map(|((remote, _), directory)| (self.follow(directory.clone()), remote.clone()));
+        self.remotes_of_gone = latest_last.collect();
+    }
+
+    fn resolve(&self, directory: String) -> Project {
+        let directory = self.follow(directory);
+        if exists(&directory) {
+            return Project::on_disk(directory.as_ref(), &self.home);
+        }
+        let remote = self.remotes_of_gone.get(&directory).cloned();
+        let project = Project::at(directory.into());
+        match remote {
+            Some(remote) => project.cloned_from(remote),
+            None => Project {
+                key: self.notes.project_of(&project.key).unwrap_or(project.key),
+                ..project
+            },
+        }
+    }
+
     /// Follows the clues from a directory that is gone until one exists, or no clue is left.
-    fn resolve(&self, mut directory: String) -> Project {
+    fn follow(&self, mut directory: String) -> String {
         let mut visited = Vec::new();
         while !self.speaks_for_itself(&directory) && visited.len() < MAX_STEPS {
             visited.push(directory.clone());
@@ -245,11 +326,7 @@ impl ProjectMap {
                 None => break,
             }
         }
-        if exists(&directory) {
-            Project::on_disk(directory.as_ref(), &self.home)
-        } else {
-            Project::at(directory.into())
-        }
+        directory
     }
 
     /// Whether the disk says which project it is. A removed worktree can leave its folder behind.
@@ -273,9 +350,8 @@ impl ProjectMap {
             evidence.checkout.clone(),
             evidence.moved_to.as_deref().map(text),
             evidence
-                .remote
-                .as_ref()
-                .and_then(|remote| self.by_remote.get(remote))
+                .remote_key()
+                .and_then(|remote| self.by_remote.get(&remote))
                 .cloned(),
             self.repository_of_worktree(gone),
             repository_around.as_deref().map(text),
@@ -289,6 +365,10 @@ impl ProjectMap {
             Layout::ByRepository { root } => return Some(root.into()),
             Layout::Pooled { home, pool, name } => (home, pool, name),
         };
+        let folder = self.spell(&format!("{pool}/{name}"));
+        if let Some(root) = self.repository_of_siblings(&folder) {
+            return Some(root.to_string_lossy().into_owned());
+        }
         let here = self.here.root().to_string_lossy();
         let known = self.evidence.keys().map(String::as_str).chain([&*here]);
         let mut namesakes = known.filter(|directory| {
@@ -296,19 +376,35 @@ impl ProjectMap {
                 && spelling::parents(directory).any(|parent| parent == home)
                 && layout(directory, &own_home).is_none()
         });
+        let are_one = |a: &str, b: &str| {
+            let key = |it: &str| exists(it).then(|| Project::on_disk(it.as_ref(), &self.home).key);
+            a == b || key(a).is_some_and(|of_a| Some(of_a) == key(b))
+        };
         match namesakes.next() {
-            Some(only) if namesakes.all(|other| other == only) => Some(only.into()),
+            Some(first) if namesakes.all(|other| are_one(first, other)) => Some(first.into()),
             // With no checkout of that name or several, the worktrees are at least one project together.
-            _ => Some(self.spell(&format!("{pool}/{name}"))),
+            _ => Some(folder),
         }
+    }
+
+    /// The one repository of the worktrees that are still in a pool's folder.
+    fn repository_of_siblings(&self, folder: &str) -> Option<PathBuf> {
+        let entries = Path::new(folder)
+            .read_dir()
+            .ok()
+            .filter(|_| exists(folder))?;
+        let mut roots = entries
+            .flatten()
+            .filter_map(|entry| git::main_checkout(&entry.path()));
+        let first = roots.next()?;
+        roots.all(|other| other == first).then_some(first)
     }
 
     fn gone_repository_around(&self, gone: &str, own: &Clues) -> Option<String> {
         let is_same_repository = |parent: &&str| {
             self.evidence.get(*parent).is_some_and(|outer| {
-                let are_two_remotes =
-                    own.remote.is_some() && outer.remote.is_some() && own.remote != outer.remote;
-                outer.in_repository && !are_two_remotes
+                let remotes = own.remote_key().zip(outer.remote_key());
+                outer.in_repository && remotes.is_none_or(|(own, outer)| own == outer)
             })
         };
         let is_below_home =

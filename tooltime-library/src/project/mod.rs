@@ -3,23 +3,31 @@
 mod git;
 mod map;
 mod moved;
+mod origin;
+mod remote;
 mod spelling;
 mod worktree;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use tooltime_core::Id;
+use tooltime_core::{Id, ProjectName, TaskRecord};
 use tooltime_store::project_key;
 
 pub(crate) use self::map::ProjectMap;
+use self::origin::Origin;
+use self::remote::Remote;
 use crate::Environment;
 
-/// A repository with its worktrees and subdirectories, or else a directory that an agent worked in.
+/// A repository with its clones, worktrees and subdirectories, or else a directory that an agent worked in.
+///
+/// A value is the project as seen from one of its clones. Settings, stores and applied changes are each clone's own.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Project {
     key: Id,
+    checkout_key: Id,
     root: PathBuf,
+    remote: Option<Remote>,
 }
 
 impl Project {
@@ -35,32 +43,77 @@ impl Project {
     /// The project of a directory that exists.
     fn on_disk(directory: &Path, home: &Path) -> Self {
         let directory = real(directory);
-        Self::at(git::repository_of(&directory, home).unwrap_or(directory))
-    }
-
-    fn at(root: PathBuf) -> Self {
-        Self {
-            key: project_key(&root),
-            root,
+        let Some(root) = git::repository_of(&directory, home) else {
+            return Self::at(directory);
+        };
+        match Origin::of(&root, home) {
+            Origin::Remote(remote) => Self::at(root).cloned_from(remote),
+            Origin::Folder(source) => Self {
+                key: project_key(&source),
+                ..Self::at(root)
+            },
         }
     }
 
-    /// Names it in stores and exports, without its path.
+    fn at(root: PathBuf) -> Self {
+        let key = project_key(&root);
+        Self {
+            checkout_key: key.clone(),
+            key,
+            root,
+            remote: None,
+        }
+    }
+
+    fn cloned_from(self, remote: Remote) -> Self {
+        Self {
+            key: remote.key(),
+            remote: Some(remote),
+            ..self
+        }
+    }
+
+    /// Names it in reports and exports. It is the same for all clones, and holds no path or address.
     pub fn key(&self) -> &Id {
         &self.key
     }
 
-    /// The main checkout of the repository. It may be gone, or on another machine.
+    /// Names this clone in stores, notes and the record of applied changes.
+    pub fn checkout_key(&self) -> &Id {
+        &self.checkout_key
+    }
+
+    /// The main checkout of this clone. It may be gone, or on another machine.
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// The last part of its path.
-    pub fn name(&self) -> String {
-        spelling::parts(&self.root.to_string_lossy())
-            .next_back()
-            .unwrap_or("/")
-            .into()
+    /// The repository's name on its remote, or else the last part of its path. With it comes the part before that.
+    pub fn name(&self) -> ProjectName {
+        let root = self.root.to_string_lossy();
+        let mut folders = spelling::parts(&root).rev();
+        let (name, parent) = match &self.remote {
+            Some(remote) => (remote.name(), remote.owner()),
+            None => (folders.next(), folders.next()),
+        };
+        ProjectName {
+            name: name.unwrap_or("/").into(),
+            parent: parent.map(String::from),
+        }
+    }
+
+    /// Gives a task this project.
+    pub fn claim(&self, record: &mut TaskRecord) {
+        record.project = Some(self.key.clone());
+        record.checkout_key = Some(self.checkout_key.clone());
+        record.project_name = Some(self.name());
+    }
+
+    /// Whether a user may mean it by this word: its name, or that of this clone's folder.
+    fn answers_to(&self, word: &str) -> bool {
+        let root = self.root.to_string_lossy();
+        let folder = spelling::parts(&root).next_back().unwrap_or_default();
+        self.name().answers_to(word) || folder.to_lowercase() == word.to_lowercase()
     }
 }
 

@@ -8,7 +8,8 @@ use super::spelling::{looks_like_a_home, parents, parts};
 pub(super) enum Layout<'a> {
     /// In or beside the repository: `shop/.agent/worktrees/tax`, `shop/.worktrees/tax`, `shop.worktrees/tax`.
     ByRepository { root: &'a str },
-    /// In the tool's own folder: `~/.agent/worktrees/shop/tax`, or `~/.agent/worktrees/1f3a/shop`.
+    /// In the tool's own folder: `~/.agent/worktrees/shop/tax`, `~/.agent/worktrees/1f3a/shop` or
+    /// `~/conductor/workspaces/shop/oslo`.
     Pooled {
         home: &'a str,
         pool: &'a str,
@@ -23,7 +24,15 @@ pub(super) fn layout<'a>(directory: &'a str, own_home: &str) -> Option<Layout<'a
     for &pool in folders.iter().rev() {
         let mut names = parts(pool).rev();
         let (owner, tool) = match (names.next(), names.next()) {
-            (Some(".worktrees"), _) => (parents(pool).next()?, ""),
+            (Some(".worktrees" | ".conductor"), _) => (parents(pool).next()?, ""),
+            // Conductor's pool is never inside a repository, wherever the user has put it.
+            (Some("workspaces"), Some("conductor")) => {
+                return Some(Layout::Pooled {
+                    home: parents(pool).nth(1).unwrap_or_default(),
+                    pool,
+                    name: parts(&directory[pool.len()..]).next()?,
+                });
+            }
             (Some("worktrees"), Some(tool)) if tool.starts_with('.') => {
                 (parents(pool).nth(1)?, tool)
             }

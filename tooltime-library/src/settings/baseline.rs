@@ -20,6 +20,11 @@ impl Settings {
     pub fn keep_baseline(&self, change_id: &str, tasks: &[TaskRecord]) -> Result<(), Error> {
         let (path, mut lines) = (self.baseline(change_id), Vec::new());
         for task in tasks {
+            // With only its checkout's key, as in a store, it keeps its project if the remote is renamed.
+            let task = TaskRecord {
+                project: task.place_key().cloned(),
+                ..task.clone()
+            };
             task.write_line(&mut lines).at(&path)?;
         }
         let _turn = self.clone().locked();

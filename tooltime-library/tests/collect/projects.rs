@@ -1,4 +1,5 @@
-use tooltime_library::Project;
+use tooltime_library::config::{Config, Sources};
+use tooltime_library::{Backlog, Project};
 use tooltime_store::{Store, project_key};
 
 use super::*;
@@ -73,7 +74,7 @@ fn a_repository_has_its_worktrees_and_subdirectories_and_no_inner_repository() {
         assert_eq!(sessions(&found), ["api", "deleted", "root", "tax"]);
         let project = Project::here(&environment(&sandbox, directory, &[]));
         assert_eq!(
-            (project.root(), project.key()),
+            (project.root(), project.checkout_key()),
             (&*sandbox.project, &project_key(&sandbox.project))
         );
         assert!(
@@ -258,4 +259,132 @@ fn a_project_is_named_by_its_folder_its_path_or_its_key() {
         });
         assert_eq!(sessions(&found), expected, "{name}");
     }
+}
+
+fn clone_at(sandbox: &Sandbox, folder: &str, url: &str) -> PathBuf {
+    let root = sandbox.home.join(folder);
+    let config = format!("[remote \"origin\"]\n\turl = {url}\n");
+    write(&root.join(".git/config"), config);
+    root
+}
+
+fn project_at(sandbox: &Sandbox, directory: &Path) -> Project {
+    Project::here(&environment(sandbox, directory, &[]))
+}
+
+#[test]
+fn clones_of_one_remote_are_one_project_however_each_names_it() {
+    let sandbox = repository();
+    let rewriting = "[url \"https://example.com/\"]\n insteadOf = ex:\n";
+    write(&sandbox.home.join(".gitconfig"), rewriting);
+    let hosts = "Host other\n HostName other.org\nHost job work\n  HostName example.com\n";
+    write(&sandbox.home.join(".ssh/config"), hosts);
+    let on_disk = sandbox.project.display().to_string();
+    for (id, url) in [
+        ("https", "https://me:secret@example.com/Dev/Shop/"),
+        (
+            "quoted",
+            "\"ssh://git@example.com:2222/dev/shop.git\" ; ours",
+        ),
+        ("rewritten", "ex:dev/shop"),
+        ("alias", "git@work:dev/shop.git"),
+        ("local", &on_disk),
+        ("x-fork", "git@example.com:ann/shop.git"),
+    ] {
+        Session::new(id, clone_at(&sandbox, id, url)).plant_claude(&sandbox);
+    }
+    let clones = ["alias", "https", "local", "quoted", "rewritten"];
+    assert_eq!(sessions(&here(&sandbox)), clones);
+    assert_eq!(grouped(&sandbox), [&clones.join(" "), "x-fork"]);
+
+    // Another machine, with a clone that is gone, has the same key.
+    let teammate = Sandbox::default();
+    Session::new("claude", "/Users/ann/w2").plant_claude(&teammate);
+    Session::new("codex", "/Users/ann/w2")
+        .plant_codex(&teammate, Some("https://example.com/dev/shop"));
+    let key = project_at(&sandbox, &sandbox.project).key().clone();
+    let found = collect_all(&teammate, |_| {});
+    let keys = Vec::from_iter(found.entries.iter().flat_map(|it| &it.project));
+    assert_eq!(keys, [&key, &key]);
+
+    for (name, count) in [("dev/shop", 5), ("shop", 6), ("quoted", 5), ("ANN/shop", 1)] {
+        let found = collect_all(&sandbox, |it| it.projects = Projects::Named(name.into()));
+        assert_eq!(found.entries.len(), count, "{name}");
+    }
+}
+
+#[test]
+fn the_clone_to_edit_is_the_one_named_then_this_one_then_the_one_used_last() {
+    let sandbox = Sandbox::default();
+    let url = "git@example.com:dev/shop.git";
+    let [old, new] = ["old", "new"].map(|name| clone_at(&sandbox, name, url));
+    Session::new("old", &old).plant_claude(&sandbox);
+    let later = Session::new("new", &new).starting(&["2026-03-05T10:00:00Z"]);
+    later.plant_claude(&sandbox);
+    let chosen = |directory: &Path, projects| {
+        let found = collect_in(&sandbox, directory, |query| query.projects = projects);
+        found.projects[project_at(&sandbox, &old).key()]
+            .root()
+            .to_owned()
+    };
+    assert_eq!(chosen(&sandbox.home, Projects::All), new);
+    assert_eq!(chosen(&old, Projects::All), old);
+    assert_eq!(
+        chosen(&new, Projects::Named(old.display().to_string())),
+        old
+    );
+}
+
+#[test]
+fn a_clones_store_joins_its_project_also_once_the_clone_is_gone() {
+    let sandbox = repository();
+    let second = clone_at(&sandbox, "second", "https://example.com/dev/shop");
+    let stored = Session::new("stored", &second).live();
+    let folder = Store::new(&sandbox.agent_dir).project(project_key(&second));
+    folder.writer().append(&stored).unwrap();
+    let later = Session::new("later", &second).starting(&["2026-03-05T10:00:00Z"]);
+    later.plant_claude(&sandbox);
+    let found = here(&sandbox);
+    assert_eq!(sessions(&found), ["later", "stored"]);
+    assert_eq!(found.entries[0].checkout_key, Some(project_key(&second)));
+
+    let environment = environment(&sandbox, &sandbox.home, &[]);
+    let config = Config::load(&Sources::of_program(&environment));
+    let backlog = Backlog::find(testkit::CLAUDE_CODE, &environment, &config);
+    backlog.store().unwrap();
+    for gone in [second, sandbox.home.join(".claude")] {
+        std::fs::remove_dir_all(gone).unwrap();
+        let found = here(&sandbox);
+        assert_eq!(sessions(&found), ["later", "stored"]);
+        assert!(found.entries.iter().all(|it| it.project_name.is_some()));
+    }
+}
+
+#[test]
+fn conductors_workspaces_join_their_repository_whether_or_not_they_are_there() {
+    let sandbox = repository();
+    // The pool's name for the repository need not be that of the checkout.
+    let (pool, records) = (
+        sandbox.home.join("conductor/workspaces/store"),
+        sandbox.project.join(".git/worktrees/oslo"),
+    );
+    write(
+        &pool.join("oslo/.git"),
+        format!("gitdir: {}\n", records.display()),
+    );
+    Session::new("there", pool.join("oslo")).plant_claude(&sandbox);
+    Session::new("gone", pool.join("lima/api")).plant_claude(&sandbox);
+    Session::new("inside", sandbox.project.join(".conductor/rome")).plant_claude(&sandbox);
+
+    let of_ann = |city: &str| format!("/Users/ann/conductor/workspaces/{city}");
+    Session::new("ann-1", of_ann("shop/kyiv")).plant_claude(&sandbox);
+    Session::new("ann-2", of_ann("shop/baku"))
+        .plant_codex(&sandbox, Some("git@example.com:ann/shop"));
+    Session::new("ann-3", "/Users/ann/code/shop").plant_pi(&sandbox);
+    Session::new("blog-1", of_ann("blog/kyiv")).plant_claude(&sandbox);
+    Session::new("blog-2", of_ann("blog/riga")).plant_claude(&sandbox);
+    assert_eq!(
+        grouped(&sandbox),
+        ["ann-1 ann-2 ann-3", "blog-1 blog-2", "gone inside there"]
+    );
 }

@@ -1,41 +1,27 @@
 //! What the page calls each project.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use tooltime_analysis::Options;
-use tooltime_core::TaskRecord;
+use tooltime_analysis::{Options, ProjectNames};
+use tooltime_core::{Id, TaskRecord};
 
 use crate::format::one_line;
 
 const MAX_NAME_WIDTH: usize = 80;
 const KEY_SHOWN: usize = 6;
 
-/// A name for each project's key. Projects of the same name are told apart by the start of their keys.
+/// A name for each project's key.
 pub(super) fn names<'a>(records: &'a [TaskRecord], options: &Options) -> BTreeMap<&'a str, String> {
-    // A stored trace knows only its project's key, and a transcript of the same project its name too.
-    let mut known = BTreeMap::<&str, Option<&str>>::new();
-    for record in records {
-        if let Some(key) = &record.project {
-            let name = known.entry(key.as_str()).or_default();
-            *name = name.or(options.project_name(record));
+    let known = ProjectNames::of(records, options);
+    let keys: BTreeSet<&Id> = records.iter().flat_map(|it| &it.project).collect();
+    let name_of = |key: &Id| {
+        let is_digest = key.as_str().chars().all(|c| c.is_ascii_hexdigit());
+        match (known.name(key), key.as_str().get(..KEY_SHOWN)) {
+            (Some(name), _) => one_line(name, MAX_NAME_WIDTH),
+            (None, Some(start)) if is_digest => format!("project {start}"),
+            (None, _) => key.to_string(),
         }
-    }
-    let mut namesakes = BTreeMap::<&str, usize>::new();
-    for name in known.values().flatten() {
-        *namesakes.entry(name).or_default() += 1;
-    }
-
-    let mut names = BTreeMap::new();
-    for (key, name) in known {
-        let is_digest = key.chars().all(|c| c.is_ascii_hexdigit());
-        let short_key = key.get(..KEY_SHOWN).filter(|_| is_digest).unwrap_or(key);
-        let name = match name {
-            Some(name) if namesakes[name] == 1 => name.into(),
-            Some(name) => format!("{name} {short_key}"),
-            None if is_digest => format!("project {short_key}"),
-            None => key.into(),
-        };
-        names.insert(key, one_line(&name, MAX_NAME_WIDTH));
-    }
-    names
+    };
+    let named = keys.into_iter().map(|key| (key.as_str(), name_of(key)));
+    named.collect()
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use tooltime_analysis::Options;
 use tooltime_analysis::figures::{ApprovalCharge, TaskRow, approval_charges};
+use tooltime_analysis::{Options, ProjectNames};
 use tooltime_core::format::printable;
 use tooltime_core::{Call, Causes, Id, Millis, ModelTurn, TaskRecord, TaskTrace};
 
@@ -133,9 +133,11 @@ pub fn write_calls_csv(
     writer
         .write_record(columns().map(|(name, _)| name))
         .map_err(cause)?;
+    let names = ProjectNames::of(records, options);
     for record in records {
         let trace = &record.trace;
-        let (project, codes) = (options.project_label(record), finding_codes(trace));
+        let project = record.project.as_ref().map(|key| names.label(key));
+        let codes = finding_codes(trace);
         let approvals: BTreeMap<u32, ApprovalCharge> = approval_charges(trace)
             .into_iter()
             .map(|charge| (charge.call.sequence, charge))
@@ -171,10 +173,11 @@ pub fn write_tasks_csv(
     writer
         .write_record(TASK_COLUMNS.iter().map(|(name, _)| name))
         .map_err(cause)?;
+    let names = ProjectNames::of(records, options);
     for record in records {
         let line = TaskLine {
             trace: &record.trace,
-            project: options.project_label(record),
+            project: record.project.as_ref().map(|key| names.label(key)),
             row: TaskRow::of(record),
         };
         let cells = TASK_COLUMNS.iter().map(|(_, cell)| cell(&line));

@@ -35,9 +35,11 @@ pub fn before_after_text(
         Some(change) => {
             let mut in_project = records
                 .iter()
-                .filter(|record| change.reaches(record.project.as_ref()));
+                .filter(|record| change.reaches(record.place_key()));
             let name = in_project.find_map(|record| record.project_name.as_ref());
-            let place = name.map(|name| format!(" in {name}")).unwrap_or_default();
+            let place = name
+                .map(|name| format!(" in {}", name.name))
+                .unwrap_or_default();
             format!("{}{place}: {}, applied on {when}", change.title, change.id)
         }
         None => format!(

@@ -6,8 +6,8 @@ mod rows;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use tooltime_analysis::Options;
 use tooltime_analysis::figures::{Cause, Totals, avoidable_time_of, main_model};
+use tooltime_analysis::{Options, ProjectNames};
 use tooltime_core::format::{count, duration, number};
 use tooltime_core::{Finding, Millis, ModelTurn, Origin, Span, TaskRecord, TaskTrace};
 use tooltime_detect::explain;
@@ -151,11 +151,13 @@ fn shares(trace: &TaskTrace) -> String {
 
 fn origin(record: &TaskRecord, options: &Options) -> String {
     let trace = &record.trace;
+    let names = ProjectNames::of(std::slice::from_ref(record), options);
     let parts = [
         Some(format!("Session {}", trace.session_id)),
-        options
-            .project_label(record)
-            .map(|project| format!("project {project}")),
+        record
+            .project
+            .as_ref()
+            .map(|key| format!("project {}", names.label(key))),
         record.tag.as_ref().map(|tag| format!("tag {tag}")),
         main_model(trace).map(|model| format!("model {model}")),
         (trace.origin != Origin::Prompt).then(|| format!("origin {}", trace.origin)),

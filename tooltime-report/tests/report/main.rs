@@ -376,7 +376,7 @@ proptest! {
     fn text_fits_the_screen(width in 40..160usize, details: bool, command in "\\PC{1,200}") {
         let mut entries = entries(fixed_history(7));
         entries[0].commands.insert(3, command.clone());
-        (entries[0].project, entries[0].project_name) = (Id::new("key").ok(), Some(command));
+        (entries[0].project, entries[0].project_name) = (Id::new("key").ok(), Some(command.as_str().into()));
         let options = options().with_advice().by(Breakdown::Project).details(details);
         let (report, screen) = (Shown::new(&entries, options.clone()), Screen::plain(width));
         let timelines = entries.iter().map(|entry| Timeline::new(entry, &options.view).text(screen));

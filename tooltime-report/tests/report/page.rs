@@ -61,7 +61,7 @@ fn projects_of_one_name_are_told_apart() {
     ];
     for (entry, (key, name)) in entries.iter_mut().zip(projects) {
         entry.project = Id::new(key).ok();
-        entry.project_name = name.map(String::from);
+        entry.project_name = name.map(Into::into);
     }
     let data = data(&page(&entries, Flags::new("test").project_names(true)));
     let names: Vec<&Value> = data["taskKinds"]

@@ -48,13 +48,13 @@ fn try_to_keep(id: &str, roots: &BTreeMap<Id, PathBuf>, settings: &Settings) -> 
 
     // Off Mode stores no task. A project with no folder goes by the config of this one.
     let is_off_here = is_off(environment.directory());
-    let projects = found.projects.values();
-    let on: BTreeSet<&Id> = projects
+    let checkouts = found.checkouts.values();
+    let on: BTreeSet<&Id> = checkouts
         .filter(|it| !is_off(it.root()))
-        .map(|it| it.key())
+        .map(|it| it.checkout_key())
         .collect();
-    records.retain(|record| match &record.project {
-        Some(key) if found.projects.contains_key(key) => on.contains(key),
+    records.retain(|record| match record.place_key() {
+        Some(key) if found.checkouts.contains_key(key) => on.contains(key),
         _ => !is_off_here,
     });
 

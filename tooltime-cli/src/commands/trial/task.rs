@@ -5,12 +5,13 @@ use std::path::Path;
 use anyhow::{Context as _, anyhow, ensure};
 use tooltime_agents::head_of;
 use tooltime_analysis::{TaskChoice, TaskChoiceError};
+use tooltime_library::Project;
 use tooltime_library::collect::Projects;
 use tooltime_trial::{Checkout, PastTask};
 
 use super::Args;
 use crate::args::Paths;
-use crate::collect::{Depth, Request};
+use crate::collect::{Depth, Request, environment};
 use crate::commands::Context;
 
 const MAX_PROMPT_BYTES: u64 = 1 << 20;
@@ -68,12 +69,15 @@ fn read_file(file: &Path) -> anyhow::Result<String> {
 }
 
 fn past_task(choice: &str, checkout: &mut Checkout, context: &Context) -> anyhow::Result<PastTask> {
-    let (records, found) = project_request(context)?.list();
+    let (mut records, found) = project_request(context)?.list();
+    // Another clone's commits and paths are not this one's.
+    let here = Project::here(&environment()?);
+    records.retain(|record| record.place_key() == Some(here.checkout_key()));
     let task = TaskChoice::from(choice)
         .find(&records)
         .map_err(|error| match error {
             TaskChoiceError::Unknown => {
-                anyhow!("this project has no such task. `tooltime tasks` lists them")
+                anyhow!("this clone of the project has no such task. `tooltime tasks` lists them")
             }
             TaskChoiceError::Ambiguous(_) => error.into(),
         })?;

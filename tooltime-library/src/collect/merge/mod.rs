@@ -83,7 +83,12 @@ fn latest_versions(mut records: Vec<TaskRecord>) -> Vec<TaskRecord> {
 
 /// Gives the record that stays what only its copy knows.
 fn take_labels(kept: &mut TaskRecord, copy: &mut TaskRecord) {
-    kept.project = kept.project.take().or(copy.project.take());
+    // An export of an earlier release has only the checkout's key, which the copy knows the project of.
+    let knows_better = copy.checkout_key.is_some() && copy.checkout_key == kept.project;
+    if kept.project.is_none() || knows_better {
+        kept.project = copy.project.take();
+        kept.checkout_key = copy.checkout_key.take();
+    }
     kept.project_name = kept.project_name.take().or(copy.project_name.take());
     kept.directory = kept.directory.take().or(copy.directory.take());
     kept.tag = kept.tag.take().or(copy.tag.take());

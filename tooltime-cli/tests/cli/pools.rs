@@ -1,0 +1,92 @@
+//! Projects across the exports of several people.
+
+use super::*;
+
+const PASSWORD: &str = "hunter2";
+
+/// The export of someone who has worked in a clone of each of these repositories.
+fn export_of(person: &str, clones: &[(&str, &str)], flags: &str) -> String {
+    let sandbox = Sandbox::default();
+    for (folder, url) in clones {
+        let root = sandbox.home.join(folder);
+        write(
+            &root.join(".git/config"),
+            format!("[remote \"origin\"]\nurl = {url}\n"),
+        );
+        let session = format!("{person}-{folder}");
+        plant_transcript(&sandbox, &session, &root, "2026-03-01T10:00:00Z");
+    }
+    run(&sandbox, &format!("export --all --tag {person} {flags}")).out
+}
+
+fn pool() -> Sandbox {
+    let with_password = format!("https://bob:{PASSWORD}@example.com/acme/cli");
+    let ada = [
+        ("one", "git@example.com:acme/cli.git"),
+        ("two", "git@example.com:acme/shop.git"),
+    ];
+    let exports = [
+        ("ada", export_of("ada", &ada, "--project-names")),
+        ("bob", export_of("bob", &[("work", &with_password)], "")),
+        (
+            "cy",
+            export_of(
+                "cy",
+                &[("cli", "https://example.com/cy/cli")],
+                "--project-names",
+            ),
+        ),
+    ];
+    let sandbox = Sandbox::default();
+    for (person, export) in exports {
+        assert!(!export.contains("example.com") && !export.contains(PASSWORD));
+        assert_eq!(export.contains("\"cli\""), person != "bob");
+        write(
+            &sandbox.project.join(format!("pool/{person}.jsonl")),
+            export,
+        );
+    }
+    sandbox
+}
+
+#[test]
+fn a_pool_has_one_row_for_a_repository_under_a_name_that_no_other_has() {
+    let sandbox = pool();
+    let figures = report(&sandbox, "pool --by project --project-names");
+    let groups = figures["breakdowns"][0]["groups"]
+        .as_array()
+        .unwrap()
+        .iter();
+    let mut rows = Vec::from_iter(groups.map(|group| {
+        let (name, _key) = group["name"].as_str().unwrap().split_once(' ').unwrap();
+        (name, group["taskCount"].as_u64().unwrap())
+    }));
+    rows.sort_unstable();
+    assert_eq!(rows, [("acme/cli", 2), ("cy/cli", 1), ("shop", 1)]);
+    assert_has(
+        &run(&sandbox, "pool --by project").out,
+        &["acme/cli", "cy/cli"],
+    );
+
+    // Bob's export has no names, and his task is of that project all the same.
+    assert_eq!(report(&sandbox, "pool --project acme/cli")["taskCount"], 2);
+    assert_eq!(report(&sandbox, "pool --project cli")["taskCount"], 3);
+}
+
+#[test]
+fn names_leave_a_pool_only_on_request() {
+    let sandbox = pool();
+    for arguments in [
+        "export pool",
+        "export pool --format csv --tasks",
+        "export pool --format perfetto",
+        "pool --by project --format json",
+        "pool --by project --format markdown",
+        "pool --format html",
+        "tasks pool --format json",
+    ] {
+        let out = run(&sandbox, arguments).out;
+        assert!(out.len() > 100 && !out.contains("acme"), "{arguments}");
+    }
+    assert_has(&run(&sandbox, "export pool --project-names").out, &["acme"]);
+}
