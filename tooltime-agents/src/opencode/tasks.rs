@@ -4,7 +4,7 @@ use std::mem::take;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use tooltime_core::{Ending, Event, Millis, Origin, Outcome, Timestamp, TurnDetails};
+use tooltime_core::{Ending, Event, Millis, Origin, Outcome, Timestamp, Tokens, TurnDetails};
 
 use super::is_of_line_2;
 use super::messages::{EndedShell, Entry, Finish, Response, Sending, ToolCall};
@@ -69,6 +69,8 @@ pub(super) struct Tasks {
     is_in_copy: bool,
     skips_response: bool,
     compacting_since: Option<Timestamp>,
+    /// Those of a compaction that a fork began with. Its copies are dropped, so they wait for a task of its own.
+    unplaced: Tokens,
     /// The call that started each command in the background.
     shells: FxHashMap<Mark, CallRef>,
     index: Index,
@@ -95,6 +97,7 @@ impl Tasks {
             is_in_copy: false,
             skips_response: false,
             compacting_since: None,
+            unplaced: Tokens::default(),
             shells: FxHashMap::default(),
             index: Index::default(),
         }
@@ -130,7 +133,11 @@ impl Tasks {
             }
             Entry::Summary { completed, tokens } => {
                 self.take(Entry::CompactionEnd(completed), sink);
-                sink.add_other_tokens(tokens);
+                if self.is_in_copy && completed >= self.created {
+                    self.unplaced += tokens;
+                } else {
+                    sink.add_other_tokens(tokens);
+                }
             }
             Entry::Idle => {
                 self.is_working = false;
@@ -164,6 +171,7 @@ impl Tasks {
         self.is_in_copy = at < self.created;
         if let Some(task) = sink.task() {
             task.is_copy = self.is_in_copy;
+            task.other_tokens = take(&mut self.unplaced);
             // A fork gives its copies new ids, so only the time and the text tell them from others.
             task.openers = vec![mark((start, prompt))];
         }

@@ -211,7 +211,10 @@ impl Draft {
         let is_same = |known: &mut Pause| {
             let overlaps =
                 known.span.start() < pause.span.end() && pause.span.start() < known.span.end();
-            overlaps && (known.kind, known.hook) == (pause.kind, pause.hook)
+            // Each recorded review is of another call.
+            overlaps
+                && !pause.is_recorded_review
+                && (known.kind, known.hook) == (pause.kind, pause.hook)
         };
         if let Some(known) = self.pauses.pop_if(is_same) {
             pause.span = Span::new(

@@ -12,13 +12,13 @@ fn other_tokens(history: &History) -> Vec<Tokens> {
 }
 
 fn input(fresh: u32, cached: u32, reasoning: u32) -> Tokens {
-    Tokens::new(Some(fresh), Some(cached), None, Some(reasoning))
+    Tokens::new(Some(fresh), Some(cached), Some(0), Some(reasoning))
 }
 
 /// A second run of the older session. Its totals include those of the first.
 fn resumed(has_usage_record: bool) -> String {
-    let totals = json!({ "scripted": { "usage": { "inputTokens": 6100, "cacheReadTokens": 5000, "reasoningTokens": 25 } } });
-    let usage = json!({ "usage": { "inputTokens": 1100, "cacheReadTokens": 1000 } });
+    let totals = json!({ "scripted": { "usage": { "inputTokens": 6100, "cacheReadTokens": 5000, "reasoningTokens": 25, "outputTokens": 100 } } });
+    let usage = json!({ "usage": { "inputTokens": 1100, "cacheReadTokens": 1000, "outputTokens": 20, "reasoningTokens": 5 } });
     let records = [
         ("session.resume", json!({})),
         ("user.message", json!({ "content": "More" })),
@@ -74,4 +74,24 @@ fn a_compaction_in_opencode_counts_within_a_task_and_between_two() {
     tokens.retain(|&tokens| tokens != Tokens::default());
     let summary = Tokens::new(Some(100), Some(1000), Some(20), Some(5));
     assert_eq!(tokens, [summary, summary]);
+}
+
+#[test]
+fn a_shutdown_with_no_totals_changes_nothing_and_totals_that_fall_begin_anew() {
+    let empty = r#"{"type":"session.shutdown","data":{},"timestamp":"2026-03-02T09:30:00.000Z"}"#;
+    let text = resumed(false);
+    let at = text
+        .find("session.resume")
+        .and_then(|at| text[..at].rfind('\n'))
+        .unwrap();
+    let with_empty = [&text[..at], "\n", empty, &text[at..]].concat();
+    assert_eq!(
+        other_tokens(&read_contents(&[with_empty]))[1],
+        input(100, 1000, 5)
+    );
+
+    let anew = text.replace("6100", "1100").replace(":5000", ":1000");
+    let [fresh, cached] = [100, 1000].map(Some);
+    let rest = other_tokens(&read_contents(&[anew]))[1];
+    assert_eq!((rest.fresh, rest.cached), (fresh, cached));
 }

@@ -201,7 +201,7 @@ impl Doubts {
         self.stalls
             .merge(pauses(|it| it.kind == PauseKind::Stall, causes.stall_ms));
         // A host records all of its reviews or none.
-        if !trace.pauses.iter().any(|pause| pause.recorded) {
+        if !trace.pauses.iter().any(|pause| pause.is_recorded_review) {
             self.reviews
                 .merge(pauses(|it| it.is_inferred_review(), causes.review_ms));
         }

@@ -24,18 +24,23 @@ impl Report {
 
     /// What a cause means, and whether its time is inferred here.
     pub fn meaning_of(&self, cause: Cause) -> String {
-        let is_inferred = match cause {
-            Cause::Stall => true,
-            Cause::Review => self.inferred_reviews().is_some(),
-            _ => false,
+        let doubt = match (cause, self.inferred_reviews()) {
+            (Cause::Review, Some((_, time))) if time < self.totals.causes.review_ms => {
+                "partly inferred: "
+            }
+            (Cause::Review, Some(_)) | (Cause::Stall, _) => "inferred: ",
+            _ => "",
         };
-        let doubt = if is_inferred { "inferred: " } else { "" };
         format!("{doubt}{}", cause.meaning())
     }
 
-    fn inferred_reviews(&self) -> Option<u64> {
+    /// Their number and their time.
+    fn inferred_reviews(&self) -> Option<(u64, Millis)> {
         self.caveats.iter().find_map(|caveat| match caveat {
-            Caveat::InferredReviews { call_count, .. } => Some(*call_count),
+            Caveat::InferredReviews {
+                call_count,
+                review_ms,
+            } => Some((*call_count, *review_ms)),
             _ => None,
         })
     }
@@ -68,9 +73,14 @@ impl Report {
                 let (runs, median) = (count(row.count, "time"), duration(row.median_ms));
                 format!("{} hooks ran {runs}, typically for {median}.", row.event)
             }),
-            Cause::Review => self.inferred_reviews().map(|call_count| {
-                let calls = count(call_count, "call");
-                format!("A second model reviewed {calls}, by inference.")
+            Cause::Review => Some(match self.inferred_reviews() {
+                Some((calls, inferred)) if inferred == time => {
+                    format!(
+                        "A second model reviewed {}, by inference.",
+                        count(calls, "call")
+                    )
+                }
+                _ => "A second model reviewed calls before they ran.".into(),
             }),
             _ => None,
         }

@@ -249,16 +249,17 @@ fn first_hit(topic: &str) -> Vec<TaskRecord> {
 
 #[test]
 fn waiting_in_the_background_is_proposed_only_to_a_version_that_can() {
-    let is_proposed = |version: &str| {
+    let is_proposed = |(host, version): (&str, &str)| {
         let mut records = first_hit("outside-wait");
         for record in &mut records {
-            record.trace.host = Agent::named("opencode");
+            record.trace.host = host.parse().unwrap();
             record.trace.host_version = HostVersion::new(version).ok();
         }
         let changes = advise(&records, &Facts::default()).changes;
         changes.iter().any(|change| change.topic == "outside-wait")
     };
-    assert_eq!(["1.19.5", "2.2.5"].map(is_proposed), [false, true]);
+    let hosts = [("opencode", "1.19.5"), ("opencode", "2.2.5"), ("other", "")];
+    assert_eq!(hosts.map(is_proposed), [false, true, true]);
 }
 
 #[test]
@@ -266,7 +267,7 @@ fn a_recorded_review_is_nowhere_called_inferred() {
     let said = |is_recorded: bool| {
         let mut records = first_hit("review");
         for pause in records.iter_mut().flat_map(|it| &mut it.trace.pauses) {
-            pause.recorded = is_recorded && pause.kind == PauseKind::Review;
+            pause.is_recorded_review = is_recorded && pause.kind == PauseKind::Review;
         }
         let report = Report::of(&records, &options(), &Gaps::default());
         let change = advise(&records, &Facts::default()).changes.remove(0);

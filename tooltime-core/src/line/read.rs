@@ -174,7 +174,7 @@ impl StoredPause {
             hook: self
                 .hook
                 .map(|event| event.known().unwrap_or(HookEvent::Other)),
-            recorded: self.recorded,
+            is_recorded_review: self.recorded,
         })
     }
 }

@@ -26,9 +26,9 @@ pub struct Pause {
     /// For a hook, its event.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hook: Option<HookEvent>,
-    /// For a review, whether the host recorded it. Any other follows from the delay before a run.
-    #[serde(skip_serializing_if = "is_default")]
-    pub recorded: bool,
+    /// Whether it is a review that the host recorded. Any other review follows from the delay before a run.
+    #[serde(rename = "recorded", skip_serializing_if = "is_default")]
+    pub is_recorded_review: bool,
 }
 
 impl Pause {
@@ -38,7 +38,7 @@ impl Pause {
             kind,
             span,
             hook: None,
-            recorded: false,
+            is_recorded_review: false,
         }
     }
 
@@ -52,7 +52,7 @@ impl Pause {
 
     /// Whether it is a review that no record shows.
     pub fn is_inferred_review(&self) -> bool {
-        self.kind == PauseKind::Review && !self.recorded
+        self.kind == PauseKind::Review && !self.is_recorded_review
     }
 }
 

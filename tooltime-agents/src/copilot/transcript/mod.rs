@@ -79,10 +79,16 @@ impl Reader for Copilot {
         if std::mem::replace(&mut self.last, this) == this {
             return;
         }
-        self.totals.are_in_turns |= kind == "session.usage_record";
+        match kind {
+            "session.usage_record" if is_of_conversation(data.get("usage")) => {
+                self.totals.note_usage(data.get("usage"))
+            }
+            "assistant.message" => self.totals.note_message(data),
+            _ => {}
+        }
         match kind {
             "session.start" | "session.resume" => self.header(data, sink),
-            "session.shutdown" => sink.add_other_tokens(self.totals.news(data)),
+            "session.shutdown" => sink.add_other_tokens(self.totals.take_rest(data)),
             "session.context_changed" => work_in(data, sink),
             "session.permissions_changed" => note_mode(data, sink),
             "subagent.started" => self.start_subagent(at, record, sink),
@@ -195,6 +201,14 @@ fn is_bookkeeping(kind: &str) -> bool {
                 | "human_response.recorded"
                 | "tool_search.activated"
         )
+}
+
+/// Whether a usage record is a turn's, and not that of a title or the like.
+fn is_of_conversation(usage: Json<'_>) -> bool {
+    matches!(
+        usage.get("interactionType").word(),
+        "" | "conversation-agent" | "conversation-subagent" | "conversation-user"
+    )
 }
 
 fn work_in(context: Json<'_>, sink: &mut Sink<'_>) {

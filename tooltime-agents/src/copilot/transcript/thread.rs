@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use tooltime_core::{Event, HookEvent, Origin, Outcome, Timestamp, Tokens, TurnDetails};
 
 use super::calls::Calls;
-use super::note_mode;
+use super::{is_of_conversation, note_mode};
 use crate::Period;
 use crate::lines::json::Json;
 use crate::lines::{STEERING_GAP, content, token_count};
@@ -200,11 +200,7 @@ impl Thread {
 
     /// It is stamped at the end of the response.
     fn usage(&mut self, at: Timestamp, usage: Json<'_>, sink: &mut Sink<'_>) {
-        let is_of_conversation = matches!(
-            usage.get("interactionType").word(),
-            "" | "conversation-agent" | "conversation-subagent" | "conversation-user"
-        );
-        if !is_of_conversation || self.turn == Turn::Over {
+        if !is_of_conversation(usage) || self.turn == Turn::Over {
             return;
         }
         let count = |key| token_count(usage.get(key));

@@ -382,7 +382,7 @@ impl<'a> Sink<'a> {
     pub(crate) fn pause(&mut self, kind: PauseKind, from: Timestamp, to: Timestamp) {
         if let Some(draft) = &mut self.current {
             draft.pause(Pause {
-                recorded: kind == PauseKind::Review,
+                is_recorded_review: kind == PauseKind::Review,
                 ..Pause::new(kind, draft.span(from, to))
             });
         }

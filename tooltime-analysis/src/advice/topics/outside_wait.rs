@@ -102,7 +102,7 @@ pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
     parts.retain(|(host, part)| {
         let version = part.share.host_version.as_ref();
         let profile = case.options.agents.of(*host);
-        profile.is_some_and(|it| (it.has_background_commands)(version))
+        profile.is_none_or(|it| (it.has_background_commands)(version))
     });
     let mut change = case.guidance("outside-wait", LINE, &parts, |part| {
         let waits = || part.share.waits.iter();

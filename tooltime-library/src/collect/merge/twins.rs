@@ -87,8 +87,13 @@ pub(super) fn twins(stored: &[TaskRecord], others: &[TaskRecord]) -> Vec<Option<
 }
 
 /// Of two versions of a task, the later one is the greater.
-pub(super) fn version(trace: &TaskTrace) -> (Timestamp, u64) {
-    (trace.completed_at, trace.call_count())
+pub(super) fn version(trace: &TaskTrace) -> (Timestamp, u64, Option<u32>) {
+    // Some tokens are told only after a task's end.
+    (
+        trace.completed_at,
+        trace.call_count(),
+        trace.other_tokens.context(),
+    )
 }
 
 /// The stored tasks of one session.
