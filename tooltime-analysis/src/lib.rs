@@ -30,6 +30,8 @@ pub mod figures;
 mod options;
 mod pace;
 mod project_names;
+mod search;
+mod session_list;
 mod task_list;
 pub mod trial;
 
@@ -40,4 +42,6 @@ pub use self::compare::{BeforeAfter, Comparison, Contrast, Factor, LikeForLike, 
 pub use self::figures::{Breakdown, Figures, Gaps, Report};
 pub use self::options::Options;
 pub use self::project_names::ProjectNames;
+pub use self::search::Search;
+pub use self::session_list::{SessionList, SessionOrder, SessionRow, Sessions};
 pub use self::task_list::{ListedTask, TaskList, TaskQuery};

@@ -3,10 +3,12 @@
 use jiff::Span;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use tooltime_core::format::{clock, local};
-use tooltime_core::{Profiles, Timestamp};
+use tooltime_core::format::{clock, local, printable};
+use tooltime_core::{Profiles, TaskRecord, Timestamp};
 
 use crate::Breakdown;
+
+const MAX_CHARS_SHOWN: usize = 200;
 
 /// How tasks are grouped and named.
 #[derive(Clone, Debug)]
@@ -17,6 +19,8 @@ pub struct Options {
     pub project_names: bool,
     /// Whether hooks, scripts and subagents are shown by the names that the user gave them, which are content.
     pub shows_names: bool,
+    /// Whether titles, branches and prompts are shown, which are content too.
+    pub shows_prompts: bool,
     /// The breakdowns of a report, each once.
     pub by: Vec<Breakdown>,
     /// The agents that are known.
@@ -29,6 +33,7 @@ impl Default for Options {
             time_zone: TimeZone::UTC,
             project_names: false,
             shows_names: false,
+            shows_prompts: false,
             by: Vec::new(),
             agents: Profiles::default(),
         }
@@ -44,6 +49,24 @@ impl Options {
     /// The day and the time.
     pub fn clock(&self, at: Timestamp) -> String {
         clock(at, &self.time_zone)
+    }
+
+    /// The start of the prompt that began a task, on one line, if it may be shown.
+    pub fn prompt(&self, record: &TaskRecord) -> Option<String> {
+        self.shown(record.about.as_ref()?.prompts.first())
+    }
+
+    /// The start of a title, a branch or a prompt, on one line, if those may be shown.
+    pub fn shown(&self, text: Option<&String>) -> Option<String> {
+        let text = text.filter(|_| self.shows_prompts)?;
+        let words = text
+            .split_whitespace()
+            .flat_map(|word| word.chars().chain([' ']));
+        let mut start: String = words.take(MAX_CHARS_SHOWN + 1).collect();
+        if start.pop() != Some(' ') || start.chars().count() == MAX_CHARS_SHOWN {
+            start.push('…');
+        }
+        Some(printable(&start))
     }
 
     /// The Monday that begins the week.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use tooltime_core::{Call, FindingCode, Millis, TaskRecord};
 
 use crate::figures::{TaskRow, avoidable_time_of, call_name, command_charges};
-use crate::{Options, ProjectNames};
+use crate::{Options, ProjectNames, Search};
 
 /// Which tasks to list, and in what order.
 #[derive(Clone, Default)]
@@ -17,6 +17,8 @@ pub struct TaskQuery {
     pub finding: Option<FindingCode>,
     /// Only tasks with a call whose label, tool or [command](TaskRecord::commands) holds this text.
     pub command: Option<String>,
+    /// Only tasks whose prompts, branch and title hold these words.
+    pub search: Option<Search>,
     /// Only tasks with more active time than this.
     pub longer_than: Option<Millis>,
     /// Only tasks with less.
@@ -26,7 +28,7 @@ pub struct TaskQuery {
 }
 
 /// The answer to a [`TaskQuery`]. It shows no command. Serialise it for JSON.
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TaskList {
     /// How many tasks were looked at.
@@ -35,6 +37,8 @@ pub struct TaskList {
     /// Whether those were of more than one project.
     #[serde(skip)]
     pub has_several_projects: bool,
+    /// How many of them a search could not look into, since their transcripts are gone.
+    pub unsearched_count: usize,
     /// How many match, whatever the limit.
     pub task_count: usize,
     /// Those within the limit.
@@ -42,7 +46,7 @@ pub struct TaskList {
 }
 
 /// A row of a [`TaskList`].
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ListedTask {
     /// Its figures.
@@ -51,6 +55,9 @@ pub struct ListedTask {
     /// Its project's name, if that may be shown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project_name: Option<String>,
+    /// The start of its prompt, if that may be shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
     /// The time of the matching commands, or else the avoidable time of the finding.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matched_ms: Option<Millis>,
@@ -61,6 +68,10 @@ impl TaskQuery {
         let (trace, time) = (&record.trace, record.trace.active_time());
         self.longer_than.is_none_or(|limit| time > limit)
             && self.shorter_than.is_none_or(|limit| time < limit)
+            && self
+                .search
+                .as_ref()
+                .is_none_or(|it| it.is_met_by(&it.found_in(record)))
             && self
                 .finding
                 .is_none_or(|code| trace.findings.iter().any(|finding| finding.code == code))
@@ -120,6 +131,7 @@ impl TaskList {
                     .as_ref()
                     .and_then(|key| names.name(key))
                     .map(String::from),
+                prompt: options.prompt(record),
                 matched_ms: query.matched_time(record),
             });
         Self {
@@ -127,6 +139,9 @@ impl TaskList {
             has_several_projects: records
                 .iter()
                 .any(|record| record.project != records[0].project),
+            unsearched_count: query.search.as_ref().map_or(0, |_| {
+                records.iter().filter(|it| it.about.is_none()).count()
+            }),
             task_count: chosen.len(),
             tasks: listed.collect(),
         }

@@ -15,6 +15,7 @@ const EXAMPLES: &str = "Examples:
   tooltime advise                          What to change, the most at stake first
   tooltime try ID --task last              Whether that change helps, by repeating a task
   tooltime compare                         What applied changes won back
+  tooltime sessions --search flaky         Find a session by what was asked
   tooltime timeline --task slowest         A waterfall of one task
   tooltime --format html > report.html     A page to open or share";
 
@@ -46,6 +47,9 @@ fn long_about() -> String {
 pub(crate) const FORMAT: &str = "The form of the output";
 pub(crate) const SHOW_COMMANDS: &str =
     "Include real commands from the transcripts. They may hold secrets";
+
+pub(crate) const SHOW_PROMPTS: &str =
+    "Include titles, branches and the start of each prompt. They may hold secrets";
 
 #[derive(Args, Default, PartialEq)]
 pub(crate) struct Paths {

@@ -3,21 +3,22 @@
 mod empty;
 
 use std::collections::BTreeSet;
+use std::time::SystemTime;
 
 use anyhow::Context as _;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
 use tooltime_agents::{Hooked, Overlooked, overlooked_folders};
 use tooltime_analysis::advice::{Advice, Adviser, Facts, WINDOW};
-use tooltime_analysis::{Accumulator, Gaps};
-use tooltime_core::TaskRecord;
+use tooltime_analysis::{Accumulator, Figures, Gaps};
 use tooltime_core::format::printable;
+use tooltime_core::{Millis, TaskRecord, Timestamp};
 pub(crate) use tooltime_library::collect::Depth;
 use tooltime_library::collect::{Collection, Places, Projects, Query, collect, list};
 use tooltime_library::config::{Config, Sources};
 use tooltime_library::settings::{Error, Settings};
 use tooltime_library::{Environment, Home, Project, trials};
-use tooltime_report::View;
+use tooltime_report::{Earlier, View};
 
 use crate::args::Paths;
 use crate::commands::Context;
@@ -92,12 +93,44 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// Has titles, branches and prompts read if they are to be searched or shown.
+    pub(crate) fn read_prompts(&mut self, are_searched: bool, are_shown: bool) {
+        self.query.keeps_prompts = are_searched || are_shown;
+        self.view.options.shows_prompts = are_shown;
+    }
+
     /// Adds the tasks up.
     pub(crate) fn add_up<A: Accumulator>(&mut self, new: impl Fn() -> A + Sync) -> (A, Collection) {
         let (sum, found) =
             with_progress(|progress| collect(&self.environment, &self.query, new, progress));
         self.tell(&found);
         (sum, found)
+    }
+
+    /// The figures of the time before `--since`, for as long as the period that it begins.
+    pub(crate) fn period_before(&self) -> Option<Earlier> {
+        let (since, now) = (self.query.since?, SystemTime::now().into());
+        let length = self.query.until.unwrap_or(now).min(now).since(since);
+        let start = since - length;
+        let query = Query {
+            since: Some(start),
+            until: Some(since),
+            depth: Depth::Figures,
+            ..self.query.clone()
+        };
+        // The reading of the period itself has told of what cannot be read.
+        let new_figures = || Figures::new(&self.view.options);
+        let (figures, found) =
+            with_progress(|progress| collect(&self.environment, &query, new_figures, progress));
+        let report = figures.finish(&found.gaps());
+        let reaches_back = found.left_out.period.is_some_and(|it| it.first < start);
+        // A week that begins with a weekend is whole all the same.
+        let is_late = |&first: &Timestamp| !reaches_back && first > start + length.times(1.0 / 3.0);
+        Some(Earlier {
+            period: [start, since - Millis::new(1)],
+            begins_late: report.first_started_at.filter(is_late),
+            report,
+        })
     }
 
     /// The tasks themselves, in order of start.
@@ -129,6 +162,8 @@ impl<'a> Request<'a> {
             diagnostics.note(names);
         }
         let mut scope = vec![whose(&self.query).to_owned()];
+        // A session is looked for everywhere, and is in one place.
+        scope.retain(|_| filters.session.is_none() || filters.project.is_some());
         scope.extend(filters.describe());
         self.view.scope = scope.join(", ");
         self.view.why_empty = empty::why(found, &self.query);

@@ -22,9 +22,12 @@ pub(crate) struct Filters {
     /// Only these hosts
     #[arg(long, global = true, value_delimiter = ',', value_parser = host())]
     pub host: Vec<Agent>,
-    /// Only the session whose id starts with this
-    #[arg(long, global = true, value_name = "ID")]
+    /// Only the session whose id starts with this, in whichever project
+    #[arg(long, global = true, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     pub session: Option<String>,
+    /// Only tasks whose main model has this in its name, such as opus
+    #[arg(long, global = true, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    pub model: Option<String>,
     /// Only tasks that started from then on: 12h, 7d, 2w, or a date or time in local time
     #[arg(long, global = true, value_name = "WHEN", value_parser = Moment::start)]
     pub since: Option<Moment>,
@@ -77,11 +80,12 @@ impl Filters {
     pub(crate) fn narrow(&self, query: &mut Query) {
         query.projects = match &self.project {
             Some(name) => Projects::Named(name.clone()),
-            None if self.all => Projects::All,
+            None if self.all || self.session.is_some() => Projects::All,
             None => Projects::This,
         };
         query.hosts.clone_from(&self.host);
         query.session.clone_from(&self.session);
+        query.model.clone_from(&self.model);
         query.since = self.since.as_ref().map(|since| since.at);
         query.until = self.until.as_ref().map(|until| until.at);
     }
@@ -92,6 +96,7 @@ impl Filters {
         let parts = [
             (!hosts.is_empty()).then(|| format!("host {}", hosts.join(" or "))),
             self.session.as_ref().map(|id| format!("session {id}")),
+            self.model.as_ref().map(|name| format!("model {name}")),
             self.since
                 .as_ref()
                 .map(|since| format!("since {}", since.words)),

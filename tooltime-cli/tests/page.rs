@@ -156,7 +156,7 @@ fn the_page_works_in_chromium() {
              project_name,
              ..
          }| {
-            let is_chosen = project_name.as_deref() == Some("shop") && trace.host == CLAUDE_CODE;
+            let is_chosen = *project_name == Some("shop".into()) && trace.host == CLAUDE_CODE;
             is_chosen && (from..to).contains(&trace.started_at)
         },
     );

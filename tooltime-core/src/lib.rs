@@ -25,6 +25,7 @@
 //! # Ok::<(), Invalid>(())
 //! ```
 
+mod about;
 mod agent;
 mod classify;
 mod decode;
@@ -48,6 +49,7 @@ mod trace;
 mod vocabulary;
 mod words;
 
+pub use about::About;
 pub use agent::{
     Agent, AgentSettings, Approvals, AskedCall, AskedKind, Lever, Levers, Objection, Offer,
     Profile, Profiles, Rule, RuleBook,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::format::printable;
-use crate::{DecodeError, Id, Name, Named, NamedThing, ProjectName, Span, TaskTrace, line};
+use crate::{About, DecodeError, Id, Name, Named, NamedThing, ProjectName, Span, TaskTrace, line};
 
 const MAX_TAG_LENGTH: usize = 64;
 /// That of a folder's name.
@@ -39,6 +39,8 @@ pub struct TaskRecord {
     pub asked: BTreeMap<u32, String>,
     /// What its hooks, scripts and subagents are called, in order of start. Only a transcript says.
     pub names: Vec<Named>,
+    /// Its prompts, branch and title. They are read only on request, and shown only on a second one.
+    pub about: Option<Box<About>>,
     /// False if its transcript stops before its end.
     pub is_over: bool,
 }
@@ -73,6 +75,7 @@ impl TaskRecord {
             commands: BTreeMap::new(),
             asked: BTreeMap::new(),
             names: Vec::new(),
+            about: None,
             is_over: true,
         }
     }

@@ -7,13 +7,18 @@ use tooltime_core::format::{duration, percent, printable};
 
 use crate::View;
 use crate::format::shown_command;
-use crate::outline::{ACTIVITIES_IN_BRIEF, Block, Item, Outline, Table};
+use crate::outline::{ACTIVITIES_IN_BRIEF, Block, Earlier, Item, Outline, Table};
 
 const MAX_COMMAND_WIDTH: usize = 120;
 
 /// What [`report_text`](crate::report_text) says, for a pull request or a chat.
 pub fn report_markdown(report: &Report, view: &View) -> String {
     lay_out(&Outline::of(report, view, ACTIVITIES_IN_BRIEF))
+}
+
+/// A short answer for a chat: where the time of a period went, what moved since the one before, and what to change.
+pub fn digest_markdown(report: &Report, earlier: &Earlier, view: &View) -> String {
+    lay_out(&Outline::digest(report, earlier, view))
 }
 
 /// What [`trial_text`](crate::trial_text) says, for the same places.

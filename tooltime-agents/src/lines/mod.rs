@@ -9,6 +9,7 @@ pub(crate) mod records;
 mod skim;
 pub(crate) mod text;
 pub(crate) mod tools;
+pub(crate) mod typed;
 
 use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};

@@ -13,7 +13,7 @@ use crate::lines::tools::{ToolTable, WrittenCall};
 use crate::lines::{IDLE_GAP, STEERING_GAP};
 use crate::tasks::adopt::Kinship;
 use crate::tasks::draft::{CallRef, CallResult, Mark, Timing, mark};
-use crate::tasks::sink::{Request, Sink, TurnEnd};
+use crate::tasks::sink::{Author, Request, Sink, TurnEnd};
 use crate::tasks::timing::{Asking, CallFacts};
 
 const TOOLS: ToolTable = ToolTable {
@@ -55,6 +55,7 @@ pub(super) struct Header {
     pub directory: Option<String>,
     /// The version that began it.
     pub version: String,
+    pub title: Option<String>,
     /// The type of its agent.
     pub agent: String,
     /// In a fork, older messages are copies.
@@ -79,6 +80,13 @@ pub(super) struct Tasks {
 impl Tasks {
     pub(super) fn of(session: &Header, sink: &mut Sink<'_>) -> Self {
         sink.set_id(&session.id);
+        // Until its model has made one up, a session's title is its date.
+        let title = session.title.as_deref();
+        sink.set_title(
+            "",
+            Author::Host,
+            title.filter(|it| !it.starts_with("New session - ")),
+        );
         sink.whereabouts
             .set_project(session.directory.as_deref().map(Into::into));
         sink.host_version = session.version.as_str().into();
@@ -106,7 +114,7 @@ impl Tasks {
     pub(super) fn take(&mut self, entry: Entry, sink: &mut Sink<'_>) {
         let skips_response = take(&mut self.skips_response);
         match entry {
-            Entry::Prompt { at, text } => {
+            Entry::Prompt { at, text, typed } => {
                 self.leave_copy(at, sink);
                 self.compacting_since = None;
                 if self.is_working && sink.has_work() && sink.worked_within(STEERING_GAP, at) {
@@ -114,6 +122,7 @@ impl Tasks {
                 } else {
                     self.open(at, Origin::Prompt, &text, sink);
                 }
+                sink.add_prompt(typed);
             }
             Entry::Notice { at, shell } => self.notice(at, shell, sink),
             Entry::OwnCommand => self.skips_response = true,

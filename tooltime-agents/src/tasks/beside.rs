@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tooltime_core::{
-    Evidence, Millis, ModelName, Named, NamedThing, Origin, Span, TaskRecord, script_of,
+    About, Evidence, Millis, ModelName, Named, NamedThing, Origin, Span, TaskRecord, script_of,
 };
 
 use super::subagent::SubagentWords;
@@ -20,6 +20,7 @@ pub(crate) struct Beside {
     /// The subagent whose work the whole task is, if it is a background one.
     pub own_subagent: SubagentWords,
     pub hooks: Vec<Named>,
+    pub about: About,
 }
 
 impl Beside {
@@ -30,6 +31,9 @@ impl Beside {
         options: &ReadOptions,
     ) {
         record.names = std::mem::take(&mut self.hooks);
+        if options.keep_prompts {
+            record.about = Some(std::mem::take(&mut self.about).into());
+        }
         self.add_subagents(record, evidence);
         for (call, seen) in record.trace.calls.iter().zip(&evidence.calls) {
             let Some(subject) = self.subjects.remove(&seen.arrival) else {

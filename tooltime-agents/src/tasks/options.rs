@@ -14,6 +14,8 @@ pub struct ReadOptions {
     pub thresholds: Thresholds,
     /// Whether to fill `TaskRecord::commands`. Each is cut to 2,000 bytes.
     pub keep_commands: bool,
+    /// Whether to fill `TaskRecord::about`.
+    pub keep_prompts: bool,
     /// Whether to fill `TaskRecord::asked`, and to find the names of scripts.
     pub is_for_advice: bool,
     /// A task that lies wholly outside this period is dropped as soon as it is read.
@@ -32,6 +34,7 @@ impl ReadOptions {
             key,
             thresholds: Thresholds::default(),
             keep_commands: false,
+            keep_prompts: false,
             is_for_advice: false,
             period: None,
             is_incremental: false,

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tooltime_core::{Id, TaskRecord, UNKNOWN};
 
+use super::models::main_effort;
 use super::totals::TaskSum;
 use super::{Totals, TypicalTask, main_model};
 use crate::Options;
@@ -14,7 +15,7 @@ use crate::project_names::NamesSeen;
 
 /// What a report can be broken down by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Breakdown {
     /// The agent host.
     Host,
@@ -30,6 +31,14 @@ pub enum Breakdown {
     Tag,
     /// The mode at a task's start.
     Mode,
+    /// The session's id.
+    Session,
+    /// The effort of most of a task's model time.
+    Effort,
+    /// The host and its version.
+    Version,
+    /// The host's permission mode at a task's end.
+    PermissionMode,
 }
 
 impl Breakdown {
@@ -42,6 +51,10 @@ impl Breakdown {
             Self::Model => "By model",
             Self::Tag => "By tag",
             Self::Mode => "By mode",
+            Self::Session => "By session",
+            Self::Effort => "By effort",
+            Self::Version => "By version",
+            Self::PermissionMode => "By permission mode",
         }
     }
 
@@ -56,6 +69,10 @@ impl Breakdown {
             Self::Model => main_model(trace).map(ToString::to_string),
             Self::Tag => record.tag.clone(),
             Self::Mode => trace.mode.map(|mode| mode.to_string()),
+            Self::Session => Some(trace.session_id.to_string()),
+            Self::Effort => main_effort(trace).map(|effort| effort.to_string()),
+            Self::Version => Some(format!("{} {}", trace.host, trace.host_version.as_ref()?)),
+            Self::PermissionMode => trace.permission_mode.map(|mode| mode.to_string()),
         }
     }
 }

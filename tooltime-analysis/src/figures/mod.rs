@@ -14,6 +14,7 @@ mod charges;
 mod findings;
 mod groups;
 mod models;
+mod moves;
 mod subagents;
 mod tasks;
 mod tokens;

@@ -176,16 +176,26 @@ pub fn thinking_times(trace: &TaskTrace) -> impl Iterator<Item = Option<Millis>>
 
 /// The model that took most of the time of the agent's own turns.
 pub fn main_model(trace: &TaskTrace) -> Option<&ModelName> {
-    let mut times = BTreeMap::<&ModelName, Millis>::new();
+    with_most_time(trace, |turn| turn.model.as_ref())
+}
+
+/// The same for the effort.
+pub(super) fn main_effort(trace: &TaskTrace) -> Option<Effort> {
+    with_most_time(trace, |turn| turn.effort)
+}
+
+fn with_most_time<'a, T: Ord>(
+    trace: &'a TaskTrace,
+    of: fn(&'a ModelTurn) -> Option<T>,
+) -> Option<T> {
+    let mut times = BTreeMap::<T, Millis>::new();
     for turn in trace.own_turns() {
-        if let Some(model) = &turn.model {
-            *times.entry(model).or_default() += turn.span.duration();
+        if let Some(value) = of(turn) {
+            *times.entry(value).or_default() += turn.span.duration();
         }
     }
-    times
-        .into_iter()
-        .max_by_key(|&(_, time)| time)
-        .map(|(model, _)| model)
+    let longest = times.into_iter().max_by_key(|&(_, time)| time);
+    longest.map(|(value, _)| value)
 }
 
 impl ModelRow {

@@ -115,13 +115,14 @@ pub fn call_name(call: &Call) -> &str {
 }
 
 impl Usage {
-    /// The total in words, marked where over a tenth of it may not have been run time.
+    /// Whether over a tenth of the total may not have been run time.
+    pub(super) fn is_bounded(&self) -> bool {
+        self.upper_bound_ms.get() > self.call_ms.get() / 10
+    }
+
+    /// The total in words, marked where it is bounded.
     pub fn total(&self) -> String {
-        let mark = if self.upper_bound_ms.get() > self.call_ms.get() / 10 {
-            "≤ "
-        } else {
-            ""
-        };
+        let mark = if self.is_bounded() { "≤ " } else { "" };
         format!("{mark}{}", duration(self.call_ms))
     }
 }

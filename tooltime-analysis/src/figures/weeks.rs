@@ -14,7 +14,7 @@ use crate::accumulate::merge_fields;
 use crate::{Merge, Options};
 
 /// A share of active time has to move by this much to be worth a sentence.
-const NOTABLE_SHIFT: f64 = 0.05;
+pub(super) const NOTABLE_SHIFT: f64 = 0.05;
 
 #[derive(Debug, Serialize)]
 pub struct Weeks {

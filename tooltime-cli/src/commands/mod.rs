@@ -10,6 +10,7 @@ pub(crate) mod hook;
 mod mode;
 mod prompt;
 pub(crate) mod report;
+mod sessions;
 mod setup;
 mod status;
 mod tasks;
@@ -39,9 +40,11 @@ pub(crate) enum Command {
     Undo(undo::Args),
     /// Say what is faster: a model, an effort, a version, guidance or a change
     Compare(compare::Args),
+    /// List sessions, or find one by what was asked
+    Sessions(sessions::Args),
     /// List tasks
     Tasks(tasks::Args),
-    /// Draw one task as a waterfall
+    /// Draw one task or one session as a waterfall
     Timeline(timeline::Args),
     /// List Efficiency Findings, and how far each is from promoting its rule
     Findings(findings::Args),
@@ -80,6 +83,7 @@ impl Command {
             Self::Apply(args) => apply::run(args, context),
             Self::Undo(args) => undo::run(args, context),
             Self::Compare(args) => compare::run(args, context),
+            Self::Sessions(args) => sessions::run(args, context),
             Self::Tasks(args) => tasks::run(args, context),
             Self::Timeline(args) => timeline::run(args, context),
             Self::Findings(args) => findings::run(args, context),

@@ -6,7 +6,7 @@ use anyhow::ensure;
 use clap::ValueEnum;
 use tooltime_analysis::{Breakdown, Comparison, Figures};
 use tooltime_library::collect::sort_by_start;
-use tooltime_report::{report_markdown, report_page, report_text};
+use tooltime_report::{digest_markdown, report_markdown, report_page, report_text};
 
 use super::Context;
 use crate::args::{FORMAT, Paths, SHOW_COMMANDS};
@@ -31,6 +31,9 @@ pub(crate) struct Args {
     project_names: bool,
     #[arg(long, help = SHOW_COMMANDS)]
     show_commands: bool,
+    /// In the page, include the start of each prompt. It may hold secrets
+    #[arg(long)]
+    show_prompts: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -52,6 +55,10 @@ enum By {
     Model,
     Tag,
     Mode,
+    Session,
+    Effort,
+    Version,
+    PermissionMode,
 }
 
 impl From<By> for Breakdown {
@@ -64,6 +71,10 @@ impl From<By> for Breakdown {
             By::Model => Self::Model,
             By::Tag => Self::Tag,
             By::Mode => Self::Mode,
+            By::Session => Self::Session,
+            By::Effort => Self::Effort,
+            By::Version => Self::Version,
+            By::PermissionMode => Self::PermissionMode,
         }
     }
 }
@@ -74,12 +85,17 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         !to_terminal,
         "the page goes to standard output: add `> report.html`"
     );
+    ensure!(
+        args.format == Format::Html || !args.show_prompts,
+        "--show-prompts needs --format html. `tooltime sessions`, `tasks` and `timeline` take it too"
+    );
     let depth = match args.format {
         Format::Json if !args.show_commands => Depth::Figures,
         _ => Depth::showing(args.show_commands),
     };
     let mut request = Request::new(&args.paths, context, depth)?;
     request.view.details = args.details;
+    request.read_prompts(false, args.show_prompts);
     if args.format == Format::Text && !args.details {
         request.view.hint = Some(HINT.into());
     }
@@ -88,6 +104,7 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     options.project_names = args.format == Format::Text || args.project_names || args.show_commands;
     options.shows_names =
         args.show_commands || (args.format == Format::Text && is_read_by_a_person());
+    let is_brief = !args.details && args.by.is_empty() && !args.show_commands;
     for by in args.by.into_iter().map(Breakdown::from) {
         options.by.retain(|&earlier| earlier != by);
         options.by.push(by);
@@ -112,7 +129,14 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     match args.format {
         Format::Text => text(&report_text(&report, view, screen()))?,
         Format::Json => json(&report)?,
-        Format::Markdown => writeln!(io::stdout(), "{}", report_markdown(&report, view))?,
+        Format::Markdown => {
+            let earlier = is_brief.then(|| request.period_before()).flatten();
+            let markdown = match earlier {
+                Some(earlier) => digest_markdown(&report, &earlier, view),
+                None => report_markdown(&report, view),
+            };
+            writeln!(io::stdout(), "{markdown}")?
+        }
         Format::Html => {
             let mut records = records.unwrap_or_default();
             sort_by_start(&mut records);

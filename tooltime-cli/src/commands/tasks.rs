@@ -3,12 +3,12 @@
 use clap::ValueEnum;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use jiff::SignedDuration;
-use tooltime_analysis::{TaskList, TaskQuery};
+use tooltime_analysis::{Search, TaskList, TaskQuery};
 use tooltime_core::{FindingCode, Millis};
 use tooltime_report::task_list_text;
 
 use super::Context;
-use crate::args::{FORMAT, Paths, TextOrJson};
+use crate::args::{FORMAT, Paths, SHOW_PROMPTS, TextOrJson};
 use crate::collect::{Depth, Request};
 use crate::output::{PROJECT_NAMES, json, screen, text};
 
@@ -19,8 +19,6 @@ const HINT: &str = "`tooltime timeline --task ID` draws one.";
 pub(crate) struct Args {
     #[command(flatten)]
     paths: Paths,
-    #[arg(long, value_enum, default_value_t, help = FORMAT)]
-    format: TextOrJson,
     /// The order. The slowest have the most active time
     #[arg(long, value_enum, default_value_t)]
     sort: Sort,
@@ -36,15 +34,43 @@ pub(crate) struct Args {
     /// Only tasks with less
     #[arg(long, value_name = "LENGTH", value_parser = length)]
     shorter_than: Option<Millis>,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+/// The flags that the lists of tasks and of sessions share.
+#[derive(clap::Args)]
+pub(super) struct Listing {
+    /// Only those whose title, branch and prompts hold all these words
+    #[arg(long, value_name = "WORDS", value_parser = words)]
+    pub search: Option<Search>,
     /// List at most this many, or all with 0 [default: 20 in text, all in JSON]
     #[arg(long, value_name = "COUNT")]
     limit: Option<usize>,
+    #[arg(long, value_enum, default_value_t, help = FORMAT)]
+    pub format: TextOrJson,
     #[arg(long, help = PROJECT_NAMES)]
-    project_names: bool,
+    pub project_names: bool,
+    #[arg(long, help = SHOW_PROMPTS)]
+    pub show_prompts: bool,
+}
+
+impl Listing {
+    pub(super) fn limit(&self) -> Option<usize> {
+        let usual = (self.format == TextOrJson::Text).then_some(ROWS_IN_TEXT);
+        self.limit.or(usual).filter(|&limit| limit > 0)
+    }
+}
+
+fn words(text: &str) -> Result<Search, &'static str> {
+    let has_words = !text.trim().is_empty();
+    has_words
+        .then(|| Search::new(text))
+        .ok_or("give at least one word")
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Sort {
+pub(super) enum Sort {
     #[default]
     Slowest,
     Newest,
@@ -66,10 +92,12 @@ fn length(text: &str) -> Result<Millis, &'static str> {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let is_text = args.format == TextOrJson::Text;
+    let listing = args.listing;
+    let is_text = listing.format == TextOrJson::Text;
     // Commands are read to be searched. The list shows none.
     let mut request = Request::new(&args.paths, context, Depth::showing(args.command.is_some()))?;
-    request.view.options.project_names = is_text || args.project_names;
+    request.view.options.project_names = is_text || listing.project_names;
+    request.read_prompts(listing.search.is_some(), listing.show_prompts);
     request.view.hint = Some(HINT.into());
     let (records, _) = request.list();
 
@@ -79,13 +107,11 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         command: args.command,
         longer_than: args.longer_than,
         shorter_than: args.shorter_than,
-        limit: args
-            .limit
-            .or(is_text.then_some(ROWS_IN_TEXT))
-            .filter(|&limit| limit > 0),
+        limit: listing.limit(),
+        search: listing.search,
     };
     let list = TaskList::new(&records, &query, &request.view.options);
-    match args.format {
+    match listing.format {
         TextOrJson::Text => text(&task_list_text(&list, &request.view, screen()))?,
         TextOrJson::Json => json(&list)?,
     }

@@ -1,12 +1,14 @@
 //! `tooltime timeline`.
 
+use std::collections::BTreeSet;
+
 use anyhow::bail;
 use tooltime_analysis::{Report, TaskChoice, TaskChoiceError};
 use tooltime_library::collect::Projects;
 use tooltime_report::{Timeline, report_text};
 
 use super::Context;
-use crate::args::{Paths, SHOW_COMMANDS};
+use crate::args::{Paths, SHOW_COMMANDS, SHOW_PROMPTS};
 use crate::collect::{Depth, Request};
 use crate::output::{screen, text};
 
@@ -14,22 +16,53 @@ use crate::output::{screen, text};
 pub(crate) struct Args {
     #[command(flatten)]
     paths: Paths,
-    /// Which task: last, slowest, or the start of an id from any project
-    #[arg(long, value_name = "ID|last|slowest", default_value = "last")]
-    task: String,
-    /// Give every call a row of its own, and list the model's turns
+    /// Which task: last, slowest, or the start of an id from any project [default: last, or with --session all]
+    #[arg(long, value_name = "ID|last|slowest")]
+    task: Option<String>,
+    /// Give every call a row of its own and list the model's turns, or in a session every task
     #[arg(long)]
     details: bool,
     #[arg(long, help = SHOW_COMMANDS)]
     show_commands: bool,
+    #[arg(long, help = SHOW_PROMPTS)]
+    show_prompts: bool,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let choice = TaskChoice::from(args.task.as_str());
     let mut request = Request::new(&args.paths, context, Depth::showing(args.show_commands))?;
     request.view.options.project_names = true;
     request.view.details = args.details;
+    request.read_prompts(false, args.show_prompts);
+    match (&args.task, &context.filters.session) {
+        (None, Some(session)) => draw_session(session, request),
+        (task, _) => draw_task(task.as_deref().unwrap_or("last"), request),
+    }
+}
 
+fn draw_session(start: &str, mut request: Request<'_>) -> anyhow::Result<()> {
+    let (mut records, found) = request.list();
+    let ids: BTreeSet<String> = records
+        .iter()
+        .map(|it| it.trace.session_id.to_string())
+        .collect();
+    if ids.contains(start) {
+        records.retain(|record| record.trace.session_id.as_str() == start);
+    } else if ids.len() > 1 {
+        bail!(
+            "--session {start}: {} session ids start that way. `tooltime sessions --session {start}` lists them",
+            ids.len()
+        );
+    }
+    let view = &request.view;
+    let report = Report::of(&records, &view.options, &request.gaps(&found));
+    match Timeline::of_session(&records, &report, view) {
+        Some(timeline) => Ok(text(&timeline.text(screen()))?),
+        None => Ok(text(&report_text(&report, view, screen()))?),
+    }
+}
+
+fn draw_task(task: &str, mut request: Request<'_>) -> anyhow::Result<()> {
+    let choice = TaskChoice::from(task);
     let (mut records, mut found) = request.list_quietly();
     // An id that this project lacks is looked for in all.
     let is_missing_id = matches!(choice, TaskChoice::Id(_))
@@ -49,7 +82,7 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
             let report = Report::of(&records, &view.options, &request.gaps(&found));
             text(&report_text(&report, view, screen()))?;
         }
-        Err(error) => bail!("--task {}: {error}", args.task),
+        Err(error) => bail!("--task {task}: {error}"),
     }
     Ok(())
 }

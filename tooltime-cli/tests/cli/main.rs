@@ -5,6 +5,7 @@ mod opencode_stores;
 mod outputs;
 mod pools;
 mod reading_paths;
+mod sessions;
 mod with_pi;
 
 use std::path::{Path, PathBuf};

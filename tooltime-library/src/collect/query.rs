@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use tooltime_agents::{Period, adapter};
+use tooltime_analysis::figures::main_model;
 use tooltime_core::{Agent, Id, Key, Millis, TaskRecord, TaskTrace, Timestamp};
 use tooltime_detect::Thresholds;
 use tooltime_store::ProjectFolder;
@@ -22,12 +23,16 @@ pub struct Query {
     pub hosts: Vec<Agent>,
     /// Only the session whose id starts with this.
     pub session: Option<String>,
+    /// Only tasks whose main model has this text in its name, in any letter case.
+    pub model: Option<String>,
     /// Only tasks that started from then on.
     pub since: Option<Timestamp>,
     /// Only tasks that started before then.
     pub until: Option<Timestamp>,
     /// How much to read.
     pub depth: Depth,
+    /// Whether to read each task's prompts, branch and title.
+    pub keeps_prompts: bool,
     /// For the detectors, in the tasks of transcripts.
     pub thresholds: Thresholds,
     /// The session that asks, if a host runs Tooltime in its own process.
@@ -106,9 +111,11 @@ impl Default for Query {
             projects: Projects::This,
             hosts: Vec::new(),
             session: None,
+            model: None,
             since: None,
             until: None,
             depth: Depth::Traces,
+            keeps_prompts: false,
             thresholds: Thresholds::default(),
             live: None,
             newest_bytes: None,
@@ -150,5 +157,9 @@ impl Query {
                 .is_none_or(|id| trace.session_id.as_str().starts_with(id))
             && self.since.is_none_or(|since| trace.started_at >= since)
             && self.until.is_none_or(|until| trace.started_at < until)
+            && self.model.as_ref().is_none_or(|text| {
+                let name = main_model(trace).map(|name| name.as_str().to_lowercase());
+                name.is_some_and(|name| name.contains(&text.to_lowercase()))
+            })
     }
 }

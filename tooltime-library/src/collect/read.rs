@@ -137,6 +137,7 @@ fn read_options(query: &Query) -> ReadOptions {
     options.thresholds = query.thresholds;
     options.is_for_advice = query.depth >= Depth::Traces;
     options.keep_commands = query.depth == Depth::Commands;
+    options.keep_prompts = query.keeps_prompts;
     options.period = Some(query.surroundings());
     options
 }

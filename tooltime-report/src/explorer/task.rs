@@ -21,7 +21,8 @@ use super::turns::{self, TurnFacts, TurnKind};
 use super::{projects, words};
 use crate::resume::resume_command;
 
-/// There are many tasks, so each is a list: its id, kind, session and start, its totals and causes, and its parts.
+/// There are many tasks, so each is a list: its id, kind, session and start, its totals and causes, its parts,
+/// and its prompt if that was asked for.
 #[derive(Serialize)]
 pub(super) struct TaskFacts<'a>(
     &'a Id,
@@ -35,6 +36,7 @@ pub(super) struct TaskFacts<'a>(
     Vec<StretchFacts>,
     Vec<FindingFacts>,
     Vec<ChangeFacts>,
+    #[serde(skip_serializing_if = "Option::is_none")] Option<String>,
 );
 
 /// Its kind, avoidable time, calls, suspected time and round trips.
@@ -63,6 +65,10 @@ struct Session<'a> {
     id: &'a Id,
     #[serde(skip_serializing_if = "Option::is_none")]
     resume: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch: Option<String>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -119,9 +125,12 @@ impl<'a> Tasks<'a> {
         let trace = &record.trace;
         let totals = Totals::of(trace);
         let (kind, changes) = (self.kind(record), self.changes(trace));
+        let about = record.about.as_deref();
         let session = Session {
             id: &trace.session_id,
             resume: resume_command(record, self.options.agents),
+            title: self.options.shown(about.and_then(|it| it.title.as_ref())),
+            branch: self.options.shown(about.and_then(|it| it.branch.as_ref())),
         };
         let Catalogues {
             sessions,
@@ -158,6 +167,7 @@ impl<'a> Tasks<'a> {
                 .map(|finding| finding_facts(trace, finding, finding_kinds))
                 .collect(),
             changes,
+            self.options.prompt(record),
         )
     }
 

@@ -2,6 +2,7 @@
 
 mod activities;
 mod changes;
+mod digest;
 mod models;
 mod overview;
 mod tables;
@@ -10,8 +11,9 @@ mod trial;
 use tooltime_analysis::{Breakdown, Report};
 
 pub(crate) use self::changes::{NOTHING_TO_CHANGE, gain_in_words, total_gain};
+pub use self::digest::Earlier;
 use self::overview::qualifies_overview;
-pub(crate) use self::tables::{some_of, task_name};
+pub(crate) use self::tables::{slowest_calls, some_of, task_name};
 use tooltime_analysis::figures::{Caveat, FindingRow, RealCommand};
 
 use crate::View;

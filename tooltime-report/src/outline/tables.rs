@@ -230,3 +230,14 @@ pub(crate) fn task_name(task: &TaskRow, options: &Options) -> String {
         options.clock(task.started_at)
     )
 }
+
+/// The first rows of the table that has every call once, unless there is no call.
+pub(crate) fn slowest_calls(report: &Report, limit: usize) -> Option<Table> {
+    let all = &report.commands_and_tools;
+    let heading = super::some_of("Commands and tools", limit, all.len());
+    let rows = all
+        .iter()
+        .take(limit)
+        .map(|row| usage_row(row.name.clone(), &row.usage));
+    (!all.is_empty()).then(|| Table::new(usage_header(&heading), rows))
+}

@@ -5,6 +5,7 @@ mod coaching;
 mod comparison;
 mod like;
 mod report;
+mod session_list;
 mod task_list;
 mod timeline;
 
@@ -17,6 +18,7 @@ pub use self::coaching::coaching_text;
 pub use self::comparison::{before_after_text, comparison_text};
 pub use self::like::like_for_like_text;
 pub use self::report::{model_safe_text, report_text, trial_text};
+pub use self::session_list::session_list_text;
 pub use self::task_list::task_list_text;
 use crate::format::clip;
 use crate::outline::Table;
@@ -157,6 +159,11 @@ impl Page {
 
     /// Names on the left and figures on the right. On a narrow screen, names shrink and the last columns go.
     fn grid(&mut self, table: &Table) {
+        self.grid_with_remarks(table, &[]);
+    }
+
+    /// The same, with a line under each row that has a remark.
+    fn grid_with_remarks(&mut self, table: &Table, remarks: &[Option<String>]) {
         const MIN_NAME_WIDTH: usize = 14;
         const USUAL_NAME_WIDTH: usize = 30;
         let mut rows = vec![table.header.clone()];
@@ -192,6 +199,10 @@ impl Page {
             } else {
                 line
             });
+            if let Some(Some(remark)) = index.checked_sub(1).and_then(|row| remarks.get(row)) {
+                let remark = clip(&printable(remark), self.screen.width - 4);
+                self.line(format!("    {}", self.screen.paint(DIM, &remark)));
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use tooltime_analysis::{ListedTask, TaskList};
 use tooltime_core::format::{count, duration, number};
 use tooltime_core::{Id, Origin};
 
+use super::session_list::unsearched;
 use super::{Page, Screen};
 use crate::View;
 use crate::outline::{Table, or_blank, some_of, task_name};
@@ -15,10 +16,12 @@ pub fn task_list_text(list: &TaskList, view: &View, screen: Screen) -> String {
         (0, _) => page.paragraph(0, &format!("No tasks. {}", view.why_empty)),
         (searched, 0) => page.paragraph(0, &format!("No match among {}.", count(searched, "task"))),
         _ => {
-            page.grid(&table(list, view));
+            let prompts = Vec::from_iter(list.tasks.iter().map(|task| task.prompt.clone()));
+            page.grid_with_remarks(&table(list, view), &prompts);
             page.notes(view.hint.as_slice());
         }
     }
+    page.notes(unsearched(list.unsearched_count, "task").as_slice());
     page.finish()
 }
 

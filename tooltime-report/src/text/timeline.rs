@@ -2,14 +2,15 @@
 
 use textwrap::core::display_width;
 use tooltime_analysis::figures::Cause;
-use tooltime_core::format::duration;
+use tooltime_core::format::{duration, tokens};
 use tooltime_core::{Millis, Span, union};
 
 use super::{ALERT, DIM, Page, Screen, look, padded};
 use crate::Timeline;
-use crate::format::shown_command;
+use crate::format::{clip, shown_command};
 use crate::timeline::Row;
 
+const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const TIME_WIDTH: usize = 8;
 /// Stands for a span that fills less than half a column.
 const BRIEF: &str = "╵";
@@ -20,13 +21,18 @@ impl Timeline {
     /// The waterfall, as wide as the screen. The command that resumes the session is never wrapped.
     pub fn text(&self, screen: Screen) -> String {
         let mut page = Page::new(screen, &self.title);
+        self.about.iter().for_each(|line| page.paragraph(0, line));
         page.paragraph(0, &self.summary);
         page.paragraph(0, &self.shares);
         page.paragraph(0, &self.origin);
+        if !self.reasons.is_empty() {
+            page.gap();
+            page.paragraph(0, &self.reasons.join(" "));
+        }
         self.draw(&mut page);
         page.notes(&[&[self.key()], &self.notes[..]].concat());
-        if let Some(turns) = &self.turns {
-            page.grid(turns);
+        if let Some(table) = &self.table {
+            page.grid(table);
         }
         for mark in &self.legend {
             page.gap();
@@ -62,6 +68,11 @@ impl Timeline {
         page.gap();
         let scale = format!("{:name_width$} 0{:>columns$} ", "", duration(axis.length));
         page.line(screen.paint(DIM, &scale));
+        if let Some(largest) = self.context.iter().map(|&(_, size)| size).max() {
+            let (edge, name) = (screen.paint(DIM, "│"), padded("context", name_width));
+            let (levels, largest) = (axis.levels(&self.context, largest), tokens(largest.into()));
+            page.line(format!("{name} {edge}{levels}{edge}{largest:>TIME_WIDTH$}"));
+        }
         for ((row, name), flags) in self.rows.iter().zip(&names).zip(&flags) {
             let (edge, bar) = (screen.paint(DIM, "│"), axis.bar(row, screen));
             let time = format!(
@@ -74,15 +85,24 @@ impl Timeline {
                 "{} {edge}{bar}{edge}{time:>TIME_WIDTH$} {flags}",
                 padded(name, name_width)
             ));
+            if let Some(remark) = &row.remark {
+                page.line(format!(
+                    "  {}",
+                    screen.paint(DIM, &clip(remark, screen.width - 2))
+                ));
+            }
         }
     }
 
     fn key(&self) -> String {
         let [model, tool, wait, unclear] =
             [Cause::Model, Cause::Tool, Cause::Approval, Cause::Unclear].map(|it| look(it).0);
-        let mut key = format!(
-            "{model} model  {tool} ran  {wait} waiting  {BRIEF} brief  ! failed  ~ inferred"
-        );
+        let mut key = format!("{model} model  {tool} ran  {wait} waiting  {BRIEF} brief");
+        let is_of_tasks = self.rows.iter().any(|row| row.active.is_some());
+        key += &match is_of_tasks {
+            true => format!("  {} other", look(Cause::Host).0),
+            false => "  ! failed  ~ inferred".into(),
+        };
         if self
             .rows
             .iter()
@@ -91,7 +111,7 @@ impl Timeline {
         {
             key += &format!("\n{unclear} ran or waited for approval, and nothing says which");
         }
-        if !self.gaps.is_empty() {
+        if !self.gaps.is_empty() && !is_of_tasks {
             key += &format!("\n{CUT} time away or a stall, which the axis leaves out");
         }
         key
@@ -154,16 +174,19 @@ impl Axis {
     }
 
     fn bar(&self, row: &Row, screen: Screen) -> String {
-        let overlay = |is_unclear: bool| {
-            let overlays = row
+        // Every kind of wait looks alike.
+        let overlay = |cause: Cause| {
+            let alike = row
                 .overlays
                 .iter()
-                .filter(|(cause, _)| (*cause == Cause::Unclear) == is_unclear);
-            self.placed(overlays.map(|&(_, span)| span))
+                .filter(|(other, _)| look(*other).0 == look(cause).0);
+            (cause, self.placed(alike.map(|&(_, span)| span)))
         };
         let layers = [
-            (Cause::Approval, overlay(false)),
-            (Cause::Unclear, overlay(true)),
+            overlay(Cause::Approval),
+            overlay(Cause::Unclear),
+            overlay(Cause::Model),
+            overlay(Cause::Tool),
             (row.cause, self.placed(row.spans.iter().copied())),
         ];
         let cells: Vec<_> = (0..self.columns)
@@ -172,6 +195,21 @@ impl Axis {
         let paint =
             |run: &[(&str, Cause)]| screen.paint(look(run[0].1).1, &run[0].0.repeat(run.len()));
         cells.chunk_by(|a, b| a == b).map(paint).collect()
+    }
+
+    /// A column's height is the last size that is known by its end.
+    fn levels(&self, sizes: &[(Millis, u32)], largest: u32) -> String {
+        let level = |column: u64| {
+            let end = Millis::new((column + 1) * self.length.get());
+            let known = sizes.partition_point(|&(at, _)| self.place(at) <= end);
+            match sizes[..known].last() {
+                Some(&(_, size)) => {
+                    LEVELS[size as usize * (LEVELS.len() - 1) / largest.max(1) as usize]
+                }
+                None => ' ',
+            }
+        };
+        (0..self.columns).map(level).collect()
     }
 
     /// The glyph of the layer that fills most of a column, and the cause that colours it.

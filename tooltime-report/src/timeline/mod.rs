@@ -2,6 +2,7 @@
 
 mod lanes;
 mod rows;
+mod session;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -21,9 +22,11 @@ use crate::resume::{cd_command, resume_command};
 const MAX_CALL_ROWS: usize = 40;
 const CAUSES_SHOWN: usize = 4;
 
-/// A waterfall of one task: model turns, waits, calls and findings.
+/// A waterfall of one task, with its turns, waits, calls and findings, or of one session, with its tasks.
 pub struct Timeline {
     pub(crate) title: String,
+    /// Its prompt, title and branch, if they were asked for.
+    pub(crate) about: Vec<String>,
     pub(crate) summary: String,
     /// The largest causes of its active time.
     pub(crate) shares: String,
@@ -35,8 +38,12 @@ pub struct Timeline {
     /// Time away and stalls, in order and apart. An axis may leave them out.
     pub(crate) gaps: Vec<Span>,
     pub(crate) rows: Vec<Row>,
-    /// Each turn, if details were asked for.
-    pub(crate) turns: Option<Table>,
+    /// The size of the context in tokens, from each of these offsets on.
+    pub(crate) context: Vec<(Millis, u32)>,
+    /// Why it took so long.
+    pub(crate) reasons: Vec<String>,
+    /// A task's turns, if details were asked for, or a session's commands and tools.
+    pub(crate) table: Option<Table>,
     pub(crate) legend: Vec<Mark>,
     pub(crate) notes: Vec<String>,
 }
@@ -97,24 +104,19 @@ impl Timeline {
                 instead: explain(code).instead,
             }
         };
-        let resume = match resume_command(record, options.agents) {
-            Some(resume) => cd_command(record)
-                .filter(|_| options.project_names)
-                .into_iter()
-                .chain([resume])
-                .collect(),
-            None => Vec::new(),
-        };
         Self {
             title: format!("Task {}", short_id(&trace.task_id)),
             summary: summary(trace, options),
-            shares: shares(trace),
+            about: about(record, options.prompt(record), options),
+            shares: shares(&Totals::of(trace)),
             origin: origin(record, options),
-            resume,
+            resume: resume(record, options),
+            context: Vec::new(),
+            reasons: Vec::new(),
             length: trace.task_wall_ms,
             gaps: lanes::gaps(trace),
             rows,
-            turns: (view.details && trace.model_turns.iter().any(ModelTurn::is_described))
+            table: (view.details && trace.model_turns.iter().any(ModelTurn::is_described))
                 .then(|| turn_table(trace)),
             legend: ('A'..).zip(&findings).map(mark).collect(),
             notes: notes(trace, is_folded),
@@ -137,8 +139,32 @@ fn summary(trace: &TaskTrace, options: &Options) -> String {
     )
 }
 
-fn shares(trace: &TaskTrace) -> String {
-    let totals = Totals::of(trace);
+fn resume(record: &TaskRecord, options: &Options) -> Vec<String> {
+    let Some(resume) = resume_command(record, options.agents) else {
+        return Vec::new();
+    };
+    let cd = cd_command(record).filter(|_| options.project_names);
+    cd.into_iter().chain([resume]).collect()
+}
+
+fn about(record: &TaskRecord, prompt: Option<String>, options: &Options) -> Vec<String> {
+    let about = record.about.as_deref();
+    let lines = [
+        ("Prompt", prompt),
+        (
+            "Title",
+            options.shown(about.and_then(|it| it.title.as_ref())),
+        ),
+        (
+            "Branch",
+            options.shown(about.and_then(|it| it.branch.as_ref())),
+        ),
+    ];
+    let line = |(name, text): (&str, Option<String>)| Some(format!("{name}: {}", text?));
+    lines.into_iter().filter_map(line).collect()
+}
+
+fn shares(totals: &Totals) -> String {
     let share = |(cause, _): (Cause, Millis)| format!("{} {}", cause.name(), totals.share(cause));
     totals
         .ranked_causes()

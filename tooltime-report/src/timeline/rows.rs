@@ -23,12 +23,16 @@ pub(crate) struct Row {
     pub depth: usize,
     /// For calls, when they ran.
     pub spans: Vec<Span>,
-    /// The parts of its calls' Tool Spans that were a wait, or unclear.
+    /// What else to draw: the parts of its calls' Tool Spans that were a wait or unclear, or a task's causes.
     pub overlays: Vec<(Cause, Span)>,
     /// The letters of the findings that refer to it.
     pub marks: BTreeSet<char>,
     pub failed: bool,
     pub inferred: bool,
+    /// For a row of tasks, their active time.
+    pub active: Option<Millis>,
+    /// A line to go under it.
+    pub remark: Option<String>,
 }
 
 impl Row {
@@ -43,11 +47,14 @@ impl Row {
             marks: BTreeSet::new(),
             failed: false,
             inferred: false,
+            active: None,
+            remark: None,
         }
     }
 
     pub(crate) fn time(&self) -> Millis {
-        union(self.spans.iter().copied())
+        self.active
+            .unwrap_or_else(|| union(self.spans.iter().copied()))
     }
 
     pub(crate) fn letters(&self) -> String {

@@ -37,7 +37,7 @@ function ofOneShape(kinds) {
 }
 
 /** @param {TaskRow} row @returns {Task} */
-function unpackTask([id, kind, session, minute, totals, causes, callRows, turns, stretches, findings, changes]) {
+function unpackTask([id, kind, session, minute, totals, causes, callRows, turns, stretches, findings, changes, prompt]) {
   const [taskWallMs, toolWallMs, toolCallMs, suspectedWasteMs, activeMs, callCount, failureCount] = totals;
   const calls = callRows.map(unpackCall);
   const callsAt = (/** @type {number[]} */ places) => places.map((place) => at(calls, place));
@@ -45,6 +45,7 @@ function unpackTask([id, kind, session, minute, totals, causes, callRows, turns,
     id,
     kind: at(data.taskKinds, kind),
     session: at(data.sessions, session),
+    prompt,
     minute,
     day: Math.floor(minute / MINUTES_A_DAY),
     taskWallMs,

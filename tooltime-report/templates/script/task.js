@@ -47,6 +47,9 @@ function facts(task) {
   const { kind, session } = task;
   /** @type {[string, Child][]} */
   const all = [
+    ["Prompt", task.prompt],
+    ["Session's title", session.title],
+    ["Branch", session.branch],
     ["Project", kind.project],
     ["Host", kind.host],
     ["Model", kind.model],

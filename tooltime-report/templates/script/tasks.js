@@ -68,13 +68,15 @@ export function taskTable(tasks, { measure, ...spec }) {
     el("a", { href: linkTo({ task: task.id, with: marks }) }, el("code", {}, shortId(task.id))),
     " ",
     el("small", {}, oddities(task)),
+    task.prompt && el("small", { class: "prompt", title: task.prompt }, task.prompt),
   ];
   const byModel = (/** @type {Task} */ { kind }) => [kind.host, " ", el("small", {}, kind.model)];
   return table({
     ...spec,
     rows: tasks,
     sort: measure ? "-chosenMs" : "-activeMs",
-    alsoSearch: (task) => `${isoDate(task.day)} ${task.session.id} ${task.kind.tag ?? ""} ${oddities(task)}`,
+    alsoSearch: (task) =>
+      [isoDate(task.day), task.session.id, task.kind.tag, oddities(task), task.prompt, task.session.title, task.session.branch].join(" "),
     columns: [
       column.text("taskId", "Task", (task) => task.id, link),
       { ...column.time("startedAt", "Started", (task) => task.minute), show: (task) => clock(task.minute) },

@@ -38,6 +38,8 @@ export type TimeKey = "taskWallMs" | "toolWallMs" | "toolCallMs" | "suspectedWas
 export interface Session {
   id: string;
   resume?: string;
+  title?: string;
+  branch?: string;
 }
 
 export interface TaskKind {
@@ -142,6 +144,7 @@ export type TaskRow = [
   stretches: [kind: number, ...Span, chargedMs?: number][],
   findings: [kind: number, ...Evidence, suspectedMs: number, roundTripMs: number][],
   changes: [change: number, ...Evidence][],
+  prompt?: string,
 ];
 
 type Evidence = [ms: number, calls: number[]];
@@ -180,6 +183,7 @@ export interface Task extends Totals {
   id: string;
   kind: TaskKind;
   session: Session;
+  prompt: string | undefined;
   /** Of the report's time zone, since 1970. */
   minute: number;
   day: number;

@@ -29,7 +29,7 @@ use self::thread::Thread;
 use crate::lines::json::Json;
 use crate::lines::{IDLE_GAP, Reader, STEERING_GAP, content};
 use crate::tasks::draft::{Mark, mark};
-use crate::tasks::sink::Sink;
+use crate::tasks::sink::{Author, Sink};
 use crate::tasks::timing::Total;
 
 /// The newest version that this reader was tested with.
@@ -135,6 +135,8 @@ impl Claude {
                     .map(Into::into)
                     .or(sink.whereabouts.repository.take());
             }
+            "custom-title" => set_title(line, "customTitle", Author::User, sink),
+            "ai-title" => set_title(line, "aiTitle", Author::Host, sink),
             "api-request" | "api-request-shape" | "queue-operation" | "pr-link" => {}
             _ => sink.unknown(kind, line),
         }
@@ -164,6 +166,7 @@ impl Claude {
         } else {
             Origin::Background
         };
+        sink.set_branch(line.get("gitBranch"));
         sink.open(at, line.get("uuid").word(), origin, prompt);
         if let Some(task) = sink.task() {
             // A copy has new ids, and names those of its original.
@@ -197,7 +200,8 @@ impl Claude {
         let follows_schedule = fired.is_some_and(|fired| at.since(fired) <= STEERING_GAP);
         let message = Message::of(line, text, follows_schedule);
         let under_way = !self.settled && sink.has_work();
-        if text.starts_with("[Request interrupted by user") {
+        let is_interrupt = text.starts_with("[Request interrupted by user");
+        if is_interrupt {
             self.cut_short(at, Outcome::Aborted, sink);
         } else if message == Message::Injected {
             self.main.cue(at);
@@ -210,6 +214,9 @@ impl Claude {
                 Message::WakeUp => self.open(at, line, Origin::WakeUp, "", sink),
                 _ => self.open(at, line, Origin::Prompt, text, sink),
             }
+        }
+        if message == Message::Prompt && !is_interrupt {
+            sink.typed(line.get("message").get("content"));
         }
         // Only now, since a reading from a bookmark at this line must still know of it.
         sink.habits.schedule_fired = None;
@@ -312,6 +319,9 @@ impl Claude {
             Some(now) if !self.settled => sink.record(None, now, Event::Steered),
             _ => self.main.cue(at),
         }
+        if matches!(attachment.get("commandMode").word(), "" | "prompt") {
+            sink.typed(attachment.get("prompt"));
+        }
     }
 
     fn progress(&mut self, line: Json<'_>, sink: &mut Sink<'_>) {
@@ -336,6 +346,14 @@ impl Claude {
             _ => {}
         }
     }
+}
+
+fn set_title(line: Json<'_>, key: &str, author: Author, sink: &mut Sink<'_>) {
+    sink.set_title(
+        line.get("sessionId").word(),
+        author,
+        line.get(key).text().as_deref(),
+    );
 }
 
 fn set_mode(line: Json<'_>, sink: &mut Sink<'_>) {

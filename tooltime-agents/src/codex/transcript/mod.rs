@@ -6,6 +6,7 @@ mod items;
 mod output;
 mod script;
 mod subagents;
+mod titles;
 mod tools;
 mod turns;
 
@@ -18,7 +19,7 @@ use self::subagents::{Role, Rollouts};
 use self::turns::Turns;
 use crate::lines::json::Json;
 use crate::lines::{IDLE_GAP, LONGEST_COMPACTION, Reader, STEERING_GAP, content};
-use crate::tasks::sink::Sink;
+use crate::tasks::sink::{Author, Sink};
 
 /// The newest version that this reader was tested with.
 const TESTED_VERSION: &str = "0.177.3";
@@ -157,6 +158,8 @@ impl Codex {
                 ..Self::default()
             };
             sink.set_id(thread);
+            sink.set_branch(meta.get("git").get("branch"));
+            titles::look_up(thread, sink);
             sink.whereabouts.set_project(meta.get("cwd").text());
             sink.kinship = subagents::kinship(meta);
             sink.subagent.r#type = meta.get("agent_role").word().into();
@@ -239,7 +242,11 @@ impl Codex {
 
     fn event(&mut self, at: Timestamp, kind: &str, event: Json<'_>, sink: &mut Sink<'_>) {
         match kind {
-            "user_message" => self.prompt(at, &content::prompt(event.get("message")), sink),
+            "user_message" => self.prompt(at, event.get("message"), sink),
+            "thread_name_updated" => {
+                let name = event.get("thread_name").text();
+                sink.set_title(event.get("thread_id").word(), Author::Host, name.as_deref());
+            }
             "item_completed" => self.completed(at, event, sink),
             "task_complete" | "turn_complete" | "turn_aborted" => {
                 let turn = event.get("turn_id").word();
@@ -280,7 +287,7 @@ impl Codex {
     fn completed(&mut self, at: Timestamp, event: Json<'_>, sink: &mut Sink<'_>) {
         let item = event.get("item");
         match item.get("type").word() {
-            "UserMessage" => self.prompt(at, &content::prompt(item.get("content")), sink),
+            "UserMessage" => self.prompt(at, item.get("content"), sink),
             "CommandExecution" | "FileChange" | "McpToolCall" => {
                 self.calls.item(at, event, self.directory.as_deref(), sink)
             }
@@ -305,7 +312,8 @@ impl Codex {
         }
     }
 
-    fn prompt(&mut self, at: Timestamp, prompt: &str, sink: &mut Sink<'_>) {
+    fn prompt(&mut self, at: Timestamp, message: Json<'_>, sink: &mut Sink<'_>) {
+        let prompt = &content::prompt(message);
         let unanswered = sink
             .task()
             .filter(|task| task.is_empty())
@@ -322,6 +330,9 @@ impl Codex {
             }
             None if is_steering => sink.record(None, at, Event::Steered),
             _ => self.open(at, prompt, sink),
+        }
+        if !is_wake_up(&self.trigger, prompt) {
+            sink.typed(message);
         }
         self.prompted = true;
         self.turns.await_request(at, sink);

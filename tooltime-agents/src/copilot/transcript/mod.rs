@@ -12,13 +12,13 @@ use tooltime_core::{Origin, PermissionMode, Timestamp};
 
 use self::thread::Thread;
 use self::totals::Totals;
-use crate::Head;
 use crate::lines::json::Json;
 use crate::lines::{LineFormat, Reader};
 use crate::tasks::adopt::Kinship;
 use crate::tasks::draft::{Mark, mark};
-use crate::tasks::sink::Sink;
+use crate::tasks::sink::{Author, Sink};
 use crate::tasks::subagent::SubagentWords;
+use crate::{Head, head_of};
 
 const TESTED_VERSION: &str = "1.0.102";
 /// The tools with which a subagent is begun and waited for.
@@ -134,6 +134,9 @@ impl Copilot {
             sink.set_id(session);
             self.session = mark(session);
             self.totals = Totals::default();
+            if sink.keeps_prompts() {
+                sink.set_title(session, Author::User, title_beside(sink.path).as_deref());
+            }
             let version = data.get("copilotVersion").word();
             sink.host_version = version.into();
             sink.check_version(version, TESTED_VERSION);
@@ -211,7 +214,17 @@ fn is_of_conversation(usage: Json<'_>) -> bool {
     )
 }
 
+/// The session's name in `workspace.yaml`, if that is a single line.
+fn title_beside(transcript: &Path) -> Option<String> {
+    let bytes = head_of(&transcript.with_file_name("workspace.yaml"), 64 << 10).ok()?;
+    let text = String::from_utf8(bytes).ok()?;
+    let value_of = |key| text.lines().find_map(|line| line.strip_prefix(key));
+    let name = value_of("name: ").or(value_of("summary: "))?;
+    (!name.starts_with(['|', '>'])).then(|| name.trim_matches(['\'', '"']).into())
+}
+
 fn work_in(context: Json<'_>, sink: &mut Sink<'_>) {
+    sink.set_branch(context.get("branch"));
     let directory = context.get("cwd").text();
     match &directory {
         Some(directory) if sink.whereabouts.project().is_some() => {

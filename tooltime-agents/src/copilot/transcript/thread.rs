@@ -164,6 +164,9 @@ impl Thread {
             };
             self.open(sent, origin, &content::prompt(data.get("content")), sink);
         }
+        if is_users {
+            sink.typed(data.get("content"));
+        }
         if let Some(hooks) = hooks {
             sink.hook(HookEvent::UserPromptSubmit, hooks.first, hooks.last);
         }

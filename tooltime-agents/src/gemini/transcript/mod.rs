@@ -13,7 +13,7 @@ use crate::lines::json::{Index, Json};
 use crate::lines::{IDLE_GAP, Reader, STEERING_GAP, content, token_count};
 use crate::tasks::adopt::Kinship;
 use crate::tasks::draft::{Mark, mark};
-use crate::tasks::sink::{Request, Sink, TurnEnd};
+use crate::tasks::sink::{Author, Request, Sink, TurnEnd};
 
 /// What is stamped within this time was written at one go.
 const TOGETHER: Millis = Millis::new(50);
@@ -42,6 +42,7 @@ struct Prompt {
     at: Timestamp,
     id: String,
     text: String,
+    typed: String,
 }
 
 impl Reader for Gemini {
@@ -54,6 +55,8 @@ impl Reader for Gemini {
             }
         } else if record.get("type").exists() {
             self.message(record, sink);
+        } else if record.get("$set").exists() {
+            set_title(record.get("$set"), sink);
         } else if record.get("$patch").exists() {
             // What it takes out of the conversation took time all the same.
             self.is_rewriting = false;
@@ -91,6 +94,7 @@ impl Gemini {
             ..Self::default()
         };
         sink.set_id(id);
+        set_title(header, sink);
         let directory = directory_of(sink.path, header.get("projectHash").word());
         sink.whereabouts.set_project(directory.map(Into::into));
         sink.kinship = Kinship {
@@ -137,6 +141,7 @@ impl Gemini {
                     at,
                     id,
                     text: text.into(),
+                    typed: sink.typed_text(message.get("content")),
                 });
             }
             "gemini" if is_the_hosts(message) => self.made_up_response(at, &text, sink),
@@ -168,7 +173,8 @@ impl Gemini {
         } else {
             Origin::Prompt
         };
-        match self.prompt.take() {
+        let prompt = self.prompt.take();
+        match &prompt {
             Some(prompt) if self.is_working && sink.worked_within(STEERING_GAP, prompt.at) => {
                 sink.record(None, prompt.at, Event::Steered);
             }
@@ -176,6 +182,7 @@ impl Gemini {
             None if self.is_working || sink.worked_within(IDLE_GAP, at) => {}
             None => sink.open(at, "", origin, ""),
         }
+        sink.add_prompt(prompt.map(|it| it.typed).unwrap_or_default());
         sink.last_work().unwrap_or(at).min(at)
     }
 
@@ -262,4 +269,8 @@ fn tokens_of(counts: Json<'_>) -> Tokens {
     let fresh = input.map(|input| input.saturating_sub(cached.unwrap_or(0)));
     let output = output.map(|output| output.saturating_add(thoughts.unwrap_or(0)));
     Tokens::new(fresh, cached, output, thoughts)
+}
+
+fn set_title(facts: Json<'_>, sink: &mut Sink<'_>) {
+    sink.set_title("", Author::Host, facts.get("summary").text().as_deref());
 }

@@ -14,6 +14,8 @@ pub(super) enum Entry {
     Prompt {
         at: Timestamp,
         text: String,
+        /// All of it, if the reading keeps prompts.
+        typed: String,
     },
     /// A message that the host wrote: work in the background has ended, or the agent is to go on.
     Notice {

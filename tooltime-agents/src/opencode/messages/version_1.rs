@@ -113,7 +113,7 @@ impl Message {
                 },
                 "text",
             ) => {
-                *entry = Some(entry_of_text(*at, part));
+                *entry = Some(entry_of_text(*at, part, sink));
             }
             (Self::Assistant(response), "step-start") => response.sending = Sending::Later,
             (Self::Assistant(response), kind @ ("text" | "reasoning")) => {
@@ -145,6 +145,7 @@ impl Message {
             Self::User { at, entry } => entry.unwrap_or(Entry::Prompt {
                 at,
                 text: String::new(),
+                typed: String::new(),
             }),
             Self::Whole(entry) => entry,
             Self::Assistant(mut response) => {
@@ -163,12 +164,13 @@ impl Message {
     }
 }
 
-fn entry_of_text(at: Timestamp, part: Json<'_>) -> Entry {
+fn entry_of_text(at: Timestamp, part: Json<'_>, sink: &Sink<'_>) -> Entry {
     let text = content::prompt(part.get("text"));
     if !part.get("synthetic").is_true() {
         Entry::Prompt {
             at,
             text: text.into(),
+            typed: sink.typed_text(part.get("text")),
         }
     } else if text.starts_with("The following tool was executed by the user") {
         Entry::OwnCommand

@@ -24,6 +24,7 @@ pub(crate) fn entry(kind: &str, message: Json<'_>, sink: &mut Sink<'_>) -> Optio
         "user" => Entry::Prompt {
             at,
             text: content::prompt(message.get("text")).into(),
+            typed: sink.typed_text(message.get("text")),
         },
         "assistant" => Entry::Response(response(at, message, sink)),
         "synthetic" => {

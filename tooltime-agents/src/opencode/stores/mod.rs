@@ -37,6 +37,7 @@ impl Header {
                     .or(info.get("location").get("directory")),
             ),
             version: info.get("version").word().into(),
+            title: text(info.get("title")),
             agent: info.get("agent").word().into(),
             created: info
                 .get("time")

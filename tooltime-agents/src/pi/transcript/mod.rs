@@ -11,7 +11,7 @@ use self::batch::Batch;
 pub(super) use self::format::FORMAT;
 use crate::lines::json::Json;
 use crate::lines::{IDLE_GAP, Reader, STEERING_GAP, content, token_count};
-use crate::tasks::sink::Sink;
+use crate::tasks::sink::{Author, Sink};
 
 /// The newest session format that this reader was tested with.
 const TESTED_FORMAT: &str = "3";
@@ -56,7 +56,10 @@ impl Reader for Pi {
             "custom" if entry.get("customType").word() == MODE_ENTRY => {
                 return sink.is_off = entry.get("data").get("mode").word() == Mode::Off.as_str();
             }
-            "custom" | "model_change" | "session_info" | "label" | "branch_summary" => return,
+            "session_info" => {
+                return sink.set_title("", Author::User, entry.get("name").text().as_deref());
+            }
+            "custom" | "model_change" | "label" | "branch_summary" => return,
             kind => return sink.unknown(kind, entry),
         };
         let Some(at) = sink.time_of(entry) else {
@@ -74,7 +77,10 @@ impl Reader for Pi {
             self.finish(sink);
         }
         match role {
-            "user" => self.prompt(at, entry, sink),
+            "user" => {
+                self.prompt(at, entry, sink);
+                sink.typed(message.get("content"));
+            }
             "assistant" => self.response(at, entry, sink),
             "custom" | "hookMessage" => self.injected(at, entry, sink),
             // The user's own command, and the system prompt.

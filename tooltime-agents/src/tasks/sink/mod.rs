@@ -1,5 +1,6 @@
 //! What a source writes into: the tasks of one transcript, one after another.
 
+mod about;
 mod aside;
 mod bookmarks;
 mod place;
@@ -16,6 +17,8 @@ use tooltime_core::{
     PauseKind, PermissionMode, Recorder, Task, Timestamp,
 };
 
+pub(crate) use self::about::Author;
+use self::about::Titles;
 use self::bookmarks::Bookmarks;
 use self::place::Whereabouts;
 pub(crate) use self::turn::{Request, TurnEnd};
@@ -74,6 +77,8 @@ pub(crate) struct Sink<'a> {
     has_timestamps: bool,
     untimed_messages: u64,
     unread: Unread,
+    branch: Option<String>,
+    titles: Titles,
     usual: UsualTimes,
     bookmarks: Bookmarks,
     harvest: Harvest,
@@ -109,6 +114,8 @@ impl<'a> Sink<'a> {
             has_timestamps: false,
             untimed_messages: 0,
             unread: Unread::default(),
+            branch: None,
+            titles: Titles::default(),
             usual: UsualTimes::default(),
             bookmarks: Bookmarks::default(),
             harvest: Harvest::default(),
@@ -119,6 +126,7 @@ impl<'a> Sink<'a> {
     pub(crate) fn begin_host(&mut self, host: Agent) {
         self.host = host;
         self.host_version.clear();
+        self.branch = None;
         self.whereabouts = Whereabouts::default();
         self.kinship = Kinship::default();
         self.subagent = SubagentWords::default();
@@ -242,6 +250,7 @@ impl<'a> Sink<'a> {
         draft.project = self.whereabouts.project().map(Into::into);
         draft.kinship = self.kinship.clone();
         draft.beside.own_subagent = self.subagent.clone();
+        draft.beside.about.branch.clone_from(&self.branch);
         draft.has_rules = profiles().rule_book(self.host).is_some();
         self.current = Some(draft);
     }
@@ -514,6 +523,7 @@ impl<'a> Sink<'a> {
             self.report(self.path, Cause::NoTimestamps);
         }
         self.finish_asides();
+        self.give_titles();
         self.harvest.bookmark = self.bookmarks.finish(&self.usual);
         self.harvest
     }

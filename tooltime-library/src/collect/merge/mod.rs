@@ -91,6 +91,7 @@ fn take_labels(kept: &mut TaskRecord, copy: &mut TaskRecord) {
     }
     kept.project_name = kept.project_name.take().or(copy.project_name.take());
     kept.directory = kept.directory.take().or(copy.directory.take());
+    kept.about = kept.about.take().or(copy.about.take());
     kept.tag = kept.tag.take().or(copy.tag.take());
 }
 

@@ -150,11 +150,13 @@ fn session(database: &Connection, tables: &Tables, id: &str) -> rusqlite::Result
             "SELECT id, parent_id, directory, version, time_created FROM {sessions} WHERE id = ?"
         );
         if let Some(mut session) = database.query_row(&query, [id], session_of).optional()? {
-            // Early versions have no such column.
-            let query = format!("SELECT agent FROM {sessions} WHERE id = ?");
-            session.agent = database
-                .query_row(&query, [id], |row| row.get(0))
-                .unwrap_or_default();
+            // Not every version has these columns.
+            let optional = |column: &str| {
+                let query = format!("SELECT {column} FROM {sessions} WHERE id = ?");
+                database.query_row(&query, [id], |row| row.get(0)).ok()
+            };
+            session.agent = optional("agent").unwrap_or_default();
+            session.title = optional("title");
             return Ok(Some(session));
         }
     }

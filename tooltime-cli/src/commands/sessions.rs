@@ -1,0 +1,57 @@
+//! `tooltime sessions`.
+
+use tooltime_analysis::{SessionOrder, Sessions};
+use tooltime_report::session_list_text;
+
+use super::Context;
+use super::tasks::{Listing, Sort};
+use crate::args::{Paths, TextOrJson};
+use crate::collect::{Depth, Request};
+use crate::output::{is_read_by_a_person, json, screen, text};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    paths: Paths,
+    /// The order. The slowest have the most active time [default: matches in titles and branches, then the newest]
+    #[arg(long, value_enum)]
+    sort: Option<Sort>,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+pub(super) fn run(
+    Args {
+        paths,
+        sort,
+        listing,
+    }: Args,
+    context: &Context,
+) -> anyhow::Result<()> {
+    let is_text = listing.format == TextOrJson::Text;
+    let mut request = Request::new(&paths, context, Depth::Figures)?;
+    let shows_prompts = listing.show_prompts || (is_text && is_read_by_a_person());
+    request.read_prompts(listing.search.is_some(), shows_prompts);
+    request.view.options.project_names = is_text || listing.project_names;
+
+    let options = request.view.options.clone();
+    let (sessions, _) = request.add_up(|| Sessions::new(&options, listing.search.as_ref()));
+    let order = match sort {
+        None => SessionOrder::Likeliest,
+        Some(Sort::Newest) => SessionOrder::Newest,
+        Some(Sort::Slowest) => SessionOrder::Slowest,
+    };
+    let list = sessions.finish(order, listing.limit());
+    request.view.hint = match list.session_count {
+        0 => request
+            .is_for_this_project()
+            .then_some("Add --all to search every project."),
+        _ => Some("`tooltime timeline --session ID` draws one."),
+    }
+    .map(String::from);
+    match listing.format {
+        TextOrJson::Text => text(&session_list_text(&list, &request.view, screen()))?,
+        TextOrJson::Json => json(&list)?,
+    }
+    Ok(())
+}

@@ -1,0 +1,200 @@
+//! A whole session: a row for each task, and the growth of its context.
+
+use std::cmp::Reverse;
+
+use tooltime_analysis::figures::Cause;
+use tooltime_analysis::{Options, Report};
+use tooltime_core::format::{count, duration, tokens};
+use tooltime_core::{Claim, Cover, Millis, Origin, PauseKind, Span, TaskRecord, Timestamp};
+
+use super::{Row, Timeline, about, origin, resume, shares};
+use crate::View;
+use crate::format::short_id;
+use crate::outline::slowest_calls;
+
+/// So many tasks keep a row of their own. The tasks between two of them share one.
+const TASKS_SHOWN: usize = 10;
+const CALLS_SHOWN: usize = 5;
+
+impl Timeline {
+    /// The timeline of one session's tasks, which are in order of start. `report` is of the same tasks.
+    ///
+    /// With [details](View::details) it has a row for every task. `None` if there is no task.
+    pub fn of_session(records: &[TaskRecord], report: &Report, view: &View) -> Option<Self> {
+        let (first, options) = (records.first()?, &view.options);
+        let start = first.trace.started_at;
+        let length = report.last_completed_at?.since(start);
+        let row_of = |record| task_row(record, start, options);
+        let tasks: Vec<Row> = records.iter().map(row_of).collect();
+
+        let whole = joined("session".into(), &tasks);
+        let drawn = whole.overlays.iter().map(|&(_, span)| span);
+        let gaps = Cover::of(drawn.chain(whole.spans.iter().copied()))
+            .gaps_in(Span::new(Millis::ZERO, length));
+        let on_axis = length - gaps.iter().map(|gap| gap.duration()).sum();
+        let beside = report.totals.active_ms - on_axis;
+        let limit = if view.details {
+            usize::MAX
+        } else {
+            TASKS_SHOWN
+        };
+        let context = context(records, start);
+        let slowest = records.iter().max_by_key(|it| it.trace.active_time())?;
+        // A subagent may have another model.
+        let own = records
+            .iter()
+            .filter(|it| it.trace.origin != Origin::Background);
+        let main = own.max_by_key(|it| it.trace.active_time()).unwrap_or(first);
+        let notes = [
+            Some("The axis leaves out the time between tasks, time away and stalls.".into()),
+            (beside >= Millis::new(1_000)).then(|| {
+                format!(
+                    "{} of the active time is of tasks that ran beside others.",
+                    duration(beside)
+                )
+            }),
+            (tasks.len() > limit)
+                .then(|| "Shorter tasks share a row. --details shows each.".into()),
+        ];
+        let caveats = report
+            .caveats
+            .iter()
+            .filter(|it| it.bears_on_first_screen());
+        let next = format!(
+            "The slowest task, call by call: `tooltime timeline --task {}`",
+            short_id(&slowest.trace.task_id)
+        );
+        Some(Self {
+            title: format!("A session of {}", report.counts()),
+            about: about(records.last()?, None, options),
+            summary: summary(first, length, report, options),
+            shares: shares(&report.totals),
+            origin: origin(main, options),
+            resume: resume(first, options),
+            length,
+            gaps,
+            rows: [whole].into_iter().chain(fold(tasks, limit)).collect(),
+            reasons: report
+                .why()
+                .into_iter()
+                .chain(growth(&context, records))
+                .collect(),
+            context,
+            table: slowest_calls(report, CALLS_SHOWN),
+            legend: Vec::new(),
+            notes: notes
+                .into_iter()
+                .flatten()
+                .chain(caveats.map(ToString::to_string))
+                .chain([next])
+                .collect(),
+        })
+    }
+}
+
+fn summary(first: &TaskRecord, length: Millis, report: &Report, options: &Options) -> String {
+    format!(
+        "{}, {}: {} active, over {}",
+        first.trace.host,
+        options.clock(first.trace.started_at),
+        duration(report.totals.active_ms),
+        duration(length)
+    )
+}
+
+fn task_row(record: &TaskRecord, session_start: Timestamp, options: &Options) -> Row {
+    let trace = &record.trace;
+    let offset = trace.started_at.since(session_start);
+    let clock = options.clock(trace.started_at);
+    let without_year = clock.split_once('-').map_or(&*clock, |(_, rest)| rest);
+    let name = match trace.origin {
+        Origin::Prompt => format!("{} {without_year}", short_id(&trace.task_id)),
+        origin => format!("{} {origin}", short_id(&trace.task_id)),
+    };
+    let mut row = Row {
+        active: Some(trace.active_time()),
+        remark: options.prompt(record),
+        ..Row::new(name, Cause::Host, Vec::new())
+    };
+    for slice in trace.slices() {
+        let span = Span::new(slice.span.start() + offset, slice.span.end() + offset);
+        let cause = match slice.claim {
+            Claim::Away | Claim::Stall => continue,
+            Claim::Approval | Claim::Question => Cause::Approval,
+            Claim::Run | Claim::InnerTurn | Claim::OuterRun => Cause::Tool,
+            Claim::Unclear => Cause::Unclear,
+            Claim::Model => Cause::Model,
+            Claim::Hook | Claim::Compaction | Claim::Retry | Claim::Review | Claim::Host => {
+                row.spans.push(span);
+                continue;
+            }
+        };
+        row.overlays.push((cause, span));
+    }
+    row
+}
+
+fn joined(name: String, tasks: &[Row]) -> Row {
+    let spans = tasks.iter().flat_map(|it| &it.spans).copied().collect();
+    Row {
+        overlays: tasks.iter().flat_map(|it| &it.overlays).copied().collect(),
+        active: Some(tasks.iter().map(Row::time).sum()),
+        ..Row::new(name, Cause::Host, spans)
+    }
+}
+
+/// The slowest tasks keep their rows.
+fn fold(tasks: Vec<Row>, limit: usize) -> Vec<Row> {
+    let mut slowest = Vec::from_iter(0..tasks.len());
+    slowest.sort_by_key(|&place| Reverse(tasks[place].time()));
+    slowest.truncate(limit);
+    slowest.sort_unstable();
+
+    let (mut rows, mut next) = (Vec::new(), 0);
+    for place in slowest.into_iter().chain([tasks.len()]) {
+        match &tasks[next..place] {
+            [] => {}
+            [only] => rows.push(only.clone()),
+            shorter => rows.push(joined(count(shorter.len() as u64, "shorter task"), shorter)),
+        }
+        rows.extend(tasks.get(place).cloned());
+        next = place + 1;
+    }
+    rows
+}
+
+/// A subagent has a context of its own, so its turns are left out.
+fn context(records: &[TaskRecord], session_start: Timestamp) -> Vec<(Millis, u32)> {
+    let mut sizes = Vec::new();
+    for TaskRecord { trace, .. } in records
+        .iter()
+        .filter(|it| it.trace.origin != Origin::Background)
+    {
+        let offset = trace.started_at.since(session_start);
+        for turn in trace.own_turns() {
+            sizes.extend(
+                turn.tokens
+                    .context()
+                    .map(|size| (offset + turn.span.start(), size)),
+            );
+        }
+    }
+    sizes.sort_by_key(|&(at, _)| at);
+    sizes
+}
+
+fn growth(context: &[(Millis, u32)], records: &[TaskRecord]) -> Option<String> {
+    let sizes = || context.iter().map(|&(_, size)| tokens(size.into()));
+    let largest = context.iter().map(|&(_, size)| size).max()?;
+    let pauses = records.iter().flat_map(|it| &it.trace.pauses);
+    let compactions = match pauses.filter(|it| it.kind == PauseKind::Compaction).count() {
+        0 => String::new(),
+        number => format!(", with {}", count(number as u64, "compaction")),
+    };
+    Some(format!(
+        "The context began at {} tokens, reached {} and ended at {}{compactions}.",
+        sizes().next()?,
+        tokens(largest.into()),
+        sizes().next_back()?
+    ))
+}
