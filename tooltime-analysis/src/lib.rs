@@ -27,6 +27,7 @@ mod coaching;
 mod compare;
 mod distribution;
 pub mod figures;
+pub mod glance;
 mod options;
 mod pace;
 mod project_names;

@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::format::printable;
-use crate::{About, DecodeError, Id, Name, Named, NamedThing, ProjectName, Span, TaskTrace, line};
+use crate::{
+    About, DecodeError, Id, Label, Name, Named, NamedThing, ProjectName, Span, TaskTrace,
+    Timestamp, line,
+};
 
 const MAX_TAG_LENGTH: usize = 64;
 /// That of a folder's name.
@@ -43,6 +46,8 @@ pub struct TaskRecord {
     pub about: Option<Box<About>>,
     /// False if its transcript stops before its end.
     pub is_over: bool,
+    /// The commands that had no result yet when its transcript was read, each with when it began to run.
+    pub running: Vec<(Label, Timestamp)>,
 }
 
 /// Where a task came from.
@@ -77,6 +82,7 @@ impl TaskRecord {
             names: Vec::new(),
             about: None,
             is_over: true,
+            running: Vec::new(),
         }
     }
 

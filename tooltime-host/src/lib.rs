@@ -33,7 +33,6 @@ mod session;
 mod setup;
 mod shelf;
 mod state;
-mod summary;
 mod task;
 mod watcher;
 mod worker;

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tooltime_analysis::glance;
 use tooltime_core::{Arm, Id, Mode, Origin, Outcome, Place, Recorder, Task, Timestamp};
 use tooltime_library::process_key;
 use uuid::Uuid;
 
+use crate::Setup;
 use crate::clock::Anchor;
 use crate::saving::Unsaved;
 use crate::state::{Shared, State};
 use crate::watcher::{Consent, Watcher};
-use crate::{Setup, summary};
 
 /// How long a session's first task waits for the config and, in Coach Mode, the store.
 pub(crate) const START_PATIENCE: Duration = Duration::from_millis(300);
@@ -123,7 +124,7 @@ impl OpenTask {
         }
         tooltime_detect::detect(&mut trace, &evidence, state.config.thresholds());
         let trace = Arc::new(trace);
-        let summary = summary::line(&trace).filter(|_| state.config.values.show_task_summary);
+        let summary = glance::after_task(&trace).filter(|_| state.config.shows_task_summary());
         state.remember(&trace);
         state.outbox.add(Unsaved {
             project: shared.project.clone(),

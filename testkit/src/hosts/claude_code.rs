@@ -66,6 +66,7 @@ pub(super) struct Stream {
     child: Child,
     events: Receiver<Value>,
     question: Value,
+    shown: String,
 }
 
 impl Stream {
@@ -91,6 +92,7 @@ impl Stream {
             child,
             events,
             question: Value::Null,
+            shown: String::new(),
         }
     }
 
@@ -98,12 +100,13 @@ impl Stream {
         writeln!(self.child.stdin.as_ref().unwrap(), "{message}").unwrap();
     }
 
-    fn next(&self, kind: &str) -> Value {
+    fn next(&mut self, kind: &str) -> Value {
         loop {
             let event = self
                 .events
                 .recv_timeout(PATIENCE)
                 .unwrap_or_else(|_| panic!("no `{kind}` came"));
+            self.shown += &format!("{event}\n");
             if event["type"] == kind {
                 return event;
             }
@@ -143,6 +146,10 @@ impl Conversation for Stream {
 
     fn wait_for_end(&mut self) {
         self.next("result");
+    }
+
+    fn shown(&self) -> String {
+        self.shown.clone()
     }
 
     fn quit(mut self: Box<Self>) {

@@ -184,6 +184,10 @@ impl Conversation for Terminal<'_> {
         );
     }
 
+    fn shown(&self) -> String {
+        self.screen()
+    }
+
     fn quit(mut self: Box<Self>) {
         self.say("/quit");
         self.tmux.wait_for_exit();

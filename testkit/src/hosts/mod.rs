@@ -71,6 +71,8 @@ pub trait Conversation {
     fn interrupt(&mut self);
     /// Returns once one more task has ended.
     fn wait_for_end(&mut self);
+    /// What the host has shown the user: its screen, or its events so far.
+    fn shown(&self) -> String;
     fn quit(self: Box<Self>);
 }
 

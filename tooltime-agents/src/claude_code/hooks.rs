@@ -17,6 +17,7 @@ pub(super) const TRAITS: HookTraits = HookTraits {
     trust: None,
     if_never_run: "Start a new Claude Code session, and look for them in its /hooks.",
     keeps_own_keys: true,
+    has_status_line: true,
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     plugin_variable: "CLAUDE_PLUGIN_ROOT",
     // Copilot CLI runs the hooks in a project's `.claude`. Claude Code names its transcript at every event.

@@ -17,6 +17,7 @@ use super::rules::is_inert;
 use super::settings::{ClaudeSettings, Files, MANAGED_FOLDER};
 use crate::settings::hooks;
 use crate::settings::read::{self, items, resolve};
+use crate::settings::status_line;
 
 /// Keys whose value is a command line, at any depth.
 #[rustfmt::skip]
@@ -184,7 +185,9 @@ impl Judge<'_> {
     }
 
     fn is_all_safe(&self, value: &Value) -> bool {
-        if let Some(program) = hooks::program_of(value, AGENT) {
+        if let Some(program) =
+            hooks::program_of(value, AGENT).or_else(|| status_line::program_of(value))
+        {
             return self.is_outside(&program);
         }
         let Value::Object(fields) = value else {

@@ -29,6 +29,7 @@ pub(super) const TRAITS: HookTraits = HookTraits {
                    it asks, or in its /hooks.",
     // One unknown key voids the whole output.
     keeps_own_keys: false,
+    has_status_line: false,
     project_variable: None,
     plugin_variable: "CLAUDE_PLUGIN_ROOT",
     is_borrowed: |_| false,

@@ -29,6 +29,8 @@ pub struct HookTraits {
     pub if_never_run: &'static str,
     /// Whether it keeps a key of our own from a hook's output in its transcript, and from the model.
     pub keeps_own_keys: bool,
+    /// Whether that file can name a [command for a status line](super::status_line).
+    pub has_status_line: bool,
     /// The variable that names the directory in which the session began.
     pub project_variable: Option<&'static str>,
     /// The variable that only a plugin's hooks have.

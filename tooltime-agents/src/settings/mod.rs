@@ -8,6 +8,7 @@ pub(crate) mod levers;
 mod project_file;
 pub mod read;
 mod setting;
+pub mod status_line;
 mod user_file;
 
 use std::path::{Path, PathBuf};

@@ -51,6 +51,11 @@ impl Bookmark {
         self.at
     }
 
+    /// How much of a transcript of this length a reading from here has to go through.
+    pub fn bytes_left(&self, length: u64) -> u64 {
+        length.checked_sub(self.offset).unwrap_or(length)
+    }
+
     /// Forgets how long the calls before it took.
     pub fn forget_times(&mut self) {
         self.usual = UsualTimes::default();

@@ -316,6 +316,11 @@ impl Draft {
     }
 
     pub(crate) fn finish(mut self, options: &ReadOptions, usual: &mut UsualTimes) -> ReadTask {
+        let open = self.recorder.open_commands().filter(|_| !self.is_over);
+        let began = |(place, label, start): (usize, Label, Timestamp)| {
+            (label, self.calls[place].facts.began.unwrap_or(start))
+        };
+        let running = open.map(began).collect();
         self.recorder.discard_open_calls();
         let (mut trace, mut evidence) = self.recorder.finish_without_totals(self.end, self.outcome);
         trace.permission_mode = self.mode;
@@ -367,6 +372,7 @@ impl Draft {
             directory: self.project,
             checkout: self.repository,
             is_over: self.is_over,
+            running,
             ..TaskRecord::new(trace, Provenance::Transcript)
         };
         self.beside.add_to(&mut record, &evidence, options);

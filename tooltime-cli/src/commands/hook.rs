@@ -4,9 +4,15 @@
 
 use std::ffi::OsString;
 
-/// Runs the hook if that is what the arguments ask for, and tells whether they do.
+use crate::hooks::status_line;
+
+/// Runs the hook, or the status line's second process, if that is what the arguments ask for, and tells whether they do.
 pub(crate) fn run_if_asked(arguments: &[OsString]) -> bool {
     let word = |index: usize| arguments.get(index).and_then(|word| word.to_str());
+    if (word(0), word(1)) == (Some(status_line::COMMAND), Some(crate::hooks::CATCH_UP)) {
+        status_line::catch_up();
+        return true;
+    }
     if word(0) != Some("hook") {
         return false;
     }

@@ -13,6 +13,7 @@ pub(crate) mod report;
 mod sessions;
 mod setup;
 mod status;
+mod statusline;
 mod tasks;
 mod timeline;
 pub(crate) mod trial;
@@ -54,6 +55,8 @@ pub(crate) enum Command {
     Export(export::Args),
     #[command(about = setup::about())]
     Setup(setup::Args),
+    #[command(about = statusline::about())]
+    Statusline,
     /// Show or set the mode, for every host
     Mode(mode::Args),
     /// Say what was found where, and whether the hooks work
@@ -70,8 +73,9 @@ pub(crate) struct Context {
 
 impl Command {
     pub(crate) fn run(self, context: &Context) -> anyhow::Result<()> {
-        // Whichever command comes next may be the last to see a mode that was set by hand.
-        if let Ok(environment) = environment()
+        // Whichever command comes next may be the last to see a mode that was set by hand. A host waits for none of it.
+        if !matches!(self, Self::Statusline)
+            && let Ok(environment) = environment()
             && let Some(home) = Sources::of_program(&environment).home()
         {
             note_own_mode(home);
@@ -90,6 +94,7 @@ impl Command {
             Self::Prompt(args) => prompt::run(args, context),
             Self::Export(args) => export::run(args, context),
             Self::Setup(args) => setup::run(args, context),
+            Self::Statusline => statusline::run(),
             Self::Mode(args) => mode::run(args, context),
             Self::Status(args) => status::run(args, context),
             Self::Completions(args) => completions::run(args, context),

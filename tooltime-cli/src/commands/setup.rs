@@ -23,7 +23,10 @@ pub(crate) struct Args {
     /// The host to add the hooks to, for all your projects
     #[arg(id = "name", value_name = "HOST", value_parser = host())]
     host: Hooked,
-    /// Take Tooltime's hooks out again
+    /// Also show the session's time in the host's status line, unless you have your own
+    #[arg(long)]
+    statusline: bool,
+    /// Take Tooltime's hooks and status line out again. With --statusline, only that
     #[arg(long)]
     remove: bool,
     /// Do not offer to store the tasks that the host's transcripts already have
@@ -49,7 +52,14 @@ pub(super) fn about() -> String {
 pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let host = args.host;
     let settings = settings()?;
-    if args.remove {
+    ensure!(
+        !args.statusline || host.hooks.has_status_line,
+        "{} has no status line that runs a command",
+        host.name
+    );
+    if args.remove && args.statusline {
+        remove_status_line(host, &settings, &args.consent)
+    } else if args.remove {
         remove(host, &settings, &args.consent)
     } else {
         add(host, &settings, &args, context)
@@ -58,18 +68,25 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 
 fn add(host: Hooked, settings: &Settings, args: &Args, context: &Context) -> anyhow::Result<()> {
     let (name, word, consent) = (host.name, host.agent, &args.consent);
-    let plan = consent.take_turn(settings).plan_setup(host, &program()?)?;
+    let plan = consent
+        .take_turn(settings)
+        .plan_setup(host, &program()?, args.statusline)?;
     let is_new = !plan.is_empty();
     if !is_new {
-        drop(plan);
         say(&format!("{name} already has Tooltime's hooks."))?;
+        plan.notes().iter().try_for_each(|note| say(note))?;
+        drop(plan);
     } else {
         let purpose = format!(
             "This has {name} run `tooltime hook {word}` at {} of its events, in all your projects. \
              The hook times each task, and never blocks, rewrites or approves anything.",
             host.hooks.events.len()
         );
-        if !consent.write(plan, &[&purpose], &format!("Add them to {name}?"))? {
+        let mut notes = vec![purpose.as_str()];
+        notes.extend(args.statusline.then_some(
+            "A status line of Tooltime's runs `tooltime statusline` every few seconds.",
+        ));
+        if !consent.write(plan, &notes, &format!("Add them to {name}?"))? {
             return Ok(());
         }
         say(&format!(
@@ -146,7 +163,7 @@ fn offer_backlog(host: Hooked, consent: &Consent, context: &Context) -> anyhow::
 
 fn remove(host: Hooked, settings: &Settings, consent: &Consent) -> anyhow::Result<()> {
     let name = host.name;
-    let plan = consent.take_turn(settings).plan_remove_setup(host)?;
+    let plan = consent.take_turn(settings).plan_remove_setup(host, false)?;
     if plan.is_empty() {
         // The user may have taken them out by hand, and this clears our own record.
         plan.write()?;
@@ -158,6 +175,19 @@ fn remove(host: Hooked, settings: &Settings, consent: &Consent) -> anyhow::Resul
         say(&format!(
             "Tooltime's plugin is still installed. Remove it in {name}."
         ))?;
+    }
+    Ok(())
+}
+
+fn remove_status_line(host: Hooked, settings: &Settings, consent: &Consent) -> anyhow::Result<()> {
+    let plan = consent.take_turn(settings).plan_remove_setup(host, true)?;
+    if plan.is_empty() {
+        say(&format!(
+            "{} has no status line from `tooltime setup`.",
+            host.name
+        ))?;
+    } else if consent.write(plan, &[], &format!("Take it out of {}?", host.name))? {
+        say("Removed. The hooks stay.")?;
     }
     Ok(())
 }

@@ -9,6 +9,7 @@ use tooltime_core::{Id, Millis, Mode};
 use tooltime_guidance::Policy;
 use tooltime_library::notes::{Guidance, Journal, Moment, Note, Setting, Start};
 
+use crate::hooks::after_task::Ending;
 use crate::hooks::catch_up::Job;
 use crate::hooks::context::{HookContext, now};
 use crate::hooks::event::{Event, Name};
@@ -26,6 +27,8 @@ pub(crate) struct Answer {
     pub output: Option<Value>,
     /// What is left for the other half.
     pub job: Option<Job>,
+    /// At a Stop, which prints nothing else, the task that may be worth a line.
+    pub ending: Option<Ending>,
 }
 
 struct Hook<'a> {
@@ -48,7 +51,7 @@ pub(crate) fn to(host: Hooked, event: &Event) -> Answer {
             .filter(|_| host.hooks.keeps_own_keys && !is_off);
         return Answer {
             output: duration.map(|ms| json!({ "tooltime": { "durationMs": ms } })),
-            job: None,
+            ..Answer::default()
         };
     }
     let Some(session) = event.session_id.as_deref().map(Id::or_hash) else {
@@ -65,8 +68,13 @@ pub(crate) fn to(host: Hooked, event: &Event) -> Answer {
         context: &context,
         session,
     };
+    let mut journal = hook.open_journal(&hook.session);
+    let is_own_stop = event.name == Name::Stop && event.agent_id.is_none() && !is_off;
+    let transcript = event.transcript_path.clone().filter(|_| is_own_stop);
+    let ending = transcript.and_then(|path| Ending::new(path, &hook.session, &journal, &context));
     Answer {
-        output: hook.output(),
+        output: hook.output(&mut journal),
+        ending,
         job: if is_off { None } else { hook.job(directories) },
     }
 }
@@ -91,28 +99,27 @@ fn directories(host: Hooked, event: &Event) -> Vec<PathBuf> {
 
 impl Hook<'_> {
     /// Notes in the journal what is in force, and returns what the model or the user must be told.
-    fn output(&self) -> Option<Value> {
-        let mut journal = self.open_journal(&self.session);
+    fn output(&self, journal: &mut Journal) -> Option<Value> {
         let (mut rules, mut mistakes) = (None, Vec::new());
         match (self.event.name, &self.event.agent_id) {
             (Name::SubagentStart | Name::SessionStart, Some(subagent)) => {
-                rules = self.rules_for_subagent(subagent, &journal);
+                rules = self.rules_for_subagent(subagent, journal);
                 // Without a note of the conversation, the next subagent's rules come from the summary too.
                 if journal.latest().is_some() {
-                    self.note(&mut journal, Moment::Opening);
+                    self.note(journal, Moment::Opening);
                 }
             }
             (_, Some(_)) => {}
-            (Name::SessionStart | Name::UserPromptSubmit, None) if !self.is_twin(&journal) => {
-                rules = self.rules_for_conversation(&mut journal);
+            (Name::SessionStart | Name::UserPromptSubmit, None) if !self.is_twin(journal) => {
+                rules = self.rules_for_conversation(journal);
                 if self.event.name == Name::SessionStart {
                     mistakes = self.mistakes();
                 }
             }
             (Name::Stop | Name::StopFailure | Name::Interrupt, None) => {
-                self.note(&mut journal, Moment::Stop)
+                self.note(journal, Moment::Stop)
             }
-            (Name::SessionEnd, None) => self.note(&mut journal, Moment::Exit),
+            (Name::SessionEnd, None) => self.note(journal, Moment::Exit),
             _ => {}
         }
 

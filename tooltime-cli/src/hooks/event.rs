@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use tooltime_agents::Hooked;
 use tooltime_core::Millis;
@@ -46,8 +46,7 @@ pub(crate) enum Name {
 impl Event {
     /// `None` for anything but an event that Tooltime answers.
     pub(crate) fn parse(input: &[u8]) -> Option<Self> {
-        // PowerShell puts a byte order mark before what it pipes.
-        serde_json::from_slice(input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input)).ok()
+        parse(input)
     }
 
     /// Whether another agent sent it to this one's hook. Variables cannot tell, since one may run inside the other.
@@ -65,4 +64,9 @@ impl Event {
         };
         (self.name == Name::SessionStart).then_some(start)
     }
+}
+
+/// PowerShell puts a byte order mark before what it pipes.
+pub(super) fn parse<T: DeserializeOwned>(input: &[u8]) -> Option<T> {
+    serde_json::from_slice(input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input)).ok()
 }

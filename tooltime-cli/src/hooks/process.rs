@@ -1,23 +1,26 @@
 //! The two processes, and what keeps either from failing or holding up its host.
 
 use std::io::{self, Read, Write};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, panic, thread};
 
+use serde::Serialize;
+use serde_json::json;
 use tooltime_agents::Hooked;
 use tooltime_core::Agent;
 
-use crate::hooks::catch_up::Job;
 use crate::hooks::event::Event;
 
 /// The word after `tooltime hook HOST` with which a hook starts the second process.
 pub(crate) const CATCH_UP: &str = "catch-up";
 
 /// Only a hung disk, or input that never ends, takes this long.
-const ANSWER_PATIENCE: Duration = Duration::from_secs(2);
-const CATCH_UP_PATIENCE: Duration = Duration::from_secs(600);
+pub(super) const ANSWER_PATIENCE: Duration = Duration::from_secs(2);
+/// The line after a task is not worth a wait that anyone would notice.
+const LINE_PATIENCE: Duration = Duration::from_millis(250);
+pub(super) const CATCH_UP_PATIENCE: Duration = Duration::from_secs(600);
 /// An event holds a whole prompt or result. A longer one is ignored.
 const MAX_EVENT_BYTES: u64 = 64 << 20;
 
@@ -37,7 +40,14 @@ pub(crate) fn answer(agent: Option<Agent>) {
             let _ = writeln!(io::stdout(), "{output}");
         }
         if let Some(job) = answer.job {
-            let _ = hand_over(host, &job);
+            let _ = hand_over(&["hook", host.agent.as_str(), CATCH_UP], &job);
+        }
+        let line = answer
+            .ending
+            .and_then(|ending| within(LINE_PATIENCE, move || ending.line())?);
+        if let Some(line) = line {
+            // Both hosts show this to the user, and neither to the model.
+            let _ = writeln!(io::stdout(), "{}", json!({ "systemMessage": line }));
         }
     });
 }
@@ -54,19 +64,19 @@ pub(crate) fn catch_up(agent: Option<Agent>) {
     });
 }
 
-/// Returns when the work is done, has panicked, or has run out of time.
-fn within(patience: Duration, work: impl FnOnce() + Send + 'static) {
+/// Gives the result, or `None` as soon as the work has panicked or has run out of time.
+pub(super) fn within<T: Send + 'static>(
+    patience: Duration,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
     // A panic's message could quote the input.
     panic::set_hook(Box::new(|_| {}));
-    let (running, ended) = mpsc::channel::<()>();
-    let _ = thread::Builder::new().spawn(move || {
-        let _running = running;
-        work();
-    });
-    let _ = ended.recv_timeout(patience);
+    let (sender, receiver) = mpsc::channel();
+    let _ = thread::Builder::new().spawn(move || sender.send(work()));
+    receiver.recv_timeout(patience).ok()
 }
 
-fn read_input() -> Vec<u8> {
+pub(super) fn read_input() -> Vec<u8> {
     let (mut stdin, mut input) = (io::stdin().lock(), Vec::new());
     let _ = stdin.by_ref().take(MAX_EVENT_BYTES).read_to_end(&mut input);
     if input.len() as u64 == MAX_EVENT_BYTES {
@@ -76,19 +86,20 @@ fn read_input() -> Vec<u8> {
 }
 
 /// Starts the second process. It gets none of the host's pipes, which the host would wait on.
-fn hand_over(host: Hooked, job: &Job) -> io::Result<()> {
+pub(super) fn hand_over(arguments: &[&str], job: &impl Serialize) -> io::Result<Child> {
     let mut command = Command::new(env::current_exe()?);
-    command.args(["hook", host.agent.as_str(), CATCH_UP]);
+    command.args(arguments);
     command
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
     detach(&mut command);
     // Paths go through the pipe, since other users can read a command line.
-    let input = command.spawn()?.stdin.take();
-    input.map_or(Ok(()), |mut input| {
-        input.write_all(&serde_json::to_vec(job)?)
-    })
+    let mut child = command.spawn()?;
+    if let Some(mut input) = child.stdin.take() {
+        input.write_all(&serde_json::to_vec(job)?)?;
+    }
+    Ok(child)
 }
 
 /// In a group of its own, it outlives a Ctrl-C and the host's exit.

@@ -229,8 +229,45 @@ fn follows_a_conversation(rig: &Rig, mut user: Box<dyn Conversation + '_>) {
     assert_eq!(tasks[4].outcome, Some(Outcome::Aborted));
 }
 
+fn tells_only_the_user_of_a_long_task(rig: &Rig, mut user: Box<dyn Conversation + '_>) {
+    // Each is short enough that neither host leaves it running.
+    rig.model.script("LONG", (0..8).map(|_| shell("sleep 8")));
+    rig.model.script("NEXT", []);
+    user.say("LONG");
+    testkit::hosts::wait_until("half is done", || rig.model.exchanges("LONG").len() > 4);
+    user.wait_for_end();
+    user.say("NEXT");
+    user.wait_for_end();
+
+    let shown = user.shown();
+    user.quit();
+    assert_eq!(shown.matches("Tooltime: 1m ").count(), 1, "{shown}");
+    assert_has(&shown, &["s, tools "]);
+    let request = rig.model.request_for("NEXT");
+    assert!(request.contains("sleep 8") && !request.contains("Tooltime"));
+}
+
 mod in_real_claude_code {
     use super::*;
+
+    #[test]
+    #[ignore = "needs the real hosts"]
+    fn the_line_after_a_long_task_reaches_the_user_and_not_the_model() {
+        isolated(|| {
+            let rig = set_up(Host::ClaudeCode, json!({}));
+            tooltime(&rig.sandbox, "setup claude-code --statusline --yes");
+            tells_only_the_user_of_a_long_task(&rig, rig.open());
+
+            // The status line is only in the terminal UI, so this runs it as that would.
+            let settings = fs::read(rig.folder().join("settings.json")).unwrap();
+            let settings: Value = serde_json::from_slice(&settings).unwrap();
+            let mut shell = rig.sandbox.command("/bin/sh");
+            shell.args(["-c", settings["statusLine"]["command"].as_str().unwrap()]);
+            let input = json!({ "transcript_path": rig.transcripts()[0] }).to_string();
+            let line = crate::session::feed(&mut shell, input.as_bytes());
+            assert_has(&line, &["Tooltime: 1m ", "active, tools "]);
+        });
+    }
 
     #[test]
     #[ignore = "needs the real hosts"]
@@ -269,6 +306,18 @@ mod in_real_claude_code {
 
 mod in_real_codex {
     use super::*;
+
+    #[test]
+    #[ignore = "needs the real hosts"]
+    fn the_line_after_a_long_task_reaches_the_user_and_not_the_model() {
+        isolated(|| {
+            let mut rig = set_up(Host::Codex, json!({}));
+            rig.arguments.clear();
+            let terminal = Terminal::open(&rig);
+            terminal.trust_hooks();
+            tells_only_the_user_of_a_long_task(&rig, Box::new(terminal.ready()));
+        });
+    }
 
     #[test]
     #[ignore = "needs the real hosts"]

@@ -11,6 +11,7 @@ mod retention;
 mod session;
 mod status;
 mod timing;
+mod while_working;
 
 use std::fs;
 use std::path::PathBuf;

@@ -60,9 +60,11 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn stop(&self) {
-        assert_eq!(
-            self.hook("Stop", json!({ "last_assistant_message": MARKER })),
-            ""
+        let output = self.hook("Stop", json!({ "last_assistant_message": MARKER }));
+        let is_for_user = output.starts_with(r#"{"systemMessage":"Tooltime: "#);
+        assert!(
+            output.is_empty() || is_for_user && !output.contains(MARKER),
+            "{output}"
         );
     }
 

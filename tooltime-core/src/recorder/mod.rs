@@ -100,6 +100,18 @@ impl Recorder {
         self.calls[*self.by_id.get(id)?].class?.label
     }
 
+    /// The commands that are still open, each with its place in the order of arrival and its start.
+    pub fn open_commands(&self) -> impl Iterator<Item = (usize, Label, Timestamp)> {
+        let open = self
+            .calls
+            .iter()
+            .enumerate()
+            .filter(|(_, call)| call.end.is_none());
+        open.filter_map(|(place, call)| {
+            Some((place, call.class?.label?, self.started_at + call.start))
+        })
+    }
+
     /// Forgets the calls that are still open, where a missing end leaves their time unknown.
     /// The trace keeps only their number.
     pub fn discard_open_calls(&mut self) {

@@ -118,6 +118,11 @@ impl Config {
         }
     }
 
+    /// Whether the user gets a line after a long task.
+    pub fn shows_task_summary(&self) -> bool {
+        self.values.show_task_summary
+    }
+
     /// `coachHoldoutPercent`.
     pub fn holdout_percent(&self) -> u8 {
         self.values.coach_holdout_percent as u8

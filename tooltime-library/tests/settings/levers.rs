@@ -410,8 +410,8 @@ proptest! {
         file.inspect(|text| write(&user.path(CLAUDE), text));
         let before = user.everything();
         let host = hooked(CLAUDE_CODE);
-        let set_up = || user.settings.plan_setup(host, Path::new("/bin/tooltime")).unwrap().write().unwrap();
-        let take_down = || user.settings.plan_remove_setup(host).unwrap().write().unwrap();
+        let set_up = || user.settings.plan_setup(host, Path::new("/bin/tooltime"), false).unwrap().write().unwrap();
+        let take_down = || user.settings.plan_remove_setup(host, false).unwrap().write().unwrap();
 
         if hooks_come_first {
             set_up();

@@ -18,7 +18,7 @@ impl User {
 
     fn set_up(&self, host: Agent, program: &str) {
         self.settings
-            .plan_setup(hooked(host), Path::new(program))
+            .plan_setup(hooked(host), Path::new(program), false)
             .unwrap()
             .write()
             .unwrap();
@@ -26,7 +26,7 @@ impl User {
 
     fn remove(&self, host: Agent) {
         self.settings
-            .plan_remove_setup(hooked(host))
+            .plan_remove_setup(hooked(host), false)
             .unwrap()
             .write()
             .unwrap();
@@ -46,14 +46,14 @@ fn setup_can_run_twice_and_remove_leaves_nothing() {
             );
             assert!(
                 user.settings
-                    .plan_setup(hooked(host), Path::new("/bin/tooltime"))
+                    .plan_setup(hooked(host), Path::new("/bin/tooltime"), false)
                     .unwrap()
                     .is_empty()
             );
             assert!(
                 !user
                     .settings
-                    .plan_remove_setup(hooked(host))
+                    .plan_remove_setup(hooked(host), false)
                     .unwrap()
                     .diff()
                     .contains("hunter2")
@@ -103,7 +103,10 @@ fn remove_keeps_what_the_user_put_beside_or_around_ours() {
     let groups = json!([{ "hooks": [handler(ours), handler("mine")] }, { "hooks": [wrapped] }]);
     let user = User::with(file, json!({ "hooks": { "Stop": groups } }).to_string());
 
-    let plan = user.settings.plan_remove_setup(hooked(host)).unwrap();
+    let plan = user
+        .settings
+        .plan_remove_setup(hooked(host), false)
+        .unwrap();
     assert_has(&plan.notes().concat(), &["trusts a hook by its position"]);
     plan.write().unwrap();
     assert_eq!(
@@ -117,7 +120,7 @@ fn hooks_are_not_added_where_codex_would_never_read_them() {
     let (host, file) = HOSTS[1];
     let refusal = User::with(file, "\u{feff}{}")
         .settings
-        .plan_setup(hooked(host), Path::new("tooltime"))
+        .plan_setup(hooked(host), Path::new("tooltime"), false)
         .err();
     assert_has(&refusal.unwrap().to_string(), &["byte-order mark"]);
 }

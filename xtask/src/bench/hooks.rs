@@ -66,7 +66,33 @@ pub(super) fn run(program: &Path) -> Result<()> {
         Some(2.0),
     );
     after_many_subagents(program, &sandbox)?;
+    status_line(&mut long)?;
     hooks(&mut long)
+}
+
+fn status_line(session: &mut Session<'_>) -> Result<()> {
+    let input = json!({ "session_id": session.id, "transcript_path": session.transcript });
+    let (first, _) = session.run(&["statusline"], &input)?;
+    show(
+        "The status line of that transcript, the first time",
+        first,
+        "ms",
+        None,
+    );
+    let mut times = Vec::new();
+    for _ in 0..101 {
+        session.add_task()?;
+        let (ms, line) = session.run(&["statusline"], &input)?;
+        ensure!(
+            line.contains(" active") && !line.contains("over"),
+            "it printed `{line}`"
+        );
+        times.push(ms);
+    }
+    times.sort_by(f64::total_cmp);
+    show("  after one more task, median", times[50], "ms", Some(20.0));
+    show("  p99", times[99], "ms", Some(20.0));
+    Ok(())
 }
 
 /// The subagents' files are as new as the task, as they are after a copy.
@@ -127,7 +153,7 @@ fn hooks(session: &mut Session<'_>) -> Result<()> {
             event["session_id"] = session.id.into();
             event["transcript_path"] = json!(session.transcript);
             event["cwd"] = json!(session.sandbox.project);
-            let (ms, output) = session.run(&[], &event)?;
+            let (ms, output) = session.run(&["hook", "claude-code"], &event)?;
             ensure!(output.contains(expected), "{name} printed `{output}`");
             times.push(ms);
             std::thread::sleep(Duration::from_millis(20));
@@ -253,14 +279,13 @@ impl<'a> Session<'a> {
             "transcript": self.transcript,
             "directories": [self.sandbox.project],
         });
-        Ok(self.run(&["catch-up"], &job)?.0)
+        Ok(self.run(&["hook", "claude-code", "catch-up"], &job)?.0)
     }
 
     /// The milliseconds until the process has exited and its output is closed, and that output.
     fn run(&self, words: &[&str], input: &Value) -> Result<(f64, String)> {
         let mut command = self.sandbox.command(self.program);
         command
-            .args(["hook", "claude-code"])
             .args(words)
             .env("TOOLTIME_HOME", self.sandbox.home.join("tooltime"));
         command

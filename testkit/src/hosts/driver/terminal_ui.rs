@@ -115,6 +115,10 @@ impl Conversation for TerminalUi {
         assert!(has_ended, "no task ended:\n{}", self.screen());
     }
 
+    fn shown(&self) -> String {
+        self.tmux.screen()
+    }
+
     fn quit(mut self: Box<Self>) {
         self.say("/exit");
         self.tmux.wait_for_exit();

@@ -1,4 +1,4 @@
-//! The one line after a long task. It is for the user, and never reaches the model.
+//! The single lines that a user sees while working. They never reach the model.
 
 use std::cmp::Reverse;
 
@@ -13,8 +13,8 @@ const USUAL_MODEL_SHARE: f64 = 0.75;
 const LEAST_SHARE_SHOWN: f64 = 0.05;
 const MAX_CAUSES_SHOWN: usize = 3;
 
-/// `None` for a short task, and for one that only waited for the model.
-pub(crate) fn line(trace: &TaskTrace) -> Option<String> {
+/// The line after a long task. `None` for a short one, and for one that only waited for the model.
+pub fn after_task(trace: &TaskTrace) -> Option<String> {
     if trace.task_wall_ms <= LONG_TASK {
         return None;
     }
@@ -45,7 +45,8 @@ pub(crate) fn line(trace: &TaskTrace) -> Option<String> {
     Some(line)
 }
 
-fn largest_shares(causes: Causes, active: Millis) -> String {
+/// Such as `tools 75%, model 25%`.
+pub fn largest_shares(causes: Causes, active: Millis) -> String {
     let mut times = [
         ("model", causes.model_ms),
         ("tools", causes.tool_ms),

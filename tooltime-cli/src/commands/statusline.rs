@@ -1,0 +1,26 @@
+//! `tooltime statusline`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::ensure;
+use tooltime_agents::Hooked;
+use tooltime_core::format::choices;
+
+fn hosts() -> impl Iterator<Item = Hooked> {
+    Hooked::all().filter(|host| host.hooks.has_status_line)
+}
+
+pub(super) fn about() -> String {
+    let names = choices(hosts().map(|host| host.name));
+    format!("Print this session's time in one line, for the status line of {names}")
+}
+
+pub(super) fn run() -> anyhow::Result<()> {
+    ensure!(
+        !io::stdin().is_terminal(),
+        "it reads a host's JSON on standard input. To add it there: tooltime setup {} --statusline",
+        choices(hosts().map(|host| host.agent))
+    );
+    crate::hooks::status_line::print();
+    Ok(())
+}
