@@ -169,6 +169,14 @@ impl<'a> Request<'a> {
         self.view.why_empty = empty::why(found, &self.query);
     }
 
+    /// For an answer that has no caveats to say it in.
+    pub(crate) fn tell_skipped_lines(&self, found: &Collection) {
+        if found.skipped_lines > 0 {
+            let note = format!("lines that could not be read: {}", found.skipped_lines);
+            self.context.diagnostics.note(note);
+        }
+    }
+
     /// A sentence for each folder that looks like an agent's history, and that this request does not read.
     pub(crate) fn overlooked(&self) -> Vec<String> {
         if !self.query.given_paths().is_empty() {

@@ -91,7 +91,7 @@ pub(super) fn run(mut args: Args, context: &Context) -> anyhow::Result<()> {
     request.query.key = process_key();
     request.view.options.project_names = args.project_names || args.show_commands;
     let (mut records, found) = request.list();
-    let (off_count, skipped_lines) = (found.off.len(), found.skipped_lines);
+    let off_count = found.off.len();
     if records.is_empty() {
         diagnostics.note("there is no task to export; `tooltime status` says where it looked");
     }
@@ -100,11 +100,7 @@ pub(super) fn run(mut args: Args, context: &Context) -> anyhow::Result<()> {
             "tasks left out, since they were done in Off Mode or their project is off: {off_count}"
         ));
     }
-    if skipped_lines > 0 {
-        diagnostics.note(format_args!(
-            "lines that could not be read: {skipped_lines}"
-        ));
-    }
+    request.tell_skipped_lines(&found);
     // A task that was read from someone's export stays theirs.
     for record in records.iter_mut().filter(|record| record.tag.is_none()) {
         record.tag.clone_from(&args.tag);

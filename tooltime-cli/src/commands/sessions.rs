@@ -35,7 +35,8 @@ pub(super) fn run(
     request.view.options.project_names = is_text || listing.project_names;
 
     let options = request.view.options.clone();
-    let (sessions, _) = request.add_up(|| Sessions::new(&options, listing.search.as_ref()));
+    let (sessions, found) = request.add_up(|| Sessions::new(&options, listing.search.as_ref()));
+    request.tell_skipped_lines(&found);
     let order = match sort {
         None => SessionOrder::Likeliest,
         Some(Sort::Newest) => SessionOrder::Newest,

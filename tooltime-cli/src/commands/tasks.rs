@@ -99,7 +99,8 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     request.view.options.project_names = is_text || listing.project_names;
     request.read_prompts(listing.search.is_some(), listing.show_prompts);
     request.view.hint = Some(HINT.into());
-    let (records, _) = request.list();
+    let (records, found) = request.list();
+    request.tell_skipped_lines(&found);
 
     let query = TaskQuery {
         newest_first: args.sort == Sort::Newest,

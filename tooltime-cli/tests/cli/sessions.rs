@@ -112,6 +112,12 @@ fn a_search_says_what_it_could_not_look_into() {
         &run(&sandbox, "tasks --all --search lions").out,
         &["Not searched: 1 task"],
     );
+
+    let file = sandbox.home.join(".claude/projects/zoo/fiery.jsonl");
+    write(&file, std::fs::read_to_string(&file).unwrap() + "{torn\n");
+    for list in ["sessions --all", "tasks --all"] {
+        assert_has(&run(&sandbox, list).err, &["could not be read: 1"]);
+    }
 }
 
 #[test]

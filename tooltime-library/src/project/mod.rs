@@ -5,6 +5,7 @@ mod map;
 mod moved;
 mod origin;
 mod remote;
+mod resolver;
 mod spelling;
 mod worktree;
 

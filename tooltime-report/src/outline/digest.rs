@@ -20,21 +20,10 @@ pub struct Earlier {
 
 impl<'a> Outline<'a> {
     pub(crate) fn digest(report: &'a Report, earlier: &Earlier, view: &View) -> Self {
-        let mut outline = Self {
-            title: format!("Tooltime digest: {}", view.scope),
-            blocks: Vec::new(),
-        };
-        let totals = &report.totals;
+        let (mut outline, totals) = (Self::opening("digest", report, view), &report.totals);
         if totals.task_count == 0 {
-            outline.paragraph(format!("No tasks. {}", view.why_empty));
-            outline.notes(report.caveats.iter());
             return outline;
         }
-        outline.paragraph(format!(
-            "{}, {}",
-            report.counts(),
-            report.period(&view.options)
-        ));
         outline.blocks.push(Block::Lead(totals.headline()));
         let causes = totals.ranked_causes().into_iter().take(CAUSES_SHOWN);
         let shares = causes.map(|(cause, _)| {

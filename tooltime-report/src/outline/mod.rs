@@ -63,20 +63,10 @@ impl<'a> Outline<'a> {
     /// For a person: a screen that ends in a decision, unless details are asked for.
     /// That screen has so many rows of activities.
     pub(crate) fn of(report: &'a Report, view: &View, activity_rows: usize) -> Self {
-        let mut outline = Self {
-            title: format!("Tooltime report: {}", view.scope),
-            blocks: Vec::new(),
-        };
+        let mut outline = Self::opening("report", report, view);
         if report.totals.task_count == 0 {
-            outline.paragraph(format!("No tasks. {}", view.why_empty));
-            outline.notes(report.caveats.iter());
             return outline;
         }
-        outline.paragraph(format!(
-            "{}, {}",
-            report.counts(),
-            report.period(&view.options)
-        ));
         outline.overview(report);
         let mut notes: Vec<&Caveat> = report.caveats.iter().collect();
         notes.retain(|caveat| !qualifies_overview(caveat));
@@ -110,6 +100,25 @@ impl<'a> Outline<'a> {
         let notes = notes.into_iter().map(Caveat::to_string);
         let notes = notes.chain(view.hint.clone()).collect();
         outline.blocks.push(Block::Notes(notes));
+        outline
+    }
+
+    /// The title and which tasks these are, or why there is none.
+    fn opening(kind: &str, report: &Report, view: &View) -> Self {
+        let mut outline = Self {
+            title: format!("Tooltime {kind}: {}", view.scope),
+            blocks: Vec::new(),
+        };
+        if report.totals.task_count == 0 {
+            outline.paragraph(format!("No tasks. {}", view.why_empty));
+            outline.notes(report.caveats.iter());
+        } else {
+            outline.paragraph(format!(
+                "{}, {}",
+                report.counts(),
+                report.period(&view.options)
+            ));
+        }
         outline
     }
 
