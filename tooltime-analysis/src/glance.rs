@@ -56,7 +56,9 @@ pub fn largest_shares(causes: Causes, active: Millis) -> String {
         ("compaction", causes.compaction_ms),
         ("hooks", causes.hook_ms),
         ("unclear", causes.unclear_ms),
-        ("host", causes.host_ms),
+        // In the hosts that show these lines, a review is always inferred.
+        ("inferred review", causes.review_ms),
+        ("host", causes.host_ms - causes.review_ms),
     ];
     times.sort_by_key(|&(_, time)| Reverse(time));
     let shown = times

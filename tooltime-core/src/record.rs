@@ -26,7 +26,7 @@ pub struct TaskRecord {
     pub provenance: Provenance,
     /// Its project's key, which every output may show.
     pub project: Option<Id>,
-    /// The key of the clone that it was done in. For a project with no remote, that is the project's key.
+    /// The key of the clone that it was done in. For a project that is no clone, that is the project's key.
     pub checkout_key: Option<Id>,
     /// What people call its project. That is content, so it is shown only on request.
     pub project_name: Option<ProjectName>,

@@ -27,7 +27,7 @@ pub use tooltime_agents::Environment;
 pub use self::backlog::Backlog;
 pub use self::home::Home;
 pub use self::key::process_key;
-pub use self::off::note_own_mode;
+pub use self::off::{OffTimes, note_own_mode};
 pub use self::project::Project;
 
 /// The options of an analysis that knows every agent, and tells days in this zone.

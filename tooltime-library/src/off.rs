@@ -22,7 +22,8 @@ use crate::{Environment, Home};
 /// How long before a task's first record its opening may have been noted.
 const NOTED_EARLY: Millis = Millis::new(2_000);
 
-pub(crate) struct OffTimes {
+/// When Off Mode is known to have held.
+pub struct OffTimes {
     /// The notes of each session that was ever off.
     by_session: FxHashMap<Id, Vec<Note>>,
     /// When something opened in Off Mode, and in which host, in order of time.
@@ -38,8 +39,21 @@ pub(crate) struct OffTimes {
 
 impl OffTimes {
     pub(crate) fn read(environment: &Environment) -> Self {
+        let notes = Notes::new(&Home::find(environment));
+        Self::with_sessions(environment, sessions_ever_off(&notes))
+    }
+
+    /// For the tasks of one session, without reading the other sessions' journals.
+    pub fn of_session(environment: &Environment, session: &Id) -> Self {
+        let journal = Journal::read(&Notes::new(&Home::find(environment)).journal(session));
+        let notes = journal
+            .may_say_off()
+            .then(|| (session.clone(), journal.notes().collect()));
+        Self::with_sessions(environment, FxHashMap::from_iter(notes))
+    }
+
+    fn with_sessions(environment: &Environment, by_session: FxHashMap<Id, Vec<Note>>) -> Self {
         let home = Home::find(environment);
-        let by_session = sessions_ever_off(&Notes::new(&home));
         let mut openings = Vec::new();
         for note in by_session.values().flatten() {
             if let (Mode::Off, Moment::Opening, Some(host)) =
@@ -68,12 +82,7 @@ impl OffTimes {
     }
 
     /// `directories` are the task's own and its project's root. `ran_here` is false for a task that may be anybody's.
-    pub(crate) fn was_off(
-        &mut self,
-        task: &TaskTrace,
-        directories: &[&Path],
-        ran_here: bool,
-    ) -> bool {
+    pub fn was_off(&mut self, task: &TaskTrace, directories: &[&Path], ran_here: bool) -> bool {
         let noted = self.by_session.get(&task.session_id).and_then(|notes| {
             Journal::in_force(notes, task).map(|index| notes::was_off(&notes[index..], task))
         });

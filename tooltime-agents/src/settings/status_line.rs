@@ -11,7 +11,7 @@ const TAIL: &str = " statusline";
 const REFRESH_SECONDS: u32 = 5;
 
 /// The command that runs this program. A plain path stays bare, since PowerShell takes a quoted one for text.
-pub fn command(program: &str) -> String {
+fn command(program: &str) -> String {
     if program.chars().all(is_plain) {
         format!("{program}{TAIL}")
     } else {
@@ -24,12 +24,12 @@ pub fn value(program: &str) -> Value {
     json!({ "type": "command", "command": command(program), "refreshInterval": REFRESH_SECONDS })
 }
 
-/// Whether this value of [`KEY`] runs Tooltime and nothing else.
+/// Whether this value of [`KEY`] is as `setup` writes it. One that the user has added to is theirs.
 pub fn is_ours(value: &Value) -> bool {
-    program_of(value).is_some()
+    program_of(value).is_some_and(|program| *value == self::value(&program.to_string_lossy()))
 }
 
-/// The program that it runs, if `setup` wrote it.
+/// The program that it runs, if that is Tooltime and nothing else.
 pub(crate) fn program_of(value: &Value) -> Option<PathBuf> {
     let whole = value["command"].as_str()?;
     let word = whole.strip_suffix(TAIL)?;

@@ -133,6 +133,11 @@ fn join(
     let is_whole = parent.trace.dropped_call_count == 0 && child.trace.dropped_call_count == 0;
     if !ended_within || !is_whole || callers.is_empty() {
         child.trace.origin = Origin::Background;
+        // Its prompt was the model's own writing.
+        child
+            .about
+            .iter_mut()
+            .for_each(|about| about.prompts.clear());
         return None;
     }
     let child = child_slot.take()?;

@@ -7,8 +7,9 @@ use super::weeks::NOTABLE_SHIFT;
 use super::{Cause, Report, Usage};
 
 const MOST_OF_A_KIND: usize = 3;
-/// A command's usual run has moved if so many runs on each side say so, and by this factor.
+/// A median takes so many tasks or runs on each side.
 const LEAST_RUNS: u64 = 5;
+/// A command's has moved if it differs by this factor.
 const NOTABLE_FACTOR: f64 = 1.25;
 /// And if that makes this share of active time.
 const LEAST_EFFECT: f64 = 0.01;
@@ -27,7 +28,8 @@ impl Report {
             count(now.task_count, "task"),
             number(was.task_count)
         )];
-        if let Some((now, was)) = self.typical_task.zip(before.typical_task) {
+        let typical = |report: &Self| report.typical_task.filter(|it| it.task_count >= LEAST_RUNS);
+        if let Some((now, was)) = typical(self).zip(typical(before)) {
             let [now, was] = [now, was].map(|typical| duration(typical.median_active_ms));
             lines.push(format!("A typical task: {now} (was {was})."));
         }

@@ -111,8 +111,8 @@ fn list_for(
 
 fn unknown_id(id: &str) -> String {
     format!(
-        "no change has the id {id}. `tooltime advise` lists them; if you gave it --since, --until or \
-         --host, give the same here"
+        "no change has the id {id}. `tooltime advise` lists them; if you gave it --since, --until, \
+         --host or --model, give the same here"
     )
 }
 
@@ -202,7 +202,12 @@ fn apply(
     }
     if consent.write(plan, &notes, &format!("Apply {id}?"))? {
         baseline::keep(id, roots, settings, context);
-        say("Applied. `tooltime compare` will say what it won back.")?;
+        say(match settings.baseline(id).exists() {
+            true => "Applied. `tooltime compare` will say what it won back.",
+            false => {
+                "Applied. No earlier task was kept where it holds, so `tooltime compare` may have nothing to judge it by."
+            }
+        })?;
         say(&format!("To take it out: tooltime undo {id}"))?;
     }
     Ok(())

@@ -73,7 +73,7 @@ pub(crate) struct Context {
 
 impl Command {
     pub(crate) fn run(self, context: &Context) -> anyhow::Result<()> {
-        // Whichever command comes next may be the last to see a mode that was set by hand. A host waits for none of it.
+        // Whichever command comes next may be the last to see a mode that was set by hand. The status line notes that within its time limit.
         if !matches!(self, Self::Statusline)
             && let Ok(environment) = environment()
             && let Some(home) = Sources::of_program(&environment).home()

@@ -71,26 +71,30 @@ fn add(host: Hooked, settings: &Settings, args: &Args, context: &Context) -> any
     let plan = consent
         .take_turn(settings)
         .plan_setup(host, &program()?, args.statusline)?;
-    let is_new = !plan.is_empty();
-    if !is_new {
+    let [is_new, adds_status_line] = plan.parts_of_setup();
+    if plan.is_empty() {
         say(&format!("{name} already has Tooltime's hooks."))?;
         plan.notes().iter().try_for_each(|note| say(note))?;
         drop(plan);
     } else {
-        let purpose = format!(
+        let of_hooks = format!(
             "This has {name} run `tooltime hook {word}` at {} of its events, in all your projects. \
              The hook times each task, and never blocks, rewrites or approves anything.",
             host.hooks.events.len()
         );
-        let mut notes = vec![purpose.as_str()];
-        notes.extend(args.statusline.then_some(
-            "A status line of Tooltime's runs `tooltime statusline` every few seconds.",
-        ));
-        if !consent.write(plan, &notes, &format!("Add them to {name}?"))? {
+        let of_status_line = "The status line runs `tooltime statusline` every few seconds.";
+        let mut notes = Vec::from_iter(is_new.then_some(of_hooks.as_str()));
+        notes.extend(adds_status_line.then_some(of_status_line));
+        let (them, flag) = if is_new {
+            ("them", "")
+        } else {
+            ("it", " --statusline")
+        };
+        if !consent.write(plan, &notes, &format!("Add {them} to {name}?"))? {
             return Ok(());
         }
         say(&format!(
-            "Added, for new sessions. To take them out: tooltime setup {word} --remove"
+            "Added, for new sessions. To take {them} out: tooltime setup {word}{flag} --remove"
         ))?;
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::bail;
 use tooltime_analysis::{Report, TaskChoice, TaskChoiceError};
+use tooltime_core::{Origin, TaskRecord};
 use tooltime_library::collect::Projects;
 use tooltime_report::{Timeline, report_text};
 
@@ -12,11 +13,13 @@ use crate::args::{Paths, SHOW_COMMANDS, SHOW_PROMPTS};
 use crate::collect::{Depth, Request};
 use crate::output::{screen, text};
 
+const SHARED: &str = "It shares tasks with a session that it was forked or resumed from or into. Lists and reports count those under the other one.";
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     paths: Paths,
-    /// Which task: last, slowest, or the start of an id from any project [default: last, or with --session all]
+    /// Which task: last, slowest, or the start of an id from any project. Without it, the last task or the whole --session
     #[arg(long, value_name = "ID|last|slowest")]
     task: Option<String>,
     /// Give every call a row of its own and list the model's turns, or in a session every task
@@ -40,7 +43,21 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 }
 
 fn draw_session(start: &str, mut request: Request<'_>) -> anyhow::Result<()> {
-    let (mut records, found) = request.list();
+    let (mut records, mut found) = request.list_quietly();
+    // A fork or a resume copies earlier tasks, and each counts under one session only. Its user has seen them all.
+    request.query.reads_session_alone = true;
+    let alone = request.list_quietly();
+    let prompts = |records: &[TaskRecord]| {
+        records
+            .iter()
+            .filter(|it| it.trace.origin == Origin::Prompt)
+            .count()
+    };
+    if prompts(&alone.0) > prompts(&records) {
+        (records, found) = alone;
+        request.view.hint = Some(SHARED.into());
+    }
+    request.tell(&found);
     let ids: BTreeSet<String> = records
         .iter()
         .map(|it| it.trace.session_id.to_string())

@@ -85,7 +85,7 @@ fn list(changes: &[Vec<Applied>]) -> anyhow::Result<()> {
         let place = match (records.len(), is_here) {
             _ if change.project.is_none() => " (in all projects)".into(),
             (1, true) => String::new(),
-            (1, false) => " (in another project)".into(),
+            (1, false) => " (in another project or clone)".into(),
             (all, true) => format!(" (here and in {})", count(all as u64 - 1, "other project")),
             (all, false) => format!(" (in {all} other projects)"),
         };
@@ -108,9 +108,16 @@ fn undo(
         consent.take_turn(settings).plan_unset(id)?
     } else {
         let roots = roots_of(records, settings, context)?;
-        let projects = with_roots(records, &roots);
+        let mut projects = with_roots(records, &roots);
         ensure!(!projects.is_empty(), "its project was not found. {WHERE}");
         let absent = records.len() - projects.len();
+        if let Some(given) = given_project(context)? {
+            projects.retain(|(root, _)| !is_other_clone(root, &given));
+            ensure!(
+                !projects.is_empty(),
+                "it is applied in another clone of that project, and not in this one"
+            );
+        }
         if absent > 0 {
             let projects = count(absent as u64, "project");
             notes.push(format!(
@@ -168,8 +175,7 @@ pub(super) fn roots_of(
             .iter()
             .all(|record| record.project.as_ref() != Some(it.checkout_key()))
     });
-    let is_clear = records.len() == 1 && moved.is_some();
-    if !missing.is_empty() && !is_clear {
+    if !missing.is_empty() {
         let everywhere = all_projects(context);
         let ((), found) =
             Request::new(&Paths::default(), &everywhere, Depth::Traces)?.add_up(|| ());
@@ -185,6 +191,11 @@ pub(super) fn roots_of(
         roots.extend(key.map(|key| (key, moved.root().into())));
     }
     Ok(roots)
+}
+
+fn is_other_clone(root: &Path, of: &Project) -> bool {
+    let project = Project::here(&Environment::of_process(root));
+    project.key() == of.key() && project.checkout_key() != of.checkout_key()
 }
 
 /// The project in the folder that `--project` names, if that is a folder.

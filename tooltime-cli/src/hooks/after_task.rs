@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use tooltime_agents::{ReadOptions, read_from};
 use tooltime_analysis::glance;
 use tooltime_core::{Id, Millis, Origin, TaskTrace, Timestamp};
-use tooltime_library::notes::{self, Journal, Moment};
+use tooltime_library::notes::{self, Journal, Moment, Note};
 
 use crate::hooks::context::{HookContext, now};
 use crate::hooks::progress::Progress;
 
 /// The host waits for this reading, so it is left out where the last tasks alone are larger.
 const MAX_BYTES: u64 = 32 << 20;
+/// More than one task has, with its prompts and subagents. Earlier notes are not parsed.
+const NOTES_OF_A_TASK: usize = 200;
 /// A longer silence before a Stop was no answer being written.
 const LONGEST_ANSWER: Millis = Millis::new(600_000);
 
@@ -20,8 +22,8 @@ pub(crate) struct Ending {
     transcript: PathBuf,
     progress: PathBuf,
     options: ReadOptions,
-    /// A task that began by then has had its Stop, or was off.
-    told_until: Option<Timestamp>,
+    last_stop: Option<Timestamp>,
+    last_off: Option<Timestamp>,
 }
 
 impl Ending {
@@ -35,16 +37,20 @@ impl Ending {
         if !context.config.shows_task_summary() || journal.ends_off() {
             return None;
         }
-        let told = journal
+        let last_stop = journal.notes().rfind(|note| note.moment == Moment::Stop);
+        let last_off = journal
             .notes()
-            .rfind(|note| note.moment == Moment::Stop || note.is_off());
+            .rev()
+            .take(NOTES_OF_A_TASK)
+            .find(Note::is_off);
         let mut options = ReadOptions::new(tooltime_library::process_key());
         options.thresholds = context.config.thresholds();
         Some(Self {
             transcript,
             progress: context.notes.of_session(session, "progress"),
             options,
-            told_until: told.map(|note| note.at),
+            last_stop: last_stop.map(|note| note.at),
+            last_off: last_off.map(|note| note.at),
         })
     }
 
@@ -59,7 +65,12 @@ impl Ending {
             .tasks
             .into_iter()
             .rfind(|it| it.trace.origin != Origin::Background)?;
-        if self.told_until >= Some(task.trace.started_at) {
+        let trace = &task.trace;
+        let last_turn = trace.own_turns().last().map(|turn| turn.span.start());
+        // A second installation sees the same Stop, and a quick task may not be in the transcript yet.
+        let has_had_its_stop =
+            self.last_stop >= Some(trace.started_at + last_turn.unwrap_or_default());
+        if has_had_its_stop || self.last_off >= Some(trace.started_at) {
             return None;
         }
         if !task.is_over {

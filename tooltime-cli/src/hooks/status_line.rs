@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tooltime_core::{Id, Mode};
-use tooltime_library::notes::{self, Journal};
+use tooltime_library::{OffTimes, note_own_mode, notes};
 
 use crate::hooks::context::{HookContext, now};
 use crate::hooks::event::parse;
@@ -38,7 +38,8 @@ struct Session {
     input: Input,
     length: u64,
     tally_file: PathBuf,
-    journal_file: PathBuf,
+    id: Id,
+    context: HookContext,
 }
 
 /// Prints the line for the input on standard input. The caller must exit as soon as it returns.
@@ -89,8 +90,12 @@ impl Session {
         if directories.is_empty() {
             directories.extend(std::env::current_dir());
         }
-        let context =
-            HookContext::in_directories(&directories).filter(|it| it.mode() != Mode::Off)?;
+        let context = HookContext::in_directories(&directories)?;
+        // Without hooks, nothing else may see a mode that was set by hand.
+        note_own_mode(&context.home);
+        if context.mode() == Mode::Off {
+            return None;
+        }
         // A session's id can change within a transcript, and a bookmark is of one file.
         let file = Id::hash(&input.transcript_path.to_string_lossy());
         let session = input
@@ -100,7 +105,8 @@ impl Session {
         Some(Self {
             length: length_of(&input.transcript_path)?,
             tally_file: context.notes.of_session(&file, "tally"),
-            journal_file: context.notes.journal(&session),
+            id: session,
+            context,
             input,
         })
     }
@@ -114,7 +120,7 @@ impl Session {
         tally.update(
             &self.input.transcript_path,
             self.length,
-            &Journal::read(&self.journal_file),
+            OffTimes::of_session(&self.context.environment, &self.id),
         );
         if has_grown {
             // Without the note, the next line only takes longer.

@@ -4,18 +4,22 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tooltime_agents::{Bookmark, ReadOptions, read_from};
+use tooltime_agents::{Bookmark, History, ReadOptions, read_from};
 use tooltime_analysis::figures::command_charges;
 use tooltime_analysis::glance::largest_shares;
 use tooltime_core::format::duration;
-use tooltime_core::{Causes, Id, Label, Millis, Origin, TaskRecord, TaskTrace, Timestamp};
-use tooltime_library::notes::{Journal, Note, was_off};
+use tooltime_core::{
+    Causes, Id, Label, Millis, Origin, PermissionMode, TaskRecord, TaskTrace, Timestamp,
+};
+use tooltime_library::OffTimes;
 
 const RUNS_KEPT: usize = 9;
 const RUNS_NEEDED: usize = 2;
 /// A command is far beyond its usual time at so many times its median run, if that is also longer than any of them.
 const FAR_BEYOND: f64 = 3.0;
 const LEAST_DELAY: Millis = Millis::new(15_000);
+/// A response or a subagent that takes longer is missing from the time to a degree that matters.
+const NOTABLE_SILENCE: Millis = Millis::new(60_000);
 /// After this long, a call with no result is more likely of a host that was killed.
 const LONGEST_RUN: Millis = Millis::new(3_600_000);
 
@@ -25,13 +29,23 @@ pub(super) struct Tally {
     /// The transcript's length at the last reading.
     pub length: u64,
     pub bookmark: Bookmark,
-    /// Of the tasks before the bookmark.
+    /// Of the tasks before the bookmark, but for those in the background.
     earlier: Sum,
-    /// Those of the background among them are kept apart, since one may wake up and be read again.
-    earlier_background: BTreeMap<Id, Causes>,
+    /// The start and the causes of each of those. They are kept apart, since one may wake up and be read again.
+    background: BTreeMap<Id, (Timestamp, Causes)>,
     /// Of the whole session.
     all: Sum,
-    running: Vec<(String, Timestamp)>,
+    under_way: Option<UnderWay>,
+}
+
+/// The user's task that has not ended.
+#[derive(Serialize, Deserialize)]
+struct UnderWay {
+    last_record: Timestamp,
+    /// The labels of the commands that have no result yet, each with its start.
+    commands: Vec<(String, Timestamp)>,
+    /// Whether such a command may be waiting for approval.
+    may_ask: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -57,69 +71,71 @@ impl Sum {
 }
 
 impl Tally {
-    /// Reads what the transcript has beyond the bookmark. Tasks that the journal shows to have been off are left out.
-    pub(super) fn update(&mut self, transcript: &Path, length: u64, journal: &Journal) {
+    /// Reads what the transcript has beyond the bookmark, and leaves out the tasks that were off.
+    pub(super) fn update(&mut self, transcript: &Path, length: u64, mut off_times: OffTimes) {
         if length < self.length {
             *self = Self::default();
         }
         let options = ReadOptions::new(tooltime_library::process_key());
-        let (history, mut bookmark) = read_from(transcript, &self.bookmark, &options);
-        let notes = journal.notes_from(self.bookmark.at());
-        if notes.iter().any(Note::is_off) {
+        let (History { mut tasks, .. }, mut bookmark) =
+            read_from(transcript, &self.bookmark, &options);
+        let all_count = tasks.len();
+        tasks.retain(|task| !off_times.was_off(&task.trace, &[], true));
+        if tasks.len() < all_count {
             bookmark.forget_times();
         }
-        let is_on = |task: &&TaskRecord| {
-            let in_force = Journal::in_force(&notes, &task.trace);
-            in_force.is_none_or(|first| !was_off(&notes[first..], &task.trace))
-        };
 
+        // One that began after the bookmark has just been read again, by itself or inside its caller.
+        self.background
+            .retain(|_, (start, _)| *start < self.bookmark.at());
         self.all = self.earlier.clone();
-        self.running.clear();
-        for task in history.tasks.iter().filter(is_on) {
-            let trace = &task.trace;
+        for TaskRecord { trace, .. } in &tasks {
+            if trace.origin == Origin::Background {
+                let times = (trace.started_at, trace.causes.unwrap_or_default());
+                self.background.insert(trace.task_id.clone(), times);
+                continue;
+            }
             self.all.add(trace);
-            self.earlier_background.remove(&trace.task_id);
-            let running = task.running.iter();
-            self.running
-                .extend(running.map(|&(label, since)| (label.as_str().into(), since)));
-        }
-        self.all.causes += self.earlier_background.values().copied().sum();
-
-        // The next reading will not give these again.
-        for TaskRecord { trace, .. } in history.tasks.iter().filter(is_on) {
-            match trace.origin {
-                Origin::Background if trace.completed_at < bookmark.at() => {
-                    let causes = trace.causes.unwrap_or_default();
-                    self.earlier_background
-                        .insert(trace.task_id.clone(), causes);
-                }
-                Origin::Prompt | Origin::WakeUp if trace.started_at < bookmark.at() => {
-                    self.earlier.add(trace)
-                }
-                _ => {}
+            if trace.started_at < bookmark.at() {
+                self.earlier.add(trace);
             }
         }
+        self.all.causes += self.background.values().map(|&(_, causes)| causes).sum();
+        let last = tasks
+            .iter()
+            .rfind(|it| it.trace.origin != Origin::Background);
+        self.under_way = last.filter(|it| !it.is_over).map(UnderWay::of);
         (self.length, self.bookmark) = (length, bookmark);
     }
 
-    /// Such as `Tooltime: 42m 10s active, model 61%, tools 30%.` If the transcript has grown since, it says "over".
+    /// Such as `Tooltime: 42m 10s active, model 61%, tools 30%.` Where some time is not in it yet, it says "over".
     pub(super) fn line(&self, length: u64, now: Timestamp) -> Option<String> {
-        let causes = self.all.causes;
+        let (mut causes, mut is_partial) = (self.all.causes, length != self.length);
+        let mut late = None;
+        if let Some(task) = self.under_way.as_ref().filter(|_| !is_partial) {
+            let silence = now.since(task.last_record);
+            match (task.commands.is_empty(), task.may_ask) {
+                _ if silence > LONGEST_RUN => {}
+                (true, _) => is_partial = silence > NOTABLE_SILENCE,
+                (false, true) => causes.unclear_ms += silence,
+                (false, false) => causes.tool_ms += silence,
+            }
+            let mut commands = task.commands.iter();
+            late = commands
+                .find_map(|(label, since)| self.if_late(label, now.since(*since), task.may_ask));
+        }
         let active =
             Some(causes.split().total() - causes.inactive()).filter(|&it| it > Millis::ZERO)?;
-        let is_current = length == self.length;
-        let over = if is_current { "" } else { "over " };
-        let line = format!(
-            "Tooltime: {over}{} active, {}.",
+        Some(format!(
+            "Tooltime: {}{} active, {}.{}",
+            if is_partial { "over " } else { "" },
             duration(active),
-            largest_shares(causes, active)
-        );
-        let mut late = self.running.iter().filter(|_| is_current);
-        let late = late.find_map(|(label, since)| self.if_late(label, now.since(*since)));
-        Some(line + &late.unwrap_or_default())
+            largest_shares(causes, active),
+            late.unwrap_or_default()
+        ))
     }
 
-    fn if_late(&self, label: &str, time: Millis) -> Option<String> {
+    fn if_late(&self, label: &str, time: Millis, may_ask: bool) -> Option<String> {
         let mut runs = self
             .all
             .runs
@@ -129,12 +145,32 @@ impl Tally {
         runs.sort_unstable();
         let (usual, longest) = (runs[(runs.len() - 1) / 2], *runs.last()?);
         let least = usual.times(FAR_BEYOND).max(longest + LEAST_DELAY);
+        let doubt = if may_ask {
+            "with any approval"
+        } else {
+            "so far"
+        };
         (least..LONGEST_RUN).contains(&time).then(|| {
             format!(
-                " Now {label}: {} so far, usually {}.",
+                " Now {label}: {} {doubt}, usually {}.",
                 duration(time),
                 duration(usual)
             )
         })
+    }
+}
+
+impl UnderWay {
+    fn of(task: &TaskRecord) -> Self {
+        let commands = task
+            .running
+            .iter()
+            .map(|&(label, since)| (label.as_str().into(), since));
+        let mode = task.trace.permission_mode;
+        Self {
+            last_record: task.trace.completed_at,
+            commands: commands.collect(),
+            may_ask: !matches!(mode, Some(PermissionMode::Never | PermissionMode::Auto)),
+        }
     }
 }

@@ -90,3 +90,14 @@ fn names_leave_a_pool_only_on_request() {
     }
     assert_has(&run(&sandbox, "export pool --project-names").out, &["acme"]);
 }
+
+#[test]
+fn an_export_with_only_the_checkouts_key_joins_a_later_one_of_that_checkout() {
+    let sandbox = pool();
+    let ada = std::fs::read_to_string(sandbox.project.join("pool/ada.jsonl")).unwrap();
+    let line = ada.lines().find(|line| line.contains(r#""shop""#)).unwrap();
+    let mut old = json!(fixed_history(1)[0]);
+    old["projectKey"] = serde_json::from_str::<Value>(line).unwrap()["checkoutKey"].take();
+    write(&sandbox.project.join("pool/old.jsonl"), json_lines(&[old]));
+    assert_eq!(report(&sandbox, "pool --project shop")["taskCount"], 2);
+}

@@ -277,3 +277,34 @@ fn a_digest_reads_the_period_before_by_itself() {
     );
     assert_has(&digest("--since 2026-03-08 --details"), &["| Cause |"]);
 }
+
+#[test]
+fn a_session_whose_tasks_count_under_its_copy_is_still_drawn() {
+    let sandbox = zoo();
+    let folder = sandbox.home.join(".claude/projects/zoo");
+    let first = std::fs::read_to_string(folder.join("first.jsonl")).unwrap();
+    let copy = first.replace(r#""sessionId":"first""#, r#""sessionId":"second""#);
+    write(&folder.join("second.jsonl"), copy);
+    assert_eq!(report(&sandbox, "--all")["taskCount"], 3);
+    let drawn =
+        ["first", "second"].map(|id| run(&sandbox, &format!("timeline --session {id}")).out);
+    assert!(drawn.iter().all(|it| it.contains("2m 00s active")));
+    assert_eq!(
+        drawn
+            .iter()
+            .filter(|it| it.contains("It shares tasks"))
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn a_session_shows_its_slowest_commands_on_request() {
+    let sandbox = home_with_history();
+    let has_command = |flag| {
+        run(&sandbox, &format!("timeline --session day1 {flag}"))
+            .out
+            .contains("clippy -p")
+    };
+    assert_eq!(["", "--show-commands"].map(has_command), [false, true]);
+}

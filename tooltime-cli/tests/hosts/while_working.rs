@@ -4,10 +4,13 @@ use std::fs;
 
 use serde_json::{Value, json};
 use testkit::assert_has;
+use testkit::hosts::files_below;
 use testkit::sandbox::{MARKER, Sandbox, write};
 
-use crate::session::{Session, feed, with_config};
-use crate::{PROGRAM, assert_no_content_or_path, configure, tooltime, wait_for_catch_up};
+use crate::session::{Session, feed, pause, with_config};
+use crate::{
+    PROGRAM, assert_no_content_or_path, configure, state_dir, tooltime, wait_for_catch_up,
+};
 
 fn stop(session: &Session<'_>) -> String {
     session.hook("Stop", json!({}))
@@ -207,4 +210,57 @@ fn setup_adds_the_status_line_and_takes_it_out_and_leaves_the_users_own() {
         setup("--remove");
         assert_eq!(read(), own);
     }
+}
+
+#[test]
+fn a_task_that_another_hook_sends_back_to_work_gets_its_line_at_the_end() {
+    let sandbox = Sandbox::default();
+    let session = Session::new(&sandbox, "s");
+    session.record(5, "user", json!(MARKER));
+    session.answer(0);
+    assert_eq!(stop(&session), "");
+    session.call("cargo test", -1, -101);
+    session.answer(-102);
+    assert_has(&stop(&session), &["Tooltime: 1m 47s, tools 93%"]);
+    wait_for_catch_up(&sandbox);
+}
+
+#[test]
+fn without_hooks_the_status_line_keeps_nothing_of_off_mode() {
+    let sandbox = Sandbox::default();
+    let session = Session::new(&sandbox, "s");
+    short_task(&session, 100);
+    tooltime(&sandbox, "mode off");
+    pause();
+    session.record(0, "user", json!(MARKER));
+    session.call("terraform plan", 0, -20);
+    session.answer(-21);
+    pause();
+    tooltime(&sandbox, "mode analytics");
+    for later in [-100, -200, -300] {
+        short_task(&session, later);
+        status_line(&sandbox, &session);
+    }
+    assert_has(&status_line(&sandbox, &session), &["Tooltime: 40."]);
+    let notes = files_below(&state_dir(&sandbox));
+    assert!(
+        notes
+            .iter()
+            .all(|file| !fs::read_to_string(file).unwrap().contains("terraform"))
+    );
+}
+
+#[test]
+fn the_status_line_counts_a_running_command_and_says_where_time_is_missing() {
+    let sandbox = Sandbox::default();
+    let session = Session::new(&sandbox, "s");
+    session.record(400, "user", json!(MARKER));
+    session.call("ls", 390, 380);
+    assert_has(&status_line(&sandbox, &session), &["Tooltime: over 20."]);
+    let call = json!([{ "type": "tool_use", "id": "t", "name": "Bash", "input": { "command": "cargo test" } }]);
+    session.record(360, "assistant", call);
+    assert_has(
+        &status_line(&sandbox, &session),
+        &["Tooltime: 6m 4", "active, tools 9"],
+    );
 }

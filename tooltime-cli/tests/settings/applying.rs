@@ -193,7 +193,10 @@ fn a_change_for_two_clones_is_written_to_one_and_undone_there_from_the_other() {
         |arguments: &str| printed(tooltime(&sandbox, arguments).current_dir(&second), true);
 
     // The second clone has no history of its own.
-    in_second(&format!("apply {id} --yes"));
+    assert_has(
+        &in_second(&format!("apply {id} --yes")),
+        &["nothing to judge it by"],
+    );
     assert_eq!(pages.each_ref().map(|it| it.exists()), [false, true]);
     assert_has(
         &run(&sandbox, "compare"),
@@ -207,6 +210,11 @@ fn a_change_for_two_clones_is_written_to_one_and_undone_there_from_the_other() {
     let of_path = Id::hash(sandbox.project.to_str().unwrap());
     assert_eq!(record.project, Some(of_path), "as release 1.1 keeps it");
     assert_has(&run(&sandbox, "compare"), &[id, "6 tasks"]);
+    let only_second = format!("undo {id} --yes --project {}", second.display());
+    assert_has(&fail(&sandbox, &only_second), &["another clone"]);
+    in_second(&format!("apply {id} --yes"));
+    run(&sandbox, &only_second);
+    assert_eq!(pages.each_ref().map(|it| it.exists()), [true, false]);
     in_second(&format!("undo {id} --yes"));
     assert!(!pages[0].exists());
 }

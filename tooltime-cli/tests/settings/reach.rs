@@ -78,7 +78,7 @@ fn a_project_that_has_moved_stays_on_record_until_its_folder_is_given() {
         &["stays applied in 1 project"],
     );
     assert!(!roots[0].join("AGENTS.md").exists());
-    assert_has(&run(&sandbox, "undo"), &["(in another project)"]);
+    assert_has(&run(&sandbox, "undo"), &["(in another project or clone)"]);
     assert_has(
         &fail(&sandbox, "undo a1 --yes"),
         &["its project was not found"],

@@ -1,11 +1,9 @@
 //! The projects that a query asks for.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use tooltime_core::{Id, TaskRecord};
+use tooltime_core::Id;
 
-use super::input::{Content, Input, RecordFile};
-use super::records::Records;
+use super::labels::Labels;
 use super::{Location, Places, Projects, Query};
 use crate::project::ProjectMap;
 use crate::{Environment, Project};
@@ -16,7 +14,7 @@ pub(super) enum ProjectChoice<'a> {
     Only {
         keys: FxHashSet<Id>,
         name: Option<&'a str>,
-        /// The clone that the query gives the path of.
+        /// The clone that the query gives the path or the folder of.
         clone: Option<Project>,
     },
 }
@@ -36,9 +34,12 @@ impl<'a> ProjectChoice<'a> {
                     Some(project) => FxHashSet::from_iter([project.key().clone()]),
                     None => map.keys_named(name),
                 };
+                let clone = clone.or_else(|| map.clone_called(name).cloned());
+                let is_path = name.contains(['/', '\\'])
+                    && clone.as_ref().is_some_and(|it| it.root().is_dir());
                 Self::Only {
                     keys,
-                    name: Some(name),
+                    name: (!is_path).then_some(name),
                     clone,
                 }
             }
@@ -53,42 +54,19 @@ impl<'a> ProjectChoice<'a> {
     }
 
     /// Exports may give the name to projects that this machine has never seen, and only some of them need say it.
-    pub(super) fn add_named_in(&mut self, inputs: &[Input<'_>]) {
-        let Self::Only {
+    pub(super) fn add_named_in(&mut self, labels: &Labels) {
+        if let Self::Only {
             keys,
             name: Some(word),
-            clone,
+            ..
         } = self
-        else {
-            return;
-        };
-        if clone.as_ref().is_some_and(|it| it.root().is_dir()) {
-            return;
+        {
+            let named = labels
+                .names
+                .iter()
+                .filter(|(_, name)| name.answers_to(word));
+            keys.extend(named.map(|(key, _)| key.clone()));
         }
-        let is_named = |record: &&TaskRecord| {
-            record
-                .project_name
-                .as_ref()
-                .is_some_and(|it| it.answers_to(word))
-        };
-        let named_in = |records: &Records| {
-            let named = records.records.iter().filter(is_named);
-            FxHashSet::from_iter(named.filter_map(|record| record.project.clone()))
-        };
-        let of_input = |input: &Input<'_>| match &input.content {
-            // The reading proper tells of a failure.
-            Content::Stretch(file @ RecordFile::Given(_), bytes) => {
-                named_in(&file.read(bytes).unwrap_or_default())
-            }
-            Content::Loaded(records) => named_in(records),
-            _ => FxHashSet::default(),
-        };
-        keys.extend(
-            inputs
-                .par_iter()
-                .flat_map_iter(of_input)
-                .collect::<Vec<_>>(),
-        );
     }
 
     pub(super) fn allows(&self, key: Option<&Id>) -> bool {

@@ -27,6 +27,7 @@ mod collection;
 mod discover;
 mod family;
 mod input;
+mod labels;
 mod merge;
 mod place;
 mod problem;

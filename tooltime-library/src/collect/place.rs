@@ -57,8 +57,15 @@ impl Placed {
     /// One clone of each project: of those that are still there, the one that was worked in last.
     pub(super) fn latest_clones(&self) -> BTreeMap<Id, Project> {
         let mut clones = Vec::from_iter(self.checkouts.values());
-        clones
-            .sort_by_cached_key(|it| (it.root().is_dir(), self.last_starts.get(it.checkout_key())));
+        clones.sort_by_cached_key(|it| {
+            // A bare repository and a submodule have no such folder, and are seldom where one works.
+            let is_whole_clone = it.root().join(".git").is_dir();
+            (
+                it.root().is_dir(),
+                is_whole_clone,
+                self.last_starts.get(it.checkout_key()),
+            )
+        });
         let with_key = |project: &Project| (project.key().clone(), project.clone());
         clones.into_iter().map(with_key).collect()
     }
@@ -173,7 +180,7 @@ impl<'a> Placer<'a> {
                 .or_insert_with(|| project.clone());
         }
         if record.project_name.is_none() {
-            let any_clone = || self.map.any_clone(record.project.as_ref()?);
+            let any_clone = || self.map.clones_of(record.project.as_ref()?).next();
             record.project_name = project.or_else(any_clone).map(Project::name);
         }
         if record.directory.is_none() {
@@ -193,9 +200,17 @@ impl<'a> Placer<'a> {
         // A worktree may be gone, and its main checkout still say off.
         let root = project.map(Project::root);
         // Files that the user names may be anybody's, and this machine's config says nothing of those.
-        let is_here = |directory: &Path| directory.is_dir() || root.is_some_and(Path::is_dir);
+        let mut clones = project
+            .into_iter()
+            .flat_map(|it| self.map.clones_of(it.key()));
+        let has_clone_here = root.is_some_and(Path::is_dir) || clones.any(|it| it.root().is_dir());
+        let is_here = |directory: &Path| has_clone_here || directory.is_dir();
         let ran_here = self.query.given_paths().is_empty() || directory.is_some_and(is_here);
-        let directories = Vec::from_iter(directory.into_iter().chain(root));
+        let mut directories = Vec::from_iter(directory.into_iter().chain(root));
+        // A clone that is gone has lost its own file, and may have had that of any other.
+        if let Some(gone) = project.filter(|it| !it.root().is_dir()) {
+            directories.extend(self.map.clones_of(gone.key()).map(Project::root));
+        }
         let off_times = self
             .off_times
             .get_or_init(|| Mutex::new(OffTimes::read(self.environment)));

@@ -23,6 +23,8 @@ pub struct Query {
     pub hosts: Vec<Agent>,
     /// Only the session whose id starts with this.
     pub session: Option<String>,
+    /// Whether to read no other session's transcript, so that the tasks which a fork shares with one count as its own.
+    pub reads_session_alone: bool,
     /// Only tasks whose main model has this text in its name, in any letter case.
     pub model: Option<String>,
     /// Only tasks that started from then on.
@@ -111,6 +113,7 @@ impl Default for Query {
             projects: Projects::This,
             hosts: Vec::new(),
             session: None,
+            reads_session_alone: false,
             model: None,
             since: None,
             until: None,

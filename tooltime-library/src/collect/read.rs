@@ -7,6 +7,7 @@ use tooltime_agents::{ReadOptions, Transcript, without_brought_in};
 use super::choice::ProjectChoice;
 use super::discover::{given_locations, store_folder, usual_locations};
 use super::input::{Input, RecordFile};
+use super::labels::Labels;
 use super::place::Placer;
 use super::schedule::Swept;
 use super::sift::sift;
@@ -52,9 +53,26 @@ pub(super) fn read(
 
     let mut transcripts = transcripts_in(&locations);
     transcripts.retain(|transcript| query.allows_host(transcript.agent));
+    if let Some(start) = query
+        .session
+        .as_deref()
+        .filter(|_| query.reads_session_alone)
+    {
+        transcripts.retain(|it| {
+            it.head
+                .session
+                .as_ref()
+                .is_some_and(|id| id.starts_with(start))
+        });
+    }
     let files = record_files(&locations, query, &mut collection.problems);
     let mut inputs = inputs_of_records(&files, query, &mut collection.problems);
-    choice.add_named_in(&inputs);
+    let labels = Labels::in_inputs(&inputs);
+    choice.add_named_in(&labels);
+    // An export of release 1.1 has only the checkout's key.
+    for (checkout, project) in labels.links() {
+        map.link(checkout, project);
+    }
     if query.depth != Depth::StoredOnly {
         let wanted = sift(&transcripts, query, &mut collection.left_out);
         inputs.extend(
@@ -74,6 +92,15 @@ pub(super) fn read(
     add(sweep.run(inputs), &mut collection);
 
     collection.known_names = map.names();
+    for (key, project) in &mut collection.projects {
+        // All its tasks may have been done in clones that are gone.
+        let mut others = map.clones_of(key).filter(|it| it.root().is_dir());
+        if !project.root().is_dir()
+            && let Some(other) = others.next()
+        {
+            *project = other.clone();
+        }
+    }
     // The clone that the user is in or has named stands for its project, whichever was worked in last.
     for clone in [&map.here].into_iter().chain(choice.given_clone()) {
         let (key, checkout_key) = (clone.key().clone(), clone.checkout_key().clone());

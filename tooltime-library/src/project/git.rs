@@ -75,6 +75,7 @@ pub(super) fn config(root: &Path) -> Option<String> {
     let git_dir = match link.as_deref().and_then(|it| it.strip_prefix("gitdir:")) {
         Some(path) => root.join(path.trim()),
         None if root.join("HEAD").is_file() && root.join("objects").is_dir() => root.into(),
+        None if !root.join(".git").exists() => root.join(".bare"),
         None => root.join(".git"),
     };
     read(&git_dir.join("config"))

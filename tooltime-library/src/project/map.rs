@@ -1,5 +1,6 @@
 //! Gives every directory that a history names its project, and every key that a store or an export has.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,14 +21,14 @@ const MIN_KEY_PREFIX: usize = 4;
 pub(crate) struct ProjectMap {
     pub here: Project,
     resolver: Resolver,
-    /// The project's key for each folder of a store whose directory is unknown, where the hooks have noted it.
+    /// The project's key for each checkout whose directory is unknown, where a note or an export says.
     noted_keys: FxHashMap<Id, Id>,
     /// By directory, as transcripts spell it.
     by_directory: FxHashMap<String, Project>,
     /// A directory's own key leads to its project too, since an extension stores under that, as release 1.0 did.
     by_key: FxHashMap<Id, Project>,
-    /// One clone of each project, by the project's key.
-    any_clone: FxHashMap<Id, Project>,
+    /// By each project's key, its clones by theirs.
+    clones: FxHashMap<Id, BTreeMap<Id, Project>>,
 }
 
 impl ProjectMap {
@@ -39,7 +40,7 @@ impl ProjectMap {
             noted_keys: FxHashMap::default(),
             by_directory: FxHashMap::default(),
             by_key: FxHashMap::default(),
-            any_clone: FxHashMap::default(),
+            clones: FxHashMap::default(),
         };
         for directory in transcripts.iter().flat_map(|it| &it.head.directory) {
             map.of_directory(directory);
@@ -69,9 +70,21 @@ impl ProjectMap {
         self.by_key.get(key)
     }
 
-    /// Any known clone of the project with this key.
-    pub(crate) fn any_clone(&self, key: &Id) -> Option<&Project> {
-        self.any_clone.get(key)
+    /// The known clones of the project with this key, gone or not.
+    pub(crate) fn clones_of(&self, key: &Id) -> impl Iterator<Item = &Project> {
+        self.clones.get(key).into_iter().flat_map(BTreeMap::values)
+    }
+
+    /// The clone whose folder has this name, if only one has.
+    pub(crate) fn clone_called(&self, word: &str) -> Option<&Project> {
+        let all = self.clones.values().flat_map(BTreeMap::values);
+        let mut called = all.filter(|it| it.is_in_folder(word) && it.root().is_dir());
+        called.next().filter(|_| called.next().is_none())
+    }
+
+    /// Takes an export's word for the project of a checkout that is not known here.
+    pub(crate) fn link(&mut self, checkout: Id, project: Id) {
+        self.noted_keys.entry(checkout).or_insert(project);
     }
 
     /// Looks up what the hooks noted of a store's folder, in case its directory and transcripts are gone.
@@ -156,8 +169,8 @@ impl ProjectMap {
         for directory in directories {
             self.by_key.insert(project_key(&directory), project.clone());
         }
-        self.any_clone
-            .insert(project.key().clone(), project.clone());
+        let clones = self.clones.entry(project.key().clone()).or_default();
+        clones.insert(project.checkout_key().clone(), project.clone());
         self.by_key.insert(project.checkout_key().clone(), project);
     }
 }

@@ -29,6 +29,8 @@ pub struct Project {
     checkout_key: Id,
     root: PathBuf,
     remote: Option<Remote>,
+    /// Without a remote, the root of the repository that it is a clone of, or its own.
+    source: PathBuf,
 }
 
 impl Project {
@@ -51,6 +53,7 @@ impl Project {
             Origin::Remote(remote) => Self::at(root).cloned_from(remote),
             Origin::Folder(source) => Self {
                 key: project_key(&source),
+                source,
                 ..Self::at(root)
             },
         }
@@ -61,6 +64,7 @@ impl Project {
         Self {
             checkout_key: key.clone(),
             key,
+            source: root.clone(),
             root,
             remote: None,
         }
@@ -91,8 +95,8 @@ impl Project {
 
     /// The repository's name on its remote, or else the last part of its path. With it comes the part before that.
     pub fn name(&self) -> ProjectName {
-        let root = self.root.to_string_lossy();
-        let mut folders = spelling::parts(&root).rev();
+        let source = self.source.to_string_lossy();
+        let mut folders = spelling::parts(&source).rev();
         let (name, parent) = match &self.remote {
             Some(remote) => (remote.name(), remote.owner()),
             None => (folders.next(), folders.next()),
@@ -112,9 +116,13 @@ impl Project {
 
     /// Whether a user may mean it by this word: its name, or that of this clone's folder.
     fn answers_to(&self, word: &str) -> bool {
+        self.name().answers_to(word) || self.is_in_folder(word)
+    }
+
+    fn is_in_folder(&self, name: &str) -> bool {
         let root = self.root.to_string_lossy();
         let folder = spelling::parts(&root).next_back().unwrap_or_default();
-        self.name().answers_to(word) || folder.to_lowercase() == word.to_lowercase()
+        folder.to_lowercase() == name.to_lowercase()
     }
 }
 

@@ -81,7 +81,7 @@ fn ssh_host(alias: &str, home: &Path) -> Option<String> {
         let mut words = line.split([' ', '\t', '=']).filter(|it| !it.is_empty());
         match words.next() {
             Some("host" | "match") => is_its = words.any(|name| name == alias),
-            Some("hostname") if is_its => return words.next().map(String::from),
+            Some("hostname") if is_its => return words.next().map(|it| it.replace("%h", alias)),
             _ => {}
         }
     }

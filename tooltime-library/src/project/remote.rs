@@ -14,7 +14,7 @@ pub(super) struct Remote {
 impl Remote {
     /// `git@host:owner/name.git` and `https://me:token@host/owner/name` give the same. A folder gives `None`.
     pub(super) fn parse(url: &str) -> Option<Self> {
-        let (host, path) = split(url)?;
+        let (user, host, path) = split(url)?;
         let path = path.split(['?', '#']).next()?.trim_end_matches('/');
         let path = path.strip_suffix(".git").unwrap_or(path);
         let mut remote = Self {
@@ -26,7 +26,13 @@ impl Remote {
                 .collect(),
         };
         remote.drop_parts_of_one_protocol();
-        (!remote.path.is_empty()).then_some(remote)
+        // `ann@host:notes.git` lies in Ann's home, and Bob's is another.
+        if remote.path.len() == 1 && !matches!(user, "" | "git") && !path.starts_with('/') {
+            remote.path.insert(0, format!("~{user}"));
+        }
+        // Its parts get shown as names, so nothing that may be a password or a command passes for one.
+        let is_name = |part: &String| !part.trim_start_matches('@').contains(['@', ':', ' ', '\t']);
+        (!remote.path.is_empty() && remote.path.iter().all(is_name)).then_some(remote)
     }
 
     /// Two services have one path over HTTPS and another over SSH.
@@ -75,26 +81,28 @@ impl Remote {
 
 const AZURE: &str = "dev.azure.com";
 
-/// The host and the path, by the two forms in git-clone(1).
-fn split(url: &str) -> Option<(&str, &str)> {
-    let without_user = |authority| str::rsplit(authority, '@').next();
-    let (host, path) = match url.split_once("://") {
+/// The host and the path, by the two forms in git-clone(1). The user comes first, where the path is relative to their home.
+fn split(url: &str) -> Option<(&str, &str, &str)> {
+    let (user, host, path) = match url.split_once("://") {
         Some((_scheme, rest)) => {
-            // A password may hold a slash that nobody has escaped.
-            let rest = rest.rsplit_once('@').map_or(rest, |(_user, rest)| rest);
+            // A password may hold a slash that nobody has escaped, and a part of a path may begin with `@`.
+            let ends_user = |&(at, _): &(usize, &str)| !rest[..at].ends_with('/');
+            let user_end = rest.rmatch_indices('@').find(ends_user);
+            let rest = user_end.map_or(rest, |(at, _)| &rest[at + 1..]);
             let (authority, path) = rest.split_once('/')?;
             let is_port = |(_, port): &(&str, &str)| port.parse::<u16>().is_ok();
             let with_port = authority.rsplit_once(':').filter(is_port);
-            (with_port.map_or(authority, |(host, _)| host), path)
+            ("", with_port.map_or(authority, |(host, _)| host), path)
         }
         None => {
             let (authority, path) = url.split_once(':')?;
-            (without_user(authority)?, path)
+            let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+            (user, host, path)
         }
     };
     // One letter is a drive.
     let is_host = host.len() > 1 && !host.contains(['/', '\\']);
-    (is_host && !url.starts_with("file:")).then_some((host, path))
+    (is_host && !url.starts_with("file:")).then_some((user, host, path))
 }
 
 /// Without the names that lead to the same service: `ssh.github.com`, and an alias such as `github.com-work`.
@@ -105,10 +113,9 @@ fn usual_host(host: &str) -> String {
         .iter()
         .find_map(|prefix| host.strip_prefix(prefix).filter(is_domain))
         .unwrap_or(&host);
-    match domain.rsplit_once('.') {
-        Some((names, top)) if !top.starts_with("xn--") => {
-            format!("{names}.{}", top.split('-').next().unwrap_or(top))
-        }
+    let (names, top) = domain.rsplit_once('.').unwrap_or_default();
+    match top.split_once(['-', '_']) {
+        Some((top @ ("com" | "org" | "net" | "io"), _alias)) => format!("{names}.{top}"),
         _ => domain.into(),
     }
 }
@@ -119,7 +126,7 @@ mod tests {
 
     #[test]
     fn the_spellings_of_one_repository_have_one_key_and_no_other_has_it() {
-        let repositories: [&[&str]; 7] = [
+        let repositories: [&[&str]; 13] = [
             &[
                 "https://github.com/acme/shop",
                 "https://github.com/Acme/Shop.git/",
@@ -131,6 +138,12 @@ mod tests {
                 "git+ssh://git@GitHub.com/acme/shop.git",
                 "ssh://git@ssh.github.com:443/acme/shop.git",
             ],
+            &["ann@example.com:notes.git"],
+            &["bob@example.com:notes.git"],
+            &["https://one.example/a/@scope/x"],
+            &["https://two.example/a/@scope/x"],
+            &["git@git.team-a:x/app"],
+            &["git@git.team-b:x/app"],
             &["https://gitlab.com/acme/shop"],
             &["https://github.com/ann/shop"],
             &["https://github.com/acme/shop-api"],
@@ -169,6 +182,9 @@ mod tests {
             "C:/dev/shop",
             "file:///srv/shop.git",
             "https://github.com/",
+            "ext::sshpass -p secret ssh example.com %S shop",
+            "bob:secret@github.com:acme/shop.git",
+            "bob:secret@example.com/shop",
         ] {
             assert!(Remote::parse(url).is_none(), "{url}");
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tooltime_agents::Transcript;
-use tooltime_core::{Id, Timestamp};
+use tooltime_core::Timestamp;
 
 use super::origin::remote_at;
 use super::remote::Remote;
@@ -20,18 +20,11 @@ const MAX_STEPS: usize = 16;
 /// What the transcripts that began in one directory say of it.
 #[derive(Default)]
 struct Clues {
-    transcripts: usize,
     in_repository: bool,
     checkout: Option<String>,
     /// The latest that they name, since a repository can be renamed, and when that was.
     remote: Option<(Remote, Option<Timestamp>)>,
     moved_to: Option<PathBuf>,
-}
-
-impl Clues {
-    fn remote_key(&self) -> Option<Id> {
-        self.remote.as_ref().map(|(remote, _)| remote.key())
-    }
 }
 
 pub(super) struct Resolver {
@@ -42,10 +35,8 @@ pub(super) struct Resolver {
     drives: FxHashSet<char>,
     /// By directory, in its usual spelling.
     evidence: BTreeMap<String, Clues>,
-    /// The directory that stands for all those of one remote that are gone.
-    by_remote: FxHashMap<Id, String>,
-    /// The remote of each root that is gone, where a transcript of it or of one of its worktrees says.
-    remotes_of_gone: FxHashMap<String, Remote>,
+    /// For each root that is gone, the remotes that the directories which lead to it name.
+    remotes_of_gone: FxHashMap<String, Vec<Remote>>,
 }
 
 impl Resolver {
@@ -59,11 +50,9 @@ impl Resolver {
             notes: Notes::new(&Home::find(environment)),
             drives: directories.filter_map(spelling::drive).collect(),
             evidence: BTreeMap::new(),
-            by_remote: FxHashMap::default(),
             remotes_of_gone: FxHashMap::default(),
         };
         resolver.gather_evidence(transcripts);
-        resolver.choose_a_directory_for_each_remote();
         resolver.find_remotes_of_gone_roots();
         resolver
     }
@@ -92,7 +81,6 @@ impl Resolver {
                 && folders_tried.insert((path.parent(), recorded))
                 && !exists(&directory);
             let evidence = self.evidence.entry(directory).or_default();
-            evidence.transcripts += 1;
             evidence.in_repository |= head.in_repository;
             evidence.checkout = evidence.checkout.take().or(checkout);
             let is_latest = evidence
@@ -113,59 +101,35 @@ impl Resolver {
         }
     }
 
-    /// A clone that exists comes first, and of those this one. Then a main checkout, and then the most used.
-    fn choose_a_directory_for_each_remote(&mut self) {
-        let home = self.home.to_string_lossy();
-        let mut gone: Vec<_> = self
-            .evidence
-            .iter()
-            .filter(|(directory, _)| !exists(directory))
-            .collect();
-        if gone.iter().all(|(_, evidence)| evidence.remote.is_none()) {
-            return;
-        }
-        gone.sort_by_key(|(directory, evidence)| {
-            (layout(directory, &home).is_none(), evidence.transcripts)
-        });
-        let mut worst_first = Vec::new();
-        worst_first.extend(
-            gone.iter()
-                .map(|&(directory, evidence)| (evidence.remote_key(), directory.clone())),
-        );
-        let existing = self.evidence.keys().filter(|directory| exists(directory));
-        let projects = existing.map(|directory| Project::on_disk(directory.as_ref(), &self.home));
-        for Project { root, remote, .. } in projects.chain([self.here.clone()]) {
-            let key = remote.as_ref().map(Remote::key);
-            worst_first.push((key, root.to_string_lossy().into_owned()));
-        }
-        self.by_remote = worst_first
-            .into_iter()
-            .filter_map(|(remote, directory)| Some((remote?, directory)))
-            .collect();
-    }
-
     /// Only some hosts name the remote, and what one says holds for the other hosts' sessions too.
     fn find_remotes_of_gone_roots(&mut self) {
-        let mut told: Vec<_> = self
-            .evidence
-            .iter()
-            .filter_map(|(directory, clues)| Some((clues.remote.as_ref()?, directory)))
-            .collect();
-        told.sort_by_key(|&((_, at), _)| at);
-        let latest_last = told
-            .into_iter()
-            .map(|((remote, _), directory)| (self.follow(directory.clone()), remote.clone()));
-        self.remotes_of_gone = latest_last.collect();
+        let mut by_root = FxHashMap::<String, Vec<Remote>>::default();
+        for (directory, clues) in &self.evidence {
+            if let Some((remote, _)) = &clues.remote {
+                let remotes = by_root.entry(self.follow(directory.clone())).or_default();
+                if remotes.iter().all(|known| known.key() != remote.key()) {
+                    remotes.push(remote.clone());
+                }
+            }
+        }
+        self.remotes_of_gone = by_root;
     }
 
     /// The project of a directory as a transcript or a user spells it.
     pub(super) fn resolve(&self, directory: &str) -> Project {
-        let directory = self.follow(self.spell(directory));
-        if exists(&directory) {
-            return Project::on_disk(directory.as_ref(), &self.home);
+        let directory = self.spell(directory);
+        let root = self.follow(directory.clone());
+        if exists(&root) {
+            return Project::on_disk(root.as_ref(), &self.home);
         }
-        let remote = self.remotes_of_gone.get(&directory).cloned();
-        let project = Project::at(directory.into());
+        let remote = match self.remotes_named_for(&root) {
+            [only] => Some(only.clone()),
+            _ => self
+                .own_remote(&directory)
+                .cloned()
+                .or_else(|| self.remote_of_namesakes(&directory)),
+        };
+        let project = Project::at(root.into());
         match remote {
             Some(remote) => project.cloned_from(remote),
             None => Project {
@@ -175,17 +139,26 @@ impl Resolver {
         }
     }
 
+    fn own_remote(&self, directory: &str) -> Option<&Remote> {
+        let (remote, _) = self.evidence.get(directory)?.remote.as_ref()?;
+        Some(remote)
+    }
+
+    /// That of a gone root's own transcripts, or else those of its worktrees and subdirectories.
+    fn remotes_named_for(&self, root: &str) -> &[Remote] {
+        match self.own_remote(root) {
+            Some(remote) => std::slice::from_ref(remote),
+            None => self.remotes_of_gone.get(root).map_or(&[], Vec::as_slice),
+        }
+    }
+
     /// Follows the clues from a directory that is gone until one exists, or no clue is left.
     fn follow(&self, mut directory: String) -> String {
         let mut visited = Vec::new();
         while !self.speaks_for_itself(&directory) && visited.len() < MAX_STEPS {
             visited.push(directory.clone());
-            match self
-                .leads(&directory)
-                .into_iter()
-                .flatten()
-                .find(|lead| !visited.contains(lead))
-            {
+            let mut leads = self.leads(&directory).into_iter().flatten();
+            match leads.find(|lead| !visited.contains(lead)) {
                 Some(lead) => directory = lead,
                 None => break,
             }
@@ -202,53 +175,86 @@ impl Resolver {
 
     /// The directories that a gone one may belong with, the surest first.
     fn leads(&self, gone: &str) -> [Option<String>; 6] {
-        let nothing = Clues::default();
-        let evidence = self.evidence.get(gone).unwrap_or(&nothing);
+        let clues = self.evidence.get(gone);
         let text = |path: &Path| path.to_string_lossy().into_owned();
+        let (beside, pooled) = match layout(gone, &self.home.to_string_lossy()) {
+            Some(Layout::ByRepository { root }) => (Some(root.into()), None),
+            Some(Layout::Pooled { pool, name, .. }) => {
+                (None, Some(self.repository_in_pool(gone, pool, name)))
+            }
+            None => (None, None),
+        };
         let path = Path::new(gone);
-        let repository_around = path
+        let around = path
             .is_absolute()
-            .then(|| git::repository_of(path, &self.home))
-            .flatten();
+            .then(|| git::repository_of(path, &self.home));
+        // The first three are sure, and hold even if the remote has been renamed since. The others are guesses.
+        let fits = |lead: &String| self.has_no_other_remote(lead, gone);
         [
-            evidence.checkout.clone(),
-            evidence.moved_to.as_deref().map(text),
-            evidence
-                .remote_key()
-                .and_then(|remote| self.by_remote.get(&remote))
-                .cloned(),
-            self.repository_of_worktree(gone),
-            repository_around.as_deref().map(text),
-            self.gone_repository_around(gone, evidence),
+            clues.and_then(|it| it.checkout.clone()),
+            clues.and_then(|it| it.moved_to.as_deref()).map(text),
+            beside,
+            pooled.filter(fits),
+            around.flatten().as_deref().map(text).filter(fits),
+            self.gone_repository_around(gone).filter(fits),
         ]
     }
 
-    fn repository_of_worktree(&self, gone: &str) -> Option<String> {
-        let own_home = self.home.to_string_lossy();
-        let (home, pool, name) = match layout(gone, &own_home)? {
-            Layout::ByRepository { root } => return Some(root.into()),
-            Layout::Pooled { home, pool, name } => (home, pool, name),
+    /// Whether nothing says that the lead is of another repository than the one that the gone directory named.
+    fn has_no_other_remote(&self, lead: &str, gone: &str) -> bool {
+        let Some(own) = self.own_remote(gone).map(Remote::key) else {
+            return true;
         };
+        if exists(lead) {
+            let remote = Project::on_disk(lead.as_ref(), &self.home).remote;
+            return remote.is_none_or(|it| it.key() == own);
+        }
+        self.remotes_named_for(lead)
+            .iter()
+            .all(|it| it.key() == own)
+    }
+
+    fn repository_in_pool(&self, gone: &str, pool: &str, name: &str) -> String {
         let folder = self.spell(&format!("{pool}/{name}"));
         if let Some(root) = self.repository_of_siblings(&folder) {
-            return Some(root.to_string_lossy().into_owned());
+            return root.to_string_lossy().into_owned();
         }
+        match &self.namesakes(gone)[..] {
+            [only] => only.clone(),
+            // With no checkout of that name or several, the worktrees are at least one project together.
+            _ => folder,
+        }
+    }
+
+    /// The checkouts in the same home that are called as a pooled worktree's repository is.
+    fn namesakes(&self, gone: &str) -> Vec<String> {
+        let own_home = self.home.to_string_lossy();
+        let Some(Layout::Pooled { home, name, .. }) = layout(gone, &own_home) else {
+            return Vec::new();
+        };
         let here = self.here.root().to_string_lossy();
         let known = self.evidence.keys().map(String::as_str).chain([&*here]);
-        let mut namesakes = known.filter(|directory| {
+        let namesakes = known.filter(|directory| {
             spelling::parts(directory).next_back() == Some(name)
                 && spelling::parents(directory).any(|parent| parent == home)
                 && layout(directory, &own_home).is_none()
         });
-        let are_one = |a: &str, b: &str| {
-            let key = |it: &str| exists(it).then(|| Project::on_disk(it.as_ref(), &self.home).key);
-            a == b || key(a).is_some_and(|of_a| Some(of_a) == key(b))
-        };
-        match namesakes.next() {
-            Some(first) if namesakes.all(|other| are_one(first, other)) => Some(first.into()),
-            // With no checkout of that name or several, the worktrees are at least one project together.
-            _ => Some(folder),
-        }
+        let mut namesakes = Vec::from_iter(namesakes.map(String::from));
+        namesakes.sort_unstable();
+        namesakes.dedup();
+        namesakes
+    }
+
+    /// If those are all clones of one remote, the project is known, though the clone is not.
+    fn remote_of_namesakes(&self, gone: &str) -> Option<Remote> {
+        let mut remotes = self.namesakes(gone).into_iter().map(|it| {
+            let on_disk = exists(&it).then(|| Project::on_disk(it.as_ref(), &self.home));
+            on_disk?.remote
+        });
+        let first = remotes.next()??;
+        remotes
+            .all(|other| other.is_some_and(|it| it.key() == first.key()))
+            .then_some(first)
     }
 
     /// The one repository of the worktrees that are still in a pool's folder.
@@ -264,18 +270,17 @@ impl Resolver {
         roots.all(|other| other == first).then_some(first)
     }
 
-    fn gone_repository_around(&self, gone: &str, own: &Clues) -> Option<String> {
-        let is_same_repository = |parent: &&str| {
-            self.evidence.get(*parent).is_some_and(|outer| {
-                let remotes = own.remote_key().zip(outer.remote_key());
-                outer.in_repository && remotes.is_none_or(|(own, outer)| own == outer)
-            })
+    fn gone_repository_around(&self, gone: &str) -> Option<String> {
+        let is_repository = |parent: &&str| {
+            self.evidence
+                .get(*parent)
+                .is_some_and(|it| it.in_repository)
         };
         let is_below_home =
             |parent: &&str| !self.home.starts_with(parent) && !spelling::looks_like_a_home(parent);
         spelling::parents(gone)
             .take_while(is_below_home)
-            .find(is_same_repository)
+            .find(is_repository)
             .map(String::from)
     }
 }

@@ -329,6 +329,7 @@ fn the_clone_to_edit_is_the_one_named_then_this_one_then_the_one_used_last() {
     };
     assert_eq!(chosen(&sandbox.home, Projects::All), new);
     assert_eq!(chosen(&old, Projects::All), old);
+    assert_eq!(chosen(&new, Projects::Named("old".into())), old);
     assert_eq!(
         chosen(&new, Projects::Named(old.display().to_string())),
         old
@@ -387,4 +388,68 @@ fn conductors_workspaces_join_their_repository_whether_or_not_they_are_there() {
         grouped(&sandbox),
         ["ann-1 ann-2 ann-3", "blog-1 blog-2", "gone inside there"]
     );
+}
+
+#[test]
+fn a_path_does_not_join_what_names_another_remote() {
+    let sandbox = repository();
+    let (home, name) = (&sandbox.home, sandbox.project.file_name().unwrap());
+    let codex = |id: &str, directory: PathBuf, repository: &str| {
+        let url = format!("git@example.com:{repository}");
+        Session::new(id, directory).plant_codex(&sandbox, Some(&url));
+    };
+    Session::new("a-own", &sandbox.project).plant_pi(&sandbox);
+    // Its place says whose it is, so the remote was only renamed.
+    codex(
+        "a-renamed",
+        sandbox.project.join(".worktrees/tax"),
+        "dev/old",
+    );
+    codex(
+        "b-pooled",
+        home.join("conductor/workspaces").join(name).join("lima"),
+        "ann/shop",
+    );
+    codex("c-nested", sandbox.project.join("vendor/lib"), "ann/lib");
+    codex("d-cli", home.join(".codex/worktrees/1f3a/cli"), "ann/cli");
+    codex("e-cli", home.join(".codex/worktrees/77b0/cli"), "bob/cli");
+    assert_eq!(
+        grouped(&sandbox),
+        ["a-own a-renamed", "b-pooled", "c-nested", "d-cli", "e-cli"]
+    );
+}
+
+#[test]
+fn off_in_one_clone_holds_for_what_was_or_may_have_been_that_clones() {
+    let sandbox = Sandbox::default();
+    let url = "git@example.com:dev/shop.git";
+    let [on, off] = ["a/shop", "b/shop"].map(|folder| clone_at(&sandbox, folder, url));
+    write(&off.join(".pi/tooltime.json"), r#"{"mode": "off"}"#);
+    for (id, directory) in [
+        ("on", on.clone()),
+        ("on-worktree", on.join(".worktrees/tax")),
+        ("off", off.clone()),
+        ("off-worktree", off.join(".worktrees/tax")),
+        ("either", "/build/7".into()),
+    ] {
+        Session::new(id, directory).plant_codex(&sandbox, Some(url));
+    }
+    Session::new(
+        "pooled",
+        sandbox.home.join("conductor/workspaces/shop/oslo"),
+    )
+    .plant_pi(&sandbox);
+    for directory in [&on, &off] {
+        let found = collect_in(&sandbox, directory, |_| {});
+        assert_eq!(
+            (sessions(&found), found.off.len()),
+            (vec!["on", "on-worktree"], 4)
+        );
+        assert!(
+            found
+                .entries
+                .iter()
+                .all(|it| it.checkout_key == Some(project_key(&on)))
+        );
+    }
 }

@@ -2,15 +2,18 @@
 
 use std::cmp::Reverse;
 
-use tooltime_analysis::figures::{Cause, Groups, TaskRow, Usage, mcp_server, server_name};
+use tooltime_analysis::figures::{
+    Cause, Groups, RealCommand, TaskRow, Usage, mcp_server, server_name,
+};
 use tooltime_analysis::{Options, Report};
 use tooltime_core::Millis;
 use tooltime_core::format::{duration, number};
 
 use super::{Block, Outline, Table, or_blank};
 use crate::View;
-use crate::format::short_id;
+use crate::format::{short_id, shown_command};
 
+const MAX_COMMAND_WIDTH: usize = 80;
 const NOTABLE_BACKGROUND: Millis = Millis::new(1_000);
 
 impl<'a> Outline<'a> {
@@ -231,8 +234,14 @@ pub(crate) fn task_name(task: &TaskRow, options: &Options) -> String {
     )
 }
 
-/// The first rows of the table that has every call once, unless there is no call.
+/// The slowest real commands if they were read, or else the first rows of the table that has every call once.
 pub(crate) fn slowest_calls(report: &Report, limit: usize) -> Option<Table> {
+    if !report.slowest_commands.is_empty() {
+        let row =
+            |it: &RealCommand| usage_row(shown_command(&it.command, MAX_COMMAND_WIDTH), &it.usage);
+        let rows = report.slowest_commands.iter().map(row);
+        return Some(Table::new(usage_header("Slowest commands"), rows));
+    }
     let all = &report.commands_and_tools;
     let heading = super::some_of("Commands and tools", limit, all.len());
     let rows = all

@@ -8,6 +8,8 @@ use super::{Page, Screen};
 use crate::View;
 use crate::outline::{Table, or_blank, some_of};
 
+const WIDTH_FOR_HOSTS: usize = 72;
+
 /// The list for a terminal.
 pub fn session_list_text(list: &SessionList, view: &View, screen: Screen) -> String {
     let mut page = Page::new(screen, &format!("Tooltime sessions: {}", view.scope));
@@ -19,7 +21,7 @@ pub fn session_list_text(list: &SessionList, view: &View, screen: Screen) -> Str
         ),
         _ => {
             let subjects = Vec::from_iter(list.sessions.iter().map(subject));
-            page.grid_with_remarks(&table(list, view), &subjects);
+            page.grid_with_remarks(&table(list, view, screen), &subjects);
         }
     }
     let hint = view.hint.clone().filter(|_| list.searched_count > 0);
@@ -30,8 +32,8 @@ pub fn session_list_text(list: &SessionList, view: &View, screen: Screen) -> Str
     page.finish()
 }
 
-/// On a narrow screen it is the project that is cut.
-fn table(list: &SessionList, view: &View) -> Table {
+/// On a narrow screen the host goes, and then the project is cut.
+fn table(list: &SessionList, view: &View, screen: Screen) -> Table {
     let widest = |text: fn(&SessionRow) -> &str| {
         list.sessions
             .iter()
@@ -49,7 +51,10 @@ fn table(list: &SessionList, view: &View) -> Table {
             row.host.as_str(),
         );
         [
-            format!("{id:id_width$}  {day}  {host:host_width$}  {project}"),
+            match screen.width >= WIDTH_FOR_HOSTS {
+                true => format!("{id:id_width$}  {day}  {host:host_width$}  {project}"),
+                false => format!("{id:id_width$}  {day}  {project}"),
+            },
             duration(row.totals.active_ms),
             or_blank(row.totals.ranked_causes().first(), |(cause, _)| {
                 cause.name().to_lowercase()

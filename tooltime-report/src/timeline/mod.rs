@@ -176,6 +176,13 @@ fn shares(totals: &Totals) -> String {
 }
 
 fn origin(record: &TaskRecord, options: &Options) -> String {
+    match record.trace.origin {
+        Origin::Prompt => whose(record, options),
+        origin => format!("{}, origin {origin}", whose(record, options)),
+    }
+}
+
+fn whose(record: &TaskRecord, options: &Options) -> String {
     let trace = &record.trace;
     let names = ProjectNames::of(std::slice::from_ref(record), options);
     let parts = [
@@ -186,7 +193,6 @@ fn origin(record: &TaskRecord, options: &Options) -> String {
             .map(|key| format!("project {}", names.label(key))),
         record.tag.as_ref().map(|tag| format!("tag {tag}")),
         main_model(trace).map(|model| format!("model {model}")),
-        (trace.origin != Origin::Prompt).then(|| format!("origin {}", trace.origin)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

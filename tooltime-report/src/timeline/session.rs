@@ -7,7 +7,7 @@ use tooltime_analysis::{Options, Report};
 use tooltime_core::format::{count, duration, tokens};
 use tooltime_core::{Claim, Cover, Millis, Origin, PauseKind, Span, TaskRecord, Timestamp};
 
-use super::{Row, Timeline, about, origin, resume, shares};
+use super::{Row, Timeline, about, resume, shares, whose};
 use crate::View;
 use crate::format::short_id;
 use crate::outline::slowest_calls;
@@ -38,23 +38,19 @@ impl Timeline {
         } else {
             TASKS_SHOWN
         };
+        let rows = fold(tasks, limit);
         let context = context(records, start);
         let slowest = records.iter().max_by_key(|it| it.trace.active_time())?;
         // A subagent may have another model.
         let own = records
             .iter()
-            .filter(|it| it.trace.origin != Origin::Background);
+            .filter(|it| it.trace.origin == Origin::Prompt);
         let main = own.max_by_key(|it| it.trace.active_time()).unwrap_or(first);
         let notes = [
             Some("The axis leaves out the time between tasks, time away and stalls.".into()),
-            (beside >= Millis::new(1_000)).then(|| {
-                format!(
-                    "{} of the active time is of tasks that ran beside others.",
-                    duration(beside)
-                )
-            }),
-            (tasks.len() > limit)
+            (rows.len() < records.len())
                 .then(|| "Shorter tasks share a row. --details shows each.".into()),
+            view.hint.clone(),
         ];
         let caveats = report
             .caveats
@@ -65,15 +61,15 @@ impl Timeline {
             short_id(&slowest.trace.task_id)
         );
         Some(Self {
-            title: format!("A session of {}", report.counts()),
+            title: format!("Tooltime timeline: {}", view.scope),
             about: about(records.last()?, None, options),
-            summary: summary(first, length, report, options),
+            summary: summary(first, beside, report, options),
             shares: shares(&report.totals),
-            origin: origin(main, options),
+            origin: whose(main, options),
             resume: resume(first, options),
             length,
             gaps,
-            rows: [whole].into_iter().chain(fold(tasks, limit)).collect(),
+            rows: [whole].into_iter().chain(rows).collect(),
             reasons: report
                 .why()
                 .into_iter()
@@ -92,13 +88,17 @@ impl Timeline {
     }
 }
 
-fn summary(first: &TaskRecord, length: Millis, report: &Report, options: &Options) -> String {
+fn summary(first: &TaskRecord, beside: Millis, report: &Report, options: &Options) -> String {
+    let beside = match beside < Millis::new(1_000) {
+        true => String::new(),
+        false => format!(" ({} of it in tasks beside others)", duration(beside)),
+    };
     format!(
-        "{}, {}: {} active, over {}",
+        "{}, {}: {} active{beside}, in {}",
         first.trace.host,
         options.clock(first.trace.started_at),
         duration(report.totals.active_ms),
-        duration(length)
+        report.counts()
     )
 }
 

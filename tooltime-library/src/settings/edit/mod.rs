@@ -31,6 +31,8 @@ use crate::settings::{Settings, baseline};
 pub struct Plan {
     edits: Vec<Edit>,
     notes: Vec<String>,
+    /// For a setup, the keys of the settings under which anything changes.
+    setup_keys: Vec<&'static str>,
     ledger: Ledger,
     /// `None` if the record is left as it is.
     ledger_file: Option<File>,
@@ -76,6 +78,7 @@ impl Plan {
         Self {
             edits: Vec::new(),
             notes: Vec::new(),
+            setup_keys: Vec::new(),
             ledger: Ledger::default(),
             ledger_file: None,
             baseline: None,

@@ -109,6 +109,11 @@ struct Setup {
 }
 
 impl Plan {
+    /// Whether a setup changes the hooks, and whether it changes the status line.
+    pub fn parts_of_setup(&self) -> [bool; 2] {
+        ["hooks", status_line::KEY].map(|key| self.setup_keys.contains(&key))
+    }
+
     fn begin_setup(&mut self, file: File, host: Hooked) -> Result<Setup, Error> {
         let document = self.document(&file)?;
         Ok(Setup {
@@ -124,6 +129,7 @@ impl Plan {
 
     fn finish_setup(&mut self, mut edit: Setup) -> Result<(), Error> {
         self.notes.append(&mut edit.notes);
+        self.setup_keys.clone_from(&edit.places);
         self.push_json(
             edit.file,
             edit.document,
