@@ -32,7 +32,7 @@ pub(super) struct Tally {
     /// Of the tasks before the bookmark, but for those in the background.
     earlier: Sum,
     /// The start and the causes of each of those. They are kept apart, since one may wake up and be read again.
-    background: BTreeMap<Id, (Timestamp, Causes)>,
+    background: BTreeMap<Id, (Timestamp, Times)>,
     /// Of the whole session.
     all: Sum,
     under_way: Option<UnderWay>,
@@ -50,14 +50,34 @@ struct UnderWay {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Sum {
-    causes: Causes,
+    times: Times,
     /// The last few run times of each kind of command.
     runs: BTreeMap<String, Vec<Millis>>,
 }
 
+/// Causes with their review, which their own JSON leaves out.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(from = "(Causes, Millis)", into = "(Causes, Millis)")]
+struct Times(Causes);
+
+impl From<(Causes, Millis)> for Times {
+    fn from((causes, review_ms): (Causes, Millis)) -> Self {
+        Self(Causes {
+            review_ms,
+            ..causes
+        })
+    }
+}
+
+impl From<Times> for (Causes, Millis) {
+    fn from(Times(causes): Times) -> Self {
+        (causes, causes.review_ms)
+    }
+}
+
 impl Sum {
     fn add(&mut self, trace: &TaskTrace) {
-        self.causes += trace.causes.unwrap_or_default();
+        self.times.0 += trace.causes.unwrap_or_default();
         for charged in command_charges(trace) {
             // Programs that the table does not know are not one kind.
             let label = charged.call.label.filter(|&it| it != Label::OTHER);
@@ -91,7 +111,7 @@ impl Tally {
         self.all = self.earlier.clone();
         for TaskRecord { trace, .. } in &tasks {
             if trace.origin == Origin::Background {
-                let times = (trace.started_at, trace.causes.unwrap_or_default());
+                let times = (trace.started_at, Times(trace.causes.unwrap_or_default()));
                 self.background.insert(trace.task_id.clone(), times);
                 continue;
             }
@@ -100,7 +120,11 @@ impl Tally {
                 self.earlier.add(trace);
             }
         }
-        self.all.causes += self.background.values().map(|&(_, causes)| causes).sum();
+        self.all.times.0 += self
+            .background
+            .values()
+            .map(|&(_, Times(causes))| causes)
+            .sum();
         let last = tasks
             .iter()
             .rfind(|it| it.trace.origin != Origin::Background);
@@ -110,7 +134,7 @@ impl Tally {
 
     /// Such as `Tooltime: 42m 10s active, model 61%, tools 30%.` Where some time is not in it yet, it says "over".
     pub(super) fn line(&self, length: u64, now: Timestamp) -> Option<String> {
-        let (mut causes, mut is_partial) = (self.all.causes, length != self.length);
+        let (mut causes, mut is_partial) = (self.all.times.0, length != self.length);
         let mut late = None;
         if let Some(task) = self.under_way.as_ref().filter(|_| !is_partial) {
             let silence = now.since(task.last_record);
@@ -172,5 +196,25 @@ impl UnderWay {
             commands: commands.collect(),
             may_ask: !matches!(mode, Some(PermissionMode::Never | PermissionMode::Auto)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_review_is_still_one_after_the_tally_was_saved() {
+        let mut tally = Tally::default();
+        tally.all.times.0 = Causes {
+            host_ms: Millis::new(4_000),
+            review_ms: Millis::new(3_000),
+            ..Causes::default()
+        };
+        let saved: Tally = serde_json::from_str(&serde_json::to_string(&tally).unwrap()).unwrap();
+        assert_eq!(
+            saved.line(0, Timestamp::default()).unwrap(),
+            "Tooltime: 4.0s active, inferred review 75%, host 25%."
+        );
     }
 }
