@@ -120,10 +120,7 @@ impl TaskRecord {
     ) -> io::Result<()> {
         let line = ExportedLine {
             project_key: self.project.as_ref(),
-            checkout_key: self
-                .checkout_key
-                .as_ref()
-                .filter(|_| self.checkout_key != self.project),
+            checkout_key: self.checkout_key.as_ref(),
             project_name: name.map(|it| it.name.as_str()),
             project_parent: name.and_then(|it| it.parent.as_deref()),
             tag: self.tag.as_deref(),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::bail;
 use tooltime_analysis::{Report, TaskChoice, TaskChoiceError};
 use tooltime_core::{Origin, TaskRecord};
-use tooltime_library::collect::Projects;
+use tooltime_library::collect::{Collection, Projects};
 use tooltime_report::{Timeline, report_text};
 
 use super::Context;
@@ -42,9 +42,12 @@ pub(super) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     }
 }
 
-fn draw_session(start: &str, mut request: Request<'_>) -> anyhow::Result<()> {
-    let (mut records, mut found) = request.list_quietly();
-    // A fork or a resume copies earlier tasks, and each counts under one session only. Its user has seen them all.
+/// A fork or a resume copies earlier tasks, and each counts under one session only. Its user has seen them all.
+fn read_with_shared_tasks(request: &mut Request<'_>) -> (Vec<TaskRecord>, Collection) {
+    let counted = request.list_quietly();
+    if request.query.session.is_none() {
+        return counted;
+    }
     request.query.reads_session_alone = true;
     let alone = request.list_quietly();
     let prompts = |records: &[TaskRecord]| {
@@ -53,10 +56,15 @@ fn draw_session(start: &str, mut request: Request<'_>) -> anyhow::Result<()> {
             .filter(|it| it.trace.origin == Origin::Prompt)
             .count()
     };
-    if prompts(&alone.0) > prompts(&records) {
-        (records, found) = alone;
-        request.view.hint = Some(SHARED.into());
+    if prompts(&alone.0) <= prompts(&counted.0) {
+        return counted;
     }
+    request.view.hint = Some(SHARED.into());
+    alone
+}
+
+fn draw_session(start: &str, mut request: Request<'_>) -> anyhow::Result<()> {
+    let (mut records, found) = read_with_shared_tasks(&mut request);
     request.tell(&found);
     let ids: BTreeSet<String> = records
         .iter()
@@ -80,7 +88,7 @@ fn draw_session(start: &str, mut request: Request<'_>) -> anyhow::Result<()> {
 
 fn draw_task(task: &str, mut request: Request<'_>) -> anyhow::Result<()> {
     let choice = TaskChoice::from(task);
-    let (mut records, mut found) = request.list_quietly();
+    let (mut records, mut found) = read_with_shared_tasks(&mut request);
     // An id that this project lacks is looked for in all.
     let is_missing_id = matches!(choice, TaskChoice::Id(_))
         && choice

@@ -1,6 +1,7 @@
 //! `tooltime undo`.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
@@ -111,7 +112,15 @@ fn undo(
         let mut projects = with_roots(records, &roots);
         ensure!(!projects.is_empty(), "its project was not found. {WHERE}");
         let absent = records.len() - projects.len();
-        if let Some(given) = given_project(context)? {
+        let word = context.filters.project.as_deref();
+        let called_so = roots
+            .values()
+            .filter(|root| root.file_name() == word.map(OsStr::new));
+        let by_folder = match Vec::from_iter(called_so)[..] {
+            [only] => Some(Project::here(&Environment::of_process(only))),
+            _ => None,
+        };
+        if let Some(given) = given_project(context)?.or(by_folder) {
             projects.retain(|(root, _)| !is_other_clone(root, &given));
             ensure!(
                 !projects.is_empty(),
@@ -156,25 +165,29 @@ pub(super) fn roots_of(
 ) -> anyhow::Result<BTreeMap<Id, PathBuf>> {
     let mut missing: Vec<&Applied> = records.iter().filter(|it| it.project.is_some()).collect();
     let mut roots = BTreeMap::new();
+    let given = given_project(context)?;
+    // A project that has moved has another key, so only the user can tell where it is.
+    let moved = given.as_ref().filter(|it| {
+        let is_its = |record: &Applied| record.project.as_ref() == Some(it.checkout_key());
+        !records.iter().any(is_its)
+    });
+    // Something else may be at its old path by now.
+    let has_left = |record: &Applied, root: &Path| {
+        moved.is_some_and(|it| settings.is_written_in(record, it.root()))
+            && !settings.is_written_in(record, root)
+    };
     let mut place = |missing: &mut Vec<&Applied>, key: &Id, root: &Path| {
         let index = missing
             .iter()
-            .position(|it| it.project.as_ref() == Some(key));
+            .position(|it| it.project.as_ref() == Some(key) && !has_left(it, root));
         if let Some(index) = index {
             missing.remove(index);
             roots.insert(key.clone(), root.to_owned());
         }
     };
-    let given = given_project(context)?;
     for project in given.iter().chain([&Project::here(&environment()?)]) {
         place(&mut missing, project.checkout_key(), project.root());
     }
-    // A project that has moved has another key, so only the user can tell where it is.
-    let moved = given.filter(|it| {
-        records
-            .iter()
-            .all(|record| record.project.as_ref() != Some(it.checkout_key()))
-    });
     if !missing.is_empty() {
         let everywhere = all_projects(context);
         let ((), found) =

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::{Id, Mode};
-use tooltime_library::{OffTimes, note_own_mode, notes};
+use tooltime_core::{Id, Mode, Timestamp};
+use tooltime_library::notes::{self, Journal, Moment, Start};
+use tooltime_library::{OffTimes, note_own_mode};
 
 use crate::hooks::context::{HookContext, now};
 use crate::hooks::event::parse;
@@ -57,7 +58,7 @@ pub(crate) fn print() {
                 tally = session.tally();
             }
         }
-        tally.line(session.length, now())
+        tally.line(session.length, session.restarted(), now())
     });
     if let Some(line) = line.flatten() {
         let _ = writeln!(io::stdout(), "{line}");
@@ -109,6 +110,11 @@ impl Session {
             context,
             input,
         })
+    }
+
+    fn restarted(&self) -> Option<Timestamp> {
+        let note = Journal::read(&self.context.notes.journal(&self.id)).latest()?;
+        (note.start == Some(Start::Resumed) || note.moment == Moment::Exit).then_some(note.at)
     }
 
     fn tally(&self) -> Tally {

@@ -133,13 +133,24 @@ impl Tally {
     }
 
     /// Such as `Tooltime: 42m 10s active, model 61%, tools 30%.` Where some time is not in it yet, it says "over".
-    pub(super) fn line(&self, length: u64, now: Timestamp) -> Option<String> {
+    ///
+    /// `restarted` is when the host last began or ended the session, if the hooks say. That cuts off any task before it.
+    pub(super) fn line(
+        &self,
+        length: u64,
+        restarted: Option<Timestamp>,
+        now: Timestamp,
+    ) -> Option<String> {
         let (mut causes, mut is_partial) = (self.all.times.0, length != self.length);
         let mut late = None;
-        if let Some(task) = self.under_way.as_ref().filter(|_| !is_partial) {
+        if let Some(task) = self
+            .under_way
+            .as_ref()
+            .filter(|it| !is_partial && restarted < Some(it.last_record))
+        {
             let silence = now.since(task.last_record);
             match (task.commands.is_empty(), task.may_ask) {
-                _ if silence > LONGEST_RUN => {}
+                _ if silence > LONGEST_RUN => is_partial = true,
                 (true, _) => is_partial = silence > NOTABLE_SILENCE,
                 (false, true) => causes.unclear_ms += silence,
                 (false, false) => causes.tool_ms += silence,
@@ -213,7 +224,7 @@ mod tests {
         };
         let saved: Tally = serde_json::from_str(&serde_json::to_string(&tally).unwrap()).unwrap();
         assert_eq!(
-            saved.line(0, Timestamp::default()).unwrap(),
+            saved.line(0, None, Timestamp::default()).unwrap(),
             "Tooltime: 4.0s active, inferred review 75%, host 25%."
         );
     }

@@ -101,3 +101,20 @@ fn an_export_with_only_the_checkouts_key_joins_a_later_one_of_that_checkout() {
     write(&sandbox.project.join("pool/old.jsonl"), json_lines(&[old]));
     assert_eq!(report(&sandbox, "pool --project shop")["taskCount"], 2);
 }
+
+#[test]
+fn a_path_that_two_people_share_joins_no_two_repositories() {
+    let sandbox = pool();
+    let ada = std::fs::read_to_string(sandbox.project.join("pool/ada.jsonl")).unwrap();
+    let line = ada.lines().find(|line| line.contains(r#""shop""#)).unwrap();
+    let key = serde_json::from_str::<Value>(line).unwrap()["checkoutKey"].take();
+    // As an export has a folder that is no clone.
+    let mut other = json!(fixed_history(1)[0]);
+    (other["projectKey"], other["checkoutKey"]) = (key.clone(), key);
+    write(
+        &sandbox.project.join("pool/other.jsonl"),
+        json_lines(&[other]),
+    );
+    assert_eq!(report(&sandbox, "pool --project shop")["taskCount"], 1);
+    assert_has(&run(&home_with_history(), "export").out, &["checkoutKey"]);
+}

@@ -289,6 +289,12 @@ fn a_session_whose_tasks_count_under_its_copy_is_still_drawn() {
     let drawn =
         ["first", "second"].map(|id| run(&sandbox, &format!("timeline --session {id}")).out);
     assert!(drawn.iter().all(|it| it.contains("2m 00s active")));
+    for id in ["first", "second"] {
+        assert_has(
+            &run(&sandbox, &format!("timeline --session {id} --task slowest")).out,
+            &["1m 30s"],
+        );
+    }
     assert_eq!(
         drawn
             .iter()

@@ -263,4 +263,7 @@ fn the_status_line_counts_a_running_command_and_says_where_time_is_missing() {
         &status_line(&sandbox, &session),
         &["Tooltime: 6m 4", "active, tools 9"],
     );
+    session.start("resume");
+    assert_has(&status_line(&sandbox, &session), &["Tooltime: 40."]);
+    wait_for_catch_up(&sandbox);
 }

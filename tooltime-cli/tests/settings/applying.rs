@@ -218,3 +218,20 @@ fn a_change_for_two_clones_is_written_to_one_and_undone_there_from_the_other() {
     in_second(&format!("undo {id} --yes"));
     assert!(!pages[0].exists());
 }
+
+#[test]
+fn a_moved_project_is_undone_where_it_is_though_its_old_path_exists_again() {
+    let (sandbox, id) = with_history();
+    run(&sandbox, &format!("apply {id} --yes"));
+    let moved = sandbox.home.join("moved");
+    fs::rename(&sandbox.project, &moved).unwrap();
+    fs::create_dir(&sandbox.project).unwrap();
+    assert_has(
+        &run(
+            &sandbox,
+            &format!("undo {id} --yes --project {}", moved.display()),
+        ),
+        &["Undone"],
+    );
+    assert!(!moved.join("AGENTS.md").exists());
+}

@@ -1,7 +1,7 @@
 //! Gives each task its project, and keeps those that the query asks for and that were not done in Off Mode.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -23,7 +23,12 @@ pub(super) struct Placer<'a> {
     directories: FxHashMap<&'a str, &'a str>,
     /// Read on first use, since recorded tasks need none of it.
     off_times: OnceLock<Mutex<OffTimes>>,
+    /// Looking for them takes calls to the system, so it is done once for each place.
+    kin: Mutex<FxHashMap<Place, Vec<PathBuf>>>,
 }
+
+/// A checkout's key, and the directory in which a session began.
+type Place = (Id, Option<String>);
 
 /// What became of some tasks.
 #[derive(Default)]
@@ -90,12 +95,13 @@ impl<'a> Placer<'a> {
             choice,
             directories,
             off_times: OnceLock::new(),
+            kin: Mutex::default(),
         }
     }
 
     /// A stored task or an envelope, unless it is of another project or far from the query's period.
     pub(super) fn admit(&self, mut record: TaskRecord, placed: &mut Placed) -> Option<TaskRecord> {
-        // A store, and an export of a project with no remote, have only the key of a directory.
+        // A store, a baseline and an export of release 1.1 have only the key of a directory.
         if let (Some(key), None) = (record.project.clone(), &record.checkout_key) {
             let known = self.map.of_key(&key).map(Project::checkout_key);
             record.checkout_key = Some(known.unwrap_or(&key).clone());
@@ -180,8 +186,8 @@ impl<'a> Placer<'a> {
                 .or_insert_with(|| project.clone());
         }
         if record.project_name.is_none() {
-            let any_clone = || self.map.clones_of(record.project.as_ref()?).next();
-            record.project_name = project.or_else(any_clone).map(Project::name);
+            let by_key = || self.map.name_of(record.project.as_ref()?).cloned();
+            record.project_name = project.map(Project::name).or_else(by_key);
         }
         if record.directory.is_none() {
             let session = record.trace.session_id.as_str();
@@ -199,22 +205,30 @@ impl<'a> Placer<'a> {
         let directory = record.directory.as_deref().map(Path::new);
         // A worktree may be gone, and its main checkout still say off.
         let root = project.map(Project::root);
+        let kin = project
+            .map(|it| self.kin_if_gone(it, record))
+            .unwrap_or_default();
         // Files that the user names may be anybody's, and this machine's config says nothing of those.
-        let mut clones = project
-            .into_iter()
-            .flat_map(|it| self.map.clones_of(it.key()));
-        let has_clone_here = root.is_some_and(Path::is_dir) || clones.any(|it| it.root().is_dir());
-        let is_here = |directory: &Path| has_clone_here || directory.is_dir();
+        let is_here = |directory: &Path| {
+            directory.is_dir() || root.is_some_and(Path::is_dir) || !kin.is_empty()
+        };
         let ran_here = self.query.given_paths().is_empty() || directory.is_some_and(is_here);
-        let mut directories = Vec::from_iter(directory.into_iter().chain(root));
-        // A clone that is gone has lost its own file, and may have had that of any other.
-        if let Some(gone) = project.filter(|it| !it.root().is_dir()) {
-            directories.extend(self.map.clones_of(gone.key()).map(Project::root));
-        }
+        let kin = kin.iter().map(PathBuf::as_path);
+        let directories = Vec::from_iter(directory.into_iter().chain(root).chain(kin));
         let off_times = self
             .off_times
             .get_or_init(|| Mutex::new(OffTimes::read(self.environment)));
         lock(off_times).was_off(&record.trace, &directories, ran_here)
+    }
+
+    /// A checkout that is gone has lost its own config, and may have had that of any of these.
+    fn kin_if_gone(&self, project: &Project, record: &TaskRecord) -> Vec<PathBuf> {
+        let find = || match project.root().is_dir() {
+            true => Vec::new(),
+            false => self.map.kin_of(project, record.directory.as_deref()),
+        };
+        let place = (project.checkout_key().clone(), record.directory.clone());
+        lock(&self.kin).entry(place).or_insert_with(find).clone()
     }
 
     fn was_not_to_be_recorded(&self, record: &TaskRecord) -> bool {

@@ -94,9 +94,10 @@ pub(super) fn read(
     collection.known_names = map.names();
     for (key, project) in &mut collection.projects {
         // All its tasks may have been done in clones that are gone.
-        let mut others = map.clones_of(key).filter(|it| it.root().is_dir());
-        if !project.root().is_dir()
-            && let Some(other) = others.next()
+        if let Some(other) = map
+            .clones_of(key)
+            .first()
+            .filter(|_| !project.root().is_dir())
         {
             *project = other.clone();
         }

@@ -1,11 +1,10 @@
 //! Gives every directory that a history names its project, and every key that a store or an export has.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tooltime_agents::Transcript;
-use tooltime_core::Id;
+use tooltime_core::{Id, ProjectName};
 use tooltime_store::project_key;
 use walkdir::WalkDir;
 
@@ -27,8 +26,10 @@ pub(crate) struct ProjectMap {
     by_directory: FxHashMap<String, Project>,
     /// A directory's own key leads to its project too, since an extension stores under that, as release 1.0 did.
     by_key: FxHashMap<Id, Project>,
-    /// By each project's key, its clones by theirs.
-    clones: FxHashMap<Id, BTreeMap<Id, Project>>,
+    /// By each project's key, its clones that are on this disk.
+    clones: FxHashMap<Id, Vec<Project>>,
+    /// By each project's key.
+    names: FxHashMap<Id, ProjectName>,
 }
 
 impl ProjectMap {
@@ -41,6 +42,7 @@ impl ProjectMap {
             by_directory: FxHashMap::default(),
             by_key: FxHashMap::default(),
             clones: FxHashMap::default(),
+            names: FxHashMap::default(),
         };
         for directory in transcripts.iter().flat_map(|it| &it.head.directory) {
             map.of_directory(directory);
@@ -70,16 +72,34 @@ impl ProjectMap {
         self.by_key.get(key)
     }
 
-    /// The known clones of the project with this key, gone or not.
-    pub(crate) fn clones_of(&self, key: &Id) -> impl Iterator<Item = &Project> {
-        self.clones.get(key).into_iter().flat_map(BTreeMap::values)
+    /// The known clones of the project with this key that are on this disk.
+    pub(crate) fn clones_of(&self, key: &Id) -> &[Project] {
+        self.clones.get(key).map_or(&[], Vec::as_slice)
     }
 
     /// The clone whose folder has this name, if only one has.
     pub(crate) fn clone_called(&self, word: &str) -> Option<&Project> {
-        let all = self.clones.values().flat_map(BTreeMap::values);
-        let mut called = all.filter(|it| it.is_in_folder(word) && it.root().is_dir());
+        let mut called = self
+            .clones
+            .values()
+            .flatten()
+            .filter(|it| it.is_in_folder(word));
         called.next().filter(|_| called.next().is_none())
+    }
+
+    pub(crate) fn name_of(&self, key: &Id) -> Option<&ProjectName> {
+        self.names.get(key)
+    }
+
+    /// The folders on this disk whose settings a checkout that is gone may have had.
+    pub(crate) fn kin_of(&self, gone: &Project, directory: Option<&str>) -> Vec<PathBuf> {
+        let root = gone.root().to_string_lossy();
+        let guesses = [&*root]
+            .into_iter()
+            .chain(directory)
+            .flat_map(|it| self.resolver.guesses(it));
+        let clones = self.clones_of(gone.key()).iter().map(|it| it.root().into());
+        clones.chain(guesses).collect()
     }
 
     /// Takes an export's word for the project of a checkout that is not known here.
@@ -169,8 +189,11 @@ impl ProjectMap {
         for directory in directories {
             self.by_key.insert(project_key(&directory), project.clone());
         }
+        self.names.insert(project.key().clone(), project.name());
         let clones = self.clones.entry(project.key().clone()).or_default();
-        clones.insert(project.checkout_key().clone(), project.clone());
+        if !clones.contains(&project) && project.root().is_absolute() && project.root().is_dir() {
+            clones.push(project.clone());
+        }
         self.by_key.insert(project.checkout_key().clone(), project);
     }
 }

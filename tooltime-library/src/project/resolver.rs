@@ -1,6 +1,6 @@
 //! Tells the project of any directory, also of one that is gone, from what the transcripts and the disk say.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -35,6 +35,8 @@ pub(super) struct Resolver {
     drives: FxHashSet<char>,
     /// By directory, in its usual spelling.
     evidence: BTreeMap<String, Clues>,
+    /// The directories that are no worktrees, by their last part.
+    by_name: FxHashMap<String, BTreeSet<String>>,
     /// For each root that is gone, the remotes that the directories which lead to it name.
     remotes_of_gone: FxHashMap<String, Vec<Remote>>,
 }
@@ -50,9 +52,11 @@ impl Resolver {
             notes: Notes::new(&Home::find(environment)),
             drives: directories.filter_map(spelling::drive).collect(),
             evidence: BTreeMap::new(),
+            by_name: FxHashMap::default(),
             remotes_of_gone: FxHashMap::default(),
         };
         resolver.gather_evidence(transcripts);
+        resolver.index_by_name();
         resolver.find_remotes_of_gone_roots();
         resolver
     }
@@ -99,6 +103,29 @@ impl Resolver {
                 evidence.moved_to = moved::destination(path, recorded);
             }
         }
+    }
+
+    fn index_by_name(&mut self) {
+        let (home, here) = (
+            self.home.to_string_lossy(),
+            self.here.root().to_string_lossy(),
+        );
+        let known = self.evidence.keys().map(String::as_str).chain([&*here]);
+        for directory in known.filter(|it| layout(it, &home).is_none()) {
+            let name = spelling::parts(directory).next_back().unwrap_or_default();
+            self.by_name
+                .entry(name.into())
+                .or_default()
+                .insert(directory.into());
+        }
+    }
+
+    /// The directories on this disk that a gone one's path hints at, whatever its transcripts say of its remote.
+    pub(super) fn guesses(&self, gone: &str) -> Vec<PathBuf> {
+        let gone = self.spell(gone);
+        let (_, guesses) = self.leads(&gone);
+        let all = guesses.into_iter().flatten().chain(self.namesakes(&gone));
+        all.filter(|it| exists(it)).map(PathBuf::from).collect()
     }
 
     /// Only some hosts name the remote, and what one says holds for the other hosts' sessions too.
@@ -157,8 +184,17 @@ impl Resolver {
         let mut visited = Vec::new();
         while !self.speaks_for_itself(&directory) && visited.len() < MAX_STEPS {
             visited.push(directory.clone());
-            let mut leads = self.leads(&directory).into_iter().flatten();
-            match leads.find(|lead| !visited.contains(lead)) {
+            let (sure, guesses) = self.leads(&directory);
+            let guesses = guesses
+                .into_iter()
+                .flatten()
+                .filter(|lead| self.has_no_other_remote(lead, &directory));
+            let lead = sure
+                .into_iter()
+                .flatten()
+                .chain(guesses)
+                .find(|lead| !visited.contains(lead));
+            match lead {
                 Some(lead) => directory = lead,
                 None => break,
             }
@@ -174,7 +210,9 @@ impl Resolver {
     }
 
     /// The directories that a gone one may belong with, the surest first.
-    fn leads(&self, gone: &str) -> [Option<String>; 6] {
+    ///
+    /// The first three hold even if the remote has been renamed since. The others are guesses.
+    fn leads(&self, gone: &str) -> ([Option<String>; 3], [Option<String>; 3]) {
         let clues = self.evidence.get(gone);
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let (beside, pooled) = match layout(gone, &self.home.to_string_lossy()) {
@@ -188,16 +226,13 @@ impl Resolver {
         let around = path
             .is_absolute()
             .then(|| git::repository_of(path, &self.home));
-        // The first three are sure, and hold even if the remote has been renamed since. The others are guesses.
-        let fits = |lead: &String| self.has_no_other_remote(lead, gone);
-        [
+        let sure = [
             clues.and_then(|it| it.checkout.clone()),
             clues.and_then(|it| it.moved_to.as_deref()).map(text),
             beside,
-            pooled.filter(fits),
-            around.flatten().as_deref().map(text).filter(fits),
-            self.gone_repository_around(gone).filter(fits),
-        ]
+        ];
+        let around = around.flatten().as_deref().map(text);
+        (sure, [pooled, around, self.gone_repository_around(gone)])
     }
 
     /// Whether nothing says that the lead is of another repository than the one that the gone directory named.
@@ -232,17 +267,9 @@ impl Resolver {
         let Some(Layout::Pooled { home, name, .. }) = layout(gone, &own_home) else {
             return Vec::new();
         };
-        let here = self.here.root().to_string_lossy();
-        let known = self.evidence.keys().map(String::as_str).chain([&*here]);
-        let namesakes = known.filter(|directory| {
-            spelling::parts(directory).next_back() == Some(name)
-                && spelling::parents(directory).any(|parent| parent == home)
-                && layout(directory, &own_home).is_none()
-        });
-        let mut namesakes = Vec::from_iter(namesakes.map(String::from));
-        namesakes.sort_unstable();
-        namesakes.dedup();
-        namesakes
+        let called_so = self.by_name.get(name).into_iter().flatten();
+        let in_home = called_so.filter(|it| spelling::parents(it).any(|parent| parent == home));
+        in_home.cloned().collect()
     }
 
     /// If those are all clones of one remote, the project is known, though the clone is not.

@@ -23,6 +23,7 @@ impl Settings {
             // With only its checkout's key, as in a store, it keeps its project if the remote is renamed.
             let task = TaskRecord {
                 project: task.place_key().cloned(),
+                checkout_key: None,
                 ..task.clone()
             };
             task.write_line(&mut lines).at(&path)?;

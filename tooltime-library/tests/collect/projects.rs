@@ -439,6 +439,12 @@ fn off_in_one_clone_holds_for_what_was_or_may_have_been_that_clones() {
         sandbox.home.join("conductor/workspaces/shop/oslo"),
     )
     .plant_pi(&sandbox);
+    let renamed = Session::new("renamed", off.join("old/src"));
+    renamed.plant_codex(&sandbox, Some("git@example.com:dev/earlier"));
+    assert_eq!(
+        sessions(&collect_all(&sandbox, |_| {})),
+        ["on", "on-worktree"]
+    );
     for directory in [&on, &off] {
         let found = collect_in(&sandbox, directory, |_| {});
         assert_eq!(

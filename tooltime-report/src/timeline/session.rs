@@ -40,7 +40,6 @@ impl Timeline {
         };
         let rows = fold(tasks, limit);
         let context = context(records, start);
-        let slowest = records.iter().max_by_key(|it| it.trace.active_time())?;
         // A subagent may have another model.
         let own = records
             .iter()
@@ -56,10 +55,7 @@ impl Timeline {
             .caveats
             .iter()
             .filter(|it| it.bears_on_first_screen());
-        let next = format!(
-            "The slowest task, call by call: `tooltime timeline --task {}`",
-            short_id(&slowest.trace.task_id)
-        );
+        let next = "Add `--task slowest` or `--task ID` to see one task, call by call.".into();
         Some(Self {
             title: format!("Tooltime timeline: {}", view.scope),
             about: about(records.last()?, None, options),
