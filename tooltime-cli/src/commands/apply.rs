@@ -131,7 +131,7 @@ fn list_advised(context: &Context) -> anyhow::Result<Vec<Advised>> {
             .projects
             .iter()
             .filter_map(|key| found.projects.get(key));
-        let clones = clones.filter(|it| it.root().is_dir()).cloned().collect();
+        let clones = clones.filter(|it| it.is_on_disk()).cloned().collect();
         Advised { change, clones }
     };
     let changes = request.advice(adviser, &found).changes.into_iter();

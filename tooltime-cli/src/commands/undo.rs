@@ -1,14 +1,14 @@
 //! `tooltime undo`.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use jiff::tz::TimeZone;
-use tooltime_analysis::advice::Applied;
+use tooltime_analysis::advice::{Applied, Kind};
 use tooltime_core::Id;
 use tooltime_core::format::{count, local};
+use tooltime_library::collect::clone_called;
 use tooltime_library::settings::Settings;
 use tooltime_library::{Environment, Project};
 
@@ -108,19 +108,21 @@ fn undo(
     let plan = if change.project.is_none() {
         consent.take_turn(settings).plan_unset(id)?
     } else {
+        let given = given_clone(context)?;
         let roots = roots_of(records, settings, context)?;
         let mut projects = with_roots(records, &roots);
         ensure!(!projects.is_empty(), "its project was not found. {WHERE}");
         let absent = records.len() - projects.len();
-        let word = context.filters.project.as_deref();
-        let called_so = roots
-            .values()
-            .filter(|root| root.file_name() == word.map(OsStr::new));
-        let by_folder = match Vec::from_iter(called_so)[..] {
-            [only] => Some(Project::here(&Environment::of_process(only))),
-            _ => None,
-        };
-        if let Some(given) = given_project(context)?.or(by_folder) {
+        if let Some(word) = &context.filters.project {
+            let is_named = |root: &PathBuf| project_at(root).answers_to(word);
+            let is_a_clone =
+                |root: &PathBuf| given.as_ref().is_some_and(|it| is_other_clone(root, it));
+            ensure!(
+                Path::new(word).is_dir() || roots.values().any(|it| is_named(it) || is_a_clone(it)),
+                "it is not applied in a project or folder of that name"
+            );
+        }
+        if let Some(given) = given {
             projects.retain(|(root, _)| !is_other_clone(root, &given));
             ensure!(
                 !projects.is_empty(),
@@ -165,16 +167,19 @@ pub(super) fn roots_of(
 ) -> anyhow::Result<BTreeMap<Id, PathBuf>> {
     let mut missing: Vec<&Applied> = records.iter().filter(|it| it.project.is_some()).collect();
     let mut roots = BTreeMap::new();
-    let given = given_project(context)?;
+    let given = given_clone(context)?;
     // A project that has moved has another key, so only the user can tell where it is.
     let moved = given.as_ref().filter(|it| {
         let is_its = |record: &Applied| record.project.as_ref() == Some(it.checkout_key());
         !records.iter().any(is_its)
     });
-    // Something else may be at its old path by now.
+    // Something else may be at its old path by now. But guidance gets committed, so a clone there may only be on another branch.
     let has_left = |record: &Applied, root: &Path| {
-        moved.is_some_and(|it| settings.is_written_in(record, it.root()))
-            && !settings.is_written_in(record, root)
+        moved.is_some_and(|new| {
+            settings.is_written_in(record, new.root())
+                && !settings.is_written_in(record, root)
+                && !(record.kind == Kind::Guidance && is_other_clone(root, new))
+        })
     };
     let mut place = |missing: &mut Vec<&Applied>, key: &Id, root: &Path| {
         let index = missing
@@ -192,7 +197,7 @@ pub(super) fn roots_of(
         let everywhere = all_projects(context);
         let ((), found) =
             Request::new(&Paths::default(), &everywhere, Depth::Traces)?.add_up(|| ());
-        for project in found.checkouts.values().filter(|it| it.root().is_dir()) {
+        for project in found.checkouts.values().filter(|it| it.is_on_disk()) {
             place(&mut missing, project.checkout_key(), project.root());
         }
     }
@@ -206,17 +211,24 @@ pub(super) fn roots_of(
     Ok(roots)
 }
 
+fn project_at(root: &Path) -> Project {
+    Project::here(&Environment::of_process(root))
+}
+
 fn is_other_clone(root: &Path, of: &Project) -> bool {
-    let project = Project::here(&Environment::of_process(root));
+    let project = project_at(root);
     project.key() == of.key() && project.checkout_key() != of.checkout_key()
 }
 
-/// The project in the folder that `--project` names, if that is a folder.
-fn given_project(context: &Context) -> anyhow::Result<Option<Project>> {
-    let folder = context.filters.project.as_ref().map(Path::new);
-    let Some(folder) = folder.filter(|folder| folder.is_dir()) else {
+/// The clone that `--project` means, by its folder's name or by its path. A project's name or key means no single one.
+fn given_clone(context: &Context) -> anyhow::Result<Option<Project>> {
+    let Some(word) = &context.filters.project else {
         return Ok(None);
     };
-    let environment = Environment::of_process(std::path::absolute(folder)?);
-    Ok(Some(Project::here(&environment)))
+    // The name comes first, as in `apply`, since a repository often has a subfolder that is called as it is.
+    if let Some(clone) = clone_called(&environment()?, word) {
+        return Ok(Some(clone));
+    }
+    let folder = std::path::absolute(word)?;
+    Ok(folder.is_dir().then(|| project_at(&folder)))
 }

@@ -58,7 +58,7 @@ pub(crate) fn print() {
                 tally = session.tally();
             }
         }
-        tally.line(session.length, session.restarted(), now())
+        tally.line(session.length, session.cut_off_at(), now())
     });
     if let Some(line) = line.flatten() {
         let _ = writeln!(io::stdout(), "{line}");
@@ -112,7 +112,7 @@ impl Session {
         })
     }
 
-    fn restarted(&self) -> Option<Timestamp> {
+    fn cut_off_at(&self) -> Option<Timestamp> {
         let note = Journal::read(&self.context.notes.journal(&self.id)).latest()?;
         (note.start == Some(Start::Resumed) || note.moment == Moment::Exit).then_some(note.at)
     }

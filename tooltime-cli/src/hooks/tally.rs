@@ -134,11 +134,11 @@ impl Tally {
 
     /// Such as `Tooltime: 42m 10s active, model 61%, tools 30%.` Where some time is not in it yet, it says "over".
     ///
-    /// `restarted` is when the host last began or ended the session, if the hooks say. That cuts off any task before it.
+    /// `cut_off_at` is when the host last began or ended the session, if the hooks say. No task from before that is still running.
     pub(super) fn line(
         &self,
         length: u64,
-        restarted: Option<Timestamp>,
+        cut_off_at: Option<Timestamp>,
         now: Timestamp,
     ) -> Option<String> {
         let (mut causes, mut is_partial) = (self.all.times.0, length != self.length);
@@ -146,7 +146,7 @@ impl Tally {
         if let Some(task) = self
             .under_way
             .as_ref()
-            .filter(|it| !is_partial && restarted < Some(it.last_record))
+            .filter(|it| !is_partial && cut_off_at < Some(it.last_record))
         {
             let silence = now.since(task.last_record);
             match (task.commands.is_empty(), task.may_ask) {

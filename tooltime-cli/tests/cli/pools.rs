@@ -100,6 +100,11 @@ fn an_export_with_only_the_checkouts_key_joins_a_later_one_of_that_checkout() {
     old["projectKey"] = serde_json::from_str::<Value>(line).unwrap()["checkoutKey"].take();
     write(&sandbox.project.join("pool/old.jsonl"), json_lines(&[old]));
     assert_eq!(report(&sandbox, "pool --project shop")["taskCount"], 2);
+
+    // By itself it knows no project, and exporting it again must not make one up.
+    let again = run(&sandbox, "export pool/old.jsonl --tag ada").out;
+    write(&sandbox.project.join("pool/old.jsonl"), again);
+    assert_eq!(report(&sandbox, "pool --project shop")["taskCount"], 2);
 }
 
 #[test]
@@ -108,13 +113,15 @@ fn a_path_that_two_people_share_joins_no_two_repositories() {
     let ada = std::fs::read_to_string(sandbox.project.join("pool/ada.jsonl")).unwrap();
     let line = ada.lines().find(|line| line.contains(r#""shop""#)).unwrap();
     let key = serde_json::from_str::<Value>(line).unwrap()["checkoutKey"].take();
-    // As an export has a folder that is no clone.
-    let mut other = json!(fixed_history(1)[0]);
-    (other["projectKey"], other["checkoutKey"]) = (key.clone(), key);
+    // Somebody else has a folder that is no clone, and it happens to be at the same path.
+    let theirs = Sandbox::default();
+    plant_transcript(&theirs, "other", &theirs.project, "2026-03-02T10:00:00Z");
+    let export = run(&theirs, "export").out;
+    let their_key =
+        serde_json::from_str::<Value>(export.lines().next().unwrap()).unwrap()["projectKey"].take();
     write(
         &sandbox.project.join("pool/other.jsonl"),
-        json_lines(&[other]),
+        export.replace(their_key.as_str().unwrap(), key.as_str().unwrap()),
     );
     assert_eq!(report(&sandbox, "pool --project shop")["taskCount"], 1);
-    assert_has(&run(&home_with_history(), "export").out, &["checkoutKey"]);
 }

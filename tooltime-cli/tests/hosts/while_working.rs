@@ -267,3 +267,22 @@ fn the_status_line_counts_a_running_command_and_says_where_time_is_missing() {
     assert_has(&status_line(&sandbox, &session), &["Tooltime: 40."]);
     wait_for_catch_up(&sandbox);
 }
+
+#[test]
+fn a_command_stops_counting_after_an_hour_or_when_the_session_ends() {
+    for (ago, ends, expected) in [
+        (4_000, false, "Tooltime: over 10."),
+        (400, true, "Tooltime: 10."),
+    ] {
+        let sandbox = Sandbox::default();
+        let session = Session::new(&sandbox, "s");
+        session.record(ago, "user", json!(MARKER));
+        let call = json!([{ "type": "tool_use", "id": "t", "name": "Bash", "input": { "command": "cargo test" } }]);
+        session.record(ago - 10, "assistant", call);
+        if ends {
+            session.hook("SessionEnd", json!({}));
+        }
+        assert_has(&status_line(&sandbox, &session), &[expected]);
+        wait_for_catch_up(&sandbox);
+    }
+}

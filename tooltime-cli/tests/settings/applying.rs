@@ -180,8 +180,9 @@ fn guidance_is_still_offered_for_a_host_that_does_not_read_its_file() {
 fn a_change_for_two_clones_is_written_to_one_and_undone_there_from_the_other() {
     let (sandbox, _) = with_history();
     let second = sandbox.home.join("second");
+    let name = sandbox.project.file_name().unwrap().to_str().unwrap();
     for clone in [&sandbox.project, &second] {
-        let config = "[remote \"origin\"]\nurl = git@example.com:dev/shop.git\n";
+        let config = format!("[remote \"origin\"]\nurl = git@example.com:dev/{name}.git\n");
         write(&clone.join(".git/config"), config);
     }
     let id = advised(&sandbox, "guidance").remove(0);
@@ -211,10 +212,33 @@ fn a_change_for_two_clones_is_written_to_one_and_undone_there_from_the_other() {
     assert_eq!(record.project, Some(of_path), "as release 1.1 keeps it");
     assert_has(&run(&sandbox, "compare"), &[id, "6 tasks"]);
     let only_second = format!("undo {id} --yes --project {}", second.display());
+    let by_folder = format!("undo {id} --yes --project Second");
     assert_has(&fail(&sandbox, &only_second), &["another clone"]);
+    assert_has(&fail(&sandbox, &by_folder), &["not applied in"]);
+
+    // The second clone has pulled the lines, and the first is on a branch without them.
+    fs::rename(&pages[0], &pages[1]).unwrap();
+    assert_has(&fail(&sandbox, &only_second), &["another clone"]);
+    fs::rename(&pages[1], &pages[0]).unwrap();
+
     in_second(&format!("apply {id} --yes"));
     run(&sandbox, &only_second);
     assert_eq!(pages.each_ref().map(|it| it.exists()), [true, false]);
+    in_second(&format!("apply {id} --yes"));
+    in_second(&by_folder);
+    assert_eq!(pages.each_ref().map(|it| it.exists()), [true, false]);
+
+    // The first clone's folder has the project's name, and so has a subfolder of the second.
+    fs::create_dir(second.join(name)).unwrap();
+    let by_name = format!("undo {id} --yes --project {name}");
+    in_second(&format!("apply {id} --yes"));
+    in_second(&by_name);
+    let again = printed(tooltime(&sandbox, &by_name).current_dir(&second), false);
+    assert_has(&again, &["another clone"]);
+    assert_eq!(pages.each_ref().map(|it| it.exists()), [false, true]);
+    in_second(&format!("undo {id} --yes"));
+
+    run(&sandbox, &format!("apply {id} --yes"));
     in_second(&format!("undo {id} --yes"));
     assert!(!pages[0].exists());
 }
@@ -234,4 +258,28 @@ fn a_moved_project_is_undone_where_it_is_though_its_old_path_exists_again() {
         &["Undone"],
     );
     assert!(!moved.join("AGENTS.md").exists());
+}
+
+#[test]
+fn a_moved_clones_rule_is_undone_where_it_is_though_its_old_path_is_cloned_again() {
+    let sandbox = Sandbox::default();
+    let clone_again = || {
+        let config = "[remote \"origin\"]\nurl = git@example.com:dev/shop.git\n";
+        write(&sandbox.project.join(".git/config"), config);
+    };
+    clone_again();
+    work(&sandbox, march(1), 5, 20, &["make test"]);
+    let id = id_of(&advised(&sandbox, "permission")[0]).to_owned();
+    run(&sandbox, &format!("apply {id} --yes"));
+
+    let moved = sandbox.home.join("moved");
+    fs::rename(&sandbox.project, &moved).unwrap();
+    clone_again();
+    let rules = moved.join(".claude/settings.local.json");
+    assert!(rules.exists());
+    run(
+        &sandbox,
+        &format!("undo {id} --yes --project {}", moved.display()),
+    );
+    assert!(!rules.exists());
 }

@@ -66,7 +66,7 @@ impl Placed {
             // A bare repository and a submodule have no such folder, and are seldom where one works.
             let is_whole_clone = it.root().join(".git").is_dir();
             (
-                it.root().is_dir(),
+                it.is_on_disk(),
                 is_whole_clone,
                 self.last_starts.get(it.checkout_key()),
             )
@@ -103,9 +103,14 @@ impl<'a> Placer<'a> {
     pub(super) fn admit(&self, mut record: TaskRecord, placed: &mut Placed) -> Option<TaskRecord> {
         // A store, a baseline and an export of release 1.1 have only the key of a directory.
         if let (Some(key), None) = (record.project.clone(), &record.checkout_key) {
-            let known = self.map.of_key(&key).map(Project::checkout_key);
-            record.checkout_key = Some(known.unwrap_or(&key).clone());
-            record.project = Some(self.map.project_key(&key).clone());
+            // Where nothing says more, the task stays so. A guess would be exported as a fact.
+            if let Some(known) = self.map.of_key(&key) {
+                record.checkout_key = Some(known.checkout_key().clone());
+                record.project = Some(known.key().clone());
+            } else if let Some(noted) = self.map.noted_project(&key) {
+                record.project = Some(noted.clone());
+                record.checkout_key = Some(key);
+            }
         }
         if !self.choice.allows(record.project.as_ref()) {
             return None;
@@ -152,8 +157,7 @@ impl<'a> Placer<'a> {
         for mut record in records.drain(..) {
             // A teammate may have another repository at the same path.
             let project = record
-                .checkout_key
-                .as_ref()
+                .place_key()
                 .and_then(|key| of_transcripts.get(key).or(self.map.of_key(key)))
                 .filter(|project| record.project.as_ref() == Some(project.key()));
             let trace = &record.trace;
@@ -223,9 +227,11 @@ impl<'a> Placer<'a> {
 
     /// A checkout that is gone has lost its own config, and may have had that of any of these.
     fn kin_if_gone(&self, project: &Project, record: &TaskRecord) -> Vec<PathBuf> {
-        let find = || match project.root().is_dir() {
-            true => Vec::new(),
-            false => self.map.kin_of(project, record.directory.as_deref()),
+        let find = || {
+            if project.is_on_disk() {
+                return Vec::new();
+            }
+            self.map.kin_of(project, record.directory.as_deref())
         };
         let place = (project.checkout_key().clone(), record.directory.clone());
         lock(&self.kin).entry(place).or_insert_with(find).clone()

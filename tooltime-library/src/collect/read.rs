@@ -13,9 +13,9 @@ use super::schedule::Swept;
 use super::sift::sift;
 use super::sweep::Sweep;
 use super::{Collection, Depth, Location, Places, Problem, Query, Sums};
-use crate::Environment;
 use crate::project::ProjectMap;
 use crate::trials::is_of_trial;
+use crate::{Environment, Project};
 
 pub(super) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
@@ -34,13 +34,7 @@ pub(super) fn read(
         Places::Given(paths) => given_locations(paths, &mut collection.problems),
         Places::StoreFolder(folder) => vec![store_folder(folder)],
     };
-    for Location {
-        path, transcripts, ..
-    } in &mut locations
-    {
-        // A trial's runs are not the user's work. One can still be looked at by naming its file.
-        transcripts.retain(|it| it.path == *path || !is_of_trial(it));
-    }
+    leave_out_trials(&mut locations);
     let mut map = ProjectMap::new(environment, &transcripts_in(&locations));
     let mut store_folders = locations.iter().flat_map(|location| &location.store);
     if store_folders.any(|folder| map.of_key(folder.key()).is_none()) {
@@ -94,11 +88,7 @@ pub(super) fn read(
     collection.known_names = map.names();
     for (key, project) in &mut collection.projects {
         // All its tasks may have been done in clones that are gone.
-        if let Some(other) = map
-            .clones_of(key)
-            .first()
-            .filter(|_| !project.root().is_dir())
-        {
+        if let Some(other) = map.clones_of(key).first().filter(|_| !project.is_on_disk()) {
             *project = other.clone();
         }
     }
@@ -110,6 +100,22 @@ pub(super) fn read(
     }
     collection.locations = locations;
     collection
+}
+
+/// The one clone on this disk whose folder has this name, as a query for that project would find it.
+pub fn clone_called(environment: &Environment, word: &str) -> Option<Project> {
+    let mut locations = usual_locations(environment, &Query::default(), &mut Vec::new());
+    leave_out_trials(&mut locations);
+    let map = ProjectMap::new(environment, &transcripts_in(&locations));
+    map.clone_called(word).cloned()
+}
+
+/// A trial's runs are not the user's work. One can still be looked at by naming its file.
+fn leave_out_trials(locations: &mut [Location]) {
+    for location in locations {
+        let is_kept = |it: &Transcript| it.path == location.path || !is_of_trial(it);
+        location.transcripts.retain(is_kept);
+    }
 }
 
 fn transcripts_in(locations: &[Location]) -> Vec<&Transcript> {

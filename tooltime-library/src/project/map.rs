@@ -28,6 +28,8 @@ pub(crate) struct ProjectMap {
     by_key: FxHashMap<Id, Project>,
     /// By each project's key, its clones that are on this disk.
     clones: FxHashMap<Id, Vec<Project>>,
+    /// The project's key and the checkout's, of each that has been looked for on this disk.
+    looked_for: FxHashSet<(Id, Id)>,
     /// By each project's key.
     names: FxHashMap<Id, ProjectName>,
 }
@@ -42,6 +44,7 @@ impl ProjectMap {
             by_directory: FxHashMap::default(),
             by_key: FxHashMap::default(),
             clones: FxHashMap::default(),
+            looked_for: FxHashSet::default(),
             names: FxHashMap::default(),
         };
         for directory in transcripts.iter().flat_map(|it| &it.head.directory) {
@@ -115,10 +118,15 @@ impl ProjectMap {
         }
     }
 
+    /// The key of the project that a note or an export gives a checkout.
+    pub(crate) fn noted_project(&self, checkout: &Id) -> Option<&Id> {
+        self.noted_keys.get(checkout)
+    }
+
     /// The key of the project that a directory's key belongs to. Where nothing says, that is the same.
     pub(crate) fn project_key<'a>(&'a self, key: &'a Id) -> &'a Id {
         let known = self.of_key(key).map(Project::key);
-        known.or(self.noted_keys.get(key)).unwrap_or(key)
+        known.or(self.noted_project(key)).unwrap_or(key)
     }
 
     /// Looks in this project for directories that no transcript names, and that a store may have a folder for.
@@ -191,7 +199,9 @@ impl ProjectMap {
         }
         self.names.insert(project.key().clone(), project.name());
         let clones = self.clones.entry(project.key().clone()).or_default();
-        if !clones.contains(&project) && project.root().is_absolute() && project.root().is_dir() {
+        let keys = (project.key().clone(), project.checkout_key().clone());
+        let is_new = self.looked_for.insert(keys);
+        if is_new && project.is_on_disk() {
             clones.push(project.clone());
         }
         self.by_key.insert(project.checkout_key().clone(), project);

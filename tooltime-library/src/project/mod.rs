@@ -31,6 +31,8 @@ pub struct Project {
     remote: Option<Remote>,
     /// Without a remote, the root of the repository that it is a clone of, or its own.
     source: PathBuf,
+    /// The root is only a folder that removed worktrees left behind.
+    is_leftover: bool,
 }
 
 impl Project {
@@ -67,6 +69,7 @@ impl Project {
             source: root.clone(),
             root,
             remote: None,
+            is_leftover: false,
         }
     }
 
@@ -93,6 +96,11 @@ impl Project {
         &self.root
     }
 
+    /// Whether this clone is there to be read or edited.
+    pub fn is_on_disk(&self) -> bool {
+        !self.is_leftover && self.root.is_absolute() && self.root.is_dir()
+    }
+
     /// The repository's name on its remote, or else the last part of its path. With it comes the part before that.
     pub fn name(&self) -> ProjectName {
         let source = self.source.to_string_lossy();
@@ -114,11 +122,15 @@ impl Project {
         record.project_name = Some(self.name());
     }
 
-    /// Whether a user may mean it by this word: its name, or that of this clone's folder.
-    fn answers_to(&self, word: &str) -> bool {
-        self.name().answers_to(word) || self.is_in_folder(word)
+    /// Whether a user may mean it by this word: its name, that of this clone's folder, or the start of a key.
+    pub fn answers_to(&self, word: &str) -> bool {
+        self.name().answers_to(word)
+            || self.is_in_folder(word)
+            || ProjectMap::starts_key(word, &self.key)
+            || ProjectMap::starts_key(word, &self.checkout_key)
     }
 
+    /// Whether this clone's folder has this name, in any letter case.
     fn is_in_folder(&self, name: &str) -> bool {
         let root = self.root.to_string_lossy();
         let folder = spelling::parts(&root).next_back().unwrap_or_default();

@@ -146,7 +146,7 @@ impl Resolver {
     pub(super) fn resolve(&self, directory: &str) -> Project {
         let directory = self.spell(directory);
         let root = self.follow(directory.clone());
-        if exists(&root) {
+        if self.speaks_for_itself(&root) {
             return Project::on_disk(root.as_ref(), &self.home);
         }
         let remote = match self.remotes_named_for(&root) {
@@ -156,7 +156,14 @@ impl Resolver {
                 .cloned()
                 .or_else(|| self.remote_of_namesakes(&directory)),
         };
-        let project = Project::at(root.into());
+        let project = if exists(&root) {
+            Project {
+                is_leftover: true,
+                ..Project::at(real(root.as_ref()))
+            }
+        } else {
+            Project::at(root.into())
+        };
         match remote {
             Some(remote) => project.cloned_from(remote),
             None => Project {

@@ -439,6 +439,8 @@ fn off_in_one_clone_holds_for_what_was_or_may_have_been_that_clones() {
         sandbox.home.join("conductor/workspaces/shop/oslo"),
     )
     .plant_pi(&sandbox);
+    // `git worktree remove` leaves the folder above.
+    std::fs::create_dir_all(sandbox.home.join("conductor/workspaces/shop")).unwrap();
     let renamed = Session::new("renamed", off.join("old/src"));
     renamed.plant_codex(&sandbox, Some("git@example.com:dev/earlier"));
     assert_eq!(
@@ -458,4 +460,21 @@ fn off_in_one_clone_holds_for_what_was_or_may_have_been_that_clones() {
                 .all(|it| it.checkout_key == Some(project_key(&on)))
         );
     }
+}
+
+#[test]
+fn the_folder_that_removed_workspaces_leave_joins_their_remote_and_is_no_clone() {
+    let sandbox = Sandbox::default();
+    let url = "git@example.com:dev/shop.git";
+    let clone = clone_at(&sandbox, "code/store", url);
+    let pool = sandbox.home.join("conductor/workspaces/shop");
+    std::fs::create_dir_all(&pool).unwrap();
+    Session::new("clone", clone.clone()).plant_codex(&sandbox, Some(url));
+    Session::new("pooled", pool.join("oslo")).plant_codex(&sandbox, Some(url));
+
+    let found = collect_all(&sandbox, |_| {});
+    assert_eq!(sessions(&found), ["clone", "pooled"]);
+    assert_eq!(found.entries[0].project, found.entries[1].project);
+    assert!(!found.checkouts[&project_key(&pool)].is_on_disk());
+    assert!(found.checkouts[&project_key(&clone)].is_on_disk());
 }
