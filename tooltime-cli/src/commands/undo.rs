@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use tooltime_analysis::advice::{Applied, Kind};
 use tooltime_core::Id;
 use tooltime_core::format::{count, local};
-use tooltime_library::collect::clone_called;
+use tooltime_library::collect::clones_called;
 use tooltime_library::settings::Settings;
 use tooltime_library::{Environment, Project};
 
@@ -108,25 +108,20 @@ fn undo(
     let plan = if change.project.is_none() {
         consent.take_turn(settings).plan_unset(id)?
     } else {
-        let given = given_clone(context)?;
         let roots = roots_of(records, settings, context)?;
         let mut projects = with_roots(records, &roots);
         ensure!(!projects.is_empty(), "its project was not found. {WHERE}");
         let absent = records.len() - projects.len();
         if let Some(word) = &context.filters.project {
-            let is_named = |root: &PathBuf| project_at(root).answers_to(word);
-            let is_a_clone =
-                |root: &PathBuf| given.as_ref().is_some_and(|it| is_other_clone(root, it));
-            ensure!(
-                Path::new(word).is_dir() || roots.values().any(|it| is_named(it) || is_a_clone(it)),
-                "it is not applied in a project or folder of that name"
-            );
+            keep_to_named(&mut projects, word, context)?;
         }
-        if let Some(given) = given {
-            projects.retain(|(root, _)| !is_other_clone(root, &given));
-            ensure!(
-                !projects.is_empty(),
-                "it is applied in another clone of that project, and not in this one"
+        let has_moved = |(root, record): &(&Path, Applied)| {
+            !record.reaches(Some(project_at(root).checkout_key()))
+        };
+        if projects.iter().any(has_moved) {
+            notes.push(
+                "It was applied at another path, so the project is taken to have moved here."
+                    .into(),
             );
         }
         if absent > 0 {
@@ -159,6 +154,34 @@ fn undo(
     Ok(())
 }
 
+/// Drops the clones that `--project` does not mean, and refuses a word that means none of the change's projects.
+fn keep_to_named(
+    projects: &mut Vec<(&Path, Applied)>,
+    word: &str,
+    context: &Context,
+) -> anyhow::Result<()> {
+    let given = given_project(context)?;
+    let is_by_path = given.is_some();
+    let named = match given {
+        Some(by_path) => vec![by_path],
+        None => clones_called(&environment()?, word),
+    };
+    let is_other = |root: &Path| {
+        !named.contains(&project_at(root)) && named.iter().any(|it| is_other_clone(root, it))
+    };
+    let is_meant = |root: &Path| project_at(root).answers_to(word) || is_other(root);
+    ensure!(
+        is_by_path || projects.iter().any(|(root, _)| is_meant(root)),
+        "it is not applied in a project or folder of that name"
+    );
+    projects.retain(|(root, _)| !is_other(root));
+    ensure!(
+        !projects.is_empty(),
+        "it is applied in another clone of that project, and not in this one"
+    );
+    Ok(())
+}
+
 /// A record has only its checkout's key, so the folder is the current one, the given one, or comes from the history.
 pub(super) fn roots_of(
     records: &[Applied],
@@ -167,8 +190,8 @@ pub(super) fn roots_of(
 ) -> anyhow::Result<BTreeMap<Id, PathBuf>> {
     let mut missing: Vec<&Applied> = records.iter().filter(|it| it.project.is_some()).collect();
     let mut roots = BTreeMap::new();
-    let given = given_clone(context)?;
-    // A project that has moved has another key, so only the user can tell where it is.
+    let given = given_project(context)?;
+    // A project that has moved has another key, so only the user can tell where it is. That takes a path, never a name.
     let moved = given.as_ref().filter(|it| {
         let is_its = |record: &Applied| record.project.as_ref() == Some(it.checkout_key());
         !records.iter().any(is_its)
@@ -220,15 +243,14 @@ fn is_other_clone(root: &Path, of: &Project) -> bool {
     project.key() == of.key() && project.checkout_key() != of.checkout_key()
 }
 
-/// The clone that `--project` means, by its folder's name or by its path. A project's name or key means no single one.
-fn given_clone(context: &Context) -> anyhow::Result<Option<Project>> {
-    let Some(word) = &context.filters.project else {
+/// The project at the path that `--project` gives, unless that is a name.
+fn given_project(context: &Context) -> anyhow::Result<Option<Project>> {
+    let word = context.filters.project.as_deref();
+    let Some(word) = word.filter(|word| Path::new(word).is_dir()) else {
         return Ok(None);
     };
-    // The name comes first, as in `apply`, since a repository often has a subfolder that is called as it is.
-    if let Some(clone) = clone_called(&environment()?, word) {
-        return Ok(Some(clone));
-    }
-    let folder = std::path::absolute(word)?;
-    Ok(folder.is_dir().then(|| project_at(&folder)))
+    let project = project_at(&std::path::absolute(word)?);
+    // A repository often has a subfolder that is called as some project is, so a bare word must be the root itself.
+    let is_path = Project::is_spelled_as_path(word) || project.is_in_folder(word);
+    Ok(is_path.then_some(project))
 }

@@ -124,4 +124,5 @@ fn a_path_that_two_people_share_joins_no_two_repositories() {
         export.replace(their_key.as_str().unwrap(), key.as_str().unwrap()),
     );
     assert_eq!(report(&sandbox, "pool --project shop")["taskCount"], 1);
+    assert_has(&run(&home_with_history(), "export").out, &["checkoutKey"]);
 }

@@ -203,6 +203,11 @@ fn a_change_for_two_clones_is_written_to_one_and_undone_there_from_the_other() {
         &run(&sandbox, "compare"),
         &["No change has been applied here"],
     );
+    // So it is not found from the first, whose name must not make that its new place.
+    assert_has(
+        &fail(&sandbox, &format!("undo {id} --yes --project {name}")),
+        &["not found"],
+    );
     in_second(&format!("undo {id} --yes"));
 
     run(&sandbox, &format!("apply {id} --yes"));
@@ -225,6 +230,15 @@ fn a_change_for_two_clones_is_written_to_one_and_undone_there_from_the_other() {
     run(&sandbox, &only_second);
     assert_eq!(pages.each_ref().map(|it| it.exists()), [true, false]);
     in_second(&format!("apply {id} --yes"));
+    // Another project's folder is called so too.
+    let namesake = sandbox.home.join("elsewhere/second");
+    fs::create_dir_all(&namesake).unwrap();
+    let session =
+        json!({ "type": "session", "id": "namesake", "timestamp": march(1), "cwd": namesake });
+    write(
+        &sandbox.agent_dir.join("sessions/namesake/namesake.jsonl"),
+        json_lines(&[session]),
+    );
     in_second(&by_folder);
     assert_eq!(pages.each_ref().map(|it| it.exists()), [true, false]);
 
@@ -255,7 +269,7 @@ fn a_moved_project_is_undone_where_it_is_though_its_old_path_exists_again() {
             &sandbox,
             &format!("undo {id} --yes --project {}", moved.display()),
         ),
-        &["Undone"],
+        &["taken to have moved", "Undone"],
     );
     assert!(!moved.join("AGENTS.md").exists());
 }
@@ -282,4 +296,21 @@ fn a_moved_clones_rule_is_undone_where_it_is_though_its_old_path_is_cloned_again
         &format!("undo {id} --yes --project {}", moved.display()),
     );
     assert!(!rules.exists());
+}
+
+#[test]
+fn a_subfolder_that_has_a_projects_name_is_not_where_it_has_moved() {
+    let (sandbox, id) = with_history();
+    run(&sandbox, &format!("apply {id} --yes"));
+    fs::rename(&sandbox.project, sandbox.home.join("moved")).unwrap();
+    let unrelated = sandbox.home.join("web");
+    write(&unrelated.join(".git/config"), "");
+    fs::create_dir(unrelated.join("moved")).unwrap();
+
+    let mut undo = tooltime(&sandbox, &format!("undo {id} --yes --project moved"));
+    assert_has(
+        &printed(undo.current_dir(&unrelated), false),
+        &["not found"],
+    );
+    assert_has(&printed(undo.current_dir(&sandbox.home), true), &["Undone"]);
 }

@@ -51,7 +51,7 @@ pub use self::discover::Location;
 pub use self::merge::{merge, sort_by_start};
 pub use self::problem::Problem;
 pub use self::query::{Depth, LiveSession, Places, Projects, Query};
-pub use self::read::clone_called;
+pub use self::read::clones_called;
 use crate::Environment;
 
 /// Adds up the tasks that the query asks for, and keeps none longer than it takes to tell it from its copies.

@@ -95,19 +95,21 @@ pub(super) fn read(
     // The clone that the user is in or has named stands for its project, whichever was worked in last.
     for clone in [&map.here].into_iter().chain(choice.given_clone()) {
         let (key, checkout_key) = (clone.key().clone(), clone.checkout_key().clone());
-        collection.projects.insert(key, clone.clone());
+        if !(clone.is_leftover && collection.projects.contains_key(&key)) {
+            collection.projects.insert(key, clone.clone());
+        }
         collection.checkouts.insert(checkout_key, clone.clone());
     }
     collection.locations = locations;
     collection
 }
 
-/// The one clone on this disk whose folder has this name, as a query for that project would find it.
-pub fn clone_called(environment: &Environment, word: &str) -> Option<Project> {
+/// The clones on this disk whose folders have this name, of those that the history or the working directory leads to.
+pub fn clones_called(environment: &Environment, word: &str) -> Vec<Project> {
     let mut locations = usual_locations(environment, &Query::default(), &mut Vec::new());
     leave_out_trials(&mut locations);
     let map = ProjectMap::new(environment, &transcripts_in(&locations));
-    map.clone_called(word).cloned()
+    map.clones_called(word).cloned().collect()
 }
 
 /// A trial's runs are not the user's work. One can still be looked at by naming its file.

@@ -80,13 +80,15 @@ impl ProjectMap {
         self.clones.get(key).map_or(&[], Vec::as_slice)
     }
 
+    /// The clones on this disk whose folders have this name.
+    pub(crate) fn clones_called(&self, word: &str) -> impl Iterator<Item = &Project> {
+        let all = self.clones.values().flatten();
+        all.filter(move |it| it.is_in_folder(word))
+    }
+
     /// The clone whose folder has this name, if only one has.
     pub(crate) fn clone_called(&self, word: &str) -> Option<&Project> {
-        let mut called = self
-            .clones
-            .values()
-            .flatten()
-            .filter(|it| it.is_in_folder(word));
+        let mut called = self.clones_called(word);
         called.next().filter(|_| called.next().is_none())
     }
 
@@ -158,7 +160,7 @@ impl ProjectMap {
 
     /// The project at the path that a user gave, unless the text is a name.
     pub(crate) fn at_path(&mut self, text: &str, environment: &Environment) -> Option<Project> {
-        let is_path = text.contains(['/', '\\']) || text == "." || text == "..";
+        let is_path = Project::is_spelled_as_path(text);
         let path = match spelling::drive(text) {
             Some(_) => text.into(),
             None => environment.resolve(text.as_ref()),

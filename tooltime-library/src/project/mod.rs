@@ -32,7 +32,7 @@ pub struct Project {
     /// Without a remote, the root of the repository that it is a clone of, or its own.
     source: PathBuf,
     /// The root is only a folder that removed worktrees left behind.
-    is_leftover: bool,
+    pub(crate) is_leftover: bool,
 }
 
 impl Project {
@@ -130,8 +130,13 @@ impl Project {
             || ProjectMap::starts_key(word, &self.checkout_key)
     }
 
+    /// Whether a user who typed this for a project can only mean a path.
+    pub fn is_spelled_as_path(text: &str) -> bool {
+        text.contains(['/', '\\']) || text == "." || text == ".."
+    }
+
     /// Whether this clone's folder has this name, in any letter case.
-    fn is_in_folder(&self, name: &str) -> bool {
+    pub fn is_in_folder(&self, name: &str) -> bool {
         let root = self.root.to_string_lossy();
         let folder = spelling::parts(&root).next_back().unwrap_or_default();
         folder.to_lowercase() == name.to_lowercase()

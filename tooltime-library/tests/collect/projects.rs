@@ -477,4 +477,8 @@ fn the_folder_that_removed_workspaces_leave_joins_their_remote_and_is_no_clone()
     assert_eq!(found.entries[0].project, found.entries[1].project);
     assert!(!found.checkouts[&project_key(&pool)].is_on_disk());
     assert!(found.checkouts[&project_key(&clone)].is_on_disk());
+
+    let from_pool = collect_in(&sandbox, &pool, |_| {});
+    let edited = from_pool.projects.values().map(|it| it.root());
+    assert_eq!(Vec::from_iter(edited), [&clone]);
 }
