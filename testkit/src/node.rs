@@ -72,11 +72,22 @@ pub fn package(name: &str) -> PathBuf {
 
 /// The browser that Playwright drives: `CHROMIUM`, or the first on the `PATH`.
 pub fn chromium() -> Option<PathBuf> {
+    browser(
+        "CHROMIUM",
+        &["chromium", "chromium-browser", "google-chrome"],
+    )
+}
+
+/// The same for `FIREFOX`.
+pub fn firefox() -> Option<PathBuf> {
+    browser("FIREFOX", &["firefox-esr", "firefox"])
+}
+
+fn browser(variable: &str, names: &[&str]) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
-    let names = ["chromium", "chromium-browser", "google-chrome"];
-    let mut candidates =
-        env::split_paths(&path).flat_map(|folder| names.map(|name| folder.join(name)));
-    env::var_os("CHROMIUM")
+    let in_folder = |folder: PathBuf| names.iter().map(move |name| folder.join(name));
+    let mut candidates = env::split_paths(&path).flat_map(in_folder);
+    env::var_os(variable)
         .map(PathBuf::from)
         .or_else(|| candidates.find(|program| program.is_file()))
 }

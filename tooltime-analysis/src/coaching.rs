@@ -5,6 +5,7 @@ use tooltime_core::Millis;
 use tooltime_guidance::{Limits, Policy, Promotion};
 
 use crate::Report;
+use crate::figures::Doubt;
 use crate::figures::{Caveat, FindingRow};
 
 /// How far each finding is from promotion, and the rules that result. Serialise it for JSON.
@@ -71,7 +72,7 @@ impl<'a> Coaching<'a> {
             caveats: report
                 .caveats
                 .iter()
-                .filter(|caveat| !matches!(caveat, Caveat::NoSplit { .. }))
+                .filter(|caveat| caveat.doubt() != Some(Doubt::NoSplit))
                 .collect(),
         }
     }

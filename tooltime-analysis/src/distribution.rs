@@ -3,7 +3,7 @@
 //! Times are whole milliseconds, so they repeat: a million calls have some tens of thousands of lengths between
 //! them. Each length is kept once, with its count, in about two bytes.
 
-use std::iter::from_fn;
+use std::iter::{from_fn, repeat_n};
 
 use tooltime_core::Millis;
 
@@ -39,15 +39,17 @@ impl Distribution {
     /// By nearest rank, so that the figure is one of the values. Of an even number, the median is the lower one.
     pub(crate) fn percentile(&mut self, percent: u64) -> Option<u64> {
         self.pack();
-        let rank = (self.count * percent).div_ceil(100);
-        let mut passed = 0;
-        for (value, count) in counted(&self.packed) {
-            passed += count;
-            if passed >= rank {
-                return Some(value);
-            }
+        value_at(&self.packed, self.count, percent)
+    }
+
+    /// Its values so far, which can then be read without changing it.
+    pub(crate) fn settled(&self) -> Settled {
+        let mut copy = self.clone();
+        copy.pack();
+        Settled {
+            packed: copy.packed,
+            count: copy.count,
         }
-        None
     }
 
     /// The same as a time, which is zero of none.
@@ -71,6 +73,46 @@ impl Distribution {
         self.packed = joined(counted(&self.packed), loose);
         self.loose.clear();
     }
+}
+
+/// A [`Distribution`] that takes no more values.
+#[derive(Clone)]
+pub(crate) struct Settled {
+    packed: Packed,
+    count: u64,
+}
+
+impl Settled {
+    pub(crate) fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// Each value as often as it came, in rising order.
+    pub(crate) fn values(&self) -> impl Iterator<Item = u64> {
+        counted(&self.packed).flat_map(|(value, count)| repeat_n(value, count as usize))
+    }
+
+    pub(crate) fn sum(&self) -> u64 {
+        let products = counted(&self.packed).map(|(value, count)| value.saturating_mul(count));
+        products.fold(0, u64::saturating_add)
+    }
+
+    /// See [`Distribution::percentile`].
+    pub(crate) fn percentile(&self, percent: u64) -> Option<u64> {
+        value_at(&self.packed, self.count, percent)
+    }
+}
+
+fn value_at(packed: &Packed, count: u64, percent: u64) -> Option<u64> {
+    let rank = (count * percent).div_ceil(100);
+    let mut passed = 0;
+    for (value, count) in counted(packed) {
+        passed += count;
+        if passed >= rank {
+            return Some(value);
+        }
+    }
+    None
 }
 
 impl Merge for Distribution {

@@ -22,6 +22,7 @@
 mod accumulate;
 mod activity;
 pub mod advice;
+pub mod book;
 mod choice;
 mod coaching;
 mod compare;

@@ -18,7 +18,7 @@ use tooltime_library::collect::{Collection, Places, Projects, Query, collect, li
 use tooltime_library::config::{Config, Sources};
 use tooltime_library::settings::{Error, Settings};
 use tooltime_library::{Environment, Home, Project, trials};
-use tooltime_report::{Earlier, View};
+use tooltime_report::{Choice, Earlier, View};
 
 use crate::args::Paths;
 use crate::commands::Context;
@@ -74,6 +74,10 @@ impl<'a> Request<'a> {
         context.filters.narrow(&mut query);
         let view = View {
             options: tooltime_library::options(TimeZone::system()),
+            choice: Choice {
+                has_paths: !paths.is_empty(),
+                ..context.filters.choice()
+            },
             ..View::default()
         };
         Ok(Self {

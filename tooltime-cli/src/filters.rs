@@ -4,9 +4,12 @@ use clap::Args;
 use clap::builder::{
     NonEmptyStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser,
 };
+use jiff::tz::TimeZone;
 use tooltime_agents::{ADAPTERS, Adapter};
 use tooltime_core::Agent;
+use tooltime_core::format::local;
 use tooltime_library::collect::{Projects, Query};
+use tooltime_report::Choice;
 
 use crate::moment::Moment;
 
@@ -88,6 +91,20 @@ impl Filters {
         query.model.clone_from(&self.model);
         query.since = self.since.as_ref().map(|since| since.at);
         query.until = self.until.as_ref().map(|until| until.at);
+    }
+
+    /// The same filters, as they would be typed on any later day.
+    pub(crate) fn choice(&self) -> Choice {
+        let hosts: Vec<&str> = self.host.iter().map(|host| host.as_str()).collect();
+        let in_local_time = |moment: &Moment| local(moment.at, &TimeZone::system()).to_string();
+        Choice {
+            host: (!hosts.is_empty()).then(|| hosts.join(",")),
+            model: self.model.clone(),
+            session: self.session.clone(),
+            since: self.since.as_ref().map(in_local_time),
+            until: self.until.as_ref().map(in_local_time),
+            ..Choice::default()
+        }
     }
 
     /// The filters in force, in words.

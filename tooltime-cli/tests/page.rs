@@ -1,4 +1,4 @@
-//! The page in a real browser. This writes the pages and their JSON, and `page/all.mts` uses them.
+//! The page in a real browser. This writes the pages and histories, and the scripts in `page/` use them.
 
 use std::path::Path;
 
@@ -7,10 +7,10 @@ use serde_json::json;
 use testkit::sample::fixed_history;
 use testkit::sandbox::{MARKER, Sandbox, output_of, write};
 use testkit::scenario::{Scenario, bash, call};
-use testkit::{CLAUDE_CODE, fixture, node, root};
+use testkit::{fixture, node, root};
 use tooltime_analysis::advice::{Adviser, Facts, WINDOW};
-use tooltime_analysis::{Accumulator, Breakdown, Comparison, Gaps, Options, Report};
-use tooltime_core::{Arm, Millis, Mode, TaskRecord, Timestamp};
+use tooltime_analysis::{Accumulator, Comparison, Gaps, Options, Report};
+use tooltime_core::{Arm, Millis, Mode, TaskRecord};
 use tooltime_report::{View, report_page};
 
 const MARKUP: &str = r#"</script><img src=x onerror="document.title='run'">"#;
@@ -42,27 +42,57 @@ fn sample() -> Vec<TaskRecord> {
 }
 
 /// Every tenth call is a short `git status`, so that most of those are inside folded rows.
+///
+/// After those come a subagent with 30 calls and turns, a command with a poll, one that began late, and short calls.
 fn long_task() -> TaskRecord {
     let step = |index: u64| match index % 10 {
         0 => bash("git status", 10),
         5 => bash("cargo build", 9_000 + index),
         _ => call("mcp__tracker__search", json!({ "query": index }), 200),
     };
-    let mut entry = testkit::stored(Scenario::serial((0..400).map(step)).trace());
-    entry.commands.insert(
-        396,
-        format!(
-            "cd /home/dev/shop && cargo build {MARKUP} {}",
-            "--feature=x".repeat(15)
-        ),
+    let read = |index: u64| call("read", json!({ "path": format!("src/{index}") }), 50);
+    let steps = (0..400).map(step).chain([call("agent", json!({}), 1)]);
+    let steps = steps.chain((0..30).map(read)).chain([
+        bash("npm run build", 2_000),
+        call("task_output", json!({}), 62_000),
+        bash("npm install", 120_500),
+    ]);
+    let mut trace = Scenario::serial(steps.chain((30..40).map(read))).trace();
+
+    let [agent, .., last_inner] = &mut trace.calls[400..431] else {
+        unreachable!()
+    };
+    agent.duration_ms = last_inner.span().end() - agent.start_offset_ms;
+    let (parent, inside) = (Some(agent.sequence), agent.span());
+    for call in &mut trace.calls[401..431] {
+        call.parent = parent;
+    }
+    for turn in &mut trace.model_turns {
+        if turn.span.within(inside) == turn.span {
+            turn.parent = parent;
+        }
+    }
+    let [command, poll, late] = &mut trace.calls[431..434] else {
+        unreachable!()
+    };
+    poll.start_offset_ms = command.span().end() + Millis::new(60_000);
+    (poll.duration_ms, poll.run_ms) = (Millis::new(2_000), None);
+    (poll.continues, poll.mutates) = (Some(command.sequence), false);
+    late.run_ms = Some(Millis::new(1_500));
+    trace.add_up();
+
+    let mut entry = testkit::stored(trace);
+    let long_command = format!(
+        "cd /home/dev/shop && cargo build {MARKUP} {}",
+        "--feature=x".repeat(15)
     );
+    entry.commands.insert(396, long_command);
     entry
 }
 
 fn save(folder: &Path, name: &str, entries: &[TaskRecord]) {
     let options = Options {
         project_names: true,
-        by: vec![Breakdown::Model, Breakdown::Week],
         ..tooltime_library::options(TimeZone::fixed(tz::offset(9)))
     };
     let mut adviser = Adviser::new(&options, Some(WINDOW));
@@ -85,10 +115,6 @@ fn save(folder: &Path, name: &str, entries: &[TaskRecord]) {
     write(
         &folder.join(format!("{name}.html")),
         report_page(&report, entries, &Comparison::of(entries), &view),
-    );
-    write(
-        &folder.join(format!("{name}.json")),
-        serde_json::to_string(&report).unwrap(),
     );
 }
 
@@ -138,56 +164,48 @@ fn the_page_holds_commands_and_names_only_on_request() {
     assert_eq!(holds(&["--show-commands"]), (true, true));
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn the_page_works_in_chromium() {
+/// Runs one of the scripts in `page/` with a browser.
+fn run_in(browser: &Path, script: &str) {
     let sandbox = Sandbox::default();
     let folder = &sandbox.home;
-    let mut entries = sample();
+    let entries = sample();
     save(folder, "sample", &entries);
     save(folder, "empty", &[]);
 
-    // The tasks that the test's filters must leave. These are midnights in the report's time zone.
-    let [from, to] =
-        ["2026-07-10T15:00:00Z", "2026-08-07T15:00:00Z"].map(|at| at.parse::<Timestamp>().unwrap());
-    entries.retain(
-        |TaskRecord {
-             trace,
-             project_name,
-             ..
-         }| {
-            let is_chosen = *project_name == Some("shop".into()) && trace.host == CLAUDE_CODE;
-            is_chosen && (from..to).contains(&trace.started_at)
-        },
-    );
-    save(folder, "narrowed", &entries);
-
-    // Transcripts of all hosts, and the stores of earlier versions, through the program.
-    let paths =
-        [fixture("transcripts"), fixture("store")].map(|path| path.to_str().unwrap().to_owned());
-    for format in ["html", "json"] {
-        let output = run(
-            &sandbox,
-            &[
-                "report",
-                &paths[0],
-                &paths[1],
-                "--show-commands",
-                "--format",
-                format,
-            ],
-        );
-        write(&folder.join(format!("fixtures.{format}")), output);
+    // The program reads these itself: a part of the sample, and transcripts of all hosts with earlier versions' stores.
+    let mut export = Vec::new();
+    for entry in entries.iter().step_by(3) {
+        entry.write_named_line(None, &mut export).unwrap();
     }
+    write(&folder.join("export.jsonl"), export);
+    let history = |name, source| json!({ "name": name, "home": folder, "source": source });
+    let histories = json!([
+        history("export", vec![folder.join("export.jsonl")]),
+        history("fixtures", vec![fixture("transcripts"), fixture("store")]),
+    ]);
+    write(&folder.join("histories.json"), histories.to_string());
 
     let mut tests = sandbox.command(node::program());
-    tests.env("PATH", node::path()).env("PAGES", folder);
-    tests.env(
-        "CHROMIUM",
-        node::chromium().expect("Chromium is on the PATH"),
-    );
     tests
+        .env("PATH", node::path())
+        .env("PAGES", folder)
+        .env("BROWSER", browser)
+        .env("TOOLTIME", env!("CARGO_BIN_EXE_tooltime"))
         .args(["--no-warnings", "--test-reporter=spec"])
-        .arg(root().join("tooltime-cli/tests/page/all.mts"));
+        .arg(root().join("tooltime-cli/tests/page").join(script));
     assert!(tests.status().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_page_works_in_chromium() {
+    let chromium = node::chromium().expect("Chromium is on the PATH");
+    run_in(&chromium, "all.mts");
+}
+
+#[test]
+#[ignore = "needs Firefox"]
+fn the_page_agrees_with_the_terminal_in_firefox() {
+    let firefox = node::firefox().expect("Firefox is on the PATH");
+    run_in(&firefox, "firefox.mts");
 }

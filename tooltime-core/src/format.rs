@@ -3,23 +3,12 @@
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
+pub use crate::notation::{Band, Notation, Scale};
 use crate::{Millis, Timestamp};
 
 /// Such as `250ms`, `4.2s`, `3m 05s` or `2h 10m`.
 pub fn duration(time: Millis) -> String {
-    let millis = time.get();
-    let (tenths, seconds, minutes) = (
-        (millis + 50) / 100,
-        (millis + 500) / 1_000,
-        (millis + 30_000) / 60_000,
-    );
-    match millis {
-        0 => "0s".into(),
-        1..1_000 => format!("{millis}ms"),
-        _ if tenths < 600 => format!("{}.{}s", tenths / 10, tenths % 10),
-        _ if seconds < 3_600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
-        _ => format!("{}h {:02}m", number(minutes / 60), minutes % 60),
-    }
+    Notation::Duration.write(time.get(), 1)
 }
 
 /// Such as `40s`, `1m 40s` or `23m`, for a time that is not known any more exactly.
@@ -40,10 +29,7 @@ pub fn rough(time: Millis) -> String {
 
 /// A number of tokens, such as `850`, `174k` or `1,020k`.
 pub fn tokens(value: u64) -> String {
-    match value {
-        ..1_000 => value.to_string(),
-        _ => format!("{}k", number(value.saturating_add(500) / 1_000)),
-    }
+    Notation::Tokens.write(value, 1)
 }
 
 /// From 0 to 1 where `part` is part of `whole`, and 0 of nothing.
@@ -53,10 +39,7 @@ pub fn fraction(part: Millis, whole: Millis) -> f64 {
 
 /// Such as `12%`. A share that would round to nothing is `<1%`.
 pub fn percent(part: Millis, whole: Millis) -> String {
-    match fraction(part, whole) * 100.0 {
-        share if share > 0.0 && share < 0.5 => "<1%".into(),
-        share => format!("{share:.0}%"),
-    }
+    Notation::Percent.write(part.get(), whole.get())
 }
 
 /// With commas between the thousands.
@@ -129,6 +112,15 @@ mod tests {
         assert_eq!(
             written.map(|millis| rough(Millis::new(millis))),
             ["0s", "1s", "40s", "1m", "1m 40s", "23m", "1h 00m"]
+        );
+    }
+
+    #[test]
+    fn a_share_rounds_its_half_up() {
+        let shares = [(0, 0), (4, 1_000), (5, 1_000), (1, 8), (3, 8), (1, 1)];
+        assert_eq!(
+            shares.map(|(part, whole)| percent(Millis::new(part), Millis::new(whole))),
+            ["0%", "<1%", "1%", "13%", "38%", "100%"]
         );
     }
 

@@ -39,6 +39,7 @@ mod interval;
 mod json_text;
 mod line;
 mod named;
+mod notation;
 mod output;
 mod project_name;
 mod record;

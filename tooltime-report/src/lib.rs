@@ -17,24 +17,25 @@
 //! # Ok::<(), Invalid>(())
 //! ```
 
-mod explorer;
 mod export;
 mod format;
-mod html;
 mod markdown;
 mod outline;
+mod page;
 mod resume;
 mod text;
 mod timeline;
 mod view;
 
-pub use self::export::{write_calls_csv, write_perfetto, write_tasks_csv};
-pub use self::html::report_page;
+pub use self::export::{write_calls_csv, write_folded, write_perfetto, write_tasks_csv};
 pub use self::markdown::{digest_markdown, report_markdown, trial_markdown};
 pub use self::outline::Earlier;
+pub use self::page::report_page;
+#[cfg(feature = "typescript")]
+pub use self::page::script_types;
 pub use self::text::{
     Screen, advice_text, before_after_text, coaching_text, comparison_text, like_for_like_text,
     model_safe_text, replay_text, report_text, session_list_text, task_list_text, trial_text,
 };
 pub use self::timeline::Timeline;
-pub use self::view::View;
+pub use self::view::{Choice, View};

@@ -32,6 +32,10 @@ pub(crate) fn generate(check: bool) -> Result<()> {
         ("docs/findings.md".to_owned(), reference::findings()),
         ("docs/topics.md".to_owned(), reference::topics()),
         (
+            "tooltime-report/templates/script/types.d.ts".into(),
+            tooltime_report::script_types(),
+        ),
+        (
             "schemas/config.schema.json".into(),
             serde_json::to_string_pretty(&tooltime_library::config::schema())? + "\n",
         ),

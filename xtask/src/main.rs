@@ -26,11 +26,11 @@ enum Task {
     Build,
     /// Show a report, a change, its trial and its gain, on a simulated history
     Demo,
-    /// Run every test but those of `hosts`: in the real Pi too, and in Chromium if it is installed
+    /// Run every test but those of `hosts`: in the real Pi too, and in Chromium and Firefox if they are installed
     Test,
     /// Run the tests in the real hosts besides Pi, where they can be cut off from the network
     Hosts,
-    /// Run the test of the HTML report in Chromium
+    /// Run the tests of the HTML report in Chromium, and in Firefox if it is installed
     Browser,
     /// Check formatting, lints and types, in Rust and TypeScript
     Lint,
@@ -99,6 +99,7 @@ fn test() -> Result<()> {
         eprintln!("Skipping the test of the HTML page: {missing}");
         tests.args(["--skip", "in_chromium"]);
     }
+    skip_firefox_if_missing(&mut tests);
     run(&mut tests)?;
     run(&mut cargo(&[
         "run",
@@ -113,15 +114,16 @@ fn test() -> Result<()> {
 fn browser() -> Result<()> {
     tools::chromium()?;
     tools::install_packages()?;
-    run(&mut cargo(&[
-        "test",
-        "--workspace",
-        "--test",
-        "page",
-        "--",
-        "--ignored",
-        "in_chromium",
-    ]))
+    let mut tests = cargo(&["test", "--workspace", "--test", "page", "--", "--ignored"]);
+    skip_firefox_if_missing(&mut tests);
+    run(&mut tests)
+}
+
+fn skip_firefox_if_missing(tests: &mut std::process::Command) {
+    if node::firefox().is_none() {
+        eprintln!("Skipping the test of the HTML page in Firefox: it is not on the PATH");
+        tests.args(["--skip", "in_firefox"]);
+    }
 }
 
 fn lint() -> Result<()> {

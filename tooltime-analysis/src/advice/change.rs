@@ -7,7 +7,7 @@ use tooltime_core::format::{count, rough};
 use tooltime_core::{Agent, Id, Lever, Millis, Name, Timestamp};
 
 use crate::advice::project::ProjectCase;
-use crate::advice::{Aim, Applied, TaskRef};
+use crate::advice::{Aim, Applied, Site, TaskRef};
 use crate::trial::Tried;
 
 /// Enough that two of one user's changes hardly ever share an id.
@@ -124,6 +124,12 @@ pub struct Change {
     /// For a change to one model, the time of that model's work. Its estimate grows with that.
     #[serde(skip)]
     pub(crate) exposure: Option<Millis>,
+    /// The topic that noted its tasks. For findings that is not the one that it is named after.
+    #[serde(skip)]
+    pub(crate) noted_by: &'static str,
+    /// Where in a task its time lies.
+    #[serde(skip)]
+    pub(crate) site: Site,
 }
 
 /// The range of what a change may have saved.
@@ -274,6 +280,8 @@ impl Change {
             subject: Id::hash(subject),
             stake: None,
             exposure: None,
+            noted_by: "",
+            site: Site::Taken,
         }
     }
 

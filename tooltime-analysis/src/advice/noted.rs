@@ -49,14 +49,14 @@ impl<'a> NotedTask<'a> {
 
     /// The place of the turn that asked for a call, or for the script that made it.
     pub(crate) fn turn_of(&self, call: &Call) -> Option<usize> {
-        let of_script = || self.trace.call(call.parent?)?.turn;
-        call.turn.or_else(of_script).map(|turn| turn as usize)
+        self.trace.turn_of(call).map(|(index, _)| index)
     }
 }
 
 /// The time of a task that no topic has taken yet. What one takes, no later one gets, so nothing is saved twice.
 ///
 /// It holds no wait for the user, no unclear time and no upper bound.
+#[derive(Clone)]
 pub(crate) struct Unclaimed<'a> {
     trace: &'a TaskTrace,
     calls: Vec<Held>,
@@ -141,6 +141,25 @@ impl<'a> Unclaimed<'a> {
 
     pub(crate) fn take_pause(&mut self, index: usize) -> Held {
         std::mem::take(&mut self.pauses[index])
+    }
+
+    /// What has been taken since this was as `before`, each with its time. Of a wait, that is the whole turn's.
+    pub(crate) fn taken_since(&self, before: &Self) -> Vec<(Owner, Millis)> {
+        let mut taken = Vec::new();
+        let mut add = |owner, time| taken.extend((time > Millis::ZERO).then_some((owner, time)));
+        for (index, (was, is)) in before.calls.iter().zip(&self.calls).enumerate() {
+            add(Owner::Call(index), was.time - is.time);
+        }
+        for (index, (was, is)) in before.turns.iter().zip(&self.turns).enumerate() {
+            match before.waits[index] && !self.waits[index] {
+                true => add(Owner::Turn(index), was.time),
+                false => add(Owner::Turn(index), was.time - is.time),
+            }
+        }
+        for (index, (was, is)) in before.pauses.iter().zip(&self.pauses).enumerate() {
+            add(Owner::Pause(index), was.time - is.time);
+        }
+        taken
     }
 
     /// What is left of a call.

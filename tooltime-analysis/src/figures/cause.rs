@@ -1,6 +1,6 @@
 //! The causes of time, as a list that outputs can walk.
 
-use tooltime_core::{Causes, Millis};
+use tooltime_core::{Causes, Claim, Millis};
 
 use super::Part;
 
@@ -131,6 +131,25 @@ impl Cause {
             | Self::Review
             | Self::Host
             | Self::Stall => Part::Other,
+        }
+    }
+}
+
+impl From<Claim> for Cause {
+    fn from(claim: Claim) -> Self {
+        match claim {
+            Claim::Approval => Self::Approval,
+            Claim::Question => Self::Question,
+            Claim::Away => Self::Away,
+            Claim::Run | Claim::InnerTurn | Claim::OuterRun => Self::Tool,
+            Claim::Unclear => Self::Unclear,
+            Claim::Stall => Self::Stall,
+            Claim::Hook => Self::Hook,
+            Claim::Compaction => Self::Compaction,
+            Claim::Retry => Self::Retry,
+            Claim::Review => Self::Review,
+            Claim::Model => Self::Model,
+            Claim::Host => Self::Host,
         }
     }
 }

@@ -15,7 +15,7 @@ pub struct Charged<'a> {
 }
 
 /// Each call with its run time, less the time of the calls that it made.
-pub fn tool_charges(trace: &TaskTrace) -> Vec<Charged<'_>> {
+pub(crate) fn tool_charges(trace: &TaskTrace) -> Vec<Charged<'_>> {
     let charges = trace
         .calls
         .iter()

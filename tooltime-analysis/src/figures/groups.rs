@@ -11,6 +11,7 @@ use super::totals::TaskSum;
 use super::{Totals, TypicalTask, main_model};
 use crate::Options;
 use crate::accumulate::merge_fields;
+use crate::book::Book;
 use crate::project_names::NamesSeen;
 
 /// What a report can be broken down by.
@@ -90,6 +91,9 @@ pub struct Group {
     #[serde(flatten)]
     pub totals: Totals,
     pub typical_task: Option<TypicalTask>,
+    /// The same two, for [`group_table`](super::tables::group_table).
+    #[serde(skip)]
+    pub book: Book,
 }
 
 /// The groups of every breakdown that was asked for, by [`Breakdown::key`].
@@ -121,11 +125,13 @@ impl GroupSums {
                 Some(key) if by == Breakdown::Project => projects.label(&Id::or_hash(&key)),
                 key => key.unwrap_or_else(|| UNKNOWN.into()),
             };
+            let book = sum.book();
             let (totals, typical_task) = sum.finish();
             groups.entry(by).or_default().push(Group {
                 name,
                 totals,
                 typical_task,
+                book,
             });
         }
         let mut breakdowns = Vec::new();

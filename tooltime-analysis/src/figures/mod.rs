@@ -1,6 +1,6 @@
 //! The one value that every report is drawn from. Its serialised form is the stable JSON.
 //!
-//! Each table has a file with its row, and with the sums that the row is made from.
+//! Each table has a folder with its row of the JSON, the sums that the row is made from, and how it is shown.
 
 #![allow(
     missing_docs,
@@ -11,11 +11,15 @@ mod activities;
 mod cause;
 mod caveat;
 mod charges;
+mod doubts;
 mod findings;
+mod frames;
 mod groups;
 mod models;
 mod moves;
+mod portions;
 mod subagents;
+pub mod tables;
 mod tasks;
 mod tokens;
 mod totals;
@@ -34,24 +38,27 @@ use tooltime_core::{Id, Millis, TaskRecord, Timestamp};
 pub use self::activities::ActivityRow;
 pub use self::cause::Cause;
 pub use self::caveat::{Caveat, Gaps, UntestedHost};
-pub use self::charges::{ApprovalCharge, Charged, approval_charges, command_charges, tool_charges};
+pub(crate) use self::charges::tool_charges;
+pub use self::charges::{ApprovalCharge, Charged, approval_charges, command_charges};
+pub use self::doubts::{Doubt, Doubted};
 pub use self::findings::{FindingRow, avoidable_time_of};
+pub use self::frames::{FRAME_TIME, FRAMES, Frames};
 pub use self::groups::{Breakdown, Group, Groups};
-pub use self::models::{ModelRow, Rates, main_model, thinking_times};
+pub use self::models::{ModelRow, main_model};
+pub use self::portions::{Holder, Portion, portions};
 pub use self::subagents::SubagentRow;
 pub use self::tasks::TaskRow;
 pub use self::tokens::TokenCounts;
 pub use self::totals::{Part, Totals, TypicalTask};
-pub use self::turns::{PurposeRow, Turns, is_round_trip, purpose_name};
-pub use self::usage::{
-    CallRow, CommandRow, RealCommand, ServerRow, ToolRow, Usage, call_name, call_row_name,
-    mcp_server, server_name,
-};
+pub use self::turns::{PurposeRow, Turns};
+pub(crate) use self::usage::mcp_server;
+pub use self::usage::{CallRow, CommandRow, RealCommand, ServerRow, ToolRow, Usage, call_name};
 pub use self::waits::{ApprovalRow, HookRow};
 pub use self::weeks::{Week, Weeks};
 use crate::accumulate::merge_fields;
 pub use crate::activity::Activity;
 use crate::advice::Advice;
+use crate::book::Book;
 pub use crate::pace::Fit;
 use crate::{Accumulator, Merge, Options};
 
@@ -86,9 +93,9 @@ pub struct Report {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub slowest_commands: Vec<RealCommand>,
     pub caveats: Vec<Caveat>,
-    /// The tools, with every name that is not built in replaced by its Tool Family.
+    /// The sums that the [tables] and sentences are read from.
     #[serde(skip)]
-    pub model_safe_tools: Vec<ToolRow>,
+    pub book: Book,
     #[serde(skip)]
     pub has_several_projects: bool,
     /// The ranked changes, if the caller has added them. They have a JSON of their own.
@@ -127,7 +134,7 @@ pub struct Figures {
     commands: usage::CommandSums,
     findings: findings::FindingSums,
     slowest_tasks: tasks::SlowestTasks,
-    doubts: caveat::Doubts,
+    doubts: doubts::Doubts,
 }
 
 merge_fields!(Figures {
@@ -169,8 +176,24 @@ impl Figures {
         }
     }
 
+    /// The sums so far, in the shape that adds up with those of other tasks.
+    pub fn book(&self) -> Book {
+        let mut book = self.days.all().book();
+        self.activities.post(&mut book);
+        self.subagents.post(&mut book);
+        self.models.post(&mut book);
+        self.turns.post(&mut book);
+        self.waits.post(&mut book);
+        self.calls.post(&mut book);
+        self.commands.post(&mut book);
+        self.findings.post(&mut book);
+        self.doubts.all().for_each(|it| it.post(&mut book));
+        book
+    }
+
     /// `gaps` say what the tasks' reading lost or left out.
     pub fn finish(self, gaps: &Gaps) -> Report {
+        let mut book = self.book();
         let (totals, typical_task) = self.days.all().finish();
         let first_start = self.period.map(|period| period.first_start);
         let since = gaps.since.max(first_start.filter(|_| gaps.older_tasks > 0));
@@ -178,6 +201,7 @@ impl Figures {
         let (models, mut tokens) = (self.models.rows(), self.other_tokens);
         for row in &models {
             tokens.merge(row.tokens);
+            row.post_estimate(&mut book);
         }
         Report {
             totals,
@@ -201,8 +225,8 @@ impl Figures {
             breakdowns: self.groups.breakdowns(&self.options),
             slowest_tasks: self.slowest_tasks.0,
             slowest_commands: self.commands.slowest(SLOWEST_SHOWN),
-            caveats: self.doubts.caveats(gaps),
-            model_safe_tools: self.calls.model_safe_tools(),
+            caveats: caveat::caveats(&self.doubts, gaps),
+            book,
             has_several_projects: self.projects.len() > 1,
             advice: None,
         }

@@ -1,48 +1,32 @@
 //! Why the largest causes took so long, in a sentence each.
 
-use tooltime_core::Millis;
-use tooltime_core::format::{count, duration, fraction, percent};
+use tooltime_core::format::percent;
 
-use super::{Cause, Caveat, Report, Usage};
+use super::activities::table::time_in_subagents;
+use super::models::table::use_of_model_time;
+use super::subagents::table::{chief_subagent, subagent_runs, unrecorded_subagent_time};
+use super::tables::{CAUSES, cause_time, explained_time, why_approvals, why_hooks};
+use super::turns::table::{chief_purpose, makes_lone_calls, own_turn_count, share_of_lone_calls};
+use super::usage::table::{CALLS, time_waited, usage_in_words};
+use super::{Cause, Doubt, Report};
+use crate::book::{
+    Figure, Phrase, by_row, counted, either, joined, label, ranked, say, time, when,
+};
 
-/// A second cause is explained from this share of active time.
-const LARGE_SHARE: f64 = 0.15;
-/// One thing is most of a cause from this share of it.
-const MOST: f64 = 0.5;
+/// A second cause is explained from so many percent of active time.
+const LARGE: u64 = 15;
+/// One thing is most of a cause from so many percent of it.
+const MOST: u64 = 50;
 
 impl Report {
     /// One sentence or two, or none if the figures explain nothing.
-    pub fn why(&self) -> Vec<String> {
-        let whole = self.totals.explained_ms();
-        let causes = self.totals.ranked_causes().into_iter().enumerate();
-        causes
-            .take(2)
-            .filter(|&(rank, (_, time))| rank == 0 || fraction(time, whole) >= LARGE_SHARE)
-            .filter_map(|(_, (cause, time))| self.why_so_much(cause, time))
-            .collect()
+    pub fn why(&self) -> String {
+        self.book.say(&why())
     }
 
     /// What a cause means, and whether its time is inferred here.
     pub fn meaning_of(&self, cause: Cause) -> String {
-        let doubt = match (cause, self.inferred_reviews()) {
-            (Cause::Review, Some((_, time))) if time < self.totals.causes.review_ms => {
-                "partly inferred: "
-            }
-            (Cause::Review, Some(_)) | (Cause::Stall, _) => "inferred: ",
-            _ => "",
-        };
-        format!("{doubt}{}", cause.meaning())
-    }
-
-    /// Their number and their time.
-    fn inferred_reviews(&self) -> Option<(u64, Millis)> {
-        self.caveats.iter().find_map(|caveat| match caveat {
-            Caveat::InferredReviews {
-                call_count,
-                review_ms,
-            } => Some((*call_count, *review_ms)),
-            _ => None,
-        })
+        self.book.say_of(&cause.row(), &meaning_of_cause())
     }
 
     /// Where the most time went, for when there is nothing to change.
@@ -57,97 +41,80 @@ impl Report {
             row.activity.meaning(),
         )
     }
+}
 
-    fn why_so_much(&self, cause: Cause, time: Millis) -> Option<String> {
-        match cause {
-            Cause::Model => self.why_the_model(),
-            Cause::Tool => self.why_tools(time),
-            Cause::Approval => self.approvals.first().map(|row| {
-                let (asked, wait) = (count(row.count, "time"), duration(row.wait_ms));
-                format!(
-                    "You were asked most about `{}`: {asked}, for {wait}.",
-                    row.name
-                )
-            }),
-            Cause::Hook => self.hooks.first().map(|row| {
-                let (runs, median) = (count(row.count, "time"), duration(row.median_ms));
-                format!("{} hooks ran {runs}, typically for {median}.", row.event)
-            }),
-            Cause::Review => Some(match self.inferred_reviews() {
-                Some((calls, inferred)) if inferred == time => {
-                    format!(
-                        "A second model reviewed {}, by inference.",
-                        count(calls, "call")
-                    )
-                }
-                _ => "A second model reviewed calls before they ran.".into(),
-            }),
-            _ => None,
-        }
-    }
+/// See [`Report::why`].
+pub fn why() -> Phrase {
+    let reason = || {
+        by_row([
+            (Cause::Model.row(), why_the_model()),
+            (Cause::Tool.row(), why_tools()),
+            (Cause::Approval.row(), why_approvals()),
+            (Cause::Hook.row(), why_hooks()),
+            (Cause::Review.row(), why_review()),
+        ])
+    };
+    let is_large = cause_time().reaches(LARGE, explained_time());
+    let first = ranked(CAUSES, cause_time(), 0, reason());
+    let second = ranked(CAUSES, cause_time(), 1, when(is_large, reason()));
+    joined(" ", [first, second])
+}
 
-    fn why_the_model(&self) -> Option<String> {
-        let thinking: Millis = self.models.iter().filter_map(|row| row.thinking_ms).sum();
-        let known: Millis = self.models.iter().map(|row| row.thinking_known_ms).sum();
-        let all: Millis = self.models.iter().map(|row| row.model_ms).sum();
-        let fits = || self.models.iter().filter_map(|row| row.estimate);
-        let fitted: Millis = fits().map(|fit| fit.model_ms).sum();
-        let input: Millis = fits().filter_map(|fit| fit.input_ms).sum();
+/// The meaning of the cause whose row is at hand.
+pub fn meaning_of_cause() -> Phrase {
+    let inferred = Doubt::InferredReviews;
+    let is_partly = Cause::Review.time().exceeds(inferred.time());
+    let of_review = either(is_partly, "partly inferred: ", "inferred: ");
+    let doubt = by_row([
+        (Cause::Review.row(), when(inferred.count(), of_review)),
+        (Cause::Stall.row(), "inferred: ".into()),
+    ]);
+    let causes = Cause::ACTIVE.into_iter().chain(Cause::INACTIVE);
+    let meanings = causes.map(|cause| (cause.row(), cause.meaning().into()));
+    say![doubt, by_row(meanings)]
+}
 
-        let mut parts = Vec::new();
-        if fraction(input, fitted) >= LARGE_SHARE * 2.0 {
-            let share = percent(input, fitted);
-            parts.push(format!(
-                "an estimated {share} of its time went into reading its context"
-            ));
-        } else if fraction(known, all) >= MOST && thinking > Millis::ZERO {
-            let share = percent(thinking, known);
-            parts.push(format!(
-                "{share} of its time passed before it had finished thinking"
-            ));
-        }
-        let turns = &self.turns;
-        if turns.calling_turn_count > 1
-            && 2 * turns.single_call_turn_count > turns.calling_turn_count
-        {
-            let share = 100 * turns.single_call_turn_count / turns.calling_turn_count;
-            parts.push(format!("{share}% of those with calls made just one"));
-            parts.reverse();
-        }
-        let turn_count = count(turns.turn_count, "turn");
-        (!parts.is_empty())
-            .then(|| format!("The model took {turn_count}: {}.", parts.join(", and ")))
-    }
+pub fn why_the_model() -> Phrase {
+    let lone_calls = say![share_of_lone_calls(), " of those with calls made just one"];
+    let reasons = [
+        when(makes_lone_calls(), lone_calls),
+        use_of_model_time(chief_purpose()),
+    ];
+    let turns = say!["The model took ", counted(own_turn_count(), "turn")];
+    let sentence = joined(": ", [turns, joined(", and ", reasons)]);
+    when(own_turn_count(), say![sentence, "."])
+}
 
-    fn why_tools(&self, time: Millis) -> Option<String> {
-        let in_subagents: Millis = self.activities.iter().map(|row| row.subagent_ms).sum();
-        let unrecorded: Millis = self.subagents.iter().map(|row| row.unrecorded_ms).sum();
-        // Time in the background held nobody up.
-        let waited = |usage: &Usage| usage.call_ms - usage.background_ms;
-        let rows = self.commands_and_tools.iter().rev();
-        let top = rows.max_by_key(|row| waited(&row.usage))?;
-        if fraction(unrecorded, time) >= MOST
-            || (in_subagents > waited(&top.usage) && fraction(in_subagents, time) >= MOST)
-        {
-            let row = self.subagents.first()?;
-            let model = row.model.as_ref().map(|model| format!(" on {model}"));
-            return Some(format!(
-                "Subagents took {}, chiefly {}{}.",
-                duration(in_subagents),
-                row.r#type
-                    .map_or("of an unknown type", |known| known.as_str()),
-                model.unwrap_or_default(),
-            ));
-        }
-        let in_background = match top.usage.background_ms {
-            Millis::ZERO => String::new(),
-            time => format!(", with {} in the background", duration(time)),
-        };
-        Some(format!(
-            "Of commands and tools, `{}` took the most: {} in {}{in_background}.",
-            top.name,
-            top.usage.total(),
-            count(top.usage.call_count, "call"),
-        ))
-    }
+pub fn why_tools() -> Phrase {
+    let is_most = |part: Figure| part.reaches(MOST, Cause::Tool.time());
+    let outweighs_the_top_row = time_in_subagents().exceeds(time_waited());
+    let were_subagents = is_most(unrecorded_subagent_time())
+        .or(outweighs_the_top_row.and(is_most(time_in_subagents())))
+        .and(subagent_runs());
+    let subagents = say![
+        "Subagents took ",
+        time(time_in_subagents()),
+        ", chiefly ",
+        chief_subagent(),
+        "."
+    ];
+    let top_row = say![
+        "Of commands and tools, `",
+        label(0),
+        "` took the most: ",
+        usage_in_words(),
+        "."
+    ];
+    let sentence = either(were_subagents, subagents, top_row);
+    ranked(CALLS, time_waited(), 0, sentence)
+}
+
+fn why_review() -> Phrase {
+    let inferred = Doubt::InferredReviews;
+    let calls = counted(inferred.count(), "call");
+    either(
+        inferred.time().reaches(100, Cause::Review.time()),
+        say!["A second model reviewed ", calls, ", by inference."],
+        "A second model reviewed calls before they ran.",
+    )
 }

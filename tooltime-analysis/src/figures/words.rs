@@ -3,7 +3,7 @@
 use tooltime_core::Millis;
 use tooltime_core::format::{count, duration, number, percent};
 
-use super::{Cause, Report, Totals, Weeks};
+use super::{Cause, Report, Totals, Weeks, tables};
 use crate::Options;
 
 impl Weeks {
@@ -34,29 +34,6 @@ impl Weeks {
 }
 
 impl Totals {
-    /// Names the largest cause.
-    pub fn headline(&self) -> String {
-        let explained = self.explained_ms();
-        match self.ranked_causes().first() {
-            Some(&(cause, time)) if explained + explained > self.active_ms => {
-                format!(
-                    "{} took {} of {} of active time.",
-                    cause.subject(),
-                    percent(time, explained),
-                    duration(explained)
-                )
-            }
-            // Traces with no split tell only how long tools took.
-            _ => {
-                format!(
-                    "Tools took {} of {}.",
-                    percent(self.tool_wall_ms, self.task_wall_ms),
-                    duration(self.task_wall_ms)
-                )
-            }
-        }
-    }
-
     /// A cause's share of active time, or nothing if no task has causes.
     pub fn share(&self, cause: Cause) -> String {
         match self.explained_ms() {
@@ -67,19 +44,13 @@ impl Totals {
 }
 
 impl Report {
+    /// Names the largest cause.
+    pub fn headline(&self) -> String {
+        self.book.say(&tables::headline())
+    }
+
     pub fn counts(&self) -> String {
-        let Totals {
-            task_count,
-            call_count,
-            failure_count,
-            ..
-        } = self.totals;
-        format!(
-            "{}, {} ({} failed)",
-            count(task_count, "task"),
-            count(call_count, "call"),
-            number(failure_count)
-        )
+        self.book.say(&tables::counts())
     }
 
     pub fn period(&self, options: &Options) -> String {

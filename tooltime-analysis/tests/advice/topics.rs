@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use testkit::story::Story;
 use tooltime_agents::{ReadOptions, read_files};
-use tooltime_analysis::advice::TOPICS;
-use tooltime_analysis::figures::Cause;
+use tooltime_analysis::advice::{TOPICS, TaskRef};
+use tooltime_analysis::figures::{Cause, Holder};
 use tooltime_analysis::{Gaps, Report};
 
 use super::*;
@@ -281,4 +281,26 @@ fn a_recorded_review_is_nowhere_called_inferred() {
         ]
     };
     assert_eq!([said(false), said(true)], [[true; 4], [false; 4]]);
+}
+
+#[test]
+fn the_time_of_every_change_lies_in_some_call_turn_or_pause() {
+    let mut seen = std::collections::BTreeSet::new();
+    for story in TOPICS.iter().flat_map(|topic| Story::of_topic(topic.name)) {
+        let records = records_of(&story);
+        for change in advise(&records, &Facts::default()).changes {
+            for part in change.behind.iter().filter(|it| it.time_ms > Millis::ZERO) {
+                let is_its = |it: &&TaskRecord| TaskRef::of(&it.trace) == part.task;
+                let holders = change.holders(records.iter().find(is_its).unwrap(), part);
+                assert!(!holders.is_empty(), "{}: {}", story.name, change.title);
+                let is_turn = |(it, _): &(Holder, _)| matches!(it, Holder::Own(Owner::Turn(_)));
+                let is_only_of_turns = ["context", "model", "round-trips", "cache-miss"];
+                if is_only_of_turns.contains(&change.topic) {
+                    assert!(holders.iter().all(is_turn), "{}", change.title);
+                }
+                seen.insert(change.topic);
+            }
+        }
+    }
+    assert!(seen.len() >= TOPICS.len(), "{seen:?}");
 }

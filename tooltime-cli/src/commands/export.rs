@@ -4,11 +4,12 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::ensure;
 use clap::ValueEnum;
-use tooltime_analysis::Options;
+use tooltime_analysis::figures::Frames;
+use tooltime_analysis::{Accumulator, Options};
 use tooltime_core::{Id, TaskRecord, is_tag};
 use tooltime_library::process_key;
 use tooltime_remote::{detailed_otlp_request, otlp_request};
-use tooltime_report::{write_calls_csv, write_perfetto, write_tasks_csv};
+use tooltime_report::{write_calls_csv, write_folded, write_perfetto, write_tasks_csv};
 
 use super::Context;
 use crate::args::{FORMAT, Paths, SHOW_COMMANDS};
@@ -47,6 +48,8 @@ enum Format {
     Csv,
     /// Trace Event JSON
     Perfetto,
+    /// Folded stacks of active time, for a flame graph
+    Folded,
     /// OTLP JSON, a request a line
     Otlp,
 }
@@ -74,6 +77,10 @@ impl Args {
             !is_otlp || self.details || self.tag.is_none(),
             "in OTLP, --tag needs --details"
         );
+        ensure!(
+            self.format != Format::Folded || self.tag.is_none(),
+            "folded stacks have no room for --tag"
+        );
         Ok(())
     }
 }
@@ -81,7 +88,8 @@ impl Args {
 pub(super) fn run(mut args: Args, context: &Context) -> anyhow::Result<()> {
     let diagnostics = &context.diagnostics;
     args.check()?;
-    if args.show_commands && (args.tasks || matches!(args.format, Format::Jsonl | Format::Otlp)) {
+    if args.show_commands && (args.tasks || !matches!(args.format, Format::Csv | Format::Perfetto))
+    {
         diagnostics
             .note("--show-commands has no effect: only a csv of calls and perfetto have room for commands");
         args.show_commands = false;
@@ -120,6 +128,11 @@ fn write(records: &[TaskRecord], options: &Options, args: &Args) -> io::Result<(
         Format::Csv if args.tasks => write_tasks_csv(records, options, &mut out)?,
         Format::Csv => write_calls_csv(records, options, &mut out)?,
         Format::Perfetto => write_perfetto(records, &mut out)?,
+        Format::Folded => {
+            let mut frames = Frames::default();
+            records.iter().for_each(|record| frames.add(record));
+            write_folded(&frames, &mut out)?;
+        }
         Format::Otlp if args.details => {
             for TaskRecord {
                 trace,

@@ -31,7 +31,7 @@ fn content_appears_only_on_request() {
         );
         assert_has(&shown.out, &[&format!("cargo clippy -p {MARKER}")]);
     }
-    for format in ["jsonl", "otlp"] {
+    for format in ["jsonl", "otlp", "folded"] {
         let run = run(
             &sandbox,
             &format!("export --show-commands --format {format}"),

@@ -1,5 +1,9 @@
-// The tests of the page, in one browser. `../page.rs` writes the pages and runs this.
+// The tests of the page in Chromium. `../page.rs` writes the pages and runs this.
 
-import "./figures.mts";
 import "./jobs.mts";
+import "./place.mts";
 import "./layout.mts";
+import { openTab } from "./pages.mts";
+import { testTruth } from "./truth.mts";
+
+testTruth(openTab);

@@ -17,13 +17,13 @@ onPage("sample", "find the slowest task of a project in the latest week, see why
   await choose(page, "Period", "Latest 7 days");
   await follow(page, () => page.getByRole("navigation").getByRole("link", { name: "Tasks" }).click());
   const tasks = await rows(page, "tasks");
-  const times = tasks.map((task) => Number(task["activeMs"]));
-  assert.ok(tasks.length > 1 && tasks.every((task) => task["project"] === "shop"));
+  const times = tasks.map((task) => Number(task["Active"]));
+  assert.ok(tasks.length > 1 && tasks.every((task) => task["Project"] === "shop"));
   assert.deepEqual(times, times.toSorted((a, b) => b - a));
 
   await click(page, "#table-tasks tbody a");
   const title = await heading(page);
-  assert.ok(title.includes(String(tasks[0]?.["taskId"]).slice(0, 8)));
+  assert.ok(title.includes(String(tasks[0]?.["Task"]).slice(0, 8)));
   assert.match(await page.locator("main").innerText(), /Project\s+shop[^]*Session\s+\w+[^]*Model\s+\d+%[^]*Waterfall/);
 
   await page.reload();
@@ -38,7 +38,7 @@ onPage("sample", "the changes are those of the ranking, and each leads to its ta
   const titles = await page.locator("#changes > .changes h3").allInnerTexts();
   assert.equal(titles.length, 3);
   for (const [rank, change] of changes.slice(0, 3).entries()) {
-    assert.ok(titles[rank]?.startsWith(change.title));
+    assert.ok(titles[rank]?.startsWith(change.title.replaceAll("`", "")));
     await follow(page, () => page.locator("#changes > .changes a").nth(rank).click());
     assert.match(await page.locator(".lead").innerText(), new RegExp(`^${change.figures["taskCount"]} task`));
     assert.ok((await page.locator("main").innerText()).includes(change.givesUp));
@@ -57,7 +57,7 @@ onPage("sample", "a finding leads to its marked calls, and Back to where the rea
   await follow(page, () => link.click());
   await click(page, "#table-tasks tbody a");
   assert.equal(await page.evaluate(() => scrollY), 0);
-  const marked = await page.locator(".waterfall tr.marked").allInnerTexts();
+  const marked = await page.locator(".waterfall tr.marked:has(code)").allInnerTexts();
   assert.ok(marked.length > 0 && marked.every((row) => /cargo test[^]*test\.full-suite-loop/.test(row)), marked.join());
 
   await back(page);
@@ -66,50 +66,97 @@ onPage("sample", "a finding leads to its marked calls, and Back to where the rea
   assert.ok(await link.evaluate((element) => element === document.activeElement));
 });
 
-onPage("sample", "a command's calls are marked inside folded rows too, which open", async (page) => {
-  await go(page, "task=task-1&with=label:git status");
-  const marksInRows = async () => {
-    const marks = await page.locator(".waterfall mark").allInnerTexts();
-    return marks.reduce((sum, mark) => sum + (Number.parseInt(mark) || 1), 0);
-  };
-  assert.ok((await page.locator(".waterfall tr").count()) < 110);
-  assert.equal(await marksInRows(), 40);
+onPage("sample", "a frame zooms in, leads to its tasks and marks the model's turns, and the top one zooms out", async (page) => {
+  const width = async (path: string) => (await page.locator(`.frame[data-path="${path}"]`).boundingBox())?.width ?? NaN;
+  const [whole, part] = [await width(""), await width("editing")];
+  assert.ok(part < whole / 2);
+  await page.locator('.frame[data-path="editing"]').click();
+  assert.equal(await width("editing"), whole);
+  await page.locator('.frame[data-path=""]').click();
+  assert.equal(await width("editing"), part);
 
-  const folded = page.locator(".waterfall tr.marked button");
-  while ((await folded.count()) > 0) await folded.first().click();
-  assert.equal(await marksInRows(), 40);
-  assert.equal(await page.locator(".waterfall tr.marked", { hasText: /^git status/ }).count(), 40);
+  for (const name of ["editing", "edit", "Model"]) {
+    const label = await page.locator("#flame option", { hasText: new RegExp(`^${name}: `) }).innerText();
+    await page.getByLabel("Zoom into").selectOption({ label });
+  }
+  await follow(page, () => page.getByRole("link", { name: "See its tasks" }).click());
+  assert.equal(await heading(page), "Tasks with editing › edit › Model");
+  await click(page, "#table-tasks tbody a");
+  assert.match(await page.locator(".waterfall tr.marked").innerText(), /^model, \d+ turns .* in \d+ turn/);
+  const turns = await page.locator("#table-turns tr.marked th").allInnerTexts();
+  assert.ok(turns.length > 0 && turns.every((purpose) => purpose === "edit"), turns.join());
 });
 
-onPage("sample", "a waterfall shows thinking, retries and compactions, and draws time away short", async (page) => {
-  const lanes = { retry: "Retries", compaction: "Compaction", hook: "Hooks", away: "Away" };
+onPage("sample", "the model's time opens with its reason, and with the changes that address it", async (page) => {
+  assert.match(await page.locator("#models > h2 + p").innerText(), /^The model took [\d,]+ turns: .*\d+% of its time/);
+  await click(page, "#models .levers a");
+  await click(page, "#table-tasks tbody a");
+  assert.ok((await page.locator("#table-turns tr.marked").count()) > 0);
+});
+
+onPage("sample", "a filtered view has no figure of all the tasks, and gives the command that ranks its changes", async (page) => {
+  const reason = await page.locator(".changes .note").first().innerText();
+  await choose(page, "Host", "codex");
+  await choose(page, "Period", "Latest 30 days");
+  assert.match(await page.locator("#changes .command").innerText(), /^tooltime advise --all --host codex --since [\d-]{10} --until [\d-]{10}$/);
+  const text = await page.locator("main").textContent();
+  assert.ok(!text?.includes(reason) && !text?.includes("No change is proposed") && !text?.includes("Why, by estimate"));
+});
+
+onPage("sample", "a session has its tasks and the size of its context", async (page) => {
+  await go(page, "view=sessions&host=claude-code");
+  const [session] = await rows(page, "sessions");
+  await click(page, "#table-sessions tbody a");
+  const tasks = await rows(page, "tasks");
+  assert.equal(tasks.length, session?.["Tasks"]);
+  assert.match(await page.locator("main").innerText(), /Resume it: claude --resume .*, in the folder of [^]*The context began at \d+k tokens/);
+  assert.ok((await page.locator(".context i").count()) > tasks.length);
+});
+
+onPage("sample", "a subagent keeps its row and has its own model's time, and a fold stays under one parent", async (page) => {
+  await go(page, "task=task-1");
+  const outline = await page.locator(".waterfall tbody + tbody tr").evaluateAll((all) =>
+    all.map((row) => `${row.getAttribute("data-depth")} ${row.querySelector(".name")?.textContent}`),
+  );
+  const start = outline.indexOf("0 agent");
+  assert.deepEqual(outline.slice(start, start + 3), ["0 agent", "1 model, 30 turns", "1 30 calls: read"]);
+  assert.match(outline[start + 3] ?? "", /^0 /);
+});
+
+onPage("sample", "a row says what ran in the background, and how long it was open without running", async (page) => {
+  await go(page, "task=task-1&waterfall.find=npm");
+  const [polled, late] = await page.locator(".waterfall tbody tr").allInnerTexts();
+  assert.match(polled ?? "", /1 poll, in the background for 1m 00s\s+1m 04s/);
+  assert.match(late ?? "", /open and not running for 1m 59s\s+1\.5s/);
+});
+
+onPage("sample", "a search finds what is in sight, and says when it finds nothing", async (page) => {
+  await go(page, "view=tasks");
+  const [{ Task: task } = {}] = (await rows(page, "tasks")).filter((row) => /\w\.\w/.test(String(row["Task"])));
+  const code = /[a-z]+\.[a-z-]+/.exec(String(task))?.[0] ?? "no finding";
+  const started = await page.locator('td[data-label="Started"]').first().innerText();
+  for (const words of ["failed", code, started]) {
+    await page.getByRole("searchbox").fill(words);
+    const found = await page.locator("#table-tasks tbody tr").allInnerTexts();
+    assert.ok(found.length > 0 && found.every((row) => row.includes(words)), words);
+  }
+  await page.getByRole("searchbox").fill("failed");
+  await click(page, "#table-tasks tbody a");
+  await page.getByLabel("Search the waterfall").fill("failed");
+  assert.match(await page.locator(".waterfall tbody tr").first().innerText(), /failed/);
+  for (const box of await page.getByRole("searchbox").all()) await box.fill("zebra");
+  assert.deepEqual(await page.getByRole("status").allInnerTexts(), Array(2).fill("Nothing here matches “zebra”."));
+});
+
+onPage("sample", "a waterfall has a lane for each kind of pause, and draws time away short", async (page) => {
+  const lanes = { retry: "failed request", compaction: "compaction", hook: "hook", away: "away" };
   for (const [cause, lane] of Object.entries(lanes)) {
     await go(page, `view=tasks&host=claude-code&with=cause:${cause}`);
     await click(page, "#table-tasks tbody a");
-    assert.equal(await page.locator(".waterfall tr.marked", { hasText: new RegExp(`^${lane}`) }).count(), 1, lane);
-    assert.match(await page.locator(".waterfall tbody tr").first().innerText(), /^Model\s+\d+ turns, thinking \d/);
+    assert.ok((await page.locator(".waterfall tr.marked .name").first().innerText()).includes(lane), lane);
   }
   const width = async (selector: string) => (await page.locator(selector).first().boundingBox())?.width ?? NaN;
   assert.ok((await width(".track .away")) < (await width(".track")) / 10);
-});
-
-onPage("sample", "every table can be searched and sorted, and the address keeps both", async (page) => {
-  assert.equal(await page.getByRole("searchbox").count(), await page.getByRole("table").count());
-  const commands = page.locator("#table-commands");
-  await commands.getByRole("searchbox").fill("CARGO");
-  await commands.getByRole("button", { name: "Calls" }).click();
-  await commands.getByRole("button", { name: "Calls" }).click();
-  const found = await rows(page, "commands");
-  const counts = found.map((row) => Number(row["callCount"]));
-  assert.ok(found.length > 1 && found.every((row) => String(row["name"]).includes("cargo")));
-  assert.deepEqual(counts, counts.toSorted((a, b) => a - b));
-  await page.reload();
-  await drawn(page);
-  assert.deepEqual(await rows(page, "commands"), found);
-
-  await go(page, "view=tasks");
-  await page.getByRole("button", { name: "Show more" }).click();
-  assert.equal((await rows(page, "tasks")).length, 100);
 });
 
 onPage("sample", "the keyboard alone gets from the top to a waterfall and back", async (page) => {
@@ -140,7 +187,7 @@ onPage("sample", "names and commands stay text", async (page) => {
   assert.ok(!page.url().includes("cargo"));
   assert.ok((await heading(page)).startsWith(`Tasks that ran cargo build ${markup}`));
   await click(page, "#table-tasks tbody a");
-  assert.ok((await page.locator(".waterfall tr.marked").innerText()).includes(markup));
+  assert.ok((await page.locator(".waterfall tr.marked code").innerText()).includes(markup));
   assert.equal(await page.locator("img").count(), 0);
 });
 

@@ -7,32 +7,40 @@ import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { launch } from "../../../xtask/node/browser.ts";
 import type { Page } from "../../../xtask/node/browser.ts";
+import type { OpenTab, Tab } from "./tab.mts";
+import { folder } from "./terminal.mts";
 
 export type { Page };
 export type Row = Record<string, unknown>;
 
-const folder = process.env["PAGES"] ?? "";
-const browser = await launch(process.env["CHROMIUM"] ?? "");
+const browser = await launch(process.env["BROWSER"] ?? "");
 after(() => browser.close());
 
 export function json<T = Row>(name: string): T {
   return JSON.parse(readFileSync(join(folder, `${name}.json`), "utf8"));
 }
 
-/** A test of one page. It also fails on any error, any breach of the policy, and any request for another file. */
+/** Any error, any breach of the policy, and any request for another file is a problem. */
+async function open(url: string, onProblem: (problem: string) => void, scripts = true) {
+  // The browser's time zone is far from the report's, and must move no date.
+  const options = { timezoneId: "America/Los_Angeles", viewport: { width: 1280, height: 800 }, javaScriptEnabled: scripts };
+  const page = await browser.newPage(options);
+  page.setDefaultTimeout(120_000);
+  page.on("console", (message) => onProblem(message.text()));
+  page.on("pageerror", (error) => onProblem(error.message));
+  page.on("request", (request) => request.url().startsWith(url) || request.url().startsWith("data:") || onProblem(request.url()));
+  await page.goto(url);
+  return page;
+}
+
+export const openTab: OpenTab = async (url, onProblem) => (await open(url, onProblem)) as unknown as Tab;
+
+/** A test of one page, which must have no problem either. */
 export function onPage(name: string, title: string, steps: (page: Page) => Promise<void>, scripts = true) {
   void test(title, async () => {
-    // The browser's time zone is far from the report's, and must move no date.
-    const options = { timezoneId: "America/Los_Angeles", viewport: { width: 1280, height: 800 }, javaScriptEnabled: scripts };
-    const page = await browser.newPage(options);
-    page.setDefaultTimeout(120_000);
-    const url = pathToFileURL(join(folder, `${name}.html`)).href;
     const problems: string[] = [];
-    page.on("console", (message) => problems.push(message.text()));
-    page.on("pageerror", (error) => problems.push(error.message));
-    page.on("request", (request) => request.url().startsWith(url) || request.url().startsWith("data:") || problems.push(request.url()));
+    const page = await open(pathToFileURL(join(folder, `${name}.html`)).href, (problem) => problems.push(problem), scripts);
     try {
-      await page.goto(url);
       await drawn(page);
       await steps(page);
       assert.deepEqual(problems, []);
@@ -69,22 +77,13 @@ export function choose(page: Page, filter: string, label: string) {
   return follow(page, () => page.getByLabel(filter, { exact: true }).selectOption({ label }));
 }
 
-/** The exact values of a table's rows in sight, by column. A blank is null. */
+/** A table's rows in sight, by column: a figure's exact value, or else the text. */
 export function rows(page: Page, table: string): Promise<Row[]> {
   return page.locator(`#table-${table} tbody tr`).evaluateAll((all) =>
     all.map((row) => {
-      const cells = [...row.querySelectorAll<HTMLElement>("[data-key]")];
-      const valueOf = ({ className, dataset: { value } }: HTMLElement) =>
-        value === undefined ? null : className === "text" ? value : Number(value);
-      return Object.fromEntries(cells.map((cell) => [cell.dataset["key"], valueOf(cell)]));
+      const cells = [...row.querySelectorAll<HTMLElement>("[data-label]")];
+      const valueOf = ({ textContent, dataset: { value } }: HTMLElement) => (value === undefined ? textContent : Number(value));
+      return Object.fromEntries(cells.map((cell) => [cell.dataset["label"], valueOf(cell)]));
     }),
   );
-}
-
-/** The exact values of the figures outside tables. */
-export function figures(page: Page): Promise<Record<string, number>> {
-  return page.evaluate(() => {
-    const all = [...document.querySelectorAll("data")];
-    return Object.fromEntries(all.map((figure) => [figure.dataset["key"], Number(figure.value)]));
-  });
 }

@@ -14,6 +14,8 @@ pub struct FoldedCall<'a> {
     pub call: &'a Call,
     /// The later calls that only waited on its process, in order.
     pub polls: Vec<&'a Call>,
+    /// The stretches between its polls in which it is known to have run.
+    pub unwatched: Vec<Span>,
     /// How long it ran: its process's life where the host states that, or else as long as its polls saw it alive.
     pub run_ms: Millis,
     /// The same without the time of its inner calls, so that a table counts no time twice.
@@ -84,6 +86,7 @@ impl TaskTrace {
                 folded.push(FoldedCall {
                     call,
                     polls: Vec::new(),
+                    unwatched: Vec::new(),
                     run_ms,
                     own_ms,
                 });
@@ -95,6 +98,10 @@ impl TaskTrace {
                 let unwatched = command.time_before(call);
                 command.run_ms += unwatched + call.run_time();
                 command.own_ms += unwatched + own_ms;
+                if unwatched > Millis::ZERO {
+                    let until = call.start_offset_ms;
+                    command.unwatched.push(Span::new(until - unwatched, until));
+                }
             }
             command.polls.push(call);
         }

@@ -111,6 +111,22 @@ impl TaskTrace {
         Some(&self.calls[index])
     }
 
+    /// The place of the call that began last by this offset, if it is still open then.
+    pub fn call_open_at(&self, offset: Millis) -> Option<usize> {
+        let started = self
+            .calls
+            .partition_point(|call| call.start_offset_ms <= offset);
+        let latest = started.checked_sub(1)?;
+        (offset < self.calls[latest].span().end()).then_some(latest)
+    }
+
+    /// The turn that asked for a call, or for the script that made it, and that turn's place.
+    pub fn turn_of(&self, call: &Call) -> Option<(usize, &ModelTurn)> {
+        let of_script = || self.call(call.parent?)?.turn;
+        let index = call.turn.or_else(of_script)? as usize;
+        Some((index, self.model_turns.get(index)?))
+    }
+
     /// All calls, the dropped ones included.
     pub fn call_count(&self) -> u64 {
         self.calls.len() as u64 + u64::from(self.dropped_call_count)

@@ -1,6 +1,7 @@
 //! Tasks and calls for other programs.
 
 mod csv;
+mod folded;
 mod perfetto;
 
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use tooltime_core::TaskTrace;
 
 pub use self::csv::{write_calls_csv, write_tasks_csv};
+pub use self::folded::write_folded;
 pub use self::perfetto::write_perfetto;
 
 /// The codes of the findings that refer to each call.

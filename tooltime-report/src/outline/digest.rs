@@ -24,7 +24,7 @@ impl<'a> Outline<'a> {
         if totals.task_count == 0 {
             return outline;
         }
-        outline.blocks.push(Block::Lead(totals.headline()));
+        outline.blocks.push(Block::Lead(report.headline()));
         let causes = totals.ranked_causes().into_iter().take(CAUSES_SHOWN);
         let shares = causes.map(|(cause, _)| {
             format!(

@@ -1,16 +1,18 @@
 //! What a written report says, and in what order. The terminal and Markdown only lay it out.
 
-mod activities;
 mod changes;
 mod digest;
-mod models;
 mod overview;
 mod tables;
 mod trial;
 
+use tooltime_analysis::book::{Phrase, WrittenTable};
+use tooltime_analysis::figures::tables::{hook_table, model_safe_tool_table, subagent_table, why};
 use tooltime_analysis::{Breakdown, Report};
 
-pub(crate) use self::changes::{NOTHING_TO_CHANGE, gain_in_words, total_gain};
+pub(crate) use self::changes::{
+    NOTHING_TO_CHANGE, first_sentence, gain_in_words, kind_of_time, total_gain,
+};
 pub use self::digest::Earlier;
 use self::overview::qualifies_overview;
 pub(crate) use self::tables::{slowest_calls, some_of, task_name};
@@ -78,7 +80,7 @@ impl<'a> Outline<'a> {
             outline.why(report);
             outline.changes(report, view, usize::MAX);
             outline.four_times(report);
-            outline.subagents(report);
+            outline.table_of(report, &subagent_table());
             if !asks_for_models {
                 outline.models_in_full(report);
             }
@@ -134,15 +136,8 @@ impl<'a> Outline<'a> {
         outline.four_times(report);
         outline.models_without_names(report);
 
-        outline.usage(
-            "Tools",
-            report
-                .model_safe_tools
-                .iter()
-                .map(|row| (row.tool_name.to_string(), &row.usage))
-                .collect(),
-        );
-        outline.hooks(report);
+        outline.table_of(report, &model_safe_tool_table());
+        outline.table_of(report, &hook_table());
         outline.findings_in_full(report, false);
         // A host's version is text from a transcript.
         outline.notes(
@@ -157,6 +152,18 @@ impl<'a> Outline<'a> {
 
     fn paragraph(&mut self, text: String) {
         self.blocks.push(Block::Paragraph(text));
+    }
+
+    /// Nothing, if the phrase comes out empty.
+    fn paragraph_of(&mut self, report: &Report, phrase: &Phrase) {
+        let text = report.book.say(phrase);
+        if !text.is_empty() {
+            self.paragraph(text);
+        }
+    }
+
+    fn why(&mut self, report: &Report) {
+        self.paragraph_of(report, &why());
     }
 
     fn remark(&mut self, text: String) {
@@ -185,6 +192,12 @@ impl<'a> Outline<'a> {
         if !table.rows.is_empty() {
             self.blocks.push(Block::Table(table));
         }
+    }
+}
+
+impl From<WrittenTable> for Table {
+    fn from(WrittenTable { header, rows, .. }: WrittenTable) -> Self {
+        Self { header, rows }
     }
 }
 

@@ -8,7 +8,7 @@ use tooltime_core::{Millis, Span, union};
 use super::{ALERT, DIM, Page, Screen, look, padded};
 use crate::Timeline;
 use crate::format::{clip, shown_command};
-use crate::timeline::Row;
+use crate::timeline::{Precision, Row};
 
 const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const TIME_WIDTH: usize = 8;
@@ -27,7 +27,7 @@ impl Timeline {
         page.paragraph(0, &self.origin);
         if !self.reasons.is_empty() {
             page.gap();
-            page.paragraph(0, &self.reasons.join(" "));
+            page.paragraph(0, &self.reasons);
         }
         self.draw(&mut page);
         page.notes(&[&[self.key()], &self.notes[..]].concat());
@@ -75,11 +75,7 @@ impl Timeline {
         }
         for ((row, name), flags) in self.rows.iter().zip(&names).zip(&flags) {
             let (edge, bar) = (screen.paint(DIM, "│"), axis.bar(row, screen));
-            let time = format!(
-                "{}{}",
-                if row.inferred { "~" } else { "" },
-                duration(row.time())
-            );
+            let time = row.time_in_words();
             let flags = screen.paint(ALERT, padded(flags, flag_width.max(1)).trim_end());
             page.line(format!(
                 "{} {edge}{bar}{edge}{time:>TIME_WIDTH$} {flags}",
@@ -103,6 +99,13 @@ impl Timeline {
             true => format!("  {} other", look(Cause::Host).0),
             false => "  ! failed  ~ inferred".into(),
         };
+        if self
+            .rows
+            .iter()
+            .any(|row| row.precision == Precision::AtMost)
+        {
+            key += "  ≤ at most";
+        }
         if self
             .rows
             .iter()
@@ -187,7 +190,7 @@ impl Axis {
             overlay(Cause::Unclear),
             overlay(Cause::Model),
             overlay(Cause::Tool),
-            (row.cause, self.placed(row.spans.iter().copied())),
+            (row.cause, self.placed(row.all_spans())),
         ];
         let cells: Vec<_> = (0..self.columns)
             .map(|column| self.cell(column, row.cause, &layers))

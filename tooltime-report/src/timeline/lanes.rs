@@ -2,41 +2,32 @@
 
 use std::collections::BTreeMap;
 
-use tooltime_analysis::figures::Cause;
+use tooltime_analysis::figures::{Cause, Holder};
 use tooltime_core::format::count;
-use tooltime_core::{Approval, Cover, Millis, Pause, PauseKind, Span, TaskTrace, attended, union};
+use tooltime_core::{
+    Approval, Claim, Cover, HookEvent, Millis, ModelTurn, Owner, Pause, PauseKind, Span, TaskTrace,
+    attended, union,
+};
 
-use super::Row;
+use super::{Precision, Row};
 
 /// Those that have a span.
 pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
     let mut lanes = model_lanes(trace);
-    let approvals: Vec<Approval> = trace
-        .calls
-        .iter()
-        .filter_map(|call| call.approval)
-        .collect();
+    let approvals = Vec::from_iter(trace.calls.iter().filter_map(|call| call.approval));
+    let waits = approvals.iter().map(Approval::attended).collect();
     lanes.push(Row {
-        inferred: approvals.iter().any(|approval| approval.inferred),
-        ..lane(
-            "approval",
-            Cause::Approval,
-            approvals.iter().map(Approval::attended).collect(),
-        )
+        precision: Precision::inferred_if(approvals.iter().any(|it| it.inferred)),
+        ..lane("approval", Cause::Approval, waits)
     });
-    let pauses = |kind| {
-        trace
-            .pauses
-            .iter()
-            .filter(move |pause| pause.kind == kind)
-            .map(|pause| pause.span)
+    let pauses = Vec::from_iter(trace.pauses.iter().enumerate());
+    let of_kind = |noun, cause, kind| {
+        let its = pauses.iter().copied().filter(|(_, it)| it.kind == kind);
+        pause_lane(noun, cause, its.collect())
     };
-
-    lanes.push(lane(
-        "question",
-        Cause::Question,
-        pauses(PauseKind::Question).map(attended).collect(),
-    ));
+    let mut questions = of_kind("question", Cause::Question, PauseKind::Question);
+    questions.spans = questions.spans.into_iter().map(attended).collect();
+    lanes.push(questions);
 
     // The cap has cut off what these were for.
     let unexplained = trace.dropped_waits.iter().copied().map(attended);
@@ -46,57 +37,78 @@ pub(super) fn of(trace: &TaskTrace) -> Vec<Row> {
         unexplained.collect(),
     ));
 
-    let mut hooks = BTreeMap::<_, Vec<Span>>::new();
-    for pause in &trace.pauses {
-        if let Some(event) = pause.hook {
-            hooks.entry(event).or_default().push(pause.span);
-        }
+    let mut hooks = BTreeMap::<HookEvent, Vec<_>>::new();
+    for &(index, pause) in pauses.iter().filter(|(_, it)| it.kind == PauseKind::Hook) {
+        let event = pause.hook.unwrap_or(HookEvent::Other);
+        hooks.entry(event).or_default().push((index, pause));
     }
-    lanes.extend(
-        hooks
-            .into_iter()
-            .map(|(event, spans)| lane(&format!("{event} hook"), Cause::Hook, spans)),
-    );
-    lanes.push(lane(
-        "failed request",
-        Cause::Retry,
-        pauses(PauseKind::Retry).collect(),
-    ));
-    lanes.push(lane(
+    for (event, runs) in hooks {
+        lanes.push(pause_lane(&format!("{event} hook"), Cause::Hook, runs));
+    }
+    lanes.push(of_kind("failed request", Cause::Retry, PauseKind::Retry));
+    lanes.push(of_kind(
         "compaction",
         Cause::Compaction,
-        pauses(PauseKind::Compaction).collect(),
+        PauseKind::Compaction,
     ));
     lanes.push(Row {
-        inferred: trace.pauses.iter().any(Pause::is_inferred_review),
-        ..lane(
-            "automatic review",
-            Cause::Review,
-            pauses(PauseKind::Review).collect(),
-        )
+        precision: Precision::inferred_if(trace.pauses.iter().any(Pause::is_inferred_review)),
+        ..of_kind("automatic review", Cause::Review, PauseKind::Review)
     });
-    lanes.push(Row::new("away".into(), Cause::Away, away(trace)));
     lanes.push(Row {
-        inferred: true,
-        ..lane("stall", Cause::Stall, pauses(PauseKind::Stall).collect())
+        holders: vec![Holder::Away],
+        ..Row::new("away".into(), Cause::Away, away(trace))
+    });
+    lanes.push(Row {
+        precision: Precision::Inferred,
+        ..of_kind("stall", Cause::Stall, PauseKind::Stall)
     });
     lanes.retain(|lane| !lane.spans.is_empty());
     lanes
+}
+
+/// The time in which nothing else went on. There is none where the trace has lost some of what did.
+pub(super) fn of_the_host(trace: &TaskTrace) -> Option<Row> {
+    let silences = trace.slices().into_iter();
+    let silences = silences.filter(|slice| slice.claim == Claim::Host);
+    let spans = silences.map(|slice| slice.span).collect();
+    let lane = Row {
+        holders: vec![Holder::Host],
+        ..Row::new("the host's own work".into(), Cause::Host, spans)
+    };
+    let is_whole = lane.time() == Cause::Host.of(&trace.causes?);
+    (is_whole && !lane.spans.is_empty()).then_some(lane)
 }
 
 fn lane(noun: &str, cause: Cause, spans: Vec<Span>) -> Row {
     Row::new(count(spans.len() as u64, noun), cause, spans)
 }
 
+fn pause_lane(noun: &str, cause: Cause, pauses: Vec<(usize, &Pause)>) -> Row {
+    let holder = |&(index, _): &(usize, _)| Holder::Own(Owner::Pause(index));
+    Row {
+        holders: pauses.iter().map(holder).collect(),
+        ..lane(noun, cause, pauses.iter().map(|(_, it)| it.span).collect())
+    }
+}
+
+/// The row of some turns, each with its place. `spans` also has those that a cap has cut.
+pub(super) fn turn_row(trace: &TaskTrace, turns: &[(usize, &ModelTurn)], spans: Vec<Span>) -> Row {
+    let name = format!("model, {}", count(spans.len() as u64, "turn"));
+    let is_inferred = trace.bounded_turns || turns.iter().any(|(_, turn)| turn.inferred);
+    let holder = |&(index, _): &(usize, _)| Holder::Own(Owner::Turn(index));
+    Row {
+        precision: Precision::inferred_if(is_inferred),
+        holders: turns.iter().map(holder).collect(),
+        ..Row::new(name, Cause::Model, spans)
+    }
+}
+
 /// The turns, and under them thinking and writing if the host tells them apart.
 fn model_lanes(trace: &TaskTrace) -> Vec<Row> {
-    let spans = trace.turn_spans();
-    let name = format!("model, {}", count(spans.len() as u64, "turn"));
-    let inferred = trace.bounded_turns || trace.own_turns().any(|turn| turn.inferred);
-    let mut lanes = vec![Row {
-        inferred,
-        ..Row::new(name, Cause::Model, spans)
-    }];
+    let mut turns = Vec::from_iter(trace.model_turns.iter().enumerate());
+    turns.retain(|(_, turn)| turn.parent.is_none());
+    let mut lanes = vec![turn_row(trace, &turns, trace.turn_spans())];
 
     let (mut thinking, mut writing) = (Vec::new(), Vec::new());
     for turn in trace.own_turns() {
@@ -110,7 +122,7 @@ fn model_lanes(trace: &TaskTrace) -> Vec<Row> {
     if !thinking.is_empty() {
         lanes.push(Row {
             depth: 1,
-            inferred: trace.bounded_turns,
+            precision: Precision::inferred_if(trace.bounded_turns),
             ..Row::new("thinking".into(), Cause::Model, thinking)
         });
         lanes.push(Row {

@@ -1,8 +1,11 @@
 //! One task as rows of spans, folded to fit.
 
+mod calls;
+mod fold;
 mod lanes;
-mod rows;
+mod row;
 mod session;
+mod turns;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -10,16 +13,19 @@ use std::fmt;
 use tooltime_analysis::figures::{Cause, Totals, avoidable_time_of, main_model};
 use tooltime_analysis::{Options, ProjectNames};
 use tooltime_core::format::{count, duration, number};
-use tooltime_core::{Finding, Millis, ModelTurn, Origin, Span, TaskRecord, TaskTrace};
+use tooltime_core::{Finding, FindingCode, Millis, ModelTurn, Origin, Span, TaskRecord, TaskTrace};
 use tooltime_detect::explain;
 
-pub(crate) use self::rows::Row;
+pub(crate) use self::fold::{folds, shared_row};
+pub(crate) use self::row::{Precision, Row};
+pub(crate) use self::session::{context_sizes, growth};
+use self::turns::turn_table;
+pub(crate) use self::turns::{TURN_COLUMNS, turn_figures, turn_precision};
 use crate::View;
 use crate::format::short_id;
-use crate::outline::{Table, or_blank};
+use crate::outline::Table;
 use crate::resume::{cd_command, resume_command};
 
-const MAX_CALL_ROWS: usize = 40;
 const CAUSES_SHOWN: usize = 4;
 
 /// A waterfall of one task, with its turns, waits, calls and findings, or of one session, with its tasks.
@@ -41,7 +47,7 @@ pub struct Timeline {
     /// The size of the context in tokens, from each of these offsets on.
     pub(crate) context: Vec<(Millis, u32)>,
     /// Why it took so long.
-    pub(crate) reasons: Vec<String>,
+    pub(crate) reasons: String,
     /// A task's turns, if details were asked for, or a session's commands and tools.
     pub(crate) table: Option<Table>,
     pub(crate) legend: Vec<Mark>,
@@ -61,22 +67,25 @@ impl fmt::Debug for Timeline {
 #[derive(Debug)]
 pub(crate) struct Mark {
     pub letter: char,
+    pub code: FindingCode,
     pub heading: String,
     pub happened: &'static str,
     pub instead: &'static str,
 }
 
-impl Timeline {
-    /// The timeline with at most 40 rows of calls. Beyond that, short neighbours share a row.
-    ///
-    /// With [details](View::details) it has a row for every call, and a table of the turns.
-    pub fn new(record: &TaskRecord, view: &View) -> Self {
-        let max_rows = if view.details {
-            usize::MAX
-        } else {
-            MAX_CALL_ROWS
-        };
-        let options = &view.options;
+/// All rows of one task, before any is folded.
+pub(crate) struct Waterfall {
+    pub lanes: Vec<Row>,
+    /// The lane of the host's own work, which only a waterfall in full has.
+    pub host: Option<Row>,
+    pub calls: Vec<Row>,
+    pub legend: Vec<Mark>,
+    /// Time away and stalls, in order and apart.
+    pub gaps: Vec<Span>,
+}
+
+impl Waterfall {
+    pub(crate) fn of(record: &TaskRecord) -> Self {
         let trace = &record.trace;
         let findings = by_kind(&trace.findings);
         let mut marks = BTreeMap::<u32, BTreeSet<char>>::new();
@@ -85,11 +94,6 @@ impl Timeline {
                 marks.entry(sequence).or_default().insert(letter);
             }
         }
-        let calls = rows::of_calls(record, marks);
-        let is_folded = calls.len() > max_rows;
-        let mut rows = lanes::of(trace);
-        rows.extend(rows::fold(calls, max_rows, trace.active_time()));
-
         let mark = |(letter, same): (char, &Vec<&Finding>)| {
             let (code, avoidable) = (same[0].code, avoidable_time_of(trace, same.iter().copied()));
             let heading = format!(
@@ -99,11 +103,37 @@ impl Timeline {
             );
             Mark {
                 letter,
+                code,
                 heading,
                 happened: explain(code).happened,
                 instead: explain(code).instead,
             }
         };
+        Self {
+            lanes: lanes::of(trace),
+            host: lanes::of_the_host(trace),
+            calls: calls::rows(record, marks),
+            legend: ('A'..).zip(&findings).map(mark).collect(),
+            gaps: lanes::gaps(trace),
+        }
+    }
+}
+
+impl Timeline {
+    /// The timeline with about 40 rows of calls, besides those of subagents. Beyond that, short neighbours share a row.
+    ///
+    /// With [details](View::details) it has a row for every call, and a table of the turns.
+    pub fn new(record: &TaskRecord, view: &View) -> Self {
+        let (options, trace) = (&view.options, &record.trace);
+        let waterfall = Waterfall::of(record);
+        let mut rows = waterfall.lanes;
+        let mut shared = Vec::new();
+        if view.details {
+            rows.extend(waterfall.host);
+        } else {
+            shared = folds(&waterfall.calls, trace.active_time());
+        }
+        rows.extend(fold::folded(&waterfall.calls, &shared));
         Self {
             title: format!("Task {}", short_id(&trace.task_id)),
             summary: summary(trace, options),
@@ -112,14 +142,14 @@ impl Timeline {
             origin: origin(record, options),
             resume: resume(record, options),
             context: Vec::new(),
-            reasons: Vec::new(),
+            reasons: String::new(),
             length: trace.task_wall_ms,
-            gaps: lanes::gaps(trace),
+            gaps: waterfall.gaps,
             rows,
             table: (view.details && trace.model_turns.iter().any(ModelTurn::is_described))
                 .then(|| turn_table(trace)),
-            legend: ('A'..).zip(&findings).map(mark).collect(),
-            notes: notes(trace, is_folded),
+            legend: waterfall.legend,
+            notes: notes(trace, !shared.is_empty()),
         }
     }
 }
@@ -197,7 +227,7 @@ fn whose(record: &TaskRecord, options: &Options) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-fn notes(trace: &TaskTrace, is_folded: bool) -> Vec<String> {
+pub(crate) fn notes(trace: &TaskTrace, is_folded: bool) -> Vec<String> {
     let calls = |number: u32| count(number.into(), "call");
     let notes = [
         is_folded.then(|| "Short neighbouring calls share a row.".into()),
@@ -219,39 +249,6 @@ fn notes(trace: &TaskTrace, is_folded: bool) -> Vec<String> {
         }),
     ];
     notes.into_iter().flatten().collect()
-}
-
-fn turn_table(trace: &TaskTrace) -> Table {
-    let rows = trace.model_turns.iter().map(|turn| {
-        let purpose = turn.purpose.map_or("", |purpose| purpose.as_str());
-        let inside = if turn.parent.is_some() { "└ " } else { "" };
-        let time = turn.span.duration();
-        let tokens = |tokens: u32| number(tokens.into());
-        [
-            format!("{:>7}  {inside}{purpose}", duration(turn.span.start())),
-            format!(
-                "{}{}",
-                if turn.inferred || trace.bounded_turns {
-                    "~"
-                } else {
-                    ""
-                },
-                duration(time)
-            ),
-            or_blank(turn.thinking_ms, duration),
-            or_blank(turn.thinking_ms, |thinking| duration(time - thinking)),
-            or_blank(turn.tokens.output, tokens),
-            or_blank(turn.tokens.fresh, tokens),
-            or_blank(turn.tokens.cached, tokens),
-        ]
-    });
-    Table::new(
-        [
-            "Turns", "Time", "Thinking", "Writing", "Output", "Fresh", "Cached",
-        ],
-        rows,
-    )
-    .without_empty_columns()
 }
 
 /// Findings of the same code and confidence share a letter.

@@ -39,7 +39,9 @@ impl Timeline {
             TASKS_SHOWN
         };
         let rows = fold(tasks, limit);
-        let context = context(records, start);
+        let context = context_sizes(records.iter(), start);
+        let growth = growth(&context, records.iter()).unwrap_or_default();
+        let reasons = format!("{} {growth}", report.why());
         // A subagent may have another model.
         let own = records
             .iter()
@@ -66,11 +68,7 @@ impl Timeline {
             length,
             gaps,
             rows: [whole].into_iter().chain(rows).collect(),
-            reasons: report
-                .why()
-                .into_iter()
-                .chain(growth(&context, records))
-                .collect(),
+            reasons: reasons.trim().into(),
             context,
             table: slowest_calls(report, CALLS_SHOWN),
             legend: Vec::new(),
@@ -160,12 +158,12 @@ fn fold(tasks: Vec<Row>, limit: usize) -> Vec<Row> {
 }
 
 /// A subagent has a context of its own, so its turns are left out.
-fn context(records: &[TaskRecord], session_start: Timestamp) -> Vec<(Millis, u32)> {
+pub(crate) fn context_sizes<'a>(
+    records: impl Iterator<Item = &'a TaskRecord>,
+    session_start: Timestamp,
+) -> Vec<(Millis, u32)> {
     let mut sizes = Vec::new();
-    for TaskRecord { trace, .. } in records
-        .iter()
-        .filter(|it| it.trace.origin != Origin::Background)
-    {
+    for TaskRecord { trace, .. } in records.filter(|it| it.trace.origin != Origin::Background) {
         let offset = trace.started_at.since(session_start);
         for turn in trace.own_turns() {
             sizes.extend(
@@ -179,10 +177,13 @@ fn context(records: &[TaskRecord], session_start: Timestamp) -> Vec<(Millis, u32
     sizes
 }
 
-fn growth(context: &[(Millis, u32)], records: &[TaskRecord]) -> Option<String> {
+pub(crate) fn growth<'a>(
+    context: &[(Millis, u32)],
+    records: impl Iterator<Item = &'a TaskRecord>,
+) -> Option<String> {
     let sizes = || context.iter().map(|&(_, size)| tokens(size.into()));
     let largest = context.iter().map(|&(_, size)| size).max()?;
-    let pauses = records.iter().flat_map(|it| &it.trace.pauses);
+    let pauses = records.flat_map(|it| &it.trace.pauses);
     let compactions = match pauses.filter(|it| it.kind == PauseKind::Compaction).count() {
         0 => String::new(),
         number => format!(", with {}", count(number as u64, "compaction")),

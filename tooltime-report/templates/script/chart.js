@@ -1,84 +1,78 @@
-// Active time by week, or by day where the tasks span few. A column narrows the page to its dates.
+// Active time by day, week or month. A bar narrows the page to its dates.
 
-import { cssShare, el, ink, note, stack } from "./dom.js";
-import { activeParts, causesOf, groupTasks, largest, totalsOf } from "./figures.js";
+import { layout } from "./data.js";
+import { cssShare, el, exact, ink, note, stack } from "./dom.js";
 import { daysOf } from "./filters.js";
-import { count, dayAndMonth, duration, isoDate, longDate, mondayOf } from "./format.js";
+import { count, dayAndMonth, duration, firstOfMonth, isoDate, longDate, mondayOf, monthAndYear } from "./format.js";
+import { read, timesIn } from "./read.js";
 import { linkHere } from "./route.js";
+import { causeParts, inkOf } from "./specs.js";
+import { booksBy, largest } from "./sums.js";
 
-/** @import { Task, Totals } from "./types.js" */
-/** @typedef {{ day: number, taskCount: number, totals: Totals }} Period */
+/** @import { Book } from "./sums.js" */
 
-const MOST_DAYS = 21;
-const MOST_WEEKS = 160;
+/**
+ * @typedef {object} Unit
+ * @property {string} name
+ * @property {number} mostDays The longest period that is drawn in it.
+ * @property {(day: number) => number} startOf
+ * @property {(start: number) => number} next
+ * @property {(start: number) => string} label
+ * @property {(start: number) => string} title
+ */
+
+/** @type {Unit} */
+const MONTH = {
+  name: "month",
+  mostDays: Infinity,
+  startOf: firstOfMonth,
+  next: (start) => firstOfMonth(start, 1),
+  label: monthAndYear,
+  title: monthAndYear,
+};
+/** @type {Unit[]} */
+const SHORTER_UNITS = [
+  { name: "day", mostDays: 21, startOf: (day) => day, next: (day) => day + 1, label: dayAndMonth, title: longDate },
+  { name: "week", mostDays: 189, startOf: mondayOf, next: (day) => day + 7, label: dayAndMonth, title: (day) => `Week of ${longDate(day)}` },
+];
+const MOST_BARS = 36;
 const MOST_LABELS = 7;
-const GRID_LINES = 4;
-/** Round numbers of seconds, up to an hour. Longer steps are 1, 2 or 5 times a power of ten hours. */
-const SHORT_STEPS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1200, 1800];
 
-/** @param {Task[]} tasks @param {Totals} totals */
-export function chart(tasks, totals) {
-  const { first, last } = daysOf(tasks);
-  const byDay = last - first < MOST_DAYS;
-  const length = byDay ? 1 : 7;
-  const groups = groupTasks(tasks, (task) => (byDay ? task.day : mondayOf(task.day)));
+/** @param {Book} whole */
+export function chart(whole) {
+  const { first, last } = daysOf(whole.tasks);
+  const unit = SHORTER_UNITS.find(({ mostDays }) => last - first < mostDays) ?? MONTH;
+  const books = booksBy(whole.tasks, (task) => unit.startOf(task.day));
 
-  const start = byDay ? first : mondayOf(first);
-  const periodCount = Math.floor((last - start) / length) + 1;
-  const skipsEmpty = periodCount > MOST_WEEKS;
-  const days = skipsEmpty
-    ? [...groups.keys()].sort((a, b) => a - b)
-    : Array.from({ length: periodCount }, (_, index) => start + index * length);
-  const periods = days.map((day) => {
-    const members = groups.get(day) ?? [];
-    return { day, taskCount: members.length, totals: totalsOf(members) };
+  let starts = [];
+  for (let start = unit.startOf(first); start <= last; start = unit.next(start)) starts.push(start);
+  const skipsEmpty = starts.length > MOST_BARS;
+  if (skipsEmpty) starts = starts.filter((start) => books.has(start));
+
+  const most = largest(books.values(), (book) => read(layout.activeTime, book));
+  const labelEvery = Math.ceil(starts.length / MOST_LABELS);
+  const bars = starts.map((start, index) => {
+    const book = books.get(start);
+    const label = el("small", { class: index % labelEvery === 0 ? "date" : "date spare" }, unit.label(start));
+    return el("li", { class: !book && "empty" }, book ? chartBar(book, unit, start, most, label) : label);
   });
-
-  const most = largest(periods, (period) => period.totals.activeMs);
-  const step = roundStep(most / GRID_LINES);
-  const lineCount = Math.max(1, Math.ceil(most / step));
-  const lines = Array.from({ length: lineCount + 1 }, (_, index) => {
-    const line = el("span", {}, duration(index * step).replace(/ 00[ms]$|\.0(?=s$)/, ""));
-    line.style.bottom = cssShare(index / lineCount);
-    return line;
-  });
-  const labelEvery = Math.ceil(periods.length / MOST_LABELS);
-  const columns = periods.map((period, index) =>
-    el(
-      "li",
-      {},
-      period.taskCount > 0 && chartColumn(period, length, lineCount * step),
-      index % labelEvery === 0 && el("small", { "aria-hidden": "true" }, dayAndMonth(period.day)),
-    ),
-  );
-  const keys = causesOf(totals).filter((cause) => cause.active);
-  const unit = byDay ? "day" : "week";
+  const keys = timesIn(layout.causes, whole).map(({ row }) => el("span", {}, ink(inkOf(row)), row.labels[0]));
   return [
-    el("h2", {}, `Active time by ${unit}`),
-    note(`Choose a ${unit} to narrow the page to it.`, skipsEmpty && " Weeks with no task are left out."),
-    el("div", { class: "chart" }, el("div", { class: "grid", "aria-hidden": "true" }, lines), el("ol", {}, columns)),
-    el("p", { class: "keys" }, keys.map((cause) => el("span", {}, ink(cause.key), cause.name))),
+    el("h2", {}, `Active time by ${unit.name}`),
+    note(`Choose a ${unit.name} to narrow the page to it.`, skipsEmpty && " Those with no task are left out."),
+    el("ol", { class: starts.length > 2 * MOST_LABELS ? "chart crowded" : "chart" }, bars),
+    el("p", { class: "keys" }, keys),
   ];
 }
 
-/** @param {Period} period @param {number} length In days. @param {number} height In milliseconds. */
-function chartColumn({ day, taskCount, totals }, length, height) {
-  const name = length === 1 ? longDate(day) : `Week of ${longDate(day)}`;
-  const causes = causesOf(totals).filter((cause) => cause.active);
-  const title = [
-    `${name}: ${duration(totals.activeMs)} in ${count(taskCount, "task")}`,
-    ...causes.map((cause) => `${cause.name}: ${duration(cause.ms)}`),
-  ].join("\n");
-  const href = linkHere({ from: isoDate(day), to: isoDate(day + length - 1) });
-  return el("a", { href, title, "aria-label": title }, stack(activeParts(totals), height));
-}
-
-/** The shortest round time of at least `ms`. @param {number} ms */
-function roundStep(ms) {
-  const short = SHORT_STEPS.find((seconds) => seconds * 1000 >= ms);
-  if (short) return short * 1000;
-  for (let hours = 1; ; hours *= 10) {
-    const factor = [1, 2, 5].find((times) => times * hours * 3_600_000 >= ms);
-    if (factor) return factor * hours * 3_600_000;
-  }
+/** @param {Book} book @param {Unit} unit @param {number} start @param {number} most @param {Element} label */
+function chartBar(book, unit, start, most, label) {
+  const ms = read(layout.activeTime, book);
+  const causes = timesIn(layout.causes, book).map(({ row, ms: part }) => `${row.labels[0]}: ${duration(part)}`);
+  const title = [`${unit.title(start)}: ${duration(ms)} in ${count(book.tasks.length, "task")}`, ...causes].join("\n");
+  const href = linkHere({ from: isoDate(start), to: isoDate(unit.next(start) - 1) });
+  const time = el("small", { class: ms === most ? "time" : "time spare" }, exact("period", ms, duration(ms)));
+  const bar = el("a", { href, title, "aria-label": title }, label, stack(causeParts(book), ms), time);
+  bar.style.setProperty("--share", cssShare(ms / Math.max(most, 1)));
+  return bar;
 }

@@ -1,87 +1,74 @@
-// Unpacks the data that the page carries.
+// The data that the page carries.
 
-/** @import { Call, CallRow, Data, Task, TaskRow, Turn, TurnRow } from "./types.js" */
-
-export const MINUTES_A_DAY = 1440;
-const NO_DETAILS = {};
-
-/** @type {Data} */
-export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
-
-const callKinds = ofOneShape(data.callKinds);
-const turnKinds = ofOneShape(data.turnKinds);
-
-export const allTasks = data.tasks.map(unpackTask);
+/** @import { Data, Ledger, PageRow, PageSession, TaskKind } from "./types.js" */
 
 /**
- * @template T
- * @param {T[]} list
- * @param {number} index
+ * @typedef {object} Task
+ * @property {number} place Its place among all tasks.
+ * @property {string} id
+ * @property {TaskKind} kind
+ * @property {Session} session
+ * @property {number} minute
+ * @property {number} day
+ * @property {string | undefined} prompt
  */
+/** @typedef {PageSession & { place: number }} Session */
+/** @typedef {PageRow & { place: number, placeInLedger: number }} Row */
+
+export const MINUTES_A_DAY = 1440;
+
+/** @type {Map<string, unknown>} */
+const blocks = new Map();
+
+/** A block of JSON, which is parsed when it is first needed. Null if the page has no such block. @param {string} id */
+export function block(id) {
+  if (!blocks.has(id)) blocks.set(id, JSON.parse(document.getElementById(`data-${id}`)?.textContent ?? "null"));
+  return blocks.get(id);
+}
+
+/** @template T @param {ArrayLike<T>} list @param {number} index */
 export function at(list, index) {
   const item = list[index];
   if (item === undefined) throw new RangeError(`the page's data has no item ${index}`);
   return item;
 }
 
-/**
- * Gives every kind the fields that any has. Browsers read objects of one shape several times faster.
- *
- * @template {object} Kind
- * @param {Kind[]} kinds
- * @returns {Kind[]}
- */
-function ofOneShape(kinds) {
-  const blank = Object.fromEntries(kinds.flatMap(Object.keys).map((key) => [key, undefined]));
-  return kinds.map((kind) => ({ ...blank, ...kind }));
+export const data = /** @type {Data} */ (block("main"));
+export const { layout } = data;
+
+/** @type {Session[]} */
+const sessions = data.sessions.map((session, place) => ({ ...session, place }));
+
+/** @type {Task[]} */
+export const allTasks = data.tasks.map(({ id, kind, session, minute, prompt }, place) => ({
+  place,
+  id,
+  kind: at(data.taskKinds, kind),
+  session: at(sessions, session),
+  minute,
+  day: Math.floor(minute / MINUTES_A_DAY),
+  prompt,
+}));
+
+/** @type {Map<Ledger, Row[]>} */
+const rowsByLedger = new Map();
+
+export const allRows = data.rows.map((row, place) => {
+  const others = rowsByLedger.get(row.ledger) ?? [];
+  const placed = { ...row, place, placeInLedger: others.length };
+  others.push(placed);
+  rowsByLedger.set(row.ledger, others);
+  return placed;
+});
+
+/** @param {Ledger} ledger */
+export function rowsIn(ledger) {
+  return rowsByLedger.get(ledger) ?? [];
 }
 
-/** @param {TaskRow} row @returns {Task} */
-function unpackTask([id, kind, session, minute, totals, causes, callRows, turns, stretches, findings, changes, prompt]) {
-  const [taskWallMs, toolWallMs, toolCallMs, suspectedWasteMs, activeMs, callCount, failureCount] = totals;
-  const calls = callRows.map(unpackCall);
-  const callsAt = (/** @type {number[]} */ places) => places.map((place) => at(calls, place));
-  return {
-    id,
-    kind: at(data.taskKinds, kind),
-    session: at(data.sessions, session),
-    prompt,
-    minute,
-    day: Math.floor(minute / MINUTES_A_DAY),
-    taskWallMs,
-    toolWallMs,
-    toolCallMs,
-    suspectedWasteMs,
-    activeMs,
-    callCount,
-    failureCount,
-    causes,
-    calls,
-    askedCalls: calls.filter((call) => call.kind.approval),
-    serverCalls: calls.filter((call) => call.kind.server),
-    turns: turns.map(unpackTurn),
-    stretches: stretches.map(([index, start, ms, chargedMs = ms]) => ({ kind: at(data.stretchKinds, index), start, ms, chargedMs })),
-    findings: findings.map(([index, ms, places, suspectedMs, roundTripMs]) => ({
-      kind: at(data.findingKinds, index),
-      ms,
-      calls: callsAt(places),
-      suspectedMs,
-      roundTripMs,
-    })),
-    changes: changes.map(([index, ms, places]) => ({ kind: at(data.changes, index), ms, calls: callsAt(places) })),
-  };
-}
-
-/** A time that is left out equals the one before it. @param {CallRow} row @returns {Call} */
-function unpackCall(row) {
-  const [kind, start, ms, details] = row;
-  const toolMs = details?.toolMs ?? details?.run?.[1] ?? ms;
-  const commandMs = details?.commandMs ?? toolMs;
-  return { kind: at(callKinds, kind), start, ms, toolMs, commandMs, details: details ?? NO_DETAILS };
-}
-
-/** @param {TurnRow} row @returns {Turn} */
-function unpackTurn([kind, start, ms, usage]) {
-  const [output, thinkingMs, cached, input] = usage ?? [null, null, 0, 0];
-  return { kind: at(turnKinds, kind), start, ms, output, thinkingMs, cached, input };
+/** How the rows of a ledger lead to their tasks. @param {Ledger} ledger */
+export function measureOf(ledger) {
+  const measure = layout.measures[ledger];
+  if (!measure) throw new RangeError(`the ledger ${ledger} has no measure`);
+  return measure;
 }

@@ -43,9 +43,22 @@ export function unbroken(text) {
   return el("span", { class: "whole" }, text);
 }
 
-/** A figure as it reads, with its exact value beside it. @param {string} key @param {number} value @param {string} text */
-export function figure(key, value, text) {
-  return el("data", { "data-key": key, value: String(value) }, text);
+/** One of the report's own sentences. What stands in backticks is code, and no time is divided. @param {string} text */
+export function rich(text) {
+  return text.split(/`([^`]+)`/).flatMap((part, index) => {
+    if (index % 2 === 1) return [el("code", {}, part)];
+    return part.split(/(\d[\d,]*[hm] \d+[ms])/).map((piece, place) => (place % 2 === 1 ? unbroken(piece) : piece));
+  });
+}
+
+/** A paragraph of those, or nothing. @param {string | null | undefined} text @param {string} [className] */
+export function sentence(text, className) {
+  return text ? el("p", { class: className }, rich(text)) : null;
+}
+
+/** A time, with its exact value beside it. @param {string} key @param {number} ms @param {string} text */
+export function exact(key, ms, text) {
+  return el("data", { "data-key": key, value: String(ms) }, text);
 }
 
 /** @param {number} share From 0 to 1. */

@@ -1,12 +1,13 @@
 // The choices that narrow every figure.
 
-import { allTasks } from "./data.js";
+import { allTasks, data, layout } from "./data.js";
 import { el } from "./dom.js";
-import { groupTasks, largest, sum } from "./figures.js";
 import { dayOf, isoDate, longDate, mondayOf } from "./format.js";
+import { read } from "./read.js";
 import { FILTER_KEYS, linkHere, route } from "./route.js";
+import { booksBy, largest } from "./sums.js";
 
-/** @import { Task } from "./types.js" */
+/** @import { Task } from "./data.js" */
 
 /** @typedef {{ key: string, name: string, of: (task: Task) => string, label: (task: Task) => string }} Facet */
 
@@ -18,7 +19,7 @@ export const FACETS = [
   { key: "tag", name: "Tag", of: (task) => task.kind.tag ?? "none", label: (task) => task.kind.tag ?? "none" },
 ];
 
-export function isNarrowed() {
+function isNarrowed() {
   const address = route();
   return FILTER_KEYS.some((key) => address.has(key));
 }
@@ -45,6 +46,50 @@ export function linkWithoutFilters() {
   return linkHere(Object.fromEntries(FILTER_KEYS.map((key) => [key, undefined])));
 }
 
+/**
+ * How to ask the terminal about the chosen tasks, in a sentence that ends with `purpose`.
+ *
+ * @param {string} command
+ * @param {Task[]} tasks
+ * @param {string} purpose
+ */
+export function askTheTerminal(command, tasks, purpose) {
+  const address = route();
+  const { choice } = data;
+  const dateOf = (/** @type {string} */ key) => (Number.isNaN(dayOf(address.get(key) ?? "")) ? null : address.get(key));
+  const [from, to] = [dateOf("from"), dateOf("to")];
+  const projects = new Set(tasks.map((task) => task.kind.projectKey));
+  const [project] = address.has("project") || data.taskKinds.every((kind) => projects.has(kind.projectKey)) ? projects : [];
+  const isOneProject = projects.size === 1 && project !== undefined && project !== "unknown";
+  const model = address.get("model");
+  const flags = {
+    project: isOneProject ? project : null,
+    host: address.get("host") ?? choice.host,
+    model: model && model !== "unknown" ? model : choice.model,
+    session: choice.session,
+    // The page's own period may end inside the chosen one.
+    since: from && from > (choice.since ?? "") ? from : choice.since,
+    until: to && (!choice.until || to < choice.until.slice(0, to.length)) ? to : choice.until,
+  };
+  const words = Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag} ${quoted(value)}`] : []));
+  const line = ["tooltime", command, isOneProject || choice.hasPaths ? "" : "--all", ...words].filter(Boolean).join(" ");
+
+  const others = data.taskKinds.some((kind) => model && kind.model !== model && kind.model.includes(model));
+  const takesMore = others || model === "unknown" || address.has("tag") || address.get("project") === "unknown";
+  return [
+    "Run ",
+    el("code", { class: "command" }, line),
+    choice.hasPaths && " with the paths that this page was made from",
+    ` ${purpose}.`,
+    takesMore && " No flag chooses exactly these tasks, so it may take in others too.",
+  ];
+}
+
+/** As one word of a shell. @param {string} value */
+function quoted(value) {
+  return /^[\w.,:@/][\w.,:@/-]*$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`;
+}
+
 /** A control, and how it shows what the address says. @typedef {{ element: HTMLElement, sync: () => void }} Control */
 
 /** It is built once, so that a control keeps the focus while the page changes under it. @returns {Control} */
@@ -65,7 +110,7 @@ export function filterBar() {
 /** @param {string} name @param {HTMLElement} control */
 function labelled(name, control) {
   control.id = `filter-${name.toLowerCase()}`;
-  return el("div", {}, el("label", { for: control.id }, name), control);
+  return el("div", { class: `of-${name.toLowerCase()}` }, el("label", { for: control.id }, name), control);
 }
 
 /** Shows `value`, or else `fallback` as a choice that cannot be picked. @param {HTMLSelectElement} select @param {string} value @param {string} fallback */
@@ -80,10 +125,10 @@ function choose(select, value, fallback) {
 
 /** None, if there is nothing to choose between. @param {Facet} facet @returns {Control[]} */
 function facetControl(facet) {
-  const groups = [...groupTasks(allTasks, facet.of)].map(([value, tasks]) => ({
+  const groups = [...booksBy(allTasks, facet.of)].map(([value, book]) => ({
     value,
-    label: tasks[0] && facet.label(tasks[0]),
-    ms: sum(tasks, (task) => task.activeMs),
+    label: book.tasks[0] && facet.label(book.tasks[0]),
+    ms: read(layout.activeTime, book),
   }));
   if (groups.length < 2) return [];
   const options = groups.sort((a, b) => b.ms - a.ms).map(({ value, label }) => el("option", { value }, label));

@@ -1,37 +1,40 @@
-// How figures are written. Durations and shares read as they do in the terminal.
+// How figures are written. The rules for rounding come with the data, and are the terminal's.
 
-import { MINUTES_A_DAY } from "./data.js";
+import { data, MINUTES_A_DAY } from "./data.js";
+
+/** @import { Notation } from "./types.js" */
 
 const MINUTE_MS = 60_000;
 const DAY_MS = MINUTES_A_DAY * MINUTE_MS;
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
-/** @param {number} value */
-export function number(value) {
-  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
-}
-
-/** @param {number} value @param {string} noun */
-export function count(value, noun) {
-  return `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+/** Writes `value` divided by `per`. @param {Notation} notation @param {number} value */
+export function write(notation, value, per = 1) {
+  const scale = data.scales[notation];
+  if (!scale) throw new RangeError(`the page has no notation ${notation}`);
+  for (const band of value > 0 ? scale.bands : []) {
+    const steps = Math.round((value * scale.factor) / (band.step * Math.max(per, 1)));
+    if (band.below !== null && steps >= band.below) continue;
+    const units = String(Math.floor(steps / band.stepsInUnit)).replace(/\B(?=(\d{3})+$)/g, ",");
+    const rest = String(steps % band.stepsInUnit).padStart(band.restDigits, "0");
+    return band.pattern.replace("{units}", units).replace("{rest}", rest);
+  }
+  return scale.zero;
 }
 
 /** @param {number} ms */
 export function duration(ms) {
-  const twoDigits = (/** @type {number} */ value) => String(value).padStart(2, "0");
-  const tenths = Math.round(ms / 100);
-  const seconds = Math.round(ms / 1000);
-  const minutes = Math.round(ms / MINUTE_MS);
-  if (ms === 0) return "0s";
-  if (ms < 1000) return `${Math.round(ms)}ms`;
-  if (tenths < 600) return `${(tenths / 10).toFixed(1)}s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)}m ${twoDigits(seconds % 60)}s`;
-  return `${number(Math.floor(minutes / 60))}h ${twoDigits(minutes % 60)}m`;
+  return write("duration", ms);
 }
 
-/** @param {number} share From 0 to 1. */
-export function percent(share) {
-  return share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
+/** @param {number} part @param {number} whole */
+export function percent(part, whole) {
+  return write("percent", part, whole);
+}
+
+/** @param {number} value @param {string} noun */
+export function count(value, noun) {
+  return `${write("number", value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
 /** @param {string[]} names */
@@ -63,7 +66,10 @@ export function dayOf(date) {
 
 /** @param {number} minute */
 export function clock(minute) {
-  return new Date(minute * MINUTE_MS).toISOString().slice(0, 16).replace("T", " ");
+  const twoDigits = (/** @type {number} */ value) => String(Math.floor(value)).padStart(2, "0");
+  const day = Math.floor(minute / MINUTES_A_DAY);
+  const sinceMidnight = minute - day * MINUTES_A_DAY;
+  return `${isoDate(day)} ${twoDigits(sinceMidnight / 60)}:${twoDigits(sinceMidnight % 60)}`;
 }
 
 /** @param {number} day */
@@ -75,6 +81,17 @@ export function dayAndMonth(day) {
 /** @param {number} day */
 export function longDate(day) {
   return `${dayAndMonth(day)} ${isoDate(day).slice(0, 4)}`;
+}
+
+/** @param {number} day */
+export function monthAndYear(day) {
+  return longDate(day).replace(/^\d+ /, "");
+}
+
+/** The first day of the month, or of one so many later. @param {number} day */
+export function firstOfMonth(day, later = 0) {
+  const date = new Date(day * DAY_MS);
+  return Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + later) / DAY_MS;
 }
 
 /** @param {number} day */

@@ -1,180 +1,126 @@
 // The overview: the first screen, and the sections below it.
 
+import { changeSection, modelChanges } from "./changes.js";
 import { chart } from "./chart.js";
-import { data } from "./data.js";
-import { el, figure, note } from "./dom.js";
-import { activeParts, groupTasks, percentile, rowsOf, totalsOf } from "./figures.js";
-import { FACETS, isNarrowed } from "./filters.js";
-import { count, duration, number } from "./format.js";
-import { ledgers, linkToTasks } from "./ledgers.js";
-import { modelTables } from "./models.js";
+import { data, layout } from "./data.js";
+import { el, exact, note, rich, sentence } from "./dom.js";
+import { askTheTerminal, FACETS } from "./filters.js";
+import { count, duration } from "./format.js";
+import { read, say, sayEach } from "./read.js";
 import { linkHere, linkTo } from "./route.js";
-import { summary, topChanges } from "./summary.js";
-import { columnsFor, table } from "./table.js";
-import { taskTable } from "./tasks.js";
-import { toolTables, waitTables } from "./tools.js";
+import { firstTask } from "./sessions.js";
+import { causeColumn, columnsOf, linesOfBooks, tableOfRows } from "./specs.js";
+import { summary } from "./summary.js";
+import { booksBy, isWhole } from "./sums.js";
+import { table } from "./table.js";
+import { linesOfTasks, taskTable, waterfallLimit } from "./tasks.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Facet } from "./filters.js" */
-/** @import { Task, Totals } from "./types.js" */
+/** @import { Line } from "./specs.js" */
+/** @import { Book } from "./sums.js" */
+/** @import { Section } from "./types.js" */
 
 const SLOWEST_SHOWN = 5;
 
-/** @param {Task[]} tasks */
-export function firstScreen(tasks) {
-  const totals = totalsOf(tasks);
+/** @param {Book} book */
+export function firstScreen(book) {
+  return [el("section", { id: "top" }, summary(book)), changeSection(book)];
+}
+
+/** The rest of the overview. Each section is a function, so that it can be drawn when there is time. @param {Book} book */
+export function laterSections(book) {
   return [
-    el("section", { id: "top" }, summary(tasks, totals)),
-    data.adviceNotes && el("section", { id: "changes" }, topChanges(tasks, totals)),
-    el("section", { id: "weeks" }, chart(tasks, totals), data.trend && !isNarrowed() && el("p", {}, data.trend)),
+    () => el("section", { id: "weeks" }, chart(book), isWhole(book) && sentence(data.trend)),
+    () => section("work", "Tasks and projects", taskTables(book)),
+    ...layout.sections.map((spec) => () => sectionOfTables(spec, book)),
+    () => comparison(book),
+    () => section("about", "About these figures", aboutFigures(book)),
   ];
 }
 
-/** The rest of the overview. Each section is a function, so that it can be drawn when there is time. @param {Task[]} tasks */
-export function laterSections(tasks) {
+/** @param {string} id @param {string} title @param {Child[]} parts */
+function section(id, title, parts) {
+  return el("section", { id }, el("h2", {}, title), parts);
+}
+
+/** @param {Section} spec @param {Book} book */
+function sectionOfTables({ id, title, lead, tables, ifEmpty }, book) {
+  const drawn = tables.map((it) => tableOfRows(it.id, it.spec, book));
+  if (!drawn.some(Boolean)) return section(id, title, [note(ifEmpty)]);
+  const advice = id === "models" ? [modelChanges(book), !isWhole(book) && withoutEstimates(book)] : [];
+  return section(id, title, [sentence(say(lead, book), "why"), ...advice, ...drawn]);
+}
+
+/** @param {Book} book */
+function withoutEstimates(book) {
+  const command = askTheTerminal("--by model", book.tasks, "for that of these tasks");
+  return note("The estimate of what a model's time goes to is no sum, so the page has it only for all tasks. ", ...command);
+}
+
+/** @param {Book} book */
+function taskTables(book) {
+  const allOfThem = el("a", { href: linkTo({ view: "tasks" }) }, `See all ${count(book.tasks.length, "task")}`);
   return [
-    () => section("work", "Tasks and projects", taskTables(tasks)),
-    () => section("models", "The model's time", modelTables(tasks), "These tasks have no record of their turns."),
-    () => section("tools", "The tools' time", toolTables(tasks), "These tasks made no call."),
-    () => section("waits", "Approvals and hooks", waitTables(tasks), "No approval or hook is on record for these tasks."),
-    () => section("findings", "Efficiency Findings", [findingTable(tasks)], "No detector saw avoidable work."),
-    comparison,
-    () => section("about", "About these figures", [fourTimes(totalsOf(tasks)), caveats()]),
+    sentence(say(layout.typicalTask, book)),
+    taskTable(linesOfTasks(book.tasks), { id: "slowest", title: layout.taskTable.title, shown: SLOWEST_SHOWN }),
+    el("p", { class: "screen-only" }, allOfThem, ", or ", el("a", { href: linkTo({ view: "sessions" }) }, "their sessions"), "."),
+    ...FACETS.map((facet) => facetTable(book, facet)),
   ];
 }
 
-/** @param {string} id @param {string} title @param {Child[]} parts @param {string} [ifEmpty] */
-function section(id, title, parts, ifEmpty) {
-  return el("section", { id }, el("h2", {}, title), parts.some(Boolean) ? parts : note(ifEmpty));
-}
-
-/** @param {Task[]} tasks */
-function taskTables(tasks) {
-  const allOfThem = el("a", { href: linkTo({ view: "tasks" }) }, `See all ${count(tasks.length, "task")}`);
-  return [
-    typicalTask(tasks),
-    taskTable(tasks, { id: "slowest", title: "Slowest tasks", shown: SLOWEST_SHOWN }),
-    el("p", { class: "screen-only" }, allOfThem),
-    ...FACETS.filter((facet) => facet.key !== "model").map((facet) => facetTable(tasks, facet)),
-  ];
-}
-
-/** Wake-ups and background agents are not what a user waits for. @param {Task[]} tasks */
-function typicalTask(tasks) {
-  const prompted = tasks.filter((task) => task.kind.origin === "prompt");
-  const medianMs = percentile(prompted.map((task) => task.activeMs), 50);
-  if (medianMs === null) return null;
-  return el("p", {}, "The median prompt got its answer in ", figure("medianActiveMs", medianMs, duration(medianMs)), " of active time.");
-}
-
-/** @param {Task[]} tasks @param {Facet} facet */
-function facetTable(tasks, facet) {
-  const groups = [...groupTasks(tasks, facet.of)];
-  if (groups.length < 2) return null;
-  const rows = groups.map(([key, members]) => ({
-    key,
-    name: members[0] ? facet.label(members[0]) : key,
-    taskCount: members.length,
-    ...totalsOf(members),
-  }));
-  const column = columnsFor(rows);
-  const narrowing = (/** @type {string} */ key) => linkHere({ [facet.key]: key, at: "top" });
+/** @param {Book} book @param {Facet} facet */
+function facetTable(book, facet) {
+  const lines = linesOfBooks(layout.groupTable, booksBy(book.tasks, facet.of).values());
+  if (lines.length < 2) return null;
+  const nameOf = (/** @type {Line} */ line) => facet.label(firstTask(line));
+  /** @param {Line} line */
+  const link = (line) => el("a", { href: linkHere({ [facet.key]: facet.of(firstTask(line)), at: "top" }) }, nameOf(line));
   return table({
     id: facet.key,
     title: `By ${facet.key}`,
     about: facet.key === "project" && data.hidesProjectNames ? "For their names, make the page with --project-names." : undefined,
-    rows,
-    sort: "-activeMs",
-    columns: [
-      column.text("name", facet.name, (row) => row.name, (row) => el("a", { href: narrowing(row.key) }, row.name)),
-      column.time("activeMs", "Active time", (row) => row.activeMs),
-      column.bar((row) => row.activeMs, activeParts),
-      column.time("taskWallMs", "Task Wall Time", (row) => row.taskWallMs),
-      column.number("taskCount", "Tasks", (row) => row.taskCount),
-      column.number("callCount", "Calls", (row) => row.callCount),
-    ],
+    lines,
+    columns: [{ name: "Name", type: "text", text: nameOf, show: link }, causeColumn(lines), ...columnsOf(layout.groupTable)],
   });
 }
 
-/** @param {Task[]} tasks */
-function findingTable(tasks) {
-  const rows = rowsOf(tasks, ledgers.finding, () => ({ suspectedMs: 0, roundTripMs: 0 }), (tally, finding) => {
-    tally.suspectedMs += finding.suspectedMs;
-    tally.roundTripMs += finding.roundTripMs;
-  });
-  const column = columnsFor(rows);
-  return table({
-    id: "findings",
-    title: "Work that may have been avoidable",
-    about:
-      "A finding is evidence, and no proof. Avoidable time is its calls' run time and the model's round trips for them. " +
-      "Suspected time is how long those calls were open.",
-    rows,
-    sort: "-avoidableMs",
-    alsoSearch: ({ first: { kind } }) => `${kind.happened} ${kind.instead}`,
-    columns: [
-      column.text(
-        "name",
-        "Finding (confidence)",
-        (row) => row.key,
-        ({ key, first: { kind } }) => [
-          el("a", { href: linkToTasks("finding", key) }, el("code", {}, key)),
-          note(`${kind.happened} ${kind.instead}`),
-        ],
-      ),
-      column.time("avoidableMs", "Avoidable", (row) => row.ms),
-      column.time("totalWasteMs", "Suspected", (row) => row.tally.suspectedMs),
-      column.time("roundTripMs", "Round trips", (row) => row.tally.roundTripMs),
-      column.number("taskCount", "Tasks", (row) => row.taskCount),
-    ],
-  });
-}
-
-function comparison() {
+/** It is no sum either. @param {Book} book */
+function comparison(book) {
   if (!data.comparison) return null;
   const { headline, warnings, columns, rows, note: method } = data.comparison;
-  const column = columnsFor(rows);
+  if (!isWhole(book)) return section("comparison", "Did guidance help?", [note(...askTheTerminal("compare", book.tasks, "to compare these tasks"))]);
   return section("comparison", "Did guidance help?", [
-    el("p", { class: "lead" }, headline),
-    isNarrowed() && el("p", { class: "warning" }, "The filters do not apply here: this compares all stored tasks."),
-    ...warnings.map((warning) => el("p", { class: "warning" }, warning)),
+    sentence(headline, "lead"),
+    ...warnings.map((warning) => sentence(warning, "warning")),
     table({
       id: "comparison",
       title: "Comparison",
       about: method,
-      rows,
-      sort: "",
-      columns: columns.map((name, index) => column.text(String(index), name, (row) => row[index] ?? "")),
+      lines: rows,
+      columns: columns.map((name, index) => ({ name, type: "text", text: (row) => row[index] ?? "" })),
     }),
   ]);
 }
 
-/** The specification's four times, and how they stand to the figures above. @param {Totals} totals */
-function fourTimes(totals) {
-  /** @param {string} name @param {Child} value @param {Child[]} meaning */
-  const item = (name, value, ...meaning) => el("li", {}, name, el("p", {}, el("b", {}, value)), note(...meaning));
-  const items = data.times.map(({ key, name, meaning }) => item(name, figure(key, totals[key], duration(totals[key])), meaning));
-  return el(
-    "div",
-    {},
-    el("ul", { class: "causes" }, items),
+/** The specification's four times, how they stand to the figures above, and what is in doubt. @param {Book} book */
+function aboutFigures(book) {
+  const times = layout.fourTimes.map(({ name, time, meaning }) =>
+    el("li", {}, name, el("p", {}, el("b", { class: "whole" }, say(time, book))), note(meaning)),
+  );
+  const activeMs = read(layout.activeTime, book);
+  return [
+    el("ul", { class: "causes times" }, times),
     el(
       "p",
       {},
       "Active time, ",
-      figure("activeMs", totals.activeMs, duration(totals.activeMs)),
+      exact("active", activeMs, duration(activeMs)),
       ", is Task Wall Time less time away and stalls. The tools' share of it is only the time in which one ran. Tool Wall ",
-      "Time and Tool Call Time are longer, since a call stays open while it waits for you. There were ",
-      figure("callCount", totals.callCount, count(totals.callCount, "call")),
-      ", of which ",
-      figure("failureCount", totals.failureCount, number(totals.failureCount)),
-      ` failed. Dates are those of a task's start, in ${data.timeZone}.`,
+      "Time and Tool Call Time are longer, since a call stays open while it waits for you. Tasks that ran side by side ",
+      `each count. Dates are those of a task's start, in ${data.timeZone}.`,
     ),
-  );
-}
-
-export function caveats() {
-  if (data.caveats.length === 0) return null;
-  const items = data.caveats.map((caveat) => el("li", {}, caveat));
-  return el("div", {}, isNarrowed() && note("Of all tasks, without the filters:"), el("ul", { class: "note" }, items));
+    el("ul", { class: "note doubts" }, sayEach(layout.laterNotes, book).map((text) => el("li", {}, rich(text)))),
+    waterfallLimit(),
+  ];
 }

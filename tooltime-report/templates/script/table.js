@@ -1,8 +1,7 @@
 // A table that can be sorted and searched. It draws only the rows in sight, so its length costs little.
 
-import { button, el, fill, note, stack } from "./dom.js";
-import { largest } from "./figures.js";
-import { count, duration, number, percent } from "./format.js";
+import { button, el, fill, note, sentence } from "./dom.js";
+import { count, write } from "./format.js";
 import { remember, route } from "./route.js";
 
 /** @import { Child } from "./dom.js" */
@@ -11,70 +10,43 @@ const ROWS_AT_FIRST = 8;
 const ROWS_A_STEP = 50;
 
 /**
- * @template Row
- * @typedef {object} Column
- * @property {string} key Its name in the address, and in the report's JSON if it stands there.
- * @property {string} name
+ * @template Line
+ * @typedef {object} Heading
+ * @property {string} name Without its spaces and capitals, it is also the column's name in the address.
  * @property {"text" | "figure" | "bar"} type
- * @property {(row: Row) => string | number | null} value What sorts. Text is searched, and null stays blank.
- * @property {(row: Row) => Child | Child[]} show
+ * @property {(line: Line) => string} text What a cell says. It is searched, and an empty one sorts last.
+ * @property {(line: Line) => number} [value] What sorts, unless the text does.
+ * @property {(line: Line) => Child | Child[]} [show] What a cell holds, unless that is only its text.
+ * @property {string} [unit] What its value counts.
  */
-
-/** The kinds of column, for rows of one type. @template Row @param {Row[]} rows */
-export function columnsFor(rows) {
-  /** @param {(value: number, row: Row) => string} write */
-  const figures = (write) => {
-    /** @param {string} key @param {string} name @param {(row: Row) => number | null} value @returns {Column<Row>} */
-    return (key, name, value) => ({ key, name, type: "figure", value, show: (row) => write(value(row) ?? 0, row) });
-  };
-  return {
-    time: figures(duration),
-    number: figures(number),
-    share: figures(percent),
-    /**
-     * @param {string} key
-     * @param {string} name
-     * @param {(row: Row) => string} value
-     * @param {Column<Row>["show"]} [show]
-     * @returns {Column<Row>}
-     */
-    text: (key, name, value, show = value) => ({ key, name, type: "text", value, show }),
-    /**
-     * @param {(row: Row) => number} length
-     * @param {(row: Row) => [cause: string, ms: number][]} parts
-     * @returns {Column<Row>}
-     */
-    bar(length, parts) {
-      const longest = largest(rows, length);
-      return { key: "bar", name: "", type: "bar", value: length, show: (row) => stack(parts(row), longest) };
-    },
-  };
-}
 
 /**
- * @template Row
- * @typedef {object} TableSpec
+ * @template Line
+ * @typedef {object} Listing
  * @property {string} id
  * @property {string} title
+ * @property {Line[]} lines In their first order.
+ * @property {(Heading<Line> | false | undefined)[]} columns The first names the line. One with nothing in it is left out.
  * @property {string} [about]
- * @property {Row[]} rows
- * @property {(Column<Row> | false)[]} columns The first names the row.
- * @property {string} sort A column's key, after a minus for the largest first.
+ * @property {string[]} [remarks]
  * @property {number} [shown]
- * @property {(row: Row) => string} [alsoSearch]
+ * @property {(line: Line) => string} [alsoSearch]
+ * @property {(line: Line) => boolean} [isMarked]
  */
 
-/** Nothing, if there are no rows. @template Row @param {TableSpec<Row>} spec */
-export function table({ id, title, about, rows, alsoSearch, ...spec }) {
-  if (rows.length === 0) return null;
-  const columns = spec.columns.filter((column) => column !== false);
+/** Nothing, if there are no lines. @template Line @param {Listing<Line>} listing */
+export function table(listing) {
+  const { id, title, lines } = listing;
+  if (lines.length === 0) return null;
+  const columns = listing.columns
+    .filter((column) => column !== false && column !== undefined)
+    .filter((column) => column.type === "bar" || lines.some((line) => column.text(line)));
   const address = route();
-  let sort = address.get(`${id}.sort`) ?? spec.sort;
-  let shown = Math.max(Number(address.get(`${id}.rows`)) || 0, spec.shown ?? ROWS_AT_FIRST);
+  let sort = address.get(`${id}.sort`) ?? "";
+  let shown = Math.max(Number(address.get(`${id}.rows`)) || 0, listing.shown ?? ROWS_AT_FIRST);
 
-  const search = el("input", { type: "search", placeholder: "Search", "aria-label": `Search ${title}` });
-  search.value = address.get(`${id}.find`) ?? "";
-  const matching = searcher(rows, columns, alsoSearch);
+  const search = searchBox(id, title, draw);
+  const matching = searcher(lines, (line) => [...columns.map((column) => column.text(line)), listing.alsoSearch?.(line)].join(" "));
   const headers = columns.map((column) => {
     if (column.type === "bar") return el("td", { class: "bar" });
     return el("th", { scope: "col", class: column.type }, button(column.name, () => sortBy(column)));
@@ -85,22 +57,21 @@ export function table({ id, title, about, rows, alsoSearch, ...spec }) {
 
   function draw() {
     const found = sorted(matching(search.value), columns, sort);
-    fill(body, found.slice(0, shown).map((row) => tableRow(row, columns)));
-    headers.forEach((header, index) => {
-      const key = columns[index]?.key;
-      header.ariaSort = sort === key ? "ascending" : sort === `-${key}` ? "descending" : null;
+    fill(body, found.slice(0, shown).map((line) => tableRow(line, columns, listing.isMarked?.(line))));
+    columns.forEach((column, index) => {
+      const direction = sort === keyOf(column) ? "ascending" : sort === `-${keyOf(column)}` && "descending";
+      if (direction && sort) headers[index]?.setAttribute("aria-sort", direction);
+      else headers[index]?.removeAttribute("aria-sort");
     });
-    const parts = [
-      found.length > shown && `${number(shown)} of ${count(found.length, "row")}.`,
-      search.value && `${number(found.length)} of ${number(rows.length)} match “${search.value}”.`,
-    ];
-    status.textContent = parts.filter(Boolean).join(" ");
+    const cut = found.length > shown ? `${write("number", shown)} of ${count(found.length, "row")}.` : "";
+    status.textContent = `${searchResult(search.value, found.length, lines.length)} ${cut}`.trim();
     more.hidden = found.length <= shown;
   }
 
-  /** Figures start with the largest, and names with the first. @param {Column<Row>} column */
-  function sortBy({ key, type }) {
-    const [first, second] = type === "figure" ? [`-${key}`, key] : [key, `-${key}`];
+  /** Figures start with the largest, and names with the first. @param {Heading<Line>} column */
+  function sortBy(column) {
+    const key = keyOf(column);
+    const [first, second] = column.type === "figure" ? [`-${key}`, key] : [key, `-${key}`];
     sort = sort === first ? second : first;
     remember({ [`${id}.sort`]: sort });
     draw();
@@ -114,71 +85,81 @@ export function table({ id, title, about, rows, alsoSearch, ...spec }) {
     body.rows[firstNew]?.querySelector("a")?.focus({ preventScroll: true });
   }
 
-  search.addEventListener("input", () => {
-    remember({ [`${id}.find`]: search.value });
-    draw();
-  });
   draw();
   return el(
     "div",
     { class: "table", id: `table-${id}` },
-    el("div", { class: "table-top" }, el("div", {}, el("h3", {}, title), about && note(about)), search),
+    el("div", { class: "table-top" }, el("div", {}, el("h3", {}, title), listing.about && note(listing.about)), search),
     el("table", { "aria-label": title }, el("thead", {}, el("tr", {}, headers)), body),
     el("p", { class: "table-end note" }, status, more),
+    listing.remarks?.map((remark) => sentence(remark, "note remark")),
   );
 }
 
-/** @template Row @param {Row} row @param {Column<Row>[]} columns */
-function tableRow(row, columns) {
-  const cells = columns.map((column, index) => {
-    const value = column.value(row);
-    const attributes = {
-      scope: index === 0 && "row",
-      class: column.type,
-      "data-label": column.name,
-      "data-key": column.key,
-      "data-value": value !== null && String(value),
-    };
-    return el(index === 0 ? "th" : "td", attributes, value === null ? null : column.show(row));
+/** A box whose text the address keeps. @param {string} id @param {string} title @param {() => void} onInput */
+export function searchBox(id, title, onInput) {
+  const search = el("input", { type: "search", placeholder: "Search", "aria-label": `Search ${title}` });
+  search.value = route().get(`${id}.find`) ?? "";
+  search.addEventListener("input", () => {
+    remember({ [`${id}.find`]: search.value });
+    onInput();
   });
-  return el("tr", {}, cells);
+  return search;
 }
 
-/**
- * Finds the rows that hold every word of a query.
- *
- * @template Row
- * @param {Row[]} rows
- * @param {Column<Row>[]} columns
- * @param {(row: Row) => string} [alsoSearch]
- */
-function searcher(rows, columns, alsoSearch) {
-  const textColumns = columns.filter((column) => column.type === "text");
-  const textOf = (/** @type {Row} */ row) => [...textColumns.map((column) => column.value(row)), alsoSearch?.(row)];
+/** Finds the lines that hold every word of a query. @template Line @param {Line[]} lines @param {(line: Line) => string} textOf */
+export function searcher(lines, textOf) {
   /** @type {string[] | undefined} */
   let texts;
   return (/** @type {string} */ query) => {
     const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    if (words.length === 0) return rows;
-    texts ??= rows.map((row) => textOf(row).join(" ").toLowerCase());
-    return rows.filter((_, index) => words.every((word) => texts?.[index]?.includes(word)));
+    if (words.length === 0) return lines;
+    texts ??= lines.map((line) => textOf(line).toLowerCase());
+    return lines.filter((_, index) => words.every((word) => texts?.[index]?.includes(word)));
   };
 }
 
-/** Blanks go last either way. @template Row @param {Row[]} rows @param {Column<Row>[]} columns @param {string} sort */
-function sorted(rows, columns, sort) {
-  const column = columns.find(({ key }) => key === sort.replace(/^-/, ""));
-  if (!column) return rows;
+/** @param {string} query @param {number} found @param {number} all */
+export function searchResult(query, found, all) {
+  if (!query.trim()) return "";
+  if (found === 0) return `Nothing here matches “${query}”.`;
+  return `“${query}” is in ${write("number", found)} of ${count(all, "row")}.`;
+}
+
+/** @param {{ name: string }} column */
+function keyOf({ name }) {
+  return name.toLowerCase().replaceAll(" ", "-");
+}
+
+/** @template Line @param {Line} line @param {Heading<Line>[]} columns @param {boolean} [isMarked] */
+function tableRow(line, columns, isMarked) {
+  const cells = columns.map((column, index) => {
+    const text = column.text(line);
+    const attributes = {
+      scope: index === 0 && "row",
+      class: column.type,
+      "data-label": column.name,
+      "data-unit": column.unit,
+      "data-value": text !== "" && column.value && String(column.value(line)),
+    };
+    return el(index === 0 ? "th" : "td", attributes, column.show ? column.show(line) : text);
+  });
+  return el("tr", { class: isMarked === true && "marked" }, cells);
+}
+
+/** @template Line @param {Line[]} lines @param {Heading<Line>[]} columns @param {string} sort */
+function sorted(lines, columns, sort) {
+  const column = columns.find((it) => it.type !== "bar" && keyOf(it) === sort.replace(/^-/, ""));
+  if (!column) return lines;
   const direction = sort.startsWith("-") ? -1 : 1;
-  const keyed = rows.map((row) => {
-    const value = column.value(row);
-    return { row, key: typeof value === "string" ? value.toLowerCase() : value };
+  const keyed = lines.map((line) => {
+    const text = column.text(line);
+    return { line, isBlank: text === "", key: column.value?.(line) ?? text.toLowerCase() };
   });
   keyed.sort((a, b) => {
+    if (a.isBlank !== b.isBlank) return a.isBlank ? 1 : -1;
     if (a.key === b.key) return 0;
-    if (a.key === null) return 1;
-    if (b.key === null) return -1;
     return a.key < b.key ? -direction : direction;
   });
-  return keyed.map(({ row }) => row);
+  return keyed.map(({ line }) => line);
 }

@@ -1,92 +1,108 @@
 // Lists of tasks.
 
-import { data } from "./data.js";
-import { el, note } from "./dom.js";
-import { activeParts, sum } from "./figures.js";
-import { clock, count, duration, isoDate, shortId } from "./format.js";
-import { chosenRow, findingName } from "./ledgers.js";
+import { changeInFull } from "./changes.js";
+import { chosenRow } from "./chosen.js";
+import { allTasks, data, layout } from "./data.js";
+import { el, exact, note, sentence } from "./dom.js";
+import { count, duration, shortId, write } from "./format.js";
+import { read } from "./read.js";
 import { linkTo, route } from "./route.js";
-import { columnsFor, table } from "./table.js";
+import { aboutSession, firstTask, hiddenWords, originColumns, sessionsNamed } from "./sessions.js";
+import { causeColumn, columnsOf, linesOfBooks } from "./specs.js";
+import { bookOf, booksOf } from "./sums.js";
+import { table } from "./table.js";
 
-/** @import { Task } from "./types.js" */
+/** @import { Choice } from "./chosen.js" */
+/** @import { Task } from "./data.js" */
+/** @import { Line } from "./specs.js" */
 
 const TASKS_SHOWN = 50;
+const LIST = { id: "tasks", title: "Choose a task to see its waterfall", shown: TASKS_SHOWN };
 
-/** All chosen tasks, or those of them that the chosen row leads to. @param {Task[]} candidates */
-export function taskList(candidates) {
-  const chosen = chosenRow();
-  /** @type {Map<Task, number>} */
-  const times = new Map();
-  for (const task of candidates) {
-    const ms = chosen ? chosen.timeIn(task) : task.activeMs;
-    if (ms !== null) times.set(task, ms);
+/** All chosen tasks, or those of them that the address's row leads to. @param {Task[]} tasks */
+export function taskList(tasks) {
+  const wanted = route().get("with") ?? "";
+  if (wanted.startsWith("session:")) return tasksOfSession(tasks, wanted.slice("session:".length));
+  const choice = chosenRow();
+  if (!choice) {
+    const stale = wanted && el("p", { class: "warning" }, "The link names something that is not in this page, so these are all tasks.");
+    return [el("h1", { class: "plain" }, "Tasks"), stale, activeTimeOf(tasks), taskTable(linesOfTasks(tasks), LIST), waterfallLimit()];
   }
-  const tasks = [...times.keys()];
-  const measure = chosen?.measure ? { name: chosen.measure, times } : undefined;
-  const total = duration(sum([...times.values()], (ms) => ms));
+  const whole = bookOf(tasks);
+  const lines = linesOfTasks(tasks).filter(({ book }) => choice.isIn(book));
+  const ms = choice.timeIn(whole);
   return [
-    el("h1", { class: "plain" }, chosen?.title ?? "Tasks"),
-    el("p", { class: "lead" }, `${count(tasks.length, "task")}. ${measure?.name ?? "Active time"}: ${total}.`),
-    ...explanation(),
-    taskTable(tasks, { id: "tasks", title: "Choose a task to see its waterfall", shown: TASKS_SHOWN, measure }),
+    el("h1", { class: "plain" }, choice.title(whole)),
+    el("p", { class: "lead" }, `${count(lines.length, "task")}. ${choice.measure.name}: `, exact("chosen", ms, duration(ms)), "."),
+    sentence(choice.detail(whole).replace(/^./, (first) => first.toUpperCase())),
+    ...changeInFull(choice.id, whole),
+    taskTable(lines, LIST, choice),
+    waterfallLimit(),
   ];
 }
 
-/** What the chosen change or finding means. */
-function explanation() {
-  const chosen = chosenRow();
-  const change = chosen?.name === "change" && data.changes.find(({ id }) => id === chosen.row);
-  if (change) {
+/** @param {Task[]} candidates @param {string} id */
+function tasksOfSession(candidates, id) {
+  const sessions = sessionsNamed(id);
+  const tasks = candidates.filter((task) => sessions.includes(task.session));
+  const [only] = sessions.length === 1 ? sessions : [];
+  return [
+    el("p", { class: "up" }, el("a", { href: linkTo({ view: "sessions" }), class: "returns" }, "← Sessions")),
+    el("h1", { class: "plain" }, only ? `Session ${only.shortId}` : `${count(sessions.length, "session")} whose id begins so`),
+    activeTimeOf(tasks),
+    ...(only ? aboutSession(only, tasks) : []),
+    taskTable(linesOfTasks(tasks).sort((a, b) => firstTask(a).place - firstTask(b).place), LIST),
+  ];
+}
+
+/** @param {Task[]} tasks */
+function activeTimeOf(tasks) {
+  const ms = read(layout.activeTime, bookOf(tasks));
+  return el("p", { class: "lead" }, `${count(tasks.length, "task")}. Active time: `, exact("active", ms, duration(ms)), ".");
+}
+
+/** Nothing, if every task has its waterfall. */
+export function waterfallLimit() {
+  const kept = data.waterfalls.count;
+  if (kept === allTasks.length) return null;
+  return note(
+    `To stay quick, this page has the waterfalls of only the slowest and the newest tasks: ${write("number", kept)} of `,
+    `${count(allTasks.length, "task")}. Every figure counts them all.`,
+  );
+}
+
+/** The slowest first. @param {Task[]} tasks */
+export function linesOfTasks(tasks) {
+  return linesOfBooks(layout.taskTable, booksOf(tasks.map((task) => [task])));
+}
+
+/** @param {Line[]} lines @param {{ id: string, title: string, shown: number }} words @param {Choice} [choice] */
+export function taskTable(lines, words, choice) {
+  const from = route().get("with") ?? undefined;
+  const flags = (/** @type {Task} */ { kind }) => [...kind.oddities, ...kind.findings].join(", ");
+  /** @param {Line} line */
+  const link = (line) => {
+    const task = firstTask(line);
     return [
-      el("p", {}, change.evidence),
-      change.how && el("p", {}, el("b", {}, "How: "), change.how),
-      change.apply && el("p", {}, el("b", {}, "How: "), el("code", {}, change.apply), " shows the diff, and asks."),
-      change.givesUp && el("p", {}, el("b", {}, "What you give up: "), change.givesUp),
-      change.trial && el("p", {}, change.trial),
+      el("a", { href: linkTo({ task: task.id, with: from }) }, el("code", {}, shortId(task.id))),
+      " ",
+      el("small", {}, flags(task)),
+      task.prompt && el("small", { class: "prompt", title: task.prompt }, task.prompt),
     ];
-  }
-  const finding = chosen?.name === "finding" && data.findingKinds.find((kind) => findingName(kind) === chosen.row);
-  if (finding) return [el("p", {}, finding.happened, " ", el("b", {}, "Instead: "), finding.instead)];
-  const cause = chosen?.name === "cause" && data.causes.find(({ key }) => key === chosen.row);
-  return cause ? [note(`${cause.name}: ${cause.meaning}.`)] : [];
-}
-
-/** How a task began or ended, where that is unusual. @param {Task} task */
-export function oddities({ kind }) {
-  return [kind.origin !== "prompt" && kind.origin, kind.outcome !== "completed" && kind.outcome].filter(Boolean).join(", ");
-}
-
-/**
- * @param {Task[]} tasks
- * @param {{ id: string, title: string, shown: number, measure?: { name: string, times: Map<Task, number> } }} spec
- */
-export function taskTable(tasks, { measure, ...spec }) {
-  const column = columnsFor(tasks);
-  const marks = route().get("with") ?? undefined;
-  /** @param {Task} task */
-  const link = (task) => [
-    el("a", { href: linkTo({ task: task.id, with: marks }) }, el("code", {}, shortId(task.id))),
-    " ",
-    el("small", {}, oddities(task)),
-    task.prompt && el("small", { class: "prompt", title: task.prompt }, task.prompt),
-  ];
-  const byModel = (/** @type {Task} */ { kind }) => [kind.host, " ", el("small", {}, kind.model)];
+  };
+  const times = new Map(choice && lines.map((line) => [line, choice.timeIn(line.book)]));
+  const timeOf = (/** @type {Line} */ line) => times.get(line) ?? 0;
   return table({
-    ...spec,
-    rows: tasks,
-    sort: measure ? "-chosenMs" : "-activeMs",
-    alsoSearch: (task) =>
-      [isoDate(task.day), task.session.id, task.kind.tag, oddities(task), task.prompt, task.session.title, task.session.branch].join(" "),
+    ...words,
+    about: choice?.measure.about,
+    lines: choice ? lines.toSorted((a, b) => timeOf(b) - timeOf(a)) : lines,
+    alsoSearch: (line) => [flags(firstTask(line)), firstTask(line).prompt, hiddenWords(firstTask(line))].join(" "),
     columns: [
-      column.text("taskId", "Task", (task) => task.id, link),
-      { ...column.time("startedAt", "Started", (task) => task.minute), show: (task) => clock(task.minute) },
-      column.text("project", "Project", (task) => task.kind.project),
-      column.text("host", "Host and model", (task) => `${task.kind.host} ${task.kind.model}`, byModel),
-      measure ? column.time("chosenMs", measure.name, (task) => measure.times.get(task) ?? null) : false,
-      column.time("activeMs", "Active time", (task) => task.activeMs),
-      column.bar((task) => task.activeMs, activeParts),
-      column.time("taskWallMs", "Task Wall Time", (task) => task.taskWallMs),
-      column.number("callCount", "Calls", (task) => task.callCount),
+      { name: "Task", type: "text", text: (line) => firstTask(line).id, show: link },
+      ...originColumns(),
+      choice && { name: choice.measure.name, type: "figure", text: (line) => duration(timeOf(line)), value: timeOf, unit: "chosen" },
+      causeColumn(lines),
+      ...columnsOf(layout.taskTable),
     ],
   });
 }

@@ -110,3 +110,26 @@ fn markdown_keeps_names_and_commands_inside_code_spans() {
         ],
     );
 }
+
+#[test]
+fn folded_stacks_give_a_turn_to_the_call_that_it_asked_for() {
+    let mut frames = figures::Frames::default();
+    let mut trace = Scenario::serial([bash("cargo test", 9_000)]).trace();
+    trace.model_turns = vec![ModelTurn {
+        call_count: 1,
+        ..ModelTurn::bare([Millis::ZERO, Millis::new(2_000)].into())
+    }];
+    (trace.calls[0].start_offset_ms, trace.calls[0].turn) = (Millis::new(2_000), Some(0));
+    trace.task_wall_ms = Millis::new(11_500);
+    trace.add_up();
+    entries([trace.clone(), trace])
+        .iter()
+        .for_each(|it| frames.add(it));
+
+    let mut out = Vec::new();
+    write_folded(&frames, &mut out).unwrap();
+    assert_eq!(
+        String::from_utf8(out).unwrap(),
+        "checking;cargo test;Model 4000\nchecking;cargo test;Tools 18000\nchecking;cargo test;Host 1000\n"
+    );
+}

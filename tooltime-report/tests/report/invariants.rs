@@ -2,7 +2,7 @@
 
 use proptest::collection::vec;
 use proptest::sample::select;
-use tooltime_analysis::figures::Cause;
+use tooltime_analysis::figures::{Cause, Frames, portions};
 
 use super::*;
 
@@ -76,7 +76,8 @@ proptest! {
         prop_assert!(approvals().map(|row| row.away_ms).sum::<Millis>() <= causes.away_ms);
         prop_assert!(approvals().all(|row| row.median_ms <= row.wait_ms + row.overlap_ms));
 
-        prop_assert!(report.turns.time() - report.turns.overlap_ms <= causes.model_ms);
+        let of_turns: Millis = report.turns.purposes.iter().map(|row| row.model_ms).sum();
+        prop_assert!(of_turns - report.turns.overlap_ms <= causes.model_ms);
         prop_assert!(totals.avoidable_ms <= totals.active_ms);
         for row in &report.findings {
             prop_assert!(row.total.round_trip_ms <= row.total.avoidable_ms);
@@ -88,6 +89,36 @@ proptest! {
             waited += usage.call_ms - usage.background_ms;
         }
         prop_assert!(waited <= totals.tool_call_ms);
+    }
+
+    #[test]
+    fn the_flame_graph_and_the_marks_add_up_to_the_activities_and_causes(trace in trace()) {
+        let entries = entries([trace]);
+        let report = Shown::new(&entries, options()).report;
+        let mut frames = Frames::default();
+        frames.add(&entries[0]);
+        let portions = portions(&entries[0], false);
+        let marked = |id: String| portions.iter().filter(|it| it.row.id == id).map(|it| it.time).sum::<Millis>();
+        let framed = |level: usize, name: &str| {
+            let stacks = frames.stacks().filter(|(names, _)| names[level].split(':').next() == Some(name));
+            stacks.map(|(_, time)| time).sum::<Millis>()
+        };
+        for row in &report.activities {
+            let name = row.activity.name();
+            prop_assert_eq!([framed(0, name), marked(format!("activity:{name}"))], [row.active_ms; 2]);
+        }
+        for cause in Cause::ACTIVE {
+            prop_assert_eq!(framed(2, cause.name()), cause.of(&report.totals.causes));
+        }
+        for cause in Cause::ACTIVE.into_iter().chain(Cause::INACTIVE) {
+            prop_assert_eq!(marked(cause.row().id), cause.of(&report.totals.causes));
+        }
+        for row in &report.hooks {
+            prop_assert_eq!(marked(format!("hook:{}", row.event)), row.hook_ms);
+        }
+        for row in &report.commands {
+            prop_assert_eq!(marked(format!("label:{}", row.label)), row.usage.call_ms);
+        }
     }
 }
 

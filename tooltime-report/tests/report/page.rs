@@ -1,5 +1,7 @@
 //! What the page holds. What it does is tested in Chromium, by `tooltime-cli/tests/page.rs`.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use testkit::sample::fixed_history;
 use testkit::sandbox::MARKER;
@@ -18,9 +20,13 @@ fn page(entries: &[TaskRecord], options: Flags) -> String {
     Shown::new(entries, options).page(entries)
 }
 
+fn block(page: &str, name: &str) -> Option<Value> {
+    let (_, rest) = page.split_once(&format!(r#"id="data-{name}">"#))?;
+    Some(serde_json::from_str(rest.split_once("</script>")?.0).unwrap())
+}
+
 fn data(page: &str) -> Value {
-    let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
-    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+    block(page, "main").unwrap()
 }
 
 #[test]
@@ -83,14 +89,13 @@ fn no_text_of_a_user_becomes_markup() {
     let page = page(&entries, Flags::new(text).project_names(true).details(true));
 
     assert!(!page.contains("<img") && !page.contains("<!--"));
-    assert_eq!(
-        (
-            page.matches("</script>").count(),
-            page.matches("</noscript>").count()
-        ),
-        (2, 1)
-    );
-    assert_eq!(data(&page)["commands"], json!([text]));
+    let blocks = page.matches("<script type=").count();
+    assert_eq!(page.matches("</script>").count(), blocks);
+    assert_eq!(page.matches("</noscript>").count(), 1);
+    let data = data(&page);
+    let rows = data["rows"].as_array().unwrap();
+    let command = rows.iter().find(|row| row["id"] == "command:0").unwrap();
+    assert_eq!(command["labels"], json!([text]));
 }
 
 #[test]
@@ -103,8 +108,26 @@ fn an_empty_page_says_why() {
 }
 
 #[test]
-fn ten_thousand_short_tasks_all_fit_in_six_megabytes() {
-    let page = page(&entries(10_000), Flags::new("test"));
-    assert!(page.len() < 6_000_000, "{}", page.len());
-    assert_eq!(data(&page)["tasks"].as_array().unwrap().len(), 10_000);
+fn a_large_page_keeps_every_task_and_the_waterfalls_of_the_slowest_and_newest() {
+    let mut entries = entries(8_000);
+    entries.sort_by_key(|entry| entry.trace.started_at);
+    let page = page(&entries, Flags::new("test"));
+    let data = data(&page);
+    assert_eq!(data["tasks"].as_array().unwrap().len(), entries.len());
+
+    let drawn: BTreeSet<usize> = page
+        .split(r#"id="data-task-"#)
+        .skip(1)
+        .map(|rest| rest.split_once('"').unwrap().0.parse().unwrap())
+        .collect();
+    assert_eq!(data["waterfalls"]["count"], drawn.len());
+    let steps = |&place: &usize| {
+        let trace = &entries[place].trace;
+        trace.calls.len() + trace.model_turns.len()
+    };
+    assert!((49_000..=50_000).contains(&drawn.iter().map(steps).sum::<usize>()));
+    let time = |&place: &usize| entries[place].trace.active_time();
+    let slowest = (0..entries.len()).max_by_key(time).unwrap();
+    assert!(drawn.contains(&slowest) && drawn.contains(&(entries.len() - 1)));
+    assert!(drawn.len() < entries.len());
 }

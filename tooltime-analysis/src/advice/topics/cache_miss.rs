@@ -10,6 +10,7 @@ use crate::advice::case::{Case, Part};
 use crate::advice::late::{IdleTimes, LateTurn, UsualTime};
 use crate::advice::log::{Log, TaskRef};
 use crate::advice::noted::{NotedTask, Unclaimed};
+use crate::advice::site::Site;
 use crate::advice::turns::TurnShare;
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
 
@@ -63,7 +64,7 @@ pub(super) fn note(log: &mut ColdTurns, task: &NotedTask<'_>, unclaimed: &mut Un
 }
 
 /// Whether a turn found little in the cache of what an earlier one had. A large result is new to it, and no miss.
-pub(super) fn is_cold(turn: &ModelTurn, earlier: &ModelTurn) -> bool {
+pub(in crate::advice) fn is_cold(turn: &ModelTurn, earlier: &ModelTurn) -> bool {
     let known = earlier.tokens.context().unwrap_or(0);
     known >= SMALLEST_CONTEXT && turn.tokens.cached.is_some_and(|it| it < known / 2)
 }
@@ -156,6 +157,7 @@ fn change(case: &Case<'_>, host: Agent, misses: &[Miss<'_>]) -> Option<Change> {
         .map(|miss| miss.part.share.turn.tokens.fresh)
         .sum();
     change.figures.count = misses.len() as u64;
+    change.site = Site::ColdTurns;
     change.aim = Aim::Turns { host };
     change.evidence = format!(
         "{} read about {} tokens again, which by estimate took {} in all. {expired_count} came after a pause of 5 to \

@@ -11,6 +11,7 @@ use crate::advice::case::Case;
 use crate::advice::late::{IdleTimes, LateTurn, UsualTime};
 use crate::advice::log::Log;
 use crate::advice::noted::{Held, NotedTask, Unclaimed};
+use crate::advice::site::Site;
 use crate::advice::turns::TurnSum;
 use crate::advice::{Behind, Change, Estimate, Kind};
 use crate::distribution::median;
@@ -134,6 +135,7 @@ fn late_first_requests(case: &Case<'_>, host: Agent) -> Option<Change> {
     }
     let typical = median(behind.iter().map(|part| part.time_ms));
     let mut change = Change::new(Kind::Setting, &format!("connection {host} first"), behind);
+    change.site = Site::FirstTurn;
     let tasks = case.projects.iter().flat_map(|it| it.work.tasks.of(&host));
     let all_sessions = HashSet::<_>::from_iter(tasks.map(|(task, _)| task.session)).len();
     let late_sessions = change.figures.session_count as usize;
@@ -179,6 +181,7 @@ fn slow_starts(case: &Case<'_>, host: Agent) -> Option<Change> {
         &format!("connection {host} every"),
         behind.collect(),
     );
+    change.site = Site::TurnsOf(model.name.clone());
     change.figures.count = TurnSum::over(&model.parts).count;
     change.title = format!(
         "Find out why {}'s requests are slow to start",
@@ -206,6 +209,7 @@ fn retries(case: &Case<'_>, host: Agent) -> Option<Change> {
         }
     }
     let mut change = Change::new(Kind::Setting, &format!("connection {host} retries"), behind);
+    change.site = Site::Retries;
     change.figures.count = failures;
     change.title = format!("Find out why {}'s requests fail", case.name(host));
     change.evidence = format!(

@@ -7,6 +7,7 @@ use tooltime_core::{Agent, Lever, Millis};
 
 use super::Explanation;
 use crate::advice::case::{Case, Part};
+use crate::advice::site::Site;
 use crate::advice::turns::{TurnShare, UsedModel};
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
 use crate::distribution::{Distribution, median};
@@ -92,6 +93,7 @@ fn change(case: &Case<'_>, host: Agent, models: &[UsedModel<'_>], size: u64) -> 
             duration(each),
         ),
     );
+    change.site = Site::ContextsOver(size * 1_000);
     change.aim = Aim::Turns { host };
     case.trade(
         &mut change,

@@ -10,6 +10,7 @@ use super::subagent_model::staying_on;
 use crate::Merge;
 use crate::advice::case::{Case, Part};
 use crate::advice::log::TaskRef;
+use crate::advice::site::Site;
 use crate::advice::turns::{TurnShare, TurnSum, UsedModel};
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
 
@@ -154,6 +155,7 @@ fn change(
     }
 
     change.figures.count = turns.thought_count + thinking.unrecorded_count;
+    change.site = Site::Thinking(name.clone());
     change.aim = Aim::Turns { host };
     let is_estimated = thinking.unrecorded > Millis::ZERO || thinking.presumed.thought_count > 0;
     change.evidence = format!(

@@ -11,6 +11,7 @@ use crate::advice::case::{Case, Part};
 use crate::advice::log::Log;
 use crate::advice::noted::{NotedTask, Unclaimed};
 use crate::advice::project::matters;
+use crate::advice::site::Site;
 use crate::advice::{Aim, Behind, Change, Kind};
 use crate::distribution::{Packed, median};
 
@@ -127,6 +128,7 @@ fn change(
     change.name = name.and_then(Name::program);
     change.figures.count = runs.len() as u64;
     change.saves_ms = Some(time);
+    change.site = Site::Hooks(event);
     change.aim = Aim::Hooks { host, event };
     change.evidence = format!(
         "{} waited for {them} {} in {}. The median run took {}.",

@@ -52,6 +52,19 @@ macro_rules! topics {
                 )?)+
             }
 
+            /// What was free just before one topic noted a task, and what was free just after.
+            pub(super) fn around<'a>(topic: &str, task: &NotedTask<'a>) -> [Unclaimed<'a>; 2] {
+                let mut unclaimed = Unclaimed::all_of(task.trace);
+                $(
+                    let before = unclaimed.clone();
+                    $($module::note(&mut $module::$log::default(), task, &mut unclaimed);)?
+                    if topic == $name {
+                        return [before, unclaimed];
+                    }
+                )+
+                [unclaimed.clone(), unclaimed]
+            }
+
             pub(super) fn keep_since(&mut self, since: tooltime_core::Timestamp) {
                 $($(<$module::$log>::keep_since(&mut self.$module, since);)?)+
             }
@@ -124,6 +137,7 @@ pub(super) fn changes(case: &Case<'_>) -> Vec<Change> {
             if change.topic.is_empty() {
                 change.topic = topic.name;
             }
+            change.noted_by = topic.name;
             all.push(change);
         }
     }

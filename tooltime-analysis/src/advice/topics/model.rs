@@ -7,6 +7,7 @@ use tooltime_core::{Agent, Lever, Millis, ModelName};
 
 use super::Explanation;
 use crate::advice::case::Case;
+use crate::advice::site::Site;
 use crate::advice::turns::{TokenSum, TurnSum, UsedModel};
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
 use crate::pace::Pace;
@@ -116,6 +117,7 @@ fn change(
     let mut change = Change::new(Kind::Model, &subject, behind.collect());
     let (time, active) = (change.figures.time_ms, case.active_in(*host));
     change.figures.count = all.count;
+    change.site = Site::TurnsOf((*name).clone());
     change.aim = Aim::Turns { host: *host };
     change.evidence = format!(
         "{name} took {} for {}, apart from its thinking.",

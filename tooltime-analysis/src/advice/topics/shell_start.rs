@@ -7,6 +7,7 @@ use super::Explanation;
 use crate::advice::case::{Case, Part};
 use crate::advice::log::Log;
 use crate::advice::noted::{NotedTask, Unclaimed};
+use crate::advice::site::Site;
 use crate::advice::{Behind, Change, Estimate, Kind};
 use crate::distribution::{Distribution, Packed};
 
@@ -81,6 +82,7 @@ fn change(case: &Case<'_>, host: Agent, parts: &[Part<'_, CommandTimes>]) -> Opt
     if !case.is_large(time, MIN_SHARE, case.active_in(host)) {
         return None;
     }
+    change.site = Site::Commands;
     change.figures.count = parts.iter().map(|part| part.share.command_count).sum();
     change.title = format!("Make the shell start faster for {}", case.name(host));
     change.evidence = format!(

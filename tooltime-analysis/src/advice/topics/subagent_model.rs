@@ -14,6 +14,7 @@ use crate::activity::subagent_of;
 use crate::advice::case::{Case, Part};
 use crate::advice::log::Log;
 use crate::advice::noted::{NotedTask, Unclaimed};
+use crate::advice::site::Site;
 use crate::advice::turns::{TokenSum, TurnSum, UsedModel};
 use crate::advice::{Aim, Behind, Change, Estimate, Kind};
 
@@ -266,6 +267,7 @@ fn described(
         change.evidence += &format!(" The type that ran longest is {type}.");
         change.name.clone_from(name);
     }
+    change.site = Site::Subagents(models.iter().copied().cloned().collect());
     change.aim = Aim::Subagents { host };
     case.trade(
         &mut change,

@@ -15,6 +15,7 @@ pub(crate) use self::mode::Modes;
 use super::Explanation;
 use crate::advice::case::Case;
 use crate::advice::project::{MIN_TIME, ProjectCase, matters};
+use crate::advice::site::Site;
 use crate::advice::{Action, Aim, Change, Kind};
 
 pub(super) const EXPLANATION: Explanation = Explanation {
@@ -208,6 +209,7 @@ fn propose(host: Agent, rules: &Rules, habits: &[Habit<'_>]) -> Change {
         .filter(|it| it.asked.approval.inferred)
         .count() as u64;
     change.set_action(Action::Allow { host, rules: texts });
+    change.site = Site::Approvals;
     change.aim = if allow_edits(rules) {
         Aim::EditApprovals { host }
     } else {

@@ -1,0 +1,57 @@
+// Finds any part of a view that is above its whole, and is not marked as summed time or time in the background.
+
+import type { Shown, ShownTable } from "./tab.mts";
+import { leastOf } from "./terminal.mts";
+
+/** The words with which the page marks a time that is no part of active time. */
+const MARKED = /added up|in the background|not in active time|\baway\b|\bstalls?\b/i;
+/** These columns are no part of active time, and the page says what they are. */
+const NOT_ACTIVE = ["Task Wall", "Suspected", "Then away", "Began after"];
+const TIME = /[\d,]+h \d+m|\d+m \d+s|\d+\.\ds/g;
+
+/** `whole` is the active time of the view's tasks. */
+export function partsAboveTheirWhole(view: Shown, whole: number): string[] {
+  const faults: string[] = [];
+  const check = (what: string, part: number, its: number) => part > its && faults.push(`${what}: ${part} of ${its}`);
+  const sum = (times: number[]) => times.reduce((a, b) => a + b, 0);
+
+  const causes = Object.entries(view.times).filter(([key]) => key.startsWith("cause:"));
+  check("the causes", sum(causes.flatMap(([, times]) => times)), whole);
+  check("the chart", sum(view.times["period"] ?? []), whole);
+  for (const { path, ms } of view.frames) {
+    const isInner = (other: string) => other !== "" && other.split(";").slice(0, -1).join(";") === path;
+    check(`the frames under "${path}"`, sum(view.frames.filter((it) => isInner(it.path)).map((it) => it.ms)), ms);
+    check(`the frame "${path}"`, ms, whole);
+  }
+  const about = view.tables.map((table) => table.about).join(" ");
+  for (const sentence of view.sentences.filter((it) => !MARKED.test(it))) {
+    // A list's total is explained where its column is.
+    if (/^\d[\d,]* tasks?\. /.test(sentence) && MARKED.test(about)) continue;
+    for (const [time] of sentence.matchAll(TIME)) check(sentence, leastOf(time), whole);
+  }
+  for (const table of view.tables) faults.push(...inTable(table, whole));
+
+  const callers: number[] = [];
+  for (const { name, time, depth, remark, isFold, isInFold } of view.waterfall) {
+    const its = depth === 0 ? undefined : callers[depth - 1];
+    // A caller's time may be rounded down, by half of its last digit.
+    if (its !== undefined && !MARKED.test(remark)) check(`${name} inside its caller`, leastOf(time), its * 1.02 + 100);
+    if (!isFold || isInFold) callers[depth] = leastOf(time);
+  }
+  return faults;
+}
+
+function inTable({ id, about, remarks, rows }: ShownTable, whole: number): string[] {
+  const faults = [];
+  const isMarked = MARKED.test([about, ...remarks].join(" "));
+  for (const [column, { text, unit, value }] of rows.flatMap((row) => Object.entries(row.cells))) {
+    const isTime = (unit === "duration" || unit === "chosen") && !NOT_ACTIVE.includes(column);
+    if ((unit === "percent" && value > 1) || (isTime && value > whole && !isMarked)) faults.push(`${id}, ${column}: ${text}`);
+  }
+  for (const { cells } of rows) {
+    const [active, chosen] = [cells["Active"], Object.values(cells).find(({ unit }) => unit === "chosen")];
+    if (active && chosen && chosen.value > active.value && !isMarked) faults.push(`${id}: ${chosen.text} of ${active.text}`);
+    if (active && (cells["Avoidable"]?.value ?? 0) > active.value) faults.push(`${id}: avoidable of ${active.text}`);
+  }
+  return faults;
+}
