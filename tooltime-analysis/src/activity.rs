@@ -107,7 +107,7 @@ fn delegates(call: &Call) -> bool {
 }
 
 /// The subagent that this call stands for, if it does.
-pub(crate) fn subagent_of<'a>(trace: &'a TaskTrace, call: &Call) -> Option<&'a Subagent> {
+pub fn subagent_of<'a>(trace: &'a TaskTrace, call: &Call) -> Option<&'a Subagent> {
     if call.tool_name.as_str() == BACKGROUND_AGENT {
         return trace.subagents.first();
     }

@@ -70,8 +70,10 @@ pub(crate) fn clip(line: &str, width: usize) -> String {
 }
 
 /// As much of an id as people need to tell tasks apart.
+pub(crate) const SHORT_ID_LENGTH: usize = 8;
+
 pub(crate) fn short_id(id: &Id) -> &str {
-    id.as_str().get(..8).unwrap_or(id.as_str())
+    id.as_str().get(..SHORT_ID_LENGTH).unwrap_or(id.as_str())
 }
 
 #[cfg(test)]

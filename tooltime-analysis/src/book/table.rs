@@ -36,6 +36,10 @@ pub struct TableSpec {
     pub tasks_title: Phrase,
     /// For the page: what that list calls a task's part of `time`.
     pub measure: &'static str,
+    /// For the page: what stands before that time, such as `≤`.
+    pub time_mark: Phrase,
+    /// For the page: whether what went on side by side counts more than once in it.
+    pub is_added_up: bool,
     /// For the page: the cause whose colour its bars have, if it has any.
     pub ink: Option<&'static str>,
 }
@@ -85,6 +89,8 @@ impl TableSpec {
             is_code: false,
             tasks_title: say!["Tasks with ", label(0)],
             measure: "Time",
+            time_mark: "".into(),
+            is_added_up: false,
             ink: None,
         }
     }
@@ -176,15 +182,15 @@ impl Column {
         self.only_if(value)
     }
 
-    /// Its cell has some text before it, where the test holds.
-    pub(crate) fn prefixed(self, mark: &'static str, test: Figure) -> Self {
+    /// Its cell has these words before it.
+    pub(crate) fn prefixed(self, mark: Phrase) -> Self {
         Self {
-            cell: say![when(test, mark), self.cell],
+            cell: say![mark, self.cell],
             ..self
         }
     }
 
-    /// The same for text behind it.
+    /// Its cell has a mark behind it, where the test holds.
     pub(crate) fn suffixed(self, mark: &'static str, test: Figure) -> Self {
         Self {
             cell: say![self.cell, when(test, mark)],

@@ -56,7 +56,7 @@ pub use self::usage::{CallRow, CommandRow, RealCommand, ServerRow, ToolRow, Usag
 pub use self::waits::{ApprovalRow, HookRow};
 pub use self::weeks::{Week, Weeks};
 use crate::accumulate::merge_fields;
-pub use crate::activity::Activity;
+pub use crate::activity::{Activity, subagent_of};
 use crate::advice::Advice;
 use crate::book::Book;
 pub use crate::pace::Fit;

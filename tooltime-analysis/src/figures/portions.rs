@@ -1,7 +1,9 @@
 //! Where in one task the time of each row of a book lies, so that a waterfall can mark it.
 
+use std::collections::BTreeMap;
+
 use tooltime_core::{
-    Claim, HookEvent, Millis, Owner, PauseKind, Slice, Span, Subagent, TaskRecord, TaskTrace,
+    Claim, HookEvent, Millis, Owner, PauseKind, Slice, Span, TaskRecord, TaskTrace,
 };
 use tooltime_detect::{avoidable_round_trips, avoidable_time};
 
@@ -200,16 +202,20 @@ fn of_findings(trace: &TaskTrace) -> Vec<Portion> {
 /// A subagent's time lies in the call that waited for it, or else in all that went on while it worked.
 fn of_subagents(record: &TaskRecord, shows_names: bool) -> Vec<Portion> {
     let trace = &record.trace;
-    let mut callers = Vec::from_iter(trace.calls.iter().map(|call| subagent_of(trace, call)));
-    let mut portions = Vec::new();
+    if trace.subagents.is_empty() {
+        return Vec::new();
+    }
+    let mut callers = BTreeMap::<Span, Vec<usize>>::new();
+    for (index, call) in trace.calls.iter().enumerate().rev() {
+        if let Some(subagent) = subagent_of(trace, call) {
+            callers.entry(subagent.span).or_default().push(index);
+        }
+    }
+    let (slices, mut portions) = (trace.slices(), Vec::new());
     for subagent in &trace.subagents {
-        let is_its = |it: &Option<_>| it.is_some_and(|it: &Subagent| it.span == subagent.span);
-        let holders = match callers.iter().position(is_its) {
-            Some(index) => {
-                callers[index] = None;
-                vec![(Holder::Own(Owner::Call(index)), subagent.span.duration())]
-            }
-            None => at_work_in(trace, subagent.span),
+        let holders = match callers.get_mut(&subagent.span).and_then(Vec::pop) {
+            Some(index) => vec![(Holder::Own(Owner::Call(index)), subagent.span.duration())],
+            None => at_work_in(&slices, subagent.span),
         };
         let (row, time) = subagents::row_and_time(record, subagent, shows_names);
         portions.extend(Portion::shares(&row, time, &holders));
@@ -217,8 +223,12 @@ fn of_subagents(record: &TaskRecord, shows_names: bool) -> Vec<Portion> {
     portions
 }
 
-fn at_work_in(trace: &TaskTrace, span: Span) -> Vec<(Holder, Millis)> {
-    let active = trace.slices().into_iter().filter(Slice::is_active);
-    let parts = active.map(|slice| (Holder::of(&slice), slice.span.within(span).duration()));
-    parts.filter(|&(_, time)| time > Millis::ZERO).collect()
+fn at_work_in(slices: &[Slice], span: Span) -> Vec<(Holder, Millis)> {
+    let first = slices.partition_point(|slice| slice.span.end() <= span.start());
+    let within = slices[first..].iter();
+    within
+        .take_while(|slice| slice.span.start() < span.end())
+        .filter(|slice| slice.is_active())
+        .map(|slice| (Holder::of(slice), slice.span.within(span).duration()))
+        .collect()
 }

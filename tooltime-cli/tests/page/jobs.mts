@@ -101,6 +101,7 @@ onPage("sample", "a filtered view has no figure of all the tasks, and gives the 
   assert.match(await page.locator("#changes .command").innerText(), /^tooltime advise --all --host codex --since [\d-]{10} --until [\d-]{10}$/);
   const text = await page.locator("main").textContent();
   assert.ok(!text?.includes(reason) && !text?.includes("No change is proposed") && !text?.includes("Why, by estimate"));
+  assert.doesNotMatch(await page.locator("#changes").innerText(), /\dm \d+s|saves|saved/);
 });
 
 onPage("sample", "a session has its tasks and the size of its context", async (page) => {
@@ -111,6 +112,7 @@ onPage("sample", "a session has its tasks and the size of its context", async (p
   assert.equal(tasks.length, session?.["Tasks"]);
   assert.match(await page.locator("main").innerText(), /Resume it: claude --resume .*, in the folder of [^]*The context began at \d+k tokens/);
   assert.ok((await page.locator(".context i").count()) > tasks.length);
+  assert.equal(await page.locator(".context small").innerText(), `${Math.round(Number(session?.["Context"]) / 1000)}k tokens`);
 });
 
 onPage("sample", "a subagent keeps its row and has its own model's time, and a fold stays under one parent", async (page) => {
@@ -139,6 +141,11 @@ onPage("sample", "a search finds what is in sight, and says when it finds nothin
     await page.getByRole("searchbox").fill(words);
     const found = await page.locator("#table-tasks tbody tr").allInnerTexts();
     assert.ok(found.length > 0 && found.every((row) => row.includes(words)), words);
+  }
+  for (const [words, inRow] of [["2 failed", /\b2 failed/], ["5 Aug", /2026-08-05/], ["5 aug shop", /2026-08-05[^]*shop/]] as const) {
+    await page.getByRole("searchbox").fill(words);
+    const found = await page.locator("#table-tasks tbody tr").allInnerTexts();
+    assert.ok(found.length > 0 && found.every((row) => inRow.test(row)), words);
   }
   await page.getByRole("searchbox").fill("failed");
   await click(page, "#table-tasks tbody a");
@@ -184,7 +191,7 @@ onPage("sample", "names and commands stay text", async (page) => {
   const markup = "</script><img src=x onerror=";
   assert.ok((await page.locator("#table-project").innerText()).includes(markup));
   await click(page, "#table-written tbody a");
-  assert.ok(!page.url().includes("cargo"));
+  assert.ok(!`${page.url()} ${await page.title()}`.includes("cargo"));
   assert.ok((await heading(page)).startsWith(`Tasks that ran cargo build ${markup}`));
   await click(page, "#table-tasks tbody a");
   assert.ok((await page.locator(".waterfall tr.marked code").innerText()).includes(markup));

@@ -68,6 +68,8 @@ async function overviews(tab: Tab, history: History) {
   assertSaysTheSame(whole, tooltime(history, "report", ...history.source, ...details), false);
   assert.deepEqual(partsAboveTheirWhole(whole, only(whole, "active")), []);
 
+  assert.notDeepEqual(partsAboveTheirWhole(whole, only(whole, "active") / 2), [], "the check cannot fail");
+
   const folded = tooltime(history, "export", ...history.source, "--format", "folded").trim().split("\n");
   const stacks = new Map(folded.map((line) => [line.replace(/ \d+$/, ""), Number(line.split(" ").at(-1))]));
   assert.equal([...stacks.values()].reduce((a, b) => a + b), only(whole, "active"));
@@ -78,7 +80,11 @@ async function overviews(tab: Tab, history: History) {
   let compared = 0;
   for (const filter of filtersIn(whole)) {
     const view = await show(tab, `${filter}&${EVERY_ROW}`);
-    if (view.command === null) continue;
+    if (view.command === null) {
+      // Only a filter that leaves no task, or all of them, gives no command.
+      assert.ok(view.heading === "No task matches these filters" || view.heading === whole.heading, filter);
+      continue;
+    }
     const active = only(view, "active");
     assert.deepEqual(partsAboveTheirWhole(view, active), [], filter);
     assert.equal(view.frames[0]?.ms ?? 0, active, filter);

@@ -23,27 +23,34 @@ export function partsAboveTheirWhole(view: Shown, whole: number): string[] {
     check(`the frames under "${path}"`, sum(view.frames.filter((it) => isInner(it.path)).map((it) => it.ms)), ms);
     check(`the frame "${path}"`, ms, whole);
   }
-  const about = view.tables.map((table) => table.about).join(" ");
   for (const sentence of view.sentences.filter((it) => !MARKED.test(it))) {
-    // A list's total is explained where its column is.
-    if (/^\d[\d,]* tasks?\. /.test(sentence) && MARKED.test(about)) continue;
     for (const [time] of sentence.matchAll(TIME)) check(sentence, leastOf(time), whole);
   }
-  for (const table of view.tables) faults.push(...inTable(table, whole));
+  const isListMarked = "chosen" in view.times && MARKED.test(view.sentences.find((it) => /^[\d,]+ tasks?\. /.test(it)) ?? "");
+  for (const table of view.tables) faults.push(...inTable(table, whole, isListMarked));
+
+  // These tables divide one cause or all of them, so no mark excuses them.
+  const column = (id: string, name: string) => view.tables.find((it) => it.id === id)?.rows.map(({ cells }) => cells[name]?.value ?? NaN) ?? [];
+  const cause = (key: string) => view.times[`cause:${key}`]?.[0] ?? 0;
+  check("the approvals", sum(column("approvals", "Wait")), cause("approval"));
+  check("the hooks", sum(column("hooks", "Total")), cause("hook"));
+  check("the activities", sum(column("activities", "Time")), whole);
+  check("the activities' model", sum(column("activities", "Model")), cause("model"));
+  check("the activities' tools", sum(column("activities", "Tools")), cause("tool"));
 
   const callers: number[] = [];
   for (const { name, time, depth, remark, isFold, isInFold } of view.waterfall) {
     const its = depth === 0 ? undefined : callers[depth - 1];
-    // A caller's time may be rounded down, by half of its last digit.
-    if (its !== undefined && !MARKED.test(remark)) check(`${name} inside its caller`, leastOf(time), its * 1.02 + 100);
+    // A caller's time may be rounded down, and less than a second outside it gets no remark.
+    if (its !== undefined && !MARKED.test(remark)) check(`${name} inside its caller`, leastOf(time), its * 1.02 + 1_100);
     if (!isFold || isInFold) callers[depth] = leastOf(time);
   }
   return faults;
 }
 
-function inTable({ id, about, remarks, rows }: ShownTable, whole: number): string[] {
+function inTable({ id, about, remarks, rows }: ShownTable, whole: number, isListMarked: boolean): string[] {
   const faults = [];
-  const isMarked = MARKED.test([about, ...remarks].join(" "));
+  const isMarked = isListMarked || MARKED.test([about, ...remarks].join(" "));
   for (const [column, { text, unit, value }] of rows.flatMap((row) => Object.entries(row.cells))) {
     const isTime = (unit === "duration" || unit === "chosen") && !NOT_ACTIVE.includes(column);
     if ((unit === "percent" && value > 1) || (isTime && value > whole && !isMarked)) faults.push(`${id}, ${column}: ${text}`);

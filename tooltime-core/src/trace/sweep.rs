@@ -215,8 +215,14 @@ impl Causes {
 
     /// Takes a slice's time out of its cause, or as much as that has. Returns how much it was.
     pub fn take(&mut self, slice: &Slice) -> Millis {
+        // Review is a part of the host's time, and neither may take the other's.
+        let left = match slice.claim {
+            Claim::Review => self.review_ms.min(self.host_ms),
+            Claim::Host => self.host_ms - self.review_ms,
+            claim => *self.cause_mut(claim),
+        };
+        let time = slice.span.duration().min(left);
         let cause = self.cause_mut(slice.claim);
-        let time = slice.span.duration().min(*cause);
         *cause = *cause - time;
         if slice.claim == Claim::Review {
             self.review_ms = self.review_ms - time;

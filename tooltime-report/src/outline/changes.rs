@@ -67,19 +67,11 @@ pub(crate) fn gain_in_words(change: &Change) -> String {
         (Some(saving), _) => format!("would have saved {}", duration(saving)),
         (None, Some(estimate)) => format!("estimate: saves {}", estimate.range()),
         (None, None) if change.kind == Kind::Undo => "for safety".into(),
-        (None, None) => format!(
-            "concerns {}{}",
-            duration(change.figures.time_ms),
-            kind_of_time(change)
-        ),
-    }
-}
-
-/// What must follow a change's time, where that is no part of active time.
-pub(crate) fn kind_of_time(change: &Change) -> &'static str {
-    match change.kind {
-        Kind::Notify => " away",
-        _ => "",
+        // Its time is no part of active time.
+        (None, None) if change.kind == Kind::Notify => {
+            format!("concerns {} away", duration(change.figures.time_ms))
+        }
+        (None, None) => format!("concerns {}", duration(change.figures.time_ms)),
     }
 }
 

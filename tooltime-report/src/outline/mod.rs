@@ -10,9 +10,7 @@ use tooltime_analysis::book::{Phrase, WrittenTable};
 use tooltime_analysis::figures::tables::{hook_table, model_safe_tool_table, subagent_table, why};
 use tooltime_analysis::{Breakdown, Report};
 
-pub(crate) use self::changes::{
-    NOTHING_TO_CHANGE, first_sentence, gain_in_words, kind_of_time, total_gain,
-};
+pub(crate) use self::changes::{NOTHING_TO_CHANGE, first_sentence, gain_in_words, total_gain};
 pub use self::digest::Earlier;
 use self::overview::qualifies_overview;
 pub(crate) use self::tables::{slowest_calls, some_of, task_name};

@@ -10,7 +10,7 @@ use tooltime_analysis::{Comparison, Report};
 use tooltime_core::TaskRecord;
 use tooltime_core::format::{count, duration, number};
 
-use crate::outline::{NOTHING_TO_CHANGE, first_sentence, gain_in_words, kind_of_time, total_gain};
+use crate::outline::{NOTHING_TO_CHANGE, first_sentence, gain_in_words, total_gain};
 
 /// A row's label is its change's title.
 pub(super) const CHANGES: Ledger = Ledger("changes");
@@ -79,8 +79,6 @@ struct ChangeWords {
     /// What the page calls its project, if it is for one of several.
     project: Option<String>,
     gain: String,
-    /// What must follow its time.
-    kind_of_time: &'static str,
     /// The first sentence of the evidence.
     reason: String,
     /// With the basis of its estimate.
@@ -104,7 +102,6 @@ impl Ranking {
                 title: title(change),
                 project: key.and_then(|it| project_names.get(it.as_str())).cloned(),
                 gain: gain_in_words(change),
-                kind_of_time: kind_of_time(change),
                 reason: first_sentence(&change.evidence).into(),
                 evidence: match &change.estimate {
                     Some(it) => format!("{} The estimate: {}", change.evidence, it.basis),
@@ -128,6 +125,9 @@ fn notes(advice: &Advice, report: &Report) -> Vec<String> {
     let mut notes = Vec::new();
     if advice.changes.is_empty() {
         notes.extend([NOTHING_TO_CHANGE.into(), report.no_diagnosis()]);
+    }
+    if advice.changes.len() > 1 {
+        notes.push("They are ranked by the time that they concern.".into());
     }
     if advice.task_count < report.totals.task_count {
         notes.push(format!(

@@ -79,7 +79,9 @@ struct Measure {
     is_present: Figure,
     /// What the row means.
     detail: Phrase,
-    /// What its table says of its time.
+    /// What stands before its time.
+    mark: Phrase,
+    /// Why its time can be more than active time, if it can.
     about: &'static str,
 }
 
@@ -184,7 +186,11 @@ fn measures(sections: &[Section]) -> BTreeMap<Ledger, Measure> {
             time: spec.time.clone(),
             is_present: spec.is_present.clone(),
             detail: spec.detail.clone(),
-            about: spec.about,
+            mark: spec.time_mark.clone(),
+            about: match spec.is_added_up {
+                true => "This time is added up, so what ran side by side or in the background counts too.",
+                false => "",
+            },
         });
     }
     let of_cause = |about| Measure {
@@ -194,14 +200,14 @@ fn measures(sections: &[Section]) -> BTreeMap<Ledger, Measure> {
     };
     let change = Measure {
         is_present: sum(CHANGE_TASKS),
-        about: "It is the time that the change is about, added up, and no saving. Time away is not in active time.",
+        about: "This is the time that the change is about, added up over the recent work that it rests on. It is no saving.",
         ..Measure::of("", "Time concerned", sum(CHANGE_TIME))
     };
     measures.extend([
         (tables::CAUSES, of_cause("")),
         (
             tables::INACTIVE_CAUSES,
-            of_cause("It is not in active time."),
+            of_cause("This time is not in active time."),
         ),
         (FRAMES, Measure::of("Tasks with ", "Time", sum(FRAME_TIME))),
         (CHANGES, change),
@@ -217,6 +223,7 @@ impl Measure {
             is_present: time.clone(),
             time,
             detail: "".into(),
+            mark: "".into(),
             about: "",
         }
     }

@@ -31,6 +31,7 @@ use self::tasks::Tasks;
 #[cfg(feature = "typescript")]
 pub use self::types::script_types;
 use self::waterfalls::{WaterfallWords, Waterfalls};
+use crate::format::SHORT_ID_LENGTH;
 use crate::{Choice, Screen, View, report_text};
 
 const TEXT_WIDTH: usize = 100;
@@ -47,6 +48,7 @@ struct Data {
     hides_project_names: bool,
     host_names: BTreeMap<String, &'static str>,
     scales: BTreeMap<Notation, &'static Scale>,
+    short_id_length: usize,
     layout: Layout,
     rows: Vec<PageRow>,
     #[serde(flatten)]
@@ -87,6 +89,7 @@ pub fn report_page(
         hides_project_names: !options.project_names,
         host_names: hosts.map(|(host, name)| (host.to_string(), name)).collect(),
         scales: Notation::ALL.map(|it| (it, it.scale())).into(),
+        short_id_length: SHORT_ID_LENGTH,
         layout: Layout::new(),
         rows: ledgers.rows(),
         tasks: Tasks::write(records, &project_names, options, &mut document),

@@ -32,6 +32,9 @@ struct PageTask {
     session: usize,
     /// Its start, in minutes since 1970 by the report's clock, so that the page reads the same in every time zone.
     minute: i64,
+    /// Its largest context, in tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    context: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     prompt: Option<String>,
 }
@@ -96,11 +99,13 @@ impl Tasks {
             let trace = &record.trace;
             let session = places[&(&trace.session_id, trace.host)];
             members[session].push(record);
+            let contexts = context_sizes([record].into_iter(), trace.started_at);
             tasks.push(PageTask {
                 id: trace.task_id.to_string(),
                 kind: kinds.index(TaskKind::of(record, project_names)),
                 session,
                 minute: minutes_since_1970(local(trace.started_at, &options.time_zone)),
+                context: contexts.into_iter().map(|(_, size)| size).max(),
                 prompt: options.prompt(record),
             });
         }
@@ -152,7 +157,7 @@ impl Context {
             growth: growth(&sizes, session.iter().copied()),
             sizes: sizes
                 .iter()
-                .map(|&(_, size)| size.div_ceil(1_000))
+                .map(|&(_, size)| size.saturating_add(500) / 1_000)
                 .collect(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tooltime_analysis::figures::{Cause, Holder, call_name};
+use tooltime_analysis::figures::{Cause, Holder, call_name, subagent_of};
 use tooltime_core::format::{count, duration};
 use tooltime_core::{Call, FoldedCall, Millis, Owner, Span, TaskRecord, TaskTrace, union};
 
@@ -12,7 +12,7 @@ use crate::format::shown_command;
 
 const MAX_DEPTH: usize = 3;
 const MAX_NAME_WIDTH: usize = 200;
-/// A call that was open for no longer than this beside its run needs no word about that.
+/// Less time beside its run, or beside its caller, needs no word.
 const NOTABLE_DELAY: Millis = Millis::new(1_000);
 
 /// A row for each call, with polls on their command's row. Under a call stand its model's turns and its inner calls.
@@ -63,7 +63,7 @@ impl Tree {
                 inner.push(place);
                 // A subagent goes on after the call that began it, so its rows can be longer than that.
                 let outside = time_outside(&row, caller);
-                if outside > Millis::ZERO && !row.has_background {
+                if outside >= NOTABLE_DELAY && !row.has_background {
                     row.has_background = true;
                     let time = duration(outside);
                     row.details.push(format!("{time} of it in the background"));
@@ -111,6 +111,7 @@ fn row_for(record: &TaskRecord, folded: &FoldedCall<'_>, waits: &[Span]) -> Row 
     };
     let mut row = Row::new(name, Cause::Tool, Vec::new());
     row.is_command = command.is_some();
+    row.is_subagent = subagent_of(trace, first).is_some() || first.tool_name.as_str() == "agent";
     row.failed = folded.failed();
     row.precision = match folded.is_bounded() {
         true => Precision::AtMost,
@@ -165,11 +166,7 @@ fn details(trace: &TaskTrace, folded: &FoldedCall<'_>, row: &Row) -> Vec<String>
     let life_end = folded.call.run_span().start() + folded.call.process_ms.unwrap_or_default();
 
     let mut details = Vec::new();
-    let subagent = trace
-        .subagents
-        .iter()
-        .find(|it| it.span == folded.call.run_span());
-    if let Some(subagent) = subagent.filter(|_| folded.call.label.is_none()) {
+    if let Some(subagent) = subagent_of(trace, folded.call) {
         details.extend(subagent.r#type.map(|known| format!("{known} subagent")));
         details.extend(subagent.model.as_ref().map(ToString::to_string));
     }
@@ -185,7 +182,7 @@ fn details(trace: &TaskTrace, folded: &FoldedCall<'_>, row: &Row) -> Vec<String>
         ("ran on after the task for", life_end - trace.task_wall_ms),
         (approval, time_of(Cause::Approval)),
         ("away for", asked - time_of(Cause::Approval)),
-        ("held up by another wait for", time_of(Cause::Question)),
+        ("waited for you for", time_of(Cause::Question)),
         ("ran or waited for another", time_of(Cause::Unclear)),
     ];
     for (words, time) in times.into_iter().filter(|it| it.1 > Millis::ZERO) {

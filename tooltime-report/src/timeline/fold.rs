@@ -17,14 +17,20 @@ const SMALLEST_SHARE: u64 = 400;
 
 /// The runs of rows that share one. A run has only calls of one parent, and what lies inside those.
 ///
-/// The most notable rows stay, each with its parents. So does every subagent whose model's turns are recorded.
+/// The most notable rows stay, each with its parents. So does every subagent with a record of its inside, and
+/// the row of its model.
 pub(crate) fn folds(rows: &[Row], task_time: Millis) -> Vec<Range<usize>> {
     if rows.len() <= MAX_ROWS {
         return Vec::new();
     }
     let mut is_kept = vec![false; rows.len()];
-    for index in (0..rows.len()).filter(|&it| rows[it].cause == Cause::Model) {
-        keep(index, rows, &mut is_kept);
+    for (index, row) in rows.iter().enumerate() {
+        let has_inside = rows
+            .get(index + 1)
+            .is_some_and(|next| next.depth > row.depth);
+        if row.cause == Cause::Model || (row.is_subagent && has_inside) {
+            keep(index, rows, &mut is_kept);
+        }
     }
     let in_sight = |runs: &[Range<usize>]| {
         let hidden: usize = runs.iter().map(|run| run.len() - 1).sum();

@@ -11,6 +11,8 @@ pub(crate) struct Row {
     pub name: String,
     /// Whether the name is a real command.
     pub is_command: bool,
+    /// Whether it is the call of a subagent.
+    pub is_subagent: bool,
     pub cause: Cause,
     /// How many calls it lies inside.
     pub depth: usize,
@@ -69,6 +71,7 @@ impl Row {
         Self {
             name,
             is_command: false,
+            is_subagent: false,
             cause,
             depth: 0,
             spans,

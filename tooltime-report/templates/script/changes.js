@@ -2,9 +2,9 @@
 
 import { choiceOf } from "./chosen.js";
 import { data } from "./data.js";
-import { el, exact, note, rich, sentence } from "./dom.js";
+import { el, note, rich, sentence } from "./dom.js";
 import { askTheTerminal } from "./filters.js";
-import { count, duration } from "./format.js";
+import { count } from "./format.js";
 import { linkToTasks, remember, route } from "./route.js";
 import { isWhole } from "./sums.js";
 
@@ -16,7 +16,8 @@ const CHANGES_SHOWN = 3;
 /** @param {Book} book */
 export function changeSection(book) {
   if (!data.ranking) return null;
-  const cards = changesIn(book).map((change) => changeCard(change, book));
+  if (!isWhole(book)) return el("section", { id: "changes" }, el("h2", {}, "What to change"), notRankedHere(book));
+  const cards = data.ranking.changes.map(changeCard);
   const rest = cards.slice(CHANGES_SHOWN);
   const more = el("details", {}, el("summary", {}, count(rest.length, "more change")), el("ol", { class: "changes" }, rest));
   more.open = route().has("changes.open");
@@ -25,29 +26,27 @@ export function changeSection(book) {
     "section",
     { id: "changes" },
     el("h2", {}, "What to change"),
-    !isWhole(book) && notRankedHere(book, cards.length > 0),
     el("ol", { class: "changes" }, cards.slice(0, CHANGES_SHOWN)),
     rest.length > 0 && more,
-    isWhole(book) && sentence(data.ranking.notes.join(" "), "note"),
+    sentence(data.ranking.notes.join(" "), "note"),
   );
 }
 
-/** @param {Book} book @param {boolean} hasCards */
-function notRankedHere(book, hasCards) {
-  return el(
-    "p",
-    { class: "warning" },
-    "The page cannot rank changes for a part of its tasks. ",
-    askTheTerminal("advise", book.tasks, "to rank them for these"),
-    hasCards && " Below are those of the whole page that concern these tasks too.",
-  );
+/** No figure of the ranking holds for a part of the tasks, since it rests on each project's recent work. @param {Book} book */
+function notRankedHere(book) {
+  const items = changesIn(book).map((change) => el("li", {}, changeLink(change)));
+  return [
+    el("p", { class: "warning" }, "The page cannot rank changes for a part of its tasks. ", askTheTerminal("advise", book.tasks, "to rank them for these")),
+    items.length > 0 && note("Of the changes for the whole page, these rest on some of the chosen tasks:"),
+    el("ul", { class: "levers" }, items),
+  ];
 }
 
 /** The changes that would shorten the model's time. @param {Book} book */
 export function modelChanges(book) {
   const items = changesIn(book)
     .filter((change) => change.isAboutTheModel)
-    .map((change) => el("li", {}, el("a", { href: linkToTasks(change.row) }, changeTitle(change)), " (", worth(change, book), ")"));
+    .map((change) => el("li", {}, changeLink(change), isWhole(book) && rich(` (${change.gain})`)));
   if (items.length > 0) return el("div", {}, el("h3", {}, "What would shorten it"), el("ul", { class: "levers" }, items));
   return data.ranking && isWhole(book) ? note("No change is proposed for it.") : null;
 }
@@ -61,16 +60,16 @@ export function changeInFull(id, book) {
   return [
     // Its evidence has the figures of all tasks.
     isWhole(book) && sentence(change.evidence),
-    isWhole(book) && line("The gain", `${change.gain}.`),
+    isWhole(book) && sentence(change.gain, "worth"),
     line("How", change.command ? `\`${change.command}\` shows the diff, and asks.` : change.how),
     line("What you give up", change.givesUp),
     sentence(change.trial),
   ];
 }
 
-/** An undo rests on no task, and holds for any. @param {Book} book */
+/** Those that rest on any of the book's tasks. An undo rests on none. @param {Book} book */
 function changesIn(book) {
-  return data.ranking?.changes.filter((change) => choiceOf(change.row)?.isIn(book) ?? true) ?? [];
+  return data.ranking?.changes.filter((change) => choiceOf(change.row)?.isIn(book)) ?? [];
 }
 
 /** @param {ChangeWords} change */
@@ -78,23 +77,20 @@ function changeTitle(change) {
   return [...rich(change.title), change.project && el("span", {}, ` in ${change.project}`)];
 }
 
-/** @param {ChangeWords} change @param {Book} book */
-function worth(change, book) {
-  const ms = choiceOf(change.row)?.timeIn(book);
-  if (isWhole(book) || ms === undefined) return rich(change.gain);
-  return ["concerns ", exact("concerned", ms, duration(ms)), `${change.kindOfTime} in these tasks`];
+/** @param {ChangeWords} change */
+function changeLink(change) {
+  return el("a", { href: linkToTasks(change.row) }, changeTitle(change));
 }
 
-/** @param {ChangeWords} change @param {Book} book */
-function changeCard(change, book) {
+/** @param {ChangeWords} change */
+function changeCard(change) {
   const hasTasks = choiceOf(change.row) !== undefined;
-  const reason = hasTasks ? change.reason : change.evidence;
   return el(
     "li",
     {},
     el("h3", {}, changeTitle(change)),
-    el("p", { class: "worth" }, worth(change, book)),
-    (isWhole(book) || !hasTasks) && sentence(reason, "note"),
+    sentence(change.gain, "worth"),
+    sentence(hasTasks ? change.reason : change.evidence, "note"),
     el(
       "p",
       { class: "next" },

@@ -2,6 +2,7 @@
 
 import { allRows, layout, measureOf } from "./data.js";
 import { el, rich } from "./dom.js";
+import { duration } from "./format.js";
 import { read, say } from "./read.js";
 import { route } from "./route.js";
 import { total } from "./sums.js";
@@ -22,6 +23,7 @@ export function choiceOf(id) {
   const measure = measureOf(first.ledger);
   const isFrame = first.ledger === layout.frames;
   const name = isFrame ? first.labels.slice(0, id.split(";").length).join(" › ") : (first.labels[0] ?? "");
+  const timeIn = (/** @type {Book} */ book) => total(rows, (row) => read(measure.time, book, row));
   return {
     id,
     rows,
@@ -39,7 +41,8 @@ export function choiceOf(id) {
     detail: (book) => say(measure.detail, book, first),
     /** @param {Book} book */
     isIn: (book) => rows.some((row) => read(measure.isPresent, book, row) > 0),
-    /** @param {Book} book */
-    timeIn: (book) => total(rows, (row) => read(measure.time, book, row)),
+    timeIn,
+    /** With its mark. @param {Book} book */
+    timeInWords: (book) => `${say(measure.mark, book, first)}${duration(timeIn(book))}`,
   };
 }

@@ -10,6 +10,7 @@
  * @property {Session} session
  * @property {number} minute
  * @property {number} day
+ * @property {number | undefined} context
  * @property {string | undefined} prompt
  */
 /** @typedef {PageSession & { place: number }} Session */
@@ -40,13 +41,14 @@ export const { layout } = data;
 const sessions = data.sessions.map((session, place) => ({ ...session, place }));
 
 /** @type {Task[]} */
-export const allTasks = data.tasks.map(({ id, kind, session, minute, prompt }, place) => ({
+export const allTasks = data.tasks.map(({ id, kind, session, minute, context, prompt }, place) => ({
   place,
   id,
   kind: at(data.taskKinds, kind),
   session: at(sessions, session),
   minute,
   day: Math.floor(minute / MINUTES_A_DAY),
+  context,
   prompt,
 }));
 

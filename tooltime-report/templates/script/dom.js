@@ -43,6 +43,11 @@ export function unbroken(text) {
   return el("span", { class: "whole" }, text);
 }
 
+/** A command to type. A line ends between its words, and not at a flag's hyphen. @param {string} line */
+export function commandLine(line) {
+  return el("code", { class: "command" }, line.split(/( )/).map((word) => (word === " " ? word : el("span", {}, word))));
+}
+
 /** One of the report's own sentences. What stands in backticks is code, and no time is divided. @param {string} text */
 export function rich(text) {
   return text.split(/`([^`]+)`/).flatMap((part, index) => {

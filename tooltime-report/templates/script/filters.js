@@ -1,7 +1,7 @@
 // The choices that narrow every figure.
 
 import { allTasks, data, layout } from "./data.js";
-import { el } from "./dom.js";
+import { commandLine, el } from "./dom.js";
 import { dayOf, isoDate, longDate, mondayOf } from "./format.js";
 import { read } from "./read.js";
 import { FILTER_KEYS, linkHere, route } from "./route.js";
@@ -15,9 +15,14 @@ import { booksBy, largest } from "./sums.js";
 export const FACETS = [
   { key: "project", name: "Project", of: (task) => task.kind.projectKey, label: (task) => task.kind.project },
   { key: "host", name: "Host", of: (task) => task.kind.host, label: (task) => task.kind.host },
-  { key: "model", name: "Model", of: (task) => task.kind.model, label: (task) => task.kind.model },
+  { key: "model", name: "Model", of: (task) => task.kind.model, label: modelOf },
   { key: "tag", name: "Tag", of: (task) => task.kind.tag ?? "none", label: (task) => task.kind.tag ?? "none" },
 ];
+
+/** @param {Task} task */
+export function modelOf({ kind }) {
+  return kind.model === "unknown" ? "no turn on record" : kind.model;
+}
 
 function isNarrowed() {
   const address = route();
@@ -78,11 +83,16 @@ export function askTheTerminal(command, tasks, purpose) {
   const takesMore = others || model === "unknown" || address.has("tag") || address.get("project") === "unknown";
   return [
     "Run ",
-    el("code", { class: "command" }, line),
-    choice.hasPaths && " with the paths that this page was made from",
+    commandLine(line),
+    withPaths(),
     ` ${purpose}.`,
     takesMore && " No flag chooses exactly these tasks, so it may take in others too.",
   ];
+}
+
+/** The page does not hold the paths that it was made from, so a command cannot have them. */
+export function withPaths() {
+  return data.choice.hasPaths && " with the paths that this page was made from";
 }
 
 /** As one word of a shell. @param {string} value */
@@ -110,7 +120,7 @@ export function filterBar() {
 /** @param {string} name @param {HTMLElement} control */
 function labelled(name, control) {
   control.id = `filter-${name.toLowerCase()}`;
-  return el("div", { class: `of-${name.toLowerCase()}` }, el("label", { for: control.id }, name), control);
+  return el("div", {}, el("label", { for: control.id }, name), control);
 }
 
 /** Shows `value`, or else `fallback` as a choice that cannot be picked. @param {HTMLSelectElement} select @param {string} value @param {string} fallback */
@@ -119,7 +129,8 @@ function choose(select, value, fallback) {
   if (![...select.options].some((option) => option.value === value)) {
     select.append(el("option", { value, hidden: "" }, fallback));
   }
-  select.value = value;
+  // The latest seven days may also be a week, which comes later in the list.
+  select.selectedIndex = [...select.options].findLastIndex((option) => option.value === value);
   select.classList.toggle("chosen", value !== "");
 }
 

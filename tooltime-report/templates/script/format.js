@@ -44,7 +44,7 @@ export function inWords(names) {
 
 /** @param {string} id */
 export function shortId(id) {
-  return id.slice(0, 8);
+  return id.slice(0, data.shortIdLength);
 }
 
 // Days and minutes are already in the report's time zone, so the browser's own must not move them.

@@ -104,7 +104,8 @@ function draw() {
   // What is on screen can change, and is kept anew when the reader leaves it.
   if (isKept) keptOverview = undefined;
   main.setAttribute("aria-busy", String(undrawn.length > 0));
-  document.title = `${main.querySelector("h1")?.textContent} · Tooltime`;
+  // A browser keeps titles in its history, and a list's heading may hold a command or a name.
+  document.title = `${shown.view.startsWith("tasks ") ? "Tasks" : main.querySelector("h1")?.textContent} · Tooltime`;
   if (!filters) return;
   filters.sync();
   filters.element.hidden = route().has("task");

@@ -58,5 +58,6 @@ export function markedTime({ ms, isShare }) {
 /** @param {Mark} mark */
 export function markTag(mark) {
   const turns = mark.turns.length > 0 && ` in ${count(mark.turns.length, "turn")}`;
-  return el("mark", { "data-ms": String(mark.ms) }, markedTime(mark), turns);
+  // A finding refers to calls that may have cost nothing themselves.
+  return el("mark", { "data-ms": String(mark.ms) }, mark.ms > 0 ? [markedTime(mark), turns] : "marked, with no time");
 }

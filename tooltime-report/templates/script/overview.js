@@ -79,7 +79,7 @@ function facetTable(book, facet) {
   return table({
     id: facet.key,
     title: `By ${facet.key}`,
-    about: facet.key === "project" && data.hidesProjectNames ? "For their names, make the page with --project-names." : undefined,
+    about: facet.key === "project" && data.hidesProjectNames ? "For their names, make the page with --project-names." : layout.groupTable.about,
     lines,
     columns: [{ name: "Name", type: "text", text: nameOf, show: link }, causeColumn(lines), ...columnsOf(layout.groupTable)],
   });

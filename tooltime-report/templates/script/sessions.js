@@ -1,7 +1,8 @@
 // The list of sessions, and the context over one.
 
 import { allTasks, at, block, layout } from "./data.js";
-import { cssShare, el, note, sentence } from "./dom.js";
+import { commandLine, cssShare, el, note, sentence } from "./dom.js";
+import { modelOf } from "./filters.js";
 import { clock, count, longDate, write } from "./format.js";
 import { linkToTasks } from "./route.js";
 import { causeColumn, columnsOf, linesOfBooks } from "./specs.js";
@@ -25,17 +26,17 @@ export function firstTask(line) {
 /** When a line's first task began, and whose it was. @returns {Heading<Line>[]} */
 export function originColumns() {
   /** @param {Line} line */
-  const byModel = (line) => [firstTask(line).kind.host, " ", el("small", {}, firstTask(line).kind.model)];
+  const byModel = (line) => [firstTask(line).kind.host, " ", el("small", {}, modelOf(firstTask(line)))];
   return [
     { name: "Started", type: "figure", text: (line) => clock(firstTask(line).minute), value: (line) => firstTask(line).minute },
     { name: "Project", type: "text", text: (line) => firstTask(line).kind.project },
-    { name: "Host", type: "text", text: (line) => `${firstTask(line).kind.host} ${firstTask(line).kind.model}`, show: byModel },
+    { name: "Host", type: "text", text: (line) => `${firstTask(line).kind.host} ${modelOf(firstTask(line))}`, show: byModel },
   ];
 }
 
 /** What a search finds a task or a session by, besides its cells. @param {Task} task */
 export function hiddenWords({ day, kind, session }) {
-  return [longDate(day), kind.tag, session.id, session.title, session.branch].join(" ");
+  return [longDate(day), kind.tag, session.id, session.title, session.branch].join("\n");
 }
 
 /** @param {Task[]} tasks */
@@ -46,19 +47,21 @@ export function sessionList(tasks) {
     const { id, shortId, title } = firstTask(line).session;
     return [el("a", { href: linkToTasks(`session:${id}`) }, el("code", {}, shortId)), title && el("small", { class: "prompt", title }, title)];
   };
+  const contextOf = (/** @type {Line} */ line) => largest(line.book.tasks, (task) => task.context ?? 0);
   return [
     el("h1", { class: "plain" }, "Sessions"),
     el("p", { class: "lead" }, `${count(lines.length, "session")}.`, tasks.length < allTasks.length && " Each has the figures of only its chosen tasks."),
     table({
       id: "sessions",
       title: "Choose a session to see its tasks and its context",
-      about: "The last three columns are shares of active time. The model is that of its first task.",
+      about: `Context is the largest, in tokens. ${layout.groupTable.about}`,
       shown: SESSIONS_SHOWN,
       lines,
       alsoSearch: (line) => hiddenWords(firstTask(line)),
       columns: [
         { name: "Session", type: "text", text: (line) => firstTask(line).session.shortId, show: link },
         ...originColumns(),
+        { name: "Context", type: "figure", text: (line) => (contextOf(line) > 0 ? write("tokens", contextOf(line)) : ""), value: contextOf },
         causeColumn(lines),
         ...columnsOf(layout.groupTable),
       ],
@@ -75,7 +78,7 @@ export function sessionsNamed(start) {
 
 /** The page knows no folder, only whose it is. @param {Task} task */
 export function howToResume({ session, kind }) {
-  return session.resume ? [el("code", {}, session.resume), `, in the folder of ${kind.project} where the session began`] : undefined;
+  return session.resume ? [commandLine(session.resume), `, in the folder of ${kind.project} where the session began`] : undefined;
 }
 
 /** @param {Session} session @param {Task[]} chosen Those of its tasks that the filters leave. */
@@ -89,7 +92,12 @@ export function aboutSession(session, chosen) {
     el("h2", { class: "close" }, "Its context"),
     growth ? sentence(growth) : note("No turn of its own has a record of its tokens."),
     growth && contextChart(sizes, growth),
-    growth && note(`From its first turn to its last${chosen.length < tasks.length ? ", whatever the filters" : ""}.`),
+    growth &&
+      note(
+        `A column is as high as the context at one of its ${count(sizes.length, "turn")}`,
+        chosen.length < tasks.length && ", whatever the filters",
+        ". It drops where the conversation was compacted or cleared.",
+      ),
   ];
 }
 
@@ -104,5 +112,5 @@ function contextChart(sizes, description) {
     column.style.height = cssShare(size / Math.max(most, 1));
     columns.push(column);
   }
-  return el("div", { class: "context", role: "img", "aria-label": description }, columns);
+  return el("div", { class: "context", role: "img", "aria-label": description }, el("small", {}, `${write("tokens", most * 1000)} tokens`), columns);
 }

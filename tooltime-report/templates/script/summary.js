@@ -40,7 +40,7 @@ function whoseTime(book) {
   return el(
     "p",
     { class: "lead" },
-    `${inWords(hosts)}${model ? ` with ${model}` : ""} worked in ${isNameable ? inWords(projects) : count(projects.length, "project")}`,
+    `${inWords(hosts)}${model && model !== "unknown" ? ` with ${model}` : ""} worked in ${isNameable ? inWords(projects) : count(projects.length, "project")}`,
     first === last ? ` on ${longDate(first)}: ` : ` from ${longDate(first)} to ${longDate(last)}: `,
     el("span", { class: "counts" }, say(layout.counts, book)),
     ". A task goes from a prompt to its answer.",

@@ -46,7 +46,7 @@ export function table(listing) {
   let shown = Math.max(Number(address.get(`${id}.rows`)) || 0, listing.shown ?? ROWS_AT_FIRST);
 
   const search = searchBox(id, title, draw);
-  const matching = searcher(lines, (line) => [...columns.map((column) => column.text(line)), listing.alsoSearch?.(line)].join(" "));
+  const matching = searcher(lines, (line) => [...columns.map((column) => column.text(line)), listing.alsoSearch?.(line)].join("\n"));
   const headers = columns.map((column) => {
     if (column.type === "bar") return el("td", { class: "bar" });
     return el("th", { scope: "col", class: column.type }, button(column.name, () => sortBy(column)));
@@ -112,11 +112,20 @@ export function searcher(lines, textOf) {
   /** @type {string[] | undefined} */
   let texts;
   return (/** @type {string} */ query) => {
-    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    if (words.length === 0) return lines;
-    texts ??= lines.map((line) => textOf(line).toLowerCase());
-    return lines.filter((_, index) => words.every((word) => texts?.[index]?.includes(word)));
+    const terms = termsOf(query);
+    if (terms.length === 0) return lines;
+    texts ??= lines.map(textOf);
+    return lines.filter((_, index) => terms.every((term) => term.test(texts?.[index] ?? "")));
   };
+}
+
+/** A small number goes with the word after it, and is not the end of another: `3 Aug` does not find 13 Aug. @param {string} query */
+function termsOf(query) {
+  const terms = query.match(/\d{1,3} +\p{L}\S*|\S+/gu) ?? [];
+  return terms.map((term) => {
+    const literal = term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/ +/, " ");
+    return new RegExp(/^\d/.test(term) ? `(?<![\\d,])${literal}` : literal, "i");
+  });
 }
 
 /** @param {string} query @param {number} found @param {number} all */

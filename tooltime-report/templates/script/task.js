@@ -2,7 +2,8 @@
 
 import { choiceOf, chosenRow } from "./chosen.js";
 import { allRows, allTasks, at, block, data, layout, rowsIn } from "./data.js";
-import { button, el, exact, rich, sentence } from "./dom.js";
+import { button, commandLine, el, exact, rich, sentence } from "./dom.js";
+import { modelOf, withPaths } from "./filters.js";
 import { clock, count, duration, shortId, write } from "./format.js";
 import { markedTime, marksOf, together } from "./marks.js";
 import { read, say, sayEach } from "./read.js";
@@ -74,14 +75,14 @@ function facts(task, book) {
     ["Branch", session.branch],
     ["Project", kind.project],
     ["Host", kind.host],
-    ["Model", kind.model],
+    ["Model", modelOf(task)],
     ["Tag", kind.tag],
     ["Started", [clock(task.minute), ...kind.oddities].join(", ")],
     [wall.name, rich(say(wall.time, book))],
     ["Calls", say(layout.counts, book).replace(/^1 task, /, "")],
     ["Session", el("a", { href: linkToTasks(`session:${session.id}`) }, el("code", {}, session.shortId))],
     ["Resume it", howToResume(task)],
-    ["In a terminal", el("code", {}, `tooltime timeline --task ${shortId(task.id)} --show-commands`)],
+    ["In a terminal", [commandLine(`tooltime timeline --task ${task.id} --show-commands`), withPaths()]],
   ];
   const known = all.filter(([, value]) => value);
   return el("dl", { class: "facts" }, known.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))));
@@ -117,7 +118,7 @@ function markNotice(choice, marks, book) {
       {},
       el("b", {}, choice.name),
       `. ${choice.measure.name}: `,
-      exact("chosen", ms, duration(ms)),
+      exact("chosen", ms, choice.timeInWords(book)),
       all ? ". Each marked row shows its part of that." : ".",
       all?.isShare && " ~ marks a share of a time that is known only in all.",
       choice.measure.about && el("small", {}, " ", choice.measure.about),

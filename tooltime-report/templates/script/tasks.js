@@ -33,7 +33,7 @@ export function taskList(tasks) {
   const ms = choice.timeIn(whole);
   return [
     el("h1", { class: "plain" }, choice.title(whole)),
-    el("p", { class: "lead" }, `${count(lines.length, "task")}. ${choice.measure.name}: `, exact("chosen", ms, duration(ms)), "."),
+    el("p", { class: "lead" }, `${count(lines.length, "task")}. ${choice.measure.name}: `, exact("chosen", ms, choice.timeInWords(whole)), ". ", choice.measure.about),
     sentence(choice.detail(whole).replace(/^./, (first) => first.toUpperCase())),
     ...changeInFull(choice.id, whole),
     taskTable(lines, LIST, choice),
@@ -94,13 +94,12 @@ export function taskTable(lines, words, choice) {
   const timeOf = (/** @type {Line} */ line) => times.get(line) ?? 0;
   return table({
     ...words,
-    about: choice?.measure.about,
     lines: choice ? lines.toSorted((a, b) => timeOf(b) - timeOf(a)) : lines,
-    alsoSearch: (line) => [flags(firstTask(line)), firstTask(line).prompt, hiddenWords(firstTask(line))].join(" "),
+    alsoSearch: (line) => [flags(firstTask(line)), firstTask(line).prompt, hiddenWords(firstTask(line))].join("\n"),
     columns: [
       { name: "Task", type: "text", text: (line) => firstTask(line).id, show: link },
       ...originColumns(),
-      choice && { name: choice.measure.name, type: "figure", text: (line) => duration(timeOf(line)), value: timeOf, unit: "chosen" },
+      choice && { name: choice.measure.name, type: "figure", text: (line) => choice.timeInWords(line.book), value: timeOf, unit: "chosen" },
       causeColumn(lines),
       ...columnsOf(layout.taskTable),
     ],

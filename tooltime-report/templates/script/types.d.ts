@@ -31,10 +31,6 @@ row: string, title: string,
  */
 project: string | null, gain: string,
 /**
- * What must follow its time.
- */
-kindOfTime: string,
-/**
  * The first sentence of the evidence.
  */
 reason: string,
@@ -123,7 +119,7 @@ growth: string | null, };
 /**
  * What the script reads first. The ledgers, the waterfalls and the contexts are in blocks of their own.
  */
-export type Data = { scope: string, choice: Choice, whyEmpty: string, timeZone: string, hidesProjectNames: boolean, hostNames: { [key in string]: string }, scales: { [key in Notation]?: Scale }, layout: Layout, rows: Array<PageRow>, waterfalls: WaterfallWords, ranking: Ranking | null, trend: string | null, comparison: ComparisonWords | null,
+export type Data = { scope: string, choice: Choice, whyEmpty: string, timeZone: string, hidesProjectNames: boolean, hostNames: { [key in string]: string }, scales: { [key in Notation]?: Scale }, shortIdLength: number, layout: Layout, rows: Array<PageRow>, waterfalls: WaterfallWords, ranking: Ranking | null, trend: string | null, comparison: ComparisonWords | null,
 /**
  * What the reading lost or left out.
  */
@@ -200,7 +196,11 @@ name: string, time: Figure, isPresent: Figure,
  */
 detail: Phrase,
 /**
- * What its table says of its time.
+ * What stands before its time.
+ */
+mark: Phrase,
+/**
+ * Why its time can be more than active time, if it can.
  */
 about: string, };
 
@@ -236,7 +236,11 @@ kind: number, session: number,
 /**
  * Its start, in minutes since 1970 by the report's clock, so that the page reads the same in every time zone.
  */
-minute: number, prompt?: string, };
+minute: number,
+/**
+ * Its largest context, in tokens.
+ */
+context?: number, prompt?: string, };
 
 export type PageTurn = {
 /**
@@ -379,6 +383,14 @@ tasksTitle: Phrase,
  * For the page: what that list calls a task's part of `time`.
  */
 measure: string,
+/**
+ * For the page: what stands before that time, such as `≤`.
+ */
+timeMark: Phrase,
+/**
+ * For the page: whether what went on side by side counts more than once in it.
+ */
+isAddedUp: boolean,
 /**
  * For the page: the cause whose colour its bars have, if it has any.
  */

@@ -34,7 +34,7 @@ export function waterfallTable(waterfall, marks) {
   const [lanes, calls] = [el("tbody"), el("tbody")];
   const status = el("p", { class: "note", role: "status" });
   const search = searchBox("waterfall", "the waterfall", draw);
-  const matching = searcher(places, (place) => [at(rows, place).name, at(rows, place).remark, at(rows, place).time].join(" "));
+  const matching = searcher(places, (place) => [at(rows, place).name, at(rows, place).remark, at(rows, place).time].join("\n"));
 
   /** @param {number} place */
   function plainRow(place) {
@@ -101,7 +101,8 @@ export function waterfallTable(waterfall, marks) {
 function waterfallNotes({ rows, folds, notes }, axis) {
   const has = (/** @type {string} */ mark) => rows.some(({ time }) => time.startsWith(mark));
   return [
-    "A call's time is how long it ran, with what ran inside it. ",
+    "A row has all of its time, also where the causes give that to something which went on beside it. ",
+    rows.some(({ bars }) => bars["open"]) && "A call is open and not running while it is queued, reviewed or held up by a hook. ",
     axis.squeezed.length > 0 && "Shaded stretches are time away or stalls, drawn far shorter than they were. ",
     folds.length > 0 && "Short calls share a row, which opens. ",
     has("~") && "~ marks a time that was inferred. ",

@@ -92,6 +92,18 @@ proptest! {
     }
 
     #[test]
+    fn the_flame_graph_of_a_capped_trace_still_adds_up(mut trace in trace(), kept in 0..6_usize) {
+        trace.keep_first_calls(kept);
+        let (entries, mut frames) = (entries([trace]), Frames::default());
+        frames.add(&entries[0]);
+        for cause in Cause::ACTIVE {
+            let stacks = frames.stacks().filter(|(names, _)| names[2].starts_with(cause.name()));
+            let framed: Millis = stacks.map(|(_, time)| time).sum();
+            prop_assert_eq!(framed, cause.of(&entries[0].trace.causes.unwrap()));
+        }
+    }
+
+    #[test]
     fn the_flame_graph_and_the_marks_add_up_to_the_activities_and_causes(trace in trace()) {
         let entries = entries([trace]);
         let report = Shown::new(&entries, options()).report;
@@ -195,5 +207,32 @@ fn the_share_of_thinking_is_of_the_turns_that_record_it() {
     assert_has(
         &text(&entries, options().details(true)),
         &["40%*", "* Of only those turns"],
+    );
+}
+
+#[test]
+fn a_short_subagent_keeps_its_row_and_a_fold_under_it_has_only_its_own_calls() {
+    let read = |index: u64| call("read", json!({ "path": format!("src/{index}") }), 10);
+    let steps = (0..30).map(read).chain([call("agent", json!({}), 10)]);
+    let steps = steps
+        .chain((30..64).map(read))
+        .chain([bash("make", 600_000)]);
+    let mut trace = Scenario::serial(steps).trace();
+    trace.model_turns.clear();
+    trace.findings.clear();
+    for inner in &mut trace.calls[31..35] {
+        inner.parent = Some(31);
+    }
+    let timeline = Timeline::new(&entries([trace])[0], &View::default()).text(Screen::plain(120));
+    let names = timeline.lines().filter_map(|line| line.split_once('│'));
+    assert_eq!(
+        Vec::from_iter(names.map(|(name, _)| name.trim_end())),
+        [
+            "30 calls: read",
+            "agent",
+            "└ 4 calls: read",
+            "30 calls: read",
+            "make"
+        ]
     );
 }

@@ -70,12 +70,13 @@ fn projects_of_one_name_are_told_apart() {
         entry.project_name = name.map(Into::into);
     }
     let data = data(&page(&entries, Flags::new("test").project_names(true)));
-    let names: Vec<&Value> = data["taskKinds"]
+    let mut names: Vec<&Value> = data["taskKinds"]
         .as_array()
         .unwrap()
         .iter()
         .map(|kind| &kind["project"])
         .collect();
+    names.dedup();
     assert_eq!(json!(names), json!(["shop aaaaaa", "shop bbbbbb", "blog"]));
 }
 

@@ -53,8 +53,10 @@ impl Doubt {
             ],
             Self::InferredTiming => say![
                 "Timing is inferred for ",
-                with_time("call"),
-                ". A total marked ≤ is an upper bound."
+                so_many("call"),
+                " (",
+                how_long(),
+                ", added up). A total marked ≤ is an upper bound."
             ],
             Self::InferredApprovals => say![
                 "The host did not record ",

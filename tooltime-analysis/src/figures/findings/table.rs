@@ -56,6 +56,7 @@ pub fn finding_table() -> TableSpec {
             trips for them, added up. Suspected time is how long those calls were open, waits included.",
         is_code: true,
         tasks_title: say!["Tasks with the finding `", label(0), "`"],
+        is_added_up: true,
         measure: "Avoidable in it",
         ..TableSpec::new(FINDINGS, "Findings", sum(AVOIDABLE))
     }

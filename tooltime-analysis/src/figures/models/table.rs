@@ -123,6 +123,7 @@ fn table_of_models(title: &'static str, figures: Vec<Column>) -> TableSpec {
         columns,
         tasks_title: say!["Tasks with turns of ", joined(" ", [label(0), label(1)])],
         measure: "Model time",
+        is_added_up: true,
         ..TableSpec::new(MODELS, title, sum(TIMES))
     }
 }
@@ -178,7 +179,7 @@ pub fn context_table() -> TableSpec {
         size("Median", 50).suffixed("*", lacks_some()),
         size("Largest", 100).suffixed("*", lacks_some()),
         Column::time("Each 100k", sum(FIT_100K))
-            .prefixed("+", 1.into())
+            .prefixed("+".into())
             .only_if(sum(FITS_CONTEXT)),
     ];
     TableSpec {

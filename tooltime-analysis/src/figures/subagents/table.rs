@@ -78,6 +78,7 @@ pub fn subagent_table() -> TableSpec {
         )],
         about: "From each one's start to its end, added up. Of the unrecorded time, no record says what went on inside.",
         tasks_title: say!["Tasks with the subagent ", name],
+        is_added_up: true,
         ink: Some("tool"),
         ..TableSpec::new(SUBAGENTS, "Subagents", sum(TIMES))
     }

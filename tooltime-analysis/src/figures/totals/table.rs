@@ -170,7 +170,11 @@ pub fn typical_task() -> Phrase {
             at(50),
             ", and one in ten ",
             at(90),
-            " or more."
+            " or more.",
+            when(
+                total(TASKS).exceeds(across(TOTAL, count(PROMPTED))),
+                " That leaves out wake-ups and subagents in the background."
+            )
         ],
     )
 }
@@ -210,6 +214,7 @@ pub fn group_table() -> TableSpec {
             of_cause(Cause::Tool),
             of_cause(Cause::Approval),
         ],
+        about: "Typical is the median of the tasks that a prompt began. The last three are shares of active time.",
         ..TableSpec::new(TOTAL, "Groups", sum(ACTIVE))
     }
 }

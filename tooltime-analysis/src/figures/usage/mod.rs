@@ -9,16 +9,13 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
-use tooltime_core::format::{duration, printable};
+use tooltime_core::format::printable;
 use tooltime_core::{Call, Family, Label, Millis, TaskRecord, ToolId};
 
 use super::Charged;
 use crate::Merge;
 use crate::accumulate::merge_fields;
 use crate::distribution::Distribution;
-
-/// A total is marked where more than so many percent of it may not have been run time.
-const NOTABLE_UPPER_BOUND: u64 = 10;
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -121,13 +118,12 @@ pub fn call_name(call: &Call) -> &str {
 
 impl Usage {
     pub(super) fn is_bounded(&self) -> bool {
-        self.upper_bound_ms.get() > self.call_ms.get() * NOTABLE_UPPER_BOUND / 100
+        !self.say(&table::mark_of_bound()).is_empty()
     }
 
     /// The total in words, marked where it is bounded.
     pub fn total(&self) -> String {
-        let mark = if self.is_bounded() { "≤ " } else { "" };
-        format!("{mark}{}", duration(self.call_ms))
+        self.say(&table::total_column().cell)
     }
 }
 

@@ -3,8 +3,7 @@
 use tooltime_core::{Label, ToolId};
 
 use super::{
-    CallSums, CommandSums, NOTABLE_UPPER_BOUND, UsageSum, by_name, call_row_name, mcp_server,
-    server_name,
+    CallSums, CommandSums, Usage, UsageSum, by_name, call_row_name, mcp_server, server_name,
 };
 use crate::book::{
     Book, Column, Field, Figure, Ledger, Phrase, RowName, TableSpec, across, count, counted, label,
@@ -27,6 +26,8 @@ const FAILURES: Field = Field("failures");
 const UPPER_BOUND: Field = Field("upperBound");
 const BACKGROUND: Field = Field("background");
 
+/// A total is marked where more than so many percent of it may not have been run time.
+const NOTABLE_UPPER_BOUND: u64 = 10;
 /// Less time in the background is not worth a remark.
 const NOTABLE_BACKGROUND_MS: u64 = 1_000;
 
@@ -110,9 +111,24 @@ pub(in crate::figures) fn usage_in_words() -> Phrase {
     ]
 }
 
-fn total_column() -> Column {
+pub(super) fn mark_of_bound() -> Phrase {
     let is_bounded = (sum(UPPER_BOUND) * 100).exceeds(sum(TIMES) * NOTABLE_UPPER_BOUND);
-    Column::time("Total", sum(TIMES)).prefixed("≤ ", is_bounded)
+    when(is_bounded, "≤ ")
+}
+
+pub(super) fn total_column() -> Column {
+    Column::time("Total", sum(TIMES)).prefixed(mark_of_bound())
+}
+
+impl Usage {
+    /// Reads a phrase about the total and its bound.
+    pub(super) fn say(&self, phrase: &Phrase) -> String {
+        let (name, mut book) = (RowName::new(CALLS, "call", ""), Book::default());
+        book.row(name.clone())
+            .add_time(TIMES, self.call_ms)
+            .add_time(UPPER_BOUND, self.upper_bound_ms);
+        book.say_of(&name, phrase)
+    }
 }
 
 fn usage_table(ledger: Ledger, title: &'static str, about: &'static str) -> TableSpec {
@@ -139,6 +155,8 @@ fn usage_table(ledger: Ledger, title: &'static str, about: &'static str) -> Tabl
         is_code: true,
         tasks_title: say!["Tasks that ran `", label(0), "`"],
         measure: "Run time",
+        time_mark: mark_of_bound(),
+        is_added_up: true,
         ink: Some("tool"),
         ..TableSpec::new(ledger, title, sum(TIMES))
     }
