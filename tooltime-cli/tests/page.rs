@@ -10,7 +10,7 @@ use testkit::scenario::{Scenario, bash, call};
 use testkit::{fixture, node, root};
 use tooltime_analysis::advice::{Adviser, Facts, WINDOW};
 use tooltime_analysis::{Accumulator, Comparison, Gaps, Options, Report};
-use tooltime_core::{Arm, Millis, Mode, TaskRecord};
+use tooltime_core::{About, Arm, Millis, Mode, TaskRecord};
 use tooltime_report::{View, report_page};
 
 const MARKUP: &str = r#"</script><img src=x onerror="document.title='run'">"#;
@@ -35,6 +35,14 @@ fn sample() -> Vec<TaskRecord> {
         let (key, name) = projects[session % projects.len()];
         (entry.project, entry.project_name) = (key.parse().ok(), Some(name.into()));
         entry.tag = Some(["laptop", "ci"][session / 30].into());
+        let about = About {
+            prompts: vec![format!(
+                "Mend it {MARKUP} {}",
+                "and then some more ".repeat(9)
+            )],
+            ..About::default()
+        };
+        entry.about = Some(about.into());
         entries.push(entry);
     }
     entries.push(long_task());
@@ -93,6 +101,7 @@ fn long_task() -> TaskRecord {
 fn save(folder: &Path, name: &str, entries: &[TaskRecord]) {
     let options = Options {
         project_names: true,
+        shows_prompts: true,
         ..tooltime_library::options(TimeZone::fixed(tz::offset(9)))
     };
     let mut adviser = Adviser::new(&options, Some(WINDOW));

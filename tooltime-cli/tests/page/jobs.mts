@@ -110,7 +110,7 @@ onPage("sample", "a session has its tasks and the size of its context", async (p
   await click(page, "#table-sessions tbody a");
   const tasks = await rows(page, "tasks");
   assert.equal(tasks.length, session?.["Tasks"]);
-  assert.match(await page.locator("main").innerText(), /Resume it: claude --resume .*, in the folder of [^]*The context began at \d+k tokens/);
+  assert.match(await page.locator("main").innerText(), /Resume it: claude --resume .* in the folder of [^]*The context began at \d+k tokens/);
   assert.ok((await page.locator(".context i").count()) > tasks.length);
   assert.equal(await page.locator(".context small").innerText(), `${Math.round(Number(session?.["Context"]) / 1000)}k tokens`);
 });

@@ -4,14 +4,14 @@ import assert from "node:assert/strict";
 import { go, onPage } from "./pages.mts";
 import type { Page } from "./pages.mts";
 
-const VIEWS = ["view=overview", "model=sample-large&from=2026-07-06&to=2026-07-12", "view=sessions", "view=tasks&with=label:cargo build", "task=task-1&with=command:0"];
+const VIEWS = ["view=overview", "model=sample-large&from=2026-07-06&to=2026-07-12", "view=sessions", "view=tasks&with=finding:test.full-suite-loop (medium)", "view=tasks&with=label:cargo build", "task=task-1&with=command:0"];
 
-/** The text that lies outside the window, or outside its own cell. */
+/** The text that lies outside the page, or outside its own cell. */
 function cutOff(page: Page): Promise<string[]> {
   return page.evaluate(() => {
-    const boxes = [...document.querySelectorAll("th, td:not(.track), h1, h3, p, dd, select, input, .causes li")];
+    const boxes = [...document.querySelectorAll("th:not(:has(.prompt)), td:not(.track), h1, h3, p, dd, select, input, .causes li")];
     const isCut = (box: Element) =>
-      box.getBoundingClientRect().right > innerWidth + 1 || (!box.matches("select, input") && box.scrollWidth > box.clientWidth + 1);
+      box.getBoundingClientRect().right > (document.querySelector("main")?.getBoundingClientRect().right ?? 0) + 1 || (!box.matches("select, input") && box.scrollWidth > box.clientWidth + 1);
     const cut = boxes.filter(isCut).map((box) => box.textContent);
     return document.documentElement.scrollWidth > innerWidth ? ["the page scrolls sideways", ...cut] : cut;
   });

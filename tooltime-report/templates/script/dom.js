@@ -51,7 +51,7 @@ export function commandLine(line) {
 /** One of the report's own sentences. What stands in backticks is code, and no time is divided. @param {string} text */
 export function rich(text) {
   return text.split(/`([^`]+)`/).flatMap((part, index) => {
-    if (index % 2 === 1) return [el("code", {}, part)];
+    if (index % 2 === 1) return [part.startsWith("tooltime ") ? commandLine(part) : el("code", {}, part)];
     return part.split(/(\d[\d,]*[hm] \d+[ms])/).map((piece, place) => (place % 2 === 1 ? unbroken(piece) : piece));
   });
 }

@@ -1,7 +1,7 @@
 // The list of sessions, and the context over one.
 
 import { allTasks, at, block, layout } from "./data.js";
-import { commandLine, cssShare, el, note, sentence } from "./dom.js";
+import { commandLine, cssShare, el, note, sentence, unbroken } from "./dom.js";
 import { modelOf } from "./filters.js";
 import { clock, count, longDate, write } from "./format.js";
 import { linkToTasks } from "./route.js";
@@ -27,8 +27,10 @@ export function firstTask(line) {
 export function originColumns() {
   /** @param {Line} line */
   const byModel = (line) => [firstTask(line).kind.host, " ", el("small", {}, modelOf(firstTask(line)))];
+  const started = (/** @type {Line} */ line) => clock(firstTask(line).minute);
+  const dayAndTime = (/** @type {string} */ text) => text.split(/( )/).map((part) => (part === " " ? part : unbroken(part)));
   return [
-    { name: "Started", type: "figure", text: (line) => clock(firstTask(line).minute), value: (line) => firstTask(line).minute },
+    { name: "Started", type: "figure", text: started, value: (line) => firstTask(line).minute, show: (line) => dayAndTime(started(line)) },
     { name: "Project", type: "text", text: (line) => firstTask(line).kind.project },
     { name: "Host", type: "text", text: (line) => `${firstTask(line).kind.host} ${modelOf(firstTask(line))}`, show: byModel },
   ];
@@ -47,6 +49,8 @@ export function sessionList(tasks) {
     const { id, shortId, title } = firstTask(line).session;
     return [el("a", { href: linkToTasks(`session:${id}`) }, el("code", {}, shortId)), title && el("small", { class: "prompt", title }, title)];
   };
+  const figures = columnsOf(layout.groupTable);
+  const afterTime = figures.findIndex(({ unit }) => unit === "duration") + 1;
   const contextOf = (/** @type {Line} */ line) => largest(line.book.tasks, (task) => task.context ?? 0);
   return [
     el("h1", { class: "plain" }, "Sessions"),
@@ -62,8 +66,9 @@ export function sessionList(tasks) {
         { name: "Session", type: "text", text: (line) => firstTask(line).session.shortId, show: link },
         ...originColumns(),
         { name: "Context", type: "figure", text: (line) => (contextOf(line) > 0 ? write("tokens", contextOf(line)) : ""), value: contextOf },
+        ...figures.slice(0, afterTime),
         causeColumn(lines),
-        ...columnsOf(layout.groupTable),
+        ...figures.slice(afterTime),
       ],
     }),
   ];
@@ -78,7 +83,7 @@ export function sessionsNamed(start) {
 
 /** The page knows no folder, only whose it is. @param {Task} task */
 export function howToResume({ session, kind }) {
-  return session.resume ? [commandLine(session.resume), `, in the folder of ${kind.project} where the session began`] : undefined;
+  return session.resume ? [commandLine(session.resume), ` in the folder of ${kind.project} where the session began`] : undefined;
 }
 
 /** @param {Session} session @param {Task[]} chosen Those of its tasks that the filters leave. */
