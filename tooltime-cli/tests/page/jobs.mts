@@ -142,7 +142,7 @@ onPage("sample", "a search finds what is in sight, and says when it finds nothin
     const found = await page.locator("#table-tasks tbody tr").allInnerTexts();
     assert.ok(found.length > 0 && found.every((row) => row.includes(words)), words);
   }
-  for (const [words, inRow] of [["2 failed", /\b2 failed/], ["5 Aug", /2026-08-05/], ["5 aug shop", /2026-08-05[^]*shop/]] as const) {
+  for (const [words, inRow] of [["2 failed", /\b2 failed/], ["5 Aug", /2026-08-05/], ["5 aug shop", /2026-08-05[^]*shop/], ["5 codex", /codex/]] as const) {
     await page.getByRole("searchbox").fill(words);
     const found = await page.locator("#table-tasks tbody tr").allInnerTexts();
     assert.ok(found.length > 0 && found.every((row) => inRow.test(row)), words);

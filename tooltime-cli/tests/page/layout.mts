@@ -26,6 +26,9 @@ onPage("sample", "no name or figure is cut off or dropped, at any width or on pa
   const sheets = [["screen", 1280], ["screen", 970], ["screen", 820], ["screen", 390], ["screen", 320], ["print", A4]] as const;
   for (const view of VIEWS) {
     await go(page, view);
+    // A stale address shows a plainer view, with less to cut off.
+    assert.equal(await page.locator('data[data-key="chosen"]').count(), view.includes("with=") ? 1 : 0, view);
+    assert.doesNotMatch(await page.locator("h1").innerText(), /^No /);
     const counts = new Set<number>();
     for (const [media, width] of sheets) {
       await page.emulateMedia({ media });

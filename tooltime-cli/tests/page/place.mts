@@ -62,8 +62,7 @@ onPage("sample", "the overview keeps its zoom, its open list of changes and its 
   };
   await toSection(page, "Approvals");
   await assertKept();
-  await page.mouse.wheel(0, -300);
-  await page.waitForTimeout(300);
+  await page.evaluate(() => scrollBy(0, -300));
   const before = await scrolled(page);
   await reload(page);
   await assertKept();

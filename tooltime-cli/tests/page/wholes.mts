@@ -23,7 +23,7 @@ export function partsAboveTheirWhole(view: Shown, whole: number): string[] {
     check(`the frames under "${path}"`, sum(view.frames.filter((it) => isInner(it.path)).map((it) => it.ms)), ms);
     check(`the frame "${path}"`, ms, whole);
   }
-  for (const sentence of view.sentences.filter((it) => !MARKED.test(it))) {
+  for (const sentence of view.sentences.filter((it) => !MARKED.test(it) || it.startsWith("A typical task"))) {
     for (const [time] of sentence.matchAll(TIME)) check(sentence, leastOf(time), whole);
   }
   const isListMarked = "chosen" in view.times && MARKED.test(view.sentences.find((it) => /^[\d,]+ tasks?\. /.test(it)) ?? "");
@@ -50,14 +50,15 @@ export function partsAboveTheirWhole(view: Shown, whole: number): string[] {
 
 function inTable({ id, about, remarks, rows }: ShownTable, whole: number, isListMarked: boolean): string[] {
   const faults = [];
-  const isMarked = isListMarked || MARKED.test([about, ...remarks].join(" "));
+  const isMarked = MARKED.test([about, ...remarks].join(" "));
   for (const [column, { text, unit, value }] of rows.flatMap((row) => Object.entries(row.cells))) {
     const isTime = (unit === "duration" || unit === "chosen") && !NOT_ACTIVE.includes(column);
-    if ((unit === "percent" && value > 1) || (isTime && value > whole && !isMarked)) faults.push(`${id}, ${column}: ${text}`);
+    const isExcused = unit === "chosen" ? isListMarked : isMarked;
+    if ((unit === "percent" && value > 1) || (isTime && value > whole && !isExcused)) faults.push(`${id}, ${column}: ${text}`);
   }
   for (const { cells } of rows) {
     const [active, chosen] = [cells["Active"], Object.values(cells).find(({ unit }) => unit === "chosen")];
-    if (active && chosen && chosen.value > active.value && !isMarked) faults.push(`${id}: ${chosen.text} of ${active.text}`);
+    if (active && chosen && chosen.value > active.value && !isListMarked) faults.push(`${id}: ${chosen.text} of ${active.text}`);
     if (active && (cells["Avoidable"]?.value ?? 0) > active.value) faults.push(`${id}: avoidable of ${active.text}`);
   }
   return faults;

@@ -127,7 +127,7 @@ fn notes(advice: &Advice, report: &Report) -> Vec<String> {
         notes.extend([NOTHING_TO_CHANGE.into(), report.no_diagnosis()]);
     }
     if advice.changes.len() > 1 {
-        notes.push("They are ranked by the time that they concern.".into());
+        notes.push("Their order goes mostly by the active time that they concern, and not by their saving.".into());
     }
     if advice.task_count < report.totals.task_count {
         notes.push(format!(

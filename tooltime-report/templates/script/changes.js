@@ -35,7 +35,10 @@ export function changeSection(book) {
 /** No figure of the ranking holds for a part of the tasks, since it rests on each project's recent work. @param {Book} book */
 function notRankedHere(book) {
   const items = changesIn(book).map((change) => el("li", {}, changeLink(change)));
+  // An undo rests on no task, so it holds whatever the filters.
+  const undos = data.ranking?.changes.filter((change) => !choiceOf(change.row)) ?? [];
   return [
+    undos.length > 0 && el("ol", { class: "changes" }, undos.map(changeCard)),
     el("p", { class: "warning" }, "The page cannot rank changes for a part of its tasks. ", askTheTerminal("advise", book.tasks, "to rank them for these")),
     items.length > 0 && note("Of the changes for the whole page, these rest on some of the chosen tasks:"),
     el("ul", { class: "levers" }, items),
@@ -67,7 +70,7 @@ export function changeInFull(id, book) {
   ];
 }
 
-/** Those that rest on any of the book's tasks. An undo rests on none. @param {Book} book */
+/** Those that rest on any of the book's tasks. @param {Book} book */
 function changesIn(book) {
   return data.ranking?.changes.filter((change) => choiceOf(change.row)?.isIn(book)) ?? [];
 }

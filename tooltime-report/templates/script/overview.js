@@ -76,10 +76,11 @@ function facetTable(book, facet) {
   const nameOf = (/** @type {Line} */ line) => facet.label(firstTask(line));
   /** @param {Line} line */
   const link = (line) => el("a", { href: linkHere({ [facet.key]: facet.of(firstTask(line)), at: "top" }) }, nameOf(line));
+  const lacksNames = facet.key === "project" && data.hidesProjectNames;
   return table({
     id: facet.key,
     title: `By ${facet.key}`,
-    about: facet.key === "project" && data.hidesProjectNames ? "For their names, make the page with --project-names." : layout.groupTable.about,
+    about: `${layout.groupTable.about}${lacksNames ? " For their names, make the page with --project-names." : ""}`,
     lines,
     columns: [{ name: "Name", type: "text", text: nameOf, show: link }, causeColumn(lines), ...columnsOf(layout.groupTable)],
   });

@@ -119,9 +119,9 @@ export function searcher(lines, textOf) {
   };
 }
 
-/** A small number goes with the word after it, and is not the end of another: `3 Aug` does not find 13 Aug. @param {string} query */
+/** A day goes with its month, and a count with what it counts. No number is the end of another: `3 Aug` is not in 13 Aug. @param {string} query */
 function termsOf(query) {
-  const terms = query.match(/\d{1,3} +\p{L}\S*|\S+/gu) ?? [];
+  const terms = query.match(/\d+ +(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|failed|calls?|turns?|polls?)\b|\S+/gi) ?? [];
   return terms.map((term) => {
     const literal = term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/ +/, " ");
     return new RegExp(/^\d/.test(term) ? `(?<![\\d,])${literal}` : literal, "i");
