@@ -208,16 +208,21 @@ fn pi_and_the_program_give_the_same_figures_and_warnings() {
     let of_program = run(sandbox, "report --format html").out;
 
     let [of_pi, of_program] = [of_pi, of_program].map(|page| {
-        let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
-        let mut data: Value =
-            serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap();
+        let block = |name: &str| -> Value {
+            let (_, rest) = page.split_once(&format!(r#"id="data-{name}">"#)).unwrap();
+            serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+        };
+        let mut data = block("main");
+        for name in ["total", "causes", "models", "calls", "frames"] {
+            data[name] = block(&format!("ledger-{name}"));
+        }
         // These name each one's own commands and range.
         data["scope"].take();
         data["whyEmpty"].take();
         data
     });
     assert_eq!(of_pi["tasks"].as_array().unwrap().len(), 42);
-    assert_has(&of_pi["caveats"].to_string(), &["is newer", "1 line"]);
+    assert_has(&of_pi["gaps"].to_string(), &["is newer", "1 line"]);
     assert_has(&text_of_pi, &["42 tasks", "is newer"]);
     for (key, value) in of_program.as_object().unwrap() {
         assert_eq!(&of_pi[key], value, "{key}");
